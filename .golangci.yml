@@ -1,0 +1,35 @@
+version: "2"
+run:
+  timeout: 30m
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - errorlint
+    - forbidigo
+    - gochecknoinits
+    - gocognit
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+  settings:
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      # Examples print their result.
+      - path: example_test\.go
+        linters: [forbidigo]
+formatters:
+  enable:
+    - gofmt
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
