@@ -1,0 +1,148 @@
+// Package graph turns the channel entries of one OLM package into upgrade
+// edges, and finds the routes that lead to each channel's head.
+//
+// A broken graph is never an error: [Graph.Problems] says what is wrong, and
+// the rest is still worked out. A Graph and its Routes are safe for concurrent use.
+package graph
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Bundle is one release of the package.
+type Bundle struct {
+	Name    string
+	Version string // a semantic version
+	Release string // orders bundles of one version; if empty, build metadata does
+
+	Deprecated bool // named by olm.deprecations, so OLM v1 picks it last
+	Prohibited bool // has the legacy olm.deprecated property, so OLM v0 never picks it
+}
+
+// Entry puts a bundle in a channel and says which bundles may upgrade to it.
+type Entry struct {
+	Name      string
+	Replaces  string
+	Skips     []string
+	SkipRange string
+}
+
+// Channel is a named set of entries.
+type Channel struct {
+	Name    string
+	Entries []Entry
+}
+
+// Via is the field of an entry that offers an upgrade.
+type Via string
+
+// The fields that offer upgrades.
+const (
+	Replaces  Via = "replaces"
+	Skips     Via = "skips"
+	SkipRange Via = "skipRange"
+)
+
+// Edge is an upgrade between two distinct bundles, however many channels offer it.
+type Edge struct {
+	From, To string
+	Channels []string // sorted
+	Via      []Via    // in the order Replaces, Skips, SkipRange
+}
+
+// Reference is a name that the entry Bundle of a channel replaces or skips.
+type Reference struct {
+	Channel, Bundle, Name string
+	Via                   Via
+}
+
+// Graph is the upgrade graph of one package.
+type Graph struct {
+	nodes    []node         // in version order, so a higher index is a later bundle
+	index    map[string]int // into nodes
+	channels []*channel     // in name order
+	problems []Problem
+	dangling []Reference
+}
+
+// New builds the graph. Of two bundles with one name the first counts; two
+// channels or entries with one name are merged.
+func New(bundles []Bundle, channels []Channel) *Graph {
+	g := &Graph{}
+	g.nodes, g.index = orderNodes(bundles, channels)
+
+	byName := map[string][]Channel{}
+	for _, c := range channels {
+		byName[c.Name] = append(byName[c.Name], c)
+	}
+	ranges := rangeMatcher{nodes: g.nodes, known: map[string]rangeMatch{}}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		g.addChannel(byName[name], ranges)
+	}
+	g.checkBundles()
+	return g
+}
+
+// Bundles returns the bundles by version, then release, then name. Those whose
+// version cannot be parsed come first.
+func (g *Graph) Bundles() []Bundle {
+	var bundles []Bundle
+	for _, n := range g.nodes {
+		if !n.missing {
+			bundles = append(bundles, n.Bundle)
+		}
+	}
+	return bundles
+}
+
+// Edges returns every upgrade, ordered by To and then From as in [Graph.Bundles].
+// Either end may be an entry that has no bundle, which sorts as an unparsable version does.
+func (g *Graph) Edges() []Edge {
+	type offer struct {
+		link
+		channel int
+	}
+	var offers []offer
+	for i, c := range g.channels {
+		offers = slices.Grow(offers, len(c.links))
+		for _, l := range c.links {
+			offers = append(offers, offer{l, i})
+		}
+	}
+	slices.SortFunc(offers, func(a, b offer) int {
+		return cmp.Or(a.compare(b.link), cmp.Compare(a.channel, b.channel))
+	})
+
+	var edges []Edge
+	for len(offers) > 0 {
+		pair := offers[0].link
+		var channels []string
+		for ; len(offers) > 0 && offers[0].compare(pair) == 0; offers = offers[1:] {
+			channels = append(channels, g.channels[offers[0].channel].name)
+			pair.via |= offers[0].via
+		}
+		edges = append(edges, Edge{
+			From: g.nodes[pair.from].Name, To: g.nodes[pair.to].Name,
+			Channels: channels, Via: pair.via.list(),
+		})
+	}
+	return edges
+}
+
+// Problems returns what is wrong with the graph: each channel's problems in
+// order of channel name, then those of single bundles.
+func (g *Graph) Problems() []Problem { return slices.Clone(g.problems) }
+
+// Dangling returns the references to names that are neither a bundle nor an
+// entry. They are ordinary in a pruned catalog, and make no edge.
+func (g *Graph) Dangling() []Reference { return slices.Clone(g.dangling) }
+
+func (g *Graph) names(nodes []int) []string {
+	var names []string
+	for _, n := range nodes {
+		names = append(names, g.nodes[n].Name)
+	}
+	return names
+}
