@@ -1,0 +1,131 @@
+// Package atomicfile replaces a file in one step, so that a reader sees the
+// old content or the new and never a part.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const maxLinks = 40
+
+// Write replaces the file at path with what write produces. If write, or
+// storing its output, fails, the old file stays as it was.
+//
+// A symbolic link is followed and kept, and a replaced file keeps its
+// permissions. What cannot be replaced, such as a pipe or /dev/stdout, is
+// written in place.
+func Write(path string, write func(io.Writer) error) error {
+	if err := writeFile(path, write); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	// Opening these again would give a second offset into a redirected stream.
+	switch path {
+	case "/dev/stdout", "/dev/fd/1":
+		return fill(os.Stdout, write)
+	case "/dev/stderr", "/dev/fd/2":
+		return fill(os.Stderr, write)
+	}
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		old = nil
+	case err != nil:
+		return cause(err)
+	case old.IsDir():
+		return errors.New("it is a folder")
+	case !old.Mode().IsRegular(), strings.HasPrefix(path, "/dev/fd/"), strings.HasPrefix(path, "/proc/"):
+		return writeInPlace(path, write)
+	}
+	target, err := followLinks(path)
+	if err != nil {
+		return err
+	}
+	return replace(target, old, write)
+}
+
+func writeInPlace(path string, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return cause(err)
+	}
+	defer f.Close()
+	if err := fill(f, write); err != nil {
+		return err
+	}
+	return cause(f.Close())
+}
+
+// followLinks differs from filepath.EvalSymlinks in that the last link may
+// point at a file yet to be made.
+func followLinks(path string) (string, error) {
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		if !filepath.IsAbs(target) {
+			// Not joined: cleaning "link/.." would change its meaning.
+			dir, _ := filepath.Split(path)
+			target = dir + target
+		}
+		path = target
+	}
+	return "", errors.New("too many symbolic links")
+}
+
+func replace(path string, old fs.FileInfo, write func(io.Writer) error) (err error) {
+	dir, _ := filepath.Split(path)
+	// os.CreateTemp would ignore the umask and make the file private.
+	f, err := os.OpenFile(dir+".tmp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return cause(err)
+	}
+	defer func() {
+		if err != nil {
+			f.Close()
+			os.Remove(f.Name())
+		}
+	}()
+	if old != nil {
+		_ = f.Chmod(old.Mode().Perm()) // Some file systems have no modes.
+	}
+	if err := fill(f, write); err != nil {
+		return err
+	}
+	if err := errors.Join(cause(f.Sync()), cause(f.Close())); err != nil {
+		return err
+	}
+	return cause(os.Rename(f.Name(), path))
+}
+
+// fill reports a failed write even if write ignores it: the buffer remembers.
+func fill(f *os.File, write func(io.Writer) error) error {
+	w := bufio.NewWriterSize(f, 64<<10)
+	if err := write(w); err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == f.Name() {
+			return pathErr.Err
+		}
+		return err
+	}
+	return cause(w.Flush())
+}
+
+// cause drops the temporary file's name, which means nothing to the user.
+func cause(err error) error {
+	if inner := errors.Unwrap(err); inner != nil {
+		return inner
+	}
+	return err
+}

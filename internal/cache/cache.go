@@ -1,0 +1,105 @@
+// Package cache keeps data on disk between runs.
+//
+// An entry is the file DIR/v1/KIND/XX/HASH.entry, where HASH is the SHA-256 of
+// its key. It is written under another name and renamed, so runs can share a
+// cache without locks, and it ends in a checksum, so a damaged entry reads as
+// a missing one.
+package cache
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	// layoutVersion changes whenever an older release could misread an entry.
+	layoutVersion = "v1"
+	entrySuffix   = ".entry"
+	maxValueSize  = 1 << 30
+)
+
+// Store is a cache in one folder. It is safe for concurrent use, also by
+// several processes. A nil *Store is valid and caches nothing.
+//
+// A kind groups entries, and is a word of lower-case letters. A key is any text.
+type Store struct {
+	dir      string
+	warn     func(string)
+	warnOnce sync.Once
+	encoder  func() (*zstd.Encoder, error)
+	decoder  func() (*zstd.Decoder, error)
+}
+
+// DefaultDir returns the cache's place in the user's cache directory.
+func DefaultDir() (string, error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find a folder for the cache: %w", err)
+	}
+	return filepath.Join(dir, "catalog-audit"), nil
+}
+
+// Open returns the cache in dir, which is created on the first write. The
+// first write that fails is reported to warn, which may be nil.
+func Open(dir string, warn func(string)) *Store {
+	return &Store{
+		dir:  dir,
+		warn: warn,
+		encoder: sync.OnceValues(func() (*zstd.Encoder, error) {
+			return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
+				zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		}),
+		decoder: sync.OnceValues(func() (*zstd.Decoder, error) {
+			return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxValueSize))
+		}),
+	}
+}
+
+// Get returns what Put stored. A damaged entry is a miss.
+func (s *Store) Get(kind, key string) ([]byte, bool) {
+	packed, ok := s.read(kind, key)
+	if !ok {
+		return nil, false
+	}
+	decoder, err := s.decoder()
+	if err != nil {
+		return nil, false
+	}
+	data, err := decoder.DecodeAll(packed, nil)
+	return data, err == nil
+}
+
+// Has reports whether Put stored an entry that is still intact, and counts as
+// a use of it. It is cheaper than Get.
+func (s *Store) Has(kind, key string) bool {
+	_, ok := s.read(kind, key)
+	return ok
+}
+
+// Put stores data, compressed, in place of any earlier entry.
+func (s *Store) Put(kind, key string, data []byte) {
+	if s == nil || len(data) > maxValueSize {
+		return
+	}
+	s.PutFile(kind, key, func(w io.Writer) error {
+		encoder, err := s.encoder()
+		if err != nil {
+			return err
+		}
+		_, err = w.Write(encoder.EncodeAll(data, make([]byte, 0, len(data)/6)))
+		return err
+	})
+}
+
+func (s *Store) path(kind, key string) string {
+	sum := sha256.Sum256([]byte(key))
+	name := hex.EncodeToString(sum[:])
+	return filepath.Join(s.dir, layoutVersion, kind, name[:2], name+entrySuffix)
+}
