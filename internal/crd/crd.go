@@ -19,8 +19,8 @@ type CRD struct {
 	head     *v1.CustomResourceDefinition
 	versions []Version
 	origin   Origin
-	digest   schema.Digest
 
+	digest, headDigest          schema.Digest
 	manifestWebhook, csvWebhook bool
 }
 
@@ -75,16 +75,21 @@ func (c *CRD) WithCSVWebhook() *CRD {
 
 func (c *CRD) computeDigest() {
 	buf, _ := c.head.Marshal() // the generated encoder has no failing path
+	buf, _ = binary.Append(buf, binary.BigEndian, []bool{c.origin.V1beta1, c.manifestWebhook, c.csvWebhook})
+	c.headDigest = sha256.Sum256(buf)
+	buf = append(buf[:0], c.headDigest[:]...)
 	for _, version := range c.versions {
 		hash := schema.HashOf(version.Schema)
 		buf = append(buf, hash[:]...)
 	}
-	buf, _ = binary.Append(buf, binary.BigEndian, []bool{c.origin.V1beta1, c.manifestWebhook, c.csvWebhook})
 	c.digest = sha256.Sum256(binary.AppendUvarint(buf, uint64(c.origin.Size)))
 }
 
 // Digest is equal for two CRDs only when nothing can tell them apart.
 func (c *CRD) Digest() schema.Digest { return c.digest }
+
+// HeadDigest is like Digest, but blind to the schemas and the size.
+func (c *CRD) HeadDigest() schema.Digest { return c.headDigest }
 
 // Name is metadata.name.
 func (c *CRD) Name() string { return c.head.Name }
