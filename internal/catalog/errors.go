@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+)
+
+var (
+	errJSON          = errors.New("invalid JSON")
+	errYAML          = errors.New("invalid YAML")
+	errTooLarge      = fmt.Errorf("the document is larger than %d MiB", MaxDocumentSize>>20)
+	errTooDeep       = fmt.Errorf("the document is nested more than %d levels deep", MaxDepth)
+	errTooManyValues = fmt.Errorf("the document has more than %d values", MaxValues)
+	errNoSchema      = errors.New(`the object has no "schema" field, which every catalog object needs`)
+	errNotObject     = errors.New("expected a catalog object, found plain text")
+)
+
+// lineError is an error at a line of a file.
+type lineError struct {
+	line int
+	err  error
+}
+
+func (e *lineError) Error() string { return e.err.Error() }
+func (e *lineError) Unwrap() error { return e.err }
+
+// lineOf returns the line of an error, or zero.
+func lineOf(err error) int {
+	if e, ok := errors.AsType[*lineError](err); ok {
+		return e.line
+	}
+	return 0
+}
+
+// checkSchema refuses what is not a catalog object, saying what it is instead.
+func checkSchema(root *node) error {
+	schema, kind := root.field("schema").String(), root.field("kind").String()
+	switch {
+	case root.is(kindList):
+		return errors.New("expected a catalog object, found a list; a catalog holds one object after another, with no list around them")
+	case !root.is(kindObject):
+		return errNotObject
+	case strings.HasPrefix(schema, "olm.template.") || schema == "olm.semver" || schema == "olm.composite":
+		return templateError(schema)
+	case schema == declcfg.SchemaBundle && root.field("name") == nil && root.field("package") == nil && root.field("image") != nil:
+		return templateError("a bundle has only an image")
+	case schema != "":
+		return nil
+	case kind == "CustomResourceDefinition" || kind == "CustomResourceDefinitionList":
+		return errors.New("this is a CRD, not a catalog; to compare two CRDs, run `catalog-audit diff OLD NEW`")
+	case kind == "ClusterServiceVersion":
+		return errors.New("this is a bundle's ClusterServiceVersion, not a catalog; " + bundleAdvice)
+	case kind == "CatalogSource" || kind == "ClusterCatalog":
+		return fmt.Errorf("this is a %s, which only points to a catalog; run `catalog-audit check` on the image that it names", kind)
+	case root.field("schemaVersion") != nil && root.field("packages") != nil:
+		return errReport
+	}
+	return errNoSchema
+}
+
+const bundleAdvice = "to compare two bundles, run `catalog-audit diff OLD NEW`; " +
+	"to try one against a catalog, run `catalog-audit check CATALOG --candidate BUNDLE`"
+
+var errReport = errors.New("this is a saved report, not a catalog; to show it, run `catalog-audit render REPORT.json`")
+
+// reportStart recognises a report that is too large to parse as one document.
+var reportStart = regexp.MustCompile(`^\s*\{\s*"schemaVersion":\s*1\s*,`)
+
+func templateError(sign string) error {
+	return fmt.Errorf("this is a catalog template (%s), not a catalog; run `opm alpha render-template` on it and check the output", sign)
+}
+
+// explainFile adds the place to a file's error, and advice where there is any.
+func explainFile(f *file) error {
+	// Without the head there is just less advice.
+	head, _ := f.head()
+	overLimit := errors.Is(f.err, errTooLarge) || errors.Is(f.err, errTooManyValues)
+	switch {
+	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
+		return fmt.Errorf("%s: this is a SQLite index, not a File-Based Catalog; run `opm migrate INDEX DIR` and check DIR", f.name)
+	case overLimit && reportStart.Match(head):
+		return fmt.Errorf("%s: %w", f.name, errReport)
+	case lineOf(f.err) == 0:
+		return fmt.Errorf("%s: %w", f.name, f.err)
+	}
+	return &parseError{f}
+}
+
+// parseError is a fault in the content of a file.
+type parseError struct{ file *file }
+
+func (e *parseError) Error() string {
+	return fmt.Sprintf("%s:%d: %v", e.file.name, lineOf(e.file.err), e.file.err)
+}
+func (e *parseError) Unwrap() error { return e.file.err }
+
+// explainFolder gives advice for a folder that could not be read as a catalog.
+func explainFolder(files []*file, err error) error {
+	parse, ok := errors.AsType[*parseError](err)
+	if !ok {
+		return err
+	}
+	switch bundles := bundleFolders(files); {
+	case slices.Contains(bundles, "."):
+		return errors.New("this is a bundle folder, not a catalog; " + bundleAdvice)
+	case len(bundles) > 0:
+		return fmt.Errorf("the folder holds bundles, such as %s, and is not a catalog (%w); "+
+			"to read CRDs from it, run `catalog-audit check CATALOG --bundles DIR`", bundles[0], err)
+	case isStray(parse.file):
+		return fmt.Errorf("%w; every file in a catalog is parsed, so if this one is not part of it, list it in %s", err, ignoreFile)
+	}
+	return err
+}
+
+// bundleFolders returns the folders that have both manifests and annotations.
+func bundleFolders(files []*file) []string {
+	folders := map[string]bool{}
+	for _, f := range files {
+		folders[path.Dir(f.name)] = true
+	}
+	var bundles []string
+	for _, f := range files {
+		root := path.Dir(path.Dir(f.name))
+		if f.name == path.Join(root, "metadata", "annotations.yaml") && folders[path.Join(root, "manifests")] {
+			bundles = append(bundles, root)
+		}
+	}
+	return bundles
+}
+
+// isStray reports whether a file that failed looks like no catalog file at all.
+func isStray(f *file) bool {
+	if slices.ContainsFunc(f.documents, func(d *document) bool { return len(d.blobs) > 0 }) {
+		return false
+	}
+	isData := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(f.name)))
+	return !isData || errors.Is(f.err, errNoSchema) || errors.Is(f.err, errNotObject)
+}

@@ -1,0 +1,46 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+)
+
+// fingerprint hashes parts with their lengths, so that no two lists give the same input.
+func fingerprint[T string | []byte](parts ...T) string {
+	sum := sha256.New()
+	for _, part := range parts {
+		sum.Write(binary.AppendUvarint(nil, uint64(len(part))))
+		sum.Write([]byte(part))
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+func (e Entry) fingerprint() string {
+	return fingerprint(append([]string{e.Name, e.Replaces, e.SkipRange}, e.Skips...)...)
+}
+
+func (c Channel) fingerprint() string {
+	parts := []string{c.Name, c.Deprecation}
+	for _, e := range c.Entries {
+		parts = append(parts, e.fingerprint())
+	}
+	return fingerprint(parts...)
+}
+
+func (b *Bundle) fingerprint() string {
+	return fingerprint(b.Name, b.Version, b.Release, b.Image, fingerprint(b.Objects...), fingerprint(b.Requires...),
+		b.Deprecation, strconv.FormatBool(b.Prohibited), b.Defect)
+}
+
+func (p *Package) fingerprint() string {
+	var channels, bundles []string
+	for _, c := range p.Channels {
+		channels = append(channels, c.fingerprint())
+	}
+	for _, b := range p.Bundles {
+		bundles = append(bundles, b.Fingerprint)
+	}
+	return fingerprint(p.Name, p.DefaultChannel, fingerprint(channels...), fingerprint(bundles...), p.Deprecation, fingerprint(p.Problems...))
+}
