@@ -1,0 +1,36 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+
+	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
+)
+
+func writeYAML(w *bufio.Writer, r *Report, _ Style) error {
+	head, err := marshalHead(r)
+	if err != nil {
+		return err
+	}
+	text := jsonfmt.AppendYAML(nil, head, "")
+	if len(r.Packages) == 0 {
+		_, err := w.Write(text)
+		return err
+	}
+	before, after, _ := bytes.Cut(text, []byte("\npackages: []\n"))
+	w.Write(before)
+	w.WriteString("\npackages:\n")
+	var item []byte
+	for i := range r.Packages {
+		compact, err := jsonfmt.Marshal(r.Packages[i : i+1])
+		if err != nil {
+			return err
+		}
+		item = jsonfmt.AppendYAML(item[:0], compact, "  ")
+		if _, err := w.Write(item); err != nil {
+			return err
+		}
+	}
+	_, err = w.Write(after)
+	return err
+}
