@@ -73,6 +73,9 @@ var errReport = errors.New("this is a saved report, not a catalog; to show it, r
 // reportStart recognises a report that is too large to parse as one document.
 var reportStart = regexp.MustCompile(`^\s*\{\s*"schemaVersion":\s*1\s*,`)
 
+// slashComment recognises JSON that was read as YAML because a comment hid its first brace.
+var slashComment = regexp.MustCompile(`^\s*/[/*]`)
+
 func templateError(sign string) error {
 	return fmt.Errorf("this is a catalog template (%s), not a catalog; run `opm alpha render-template` on it and check the output", sign)
 }
@@ -87,6 +90,8 @@ func explainFile(f *file) error {
 		return fmt.Errorf("%s: this is a SQLite index, not a File-Based Catalog; run `opm migrate INDEX DIR` and check DIR", f.name)
 	case overLimit && reportStart.Match(head):
 		return fmt.Errorf("%s: %w", f.name, errReport)
+	case slashComment.Match(head) && path.Ext(f.name) == ".json":
+		return fmt.Errorf("%s: the file starts with a comment, which JSON does not allow", f.name)
 	case lineOf(f.err) == 0:
 		return fmt.Errorf("%s: %w", f.name, f.err)
 	}

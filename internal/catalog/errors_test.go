@@ -81,6 +81,7 @@ func TestBadFolders(t *testing.T) {
 	for want, fsys := range map[string]fs.FS{
 		"the catalog is empty":          folder(),
 		"list it in .indexignore":       folder("README.md", "# Title\n\nSome text.", "y", y),
+		"starts with a comment":         folder("a.json", "// note\n{\n\"schema\": \"x\"}"),
 		"a:1: invalid":                  folder("a", "a: b: c", "b", "{", "c", "{"),
 		"this is a bundle folder":       folder("manifests/csv.yaml", csv, "metadata/annotations.yaml", annotations),
 		"--bundles DIR":                 folder("w/1/manifests/csv.yaml", csv, "w/1/metadata/annotations.yaml", annotations),
