@@ -1,0 +1,20 @@
+// Package content names byte strings by what they hold, so that work on them can
+// be remembered without keeping them.
+package content
+
+import "hash/maphash"
+
+// Key is equal for equal bytes. It means nothing to another Hasher, and must
+// never reach an output.
+type Key [2]uint64
+
+// Hasher makes keys from secret random seeds, so that no input can be built to collide.
+type Hasher struct{ seeds [2]maphash.Seed }
+
+// NewHasher draws fresh seeds.
+func NewHasher() Hasher { return Hasher{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}} }
+
+// Key hashes data.
+func (h Hasher) Key(data []byte) Key {
+	return Key{maphash.Bytes(h.seeds[0], data), maphash.Bytes(h.seeds[1], data)}
+}

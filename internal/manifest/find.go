@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Folder is a bundle on disk.
+type Folder struct {
+	Path    string
+	Package string // empty when the annotations cannot be read
+}
+
+// Find lists the bundle folders at any depth under root, root included, sorted by
+// path. A bundle folder holds a manifests folder, and beside it a metadata folder
+// or in it a file named like a CSV; or it holds such a file directly. Find follows
+// a link only to a bundle folder, and does not look into hidden folders.
+func Find(ctx context.Context, root string) ([]Folder, error) {
+	f := finder{parser: NewParser()}
+	if err := f.walk(ctx, root, true); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(f.found, func(a, b Folder) int { return strings.Compare(a.Path, b.Path) })
+	return f.found, nil
+}
+
+type finder struct {
+	parser *Parser
+	buffer bytes.Buffer
+	found  []Folder
+}
+
+func (f *finder) walk(ctx context.Context, dir string, descend bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	standard := isBundle(dir, entries)
+	if standard || slices.ContainsFunc(entries, namedLikeCSV) {
+		f.found = append(f.found, Folder{dir, f.packageOf(dir)})
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if !descend || strings.HasPrefix(name, ".") || standard && (name == ManifestsDir || name == MetadataDir) {
+			continue
+		}
+		if child := filepath.Join(dir, name); isFolder(child, entry) {
+			if err := f.walk(ctx, child, entry.IsDir()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isBundle(dir string, entries []fs.DirEntry) bool {
+	holds := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && isFolder(filepath.Join(dir, name), e) })
+	}
+	if !holds(ManifestsDir) {
+		return false
+	}
+	if holds(MetadataDir) {
+		return true
+	}
+	manifests, _ := os.ReadDir(filepath.Join(dir, ManifestsDir)) // the walk reports a folder that it cannot read
+	return slices.ContainsFunc(manifests, namedLikeCSV)
+}
+
+func isFolder(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func namedLikeCSV(entry fs.DirEntry) bool {
+	return !entry.IsDir() && strings.Contains(entry.Name(), ".clusterserviceversion.")
+}
+
+func (f *finder) packageOf(dir string) string {
+	files := NewFiles(os.DirFS(dir), &f.buffer)
+	data, err := files.Read(files.Lookup(AnnotationsFile))
+	if err != nil {
+		return ""
+	}
+	return f.parser.Parse(data).Annotations().Package
+}

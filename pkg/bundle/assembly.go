@@ -1,0 +1,145 @@
+package bundle
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+)
+
+// The messages of quirks.
+const (
+	quirkLate       = "a CRD or CSV comes after the file's first YAML document; OLM v0 and opm read only the first, even if it is empty"
+	quirkListed     = "a CRD or CSV is inside a List, which OLM v0 and opm do not open"
+	quirkSubfolder  = "the manifests folder holds a subfolder; OLM v0 and v1 fail on it, and opm skips it"
+	quirkCRDTwice   = "a CRD is defined more than once; OLM v1 refuses the bundle, and the audit uses the last definition"
+	quirkCSVTwice   = "the bundle holds more than one CSV; OLM and the audit use the last, and opm the first"
+	quirkEncoding   = "OLM cannot decode this file as it is encoded; save it as UTF-8 with no byte order mark"
+	quirkNoKind     = "a document states no kind; OLM v1 fails on it, and OLM v0 and opm skip it"
+	quirkInMetadata = "a CRD lies in the metadata folder; OLM v0 applies it, and OLM v1 and the audit do not"
+)
+
+// assembly gathers objects into a Bundle.
+type assembly struct {
+	bundle   Bundle
+	csv      *manifest.CSV
+	csvFile  string
+	crds     map[string]definition
+	err      error // the first one
+	conflict error // the first two different CRDs of one name
+}
+
+type definition struct {
+	crd  *crd.CRD
+	file string
+}
+
+// fail records err, if it is the first error.
+func (a *assembly) fail(file string, err error) {
+	if a.err == nil && err != nil {
+		a.err = fmt.Errorf("%s: %w", file, err)
+	}
+}
+
+func (a *assembly) quirk(file, message string) {
+	a.bundle.Quirks = append(a.bundle.Quirks, Quirk{file, message})
+}
+
+func (a *assembly) obstruct(phrases ...string) {
+	a.bundle.Obstacles = append(a.bundle.Obstacles, phrases...)
+}
+
+func (a *assembly) addFile(name string, file *manifest.File) {
+	for _, object := range file.Objects {
+		a.addObject(name, object)
+	}
+	a.fail(name, file.Err)
+	if file.Misread {
+		a.quirk(name, quirkEncoding)
+		a.obstruct(obstacleUndecodable)
+	}
+}
+
+func (a *assembly) addObject(file string, object manifest.Object) {
+	a.fail(file, object.Err)
+	switch {
+	case object.CRD != nil:
+		a.addCRD(file, object.CRD)
+	case object.CSV != nil:
+		if a.csv != nil {
+			a.quirk(file, quirkCSVTwice)
+		}
+		a.csv, a.csvFile = object.CSV, file
+	case object.Kind == "":
+		a.quirk(file, quirkNoKind)
+		a.obstruct(obstacleUndecodable)
+		return
+	default:
+		if !isSupportedKind(object.Kind) {
+			a.obstruct(obstacleKind)
+		}
+		return
+	}
+	if object.Late {
+		a.quirk(file, quirkLate)
+	}
+	if object.Listed {
+		a.quirk(file, quirkListed)
+	}
+}
+
+func (a *assembly) addCRD(file string, c *crd.CRD) {
+	if earlier, twice := a.crds[c.Name()]; twice {
+		a.quirk(file, quirkCRDTwice)
+		a.obstruct(obstacleCRDTwice)
+		if a.conflict == nil && earlier.crd.Digest() != c.Digest() {
+			a.conflict = fmt.Errorf("%s and %s define the CRD %q differently", earlier.file, file, c.Name())
+		}
+	}
+	if a.crds == nil {
+		a.crds = map[string]definition{}
+	}
+	a.crds[c.Name()] = definition{c, file}
+}
+
+func (a *assembly) requireComplete() {
+	if a.csv == nil {
+		a.err = cmp.Or(a.err, fmt.Errorf("%w: it holds no %s", ErrIncomplete, manifest.KindCSV))
+		return
+	}
+	for _, name := range a.csv.Owned() {
+		if _, present := a.crds[name]; !present {
+			a.fail(a.csvFile, fmt.Errorf("%w: the CSV owns the CRD %q, which no manifest defines", ErrIncomplete, name))
+			return
+		}
+	}
+}
+
+func (a *assembly) finish() (*Bundle, error) {
+	b := a.bundle
+	var converted []string
+	if csv := a.csv; csv != nil {
+		b.Name, b.Version, b.MinKubeVersion, b.Examples = csv.Name, csv.Version, csv.MinKubeVersion, csv.Examples
+		b.Replaces, b.Skips, b.SkipRange = csv.Replaces, csv.Skips, csv.SkipRange
+		b.Obstacles = append(b.Obstacles, csvObstacles(csv)...)
+		converted = csv.Converted()
+	}
+	if a.err != nil {
+		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version}, a.err
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.crds)) {
+		c := a.crds[name].crd
+		if slices.Contains(converted, name) {
+			c = c.WithCSVWebhook()
+		}
+		b.CRDs = append(b.CRDs, (*crdcheck.CRD)(c))
+	}
+	slices.Sort(b.Obstacles)
+	slices.SortFunc(b.Quirks, func(x, y Quirk) int { return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Message, y.Message)) })
+	b.Obstacles, b.Quirks = slices.Compact(b.Obstacles), slices.Compact(b.Quirks)
+	return &b, nil
+}

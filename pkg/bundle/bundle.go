@@ -1,0 +1,62 @@
+// Package bundle reads an operator bundle's CRDs, and the facts about it that an
+// upgrade audit needs, from a folder or from a catalog's inline objects.
+//
+// Manifests may be YAML or JSON under any file name, in UTF-8 or UTF-16, with
+// several documents or a List in one file.
+package bundle
+
+import (
+	"bytes"
+	"errors"
+	"sync"
+
+	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+)
+
+// Bundle is one version of an operator. Bundles from one Reader share memory, so
+// do not modify what their slices hold.
+type Bundle struct {
+	// Name and Version are the CSV's. Package is from the bundle's annotations.
+	Name, Package, Version string
+	// CRDs are sorted by name, and carry the CSV's conversion webhooks.
+	CRDs []*crdcheck.CRD
+
+	// The bundle's own word on its place in the upgrade graph. A catalog may differ.
+	Channels                            []string
+	DefaultChannel, Replaces, SkipRange string
+	Skips                               []string
+
+	// MinKubeVersion is the oldest Kubernetes that the CSV allows, or empty.
+	MinKubeVersion string
+	// Examples is the CSV's alm-examples annotation, unparsed.
+	Examples []byte
+
+	// Obstacles say why OLM v1 (1.10 and later) cannot install the bundle, in sorted,
+	// fixed phrases such as "it declares dependencies".
+	Obstacles []string
+	// Quirks are sorted by file.
+	Quirks []Quirk
+}
+
+// Quirk is a place where OLM would read a bundle otherwise than this package did.
+type Quirk struct {
+	File    string
+	Message string // fixed text, with nothing of the bundle in it
+}
+
+// ErrIncomplete means that the CSV, or a CRD that it owns, is missing.
+var ErrIncomplete = errors.New("incomplete bundle")
+
+// Reader reads bundles, and parses what they have in common only once. Its memory
+// grows with all that it has read, so use one for each package and then drop it.
+// It is safe for concurrent use.
+type Reader struct {
+	parser  *manifest.Parser
+	buffers sync.Pool
+}
+
+// NewReader returns a Reader that has read nothing.
+func NewReader() *Reader {
+	return &Reader{parser: manifest.NewParser(), buffers: sync.Pool{New: func() any { return new(bytes.Buffer) }}}
+}

@@ -1,0 +1,103 @@
+package bundle
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/catalog-audit/catalog-audit/internal/manifest"
+)
+
+// Read reads a bundle from its manifests and metadata folders, or from a folder
+// that holds the CSV and the CRDs directly. It follows no link out of fsys.
+//
+// An unreadable manifest is an error, and a missing CSV or owned CRD is one that
+// wraps [ErrIncomplete]. With an error, the Bundle holds only Name, Package and
+// Version, as far as they could be learnt.
+func (r *Reader) Read(fsys fs.FS) (*Bundle, error) {
+	w := r.startWalk(fsys)
+	defer r.buffers.Put(w.buffer)
+	manifests := w.files.Lookup(manifest.ManifestsDir)
+	flat := errors.Is(manifests.Err, fs.ErrNotExist)
+	w.readMetadata(!flat)
+	if flat {
+		w.readLoose(w.files.Lookup("."), false)
+	} else {
+		w.readManifests(manifests)
+	}
+	w.requireComplete()
+	return w.finish()
+}
+
+// ReadObjects reads a bundle from the data of its olm.bundle.object properties.
+// The error wraps [ErrIncomplete] unless they hold the CSV and every CRD that it
+// owns. Package and the channels stay empty, as no object states them.
+func (r *Reader) ReadObjects(objects [][]byte) (*Bundle, error) {
+	var a assembly
+	if len(objects) > manifest.MaxFiles {
+		return &Bundle{}, manifest.ErrTooManyFiles
+	}
+	for i, data := range objects {
+		a.addFile(fmt.Sprintf("inline object %d", i+1), r.parser.Parse(data))
+	}
+	a.requireComplete()
+	return a.finish()
+}
+
+// walk gathers a bundle from a file system.
+type walk struct {
+	assembly
+	parser *manifest.Parser
+	files  *manifest.Files
+	buffer *bytes.Buffer
+}
+
+func (r *Reader) startWalk(fsys fs.FS) *walk {
+	buffer := r.buffers.Get().(*bytes.Buffer)
+	return &walk{parser: r.parser, files: manifest.NewFiles(fsys, buffer), buffer: buffer}
+}
+
+func (w *walk) parse(entry manifest.Entry) *manifest.File {
+	data, err := w.files.Read(entry)
+	if err != nil {
+		return &manifest.File{Err: err}
+	}
+	return w.parser.Parse(data)
+}
+
+// readManifests carries on past an error, to learn the bundle's name.
+func (w *walk) readManifests(dir manifest.Entry) {
+	entries, err := w.files.List(dir)
+	w.fail(dir.Name, err)
+	for _, entry := range entries {
+		if !entry.Type.IsDir() {
+			w.addFile(entry.Name, w.parse(entry))
+			continue
+		}
+		w.quirk(entry.Name, quirkSubfolder)
+		w.obstruct(obstacleSubfolder)
+		w.readManifests(entry)
+	}
+}
+
+// readMetadata never fails: nothing in that folder changes the bundle's CRDs.
+func (w *walk) readMetadata(required bool) {
+	entries, _ := w.files.List(w.files.Lookup(manifest.MetadataDir))
+	for _, entry := range entries {
+		file := w.parse(entry)
+		if entry.Name == manifest.AnnotationsFile {
+			annotations := file.Annotations()
+			w.bundle.Package, w.bundle.Channels, w.bundle.DefaultChannel = annotations.Package, annotations.Channels, annotations.DefaultChannel
+		}
+		if file.DeclaresDependencies() {
+			w.obstruct(obstacleDependencies)
+		}
+		if len(file.Objects) > 0 && file.Objects[0].Kind == manifest.KindCRD {
+			w.quirk(entry.Name, quirkInMetadata)
+		}
+	}
+	if required && w.bundle.Package == "" {
+		w.obstruct(obstacleNoPackage)
+	}
+}
