@@ -55,7 +55,7 @@ func (s *localStore) open(ctx context.Context, transport types.ImageTransport, l
 		return fmt.Errorf("%q does not exist", file)
 	}
 	if transport != layout.Transport {
-		if err := checkArchive(file); err != nil {
+		if err := checkArchive(file, transport); err != nil {
 			return err
 		}
 		if s.tempDir, err = os.MkdirTemp("", "catalog-audit-"); err != nil {
@@ -86,7 +86,8 @@ func (s *localStore) open(ctx context.Context, transport types.ImageTransport, l
 }
 
 // checkArchive comes first because the library extracts without limits.
-func checkArchive(file string) error {
+// Of a Docker archive it also decompresses the layers.
+func checkArchive(file string, transport types.ImageTransport) error {
 	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%q is not a regular file; name a saved archive, or use oci: for a folder", file)
 	}
@@ -95,7 +96,7 @@ func checkArchive(file string) error {
 		return err
 	}
 	defer f.Close()
-	return layer.CheckArchive(f, catalogLimits())
+	return layer.CheckArchive(f, catalogLimits(), transport == dockerarchive.Transport)
 }
 
 func (s *localStore) Manifest(ctx context.Context, d digest.Digest) ([]byte, string, error) {

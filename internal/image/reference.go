@@ -28,8 +28,8 @@ func IsReference(source string) bool {
 	if !ok || !looksLikeHost(host) {
 		return false
 	}
-	// A tag or digest settles it, even a malformed one: pulling explains those.
-	if strings.ContainsAny(name, ":@") {
+	// A port, tag or digest settles it, even a malformed one: pulling explains those.
+	if strings.ContainsAny(source, ":@") {
 		return true
 	}
 	_, err := reference.ParseNormalizedNamed(source)

@@ -100,3 +100,7 @@ func (m meter) Read(p []byte) (int, error) {
 	*m.count += int64(n)
 	return n, err
 }
+
+func errTooDeep() error {
+	return limitf("folders are nested more than %d deep", maxDepth)
+}

@@ -119,39 +119,3 @@ func decompress(r io.Reader) (io.ReadCloser, error) {
 	}
 	return io.NopCloser(buffered), nil
 }
-
-// CheckArchive reads a tar archive that other code is about to extract. It
-// fails if the archive is past a limit, or holds anything but files, folders
-// and links that stay inside it.
-func CheckArchive(r io.Reader, limits Limits) error {
-	links := map[string]bool{}
-	return scan(r, &budget{Limits: limits}, func(e entry, content io.Reader) error {
-		for dir := path.Dir(e.name); dir != "."; dir = path.Dir(dir) {
-			if links[dir] {
-				return fmt.Errorf("%q lies behind a link", e.name)
-			}
-		}
-		switch e.kind {
-		case tar.TypeReg:
-			_, err := io.Copy(io.Discard, content)
-			return err
-		case tar.TypeDir, tar.TypeXGlobalHeader:
-			return nil
-		case tar.TypeSymlink:
-			links[e.name] = true
-			target := path.Join(path.Dir(e.name), e.link)
-			if e.link == path.Clean(e.link) && !path.IsAbs(e.link) && target == Clean(target) {
-				return nil
-			}
-		case tar.TypeLink:
-			if target := Clean(e.link); target == path.Clean(e.link) && !links[target] {
-				return nil
-			}
-		}
-		return fmt.Errorf("%q is a special file, or a link that leaves the archive", e.name)
-	})
-}
-
-func errTooDeep() error {
-	return limitf("folders are nested more than %d deep", maxDepth)
-}

@@ -36,13 +36,13 @@ const (
 
 // attempts is how often a request may fail in this way. A registry that has
 // served us before is worth more patience than one that never has.
-func (k kind) attempts(served bool) int {
+func (k kind) attempts(patient bool) int {
 	switch {
-	case k == unavailable, k == unreachable && served:
+	case k == unavailable, k == unreachable && patient:
 		return 12
 	case k == damaged, k == throttled, k == unreachable:
 		return 3
-	case k == stalled && served:
+	case k == stalled && patient:
 		return 2
 	}
 	return 1
@@ -57,7 +57,8 @@ type failure struct {
 	kind    kind
 	message string
 	cause   error
-	onPing  bool
+	onPing  bool // The registry failed before any repository was named.
+	onLogin bool // A new source was refused its login.
 }
 
 func (f *failure) Error() string { return f.message }
@@ -82,8 +83,12 @@ func (s *Session) explain(err error) *failure {
 	var f *failure
 	if status := statusOf(err, origin); status != 0 {
 		f = s.explainStatus(status, onPing)
+		f.onLogin = status == http.StatusUnauthorized && s.source == nil
 	} else {
 		f = s.explainConnection(err, origin)
+	}
+	if errors.Is(err, docker.ErrTooManyRequests) {
+		f.kind = unavailable // From a token service, whose 429 the library does not retry.
 	}
 	f.onPing = onPing
 	if mirrors != "" {

@@ -56,7 +56,7 @@ func (h *health) gaveUp(repository string, f *failure, mark int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
-	case f.kind == denied: // Repeating a wrong password can lock an account.
+	case f.kind == denied && f.onLogin: // Repeating a wrong password can lock an account.
 		h.refused[repository] = f
 	case h.successes > mark:
 	case f.kind == unreachable, f.kind == stalled, f.kind == unavailable && f.onPing:

@@ -15,8 +15,8 @@ import (
 	"go.podman.io/image/v5/docker"
 	"go.podman.io/image/v5/docker/reference"
 	"go.podman.io/image/v5/manifest"
-	"go.podman.io/image/v5/pkg/sysregistriesv2"
 	"go.podman.io/image/v5/types"
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/catalog-audit/catalog-audit/internal/image/verify"
 )
@@ -28,7 +28,7 @@ const (
 	defaultBackoff = 50 * time.Millisecond
 )
 
-// Options configures a Client. The zero value is usable but for Warn.
+// Options configures a Client. Only Warn is required.
 type Options struct {
 	SkipTLSVerify     bool
 	AuthFile, CertDir string
@@ -44,6 +44,8 @@ type Client struct {
 	timeout, backoff time.Duration
 	keychain         *keychain
 	pool             pool
+	shared           sharedBlobs
+	silences         silences
 	hosts            sync.Map // Host name to *health.
 }
 
@@ -54,6 +56,7 @@ func NewClient(opts Options) *Client {
 		DockerCertPath:           opts.CertDir,
 		SystemRegistriesConfPath: opts.RegistriesConf,
 		DockerRegistryUserAgent:  "catalog-audit",
+		DockerProxy:              httpproxy.FromEnvironment().ProxyFunc(),
 	}
 	if opts.SkipTLSVerify { // Left unset, registries.conf decides.
 		system.DockerInsecureSkipTLSVerify = types.OptionalBoolTrue
@@ -63,6 +66,7 @@ func NewClient(opts Options) *Client {
 		timeout:  cmp.Or(opts.Timeout, defaultTimeout),
 		backoff:  cmp.Or(opts.Backoff, defaultBackoff),
 		keychain: &keychain{system: system, warn: opts.Warn},
+		shared:   sharedBlobs{blobs: map[string]*sharedBlob{}},
 	}
 }
 
@@ -121,9 +125,7 @@ func (s *Session) Manifest(ctx context.Context, d digest.Digest) (data []byte, m
 	return data, mediaType, err
 }
 
-// Blob passes a blob to consume, and again from its start after each failed
-// download. The last call's bytes are verified if Blob returns nil.
-func (s *Session) Blob(ctx context.Context, blob types.BlobInfo, consume func(io.Reader) error) error {
+func (s *Session) download(ctx context.Context, blob types.BlobInfo, consume func(io.Reader) error) error {
 	return s.do(ctx, func(ctx context.Context, dog *watchdog) error {
 		body, err := verify.Fetch(ctx, s.source, blob)
 		if err != nil {
@@ -176,6 +178,8 @@ func (c *Client) openSource(ctx context.Context, ref reference.Named) (types.Ima
 	if err != nil {
 		return nil, "", err
 	}
+	ctx, done := c.skipSilentMirrors(ctx, &system, ref)
+	defer done()
 	src, err := imageRef.NewImageSource(ctx, &system)
 	if err != nil {
 		return nil, "", err
@@ -190,9 +194,4 @@ func (c *Client) openSource(ctx context.Context, ref reference.Named) (types.Ima
 		return nil, "", err
 	}
 	return src, top, nil
-}
-
-func (s *Session) hasMirrors() bool {
-	registry, err := sysregistriesv2.FindRegistry(&s.client.system, s.ref.Name())
-	return err == nil && registry != nil && len(registry.Mirrors) > 0
 }

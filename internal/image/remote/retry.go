@@ -35,7 +35,9 @@ func (s *Session) do(ctx context.Context, req request) error {
 		if s.dropStaleSource(f) {
 			continue
 		}
-		if failures[f.kind]++; failures[f.kind] >= f.kind.attempts(s.health.mark() > 0) {
+		// It may have been a mirror that stalled, and the next attempt skips that.
+		patient := s.health.mark() > 0 || f.kind == stalled && s.hasMirrors()
+		if failures[f.kind]++; failures[f.kind] >= f.kind.attempts(patient) {
 			s.health.gaveUp(s.ref.Name(), f, mark)
 			return f
 		}

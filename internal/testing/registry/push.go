@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -124,7 +125,12 @@ func (r *Registry) Push(name string, labels map[string]string, layers ...[]byte)
 // Manifest pushes an image's blobs, for all repositories, and returns the
 // manifest that is yet to be pushed.
 func (r *Registry) Manifest(labels map[string]string, layers ...[]byte) ociv1.Manifest {
+	rootFS := ociv1.RootFS{Type: "layers"}
+	for _, layer := range layers {
+		rootFS.DiffIDs = append(rootFS.DiffIDs, diffID(layer))
+	}
 	config, err := json.Marshal(ociv1.Image{
+		RootFS:   rootFS,
 		Platform: ociv1.Platform{OS: "linux", Architecture: "amd64"},
 		Config:   ociv1.ImageConfig{Labels: labels},
 	})
@@ -138,6 +144,16 @@ func (r *Registry) Manifest(labels map[string]string, layers ...[]byte) ociv1.Ma
 		m.Layers = append(m.Layers, r.pushBlob(ociv1.MediaTypeImageLayerGzip, layer))
 	}
 	return m
+}
+
+// diffID is the digest of a plain or gzip layer's tar. It gives up on a bomb.
+func diffID(layer []byte) digest.Digest {
+	if plain, err := gzip.NewReader(bytes.NewReader(layer)); err == nil {
+		if d, err := digest.FromReader(io.LimitReader(plain, 32<<20)); err == nil {
+			return d
+		}
+	}
+	return digest.FromBytes(layer)
 }
 
 // PushManifest pushes a manifest or a list, as JSON.
