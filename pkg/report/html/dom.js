@@ -1,0 +1,108 @@
+// Building blocks. Strings become text nodes here and nowhere else, and the
+// page's policy forbids every API that would parse one as markup.
+
+// Control and direction characters could hide or reorder what a catalog says.
+const HIDDEN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+const escapeChar = (c) => '\\u' + c.charCodeAt(0).toString(16).padStart(4, '0');
+const visible = (text) => String(text).replace(HIDDEN, escapeChar);
+
+// content flattens children, and drops those that a condition turned off.
+function content(children) {
+  const nodes = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) {
+    if (child) nodes.append(child instanceof Node ? child : visible(child));
+  }
+  return nodes;
+}
+
+const fill = (node, ...children) => node.replaceChildren(content(children));
+
+function build(node, classes, children) {
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  if (classes.length) node.setAttribute('class', classes.join(' '));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === false) continue;
+    if (name.startsWith('on')) node.addEventListener(name.slice(2), value);
+    else if (name === 'style') for (const property in value) node.style.setProperty(property, value[property]);
+    else node.setAttribute(name, name === 'title' ? visible(value) : value);
+  }
+  if (children.length) node.append(content(children));
+  return node;
+}
+
+// el('a.quiet', {href}, 'text', node) makes an element. Attributes are optional.
+function el(spec, ...children) {
+  const [name, ...classes] = spec.split('.');
+  return build(document.createElement(name), classes, children);
+}
+
+function svg(spec, ...children) {
+  const [name, ...classes] = spec.split('.');
+  return build(document.createElementNS('http://www.w3.org/2000/svg', name), classes, children);
+}
+
+const byId = (id) => document.getElementById(id);
+const numbers = new Intl.NumberFormat('en');
+const number = (n) => numbers.format(n);
+const plural = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
+const tag = (text, tone = 'plain', title) => el(`span.tag.${tone}`, { title }, text);
+const callout = (tone, heading, ...body) => el(`div.callout.${tone}`, el('b', heading), ' ', body);
+const empty = (text) => el('p.empty', text);
+const section = (heading, ...body) => el('section', el('h2', heading), body);
+
+// facts lists the [term, value] pairs that have a value.
+function facts(pairs) {
+  return el('dl.facts', pairs.map(([term, value]) => value && [el('dt', term), el('dd', value)]));
+}
+
+// fold builds its body when first opened.
+function fold(spec, summary, body, open = false) {
+  const node = el(`details.${spec}`, el('summary', summary));
+  const load = () => node.open && node.children.length === 1 && node.append(el('div.body', body()));
+  node.addEventListener('toggle', load);
+  node.open = open;
+  load();
+  return node;
+}
+
+// paged draws the first items into a container, and returns the button for more.
+function paged(container, items, draw, size) {
+  let shown = 0;
+  const button = el('button.more', { type: 'button', onclick: () => more()?.querySelector('a, summary')?.focus() });
+  function more() {
+    const before = container.children.length;
+    container.append(content(items.slice(shown, shown + size).map((item, i) => draw(item, shown + i))));
+    shown += size;
+    button.hidden = shown >= items.length;
+    fill(button, `Show more (${number(items.length - shown)} left)`);
+    return container.children[before];
+  }
+  more();
+  return button;
+}
+
+function pagedList(items, draw, size = 12) {
+  const list = el('ul.lines');
+  return [list, paged(list, items, (item) => el('li', draw(item)), size)];
+}
+
+function pagedTable(spec, headings, items, draw, size) {
+  const body = el('tbody');
+  return [el('div.scroll', el(`table.${spec}`, el('thead', el('tr', headings)), body)), paged(body, items, draw, size)];
+}
+
+function codeBlock(caption, text) {
+  const code = el('pre', { tabindex: 0 }, text);
+  const button = el('button.copy', { type: 'button', 'aria-live': 'polite', onclick: copy }, 'Copy');
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      fill(button, 'Copied');
+    } catch {
+      getSelection().selectAllChildren(code);
+      fill(button, 'Selected: copy it by hand');
+    }
+    setTimeout(() => fill(button, 'Copy'), 2500);
+  }
+  return el('figure.code', el('figcaption', el('span', caption), button), code);
+}

@@ -1,0 +1,80 @@
+// One upgrade in full: the panel of a package's page, or the whole page for a pair.
+
+const PREFLIGHT_OFF = 'spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n';
+
+function edgePanel(pkg, edge) {
+  const close = el('a.button', { id: 'close', href: link(), title: 'Close (Esc)' }, 'Close');
+  if (!edge) return [el('header', el('h2', 'No such upgrade'), close), empty('This report has no upgrade between those bundles.')];
+  return [
+    el('header', el('div', el('small', pkg.name), el('h2', hopLabel(pkg, edge))), close),
+    el('div.padded', edgeDetails(pkg, edge)),
+  ];
+}
+
+function pairPage(pkg) {
+  const [edge] = pkg.edges;
+  return el('div.pair',
+    el('div.title', el('h1', `${edge.from} → ${edge.to}`), el('p', 'Two inputs, compared with no catalog')),
+    outcome(),
+    el('div.filters', olmPicker()), otherOLMNotice(),
+    el('div.card.padded', edgeDetails(pkg, edge)),
+    el('div.appendix', noteSection(pkg), waiverList(), provenance()));
+}
+
+function edgeDetails(pkg, edge) {
+  const look = lookOf(edge);
+  const fresh = new Set(findingsOf(pkg, edge.newFindings));
+  const items = findingsOf(pkg, edge.findings).filter((finding) => !finding.note)
+    .map((finding) => ({ finding, gates: gatesOnEdge(finding, edge), fresh: fresh.has(finding) }));
+  const search = (redraw) => el('input', { type: 'search', placeholder: 'Search findings', 'aria-label': 'Search findings', oninput: redraw });
+  return [
+    el('p.verdict', badge(look), el('span.muted', WORDS[look].meaning), el('span', edgeTags(edge))),
+    gateTiles(pkg, edge),
+    edgeNotices(pkg, edge),
+    edgeFacts(pkg, edge),
+    items.length ? findingList(pkg, items, search) : look === 'accepted' && el('p.hint', 'No findings. Only CRDs are compared.'),
+  ];
+}
+
+// gatesOnEdge caps a finding's gates, which are its worst over all edges, at this edge's.
+function gatesOnEdge(finding, edge) {
+  return Object.fromEntries(Object.entries(finding.gates ?? {})
+    .map(([gate, verdict]) => [gate, VERDICTS[Math.max(rank(verdict), rank(edge.gates[gate]))]]));
+}
+
+function gateTiles(pkg, edge) {
+  const counted = countedGates(pkg);
+  const excuse = (gate) => (gate === 'preflight' && chosenOLM() === 'v1' ? 'turned off' : `not used by OLM ${chosenOLM()}`);
+  return el('div.gates', Object.entries(GATES).map(([gate, name]) => el(counted.includes(gate) ? 'div.gate' : 'div.gate.idle',
+    el('small', name), badge(known(edge.gates[gate])), !counted.includes(gate) && el('small', excuse(gate)))));
+}
+
+function edgeNotices(pkg, edge) {
+  const ends = [edge.from, edge.to].map((name) => bundleOf(pkg, name));
+  return [
+    edge.error && callout('unknown', 'Could not be checked:', edge.error),
+    ends.map((bundle) => [
+      bundle.error && !edge.error?.includes(bundle.error) && callout('unknown', `${bundle.name} could not be read:`, bundle.error),
+      bundle.deprecation && callout('plain', `${bundle.label} is deprecated.`, bundle.deprecation),
+      bundle.pruned && callout('plain', `${bundle.label} was pruned from the catalog.`, 'Clusters may still run it.'),
+    ]),
+    lookOf(edge) === 'harmless' && callout('plain', 'Every change that the preflight objects to is proven harmless.',
+      'To let this upgrade through, turn the preflight off for it, and on again afterwards.', codeBlock('In the ClusterExtension', PREFLIGHT_OFF)),
+  ];
+}
+
+function edgeFacts(pkg, edge) {
+  const channels = pkg.channels.filter(({ name }) => edge.channels.includes(name));
+  const chosenIn = channels.filter(({ entries }) => entries.some((entry) => entry.bundle === edge.from && entry.next === edge.to));
+  const places = channels.flatMap(({ entries }) => entries.filter((entry) => entry.bundle === edge.to && entry.file))
+    .map((entry) => (entry.line ? `${entry.file}:${entry.line}` : entry.file));
+  const audit = chosenOLM() === auditedOLM() ? 'Audit' : `Audit (OLM ${auditedOLM()})`;
+  return facts([
+    ['Offered by', edge.channels.length > 0 && `${edge.via.join(', ')} in ${edge.channels.join(', ')}`],
+    [`OLM ${auditedOLM()}`, chosenIn.length > 0 && `Takes this upgrade by itself in ${chosenIn.map(({ name }) => name).join(', ')}`],
+    ['Entry', places.length > 0 && [...new Set(places)].map((place) => el('code.block', place))],
+    ['Baseline', edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],
+    [audit, edge.fails ? 'Fails on this upgrade' : edge.waived && 'Would count this upgrade, but for its waivers'],
+    ['Waivers', edge.waivers.length > 0 && edge.waivers.map((i) => report.waivers[i] && el('div', waiverLine(report.waivers[i])))],
+  ]);
+}

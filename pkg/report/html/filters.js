@@ -1,0 +1,76 @@
+// The filter bar and the verdict totals, shared by the overview and the packages.
+
+const IMPACTS = [['breaking', 'Proven break'], ['unproven', 'Unproven change'], ['harmless', 'Harmless only'], ['hazard', 'Hazard']];
+const filtering = () => FILTERS.some((name) => state[name]);
+
+// inScope applies every filter but the verdict, so that the totals can show all four.
+function inScope(group) {
+  return (!state.via || group.via?.includes(state.via))
+    && (!state.impact || group[state.impact] === true)
+    && (!state.change || group.change === state.change)
+    && (!state.rule || rejectingRules(group).includes(state.rule));
+}
+
+const matches = (group) => inScope(group) && (!state.verdict || verdictOf(group) === state.verdict);
+
+function picker(name, label, options, value = state[name] ?? '') {
+  const onchange = (event) => go({ [name]: event.target.value, at: '' });
+  return el('label.picker', el('span', label), el('select', { id: `pick-${name}`, onchange },
+    options.map(([key, text]) => el('option', { value: key, selected: key === value }, text))));
+}
+
+const olmPicker = () => picker('olm', 'OLM', [['v1', 'v1'], ['v0', 'v0 (classic)']], chosenOLM());
+
+function filterBar() {
+  const any = ['', 'Any'];
+  const cleared = Object.fromEntries([...FILTERS, 'at'].map((name) => [name, '']));
+  return [
+    el('div.filters', { role: 'group', 'aria-label': 'Filters' },
+      olmPicker(),
+      picker('verdict', 'Verdict', [any, ...VERDICTS.map((verdict) => [verdict, WORDS[verdict].name])]),
+      picker('via', 'Edge kind', [any, ...['replaces', 'skips', 'skipRange'].map((via) => [via, via])]),
+      picker('impact', 'Impact', [any, ...IMPACTS]),
+      report.baseline && picker('change', 'Since baseline', [any, ['new', 'New'], ['fixed', 'Fixed'], ['unchanged', 'Unchanged']]),
+      state.rule && el('a.chip', { href: link({ rule: '' }), title: 'Remove this filter' }, 'Rejected by ', el('code', state.rule), ' ×'),
+      filtering() && el('a', { href: link(cleared) }, 'Clear filters')),
+    otherOLMNotice(),
+  ];
+}
+
+function otherOLMNotice() {
+  return chosenOLM() !== auditedOLM() && callout('accent', `Verdicts are shown for OLM ${chosenOLM()}.`,
+    `The outcome, OLM’s choices, stranded bundles, detours and baseline changes are still those of OLM ${auditedOLM()}. `,
+    'Run the audit with ', el('code', `--olm ${chosenOLM()}`), ' to get them.');
+}
+
+function share(part, whole) {
+  const percent = (100 * part) / whole;
+  if (percent < 1) return '<1%';
+  return percent > 99 && part < whole ? '>99%' : `${Math.round(percent)}%`;
+}
+
+// totals draws a tile per verdict, each of which toggles that filter.
+function totals(groups) {
+  const counts = countGroups(groups.filter(inScope));
+  return el('div.totals', VERDICTS.map((verdict) => {
+    const chosen = state.verdict === verdict;
+    return el('a.total', { id: `total-${verdict}`, href: link({ verdict: chosen ? '' : verdict, at: '' }), 'aria-current': chosen },
+      badge(verdict),
+      el('span.figure', el('b', number(counts[verdict])), counts[verdict] > 0 && el('small', share(counts[verdict], counts.total))),
+      el('small.meaning', WORDS[verdict].meaning));
+  }), bar(counts));
+}
+
+// searchBox calls redraw on each keystroke, and keeps its text in the address.
+function searchBox(name, label, redraw) {
+  const oninput = (event) => {
+    remember({ [name]: event.target.value });
+    redraw();
+  };
+  return el('input', { id: `search-${name}`, type: 'search', placeholder: label, 'aria-label': label, value: state[name], oninput });
+}
+
+function containsWords(text, query = '') {
+  const lower = text.toLowerCase();
+  return query.toLowerCase().split(/\s+/).every((word) => lower.includes(word));
+}

@@ -1,0 +1,93 @@
+// Findings. An item is a finding with the gates that it stops where it is shown.
+
+const IMPACT_TAGS = new Map([
+  ['breaking', ['rejected', 'A custom resource proves the break']],
+  ['unproven', ['plain', 'Neither a break nor harmlessness could be shown']],
+  ['harmless', ['accepted', 'Every object valid before is valid and unchanged after']],
+]);
+
+const worstGate = (pkg, item) => Math.min(...countedGates(pkg).map((gate) => rank(item.gates[gate] ?? 'accepted')));
+const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, f.hazard && 'hazard'].filter(Boolean).join(' ');
+
+// findingList puts first what is new, then what decides the verdict, then what does harm.
+function findingList(pkg, items, makeSearch, query) {
+  for (const item of items) {
+    const harm = item.finding.hazard || item.finding.impact === 'breaking' ? 0 : item.finding.impact === 'harmless' ? 2 : 1;
+    item.order = (item.fresh ? 0 : 100) + 10 * worstGate(pkg, item) + harm;
+  }
+  items.sort((a, b) => a.order - b.order);
+  const results = el('div');
+  const count = el('small', { role: 'status' });
+  function redraw(words) {
+    const found = words ? items.filter((item) => containsWords(searchText(item.finding), words)) : items;
+    const list = el('div.findings');
+    fill(count, words ? `${number(found.length)} of ${number(items.length)}` : number(items.length));
+    fill(results, found.length ? [list, paged(list, found, (item, i) => findingCard(pkg, item, i === 0), 30)] : empty('No finding matches.'));
+  }
+  const search = (items.length > 5 || query) && makeSearch(() => redraw(search.value));
+  redraw(query);
+  return [el('div.heading', el('h2', 'Findings ', count), search), results];
+}
+
+function findingCard(pkg, item, open) {
+  const { finding } = item;
+  const verdict = VERDICTS[worstGate(pkg, item)];
+  const versions = [finding.fromVersion, finding.version].filter(Boolean).join(' → ');
+  return fold('finding', [
+    verdict === 'accepted' ? el('span.mark.plain', { title: 'Leaves this verdict alone' }, '–') : mark(verdict),
+    el('span.about',
+      finding.path && el('code.path', breakable(finding.path)),
+      el('span.message', finding.message),
+      el('span', el('small', [finding.crd, versions, item.count && plural(item.count, 'upgrade')].filter(Boolean).join(' · ')),
+        item.fresh && tag('new', 'accent'),
+        finding.impact && tag(finding.impact, ...IMPACT_TAGS.get(finding.impact) ?? []),
+        finding.hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'))),
+  ], () => findingBody(pkg, item), open);
+}
+
+// breakable lets a long field path wrap between its fields.
+const breakable = (path) => path.split(/(?=\.)/).map((field) => [field, el('wbr')]);
+
+function findingBody(pkg, { finding, gates, first }) {
+  const rule = report.rulesById.get(finding.rule);
+  const stops = Object.entries(GATES).filter(([gate]) => gates[gate] && gates[gate] !== 'accepted');
+  return [
+    comparison(finding),
+    finding.detail?.map((sentence) => el('p', sentence)),
+    finding.witness && witnessBlock(finding.witness),
+    rule?.fix && callout('accent', 'Fix:', rule.fix),
+    facts([
+      ['Why', rule?.why],
+      ['Stops', stops.length > 0 && stops.map(([gate, name]) => `${name} (${gates[gate]})`).join(', ')],
+      ['Stored by', finding.bundles?.map((name) => labelOf(pkg, name)).join(', ')],
+      ['Seen on', first && hopLink(pkg, first)],
+      ['Rule', el('code', { title: rule?.meaning }, finding.rule)],
+      ['ID', el('code', finding.id)],
+    ]),
+  ];
+}
+
+// comparison sets old beside new, and marks the lines that only one side has.
+function comparison(finding) {
+  if (!finding.old && !finding.new) return null;
+  const [before, after] = [finding.old, finding.new].map((json) => (json ? valueLines(json) : []));
+  const side = (caption, version, lines, others, changed) => {
+    const shared = new Set(others);
+    return el('figure.code', el('figcaption', el('span', caption, finding.fromVersion && ` (${version})`), el('code', finding.keyword)),
+      el('pre', { tabindex: 0 }, lines.length ? lines.map((line) => el(shared.has(line) ? 'span' : changed, line)) : el('span.muted', 'not set')));
+  };
+  return el('div.comparison', side('Old', finding.fromVersion, before, after, 'del'), side('New', finding.version, after, before, 'ins'));
+}
+
+function witnessBlock(witness) {
+  const effect = new Map([['refused', 'refuses it'], ['pruned', 'silently drops part of it'], ['defaulted', 'fills in a different default']])
+    .get(witness.outcome) ?? `treats it differently (${witness.outcome})`;
+  const subject = witness.update ? 'The old CRD lets the first object be edited into the second.' : 'The old CRD accepts this object.';
+  const result = witness.update && witness.outcome === 'refused' ? 'refuses that edit' : effect;
+  return el('div.witness',
+    el('p', el('b', 'Witness. '), subject,
+      witness.readAs ? ` Given the same content as ${witness.readAs}, the new CRD ${result}.` : ` The new one ${result}.`),
+    witness.error && el('blockquote', witness.error),
+    witness.object && codeBlock(witness.update ? 'First apply this' : 'Custom resource', toYAML(witness.object)),
+    witness.update && codeBlock('Then edit it into this', toYAML(witness.update)));
+}

@@ -1,0 +1,38 @@
+// The whole view is held in the URL's fragment, so every view has a link.
+
+const FILTERS = ['verdict', 'via', 'impact', 'change', 'rule'];
+
+let state = {};
+// drawn is the link of the page as last drawn, which leaves out the panel.
+let drawn;
+
+const parseFragment = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
+const fragment = (values) => '#' + new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+
+function readState() {
+  state = parseFragment(location.hash);
+}
+
+// link gives the address of this page with its panel closed and some changes. '' removes a key.
+const link = (changes) => fragment({ ...state, from: '', to: '', ...changes });
+const edgeLink = (edge) => link({ from: edge.from, to: edge.to });
+// packageLink leads to a package, or to the overview for ''. Filters carry over.
+const packageLink = (name) => link({ package: name, channel: '', view: '', at: '', find: '' });
+
+function go(changes) {
+  location.hash = fragment({ ...state, ...changes });
+}
+
+// remember puts a change that the caller draws by itself into the address, and into the page's links.
+function remember(changes) {
+  history.replaceState(null, '', fragment({ ...state, ...changes }));
+  readState();
+  for (const node of document.querySelectorAll('a[href]:not(.brand)')) node.hash = fragment({ ...parseFragment(node.hash), ...changes });
+  markDrawn();
+}
+
+// markDrawn also tells whatever drives the page that it has caught up with its address.
+function markDrawn() {
+  drawn = link();
+  document.body.dataset.view = location.hash;
+}
