@@ -1,0 +1,152 @@
+// Package witness searches for a custom resource that shows what a schema
+// change breaks. It returns only what the API server's own code has confirmed.
+package witness
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/catalog-audit/catalog-audit/internal/admit"
+	"github.com/catalog-audit/catalog-audit/internal/impact"
+	"github.com/catalog-audit/catalog-audit/internal/memo"
+	"github.com/catalog-audit/catalog-audit/internal/sample"
+)
+
+// Witness is an object that the old CRD accepts and the new one treats differently.
+type Witness struct {
+	// Outcome is Refused, Pruned or Defaulted.
+	Outcome string
+	// Update is set when the outcome is that of changing Object into it.
+	Object, Update json.RawMessage
+	// ReadAs is set when the outcome is that of the same content under this version.
+	ReadAs string
+	// Error quotes the refusal, or says what is pruned or defaulted.
+	Error string
+}
+
+// The outcomes.
+const (
+	Refused   = "refused"
+	Pruned    = "pruned"
+	Defaulted = "defaulted"
+)
+
+// Prover remembers compiled schemas, values and examples, so use one for CRDs
+// that resemble each other. It is safe for concurrent use, and what it was
+// asked before never changes an answer.
+type Prover struct {
+	cache    *admit.Cache
+	values   *sample.Maker
+	examples memo.Table[exampleKey, []admit.Object]
+}
+
+// NewProver returns a Prover that remembers nothing yet.
+func NewProver() *Prover {
+	cache := &admit.Cache{}
+	return &Prover{cache: cache, values: sample.NewMaker(cache)}
+}
+
+// Find returns a witness of the change, or nil if a bounded search finds none.
+// It may build on examples, the alm-examples of the old bundle, which can be
+// nil or malformed.
+func (p *Prover) Find(c impact.Case, examples []byte) *Witness {
+	s := search{Prover: p, Case: c, old: p.cache.Endpoint(c.Old, c.OldVersion), next: p.cache.Endpoint(c.New, c.NewVersion)}
+	if s.old == nil || s.next == nil {
+		return nil
+	}
+	found := s.run(examples)
+	if found != nil && c.OldVersion != c.NewVersion {
+		found.ReadAs = c.NewVersion
+	}
+	return found
+}
+
+// search is the work on one change.
+type search struct {
+	*Prover
+	impact.Case
+	old, next *admit.Endpoint
+}
+
+// maxProbes bounds the values that are built into whole objects.
+const maxProbes = 4
+
+func (s *search) run(examples []byte) *Witness {
+	var fallback *Witness
+	tried := 0
+	for probe := range s.probes() {
+		found, clean := s.try(probe, examples, tried == 0)
+		if clean {
+			return found
+		}
+		if fallback == nil {
+			fallback = found
+		}
+		if tried++; tried == maxProbes || fallback != nil {
+			break
+		}
+	}
+	return fallback
+}
+
+// try builds objects around a probe, each with more care than the last.
+func (s *search) try(p probe, examples []byte, withExamples bool) (found *Witness, clean bool) {
+	for _, care := range []care{unchecked, repairForOld, repairForBoth} {
+		object, ok := s.build(p, nil, care)
+		if !ok {
+			break
+		}
+		v := s.judge(p, object)
+		if v.clean {
+			return v.witness(), true
+		}
+		if found == nil {
+			found = v.witness()
+		}
+		if v.acceptedByOld && !v.hidden {
+			return found, false
+		}
+	}
+	if !withExamples || found != nil {
+		return found, false
+	}
+	return s.tryExamples(p, examples)
+}
+
+const maxExamples = 2
+
+// tryExamples plants the probe in an example, which gets past rules that the
+// search cannot satisfy, and then cuts away what is not needed.
+func (s *search) tryExamples(p probe, examples []byte) (found *Witness, clean bool) {
+	tried := 0
+	for _, example := range s.examplesOf(examples, s.old.Kind) {
+		if example["apiVersion"] != s.old.APIVersion || tried == maxExamples {
+			continue
+		}
+		tried++
+		object, ok := s.build(p, s.old.Write(example, nil).Object, repairForOld)
+		if !ok {
+			continue
+		}
+		if v := s.judge(p, object); v.outcome != "" {
+			sample.Shrink(object, func(smaller any) bool {
+				next := s.judge(p, smaller.(admit.Object))
+				good := next.outcome != "" && (next.clean || !v.clean)
+				if good {
+					v = next
+				}
+				return good
+			})
+			return v.witness(), v.clean
+		}
+	}
+	return nil, false
+}
+
+func encode(value any) json.RawMessage {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // every value is made of JSON's own types
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+}
