@@ -55,7 +55,7 @@ func testSearchToFinding(browser context.Context, t *testing.T) {
 		b.wantText("#panel h2", "1.2.0 → 2.0.0")
 		b.wantText(".gates", "OLM v1 preflight × Rejected", "API server ✓ Accepted", "OLM v0 ! Conditional")
 		b.wantText("#panel .finding", ".spec.mode", "no longer allows Slow", `Unsupported value: "Slow"`, "Fix: Keep the value.")
-		b.wantText(".comparison del", "- Slow")
+		b.wantText(".comparison del", "Slow")
 		b.wantText("#panel", "catalog/widgets.yaml:12", "Did not have this upgrade")
 		b.wantCount("#panel .finding", 2)
 		b.wantCount(".cell.rejected.selected", 1)
@@ -190,7 +190,10 @@ func decodeExactly(t *testing.T, text string) (value any) {
 
 func testKeyboard(browser context.Context, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
-	b.press("/", "widg", kb.Enter)
+	b.press("/")
+	b.wantCount("#search-q:focus", 1)
+	// Unlike a keyboard, chromedp types the character even if its key press was cancelled.
+	b.press(kb.Backspace, "widg", kb.Enter)
 	b.do(chromedp.Focus(chromedp.CSS("#view-findings")))
 	b.press(kb.Tab, kb.ArrowRight, kb.ArrowUp, kb.ArrowDown, kb.Enter)
 	b.wantText("#panel:focus h2", "1.1.0 → 2.0.0")

@@ -44,7 +44,7 @@ function gatesOnEdge(finding, edge) {
 
 function gateTiles(pkg, edge) {
   const counted = countedGates(pkg);
-  const excuse = (gate) => (gate === 'preflight' && chosenOLM() === 'v1' ? 'turned off' : `not used by OLM ${chosenOLM()}`);
+  const excuse = (gate) => (gate === 'preflight' && chosenOLM() === 'v1' ? 'turned off' : 'does not count here');
   return el('div.gates', Object.entries(GATES).map(([gate, name]) => el(counted.includes(gate) ? 'div.gate' : 'div.gate.idle',
     el('small', name), badge(known(edge.gates[gate])), !counted.includes(gate) && el('small', excuse(gate)))));
 }

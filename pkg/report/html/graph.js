@@ -35,8 +35,8 @@ function graphPicture(pkg, channel, names, arcs) {
   // side gives the room for one side's arcs, and how far each of them bulges.
   const side = (choice, limit) => {
     const longest = arcs.reduce((most, arc) => (arc.choice === choice ? Math.max(most, span(arc)) : most), 1);
-    const width = Math.min(limit, 16 * longest ** 0.7);
-    return { width, bulge: (arc) => 16 + (width - 16) * Math.sqrt((span(arc) - 1) / Math.max(1, longest - 1)) };
+    const width = Math.min(limit, 20 * longest);
+    return { width, bulge: (arc) => 20 + (width - 20) * Math.sqrt((span(arc) - 1) / Math.max(1, longest - 1)) };
   };
   const left = side(false, narrow ? 50 : 220);
   const right = side(true, narrow ? 40 : 120);
@@ -69,7 +69,7 @@ function graphLegend(channel) {
   const looks = new Set(channel.edges.map(lookOf));
   return el('div.legend.above',
     Object.keys(WORDS).filter((look) => looks.has(look)).map((look) => el('span.badge',
-      svg(`svg.arc.choice.${look}`, { width: 26, height: 8 }, svg('path.line', { d: 'M0 4H26' })), WORDS[look].name)),
+      svg(`svg.arc.choice.${look}`, { width: 26, height: 8 }, svg('path.line', { d: 'M0 4H26' })), look !== 'accepted' && mark(look), WORDS[look].name)),
     el('span', channel.all ? 'Newest on top. Choose a channel to see OLM’s own choices.'
       : 'Newest on top. OLM’s own choices arc to the right, other upgrades to the left.'));
 }

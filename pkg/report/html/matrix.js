@@ -1,6 +1,8 @@
 // The from-by-to heat map. A long channel is shown a stretch of targets at a time.
 
-const CELL = { smallest: 14, sparse: 22, largest: 36 };
+const CELL = { smallest: 14, sparse: 22, largest: 32 };
+// With so few upgrades, their list fits beneath the matrix.
+const FEW = 8;
 
 function matrixView(pkg, channel) {
   const byTarget = groupBy(channel.edges, (edge) => edge.to);
@@ -12,12 +14,16 @@ function matrixView(pkg, channel) {
   const most = Math.max(8, sparse ? Math.min(32, Math.floor(room / CELL.sparse)) : Math.floor(room / CELL.smallest));
   const start = stretchStart(targets, most);
   const columns = targets.slice(start, start + most);
-  const size = Math.max(CELL.smallest, Math.min(columns.length > 12 ? CELL.sparse : CELL.largest, Math.floor(room / columns.length)));
+  const height = Math.max(CELL.smallest, Math.min(columns.length > 12 ? CELL.sparse : CELL.largest, Math.floor(room / columns.length)));
+  // Where there is room, columns are as wide as their labels, which then need not be turned.
+  const labelWidth = 16 + 7.5 * Math.max(...columns.map((name) => labelOf(pkg, name).length));
+  const width = labelWidth * columns.length <= Math.min(room, 700) ? Math.max(height, Math.ceil(labelWidth)) : height;
   const edges = columns.flatMap((name) => byTarget.get(name));
   return [
     targets.length > most && navigatorStrip(pkg, targets, byTarget, start, most),
-    matrixGrid(pkg, channel, columns, edges, size),
+    matrixGrid(pkg, channel, columns, edges, { width, height }),
     matrixLegend(channel, edges),
+    channel.edges.length <= FEW && el('div.beneath', upgradesView(pkg, channel)),
   ];
 }
 
@@ -46,7 +52,7 @@ function navigatorStrip(pkg, targets, byTarget, start, size) {
     el('div.heading', el('small.version', labelOf(pkg, targets[0])), el('small.version', labelOf(pkg, targets.at(-1)))));
 }
 
-function matrixGrid(pkg, channel, columns, edges, size) {
+function matrixGrid(pkg, channel, columns, edges, { width, height }) {
   const bySource = groupBy(edges, (edge) => edge.from);
   const columnOf = new Map(columns.map((name, i) => [name, i]));
   const label = (spec, name) => {
@@ -58,12 +64,12 @@ function matrixGrid(pkg, channel, columns, edges, size) {
     const traits = [lookOf(edge), isChoice(channel, edge) && 'choice', edge.group.hazard && 'hazard', edge.change === 'new' && 'new'];
     const title = describeEdge(pkg, edge);
     return el(`a.cell.${traits.filter(Boolean).join('.')}`,
-      { ...opens(edge), title, 'aria-label': title, tabindex: -1, 'data-column': columnOf.get(edge.to), style: { left: `${size * columnOf.get(edge.to)}px` } },
+      { ...opens(edge), title, 'aria-label': title, tabindex: -1, 'data-column': columnOf.get(edge.to), style: { left: `${width * columnOf.get(edge.to)}px` } },
       WORDS[lookOf(edge)].glyph);
   };
-  const grid = el('div.matrix', { style: { '--cell': `${size}px`, '--columns': columns.length }, onkeydown: moveInMatrix },
+  const grid = el('div.matrix', { style: { '--cell': `${height}px`, '--width': `${width}px`, '--columns': columns.length }, onkeydown: moveInMatrix },
     el('div.corner', el('span', 'to →'), el('span', 'from ↓')),
-    el(`div.targets${columns.length <= 12 ? '.few' : ''}`, columns.map((name) => label('div.target', name))),
+    el(`div.targets${width === height ? '.turned' : ''}`, columns.map((name) => label('div.target', name))),
     inVersionOrder(pkg, bySource.keys()).map((name) => [label('div.source', name), el('div.cells', bySource.get(name).map(cell))]));
   grid.querySelector('.cell').tabIndex = 0;
   grid.addEventListener('focusin', ({ target }) => {

@@ -95,7 +95,7 @@ function topRules(groups) {
   }
   const ranked = [...counts].sort((a, b) => b[1] - a[1]);
   return ranked.length > 0 && el('section.rules', el('h2', 'Rules that reject most'),
-    el('p.hint', 'Upgrades rejected by each. One upgrade can break several rules.'),
+    el('p.hint', 'By upgrades rejected. One upgrade can break several.'),
     pagedList(ranked, ([id, count]) => el('a.rule', { href: link({ rule: state.rule === id ? '' : id }), 'aria-current': state.rule === id },
       el('code', id), el('b', number(count)),
       el('span.meter', { style: { width: `${(100 * count) / ranked[0][1]}%` } }),

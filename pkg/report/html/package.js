@@ -40,7 +40,7 @@ function chosenChannel(pkg) {
 function channelPicker(pkg, chosen) {
   const scopes = pkg.channels.map((channel) => scopeOf(pkg, channel));
   if (scopes.length !== 1) scopes.push(scopeOf(pkg));
-  return el('nav.channels', { 'aria-label': 'Channels' }, scopes.map((scope, i) => el('a.channel',
+  return el('nav.channels', { 'aria-label': 'Channels' }, el('span.muted', 'Channel'), scopes.map((scope, i) => el('a.channel',
     { id: `channel-${i}`, href: link({ channel: scope.name, at: '' }), 'aria-current': scope.name === chosen.name },
     el('span', scope.all ? 'All channels' : scope.name, ' ',
       el('small', scope.name === pkg.defaultChannel && 'default · ', scope.deprecation && 'deprecated · ', number(scope.edges.length))),
