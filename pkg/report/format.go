@@ -35,7 +35,13 @@ func formatTable() []formatEntry {
 		{Format{"table", "the matrix, for a terminal"}, writeTable},
 		{Format{"json", "the whole report, for scripts, render and --baseline"}, writeJSON},
 		{Format{"yaml", "the same data as json"}, writeYAML},
+		{Format{"markdown", "a pull request comment or job summary"}, writeMarkdown},
 		{Format{"html", "one self-contained page to explore"}, page},
+		{Format{"csv", "a row per edge, for a spreadsheet"}, writeCSV},
+		{Format{"sarif", "SARIF 2.1.0, for code scanning"}, writeSARIF},
+		{Format{"junit", "JUnit XML, with a test case per edge"}, writeJUnit},
+		{Format{"github", "GitHub Actions annotations"}, writeGitHub},
+		{Format{"mermaid", "Markdown with an upgrade graph per package"}, writeMermaid},
 	}
 }
 

@@ -2,33 +2,217 @@ package report
 
 import (
 	"bufio"
-	"fmt"
-	"io"
+	"cmp"
+	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/plaintext"
+	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 
-func writeTable(w *bufio.Writer, r *Report, _ Style) error {
-	for _, p := range r.Packages {
-		for _, e := range p.Edges {
-			fmt.Fprintln(w, plaintext.Line(fmt.Sprintf("%s: %s -> %s", e.Verdict, e.From, e.To)))
-		}
-	}
-	_, err := fmt.Fprintln(w, plaintext.Line(string(r.Summary.Outcome)))
-	return err
+// How much the table shows without --all.
+const (
+	detailedPackages = 4
+	unfoldedPackages = 20
+	detailedChannels = 4
+	shownRows        = 20
+	shownFindings    = 20
+	shownItems       = 5
+)
+
+// terminal writes a report for people to read.
+type terminal struct {
+	*screen.Screen
+	r     *Report
+	style Style
+	// fixes holds the rules of the findings shown so far.
+	fixes []string
 }
 
-// WriteEdge writes the one edge that r holds.
-func WriteEdge(w io.Writer, r *Report, style Style) error { return renderTo(w, r, writeTable, style) }
+func newTerminal(w *bufio.Writer, r *Report, style Style) *terminal {
+	return &terminal{Screen: screen.New(w, style.Width, style.Color, style.All), r: r, style: style}
+}
 
-// WriteRoutes writes each route hop by hop.
-func WriteRoutes(w io.Writer, routes []Route, _ Style) error {
-	for _, route := range routes {
-		for _, s := range route.Steps {
-			if _, err := fmt.Fprintln(w, plaintext.Line(fmt.Sprintf("%s: %s -> %s", s.Verdict, s.From, s.To))); err != nil {
-				return err
-			}
+func writeTable(w *bufio.Writer, r *Report, style Style) error {
+	t, views := newTerminal(w, r, style), viewPackages(r)
+	switch {
+	case r.Catalog.Kind == FromPair && len(views) == 1 && len(views[0].edges) == 1:
+		t.edgeInFull(views[0], views[0].edges[0])
+		t.waivers()
+	case isGate(r):
+		t.changes(views)
+	default:
+		t.audit(views)
+	}
+	t.outcome()
+	return t.Err()
+}
+
+func (t *terminal) audit(views []*packageView) {
+	title := cmp.Or(t.r.Catalog.Source, "The catalog")
+	if len(views) == 1 {
+		title = views[0].Name
+	}
+	t.Heading("%s: %s", title, t.r.Summary.Edges.headline())
+	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	views = worstPackagesFirst(views)
+	t.body(views)
+	t.unknown(views)
+	t.howToFix()
+	t.waivers()
+	t.next(views, func(v *packageView) []*edgeView { return v.edges })
+}
+
+func (t *terminal) body(views []*packageView) {
+	if len(views) > 1 {
+		t.summary(views)
+	}
+	if !t.detailed(views) {
+		t.problems(views)
+		return
+	}
+	for _, v := range views {
+		if len(views) > 1 {
+			t.Heading("== %s: %s", v.Name, v.counts.headline())
+		}
+		t.packageInFull(v)
+	}
+}
+
+func (t *terminal) detailed(views []*packageView) bool {
+	return len(views) <= detailedPackages || len(t.r.Settings.Packages) > 0 && t.style.All
+}
+
+// items writes the first few lines of a list.
+func (t *terminal) items(indent int, lines []string) {
+	lines, rest := firstOf(lines, t.style.limit(shownItems))
+	for _, line := range lines {
+		t.Item(indent, screen.Plain, "%s", t.Clip(line, 4))
+	}
+	t.leftOut(indent, rest, number(rest)+" more")
+}
+
+func (t *terminal) section(title string, lines []string) {
+	if len(lines) > 0 {
+		t.Heading("%s", title)
+		t.items(2, lines)
+	}
+}
+
+func (t *terminal) leftOut(indent, n int, what string) {
+	if n > 0 {
+		t.Say(indent, screen.Faint, "Not shown: %s. --all shows %s.", what, agree(n, "it", "them"))
+	}
+}
+
+func (t *terminal) unknown(views []*packageView) {
+	t.section("Could not be checked", mapped(unknownCauses(views), (*unknownCause).words))
+}
+
+func (t *terminal) problems(views []*packageView) {
+	var lines []string
+	for _, v := range views {
+		for _, p := range v.Problems {
+			lines = append(lines, when(len(views) > 1, v.Name+": ")+p.Message)
 		}
 	}
-	return nil
+	t.section("Problems in the upgrade graph", lines)
+}
+
+func (t *terminal) howToFix() {
+	rules := mapped(t.fixes, func(id string) crdcheck.Rule { return findRule(t.r, id) })
+	for i, rule := range filtered(rules, func(rule crdcheck.Rule) bool { return rule.Fix != "" }) {
+		if i == 0 {
+			t.Heading("How to fix")
+		}
+		t.Item(2, screen.Plain, "%s: %s", rule.ID, rule.Fix)
+	}
+}
+
+func (t *terminal) noteFix(rule string) {
+	if !slices.Contains(t.fixes, rule) {
+		t.fixes = append(t.fixes, rule)
+	}
+}
+
+// waivers lists them all: someone wrote each by hand, and none may go unseen.
+func (t *terminal) waivers() {
+	inScope := filtered(t.r.Waivers, func(w Waiver) bool { return t.style.All || w.Status != WaiverOutOfScope })
+	if len(t.r.Waivers) > 0 {
+		t.Heading("Waivers")
+	}
+	for _, w := range inScope {
+		tone := screen.Yellow
+		if w.Status == WaiverUsed || w.Status == WaiverOutOfScope {
+			tone = screen.Plain
+		}
+		t.Item(2, tone, "%s", joined(": ", string(w.Status), w.words()))
+	}
+	rest := len(t.r.Waivers) - len(inScope)
+	t.leftOut(2, rest, counted(rest, "waiver")+" for what this run left out")
+}
+
+// next suggests commands for the worst of the edges that pick finds.
+func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeView) {
+	var worstView *packageView
+	var worst *edgeView
+	for _, v := range views {
+		if e := v.worstEdge(pick(v)); e != nil && (worst == nil || compareEdges(e, worst) < 0) {
+			worstView, worst = v, e
+		}
+	}
+	if worst == nil {
+		return
+	}
+	t.Heading("To see more, add this run's flags to")
+	if !t.detailed(views) && !isGate(t.r) {
+		t.Verbatim(2, screen.Cyan, command(t.r, "check", []string{"--package", worstView.Name}))
+	}
+	t.Verbatim(2, screen.Cyan, command(t.r, "explain", nil, worst.From, worst.To))
+	if stuck := worstView.stuck(isGate(t.r)); stuck != "" && t.detailed(views) {
+		t.Verbatim(2, screen.Cyan, command(t.r, "path", nil, stuck))
+	}
+}
+
+// stuck names a bundle whose route to the head is worth a look, if there is one.
+func (v *packageView) stuck(onlyNew bool) string {
+	if stranded := filtered(v.Stranded, func(s Stranded) bool { return !onlyNew || s.isNew() }); len(stranded) > 0 {
+		return stranded[len(stranded)-1].Bundle
+	}
+	if len(v.Detours) > 0 && !onlyNew {
+		return v.Detours[len(v.Detours)-1].Bundle
+	}
+	return ""
+}
+
+func (t *terminal) outcome() {
+	word, reason := outcomeWords(t.r)
+	tone := screen.Magenta
+	switch t.r.Summary.Outcome {
+	case Pass:
+		tone = screen.Green
+	case Fail:
+		tone = screen.Red
+	}
+	t.Gap()
+	t.Verbatim(0, screen.Bold+";"+tone, plaintext.Line(word+": "+reason))
+}
+
+func verdictTone(v crdcheck.Verdict) screen.Tone {
+	switch v {
+	case crdcheck.Rejected:
+		return screen.Red
+	case crdcheck.Conditional:
+		return screen.Yellow
+	case crdcheck.Accepted:
+		return screen.Green
+	}
+	return screen.Magenta
+}
+
+func textCell(text string) screen.Cell { return screen.Cell{Text: text} }
+
+// countCell leaves zero blank, so that the eye finds the rest.
+func countCell(n int, tone screen.Tone) screen.Cell {
+	return screen.Cell{Text: when(n > 0, number(n)), Tone: tone}
 }

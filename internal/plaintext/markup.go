@@ -1,0 +1,71 @@
+package plaintext
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Code returns s as a Markdown code span, in which GitHub sees no markup, link or mention.
+func Code(s string) string {
+	s = Line(s)
+	fence := "`"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	if s == "" || strings.Trim(s, "` ") != s {
+		s = " " + s + " "
+	}
+	return fence + s + fence
+}
+
+// CodeCell is [Code] for a table cell. It spells out the bar, because parsers
+// disagree on when a backslash keeps one from ending the cell.
+func CodeCell(s string) string { return Code(strings.ReplaceAll(s, "|", `\u007c`)) }
+
+var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|-)\)?[.,;:]?$`)
+
+// Markdown returns sentences as Markdown for the middle of a line. Ordinary
+// words stay as they are, and all others go into code spans: a backslash would
+// stop markup, but not a mention or a bare link.
+func Markdown(s string) string {
+	var out, odd []string
+	flush := func() {
+		if len(odd) == 0 {
+			return
+		}
+		text := strings.Join(odd, " ")
+		code := strings.TrimRight(text, ".,;:")
+		if code == "" {
+			code = text
+		}
+		out, odd = append(out, Code(code)+text[len(code):]), nil
+	}
+	for word := range strings.FieldsSeq(s) {
+		if ordinaryWord.MatchString(word) && !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(word, "(")), "www.") {
+			flush()
+			out = append(out, word)
+		} else {
+			odd = append(odd, word)
+		}
+	}
+	flush()
+	return strings.Join(out, " ")
+}
+
+// Mermaid returns s as a quoted Mermaid label, with an entity for every
+// character that could be syntax, HTML or Markdown.
+func Mermaid(s string) string {
+	var b strings.Builder
+	for _, r := range Line(s) {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune(" .,+-()", r) {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, "#%d;", r)
+		}
+	}
+	if b.Len() == 0 {
+		return `" "`
+	}
+	return `"` + b.String() + `"`
+}

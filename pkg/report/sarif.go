@@ -1,0 +1,142 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/plaintext"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver sarifDriver `json:"driver"`
+	} `json:"tool"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifDriver struct {
+	Name    string      `json:"name"`
+	Version string      `json:"version,omitempty"`
+	Rules   []sarifRule `json:"rules"`
+}
+
+type sarifRule struct {
+	ID    string    `json:"id"`
+	Short sarifText `json:"shortDescription"`
+	Full  sarifText `json:"fullDescription,omitzero"`
+	Help  sarifText `json:"help,omitzero"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifResult struct {
+	RuleID        string             `json:"ruleId"`
+	RuleIndex     int                `json:"ruleIndex"`
+	Level         severity           `json:"level"`
+	Message       sarifText          `json:"message"`
+	Locations     []sarifLocation    `json:"locations"`
+	Fingerprints  map[string]string  `json:"partialFingerprints"`
+	BaselineState string             `json:"baselineState,omitempty"`
+	Suppressions  []sarifSuppression `json:"suppressions,omitempty"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region,omitzero"`
+	} `json:"physicalLocation,omitzero"`
+	Logical [1]struct {
+		Name string `json:"fullyQualifiedName"`
+	} `json:"logicalLocations"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Justification string `json:"justification"`
+}
+
+func writeSARIF(w *bufio.Writer, r *Report, style Style) error {
+	run := sarifRun{Results: []sarifResult{}}
+	driver := sarifDriver{Name: "catalog-audit", Version: r.Tool.Version, Rules: []sarifRule{}}
+	index := map[string]int{}
+	for _, a := range alerts(r, style) {
+		if _, ok := index[a.rule]; !ok {
+			index[a.rule] = len(driver.Rules)
+			rule := alertRule(r, a.rule)
+			driver.Rules = append(driver.Rules, sarifRule{
+				ID: rule.ID, Short: sarifMessage(cmp.Or(rule.Meaning, rule.ID, "A finding.")), Full: sarifMessage(rule.Why), Help: sarifMessage(rule.Fix),
+			})
+		}
+		run.Results = append(run.Results, a.sarif(index[a.rule]))
+	}
+	run.Tool.Driver = driver
+	compact, err := jsonfmt.Marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(jsonfmt.Layout{Levels: 6}.Append(nil, compact), '\n'))
+	return err
+}
+
+func (a alert) sarif(ruleIndex int) sarifResult {
+	var location sarifLocation
+	location.Logical[0].Name = plaintext.Line(a.name)
+	if a.at.File != "" {
+		location.Physical.Artifact.URI = fileURI(a.at.File)
+		location.Physical.Region.StartLine = max(a.at.Line, 1)
+	}
+	result := sarifResult{
+		RuleID: a.rule, RuleIndex: ruleIndex, Level: a.severity, Message: sarifMessage(a.text()), Locations: []sarifLocation{location},
+		Fingerprints: map[string]string{"catalogAudit/v1": fmt.Sprintf("%.12x", sha256.Sum256([]byte(location.Logical[0].Name)))},
+		Suppressions: mapped(grouped(a.waivedFor, plaintext.Prose), func(same []string) sarifSuppression {
+			return sarifSuppression{"external", plaintext.Prose(same[0])}
+		}),
+	}
+	switch a.change {
+	case New, Unchanged:
+		result.BaselineState = string(a.change)
+	case Fixed:
+		result.BaselineState = "updated"
+	}
+	return result
+}
+
+var sarifPlaceholder = regexp.MustCompile(`\{\d+\}`)
+
+// sarifMessage breaks up the links and placeholders that SARIF finds even in plain text.
+func sarifMessage(text string) sarifText {
+	return sarifText{sarifPlaceholder.ReplaceAllString(strings.ReplaceAll(text, "](", "] ("), "{$0}")}
+}
+
+var windowsDrive = regexp.MustCompile(`^[A-Za-z]:/`)
+
+// fileURI keeps a relative path relative, as code scanning resolves it against the repository.
+func fileURI(file string) string {
+	u := url.URL{Path: path.Clean(file)}
+	if windowsDrive.MatchString(u.Path) {
+		u.Path = "/" + u.Path
+	}
+	if path.IsAbs(u.Path) {
+		u.Scheme = "file"
+	}
+	return u.String()
+}
