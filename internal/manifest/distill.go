@@ -49,12 +49,10 @@ func (p *Parser) distill(data []byte, metadata bool) []byte {
 	}
 	var short []byte
 	for i, object := range file.Objects {
-		if i > 0 || object.Late {
+		if object.Late {
 			short = append(short, "\n"+separator+"\n"...)
-		}
-		// All objects that share the first document are items of one List.
-		if object.Listed && !object.Late && i > 0 {
-			continue
+		} else if i > 0 {
+			continue // it went into the first document, with the rest of its List
 		}
 		short = append(short, documentFor(file, i, metadata).JSON()...)
 	}

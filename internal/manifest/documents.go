@@ -10,8 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	yaml "go.yaml.in/yaml/v3"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/catalog-audit/catalog-audit/internal/crdtree"
 	"github.com/catalog-audit/catalog-audit/internal/tree"
 )
 
@@ -30,46 +32,78 @@ func (p *Parser) documents(text []byte) ([]document, error) {
 	if err := tree.CheckText(text); err != nil {
 		return nil, err
 	}
-	whole := unixLines(text)
 	var documents []document
 	var total tree.Extent
-	for rest, line := whole, 1; len(rest) > 0; {
-		if bytes.HasPrefix(rest, []byte(separator)) {
-			marker, after, _ := bytes.Cut(rest[len(separator):], []byte("\n"))
-			if marker = bytes.TrimSpace(marker); len(marker) > 0 && marker[0] != '#' {
-				return documents, fmt.Errorf("line %d: only a comment may follow %s", line, separator)
+	var part []byte // what is left before the next separator
+	for rest, line := unixLines(text), 1; len(part)+len(rest) > 0; {
+		if len(part) == 0 {
+			if bytes.HasPrefix(rest, []byte(separator)) {
+				marker, after, _ := bytes.Cut(rest[len(separator):], []byte("\n"))
+				if marker = bytes.TrimSpace(marker); len(marker) > 0 && marker[0] != '#' {
+					return documents, fmt.Errorf("line %d: only a comment may follow %s", line, separator)
+				}
+				rest, line = after, line+1
 			}
-			rest, line = after, line+1
+			end := nextSeparator(rest)
+			part, rest = rest[:end], rest[end:]
 		}
-		value, length, err := p.firstDocument(rest)
+		value, after, err := p.firstDocument(part)
 		if err == nil {
 			err = total.Add(value)
 		}
 		if err != nil {
 			return documents, atLine(line, err)
 		}
-		documents = append(documents, document{value, rest[:length], line})
-		if length < len(rest) {
-			line += bytes.Count(rest[:length], []byte("\n"))
+		doc := document{value, part[:len(part)-len(after)], line}
+		documents, part = append(documents, doc), after
+		if len(part)+len(rest) > 0 {
+			line += bytes.Count(doc.text, []byte("\n"))
 		}
-		rest = rest[length:]
 	}
 	return documents, nil
 }
 
-// firstDocument parses the document that text starts with, and gives its length.
-func (p *Parser) firstDocument(text []byte) (*tree.Value, int, error) {
-	if k8syaml.IsJSONBuffer(text) {
-		var raw json.RawMessage
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		if decoder.Decode(&raw) == nil {
-			value, err := tree.FromYAML(raw)
-			return value, len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], " \t\n")), err
+// firstDocument parses text with no separator in it. Only JSON can leave a rest.
+func (p *Parser) firstDocument(text []byte) (value *tree.Value, rest []byte, err error) {
+	if value, rest = p.json.Parse(text); value != nil {
+		return value, rest, nil
+	}
+	if value = p.yaml.Parse(text); value != nil {
+		return value, nil, nil
+	}
+	value, err = tree.FromYAML(text)
+	return value, nil, err
+}
+
+// lineOf is the line of the file that a fault in the document lies on, as near as can be told.
+func (d document) lineOf(err error) int {
+	var root yaml.Node
+	fault, ok := errors.AsType[*crdtree.FieldError](err)
+	if !ok || yaml.Unmarshal(d.text, &root) != nil || len(root.Content) == 0 {
+		return d.line
+	}
+	node, line := root.Content[0], 1
+	for _, step := range fault.Path {
+		label, inner := child(node, step)
+		if inner == nil {
+			break
+		}
+		node, line = inner, label.Line
+	}
+	return d.line + line - 1
+}
+
+// child finds a mapping's key and its value, or a sequence's item twice.
+func child(node *yaml.Node, step string) (label, value *yaml.Node) {
+	for i, member := range node.Content {
+		switch {
+		case node.Kind == yaml.SequenceNode && strconv.Itoa(i) == step:
+			return member, member
+		case node.Kind == yaml.MappingNode && i%2 == 0 && member.Value == step:
+			return member, node.Content[i+1]
 		}
 	}
-	text = text[:nextSeparator(text)]
-	value, err := tree.FromYAML(text)
-	return value, len(text), err
+	return nil, nil
 }
 
 // nextSeparator is the offset of the first line that starts with the separator, or len(text).

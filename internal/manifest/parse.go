@@ -9,9 +9,12 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/content"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crdtree"
+	"github.com/catalog-audit/catalog-audit/internal/jsonblock"
 	"github.com/catalog-audit/catalog-audit/internal/memo"
 	"github.com/catalog-audit/catalog-audit/internal/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/tree"
+	"github.com/catalog-audit/catalog-audit/internal/yamlblock"
 )
 
 // The kinds of object that are read in depth.
@@ -46,11 +49,14 @@ type Object struct {
 type Parser struct {
 	hasher content.Hasher
 	files  memo.Table[content.Key, *File]
+	yaml   *yamlblock.Parser
+	json   *jsonblock.Parser
+	crds   crdtree.Builder
 }
 
 // NewParser returns a Parser that has seen nothing.
 func NewParser() *Parser {
-	return &Parser{hasher: content.NewHasher()}
+	return &Parser{hasher: content.NewHasher(), yaml: yamlblock.NewParser(), json: jsonblock.NewParser()}
 }
 
 // Parse reads a file of YAML documents or JSON values.
@@ -98,7 +104,11 @@ func (p *Parser) appendObjects(objects []Object, doc document, object Object) []
 		err = fmt.Errorf("kind is %q, but an apiextensions.k8s.io object must be a %s", object.Kind, KindCRD)
 	}
 	if err != nil {
-		object.Err = fmt.Errorf("line %d: %w", doc.line, err)
+		line := doc.line
+		if !object.Listed { // a path counts from the item, not from the document
+			line = doc.lineOf(err)
+		}
+		object.Err = fmt.Errorf("line %d: %w", line, err)
 	}
 	return append(objects, object)
 }
@@ -114,7 +124,7 @@ func typedItem(list, item *tree.Value) *tree.Value {
 }
 
 func (p *Parser) readCRD(v *tree.Value) (*crd.CRD, error) {
-	parsed, err := crd.Decode(v.JSON())
+	parsed, err := p.crds.Build(v)
 	if err != nil {
 		return nil, err
 	}

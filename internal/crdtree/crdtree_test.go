@@ -1,0 +1,94 @@
+package crdtree_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crdtree"
+	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
+	"github.com/catalog-audit/catalog-audit/internal/tree"
+)
+
+// drawSchema writes a schema in flow style. A few of its keywords are malformed.
+func drawSchema(t *rapid.T, depth int) string {
+	keywords := []string{
+		"type: object", "type: string", "type: null", "Type: object", "description: a<b", "description: ''", "id: '0'", "unknown: [1]",
+		"default: {b: 1.0, a: [null]}", "default: null", "default: -0.0", "default: 18446744073709551615", "example: 1e14", "enum: [a, 1, null]", "enum: []",
+		"maximum: 1.5", "minLength: 1", "required: [a]", "required: []", "nullable: true", "x-kubernetes-preserve-unknown-fields: false",
+		"x-kubernetes-validations: [{rule: r, reason: FieldValueInvalid, optionalOldSelf: true}]", "x-kubernetes-list-type: map", "$ref: r", "externalDocs: {url: u}",
+		"additionalProperties: true", "additionalProperties: false", "additionalProperties: null", "items: 1", "items: []", "items: null",
+		"properties: {}", "properties: null", "properties: {a: null}", "allOf: []", "anyOf: [null]", "not: null", "dependencies: {a: [b]}",
+		"type: 1", "properties: {a: 1}", "oneOf: {}", "required: true", "additionalProperties: x",
+	}
+	nesting := []string{
+		"properties: {b: @, a: @}", "properties: {type: @}", "items: @", "items: [@]", "additionalProperties: @", "additionalItems: @",
+		"not: @", "allOf: [@, @]", "anyOf: [@]", "oneOf: [@]", "patternProperties: {a: @}", "definitions: {a: @}", "dependencies: {a: @}",
+	}
+	fields := rapid.SliceOfN(rapid.SampledFrom(keywords), 0, 2).Draw(t, "keywords")
+	if depth > 0 {
+		field := rapid.SampledFrom(nesting).Draw(t, "nesting")
+		for strings.Contains(field, "@") {
+			field = strings.Replace(field, "@", drawSchema(t, depth-1), 1)
+		}
+		fields = append(fields, field)
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+func drawCRD(t *rapid.T) string {
+	pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "option") }
+	holder := func() string {
+		return pick("{openAPIV3Schema: "+drawSchema(t, rapid.IntRange(0, 2).Draw(t, "depth"))+"}", "null", "{}", "{openAPIV3Schema: null}")
+	}
+	versions := pick(fmt.Sprintf("[{name: v1, served: true, storage: true, schema: %s}, {name: v2, schema: %s}]", holder(), holder()), "[]", "[null]", "[{name: 1}]")
+	return fmt.Sprintf("{apiVersion: apiextensions.k8s.io/%s, kind: CustomResourceDefinition, metadata: {name: a.b}, spec: {group: b, version: v1, validation: %s, versions: %s}}",
+		pick("v1", "v1beta1", "v1", "v1beta1", "v2"), holder(), versions)
+}
+
+func TestAgreesWithDecode(t *testing.T) {
+	var builder crdtree.Builder
+	built, refused := 0, 0
+	seeded.Check(t, func(t *rapid.T) {
+		for range 20 {
+			document := []byte(drawCRD(t))
+			v, err := tree.FromYAML(document)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, err := builder.Build(v)
+			want, wantErr := crd.Decode(document)
+			switch {
+			case (err == nil) != (wantErr == nil):
+				t.Fatalf("%s: got error %v, want %v", document, err, wantErr)
+			case err != nil:
+				refused++
+			case got.Digest() != want.Digest():
+				t.Fatalf("%s:\n got %v %v\nwant %v %v", document, got.Origin(), got.Manifest(), want.Origin(), want.Manifest())
+			default:
+				built++
+			}
+		}
+	})
+	if built < 200 || refused < 200 {
+		t.Errorf("only %d CRDs were built and %d refused", built, refused)
+	}
+}
+
+func TestEqualSchemasAreOneNode(t *testing.T) {
+	v, err := tree.FromYAML([]byte(`{apiVersion: apiextensions.k8s.io/v1, spec: {versions: [{schema: {openAPIV3Schema:
+  {properties: {a: {type: string}, b: {items: {type: string, required: []}}}}}}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	built, err := new(crdtree.Builder).Build(v)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if root := built.Versions()[0].Schema; root.Property("a") == nil || root.Property("a") != root.Property("b").Items {
+		t.Error("the two string schemas are not one node")
+	}
+}

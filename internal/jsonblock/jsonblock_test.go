@@ -1,0 +1,59 @@
+package jsonblock_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/catalog-audit/catalog-audit/internal/jsonblock"
+	"github.com/catalog-audit/catalog-audit/internal/tree"
+)
+
+func TestSpellsValuesAsTheYAMLLibraryDoes(t *testing.T) {
+	document := []byte(`{"z": [1.0, 1e3, -0, -0.0, 0.10, 18446744073709551615, 1e30], "a": "<\u2028\n\"", "d": 1, "d": {"e": null}}`)
+	want, err := tree.FromYAML(document)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := jsonblock.NewParser().Parse(document); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %s, want %s", got.JSON(), want.JSON())
+	}
+}
+
+func TestSharesValuesAndReturnsTheRest(t *testing.T) {
+	parser := jsonblock.NewParser()
+	first, rest := parser.Parse([]byte(`{"a":1,"b":{"c":[]}} {"a":2,"b":{"c":[]}}` + "\n"))
+	second, rest := parser.Parse(rest)
+	if first.Get("b") != second.Get("b") || second.Get("a").Scalar() != "2" || len(rest) > 0 {
+		t.Errorf("got %s, %s and the rest %q, or they share nothing", first.JSON(), second.JSON(), rest)
+	}
+}
+
+// FuzzParse compares with encoding/json, which Kubernetes reads JSON manifests with.
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{
+		`{}`, ` {"a": [1, true, null, "x\\", {"b": -1.5e3}]} x`, `{"a":"\/\ud83d\ude00\ud83d"}`, "{\"a\":\"\xff\"}",
+		`{"a":[}]`, `{"a":1,}`, `{"a":[1,]}`, `{,}`, `{"a" 1}`, `{"a":01}`, `{"a":1"b"}`, `{a: 1}`, `{"a":"`, "{\"a\":\"\n\"}", `[]`,
+		strings.Repeat(`{"a":`, tree.MaxDepth+1) + "1" + strings.Repeat("}", tree.MaxDepth+1),
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		v, _ := jsonblock.NewParser().Parse(text)
+		var raw json.RawMessage
+		valid := json.NewDecoder(bytes.NewReader(text)).Decode(&raw) == nil && raw[0] == '{'
+		mayBeDeep := bytes.Count(raw, []byte("{"))+bytes.Count(raw, []byte("[")) > tree.MaxDepth
+		if v != nil && !valid || v == nil && valid && !mayBeDeep {
+			t.Fatalf("%q: parsed is %t, valid is %t", text, v != nil, valid)
+		}
+		var got, want any
+		if v == nil || json.Unmarshal(raw, &want) != nil { // a number out of range
+			return
+		}
+		if err := json.Unmarshal(v.JSON(), &got); err != nil || !reflect.DeepEqual(got, want) || v.Size != len(v.JSON()) {
+			t.Fatalf("%q: got %s of size %d: %v", text, v.JSON(), v.Size, err)
+		}
+	})
+}

@@ -1,0 +1,76 @@
+package bundle_test
+
+import (
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+)
+
+// corpus lists the corpus's bundle folders, package by package.
+func corpus(tb testing.TB) [][]string {
+	tb.Helper()
+	root := os.Getenv("CORPUS")
+	if root == "" {
+		tb.Skip("CORPUS is not set")
+	}
+	folders, err := manifest.Find(tb.Context(), root+"/bundles")
+	if err != nil || len(folders) == 0 {
+		tb.Fatalf("found %d bundles: %v", len(folders), err)
+	}
+	byPackage := map[string][]string{}
+	for _, folder := range folders {
+		byPackage[folder.Package] = append(byPackage[folder.Package], folder.Path)
+	}
+	var packages [][]string
+	for _, name := range slices.Sorted(maps.Keys(byPackage)) {
+		packages = append(packages, byPackage[name])
+	}
+	return packages
+}
+
+func BenchmarkCorpusFind(b *testing.B) {
+	for b.Loop() {
+		corpus(b)
+	}
+}
+
+func readAll(b *testing.B, paths []string) *bundle.Reader {
+	reader := bundle.NewReader()
+	for _, path := range paths {
+		if _, err := reader.Read(os.DirFS(path)); err != nil {
+			b.Error(path, err)
+		}
+	}
+	return reader
+}
+
+func BenchmarkCorpusRead(b *testing.B) {
+	packages := corpus(b)
+	for b.Loop() {
+		for _, paths := range packages {
+			readAll(b, paths)
+		}
+	}
+}
+
+// BenchmarkCorpusHeap reports the live heap of the package that needs the most.
+func BenchmarkCorpusHeap(b *testing.B) {
+	packages := corpus(b)
+	var largest uint64
+	for b.Loop() {
+		for _, paths := range packages {
+			reader := readAll(b, paths)
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			runtime.KeepAlive(reader)
+			largest = max(largest, stats.HeapAlloc)
+		}
+	}
+	b.ReportMetric(float64(largest)/1e6, "live-MB")
+}
