@@ -43,6 +43,9 @@ func (c *Checker) Check(old, next *crd.CRD) []Refusal {
 	return c.CheckHeads(old, next)
 }
 
+// SchemasPass reports whether the CRD's schemas are known to pass on create.
+func (c *Checker) SchemasPass(next *crd.CRD) bool { return c.schemas.pass(next) }
+
 // CheckHeads is Check for all but the schemas.
 func (c *Checker) CheckHeads(old, next *crd.CRD) []Refusal {
 	key := [2]schema.Digest{1: next.HeadDigest()}

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
@@ -80,4 +82,14 @@ func creates(props *v1.JSONSchemaProps, status bool) bool {
 		},
 	}, version.Name)
 	return err == nil && len(validation.ValidateCustomResourceDefinition(context.Background(), probe)) == 0
+}
+
+// Structural reports whether the server can prune and publish by this schema.
+func Structural(root *schema.Node) bool {
+	var internal apiextensions.JSONSchemaProps
+	if v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(root.Props(), &internal, nil) != nil {
+		return false
+	}
+	structure, err := structural.NewStructural(&internal)
+	return err == nil && len(structural.ValidateStructural(nil, structure)) == 0
 }

@@ -50,8 +50,8 @@ type Step struct {
 type Suggestion struct {
 	// Entry is the channel entry to edit.
 	Entry string `json:"entry"`
-	// Skips is the bundle to add to its skips.
-	Skips string `json:"skips"`
+	// Skips is the bundle to add to its skips. It is empty if only SkipRange works.
+	Skips string `json:"skips,omitempty"`
 	// SkipRange is a range that adds the same edge, for the entry as a whole.
 	SkipRange string           `json:"skipRange,omitempty"`
 	Verdict   crdcheck.Verdict `json:"verdict"`

@@ -1,0 +1,50 @@
+// Package kubeversion reads the Kubernetes version that an audit assumes.
+package kubeversion
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/version"
+)
+
+// Version is a Kubernetes release. The zero value stands for a current one.
+type Version struct{ parsed *version.Version }
+
+// Parse reads a version such as 1.30 or v1.30.2. Empty text gives the zero Version.
+func Parse(text string) (Version, error) {
+	if text == "" {
+		return Version{}, nil
+	}
+	parsed, err := version.ParseGeneric(text)
+	if err != nil || parsed.Major() != 1 || parsed.Minor() < 16 {
+		return Version{}, fmt.Errorf("%q is not a Kubernetes version from 1.16 on, such as 1.30", text)
+	}
+	return Version{parsed}, nil
+}
+
+// ServesV1beta1 reports whether the release takes apiextensions v1beta1 CRDs.
+func (v Version) ServesV1beta1() bool { return v.parsed != nil && v.parsed.Minor() < 22 }
+
+// Below reports whether the release is older than minimum. A version with no
+// patch number stands for its latest patch.
+func (v Version) Below(minimum string) bool {
+	needed, err := version.ParseGeneric(minimum)
+	if v.parsed == nil || err != nil {
+		return false
+	}
+	if len(v.parsed.Components()) == 2 {
+		needed = version.MajorMinor(needed.Major(), needed.Minor())
+	}
+	return v.parsed.LessThan(needed)
+}
+
+// Raised reports whether the minimum next is above the minimum old. No
+// minimum, or one that cannot be read, is the lowest.
+func Raised(old, next string) bool {
+	is, err := version.ParseGeneric(next)
+	if err != nil {
+		return false
+	}
+	was, err := version.ParseGeneric(old)
+	return err != nil || was.LessThan(is)
+}

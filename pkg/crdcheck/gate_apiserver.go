@@ -1,0 +1,77 @@
+package crdcheck
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/ruleid"
+)
+
+func (j judgement) apiServerGate() {
+	refused := Gates{APIServer: Rejected}
+	if size := j.next.Origin().Size; size > apiserver.MaxRequestBytes {
+		j.report(Finding{Rule: ruleid.CRDTooLarge, Gates: refused, Message: "the CRD is over the 3 MiB that one request may carry"})
+	}
+	check := j.server.Check
+	if j.next.Origin().V1beta1 && !j.v1beta1Installs() {
+		check = j.server.CheckHeads // no server will read these schemas
+	}
+	for _, refusal := range check(j.old, j.next) {
+		finding := j.explainRefusal(refusal)
+		finding.Gates = refused
+		j.report(finding)
+	}
+}
+
+// v1beta1Installs reports a v1beta1 CRD, and whether the server still reads one.
+func (j judgement) v1beta1Installs() bool {
+	finding := Finding{Rule: ruleid.V1beta1, Message: "the CRD is apiextensions.k8s.io/v1beta1, which installs only up to Kubernetes 1.21"}
+	if !j.kube.ServesV1beta1() {
+		finding.Gates.APIServer = Rejected
+		j.report(finding)
+		return false
+	}
+	finding.Hazard = true
+	j.report(finding)
+	if hasDefaults(j.next) && (j.old == nil || !hasDefaults(j.old)) {
+		const text = "defaults cannot be introduced through apiextensions.k8s.io/v1beta1"
+		j.report(Finding{Rule: ruleid.CRDInvalid, New: jsonText(text), Message: text, Gates: Gates{APIServer: Rejected}})
+	}
+	return true
+}
+
+func hasDefaults(c *crd.CRD) bool {
+	return slices.ContainsFunc(c.Versions(), func(v crd.Version) bool { return v.Schema != nil && v.Schema.HasDefaults })
+}
+
+func (j judgement) explainRefusal(refusal apiserver.Refusal) Finding {
+	if j.old != nil {
+		was, is := j.old.Head().Spec.Names.Kind, j.next.Head().Spec.Names.Kind
+		switch {
+		case strings.HasPrefix(refusal.Field, "status.storedVersions") && j.dropsStorage():
+			return j.storedVersionRemoved()
+		case refusal.Field == "spec.scope" && j.old.Head().Spec.Scope != j.next.Head().Spec.Scope:
+			return j.scopeChanged()
+		case refusal.Field == "spec.names.kind" && was != is:
+			return Finding{Rule: ruleid.KindChanged, Old: jsonText(was), New: jsonText(is), Message: fmt.Sprintf("kind changed from %s to %s", was, is)}
+		}
+	}
+	text := refusal.Field + ": " + refusal.Message
+	return Finding{Rule: ruleid.CRDInvalid, New: jsonText(text), Message: "the API server refuses " + text}
+}
+
+func (j judgement) dropsStorage() bool {
+	return j.old.Storage() != "" && j.next.Version(j.old.Storage()) == nil
+}
+
+func (j judgement) storedVersionRemoved() Finding {
+	return Finding{Rule: ruleid.StoredVersionRemoved, Version: j.old.Storage(), Message: "the version in which objects are stored was removed"}
+}
+
+func (j judgement) scopeChanged() Finding {
+	was, is := string(j.old.Head().Spec.Scope), string(j.next.Head().Spec.Scope)
+	return Finding{Rule: ruleid.ScopeChanged, Old: jsonText(was), New: jsonText(is), Message: fmt.Sprintf("scope changed from %s to %s", was, is)}
+}
