@@ -1,0 +1,86 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+func indexBaseline(baseline *report.Package) map[report.Hop]*report.Edge {
+	index := map[report.Hop]*report.Edge{}
+	if baseline != nil {
+		for i := range baseline.Edges {
+			index[hopOf(&baseline.Edges[i])] = &baseline.Edges[i]
+		}
+	}
+	return index
+}
+
+// compare marks how an edge has changed, and returns the reasons that are new.
+func (p Policy) compare(e, before *report.Edge, reasons []string) []string {
+	if before == nil {
+		e.Change = report.New
+		return reasons
+	}
+	// The baseline may have been saved for the other OLM, but has all gates.
+	e.Was = p.Verdict(before.Gates)
+	had := make(map[string]bool, len(before.Findings))
+	for _, id := range before.Findings {
+		had[id] = true
+	}
+	known := func(id string) bool { return had[id] }
+	if fresh := slices.DeleteFunc(slices.Clone(e.Findings), known); len(fresh) > 0 {
+		e.NewFindings = fresh
+	}
+	fresh := slices.DeleteFunc(slices.Clone(reasons), known)
+
+	// An edge that was not checked, then or now, is never fixed by that.
+	unchecked := e.Verdict != e.Was && e.Verdict != crdcheck.Accepted && (e.Verdict == crdcheck.Unknown || e.Was == crdcheck.Unknown)
+	switch {
+	case unchecked || e.Verdict.WorseThan(e.Was):
+		e.Change = report.New
+		return reasons
+	case len(fresh) > 0:
+		e.Change = report.New
+	case e.Was.WorseThan(e.Verdict):
+		e.Change = report.Fixed
+	default:
+		e.Change = report.Unchanged
+	}
+	return fresh
+}
+
+// compareStranded fails a newly stranded bundle, unless the edge in its way is excused.
+func (p Policy) compareStranded(pkg *report.Package, excused map[report.Hop]bool) {
+	was := map[[2]string]bool{}
+	for _, s := range p.Baseline.Stranded {
+		was[[2]string{s.Channel, s.Bundle}] = true
+	}
+	for i := range pkg.Stranded {
+		s := &pkg.Stranded[i]
+		s.Change = report.Unchanged
+		if !was[[2]string{s.Channel, s.Bundle}] {
+			s.Change = report.New
+			s.Fails = p.FailOn != report.FailNever && !excused[s.BlockedBy] && !p.Waivers.applyToStranded(pkg.Name, s.Bundle)
+		}
+	}
+}
+
+// Withdrawn lists the baseline's failing edges that a package, judged in
+// full, no longer has.
+func (p Policy) Withdrawn(pkg *report.Package) []report.Hop {
+	if p.Baseline == nil {
+		return nil
+	}
+	now := indexBaseline(pkg)
+	var hops []report.Hop
+	for i := range p.Baseline.Edges {
+		e := &p.Baseline.Edges[i]
+		was := p.Verdict(e.Gates)
+		if now[hopOf(e)] == nil && (was == crdcheck.Rejected || was == crdcheck.Conditional && p.FailOn == report.FailOnConditional) {
+			hops = append(hops, hopOf(e))
+		}
+	}
+	return hops
+}

@@ -1,0 +1,128 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/source"
+	"github.com/catalog-audit/catalog-audit/internal/survey"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// baseline holds either a catalog or a saved report.
+type baseline struct {
+	origin  report.Catalog
+	catalog *source.Catalog
+	saved   *report.Report
+}
+
+func (r *run) openBaseline(ctx context.Context) error {
+	name := r.options.Baseline
+	if name == "" {
+		return nil
+	}
+	published, saved, err := r.Baseline(ctx, name)
+	if err != nil {
+		return err
+	}
+	if published != nil {
+		r.baseline = &baseline{origin: published.Origin, catalog: published}
+		return nil
+	}
+	r.baseline = &baseline{origin: report.Catalog{Source: name, Kind: report.FromReport, Digest: saved.Catalog.Digest}, saved: saved}
+	now, then := r.options.settings(), saved.Settings
+	if now.OLM != then.OLM || now.KubeVersion != then.KubeVersion {
+		r.Warn(name + " was made with another --olm or --kube-version, so some old failures may count as new")
+	}
+	narrower := !slices.Equal(now.Packages, then.Packages) && len(then.Packages) > 0 ||
+		!slices.Equal(now.Channels, then.Channels) && len(then.Channels) > 0 ||
+		!slices.Equal(now.Edges, then.Edges) && len(then.Edges) > 0
+	if narrower || len(then.Candidates)+saved.Summary.UnchangedPackages > 0 {
+		r.Warn(name + " covers only part of its catalog, and whatever it left out counts as new")
+	}
+	return nil
+}
+
+// warnOfLostPackages only warns, since a catalog under review is often a few
+// packages set against a whole published one.
+func (r *run) warnOfLostPackages() {
+	if r.baseline == nil || r.baseline.catalog == nil || len(r.options.Packages)+len(r.candidates) > 0 {
+		return
+	}
+	lost := slices.DeleteFunc(slices.Clone(r.baseline.catalog.Names()), func(name string) bool { return slices.Contains(r.catalog.Names(), name) })
+	if len(lost) > 5 {
+		lost = append(lost[:4], fmt.Sprintf("%d more", len(lost)-4))
+	}
+	if len(lost) > 0 {
+		r.Warn("the baseline has packages that this catalog lacks, and they were not checked: " + strings.Join(lost, ", "))
+	}
+}
+
+// published is the package in a baseline catalog, or nil.
+func (j *job) published() (*catalog.Package, error) {
+	if j.baseline == nil || j.baseline.catalog == nil || !slices.Contains(j.baseline.catalog.Names(), j.Name) {
+		return nil, nil
+	}
+	return j.baseline.catalog.Package(j.Name)
+}
+
+func (j *job) sameInBaseline() (bool, error) {
+	published, err := j.published()
+	return published != nil && published.Fingerprint == j.Fingerprint && len(j.candidates) == 0, err
+}
+
+// loadBaseline finds how the package stood, and takes over the bundles that it
+// has pruned since.
+func (j *job) loadBaseline(ctx context.Context) error {
+	if j.baseline == nil {
+		return nil
+	}
+	j.before = &report.Package{}
+	if saved := j.baseline.saved; saved != nil {
+		if i := slices.IndexFunc(saved.Packages, func(p report.Package) bool { return p.Name == j.Name }); i >= 0 {
+			j.before = &saved.Packages[i]
+		}
+	}
+	published, err := j.published()
+	if published == nil {
+		return err
+	}
+	current := map[string]string{}
+	for _, b := range j.Bundles {
+		current[b.Name] = b.Fingerprint
+	}
+	fetched := make([]survey.Content, len(published.Bundles))
+	if err := parallel.For(ctx, j.Pulls, len(fetched), func(i int) {
+		fetched[i] = j.fetchPublished(ctx, published.Bundles[i], current[published.Bundles[i].Name])
+	}); err != nil {
+		return err
+	}
+	contents := map[string]survey.Content{}
+	for i, b := range published.Bundles {
+		if contents[b.Name] = fetched[i]; current[b.Name] == "" {
+			fetched[i].Pruned = true
+			j.Bundles, j.contents[b.Name] = append(j.Bundles, b), fetched[i]
+		}
+	}
+	options := j.surveyOptions(j.Name)
+	options.SkipProofs = true
+	j.past, err = survey.New(survey.Subject{Package: published, Contents: contents}, options).All(ctx)
+	j.before = j.past
+	return err
+}
+
+// fetchPublished keeps a local folder from standing in for a published bundle
+// that the catalog has since replaced, as long as the original can be had.
+func (j *job) fetchPublished(ctx context.Context, listed catalog.Bundle, currentFingerprint string) survey.Content {
+	if currentFingerprint != "" && currentFingerprint != listed.Fingerprint {
+		if content, err := j.fetcher.Published(ctx, listed); err == nil {
+			return survey.Content{Bundle: content}
+		}
+	}
+	content, err := j.fetcher.Bundle(ctx, listed)
+	return survey.Content{Bundle: content, Err: err}
+}

@@ -1,0 +1,161 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/source"
+	"github.com/catalog-audit/catalog-audit/internal/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/survey"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// Explain audits one edge, and makes its witnesses for that edge. The report
+// has one package with one edge. from and to are bundle names, or versions if
+// only one package is in question.
+func Explain(ctx context.Context, source, from, to string, options Options) (*report.Report, error) {
+	options.Channels, options.Edges = nil, nil
+	r, err := start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	j, err := r.jobFor(ctx, source, &to, &from)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkEdge(j.Package, from, to); err != nil {
+		return nil, err
+	}
+	s, err := j.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.Some(ctx, func(f, t string) bool { return f == from && t == to })
+	if err != nil {
+		return nil, err
+	}
+	return r.report([]*audited{j.conclude(result, false)}), nil
+}
+
+// Path finds the way from a bundle to the head of each channel that holds it,
+// or of each of Options.Channels, around rejected edges.
+func Path(ctx context.Context, source, from string, options Options) ([]report.Route, error) {
+	options.SkipProofs, options.FailOn = true, ""
+	r, err := start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	j, err := r.jobFor(ctx, source, &from)
+	if err != nil {
+		return nil, err
+	}
+	channels, err := j.channelsFor(from)
+	if err != nil {
+		return nil, err
+	}
+	s, err := j.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	routes := make([]report.Route, len(channels))
+	for i, channel := range channels {
+		if routes[i], err = s.Route(ctx, result, channel, from); err != nil {
+			return nil, err
+		}
+	}
+	return routes, nil
+}
+
+// jobFor prepares the package that holds the bundles, and completes their names.
+func (r *run) jobFor(ctx context.Context, catalogSource string, bundles ...*string) (*job, error) {
+	if err := r.open(ctx, catalogSource); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, name := range bundles {
+		names = append(names, *name)
+	}
+	pkg, err := r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), names...)
+	if err != nil {
+		return nil, err
+	}
+	j, err := r.newJob(ctx, pkg)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.prepare(ctx); err != nil {
+		return nil, err
+	}
+	for _, name := range bundles {
+		found, err := source.FindBundle(j.Package, *name)
+		// An entry with no bundle still has edges, which are unknown.
+		if err != nil && len(channelsHolding(j.Package, *name)) == 0 {
+			return nil, err
+		}
+		*name = cmp.Or(found.Name, *name)
+	}
+	r.progress.total = len(j.Bundles) - len(j.contents)
+	return j, nil
+}
+
+func checkEdge(p *catalog.Package, from, to string) error {
+	var targets []string
+	for _, e := range survey.Graph(p).Edges() {
+		if e.From == from {
+			targets = append(targets, e.To)
+		}
+	}
+	if slices.Contains(targets, to) {
+		return nil
+	}
+	offered := "nothing"
+	if len(targets) > 5 {
+		targets = append(targets[:4], fmt.Sprintf("%d more", len(targets)-4))
+	}
+	if len(targets) > 0 {
+		offered = strings.Join(targets, ", ")
+	}
+	return fmt.Errorf("the catalog offers no upgrade from %s to %s; from there it offers %s. The path command finds a route, and diff compares any two bundles", from, to, offered)
+}
+
+func channelsHolding(p *catalog.Package, bundle string) []string {
+	var names []string
+	for _, channel := range p.Channels {
+		if slices.ContainsFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == bundle }) {
+			names = append(names, channel.Name)
+		}
+	}
+	return names
+}
+
+// channelsFor picks the channels in which to look for a route.
+func (j *job) channelsFor(from string) ([]string, error) {
+	var all, offering []string
+	for _, channel := range j.Channels {
+		all = append(all, channel.Name)
+	}
+	for _, channel := range j.options.Channels {
+		if !slices.Contains(all, channel) {
+			return nil, fmt.Errorf("package %s has no channel %q%s", j.Name, channel, suggest.Hint(channel, all))
+		}
+	}
+	for _, e := range slices.DeleteFunc(survey.Graph(j.Package).Edges(), func(e graph.Edge) bool { return e.From != from }) {
+		offering = append(offering, e.Channels...)
+	}
+	channels := firstNonEmpty(j.options.Channels, channelsHolding(j.Package, from), sortedSet(offering), all)
+	if len(channels) == 0 {
+		return nil, fmt.Errorf("package %s has no channel", j.Name)
+	}
+	return channels, nil
+}

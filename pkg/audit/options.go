@@ -1,0 +1,143 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/catalog-audit/catalog-audit/internal/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/suggest"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// Options adjust an audit. The zero value audits everything for OLM v1 on a
+// current Kubernetes, with proofs and the user's cache.
+type Options struct {
+	Access
+
+	// Packages, Channels and Edges limit what is reported. A name that matches
+	// nothing is an error. History and routes always follow the whole graph.
+	Packages, Channels []string
+	Edges              []graph.Via
+
+	// OLM says whose gate counts beside the API server's. The default is graph.V1.
+	OLM graph.OLM
+	// KubeVersion, such as "1.21", is the clusters'. Empty means a current one.
+	KubeVersion string
+	// SkipProofs leaves out impacts and witnesses. Verdicts stay the same.
+	SkipProofs bool
+	// Enable lists the IDs of opt-in rules to apply.
+	Enable []string
+	// PreflightOff names the packages whose ClusterExtension turns the preflight off.
+	PreflightOff []string
+
+	// FailOn sets the report's outcome. The default is report.FailOnRejected.
+	FailOn report.FailOn
+	// Baseline is a catalog source or a saved report. Only what is new then fails.
+	Baseline string
+	// Candidates are inserted into the catalog, and only their edges are judged.
+	Candidates []Candidate
+	// Waivers excuse findings from the outcome.
+	Waivers []report.Waiver
+	// Now decides which waivers have expired. The default is the present.
+	Now time.Time
+
+	// Progress, if set, is told how many bundles are done, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Access says where catalogs and bundles may be read from.
+type Access struct {
+	// BundleDirs hold bundle folders at any depth. They are matched by package
+	// and CSV name, and are used instead of inline objects and images.
+	BundleDirs []string
+	// Offline forbids the network.
+	Offline bool
+	// SkipTLSVerify also permits plain HTTP.
+	SkipTLSVerify bool
+	// AuthFile and CertDir replace the places that podman would look in.
+	AuthFile string
+	CertDir  string
+	// Remap rewrites image prefixes. The longest one that matches wins.
+	Remap map[string]string
+	// CacheDir replaces the default, which is in the user's cache directory.
+	CacheDir string
+	NoCache  bool
+	// Jobs bounds the work in parallel. Zero means one job for each CPU.
+	Jobs int
+	// Stdin is read for the source "-".
+	Stdin io.Reader
+	// Warn, if set, is told what does not stop the audit, by one goroutine at a time.
+	Warn func(message string)
+}
+
+// Candidate is an unpublished bundle. Its other fields, where set, override
+// what the bundle's annotations and CSV say. If nothing gives it an edge, it
+// replaces the head of each of its channels.
+type Candidate struct {
+	// Source is a bundle folder or image.
+	Source    string
+	Channels  []string
+	Replaces  string
+	Skips     []string
+	SkipRange string
+}
+
+// settle fills in defaults, and refuses what makes no sense before any work is done.
+func (o *Options) settle() error {
+	o.OLM, o.FailOn = cmp.Or(o.OLM, graph.V1), cmp.Or(o.FailOn, report.FailOnRejected)
+	o.Packages, o.Channels, o.Edges, o.Enable = sortedSet(o.Packages), sortedSet(o.Channels), sortedSet(o.Edges), sortedSet(o.Enable)
+	if o.Now.IsZero() {
+		o.Now = time.Now()
+	}
+	if o.FailOn == report.FailOnBreaking && o.SkipProofs {
+		return errors.New("failing on proven breaks needs proofs: drop --prove=false")
+	}
+	var optIn []string
+	for _, rule := range crdcheck.Rules() {
+		if rule.OptIn {
+			optIn = append(optIn, rule.ID)
+		}
+	}
+	_, badKube := kubeversion.Parse(o.KubeVersion)
+	return cmp.Or(
+		badKube,
+		oneOf("OLM", []graph.OLM{o.OLM}, graph.V1, graph.V0),
+		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
+		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnConditional, report.FailOnBreaking, report.FailNever),
+		oneOf("opt-in rule", o.Enable, optIn...),
+	)
+}
+
+func oneOf[T ~string](what string, given []T, known ...T) error {
+	for _, value := range given {
+		if !slices.Contains(known, value) {
+			return fmt.Errorf("there is no %s %q%s", what, value, suggest.Hint(string(value), texts(known)))
+		}
+	}
+	return nil
+}
+
+func texts[T ~string](values []T) []string {
+	var all []string
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}
+
+func sortedSet[T ~string](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+func (o *Options) settings() report.Settings {
+	return report.Settings{
+		OLM: string(o.OLM), KubeVersion: o.KubeVersion, FailOn: o.FailOn, Prove: !o.SkipProofs,
+		Packages: o.Packages, Channels: o.Channels, Edges: texts(o.Edges), Enable: o.Enable,
+	}
+}
