@@ -56,7 +56,7 @@ func decodeJSON(data []byte) (*Report, error) {
 	switch {
 	case err != nil && !mistyped:
 		return nil, syntaxError(data, err)
-	case r.SchemaVersion > SchemaVersion:
+	case r.SchemaVersion > SchemaVersion && bytes.Contains(data, []byte(`"packages"`)):
 		return nil, fmt.Errorf("the report has schemaVersion %d, and this release reads up to %d: upgrade catalog-audit", r.SchemaVersion, SchemaVersion)
 	case r.SchemaVersion < 1:
 		return nil, errors.New(notAReport + ": it has no schemaVersion; " + howToSave)
