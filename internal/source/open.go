@@ -12,10 +12,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"testing/fstest"
 
 	"github.com/catalog-audit/catalog-audit/internal/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/image"
+	"github.com/catalog-audit/catalog-audit/internal/image/filetree"
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/textfile"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
@@ -174,7 +174,7 @@ func (s *Sources) crds(ctx context.Context, reader *bundle.Reader, name string) 
 		return nil, err
 	}
 	base := filepath.Base(name)
-	read, err := reader.ReadCRDs(fstest.MapFS{base: {Data: data}}, base)
+	read, err := reader.ReadCRDs(filetree.FromBytes(map[string][]byte{base: data}), base)
 	return read, within(filepath.Dir(name), err)
 }
 

@@ -32,6 +32,10 @@ type Access struct {
 // so it is well above the number of CPUs.
 const maxPulls = 16
 
+// distillVersion must change whenever manifest.Distill keeps something new, so
+// that bundles cached without it are pulled again.
+const distillVersion = "1"
+
 // Sources opens everything that one run reads.
 type Sources struct {
 	// Cache is nil when there is none.
@@ -73,7 +77,7 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 	}
 	options := image.Options{
 		Offline: access.Offline, SkipTLSVerify: access.SkipTLSVerify, AuthFile: access.AuthFile, CertDir: access.CertDir,
-		Cache: s.Cache, Warn: s.Warn,
+		Cache: s.Cache, Warn: s.Warn, DistillVersion: distillVersion,
 	}
 	for from, to := range access.Remap {
 		options.Remaps = append(options.Remaps, image.Remap{From: from, To: to})

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/catalog-audit/catalog-audit/pkg/audit"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+const aboutSource = `SOURCE is a catalog image (docker://REF, a bare reference, oci:, oci-archive:,
+docker-archive:), a folder, a file, or - for standard input.`
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check SOURCE",
+		Short: "Show which of a catalog's upgrades would be rejected",
+		Long:  "Judge every upgrade that a catalog offers, and write the matrix.\n\n" + aboutSource,
+		Example: examples(
+			"check registry.example.com/catalog:latest",
+			"check ./catalog --package widgets --bundles ./bundles --offline",
+			"check ./catalog -o table -o html=report.html -o json=report.json",
+			"# Fail only on what a change breaks, or an unpublished bundle would:",
+			"check ./catalog --baseline registry.example.com/catalog:latest",
+			"check registry.example.com/catalog:latest --candidate ./bundle",
+		),
+		Args: arguments(1),
+	}
+	flags, out := newAuditFlags(cmd), declareOutput(cmd, report.Formats())
+	out.declareAll(cmd)
+	flags.declareCatalog(cmd)
+	flags.declareChannel(cmd)
+	flags.declareEdges(cmd)
+	flags.declareCluster(cmd)
+	flags.declareOutcome(cmd)
+	flags.declareGate(cmd)
+	flags.declareAccess(cmd)
+	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+		return audit.Check(ctx, args[0], options)
+	})
+	return cmd
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain SOURCE FROM TO",
+		Short: "Show one upgrade in full, with proofs and the fix",
+		Long: "Show one upgrade in full: the three gates, every finding with its proof, and\nwhat to do. " +
+			"FROM and TO are bundle names, or versions with --package.\n\n" + aboutSource,
+		Example: examples(
+			"explain ./catalog widgets.v1.0.0 widgets.v1.1.0",
+			"explain ./catalog 1.0.0 1.1.0 --package widgets --olm v0",
+		),
+		Args: arguments(3),
+	}
+	flags, out := newAuditFlags(cmd), declareOutput(cmd, report.Formats())
+	out.declareAll(cmd)
+	flags.declareCatalog(cmd)
+	flags.declareCluster(cmd)
+	flags.declareOutcome(cmd)
+	flags.declareGate(cmd)
+	flags.declareAccess(cmd)
+	cmd.RunE = a.auditing(flags, out, edgeWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+		return audit.Explain(ctx, args[0], args[1], args[2], options)
+	})
+	return cmd
+}
+
+func edgeWriter(r *report.Report) writer {
+	return func(w io.Writer, format string, style report.Style) error {
+		if format == "table" {
+			return report.WriteEdge(w, r, style)
+		}
+		return report.Write(w, r, format, style)
+	}
+}
+
+const aboutPair = "OLD and NEW are each a CRD file, a folder of CRDs, a bundle folder or a bundle\nimage."
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Judge the upgrade between any two sets of CRDs",
+		Long:  "Judge the upgrade between any two sets of CRDs, with no catalog.\n\n" + aboutPair,
+		Example: examples(
+			"diff old-crd.yaml new-crd.yaml",
+			"diff registry.example.com/widgets-bundle:1.0.0 ./bundle --fail-on breaking",
+		),
+		Args: arguments(2),
+	}
+	flags, out := newAuditFlags(cmd), declareOutput(cmd, report.Formats())
+	out.declareAll(cmd)
+	flags.declareCluster(cmd)
+	flags.declareOutcome(cmd)
+	flags.declareAccess(cmd)
+	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+		return audit.Diff(ctx, args[0], args[1], options)
+	})
+	return cmd
+}
+
+// auditing is the body of a command that ends in a report.
+func (a *app) auditing(
+	flags *auditFlags, out *outputFlags, writerOf func(*report.Report) writer,
+	run func(ctx context.Context, args []string, options audit.Options) (*report.Report, error),
+) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		options, outputs, err := a.prepare(cmd, flags, out)
+		if err != nil {
+			return err
+		}
+		stop := a.showProgress(&options)
+		result, err := run(cmd.Context(), args, options)
+		stop()
+		if err != nil {
+			return err
+		}
+		return a.conclude(result, outputs, out.all, writerOf(result))
+	}
+}
+
+func (a *app) prepare(cmd *cobra.Command, flags *auditFlags, out *outputFlags) (audit.Options, []output, error) {
+	options, err := a.settle(cmd, flags)
+	if err != nil {
+		return options, nil, err
+	}
+	outputs, err := out.parse()
+	return options, outputs, err
+}

@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/catalog-audit/catalog-audit/internal/config"
+	"github.com/catalog-audit/catalog-audit/internal/suggest"
+	"github.com/catalog-audit/catalog-audit/pkg/audit"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// auditFlags holds the flags of the commands that read catalogs and bundles.
+// Each command declares the groups that it uses.
+type auditFlags struct {
+	options          audit.Options
+	config           string
+	tlsVerify, prove bool
+	remap, edges     []string
+	extensions       []string
+	candidates       []string
+	override         audit.Candidate
+}
+
+func newAuditFlags(cmd *cobra.Command) *auditFlags {
+	f := &auditFlags{prove: true, options: audit.Options{OLM: graph.V1, FailOn: report.FailOnRejected}}
+	cmd.Flags().SortFlags = false
+	return f
+}
+
+// declareCatalog is for a command that reads a catalog.
+func (f *auditFlags) declareCatalog(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.options.Packages, "package", nil, "only the package `NAME` (repeatable)")
+	cmd.Flags().StringArrayVar(&f.options.BundleDirs, "bundles", nil, "use the bundle folders under `DIR` instead of pulling (repeatable)")
+}
+
+func (f *auditFlags) declareChannel(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.options.Channels, "channel", nil, "only the channel `NAME` (repeatable)")
+}
+
+func (f *auditFlags) declareEdges(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.edges, "edges", nil, "only these `KINDS` of edge: replaces, skips, skipRange (default all)")
+	completeWith(cmd, "edges", string(graph.Replaces), string(graph.Skips), string(graph.SkipRange))
+}
+
+// declareCluster is for a command that gives verdicts.
+func (f *auditFlags) declareCluster(cmd *cobra.Command) {
+	declareChoice(cmd, &f.options.OLM, "olm", "whose verdict counts: OLM `VERSION` v1, or v0 for classic OLM", graph.V1, graph.V0)
+	cmd.Flags().StringVar(&f.options.KubeVersion, "kube-version", "", "the clusters' Kubernetes `VERSION`, such as 1.21 (default a current one)")
+	cmd.Flags().StringArrayVar(&f.extensions, "extensions", nil, "honour the preflight switch of the ClusterExtensions in `PATH`, a file or folder")
+}
+
+// declareOutcome is for a command whose report passes or fails.
+func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
+	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, conditional, breaking or never",
+		report.FailOnRejected, report.FailOnConditional, report.FailOnBreaking, report.FailNever)
+	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
+	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")
+	completeWith(cmd, "enable", config.OptInRules()...)
+}
+
+// declareGate is for a command that can look at a change to a catalog.
+func (f *auditFlags) declareGate(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.options.Baseline, "baseline", "", "fail only on what is new since `SOURCE`, a catalog or a saved JSON report")
+	flags.StringArrayVar(&f.candidates, "candidate", nil, "judge the upgrades into `BUNDLE`, an unpublished folder or image (repeatable)")
+	flags.StringSliceVar(&f.override.Channels, "candidate-channel", nil, "put the candidate in the channel `NAME` (repeatable)")
+	flags.StringVar(&f.override.Replaces, "replaces", "", "let the candidate replace `BUNDLE`")
+	flags.StringSliceVar(&f.override.Skips, "skips", nil, "let the candidate skip `BUNDLE` (repeatable)")
+	flags.StringVar(&f.override.SkipRange, "skip-range", "", "give the candidate the skipRange `RANGE`")
+}
+
+// declareAccess is for a command that may pull images.
+func (f *auditFlags) declareAccess(cmd *cobra.Command) {
+	flags, access := cmd.Flags(), &f.options.Access
+	flags.BoolVar(&access.Offline, "offline", false, "use no network: only inline objects, folders and the cache")
+	flags.BoolVar(&f.tlsVerify, "tls-verify", true, "require HTTPS and a valid certificate")
+	flags.StringVar(&access.AuthFile, "authfile", "", "read registry credentials from `FILE` (default as podman and Docker do)")
+	flags.StringVar(&access.CertDir, "cert-dir", "", "read CA and client certificates from `DIR`")
+	flags.StringArrayVar(&f.remap, "remap", nil, "rewrite an image prefix, as `FROM=TO` (repeatable)")
+	flags.BoolVar(&access.NoCache, "no-cache", false, "neither read nor write the cache")
+	flags.IntVar(&access.Jobs, "jobs", 0, "use at most `N` CPUs (default all)")
+	f.declareCache(cmd)
+}
+
+func (f *auditFlags) declareCache(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.options.CacheDir, "cache-dir", "", "keep the cache in `DIR` (default under the user's cache folder)")
+	cmd.Flags().StringVar(&f.config, "config", "", "read defaults and waivers from `FILE` (default "+config.DefaultName+", if present)")
+}
+
+// settle merges the flags, the config file and the extensions into options.
+func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
+	file, err := applyConfig(cmd, f.config)
+	if err != nil {
+		return audit.Options{}, err
+	}
+	o := f.options
+	o.SkipTLSVerify, o.SkipProofs, o.Stdin, o.Warn = !f.tlsVerify, !f.prove, a.stdin, a.warn
+	o.Enable, o.Waivers = append(o.Enable, file.Enable...), file.Waivers
+	for _, kind := range f.edges {
+		o.Edges = append(o.Edges, graph.Via(kind))
+	}
+	if o.Jobs < 0 {
+		return o, usageError(cmd, "--jobs is %d; give 1 or more", o.Jobs)
+	}
+	if o.Remap, err = parseRemaps(f.remap); err != nil {
+		return o, usageError(cmd, "%v", err)
+	}
+	if o.Candidates, err = f.candidateList(); err != nil {
+		return o, usageError(cmd, "%v", err)
+	}
+	off, err := config.PreflightOff(f.extensions)
+	o.PreflightOff = append(off, file.PreflightOff...)
+	return o, err
+}
+
+func parseRemaps(rules []string) (map[string]string, error) {
+	remaps := map[string]string{}
+	for _, rule := range rules {
+		from, to, _ := strings.Cut(rule, "=")
+		if from == "" || to == "" {
+			return nil, fmt.Errorf("--remap %s: write FROM=TO, such as registry.example.com/prod=localhost:5000/staging", rule)
+		}
+		remaps[from] = to
+	}
+	return remaps, nil
+}
+
+func (f *auditFlags) candidateList() ([]audit.Candidate, error) {
+	setsEdges := f.override.Replaces+f.override.SkipRange != "" || len(f.override.Skips) > 0
+	switch {
+	case len(f.candidates) == 0 && (setsEdges || len(f.override.Channels) > 0):
+		return nil, errors.New("--replaces, --skips, --skip-range and --candidate-channel need a --candidate")
+	case len(f.candidates) > 1 && setsEdges:
+		return nil, errors.New("--replaces, --skips and --skip-range describe one bundle, so they take one --candidate")
+	}
+	var candidates []audit.Candidate
+	for _, source := range f.candidates {
+		candidate := f.override
+		candidate.Source = source
+		candidates = append(candidates, candidate)
+	}
+	return candidates, nil
+}
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+var _ pflag.Value = choice[string]{}
+
+func declareChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, choices ...T) {
+	c := choice[T]{value: value}
+	for _, word := range choices {
+		c.words = append(c.words, string(word))
+	}
+	cmd.Flags().Var(c, name, usage)
+	completeWith(cmd, name, c.words...)
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+
+func (c choice[T]) Type() string { return "string" }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return errors.New(strings.TrimPrefix(suggest.Hint(word, c.words), "; "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func completeWith(cmd *cobra.Command, flag string, words ...string) {
+	// It fails only for a flag that was not declared.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}

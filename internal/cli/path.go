@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/pkg/audit"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+func (a *app) pathCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "path SOURCE FROM",
+		Short: "Find the way from a bundle to the channel head",
+		Long: `Find the way from a bundle to the head of its channels, around rejected
+upgrades. Where there is none, name what blocks it and an edit that would open
+one. It exits with 1 if no channel has a route.
+
+` + aboutSource,
+		Example: examples("path ./catalog widgets.v1.0.0", "path ./catalog 1.0.0 --package widgets --channel stable --olm v0"),
+		Args:    arguments(2),
+	}
+	flags := newAuditFlags(cmd)
+	out := declareOutput(cmd, []report.Format{{Name: "table", Description: "the route, hop by hop"}, {Name: "json", Description: "the same, for scripts"}})
+	out.declareAll(cmd)
+	flags.declareCatalog(cmd)
+	flags.declareChannel(cmd)
+	flags.declareCluster(cmd)
+	flags.declareGate(cmd)
+	flags.declareAccess(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, outputs, err := a.prepare(cmd, flags, out)
+		if err != nil {
+			return err
+		}
+		stop := a.showProgress(&options)
+		routes, err := audit.Path(cmd.Context(), args[0], args[1], options)
+		stop()
+		if err != nil {
+			return err
+		}
+		a.exitCode = exitCodeOfRoutes(routes)
+		return a.emit(outputs, out.all, func(w io.Writer, format string, style report.Style) error {
+			if format == "table" {
+				return report.WriteRoutes(w, routes, style)
+			}
+			return writeJSON(w, struct {
+				SchemaVersion int            `json:"schemaVersion"`
+				Routes        []report.Route `json:"routes"`
+			}{report.SchemaVersion, routes})
+		})
+	}
+	return cmd
+}
+
+// exitCodeOfRoutes goes by the best route.
+func exitCodeOfRoutes(routes []report.Route) int {
+	code := exitFail
+	for _, route := range routes {
+		switch {
+		case route.Status == report.NoRoute:
+		case slices.ContainsFunc(route.Steps, func(s report.Step) bool { return s.Verdict == crdcheck.Unknown }):
+			code = exitIncomplete
+		default:
+			return exitPass
+		}
+	}
+	return code
+}
+
+func writeJSON[T any](w io.Writer, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(jsonfmt.Layout{Levels: 5}.Append(nil, data), '\n'))
+	return err
+}
