@@ -1,0 +1,12 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: widgets.v1.0.0
+spec:
+  version: 1.0.0
+  replaces: widgets.v0.9.0
+  installModes:
+    - {type: AllNamespaces, supported: true}
+  customresourcedefinitions:
+    owned:
+      - {name: widgets.example.com, kind: Widget, version: v1alpha1}

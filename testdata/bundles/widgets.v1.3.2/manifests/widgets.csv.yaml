@@ -1,0 +1,14 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: widgets.v1.3.2
+  annotations:
+    olm.skipRange: ">=1.0.0 <1.3.2"
+spec:
+  version: 1.3.2
+  replaces: widgets.v1.3.1
+  installModes:
+    - {type: AllNamespaces, supported: true}
+  customresourcedefinitions:
+    owned:
+      - {name: widgets.example.com, kind: Widget, version: v1}

@@ -1,0 +1,11 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: widgets.v2.0.0
+spec:
+  version: 2.0.0
+  installModes:
+    - {type: AllNamespaces, supported: true}
+  customresourcedefinitions:
+    owned:
+      - {name: widgets.example.com, kind: Widget, version: v1}
