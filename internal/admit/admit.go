@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
@@ -72,8 +73,11 @@ func (c *Cache) Check(n *schema.Node, value, old any) []Fault {
 	case map[string]any, []any:
 		errs = append(errs, objectmeta.Validate(context.Background(), nil, value, &s.structural, false)...)
 		// The list check starts from an object.
-		holder := structural.Structural{Properties: map[string]structural.Structural{"": s.structural}}
-		errs = append(errs, listtype.ValidateListSetsAndMaps(nil, &holder, map[string]any{"": value})...)
+		holder := structural.Structural{Properties: map[string]structural.Structural{"value": s.structural}}
+		for _, err := range listtype.ValidateListSetsAndMaps(nil, &holder, map[string]any{"value": value}) {
+			err.Field = strings.TrimPrefix(strings.TrimPrefix(err.Field, "value"), ".")
+			errs = append(errs, err)
+		}
 	}
 	return c.withRules(errs, place{node: n, schema: &s.structural, value: value, old: old})
 }

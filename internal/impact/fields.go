@@ -19,6 +19,8 @@ func (j judge) fieldAdded() string {
 		return ""
 	case step.Kind == schema.IntoField && (j.old.lacks(j.parent(), step.Name) || !mayBe(j.old.nodes[j.parent()], "object")):
 		return "No existing object can have the new field, and it gets no default."
+	case step.Kind == schema.IntoField && j.old.nodes[j.parent()].Values != nil:
+		return when(j.entryFits(), "The field was an entry of the map, and every such entry is still valid and kept.")
 	case j.restatesMetadata(j.next):
 		return "The schema only restates what holds for every Kubernetes object."
 	}
@@ -87,16 +89,29 @@ func (j judge) fieldRemoved() string {
 	case j.next.open(j.parent()):
 		return "The field is still kept, because unknown fields are preserved here."
 	}
-	return when(parent.Values != nil && covers(parent.Values, j.OldNode), "The field is still kept, as an entry of the map.")
+	return when(parent.Values != nil && j.entryFits(), "The field is still kept, as an entry of the map.")
 }
 
-// covers reports that next plainly accepts and keeps every value of old.
-func covers(next, old *schema.Node) bool {
-	if next.Shape == old.Shape && isScalar(old) || acceptsAnything(next) {
+// entryFits judges a field that was a map's entry, or becomes one, by each
+// difference between its schema and that of the entries.
+func (j judge) entryFits() bool {
+	old, next := j.old.asEntry(), j.next.asEntry()
+	if j.next.readByRule() {
+		return false
+	}
+	if acceptsAnything(next.node()) && !old.node().HasDefaults {
 		return true
 	}
-	keeps := isScalar(old) || next.PreservesUnknown() && len(next.Properties) == 0 && next.Items == nil
-	return keeps && onlyTyped(next) && schemadiff.TypeWidens(old.Type(), next.Type()) && (next.Keywords.Nullable || !old.Keywords.Nullable)
+	for _, change := range schemadiff.Diff(old.node(), next.node()) {
+		inner := judge{change, old, next}
+		for _, step := range change.Path {
+			inner.old, inner.next = inner.old.child(step), inner.next.child(step)
+		}
+		if inner.Path = inner.old.path; inner.reason() == "" {
+			return false
+		}
+	}
+	return true
 }
 
 func isScalar(n *schema.Node) bool { return !mayBe(n, "object") && !mayBe(n, "array") }

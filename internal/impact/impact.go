@@ -54,8 +54,11 @@ func (j judge) reason() string {
 	case schemadiff.RuleMessageChanged:
 		return "The rule is the same; only its report of a failure changed."
 	case schemadiff.RequiredRemoved, schemadiff.EnumRemoved, schemadiff.EnumValueAdded, schemadiff.PatternRemoved,
-		schemadiff.RuleRemoved, schemadiff.NullAllowed:
+		schemadiff.RuleRemoved:
 		return onlyLoosens
+	case schemadiff.NullAllowed:
+		// A default used to replace null.
+		return when(!hasDefault(j.OldNode), onlyLoosens)
 	case schemadiff.UnknownFieldsKept:
 		return "More fields are kept, and none is lost."
 	case schemadiff.MapTypeChanged:

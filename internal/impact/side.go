@@ -44,8 +44,16 @@ func (j judge) parent() int { return len(j.Path) - 1 }
 
 // child is the side one step further down.
 func (s side) child(step schema.Step) side {
-	s.path = append(slices.Clip(s.path), step)
 	s.nodes = append(slices.Clip(s.nodes), s.node().Child(step))
+	s.path = append(slices.Clip(s.path), step)
+	return s
+}
+
+// asEntry is the side with the schema of its map's entries, if no property is its own.
+func (s side) asEntry() side {
+	if last := len(s.path); s.node() == nil {
+		s.nodes = append(slices.Clone(s.nodes[:last]), s.nodes[last-1].Values)
+	}
 	return s
 }
 

@@ -94,25 +94,34 @@ func Constrained(n *schema.Node) bool {
 
 // Skeleton is an object with just the fields that it needs. It may still break
 // a rule or an alternative of the object itself.
-func (m *Maker) Skeleton(p Pair) map[string]any {
+func (m *Maker) Skeleton(p Pair) map[string]any { return m.Complete(p, nil, "") }
+
+// Complete is a copy of given with the fields that it still needs, except for
+// the one named without.
+func (m *Maker) Complete(p Pair, given map[string]any, without string) map[string]any {
 	object := map[string]any{}
+	maps.Copy(object, given)
 	var size int64
 	for _, n := range p.nodes() {
 		if n.Keywords.XEmbeddedResource && (n == p.Node || p.Node == nil || p.Node.PreservesUnknown()) {
-			object["apiVersion"], object["kind"] = "example.com/v1", "Example"
+			maps.Copy(object, map[string]any{"apiVersion": "example.com/v1", "kind": "Example"})
+			maps.Copy(object, given)
 		}
 		for _, name := range n.Keywords.Required {
-			if field := n.Property(name); (field == nil || field.Keywords.Default == nil) && object[name] == nil && p.holds(name) {
-				m.set(object, p, name)
+			if field := n.Property(name); field == nil || field.Keywords.Default == nil {
+				m.add(object, p, name)
 			}
 		}
-		if n.Keywords.MinProperties != nil {
-			size = max(size, min(*n.Keywords.MinProperties, maxMembers))
+		if limit := n.Keywords.MinProperties; limit != nil && (p.Node == nil || atMost(*limit, p.Node.Keywords.MaxProperties)) {
+			size = max(size, min(*limit, maxMembers))
 		}
 	}
-	m.grow(p, object, int(size))
+	delete(object, without)
+	m.grow(p, object, int(size), without)
 	return object
 }
+
+func atMost(size int64, limit *int64) bool { return limit == nil || size <= *limit }
 
 // maxMembers bounds the lists and maps that are made.
 const maxMembers = 1100
@@ -134,7 +143,11 @@ func (p Pair) Field(name string) Pair {
 	return Pair{field(p.Node), field(p.Also)}
 }
 
-func (m *Maker) set(object map[string]any, p Pair, name string) {
+// add gives the object a field that it lacks, if the field would be kept.
+func (m *Maker) add(object map[string]any, p Pair, name string) {
+	if _, has := object[name]; has || !p.holds(name) {
+		return
+	}
 	if value, ok := m.Least(p.Field(name)); ok {
 		object[name] = value
 	}
@@ -143,14 +156,14 @@ func (m *Maker) set(object map[string]any, p Pair, name string) {
 // Key names the entry of a map, when any name will do.
 const Key = "key"
 
-func (m *Maker) grow(p Pair, object map[string]any, size int) {
-	for i := 0; len(object) < size && i < 2*size && p.Node != nil; i++ {
+func (m *Maker) grow(p Pair, object map[string]any, size int, without string) {
+	for i := 0; len(object) < size && i <= 2*size && p.Node != nil; i++ {
 		name := Key + strconv.Itoa(i)
 		if i < len(p.Node.Properties) {
 			name = p.Node.Properties[i].Name
 		}
-		if _, has := object[name]; !has && p.holds(name) {
-			m.set(object, p, name)
+		if name != without {
+			m.add(object, p, name)
 		}
 	}
 }
@@ -162,7 +175,7 @@ func (m *Maker) Sized(p Pair, size int) any {
 		return m.extend(p, []any{}, size)
 	}
 	object := m.Skeleton(p)
-	m.grow(p, object, size)
+	m.grow(p, object, size, "")
 	return object
 }
 
@@ -170,7 +183,7 @@ func (m *Maker) Sized(p Pair, size int) any {
 func (m *Maker) Pad(p Pair, list []any) []any {
 	var size int64
 	for _, n := range p.nodes() {
-		if n.Keywords.MinItems != nil && (p.Node == nil || p.Node.Keywords.MaxItems == nil || *n.Keywords.MinItems <= *p.Node.Keywords.MaxItems) {
+		if n.Keywords.MinItems != nil && (p.Node == nil || atMost(*n.Keywords.MinItems, p.Node.Keywords.MaxItems)) {
 			size = max(size, min(*n.Keywords.MinItems, maxMembers))
 		}
 	}

@@ -170,7 +170,7 @@ func formatSamples(format string) []any {
 	case "date":
 		return []any{"2024-01-01", "2025-01-01"}
 	case "duration":
-		return []any{"1m", "1s", "0s", "1000h"}
+		return []any{"1m", "1s", "0s", "1000h", "1d"}
 	case "byte":
 		return []any{"ZXhhbXBsZQ==", "b3RoZXI="}
 	case "uri":

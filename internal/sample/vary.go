@@ -83,6 +83,12 @@ func (v *varier) object(p Pair, object map[string]any, depth int) any {
 	if len(names) == 0 {
 		return object
 	}
+	if depth > 0 && len(p.Node.Keywords.XValidations) > 0 {
+		// The object's own rules name the values that its fields may have.
+		hints := v.ownHints(p, v.hints)
+		hints.names = v.hints.names
+		v = &varier{v.Maker, hints, v.random}
+	}
 	varied := maps.Clone(object)
 	// Some rules need one field changed, and some need many at once.
 	only, sparing := pick(v, names), v.oneIn(3)

@@ -57,11 +57,7 @@ func (b builder) wrap(p sample.Pair, path schema.Path, base any) (any, bool) {
 	if step.Kind == schema.IntoItems {
 		value = b.values.Pad(p, []any{inner})
 	} else {
-		object := b.values.Skeleton(p)
-		if given, ok := base.(admit.Object); ok {
-			maps.Copy(object, given)
-		}
-		value = b.refill(p, put(object, path[:1], inner).(admit.Object), keyOf(step))
+		value = b.object(p, base, keyOf(step), inner)
 	}
 	if b.care == unchecked || !sample.Constrained(p.Node) && (b.care == repairForOld || !sample.Constrained(p.Also)) {
 		return value, true
@@ -69,15 +65,17 @@ func (b builder) wrap(p sample.Pair, path schema.Path, base any) (any, bool) {
 	return b.values.Repair(b.job(p, path, root), value)
 }
 
-// refill makes up for a field whose absence left the object too small.
-func (b builder) refill(p sample.Pair, object admit.Object, without string) admit.Object {
-	if p.Node == nil || p.Node.Keywords.MinProperties == nil || int64(len(object)) >= *p.Node.Keywords.MinProperties {
-		return object
+// object puts one field, which may be absent, among the fields of base.
+func (b builder) object(p sample.Pair, base any, name string, value any) admit.Object {
+	given := admit.Object{}
+	if fields, ok := base.(admit.Object); ok {
+		maps.Copy(given, fields)
 	}
-	larger, _ := b.values.Sized(p, len(object)+2).(admit.Object)
-	delete(larger, without)
-	maps.Copy(object, larger)
-	return object
+	if value == (absent{}) {
+		return b.values.Complete(p, given, name)
+	}
+	given[name] = value
+	return b.values.Complete(p, given, "")
 }
 
 func (b builder) job(p sample.Pair, path schema.Path, root bool) sample.Job {
@@ -100,18 +98,10 @@ func (b builder) job(p sample.Pair, path schema.Path, root bool) sample.Job {
 // identify gives an object its apiVersion, its kind and a name.
 func (b builder) identify(object admit.Object) admit.Object {
 	object = sentTo(b.old, object)
-	metadata := admit.Object{"name": admit.PlainName}
-	namePath := schema.Path{schema.Field("metadata"), schema.Field("name")}
-	if n := b.old.Schema.At(namePath); n != nil {
-		if name, ok := b.values.Least(sample.Pair{Node: n, Also: b.next.Schema.At(namePath)}); ok {
-			metadata["name"] = name
-		}
-	}
-	given, _ := object["metadata"].(admit.Object)
+	metadata := admit.Object{"name": b.name}
 	if path := b.probe.path; len(path) > 0 && path[0].Name == "metadata" {
+		given, _ := object["metadata"].(admit.Object)
 		maps.Copy(metadata, given)
-	} else if name, ok := given["name"].(string); ok && len(b.old.Schema.Keywords.XValidations)+len(b.next.Schema.Keywords.XValidations) > 0 {
-		metadata["name"] = name // a rule may be about it
 	}
 	object["metadata"] = metadata
 	return object

@@ -15,7 +15,7 @@ import (
 // alters reports a kind of change that can have an object pruned or defaulted.
 func alters(kind schemadiff.Kind) bool {
 	switch kind {
-	case schemadiff.FieldRemoved, schemadiff.FieldAdded, schemadiff.RequiredAdded, schemadiff.NullForbidden,
+	case schemadiff.FieldRemoved, schemadiff.FieldAdded, schemadiff.RequiredAdded, schemadiff.NullForbidden, schemadiff.NullAllowed,
 		schemadiff.DefaultAdded, schemadiff.DefaultRemoved, schemadiff.DefaultChanged,
 		schemadiff.UnknownFieldsPruned, schemadiff.ValuesChanged, schemadiff.EmbeddedChanged:
 		return true
@@ -32,8 +32,8 @@ func (s *search) causes(f admit.Fault, where string) bool {
 	}
 	switch c.Kind {
 	case schemadiff.RuleAdded, schemadiff.RuleChanged:
-		return at && slices.ContainsFunc(s.NewRules(), func(rule v1.ValidationRule) bool { return rule.Rule == f.Rule })
-	case schemadiff.FieldAdded, schemadiff.FieldRemoved, schemadiff.ValuesChanged:
+		return at && s.isNewRule(f.Rule)
+	case schemadiff.FieldAdded, schemadiff.FieldRemoved, schemadiff.ValuesChanged, schemadiff.UnknownFieldsPruned:
 		// The whole schema of the value came or went.
 		return at || inside || isForbiddenField(f, where)
 	}
@@ -57,6 +57,10 @@ func (s *search) causes(f admit.Fault, where string) bool {
 		return isOutOfRange(c, f.Err)
 	}
 	return at && isKeywordError(c, f.Err)
+}
+
+func (s *search) isNewRule(text string) bool {
+	return slices.ContainsFunc(s.NewRules(), func(rule v1.ValidationRule) bool { return rule.Rule == text })
 }
 
 // asValidated is a path as the text of a schema error has it, which starts

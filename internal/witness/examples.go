@@ -36,7 +36,7 @@ func (p *Prover) FailingExamples(old, next *crd.CRD, examples []byte) []ExampleF
 				continue
 			}
 			if refusal := newlyRefused(before, after, example); refusal != "" {
-				name, _ := lookup(example, schema.Path{schema.Field("metadata"), schema.Field("name")}).(string)
+				name, _ := lookup(example, namePath).(string)
 				failures = append(failures, ExampleFailure{version.Name, name, refusal})
 			}
 		}

@@ -28,10 +28,10 @@ func (s *search) probes() iter.Seq[probe] {
 	case schemadiff.FieldRemoved:
 		return slices.Values(s.removedField())
 	case schemadiff.FieldAdded:
-		return slices.Values(append(s.omitted(), at(c.Path, s.misfits(c.NewNode)...)...))
+		return slices.Values(append(s.omitted(), s.addedField()...))
 	case schemadiff.RequiredAdded, schemadiff.DefaultAdded, schemadiff.DefaultRemoved, schemadiff.DefaultChanged:
 		return slices.Values(s.omitted())
-	case schemadiff.NullForbidden:
+	case schemadiff.NullForbidden, schemadiff.NullAllowed:
 		return slices.Values(at(c.Path, nil))
 	case schemadiff.UnknownFieldsPruned:
 		return slices.Values(s.unknownFields())
@@ -70,13 +70,42 @@ func (s *search) omitted() []probe {
 	return at(c.Path, absent{})
 }
 
+// addedField tries what the old schema kept under the new field's name.
+func (s *search) addedField() []probe {
+	c := &s.Change
+	entry := sample.Pair{Node: s.old.Schema.At(c.Path[:len(c.Path)-1]).Values}
+	if entry.Node == nil {
+		return at(c.Path, misfits(c.NewNode)...)
+	}
+	return at(c.Path, s.entryValues(entry, c.NewNode)...)
+}
+
+// entryValues lists values of an old map's entry, first any that next refuses.
+func (s *search) entryValues(entry sample.Pair, next *schema.Node) []any {
+	least, ok := s.values.Least(entry)
+	if !ok {
+		return nil
+	}
+	if next != nil {
+		for value := range s.values.Variations(sample.Pair{Node: entry.Node, Also: next}, least, &sample.Hints{}, maxEntryVariations) {
+			if len(s.cache.Check(next, value, nil)) > 0 {
+				return []any{value, least}
+			}
+		}
+	}
+	return []any{least, s.values.Sized(entry, 1)}
+}
+
 func (s *search) removedField() (probes []probe) {
 	c := &s.Change
-	if least, ok := s.values.Least(s.pair()); ok {
+	if entries := s.next.Schema.At(c.Path[:len(c.Path)-1]).Values; entries != nil {
+		probes = at(c.Path, s.entryValues(s.pair(), entries)...)
+	} else if least, ok := s.values.Least(s.pair()); ok {
 		probes = append(probes, probe{path: c.Path, value: least, anyValue: true})
 	}
-	if c.OldNode.Keywords.Default != nil {
-		probes = append(probes, s.omitted()...)
+	// Where the field is kept, its defaults are still lost.
+	if path, ok := firstDefault(c.Path, c.OldNode); ok {
+		probes = append(probes, at(path, absent{})...)
 	}
 	if len(c.OldNode.Properties) > 0 || c.OldNode.Values != nil {
 		probes = append(probes, at(c.Path, s.values.Sized(s.pair(), 1))...)
@@ -84,8 +113,28 @@ func (s *search) removedField() (probes []probe) {
 	return probes
 }
 
+// firstDefault leads to a field with a default, at or below the schema n at path.
+func firstDefault(path schema.Path, n *schema.Node) (schema.Path, bool) {
+	if n == nil || !n.HasDefaults {
+		return nil, false
+	}
+	if n.Keywords.Default != nil && path[len(path)-1].Kind == schema.IntoField {
+		return path, true
+	}
+	steps := []schema.Step{{Kind: schema.IntoItems}, {Kind: schema.IntoValues}}
+	for _, p := range n.Properties {
+		steps = append(steps, schema.Field(p.Name))
+	}
+	for _, step := range steps {
+		if found, ok := firstDefault(below(path, step), n.Child(step)); ok {
+			return found, true
+		}
+	}
+	return nil, false
+}
+
 // misfits lists values that the schema is likely to refuse or prune.
-func (s *search) misfits(n *schema.Node) []any {
+func misfits(n *schema.Node) []any {
 	if n != nil && (n.Type() == "string" || n.Type() == schema.IntOrString) {
 		return []any{true, nil}
 	}
@@ -100,6 +149,9 @@ func (s *search) unknownFields() []probe {
 	if n != nil && n.Type() == schema.AnyType && s.Change.NewNode.Type() == "array" {
 		path = below(path, schema.Step{Kind: schema.IntoItems})
 	}
+	if next := s.next.Schema.At(path); next != nil && next.Values != nil {
+		return at(below(path, schema.Step{Kind: schema.IntoValues}), misfits(next.Values)...)
+	}
 	return at(below(path, schema.Field(unknownField)), "example")
 }
 
@@ -107,11 +159,9 @@ func (s *search) entries() []probe {
 	c := &s.Change
 	path := below(c.Path, schema.Step{Kind: schema.IntoValues})
 	if c.OldNode.Values == nil {
-		return at(path, s.misfits(c.NewNode.Values)...)
+		return at(path, misfits(c.NewNode.Values)...)
 	}
-	entry := sample.Pair{Node: c.OldNode.Values}
-	least, _ := s.values.Least(entry)
-	return at(path, least, s.values.Sized(entry, 1))
+	return at(path, s.entryValues(sample.Pair{Node: c.OldNode.Values}, nil)...)
 }
 
 func (s *search) embedded() []probe {
@@ -205,7 +255,11 @@ func (s *search) candidates() iter.Seq[any] {
 	}
 }
 
-const maxVariations = 120
+// Bounds on the values that are drawn for one change.
+const (
+	maxVariations      = 120
+	maxEntryVariations = 24
+)
 
 func (s *search) suggested() []any {
 	old, next := &s.Change.OldNode.Keywords, &s.Change.NewNode.Keywords

@@ -54,6 +54,7 @@ func (p *Prover) Find(c impact.Case, examples []byte) *Witness {
 	if s.old == nil || s.next == nil {
 		return nil
 	}
+	s.name = s.chooseName()
 	found := s.run(examples)
 	if found != nil && c.OldVersion != c.NewVersion {
 		found.ReadAs = c.NewVersion
@@ -66,6 +67,7 @@ type search struct {
 	*Prover
 	impact.Case
 	old, next *admit.Endpoint
+	name      any
 }
 
 // maxProbes bounds the values that are built into whole objects.
