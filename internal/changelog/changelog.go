@@ -2,15 +2,12 @@
 package changelog
 
 import (
-	"fmt"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/impact"
-	"github.com/catalog-audit/catalog-audit/internal/plaintext"
-	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
 )
 
 // Release is one side of the comparison.
@@ -21,33 +18,67 @@ type Release struct {
 
 // Options says how much to write.
 type Options struct {
-	// All adds new fields and relaxed validation.
+	// All adds new fields and changes that ask nothing of users, and names every
+	// place of a change that is repeated.
 	All bool
 }
 
 // Write writes the notes for users who go from old to next.
 func Write(w io.Writer, old, next Release, options Options) error {
-	var b strings.Builder
-	fmt.Fprintf(&b, "# API changes from %s to %s\n", plaintext.Code(old.Name), plaintext.Code(next.Name))
-	for _, was := range old.CRDs {
-		i := slices.IndexFunc(next.CRDs, func(c *crd.CRD) bool { return c.Name() == was.Name() })
-		if i < 0 {
-			fmt.Fprintf(&b, "\n%s is removed.\n", plaintext.Code(was.Name()))
-			continue
-		}
-		for _, version := range next.CRDs[i].Versions() {
-			before := was.Version(version.Name)
-			if before == nil {
-				continue
-			}
-			for _, change := range schemadiff.Diff(before.Schema, version.Schema) {
-				_, harmless := impact.Harmless(impact.Case{Old: was, New: next.CRDs[i], OldVersion: version.Name, NewVersion: version.Name, Change: change})
-				if options.All || !harmless {
-					fmt.Fprintf(&b, "- %s: %s\n", plaintext.Code(was.Name()+" "+version.Name+" "+change.Path.String()), change.Kind)
-				}
-			}
-		}
-	}
-	_, err := io.WriteString(w, b.String())
+	p := page{Options: options, printed: map[string]string{}}
+	p.write(old.Name, next.Name, compareReleases(old, next, options))
+	_, err := io.WriteString(w, p.String())
 	return err
+}
+
+// releaseChanges is all that there is to say.
+type releaseChanges struct {
+	removed, added []*crd.CRD
+	kinds          []kindChanges // those that break something come first
+}
+
+func compareReleases(old, next Release, options Options) releaseChanges {
+	r := releaseChanges{removed: byKind(old.CRDs), added: byKind(next.CRDs)}
+	r.pair(options, func(a, b *crd.CRD) bool { return a.Name() == b.Name() })
+	r.pair(options, func(a, b *crd.CRD) bool { return kindOf(a) == kindOf(b) })
+	slices.SortStableFunc(r.kinds, func(a, b kindChanges) int {
+		return cmp.Or(trueFirst(a.breaks(), b.breaks()), compareKinds(a.next, b.next))
+	})
+	return r
+}
+
+// pair compares the CRDs that have exactly one counterpart, and takes them off the lists.
+func (r *releaseChanges) pair(options Options, same func(a, b *crd.CRD) bool) {
+	r.removed = slices.DeleteFunc(r.removed, func(old *crd.CRD) bool {
+		matches := func(next *crd.CRD) bool { return same(old, next) }
+		i := slices.IndexFunc(r.added, matches)
+		if i < 0 || slices.ContainsFunc(r.added[i+1:], matches) {
+			return false
+		}
+		if k := compareKind(old, r.added[i], options); !k.empty() {
+			r.kinds = append(r.kinds, k)
+		}
+		r.added = slices.Delete(r.added, i, i+1)
+		return true
+	})
+}
+
+func kindOf(c *crd.CRD) string { return c.Head().Spec.Names.Kind }
+
+func compareKinds(a, b *crd.CRD) int {
+	return cmp.Or(strings.Compare(kindOf(a), kindOf(b)), strings.Compare(a.Name(), b.Name()))
+}
+
+func byKind(crds []*crd.CRD) []*crd.CRD {
+	return slices.SortedStableFunc(slices.Values(crds), compareKinds)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }
