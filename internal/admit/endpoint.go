@@ -32,6 +32,7 @@ type Endpoint struct {
 	StatusSubresource bool
 
 	cache       *Cache
+	head        schema.Digest
 	storage     *schema.Node // set when storing prunes and defaults by another schema
 	keepUnknown bool
 	scale       *v1.CustomResourceSubresourceScale
@@ -46,7 +47,7 @@ func (c *Cache) Endpoint(def *crd.CRD, version string) *Endpoint {
 	spec := &def.Head().Spec
 	e := &Endpoint{
 		APIVersion: spec.Group + "/" + version, Kind: spec.Names.Kind, Schema: def.Versions()[i].Schema,
-		cache: c, keepUnknown: spec.PreserveUnknownFields,
+		cache: c, head: def.HeadDigest(), keepUnknown: spec.PreserveUnknownFields,
 	}
 	if subresources := spec.Versions[i].Subresources; subresources != nil {
 		e.StatusSubresource, e.scale = subresources.Status != nil, subresources.Scale
@@ -56,6 +57,15 @@ func (c *Cache) Endpoint(def *crd.CRD, version string) *Endpoint {
 	}
 	return e
 }
+
+// EndpointKey is equal for endpoints that answer every write alike.
+type EndpointKey struct {
+	head, shape schema.Digest
+	apiVersion  string
+}
+
+// Key identifies the endpoint by content.
+func (e *Endpoint) Key() EndpointKey { return EndpointKey{e.head, e.Schema.Shape, e.APIVersion} }
 
 // Result is the server's answer to a write.
 type Result struct {

@@ -1,6 +1,8 @@
 package admit
 
 import (
+	"slices"
+
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -44,66 +46,79 @@ type slice struct {
 }
 
 func (c *Cache) slice(n *schema.Node, values ...any) (*slice, error) {
+	s := &slice{}
+	return s, c.cut(s, n, values)
+}
+
+func (c *Cache) cut(s *slice, n *schema.Node, values []any) error {
 	p := c.part(n)
 	if p.err != nil {
-		return nil, p.err
+		return p.err
 	}
-	s := &slice{*p.structural, *p.openAPI}
+	s.structural, s.openAPI = *p.structural, *p.openAPI
 	if fallback := p.structural.Default.Object; fallback != nil {
 		values = append(values, fallback)
 	}
-	if err := c.sliceProperties(s, n, values); err != nil {
-		return nil, err
-	}
 	if n.Items != nil {
-		items, err := c.slice(n.Items, members[[]any](values, func(all, list []any) []any { return append(all, list...) })...)
+		items, err := c.slice(n.Items, members(values, func(all, list []any) []any { return append(all, list...) })...)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		s.structural.Items, s.openAPI.Items = &items.structural, &spec.SchemaOrArray{Schema: &items.openAPI}
 	}
 	if n.Values != nil {
 		entries, err := c.slice(n.Values, members(values, appendEntries)...)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		s.structural.AdditionalProperties = &structural.StructuralOrBool{Bool: true, Structural: &entries.structural}
 		s.openAPI.AdditionalProperties = &spec.SchemaOrBool{Allows: true, Schema: &entries.openAPI}
 	}
-	return s, nil
-}
-
-func (c *Cache) sliceProperties(s *slice, n *schema.Node, values []any) error {
 	if len(n.Properties) == 0 {
 		return nil
 	}
 	// CEL tells an object from a map by whether these are nil.
 	s.structural.Properties, s.openAPI.Properties = map[string]structural.Structural{}, map[string]spec.Schema{}
-	if len(values) == 0 {
-		return nil
-	}
-	for _, property := range n.Properties {
+	for _, name := range fieldsInUse(n, values) {
 		present := members(values, func(all []any, object map[string]any) []any {
-			if value, ok := object[property.Name]; ok {
+			if value, ok := object[name]; ok {
 				return append(all, value)
 			}
 			return all
 		})
-		if len(present) == 0 && property.Node.Keywords.Default == nil {
-			continue
-		}
-		child, err := c.slice(property.Node, present...)
-		if err != nil {
+		var child slice
+		if err := c.cut(&child, n.Property(name), present); err != nil {
 			return err
 		}
-		s.structural.Properties[property.Name], s.openAPI.Properties[property.Name] = child.structural, child.openAPI
+		s.structural.Properties[name], s.openAPI.Properties[name] = child.structural, child.openAPI
 	}
 	return nil
 }
 
+// fieldsInUse names the properties that the values have, or get by default.
+func fieldsInUse(n *schema.Node, values []any) []string {
+	names := members(values, func(names []string, object map[string]any) []string {
+		for name := range object {
+			if n.Property(name) != nil {
+				names = append(names, name)
+			}
+		}
+		return names
+	})
+	if n.HasDefaults && len(values) > 0 {
+		for _, property := range n.Properties {
+			if property.Node.Keywords.Default != nil {
+				names = append(names, property.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // members gathers from those values that are of type T.
-func members[T any](values []any, gather func([]any, T) []any) []any {
-	var all []any
+func members[T, M any](values []any, gather func([]M, T) []M) []M {
+	var all []M
 	for _, value := range values {
 		if container, ok := value.(T); ok {
 			all = gather(all, container)

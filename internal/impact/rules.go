@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/google/cel-go/common"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/parser"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/lru"
 
 	"github.com/catalog-audit/catalog-audit/internal/celrule"
 	"github.com/catalog-audit/catalog-audit/internal/schema"
@@ -88,14 +90,28 @@ func shareField(n *schema.Node, a, b v1.ValidationRule) bool {
 	return !named
 }
 
-func (j judge) translate(l *logic, rule v1.ValidationRule) (formula, bool) {
-	// With no macros, has() and all() stay calls, and print as they were written.
-	p, err := parser.NewParser(parser.EnableOptionalSyntax(true))
-	if err != nil {
-		return nil, false
+// parsedRules spares the parser, which is slow, a rule that many edges share.
+var parsedRules = lru.New(512)
+
+// parse returns nil for text that is not CEL.
+func parse(text string) *ast.AST {
+	if known, ok := parsedRules.Get(text); ok {
+		return known.(*ast.AST)
 	}
-	parsed, errs := p.Parse(common.NewTextSource(rule.Rule))
-	if len(errs.GetErrors()) > 0 {
+	var parsed *ast.AST
+	// With no macros, has() and all() stay calls, and print as they were written.
+	if p, err := parser.NewParser(parser.EnableOptionalSyntax(true)); err == nil {
+		if tree, errs := p.Parse(common.NewTextSource(text)); len(errs.GetErrors()) == 0 {
+			parsed = tree
+		}
+	}
+	parsedRules.Add(text, parsed)
+	return parsed
+}
+
+func (j judge) translate(l *logic, rule v1.ValidationRule) (formula, bool) {
+	parsed := parse(rule.Rule)
+	if parsed == nil {
 		return nil, false
 	}
 	self := binding{"self", j.old, j.next, constant(yes)}

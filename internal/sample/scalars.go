@@ -3,6 +3,7 @@ package sample
 import (
 	"iter"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -260,6 +261,9 @@ func (m *Maker) hintedStrings(p Pair, hints *Hints) (values []any) {
 		if !strings.ContainsAny(text, `^$[\*+|`) {
 			if hints.affixes {
 				values = append(values, text+word, word+text)
+				if match, ok := m.Matching(own, regexp.QuoteMeta(text), "", 1); ok && own != "" {
+					values = append(values, match)
+				}
 			}
 			continue
 		}

@@ -32,11 +32,11 @@ func (p *Prover) FailingExamples(old, next *crd.CRD, examples []byte) []ExampleF
 			continue
 		}
 		for _, example := range p.examplesOf(examples, before.Kind) {
-			if example["apiVersion"] != before.APIVersion || !touches(example, before.Schema, after.Schema) {
+			if example.object["apiVersion"] != before.APIVersion || !touches(example.object, before.Schema, after.Schema) {
 				continue
 			}
-			if refusal := newlyRefused(before, after, example); refusal != "" {
-				name, _ := lookup(example, namePath).(string)
+			if refusal := p.newlyRefused(before, after, example); refusal != "" {
+				name, _ := lookup(example.object, namePath).(string)
 				failures = append(failures, ExampleFailure{version.Name, name, refusal})
 			}
 		}
@@ -44,17 +44,9 @@ func (p *Prover) FailingExamples(old, next *crd.CRD, examples []byte) []ExampleF
 	return failures
 }
 
-func newlyRefused(before, after *admit.Endpoint, example admit.Object) string {
-	// A user applies the example with one request, which cannot set a status subresource.
-	sent := func(e *admit.Endpoint) admit.Object {
-		object := sentTo(e, example)
-		if e.StatusSubresource {
-			delete(object, "status")
-		}
-		return object
-	}
-	faults := after.Write(sent(after), nil).Faults
-	if len(faults) == 0 || slices.ContainsFunc(faults, admit.Fault.Unjudged) || len(before.Write(sent(before), nil).Faults) > 0 {
+func (p *Prover) newlyRefused(before, after *admit.Endpoint, ex example) string {
+	faults := p.refusalsOf(after, ex)
+	if len(faults) == 0 || slices.ContainsFunc(faults, admit.Fault.Unjudged) || len(p.refusalsOf(before, ex)) > 0 {
 		return ""
 	}
 	var quotes []string
@@ -62,6 +54,22 @@ func newlyRefused(before, after *admit.Endpoint, example admit.Object) string {
 		quotes = append(quotes, quote(fault))
 	}
 	return strings.Join(quotes, "; ")
+}
+
+type refusalKey struct {
+	endpoint admit.EndpointKey
+	example  exampleKey
+}
+
+func (p *Prover) refusalsOf(e *admit.Endpoint, ex example) []admit.Fault {
+	return p.refusals.Get(refusalKey{e.Key(), ex.key}, func() []admit.Fault {
+		object := sentTo(e, ex.object)
+		if e.StatusSubresource {
+			// A user applies the example with one request, which cannot set it.
+			delete(object, "status")
+		}
+		return e.Write(object, nil).Faults
+	})
 }
 
 // touches is false when the two schemas agree on all that the value has or gets
@@ -96,22 +104,27 @@ func touches(value any, old, next *schema.Node) bool {
 
 type exampleKey [sha256.Size]byte
 
+type example struct {
+	object admit.Object
+	key    exampleKey
+}
+
 // examplesOf lists the examples of one kind. The annotation is parsed once.
-func (p *Prover) examplesOf(examples []byte, kind string) []admit.Object {
+func (p *Prover) examplesOf(examples []byte, kind string) []example {
 	if !bytes.Contains(examples, []byte(kind)) {
 		return nil
 	}
-	all := p.examples.Get(sha256.Sum256(examples), func() (objects []admit.Object) {
+	all := p.examples.Get(sha256.Sum256(examples), func() (objects []example) {
 		var list []any
 		if json.Unmarshal(examples, &list) != nil {
 			return nil
 		}
 		for _, item := range list {
 			if object, ok := item.(admit.Object); ok {
-				objects = append(objects, object)
+				objects = append(objects, example{object, sha256.Sum256(encode(object))})
 			}
 		}
 		return objects
 	})
-	return slices.DeleteFunc(slices.Clone(all), func(object admit.Object) bool { return object["kind"] != kind })
+	return slices.DeleteFunc(slices.Clone(all), func(ex example) bool { return ex.object["kind"] != kind })
 }

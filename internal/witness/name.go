@@ -14,6 +14,7 @@ import (
 var (
 	namePath  = schema.Path{schema.Field("metadata"), schema.Field("name")}
 	anyString = schema.New(v1.JSONSchemaProps{Type: "string"}, schema.Children{})
+	anyObject = schema.New(v1.JSONSchemaProps{Type: "object"}, schema.Children{})
 )
 
 // chooseName finds a metadata.name that the root's rules allow, as a singleton
@@ -56,17 +57,26 @@ func (s *search) rulesOnName(e *admit.Endpoint) []v1.ValidationRule {
 	})
 }
 
+type nameKey struct {
+	rule string
+	name any
+}
+
+// nameCost counts what speaks against a name. It hears only the rules that read
+// nothing but the name.
 func (s *search) nameCost(name any, oldRules, nextRules []v1.ValidationRule) (cost int) {
-	breaks := func(e *admit.Endpoint, rule v1.ValidationRule) bool {
-		return s.cache.Breaks(e.Schema, true, rule, sentTo(e, admit.Object{"metadata": admit.Object{"name": name}}), nil)
+	breaks := func(rule v1.ValidationRule) bool {
+		return s.refusedNames.Get(nameKey{rule.Rule, name}, func() bool {
+			return s.cache.Breaks(anyObject, true, v1.ValidationRule{Rule: rule.Rule}, admit.Object{"metadata": admit.Object{"name": name}}, nil)
+		})
 	}
 	for _, rule := range oldRules {
-		if breaks(s.old, rule) {
+		if breaks(rule) {
 			cost += len(nextRules) + 2
 		}
 	}
 	for _, rule := range nextRules {
-		if breaks(s.next, rule) != (len(s.Change.Path) == 0 && s.isNewRule(rule.Rule)) {
+		if breaks(rule) != (len(s.Change.Path) == 0 && s.isNewRule(rule.Rule)) {
 			cost++
 		}
 	}

@@ -40,9 +40,40 @@ func (s *search) probes() iter.Seq[probe] {
 	case schemadiff.EmbeddedChanged:
 		return slices.Values(s.embedded())
 	case schemadiff.RuleAdded, schemadiff.RuleChanged:
-		return s.ruleBreakers
+		return s.remembered(s.ruleBreakers)
 	}
-	return s.refusedValues
+	return s.remembered(s.refusedValues)
+}
+
+type changeKey struct {
+	old, next        schema.Digest
+	keyword, was, is string
+}
+
+// remembered finds the first probe only once for a change that recurs in many
+// fields, as it does when they share a Go type. Most searches need no other.
+func (s *search) remembered(probes iter.Seq[probe]) iter.Seq[probe] {
+	c := &s.Change
+	if len(c.Path) == 0 {
+		return probes
+	}
+	return func(yield func(probe) bool) {
+		key := changeKey{c.OldNode.Shape, c.NewNode.Shape, c.Keyword, string(c.Old), string(c.New)}
+		first := s.firstProbes.Get(key, func() []probe {
+			for p := range probes {
+				return []probe{p}
+			}
+			return nil
+		})
+		if len(first) == 0 || !yield(probe{path: c.Path, value: first[0].value, update: first[0].update}) {
+			return
+		}
+		seen := 0
+		probes(func(p probe) bool {
+			seen++
+			return seen == 1 || yield(p)
+		})
+	}
 }
 
 func at(path schema.Path, values ...any) (probes []probe) {

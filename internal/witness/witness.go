@@ -35,9 +35,13 @@ const (
 // that resemble each other. It is safe for concurrent use, and what it was
 // asked before never changes an answer.
 type Prover struct {
-	cache    *admit.Cache
-	values   *sample.Maker
-	examples memo.Table[exampleKey, []admit.Object]
+	cache  *admit.Cache
+	values *sample.Maker
+
+	examples     memo.Table[exampleKey, []example]
+	refusals     memo.Table[refusalKey, []admit.Fault]
+	refusedNames memo.Table[nameKey, bool]
+	firstProbes  memo.Table[changeKey, []probe]
 }
 
 // NewProver returns a Prover that remembers nothing yet.
@@ -122,11 +126,11 @@ const maxExamples = 2
 func (s *search) tryExamples(p probe, examples []byte) (found *Witness, clean bool) {
 	tried := 0
 	for _, example := range s.examplesOf(examples, s.old.Kind) {
-		if example["apiVersion"] != s.old.APIVersion || tried == maxExamples {
+		if example.object["apiVersion"] != s.old.APIVersion || tried == maxExamples {
 			continue
 		}
 		tried++
-		object, ok := s.build(p, s.old.Write(example, nil).Object, repairForOld)
+		object, ok := s.build(p, s.old.Write(example.object, nil).Object, repairForOld)
 		if !ok {
 			continue
 		}
