@@ -2,7 +2,10 @@
 // be remembered without keeping them.
 package content
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"unsafe"
+)
 
 // Key is equal for equal bytes. It means nothing to another Hasher, and must
 // never reach an output.
@@ -16,5 +19,7 @@ func NewHasher() Hasher { return Hasher{[2]maphash.Seed{maphash.MakeSeed(), maph
 
 // Key hashes data.
 func (h Hasher) Key(data []byte) Key {
-	return Key{maphash.Bytes(h.seeds[0], data), maphash.Bytes(h.seeds[1], data)}
+	// maphash.Bytes works in steps of 128 bytes; a string is hashed in one, far sooner.
+	text := unsafe.String(unsafe.SliceData(data), len(data))
+	return Key{maphash.Comparable(h.seeds[0], text), maphash.Comparable(h.seeds[1], text)}
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -26,13 +27,17 @@ func Distill(files map[string][]byte) map[string][]byte {
 	if size > MaxBundleSize || len(kept) > MaxFiles {
 		return kept
 	}
-	parser := NewParser()
+	parser, distilled := NewParser(), maps.Clone(kept)
+	var budget Budget
 	for name, data := range kept {
 		if !isLoneCRD(data) {
-			kept[name] = parser.distill(data, path.Dir(name) == MetadataDir)
+			distilled[name] = parser.distill(data, budget.Parse(parser, data), path.Dir(name) == MetadataDir)
 		}
 	}
-	return kept
+	if budget.err() != nil {
+		return kept
+	}
+	return distilled
 }
 
 // isLoneCRD spots, without parsing it, the usual file that there is nothing to drop from.
@@ -42,8 +47,7 @@ func isLoneCRD(data []byte) bool {
 	return bytes.Contains(body, []byte(kindLine)) && nextSeparator(body) == len(body)
 }
 
-func (p *Parser) distill(data []byte, metadata bool) []byte {
-	file := p.Parse(data)
+func (p *Parser) distill(data []byte, file *File, metadata bool) []byte {
 	if file.FirstError() != nil || len(data) > tree.MaxSize {
 		return data
 	}

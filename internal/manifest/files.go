@@ -3,28 +3,21 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/tree"
 )
 
-// Limits on one bundle, or one folder of CRDs. Package tree has those on one file.
-const (
-	MaxFiles      = 10_000 // folders count too
-	MaxBundleSize = 256 << 20
-	maxLinks      = 16 // followed for one name
-)
+// maxLinks is how many links are followed for one name.
+const maxLinks = 16
 
-// The errors for a bundle that is past a limit.
-var (
-	ErrTooManyFiles   = fmt.Errorf("more files than the limit of %d", MaxFiles)
-	ErrBundleTooLarge = fmt.Errorf("the files together are larger than the limit of %d MiB", MaxBundleSize>>20)
-)
+// buffers outlive a package, so that each one need not grow its own.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Files reads the files of one bundle, within the limits and never outside its root.
 type Files struct {
@@ -33,8 +26,11 @@ type Files struct {
 	count, bytes int
 }
 
-// NewFiles reads from fsys into buffer, which the caller may use again afterwards.
-func NewFiles(fsys fs.FS, buffer *bytes.Buffer) *Files { return &Files{fsys: fsys, buffer: buffer} }
+// NewFiles reads from fsys. Call Release when done.
+func NewFiles(fsys fs.FS) *Files { return &Files{fsys: fsys, buffer: buffers.Get().(*bytes.Buffer)} }
+
+// Release ends the use of f, and of the bytes that it last returned.
+func (f *Files) Release() { buffers.Put(f.buffer) }
 
 // Entry is a file or a folder.
 type Entry struct {

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bytes"
 	"context"
 	"io/fs"
 	"os"
@@ -31,7 +30,6 @@ func Find(ctx context.Context, root string) ([]Folder, error) {
 
 type finder struct {
 	parser *Parser
-	buffer bytes.Buffer
 	found  []Folder
 }
 
@@ -88,7 +86,8 @@ func namedLikeCSV(entry fs.DirEntry) bool {
 }
 
 func (f *finder) packageOf(dir string) string {
-	files := NewFiles(os.DirFS(dir), &f.buffer)
+	files := NewFiles(os.DirFS(dir))
+	defer files.Release()
 	data, err := files.Read(files.Lookup(AnnotationsFile))
 	if err != nil {
 		return ""

@@ -16,8 +16,8 @@ const (
 
 // Annotations are the facts in a bundle's annotations file.
 type Annotations struct {
-	Package, DefaultChannel string
-	Channels                []string
+	Package  string
+	Channels []string
 }
 
 // metadataMask names what Annotations and DeclaresDependencies look at.
@@ -30,7 +30,7 @@ func (f *File) Annotations() Annotations {
 	get := func(name string) string {
 		return f.first().Get("annotations", "operators.operatorframework.io.bundle."+name+".v1").Scalar()
 	}
-	annotations := Annotations{Package: get("package"), DefaultChannel: get("channel.default")}
+	annotations := Annotations{Package: get("package")}
 	for channel := range strings.SplitSeq(get("channels"), ",") {
 		if channel = strings.TrimSpace(channel); channel != "" {
 			annotations.Channels = append(annotations.Channels, channel)

@@ -17,10 +17,8 @@ type block struct {
 	lines  []line
 }
 
-// contentLines indexes a document that ends with a line feed.
-func contentLines(document []byte) []line {
-	const usualLineLength = 48
-	lines := make([]line, 0, len(document)/usualLineLength)
+// appendLines indexes a document that ends with a line feed.
+func appendLines(lines []line, document []byte) []line {
 	for start := 0; start < len(document); {
 		column := indentation(document[start:])
 		offset := start + column

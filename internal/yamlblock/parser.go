@@ -10,6 +10,7 @@ package yamlblock
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/content"
 	"github.com/catalog-audit/catalog-audit/internal/tree"
@@ -19,6 +20,9 @@ import (
 // is not remembered, but only its own entries are. Otherwise the same bytes would be
 // hashed at each of the levels that lead down to a schema.
 const minBulk = 2 << 10
+
+// indexes spares each document a new list of its lines.
+var indexes = sync.Pool{New: func() any { return new([]line) }}
 
 // Parser shares entries between the documents that it parses. It is safe for
 // concurrent use, and keeps none of their bytes.
@@ -42,7 +46,10 @@ func (p *Parser) Parse(document []byte) *tree.Value {
 	if len(document) > tree.MaxSize+1 || len(document) > 0 && document[len(document)-1] != '\n' {
 		return nil
 	}
-	root := block{document, contentLines(document)}
+	index := indexes.Get().(*[]line)
+	defer indexes.Put(index)
+	*index = appendLines((*index)[:0], document)
+	root := block{document, *index}
 	if !isOrdinary(document[:root.start()]) {
 		return nil
 	}

@@ -90,6 +90,7 @@ func TestAgreesOnGeneratedLines(t *testing.T) {
 	tails := rapid.SampledFrom([]string{
 		"", "", "", "", "x", "x y ", "x", "1", "-1", "1.0", "No", "null", "~", "|", "|-", "|+", ">", "|1", "'", "'x", "x'", "''", "'x''y'", `"`, `"x`, `x"`, `"x\`,
 		"#", "# c", "x #c", "x#c", "x:", "[", "]", "{}", "[]", "[x,", "&a", "*a", "!!str", "\tx", "  ", "---", "...", "%", "é", "<<",
+		"1.2.3", ".a.b", "- 1.2.3", "--x", "-1.2.3", ".5", ".inf", "1_0", "2001-01-01 1:02:03.4",
 	})
 	parser, taken := yamlblock.NewParser(), 0
 	seeded.Check(t, func(t *rapid.T) {

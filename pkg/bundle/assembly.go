@@ -25,6 +25,8 @@ const (
 
 // assembly gathers objects into a Bundle.
 type assembly struct {
+	parser   *manifest.Parser
+	budget   manifest.Budget
 	bundle   Bundle
 	csv      *manifest.CSV
 	csvFile  string
@@ -37,6 +39,8 @@ type definition struct {
 	crd  *crd.CRD
 	file string
 }
+
+func (a *assembly) parse(data []byte) *manifest.File { return a.budget.Parse(a.parser, data) }
 
 // fail records err, if it is the first error.
 func (a *assembly) fail(file string, err error) {
@@ -108,12 +112,12 @@ func (a *assembly) addCRD(file string, c *crd.CRD) {
 
 func (a *assembly) requireComplete() {
 	if a.csv == nil {
-		a.err = cmp.Or(a.err, fmt.Errorf("%w: it holds no %s", ErrIncomplete, manifest.KindCSV))
+		a.err = cmp.Or(a.err, fmt.Errorf("the bundle holds no %s", manifest.KindCSV))
 		return
 	}
 	for _, name := range a.csv.Owned() {
 		if _, present := a.crds[name]; !present {
-			a.fail(a.csvFile, fmt.Errorf("%w: the CSV owns the CRD %q, which no manifest defines", ErrIncomplete, name))
+			a.fail(a.csvFile, fmt.Errorf("the CSV owns the CRD %q, which no manifest defines", name))
 			return
 		}
 	}

@@ -6,10 +6,6 @@
 package bundle
 
 import (
-	"bytes"
-	"errors"
-	"sync"
-
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
@@ -23,9 +19,8 @@ type Bundle struct {
 	CRDs []*crdcheck.CRD
 
 	// The bundle's own word on its place in the upgrade graph. A catalog may differ.
-	Channels                            []string
-	DefaultChannel, Replaces, SkipRange string
-	Skips                               []string
+	Channels, Skips     []string
+	Replaces, SkipRange string
 
 	// MinKubeVersion is the oldest Kubernetes that the CSV allows, or empty.
 	MinKubeVersion string
@@ -45,18 +40,10 @@ type Quirk struct {
 	Message string // fixed text, with nothing of the bundle in it
 }
 
-// ErrIncomplete means that the CSV, or a CRD that it owns, is missing.
-var ErrIncomplete = errors.New("incomplete bundle")
-
 // Reader reads bundles, and parses what they have in common only once. Its memory
 // grows with all that it has read, so use one for each package and then drop it.
 // It is safe for concurrent use.
-type Reader struct {
-	parser  *manifest.Parser
-	buffers sync.Pool
-}
+type Reader struct{ parser *manifest.Parser }
 
 // NewReader returns a Reader that has read nothing.
-func NewReader() *Reader {
-	return &Reader{parser: manifest.NewParser(), buffers: sync.Pool{New: func() any { return new(bytes.Buffer) }}}
-}
+func NewReader() *Reader { return &Reader{manifest.NewParser()} }

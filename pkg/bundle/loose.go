@@ -29,7 +29,7 @@ func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
 		}
 	}
 	w := r.startWalk(fsys)
-	defer r.buffers.Put(w.buffer)
+	defer w.files.Release()
 	switch {
 	case !info.IsDir():
 		w.readNamed(path)
@@ -52,7 +52,7 @@ func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
 func (w *walk) readNamed(name string) {
 	data, err := w.files.ReadNamed(name)
 	if w.fail(name, err); err == nil {
-		w.addFile(name, w.parser.Parse(data))
+		w.addFile(name, w.parse(data))
 	}
 }
 
@@ -86,7 +86,7 @@ func (w *walk) readLooseFile(entry manifest.Entry) {
 	if !named && !looksLikeManifest(data) {
 		return
 	}
-	file := w.parser.Parse(data)
+	file := w.parse(data)
 	if file.Err != nil && (strings.Contains(strings.ToLower(path.Base(entry.Name)), "crd") || looksLikeManifest(data)) {
 		w.fail(entry.Name, file.Err)
 	}

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,12 +11,11 @@ import (
 // Read reads a bundle from its manifests and metadata folders, or from a folder
 // that holds the CSV and the CRDs directly. It follows no link out of fsys.
 //
-// An unreadable manifest is an error, and a missing CSV or owned CRD is one that
-// wraps [ErrIncomplete]. With an error, the Bundle holds only Name, Package and
-// Version, as far as they could be learnt.
+// An unreadable manifest is an error, and so is a missing CSV or owned CRD. With an
+// error, the Bundle holds only Name, Package and Version, as far as they could be learnt.
 func (r *Reader) Read(fsys fs.FS) (*Bundle, error) {
 	w := r.startWalk(fsys)
-	defer r.buffers.Put(w.buffer)
+	defer w.files.Release()
 	manifests := w.files.Lookup(manifest.ManifestsDir)
 	flat := errors.Is(manifests.Err, fs.ErrNotExist)
 	w.readMetadata(!flat)
@@ -31,15 +29,15 @@ func (r *Reader) Read(fsys fs.FS) (*Bundle, error) {
 }
 
 // ReadObjects reads a bundle from the data of its olm.bundle.object properties.
-// The error wraps [ErrIncomplete] unless they hold the CSV and every CRD that it
-// owns. Package and the channels stay empty, as no object states them.
+// It fails unless they hold the CSV and every CRD that it owns.
+// Package and Channels stay empty, as no object states them.
 func (r *Reader) ReadObjects(objects [][]byte) (*Bundle, error) {
-	var a assembly
+	a := assembly{parser: r.parser}
 	if len(objects) > manifest.MaxFiles {
 		return &Bundle{}, manifest.ErrTooManyFiles
 	}
 	for i, data := range objects {
-		a.addFile(fmt.Sprintf("inline object %d", i+1), r.parser.Parse(data))
+		a.addFile(fmt.Sprintf("inline object %d", i+1), a.parse(data))
 	}
 	a.requireComplete()
 	return a.finish()
@@ -48,22 +46,19 @@ func (r *Reader) ReadObjects(objects [][]byte) (*Bundle, error) {
 // walk gathers a bundle from a file system.
 type walk struct {
 	assembly
-	parser *manifest.Parser
-	files  *manifest.Files
-	buffer *bytes.Buffer
+	files *manifest.Files
 }
 
 func (r *Reader) startWalk(fsys fs.FS) *walk {
-	buffer := r.buffers.Get().(*bytes.Buffer)
-	return &walk{parser: r.parser, files: manifest.NewFiles(fsys, buffer), buffer: buffer}
+	return &walk{assembly{parser: r.parser}, manifest.NewFiles(fsys)}
 }
 
-func (w *walk) parse(entry manifest.Entry) *manifest.File {
+func (w *walk) parseEntry(entry manifest.Entry) *manifest.File {
 	data, err := w.files.Read(entry)
 	if err != nil {
 		return &manifest.File{Err: err}
 	}
-	return w.parser.Parse(data)
+	return w.parse(data)
 }
 
 // readManifests carries on past an error, to learn the bundle's name.
@@ -72,7 +67,7 @@ func (w *walk) readManifests(dir manifest.Entry) {
 	w.fail(dir.Name, err)
 	for _, entry := range entries {
 		if !entry.Type.IsDir() {
-			w.addFile(entry.Name, w.parse(entry))
+			w.addFile(entry.Name, w.parseEntry(entry))
 			continue
 		}
 		w.quirk(entry.Name, quirkSubfolder)
@@ -85,10 +80,10 @@ func (w *walk) readManifests(dir manifest.Entry) {
 func (w *walk) readMetadata(required bool) {
 	entries, _ := w.files.List(w.files.Lookup(manifest.MetadataDir))
 	for _, entry := range entries {
-		file := w.parse(entry)
+		file := w.parseEntry(entry)
 		if entry.Name == manifest.AnnotationsFile {
 			annotations := file.Annotations()
-			w.bundle.Package, w.bundle.Channels, w.bundle.DefaultChannel = annotations.Package, annotations.Channels, annotations.DefaultChannel
+			w.bundle.Package, w.bundle.Channels = annotations.Package, annotations.Channels
 		}
 		if file.DeclaresDependencies() {
 			w.obstruct(obstacleDependencies)
