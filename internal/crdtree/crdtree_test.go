@@ -49,33 +49,47 @@ func drawCRD(t *rapid.T) string {
 		pick("v1", "v1beta1", "v1", "v1beta1", "v2"), holder(), versions)
 }
 
+// agree fails unless Build and crd.Decode give one result, and reports whether that is a CRD.
+func agree(t interface{ Fatalf(string, ...any) }, builder *crdtree.Builder, document string, v *tree.Value) bool {
+	got, err := builder.Build(v)
+	want, wantErr := crd.Decode([]byte(document))
+	if (err == nil) != (wantErr == nil) {
+		t.Fatalf("%s: got error %v, want %v", document, err, wantErr)
+	}
+	if err == nil && got.Digest() != want.Digest() {
+		t.Fatalf("%s:\n got %v %v\nwant %v %v", document, got.Origin(), got.Manifest(), want.Origin(), want.Manifest())
+	}
+	return err == nil
+}
+
 func TestAgreesWithDecode(t *testing.T) {
 	var builder crdtree.Builder
-	built, refused := 0, 0
+	built := map[bool]int{}
 	seeded.Check(t, func(t *rapid.T) {
 		for range 20 {
-			document := []byte(drawCRD(t))
-			v, err := tree.FromYAML(document)
+			document := drawCRD(t)
+			v, err := tree.FromYAML([]byte(document))
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := builder.Build(v)
-			want, wantErr := crd.Decode(document)
-			switch {
-			case (err == nil) != (wantErr == nil):
-				t.Fatalf("%s: got error %v, want %v", document, err, wantErr)
-			case err != nil:
-				refused++
-			case got.Digest() != want.Digest():
-				t.Fatalf("%s:\n got %v %v\nwant %v %v", document, got.Origin(), got.Manifest(), want.Origin(), want.Manifest())
-			default:
-				built++
-			}
+			built[agree(t, &builder, document, v)]++
 		}
 	})
-	if built < 200 || refused < 200 {
-		t.Errorf("only %d CRDs were built and %d refused", built, refused)
+	if built[true] < 200 || built[false] < 200 {
+		t.Errorf("only %d CRDs were built and %d refused", built[true], built[false])
 	}
+}
+
+func FuzzBuild(f *testing.F) {
+	for seed := range 40 {
+		f.Add(rapid.Custom(drawCRD).Example(seed))
+	}
+	f.Fuzz(func(t *testing.T, document string) {
+		// The library spells invalid UTF-8, which only a binary tag can bring in, its own way.
+		if v, err := tree.FromYAML([]byte(document)); err == nil && !strings.Contains(document, "binary") {
+			agree(t, new(crdtree.Builder), document, v)
+		}
+	})
 }
 
 func TestEqualSchemasAreOneNode(t *testing.T) {

@@ -25,8 +25,8 @@ type Parser struct {
 // NewParser returns a Parser that has seen nothing.
 func NewParser() *Parser { return &Parser{hasher: content.NewHasher()} }
 
-// Parse reads the object that text starts with, and returns the text after it and
-// any white space. It returns nil if there is no valid object within tree.MaxDepth.
+// Parse reads the object that text starts with, and returns the text after it.
+// It returns nil if there is no valid object within tree.MaxDepth.
 // Numbers are spelt as tree.FromYAML spells them.
 func (p *Parser) Parse(text []byte) (v *tree.Value, rest []byte) {
 	text = bytes.TrimLeft(text, space)
@@ -38,7 +38,7 @@ func (p *Parser) Parse(text []byte) (v *tree.Value, rest []byte) {
 		return nil, nil
 	}
 	v = s.value()
-	return v, bytes.TrimLeft(text[s.offset:], space)
+	return v, text[s.offset:]
 }
 
 // span is an object or an array.

@@ -1,32 +1,33 @@
 package manifest_test
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha256"
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
-
-	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
 )
 
-// TestCorpusAgreesWithThePlainPath takes every distinct file, as YAML and again as JSON.
+// TestCorpusAgreesWithThePlainPath takes every distinct file, as YAML and again as
+// JSON, so it covers both parsers, the building of CRDs and the picking of CSV fields.
 func TestCorpusAgreesWithThePlainPath(t *testing.T) {
 	root := os.Getenv("CORPUS")
 	if root == "" {
 		t.Skip("CORPUS is not set")
 	}
 	packages, _ := filepath.Glob(filepath.Join(root, "bundles", "*"))
-	if len(packages) == 0 {
-		t.Fatal("the corpus has no bundles")
-	}
+	var compared tally
+	t.Cleanup(func() {
+		t.Logf("compared %d files, %d CRDs and %d CSVs; OLM's type cannot hold %d other CSVs",
+			compared.files.Load(), compared.crds.Load(), compared.csvs.Load(), compared.undecodable.Load())
+		if compared.csvs.Load() == 0 {
+			t.Error("the corpus has no bundles")
+		}
+	})
 	for _, dir := range packages {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
@@ -39,44 +40,33 @@ func TestCorpusAgreesWithThePlainPath(t *testing.T) {
 				}
 				if sum := sha256.Sum256(data); !seen[sum] {
 					seen[sum] = true
-					compareFile(t, parser, path, data)
+					compared.file(t, parser, path, data)
 				}
 			}
 		})
 	}
 }
 
-func compareFile(t *testing.T, parser *manifest.Parser, path string, data []byte) {
+type tally struct{ files, crds, csvs, undecodable atomic.Int64 }
+
+func (n *tally) file(t *testing.T, parser *manifest.Parser, path string, data []byte) {
+	n.files.Add(1)
 	file := parser.Parse(data)
-	objects := file.Objects
-	for documents := k8syaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data))); ; {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			break
+	for i, want := range compareDocuments(t, path, data, file) {
+		fromYAML, fromJSON := file.Objects[i], parser.Parse(want.json).Objects[0]
+		if !bytes.Equal(fromJSON.Value.JSON(), want.json) {
+			t.Errorf("%s: document %d differs when read as JSON", path, i+1)
 		}
-		var want []byte
-		if err == nil {
-			want, err = yaml.YAMLToJSON(document)
+		switch {
+		case fromYAML.Kind == manifest.KindCRD:
+			n.crds.Add(1)
+			compareCRD(t, path, want.text, fromYAML, fromJSON)
+		case fromYAML.Kind != manifest.KindCSV:
+		case compareCSV(t, path, want.json, fromYAML):
+			n.csvs.Add(1)
+		default:
+			n.undecodable.Add(1)
 		}
-		if err != nil {
-			if file.Err == nil {
-				t.Errorf("%s: parsed, but the library says: %v", path, err)
-			}
-			return
-		}
-		if string(want) == "null" {
-			continue
-		}
-		if len(objects) == 0 || !bytes.Equal(objects[0].Value.JSON(), want) || objects[0].Value.Size != len(want) {
-			t.Fatalf("%s: a document differs from the library's (error: %v)", path, file.Err)
-		}
-		if objects[0].Kind == manifest.KindCRD {
-			compareCRD(t, path, document, objects[0], parser.Parse(want).Objects[0])
-		}
-		objects = objects[1:]
-	}
-	if len(objects) > 0 || file.Err != nil {
-		t.Errorf("%s: %d objects too many, and the error %v", path, len(objects), file.Err)
 	}
 }
 

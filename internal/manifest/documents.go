@@ -21,58 +21,79 @@ const separator = "---"
 
 // document is one YAML document or JSON value of a file.
 type document struct {
-	value *tree.Value
-	text  []byte
-	line  int // where text starts
+	value  *tree.Value
+	text   []byte
+	line   int // where text starts
+	isJSON bool
 }
 
-// documents splits text as the Kubernetes decoder does, and parses each part.
-// On error it also returns the documents before the fault.
+// documents splits text as the Kubernetes decoder does, into any JSON objects that
+// it starts with and then YAML documents. On error it also returns those before the fault.
 func (p *Parser) documents(text []byte) ([]document, error) {
 	if err := tree.CheckText(text); err != nil {
 		return nil, err
 	}
 	var documents []document
 	var total tree.Extent
-	var part []byte // what is left before the next separator
-	for rest, line := unixLines(text), 1; len(part)+len(rest) > 0; {
-		if len(part) == 0 {
-			if bytes.HasPrefix(rest, []byte(separator)) {
-				marker, after, _ := bytes.Cut(rest[len(separator):], []byte("\n"))
-				if marker = bytes.TrimSpace(marker); len(marker) > 0 && marker[0] != '#' {
-					return documents, fmt.Errorf("line %d: only a comment may follow %s", line, separator)
-				}
-				rest, line = after, line+1
-			}
-			end := nextSeparator(rest)
-			part, rest = rest[:end], rest[end:]
+	for rest, line := unixLines(text), 1; len(rest) > 0; {
+		doc, start := document{line: line}, rest
+		if len(documents) == 0 || documents[len(documents)-1].isJSON {
+			doc.value, rest = p.json.Parse(start)
 		}
-		value, after, err := p.firstDocument(part)
+		var err error
+		if doc.isJSON = doc.value != nil; doc.isJSON {
+			doc.text = start[:len(start)-len(rest)]
+			rest = afterJSON(rest)
+		} else if doc.text, rest, err = cutYAML(start); err != nil {
+			return documents, atLine(line+bytes.Count(doc.text, []byte("\n")), err)
+		} else {
+			doc.value, err = p.parseYAML(doc.text)
+		}
 		if err == nil {
-			err = total.Add(value)
+			err = total.Add(doc.value)
 		}
 		if err != nil {
 			return documents, atLine(line, err)
 		}
-		doc := document{value, part[:len(part)-len(after)], line}
-		documents, part = append(documents, doc), after
-		if len(part)+len(rest) > 0 {
-			line += bytes.Count(doc.text, []byte("\n"))
+		if documents = append(documents, doc); len(rest) > 0 {
+			line += bytes.Count(start[:len(start)-len(rest)], []byte("\n"))
 		}
 	}
 	return documents, nil
 }
 
-// firstDocument parses text with no separator in it. Only JSON can leave a rest.
-func (p *Parser) firstDocument(text []byte) (value *tree.Value, rest []byte, err error) {
-	if value, rest = p.json.Parse(text); value != nil {
-		return value, rest, nil
+// afterJSON drops the end of the line, or all that is left if that is white space.
+func afterJSON(rest []byte) []byte {
+	if len(bytes.TrimLeft(rest, " \t\r\n")) == 0 {
+		return nil
 	}
-	if value = p.yaml.Parse(text); value != nil {
-		return value, nil, nil
+	return bytes.TrimPrefix(bytes.TrimLeft(rest, " \t"), []byte("\n"))
+}
+
+// cutYAML splits off a document. A separator on its first line stays in it, and the
+// one that ends it is dropped. On error, document is the text before the faulty line.
+func cutYAML(text []byte) (document, rest []byte, err error) {
+	for from := 0; ; from = len(text) - len(rest) {
+		end := from + nextSeparator(text[from:])
+		if end == len(text) {
+			return text, nil, nil
+		}
+		var marker []byte
+		marker, rest, _ = bytes.Cut(text[end+len(separator):], []byte("\n"))
+		if marker = bytes.TrimSpace(marker); len(marker) > 0 && marker[0] != '#' {
+			return text[:end], nil, fmt.Errorf("only a comment may follow %s", separator)
+		}
+		if end > 0 {
+			return text[:end], rest, nil
+		}
 	}
-	value, err = tree.FromYAML(text)
-	return value, nil, err
+}
+
+func (p *Parser) parseYAML(document []byte) (*tree.Value, error) {
+	if value := p.yaml.Parse(bytes.TrimPrefix(document, []byte(separator+"\n"))); value != nil {
+		return value, nil
+	}
+	return tree.FromYAML(document)
 }
 
 // lineOf is the line of the file that a fault in the document lies on, as near as can be told.
@@ -148,7 +169,7 @@ func atLine(first int, err error) error {
 
 // kubernetesAgrees runs the decoder that both OLMs use on a file's own bytes, and
 // reports whether it finds the same documents.
-func kubernetesAgrees(data []byte, documents []document) bool {
+func (p *Parser) kubernetesAgrees(data []byte, documents []document) bool {
 	const sniffBytes = 4096
 	decoder := k8syaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), sniffBytes)
 	documents = slices.DeleteFunc(slices.Clone(documents), func(d document) bool { return d.value.IsNull() })
@@ -160,7 +181,11 @@ func kubernetesAgrees(data []byte, documents []document) bool {
 			return errors.Is(err, io.EOF) && len(documents) == 0
 		case len(found) == 0 || string(found) == "null":
 			continue
-		case len(documents) == 0 || !bytes.Equal(found, documents[0].value.JSON()):
+		}
+		if value, _ := p.json.Parse(found); value != nil {
+			found = value.JSON() // the decoder passes JSON on as it is spelt
+		}
+		if len(documents) == 0 || !bytes.Equal(found, documents[0].value.JSON()) {
 			return false
 		}
 		documents = documents[1:]

@@ -28,7 +28,7 @@ type File struct {
 	Objects []Object
 	// Err says why the rest of the file, after Objects, cannot be parsed.
 	Err error
-	// Misread reports an encoding that OLM's decoder fails on or reads otherwise.
+	// Misread reports an encoding, or a mix of JSON and YAML, that OLM's decoder fails on or reads otherwise.
 	Misread bool
 }
 
@@ -76,9 +76,9 @@ func (p *Parser) parse(data []byte) *File {
 			file.Objects = p.appendObjects(file.Objects, doc, Object{Value: doc.value, Late: i > 0})
 		}
 	}
-	if marked := len(text) != len(data) || len(data) > 0 && data[0] >= 0xfe; marked && err == nil {
-		file.Misread = !kubernetesAgrees(data, documents)
-	}
+	marked := len(text) != len(data) || len(data) > 0 && data[0] >= 0xfe
+	mixed := len(documents) > 1 && documents[0].isJSON && !documents[len(documents)-1].isJSON
+	file.Misread = err == nil && (marked || mixed) && !p.kubernetesAgrees(data, documents)
 	return file
 }
 

@@ -18,7 +18,7 @@ const (
 	quirkSubfolder  = "the manifests folder holds a subfolder; OLM v0 and v1 fail on it, and opm skips it"
 	quirkCRDTwice   = "a CRD is defined more than once; OLM v1 refuses the bundle, and the audit uses the last definition"
 	quirkCSVTwice   = "the bundle holds more than one CSV; OLM and the audit use the last, and opm the first"
-	quirkEncoding   = "OLM cannot decode this file as it is encoded; save it as UTF-8 with no byte order mark"
+	quirkEncoding   = "OLM cannot decode this file as it is encoded; save it as all YAML or all JSON, in UTF-8 with no byte order mark"
 	quirkNoKind     = "a document states no kind; OLM v1 fails on it, and OLM v0 and opm skip it"
 	quirkInMetadata = "a CRD lies in the metadata folder; OLM v0 applies it, and OLM v1 and the audit do not"
 )

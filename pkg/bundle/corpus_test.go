@@ -1,8 +1,10 @@
 package bundle_test
 
 import (
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
@@ -31,6 +33,24 @@ func corpus(tb testing.TB) [][]string {
 		packages = append(packages, byPackage[name])
 	}
 	return packages
+}
+
+func TestCorpusIsReadableRawAndDistilled(t *testing.T) {
+	for _, paths := range corpus(t) {
+		reader := bundle.NewReader()
+		for _, path := range paths {
+			raw, err := reader.Read(os.DirFS(path))
+			if err != nil {
+				t.Errorf("%s: %v", path, err)
+				continue
+			}
+			data := map[string][]byte{}
+			for _, name := range must(fs.Glob(os.DirFS(path), "*/*")) {
+				data[name] = must(os.ReadFile(filepath.Join(path, name)))
+			}
+			requireSame(t, must(reader.Read(fileSystem(manifest.Distill(data)))), raw)
+		}
+	}
 }
 
 func BenchmarkCorpusFind(b *testing.B) {

@@ -24,6 +24,7 @@ func TestBadInputNamesFileAndCause(t *testing.T) {
 		"cut JSON":          {crdFile, asJSON(widgets)[:90], "line 2: found unexpected end of stream"},
 		"cut UTF-16":        {crdFile, asUTF16(widgets, unicode.LittleEndian)[:91], "ends in the middle of a character"},
 		"text after ---":    {crdFile, "--- " + asJSON(widgets), "line 1: only a comment may follow ---"},
+		"---# as a start":   {crdFile, "---#\n" + widgets, "line 2: mapping values are not allowed"},
 		"keyword's type":    {crdFile, widgets + "            maxLength: ten\n", "line 26: spec.versions.0.schema.openAPIV3Schema.properties.right.maxLength: expected int64, found string"},
 		"head's type":       {crdFile, replace(widgets, "Namespaced", "[]"), "line 10: spec.scope: expected string, found array"},
 		"API version":       {crdFile, replace(widgets, "io/v1", "io/v2"), `line 1: apiVersion: "apiextensions.k8s.io/v2" is neither`},

@@ -57,6 +57,7 @@ func spellings() []spelling {
 		{"another document after", around("", "---\n"+service), ""},
 		{"another document before", around(service+"---\n", ""), late},
 		{"empty documents before", around("---\n---\n\n---\n", ""), late},
+		{"ended empty document before", around("---\n...\n---\n", ""), late},
 		{"licence before a separator", around("# Licence\n---\n", ""), late},
 		{"List", func(s string) string { return asList(service, s) }, "inside a List"},
 		{"List in JSON", func(s string) string { return asJSON(asList(s)) }, "inside a List"},
@@ -64,6 +65,9 @@ func spellings() []spelling {
 		{"JSON with tabs and CRLF", func(s string) string { return asCRLF(indented(s)) }, ""},
 		{"JSON with a BOM", func(s string) string { return bom + indented(s) }, ""},
 		{"JSON stream", func(s string) string { return asJSON(service) + asJSON(s) }, late},
+		{"JSON after a separator", func(s string) string { return "---\n" + indented(s) }, ""},
+		{"JSON, then YAML", func(s string) string { return asJSON(s) + "\n---\n" + service }, ""},
+		{"JSON stream, then YAML", func(s string) string { return asJSON(s) + asJSON(service) + "\n---\n" + service }, encoded},
 		{"flow style", func(s string) string { return strings.Replace(indented(s), `"kind"`, "kind", 1) }, ""},
 	}
 }
