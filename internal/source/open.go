@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/image"
@@ -175,6 +176,9 @@ func (s *Sources) crds(ctx context.Context, reader *bundle.Reader, name string) 
 	}
 	base := filepath.Base(name)
 	read, err := reader.ReadCRDs(filetree.FromBytes(map[string][]byte{base: data}), base)
+	if err != nil && !strings.HasPrefix(err.Error(), base) {
+		return nil, within(name, err)
+	}
 	return read, within(filepath.Dir(name), err)
 }
 

@@ -1,0 +1,44 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PREFIX ?=
+BINARY := bin/catalog-audit
+LDFLAGS := -s -w -X github.com/catalog-audit/catalog-audit/internal/version.release=$(VERSION)
+
+.PHONY: build demo install test race e2e corpus lint bench dist clean
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o $(BINARY) ./cmd/catalog-audit
+
+demo: build
+	$(BINARY) check testdata/catalogs/demo --offline --fail-on never
+
+# Into PREFIX/bin if that is given, and otherwise where go install puts programs.
+install:
+	$(if $(PREFIX),GOBIN='$(abspath $(PREFIX))/bin') go install -ldflags '$(LDFLAGS)' ./cmd/catalog-audit
+
+test:
+	go test -skip '^TestCorpus' ./...
+
+race:
+	go test -race -timeout 30m -skip '^TestCorpus' ./...
+
+e2e:
+	cd e2e && go test -skip '^TestCorpus' ./...
+
+corpus:
+	$(if $(and $(CORPUS),$(EXPECTED)),,$(error usage: make corpus CORPUS=DIR EXPECTED=DIR))
+	CORPUS='$(abspath $(CORPUS))' EXPECTED='$(abspath $(EXPECTED))' go test -count 1 -timeout 60m -run '^TestCorpus' \
+		$$(grep -rl --include '*_test.go' '^func TestCorpus' ./cmd ./internal ./pkg | xargs -n 1 dirname | sort -u)
+
+lint:
+	golangci-lint run ./...
+	cd e2e && golangci-lint run ./...
+
+bench: build
+	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' go test -run '^$$' -bench Table -benchtime 1x -timeout 2h ./internal/testing/bench
+
+dist:
+	scripts/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// checkCorpus audits a catalog under $CORPUS, offline.
+func checkCorpus(t *testing.T, wantCode int, catalog string, flags ...string) *report.Report {
+	t.Helper()
+	if os.Getenv("CORPUS") == "" || os.Getenv("EXPECTED") == "" {
+		t.Skip("run make corpus CORPUS=DIR EXPECTED=DIR")
+	}
+	cmd := exec.CommandContext(t.Context(), "catalog-audit", append([]string{"check", catalog, "--offline", "--no-cache", "-o", "json"}, flags...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr = os.Getenv("CORPUS"), &stderr
+	out, err := cmd.Output()
+	if exitCode(err) != wantCode {
+		t.Fatalf("%v: got %v, want exit code %d\n%s", cmd.Args, err, wantCode, &stderr)
+	}
+	result, err := report.Read(bytes.NewReader(out))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestCorpusCommunityVerdicts(t *testing.T) {
+	compareVerdicts(t, checkCorpus(t, 1, "catalog", "--bundles", "bundles"), "expected-community.tsv")
+}
+
+func TestCorpusPublishedVerdicts(t *testing.T) {
+	compareVerdicts(t, checkCorpus(t, 1, "published/v4.16"), "expected-published-v4.16.tsv")
+}
+
+// compareVerdicts reads rows of package, from, to, preflight and API server.
+func compareVerdicts(t *testing.T, result *report.Report, file string) {
+	expected, err := os.ReadFile(filepath.Join(os.Getenv("EXPECTED"), file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	gates := map[[3]string]crdcheck.Gates{}
+	for _, p := range result.Packages {
+		for _, e := range p.Edges {
+			gates[[3]string{p.Name, e.From, e.To}] = e.Gates
+		}
+	}
+	rows := slices.Collect(strings.Lines(string(expected)))[1:]
+	for _, row := range rows {
+		fields := strings.Split(row, "\t")
+		edge := [3]string(fields)
+		got, found := gates[edge]
+		delete(gates, edge)
+		if !found || !agrees(got.Preflight, fields[3]) || !agrees(got.APIServer, fields[4]) {
+			t.Errorf("%v: got %+v, want %v", edge, got, fields[3:])
+		}
+	}
+	for edge := range gates {
+		t.Errorf("%v is not an expected edge", edge)
+	}
+	t.Logf("compared %d edges", len(rows))
+}
+
+// agrees allows for expectations that know only fresh installs, or have none.
+func agrees(got crdcheck.Verdict, want string) bool {
+	return string(got) == want || want == "accepted" && got == crdcheck.Conditional || want == "-" && got != crdcheck.Unknown
+}
+
+func TestCorpusWithoutCRDsIsUnknown(t *testing.T) {
+	if edges := checkCorpus(t, 3, "published/v4.20").Summary.Edges; edges.Total == 0 || edges.Unknown != edges.Total {
+		t.Errorf("got %+v, want every edge unknown", edges)
+	}
+}
+
+func TestCorpusIsNoNewsToItself(t *testing.T) {
+	if summary := checkCorpus(t, 0, "catalog", "--baseline", "catalog").Summary; summary.UnchangedPackages == 0 || summary.Bundles > 0 {
+		t.Errorf("got %+v, want every package unchanged", summary)
+	}
+}
+
+func TestCorpusKnownCases(t *testing.T) {
+	const accepted, conditional, rejected = crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected
+	for _, test := range []struct {
+		pkg, from, to, flags string
+		gates                crdcheck.Gates // empty ones are not compared
+		// Exactly one finding of each CRD concerns this, and it has this rule.
+		concerns, rule string
+	}{
+		{"mariadb-operator", "0.20.0", "0.21.0", "", crdcheck.Gates{Preflight: rejected}, " .spec.image", "type-changed"},
+		{"external-secrets-operator", "0.4.4", "0.5.0", "", crdcheck.Gates{Preflight: accepted, APIServer: rejected}, "refuses", "crd-invalid"},
+		{"datadog-operator", "1.7.0", "1.8.0", "", crdcheck.Gates{APIServer: conditional}, "v1alpha1 is removed", "stored-version-history"},
+		{"aws-neuron-operator", "0.0.5", "1.0.0", "", crdcheck.Gates{Preflight: rejected, APIServer: rejected, OLMv0: rejected}, "are stored", "stored-version-removed"},
+		{"group-sync-operator", "0.0.7", "0.0.8", "--olm v0 --kube-version 1.21", crdcheck.Gates{APIServer: accepted, OLMv0: conditional}, ".reason pattern", "pattern-added"},
+	} {
+		t.Run(test.pkg, func(t *testing.T) {
+			flags := append(strings.Fields(test.flags), "--package", test.pkg, "--bundles", filepath.Join("bundles", test.pkg), "--fail-on", "never")
+			p := &checkCorpus(t, 0, "catalog", flags...).Packages[0]
+			i := slices.IndexFunc(p.Edges, func(e report.Edge) bool {
+				return strings.HasSuffix(e.From, test.from) && strings.HasSuffix(e.To, test.to)
+			})
+			if i < 0 {
+				t.Fatal("no such edge")
+			}
+			got := p.Edges[i].Gates
+			for _, gate := range [][2]crdcheck.Verdict{{got.Preflight, test.gates.Preflight}, {got.APIServer, test.gates.APIServer}, {got.OLMv0, test.gates.OLMv0}} {
+				if gate[1] != "" && gate[0] != gate[1] {
+					t.Errorf("got %+v, want %+v", got, test.gates)
+				}
+			}
+			seen := map[string]bool{}
+			for _, f := range findingsOf(p, &p.Edges[i]) {
+				if strings.Contains(" "+f.Path+" "+f.Message, test.concerns) && !strings.HasPrefix(f.Path, ".spec.imagePull") {
+					if f.Rule != test.rule || seen[f.CRD] {
+						t.Errorf("unexpected finding %+v", f)
+					}
+					seen[f.CRD] = true
+				}
+			}
+			if len(seen) == 0 {
+				t.Errorf("no finding concerns %q", test.concerns)
+			}
+		})
+	}
+}

@@ -1,0 +1,78 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// measurement is one run of the program.
+type measurement struct {
+	seconds     float64
+	peakMB      float64 // zero where there is no /proc
+	reportBytes int
+	edges       report.Counts
+}
+
+// median runs the program three times, and keeps the middle time and the highest peak.
+func median(b *testing.B, args ...string) measurement {
+	runs := []measurement{measure(b, args...), measure(b, args...), measure(b, args...)}
+	peak := max(runs[0].peakMB, runs[1].peakMB, runs[2].peakMB)
+	slices.SortFunc(runs, func(x, y measurement) int { return int(1000 * (x.seconds - y.seconds)) })
+	runs[1].peakMB = peak
+	return runs[1]
+}
+
+// measure runs check, and requires that it could judge every edge.
+func measure(b *testing.B, args ...string) measurement {
+	saved := filepath.Join(b.TempDir(), "report.json")
+	cmd := exec.CommandContext(b.Context(), os.Getenv("BINARY"), append([]string{"check", "--fail-on=never", "-o", "json=" + saved}, args...)...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	start := time.Now()
+	must(b, cmd.Start())
+	done, peak := make(chan struct{}), make(chan float64)
+	go func() { peak <- watchMemory(cmd.Process.Pid, done) }()
+	err := cmd.Wait()
+	m := measurement{seconds: time.Since(start).Seconds()}
+	close(done)
+	if m.peakMB = <-peak; err != nil {
+		b.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
+	}
+	data, err := os.ReadFile(saved)
+	must(b, err)
+	result, err := report.Read(bytes.NewReader(data))
+	must(b, err)
+	if m.reportBytes, m.edges = len(data), result.Summary.Edges; m.edges.Total == 0 || m.edges.Unknown > 0 {
+		b.Fatalf("%v left edges unjudged: %+v", cmd.Args, m.edges)
+	}
+	return m
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// watchMemory polls, because the figure from wait4 includes the parent's memory
+// at the fork, and this parent holds a registry.
+func watchMemory(pid int, done <-chan struct{}) (peakMB float64) {
+	for tick := time.Tick(10 * time.Millisecond); ; {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		if match := highWaterMark.FindSubmatch(status); match != nil {
+			kibibytes, _ := strconv.ParseFloat(string(match[1]), 64)
+			peakMB = kibibytes * 1024 / 1e6
+		}
+		select {
+		case <-done:
+			return peakMB
+		case <-tick:
+		}
+	}
+}

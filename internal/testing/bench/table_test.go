@@ -1,0 +1,110 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/testing/registry"
+)
+
+// table collects the rows, which are printed at the end.
+type table struct{ *tabwriter.Writer }
+
+func (t table) row(work string, m measurement, note string, args ...any) {
+	_, _ = fmt.Fprintf(t, "%s\t%.2f s\t%.0f MB\t%s\n", work, m.seconds, m.peakMB, fmt.Sprintf(note, args...))
+}
+
+// BenchmarkTable runs $BINARY on $CORPUS, or else on a generated catalog.
+func BenchmarkTable(b *testing.B) {
+	if os.Getenv("BINARY") == "" {
+		b.Skip("run make bench")
+	}
+	w := workload(os.Getenv("CORPUS"))
+	if w == "" {
+		w = generate(b, shape{packages: 30, bundles: 30, editEvery: 2})
+	}
+	t := table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	_, _ = fmt.Fprintf(t, "\nWORK, ON %d CPUS\tTIME\tPEAK MEMORY\tAGAINST THE TARGET\n", runtime.GOMAXPROCS(0))
+	folderRows(b, t, w)
+	registryRows(b, t, w)
+	scalingRows(b, t)
+	must(b, t.Flush())
+}
+
+func fromFolders(w workload, flags ...string) []string {
+	return append([]string{w.catalog(), "--bundles", w.bundles(), "--offline", "--no-cache"}, flags...)
+}
+
+func folderRows(b *testing.B, t table, w workload) {
+	quick, proven := median(b, fromFolders(w, "--prove=false")...), median(b, fromFolders(w)...)
+	start := time.Now()
+	failed := plainLoop(b, w)
+	plain := time.Since(start).Seconds()
+	debug.FreeOSMemory()
+	_, _ = fmt.Fprintf(t, "Plain crdify loop\t%.2f s\t\t(%d CRD pairs fail)\n", plain, failed)
+	t.row(fmt.Sprintf("Folders, no proofs (%d edges)", quick.edges.Total), quick, "%.1f times as fast; want 25 on the corpus, and 512 MB", plain/quick.seconds)
+	t.row("Folders, with proofs", proven, "%.2f times that time; want 2 at most", proven.seconds/quick.seconds)
+}
+
+func registryRows(b *testing.B, t table, w workload) {
+	r := registry.Start(b, registry.Options{})
+	image, lastBundle := publish(b, r, w)
+	pull := func(cache string, flags ...string) []string {
+		return append([]string{"docker://" + image, "--tls-verify=false", "--cache-dir", cache}, flags...)
+	}
+	cache := b.TempDir()
+	cold := measure(b, pull(cache)...)
+	t.row("Registry, cold cache", cold, "want 60 s and 512 MB (%d requests)", r.TakeCounts().Requests)
+	warm := median(b, pull(cache)...)
+	t.row("Registry, warm cache", warm, "want 3 s (%d layers pulled)", r.TakeCounts().Blobs)
+	t.row("One candidate, warm cache", median(b, pull(cache, "--candidate", lastBundle)...), "want 2 s")
+	r.SetFaults(registry.Faults{Latency: 50 * time.Millisecond})
+	t.row("Registry, cold, 50 ms a request", measure(b, pull(b.TempDir())...), "want 120 s")
+}
+
+// publish pushes the bundles, and a catalog that names them by digest. It also
+// returns the folder of the last bundle of the package that has the most.
+func publish(b *testing.B, r *registry.Registry, w workload) (image, lastBundle string) {
+	config, err := declcfg.LoadFS(b.Context(), os.DirFS(w.catalog()))
+	must(b, err)
+	counts, most := map[string]int{}, 0
+	for i := range config.Bundles {
+		blob := &config.Bundles[i]
+		folder, files := w.folderOf(blob.Package, blob.Image), registry.Files{}
+		for _, part := range []string{"manifests", "metadata"} {
+			for name, text := range registry.ReadDir(b, filepath.Join(folder, part)) {
+				files[part+"/"+name] = text
+			}
+		}
+		blob.Image = r.PushBundle(fmt.Sprintf("%s:b%d", blob.Package, i), files)
+		if counts[blob.Package]++; counts[blob.Package] > most {
+			most, lastBundle = counts[blob.Package], folder
+		}
+	}
+	var text bytes.Buffer
+	must(b, declcfg.WriteJSON(*config, &text))
+	r.PushCatalog("catalog:latest", registry.Files{"catalog.json": text.String()})
+	return r.Host + "/catalog:latest", lastBundle
+}
+
+func scalingRows(b *testing.B, t table) {
+	few := median(b, fromFolders(generate(b, shape{packages: 20, bundles: 20, editEvery: 2}))...)
+	many := median(b, fromFolders(generate(b, shape{packages: 200, bundles: 20, editEvery: 2}))...)
+	t.row("20 generated packages", few, "")
+	t.row("200 generated packages", many, "%.1f times the time and %.1f times the memory; want 11 and 2", many.seconds/few.seconds, many.peakMB/few.peakMB)
+	for _, editEvery := range []int{50, 5} {
+		m := median(b, fromFolders(generate(b, shape{packages: 1, bundles: 500, editEvery: editEvery, skipAll: true}))...)
+		distinct := 500 / editEvery
+		t.row(fmt.Sprintf("500 bundles that skip all, %d distinct CRDs", distinct), m,
+			"%d edges, %d CRD pairs, a report of %d MB", m.edges.Total, distinct*(distinct+1)/2, m.reportBytes/1e6)
+	}
+}
