@@ -39,7 +39,8 @@ func writeHTML(w io.Writer, r *Report) error {
 	}
 	// The scripts share one module scope. The last one starts the page.
 	if page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
-		"package.js", "appendix.js", "matrix.js", "graph.js", "edge.js", "finding.js", "yaml.js", "main.js"); err != nil {
+		"package.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
+		"edge.js", "finding.js", "comparison.js", "yaml.js", "main.js"); err != nil {
 		return err
 	}
 	source, err := htmlSource("page.html")
@@ -56,6 +57,7 @@ func writeHTML(w io.Writer, r *Report) error {
 // pack compresses each package by itself, so the page unpacks only those that are opened.
 func (page *htmlPage) pack(r *Report) error {
 	overview := htmlOverview{Report: r, Packages: make([]htmlRow, len(r.Packages))}
+	overview.UnknownCauses = mapped(unknownCauses(viewPackages(r)), (*unknownCause).words)
 	page.Packages = make([]string, len(r.Packages))
 	failures := make([]error, len(r.Packages))
 	var workers errgroup.Group

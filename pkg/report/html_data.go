@@ -13,7 +13,8 @@ import (
 // htmlOverview is all that the page unpacks when it opens.
 type htmlOverview struct {
 	*Report
-	Packages []htmlRow `json:"packages,omitempty"`
+	Packages      []htmlRow `json:"packages,omitempty"`
+	UnknownCauses []string  `json:"unknownCauses,omitempty"`
 }
 
 // htmlRow is a package's line in the overview.
@@ -64,11 +65,6 @@ type htmlWitness struct {
 	*crdcheck.Witness
 	Object string `json:"object,omitempty"`
 	Update string `json:"update,omitempty"`
-}
-
-// htmlIsNote reports whether a finding is shown per package instead of per edge.
-func htmlIsNote(f *crdcheck.Finding) bool {
-	return f.Gates == crdcheck.Gates{} && !f.Hazard && f.Impact != crdcheck.Breaking
 }
 
 // htmlSplit divides a package into its line of the overview and its details.
@@ -124,7 +120,7 @@ func htmlRowOf(p *Package) htmlRow {
 }
 
 func htmlFindingOf(f crdcheck.Finding) htmlFinding {
-	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), Note: htmlIsNote(&f)}
+	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), Note: isNote(&f)}
 	if w := f.Witness; w != nil {
 		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update)}
 	}

@@ -14,6 +14,7 @@ type htmlGroup struct {
 	V0       htmlJudgment `json:"v0"`
 	Via      []string     `json:"via,omitempty"`
 	Change   Change       `json:"change,omitempty"`
+	Fails    bool         `json:"fails,omitempty"`
 	Breaking bool         `json:"breaking,omitempty"`
 	Unproven bool         `json:"unproven,omitempty"`
 	Harmless bool         `json:"harmless,omitempty"`
@@ -30,8 +31,8 @@ type htmlJudgment struct {
 // htmlGroupOf describes an edge, given its findings as indexes and the audit's OLM.
 func htmlGroupOf(p *Package, edge *Edge, findings []int, olm string) htmlGroup {
 	group := htmlGroup{
-		V1: htmlJudge(p, edge, findings, "v1"), V0: htmlJudge(p, edge, findings, "v0"),
-		Change: edge.Change, Harmless: edge.Harmless, Via: edge.Via,
+		V1: htmlJudge(p, edge, findings, judge{preflightOff: p.PreflightOff}), V0: htmlJudge(p, edge, findings, judge{v0: true}),
+		Change: edge.Change, Fails: edge.Fails, Harmless: edge.Harmless, Via: edge.Via,
 	}
 	// The audit has the last word on the OLM that it ran for.
 	if olm == "v0" {
@@ -42,30 +43,22 @@ func htmlGroupOf(p *Package, edge *Edge, findings []int, olm string) htmlGroup {
 	for _, i := range findings {
 		f := &p.Findings[i]
 		group.Breaking = group.Breaking || f.Impact == crdcheck.Breaking
-		group.Unproven = group.Unproven || f.Impact == crdcheck.Unproven && !htmlIsNote(f)
+		group.Unproven = group.Unproven || f.Impact == crdcheck.Unproven && !isNote(f)
 		group.Hazard = group.Hazard || f.Hazard
 	}
 	return group
 }
 
-func htmlJudge(p *Package, edge *Edge, findings []int, olm string) htmlJudgment {
-	// own picks the gate that counts beside the API server's.
-	own := func(g crdcheck.Gates) crdcheck.Verdict {
-		switch {
-		case olm == "v0":
-			return g.OLMv0
-		case p.PreflightOff:
-			return crdcheck.Accepted
+func htmlJudge(p *Package, edge *Edge, findings []int, j judge) htmlJudgment {
+	var judgment htmlJudgment
+	for _, gate := range j.gates(edge.Gates) {
+		if gate.counts {
+			judgment.Verdict = crdcheck.Worst(judgment.Verdict, htmlKnown(gate.verdict))
 		}
-		return g.Preflight
 	}
-	judgment := htmlJudgment{Verdict: crdcheck.Worst(htmlKnown(edge.Gates.APIServer), htmlKnown(own(edge.Gates)))}
-	// A finding's gates are its worst over all edges, so this edge must agree.
-	byServer, byOLM := edge.Gates.APIServer == crdcheck.Rejected, own(edge.Gates) == crdcheck.Rejected
 	for _, i := range findings {
 		f := &p.Findings[i]
-		rejects := byServer && f.Gates.APIServer == crdcheck.Rejected || byOLM && own(f.Gates) == crdcheck.Rejected
-		if rejects && !slices.Contains(judgment.Rules, f.Rule) {
+		if j.verdict(onEdge(f.Gates, edge.Gates)) == crdcheck.Rejected && !slices.Contains(judgment.Rules, f.Rule) {
 			judgment.Rules = append(judgment.Rules, f.Rule)
 		}
 	}
@@ -75,9 +68,8 @@ func htmlJudge(p *Package, edge *Edge, findings []int, olm string) htmlJudgment 
 
 // htmlKnown makes a missing or unfamiliar verdict unknown, so it never reads as accepted.
 func htmlKnown(v crdcheck.Verdict) crdcheck.Verdict {
-	switch v {
-	case crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected:
-		return v
+	if isUnknown(v) {
+		return crdcheck.Unknown
 	}
-	return crdcheck.Unknown
+	return v
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"io"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -26,43 +25,35 @@ func htmlWritten(t *testing.T, r *report.Report, format string) []byte {
 	return out.Bytes()
 }
 
-// htmlUnpacked returns the data blocks of a page as one JSON array.
+var (
+	htmlDataBlock = regexp.MustCompile(`(id="data-\w+">)([^<]*)`)
+	htmlInlined   = regexp.MustCompile(`(?s)(<style>|<script type="module">).*?(</style>|</script>)|(sha256-)[^']*`)
+)
+
+// htmlUnpacked makes a page readable. It unpacks the data, and leaves out the
+// script and styles, which are source files as they stand.
 func htmlUnpacked(t *testing.T, page []byte) string {
 	t.Helper()
-	var blocks []json.RawMessage
-	for _, match := range regexp.MustCompile(`id="data-\w+">([^<]*)<`).FindAllSubmatch(page, -1) {
-		zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(match[1])))
+	return htmlDataBlock.ReplaceAllStringFunc(htmlInlined.ReplaceAllString(string(page), "$1$3…$2"), func(block string) string {
+		parts := htmlDataBlock.FindStringSubmatch(block)
+		zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(parts[2])))
 		if err != nil {
 			t.Fatal(err)
 		}
-		block, err := io.ReadAll(zip)
+		data, err := io.ReadAll(zip)
 		if err != nil {
 			t.Fatal(err)
 		}
-		blocks = append(blocks, block)
-	}
-	text, err := json.MarshalIndent(blocks, "", " ")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text) + "\n"
+		text := bytes.NewBufferString(parts[1])
+		if err := json.Indent(text, data, "", " "); err != nil {
+			t.Fatal(err)
+		}
+		return text.String()
+	})
 }
 
-func TestHTMLData(t *testing.T) {
-	const golden = "testdata/html-data.json"
-	got := htmlUnpacked(t, htmlWritten(t, browser.Sample(), "html"))
-	if os.Getenv("UPDATE") != "" {
-		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(golden)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("the page's data changed (-want +got):\n%s", diff)
-	}
+func TestGoldenHTML(t *testing.T) {
+	golden(t, "sample.html.txt", htmlUnpacked(t, htmlWritten(t, browser.Sample(), "html")))
 }
 
 func TestHTMLIsTheSameFromASavedReport(t *testing.T) {

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,7 @@ func TestPage(t *testing.T) {
 		run  func(context.Context, *testing.T)
 	}{
 		{"from search to finding", testSearchToFinding},
+		{"hostile catalog", testHostileCatalog},
 		{"hostile text", testHostileText},
 		{"policy", testPolicy},
 		{"filters", testFilters},
@@ -34,6 +36,11 @@ func TestPage(t *testing.T) {
 		{"witness", testWitness},
 		{"keyboard", testKeyboard},
 		{"long channel", testLongChannel},
+		{"crowded graph", testCrowdedGraph},
+		{"many channels", testManyChannels},
+		{"causes", testCauses},
+		{"finding search", testFindingSearch},
+		{"comparison", testComparison},
 		{"pair", testPair},
 		{"narrow and dark", testNarrowAndDark},
 		{"stale links", testStaleLinks},
@@ -106,15 +113,17 @@ func testPolicy(browser context.Context, t *testing.T) {
 }
 
 func testFilters(browser context.Context, t *testing.T) {
+	b := openTab(browser, t, Sample(), "")
 	for filter, want := range map[string]int{
 		"": 4, "verdict=rejected": 2, "verdict=unknown": 0, "via=skips": 1, "change=new": 2, "change=new&verdict=rejected": 1,
 		"impact=breaking": 1, "impact=harmless": 1, "impact=hazard": 1, "impact=unproven": 0, "rule=pattern-removed": 1,
 	} {
-		t.Run(filter, func(t *testing.T) {
-			openTab(browser, t, Sample(), "#package=widgets&"+filter).wantCount(".matrix .cell", want)
-		})
+		b.goTo("#package=widgets&" + filter)
+		if got := b.count(".matrix .cell"); got != want {
+			t.Errorf("%q leaves %d cells, want %d", filter, got, want)
+		}
 	}
-	b := openTab(browser, t, Sample(), "")
+	b.click(".brand")
 	b.click("#total-unknown")
 	b.wantCount(".packages tbody tr", 1)
 	b.click("#total-unknown")
@@ -151,7 +160,7 @@ func testPackage(browser context.Context, t *testing.T) {
 	b.click(".graph .arc.harmless circle")
 	b.wantText("#panel", "Rejected, but harmless", "enforcement: None", "Agreed with users", "Out of support.")
 	b.unfold()
-	b.wantText(".appendix", "blocked by × 1.2.0 → 2.0.0", "OLM stops at ≈ 1.0.0 → 1.2.0", "OLM v1 cannot install this bundle", "1.1.0 → 1.2.0")
+	b.wantText(".appendix", "OLM v1 cannot install this bundle", "1.1.0 → 1.2.0")
 	b.click("#view-findings")
 	b.wantCount("main .findings .finding", 5)
 	b.click("#view-upgrades")
@@ -203,18 +212,101 @@ func testKeyboard(browser context.Context, t *testing.T) {
 }
 
 func testLongChannel(browser context.Context, t *testing.T) {
-	r := Sample()
-	r.Packages = []report.Package{Chain("long", 400)}
-	b := openTab(browser, t, Totalled(r), "#package=long")
-	b.wantText(".navigator", "Targets 368 to 399 of 399")
+	r := sampleOf(Chain("long", 400))
+	b := openTab(browser, t, r, "#package=long")
+	b.wantText(".navigator", "Targets 372 to 399 of 399")
 	b.click("#older")
-	b.wantText(".navigator", "Targets 336 to 367 of 399")
+	b.wantText(".navigator", "Targets 344 to 371 of 399")
 	b.click("#view-upgrades")
 	b.wantCount(".upgrades tbody tr", 100)
 	b.click(".card .more")
 	b.wantCount(".upgrades tbody tr", 200)
 	b = openTab(browser, t, r, "#package=long&from=long.v1.199.0&to=long.v1.200.0")
 	b.wantCount(`.cell.selected[title^="1.199.0 → 1.200.0"]`, 1)
+}
+
+func testCrowdedGraph(browser context.Context, t *testing.T) {
+	p := Chain("dense", 20)
+	for to := range p.Bundles {
+		for from := range max(0, to-1) {
+			edge := p.Edges[0]
+			edge.From, edge.To, edge.Via = p.Bundles[from].Name, p.Bundles[to].Name, []string{"skipRange"}
+			if from == 0 && to >= 10 {
+				edge.Verdict, edge.Gates.Preflight = rejected, rejected
+			}
+			p.Edges = append(p.Edges, edge)
+		}
+	}
+	b := openTab(browser, t, sampleOf(p), "#package=dense&view=graph")
+	b.wantCount(".arcs .choice", 19)
+	b.wantCount(".arcs .other", 1)
+	b.wantCount(`.arcs .rejected[href$="to=dense.v1.10.0"]`, 1)
+	b.do(chromedp.Focus(chromedp.CSS(".graph li:last-child a")))
+	b.wantCount(".graph .lit .arc", 19)
+	b.wantCount(".graph .lit .rejected", 10)
+}
+
+func testManyChannels(browser context.Context, t *testing.T) {
+	p := Chain("many", 3)
+	for i := range 30 {
+		p.Channels = append(p.Channels, report.Channel{Name: fmt.Sprint("release-", i), Entries: p.Channels[0].Entries})
+	}
+	p.Edges[1].Channels = []string{"release-29"}
+	b := openTab(browser, t, sampleOf(p), "#package=many&from=many.v1.1.0&to=many.v1.2.0")
+	b.wantCount(".cell.selected", 1)
+	b.click("#close")
+	b.click("#view-upgrades")
+	b.wantText(".channel[aria-current]", "release-29")
+	b.wantText(".channels button", "24 more")
+	b.click(".channels button")
+	b.wantCount(".channel:not([hidden])", 32)
+}
+
+func testCauses(browser context.Context, t *testing.T) {
+	b := openTab(browser, t, Sample(), "")
+	b.wantText(".side", "Why upgrades are unknown 1 upgrade: c"+Hostile+" could not be read")
+	b.wantText(".split", "1 with a proven break · 1 for harmless changes only")
+	b.click(".packages tbody a")
+	b.wantText(".side", "enum-value-removed 1 .spec.mode: the enum no longer allows Slow",
+		"1.2.0 blocked by × 1.2.0 → 2.0.0", "1.0.0 blocked by ≈ 1.0.0 → 1.2.0")
+	b.click(".side .hop")
+	b.wantText("#panel h2", "1.2.0 → 2.0.0")
+	b.press(kb.Escape)
+	b.wantCount(".side .hop:focus", 1)
+	b.click(`.rule[href*="pattern-removed"]`)
+	b.wantCount("main .finding", 1)
+	b.wantText("main .finding", "the pattern was removed")
+}
+
+func testFindingSearch(browser context.Context, t *testing.T) {
+	p := widgets()
+	p.Edges[3].Findings = nil
+	p.Findings[5].Hazard = true // Six findings are enough for a search box.
+	for _, finding := range p.Findings {
+		p.Edges[3].Findings = append(p.Edges[3].Findings, finding.ID)
+	}
+	b := openTab(browser, t, sampleOf(p), brokenEdge)
+	b.click("#panel .shortcuts button")
+	b.do(chromedp.Reload())
+	b.wantText("#panel .heading", "Findings 1 of 6")
+	b.click(".matrix .cell.conditional")
+	b.wantText("#panel .finding", "clusters may have stored this version")
+}
+
+func testComparison(browser context.Context, t *testing.T) {
+	p := widgets()
+	p.Findings[0].Old, p.Findings[0].New = []byte(`"self.size <= 100 && ok"`), []byte(`"self.size <= 10 && ok"`)
+	b := openTab(browser, t, sampleOf(p), brokenEdge)
+	if got := evaluate[string](b, `[...document.querySelectorAll('.comparison mark')].map((e) => e.textContent).join()`); got != "100,10" {
+		t.Errorf("the marked words are %q, want the old number and the new", got)
+	}
+}
+
+// sampleOf is the sample report with one package in place of its own.
+func sampleOf(p report.Package) *report.Report {
+	r := Sample()
+	r.Packages = []report.Package{p}
+	return Totalled(r)
 }
 
 func testPair(browser context.Context, t *testing.T) {
@@ -243,6 +335,10 @@ func testNarrowAndDark(browser context.Context, t *testing.T) {
 	b.click("#theme")
 	if after := evaluate[string](b, background); after == before {
 		t.Errorf("the other theme has the same background, %s", after)
+	}
+	b.do(chromedp.Reload())
+	if evaluate[string](b, background) == before {
+		t.Error("a reload forgot the theme")
 	}
 }
 

@@ -6,8 +6,8 @@ function outcome() {
   const { summary, settings } = report;
   const terms = el('small', `OLM ${auditedOLM()}, `, el('code', `--fail-on ${settings.failOn}`), report.baseline && ', against the baseline');
   const say = (look, heading, text) => el(`p.outcome.${look}`, mark(look), el('span', el('b', heading), ' ', text), terms);
-  if (summary.outcome === 'fail') return say('rejected', 'The audit fails.', failures());
-  if (summary.outcome !== 'pass') return say('unknown', 'The audit is incomplete.', 'Nothing fails, but some upgrades could not be checked.');
+  if (summary.outcome === 'fail') return say('rejected', 'The audit fails.', report.catalog.kind !== 'pair' && failures());
+  if (summary.outcome !== 'pass') return say('unknown', 'The audit is incomplete.', `Nothing fails, but ${plural(summary.edges.unknown, 'upgrade')} could not be checked.`);
   const left = ['rejected', 'unknown'].filter((verdict) => summary.edges[verdict]);
   return say('accepted', 'The audit passes.', left.length > 0
     && `Upgrades that do not count against it: ${left.map((verdict) => `${number(summary.edges[verdict])} ${verdict}`).join(', ')}.`);

@@ -42,6 +42,11 @@ function svg(spec, ...children) {
 }
 
 const byId = (id) => document.getElementById(id);
+// These mirror the widths in layout.css.
+const pageWidth = () => Math.min(document.documentElement.clientWidth, 1500);
+const isNarrow = () => innerWidth < 700;
+const panelWidth = () => (innerWidth < 1000 ? 0 : Math.max(440, Math.min(0.38 * innerWidth, 680)));
+
 const numbers = new Intl.NumberFormat('en');
 const number = (n) => numbers.format(n);
 const plural = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;

@@ -26,13 +26,12 @@ function edgeDetails(pkg, edge) {
   const fresh = new Set(findingsOf(pkg, edge.newFindings));
   const items = findingsOf(pkg, edge.findings).filter((finding) => !finding.note)
     .map((finding) => ({ finding, gates: gatesOnEdge(finding, edge), fresh: fresh.has(finding) }));
-  const search = (redraw) => el('input', { type: 'search', placeholder: 'Search findings', 'aria-label': 'Search findings', oninput: redraw });
   return [
     el('p.verdict', badge(look), el('span.muted', WORDS[look].meaning), el('span', edgeTags(edge))),
     gateTiles(pkg, edge),
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
-    items.length ? findingList(pkg, items, search) : look === 'accepted' && el('p.hint', 'No findings. Only CRDs are compared.'),
+    items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', 'No findings. Only CRDs are compared.'),
   ];
 }
 
@@ -44,8 +43,8 @@ function gatesOnEdge(finding, edge) {
 
 function gateTiles(pkg, edge) {
   const counted = countedGates(pkg);
-  const excuse = (gate) => (gate === 'preflight' && chosenOLM() === 'v1' ? 'turned off' : 'does not count here');
-  return el('div.gates', Object.entries(GATES).map(([gate, name]) => el(counted.includes(gate) ? 'div.gate' : 'div.gate.idle',
+  const excuse = (gate) => (gate === 'preflight' && chosenOLM() === 'v1' ? 'turned off' : 'not counted');
+  return el('div.gates', Object.entries(GATES).map(([gate, name]) => el(`div.gate.${counted.includes(gate) ? known(edge.gates[gate]) : 'idle'}`,
     el('small', name), badge(known(edge.gates[gate])), !counted.includes(gate) && el('small', excuse(gate)))));
 }
 
@@ -66,13 +65,14 @@ function edgeNotices(pkg, edge) {
 function edgeFacts(pkg, edge) {
   const channels = pkg.channels.filter(({ name }) => edge.channels.includes(name));
   const chosenIn = channels.filter(({ entries }) => entries.some((entry) => entry.bundle === edge.from && entry.next === edge.to));
-  const places = channels.flatMap(({ entries }) => entries.filter((entry) => entry.bundle === edge.to && entry.file))
-    .map((entry) => (entry.line ? `${entry.file}:${entry.line}` : entry.file));
+  const entries = channels.flatMap((channel) => channel.entries.filter((entry) => entry.bundle === edge.to && entry.file));
+  const place = ([file, sharers]) => el('code.block', file, sharers[0].line && `:${[...new Set(sharers.map(({ line }) => line))].join(', ')}`);
+  const named = (names) => (names.length > 4 ? el('span', { title: names.join(', ') }, plural(names.length, 'channel')) : names.join(', '));
   const audit = chosenOLM() === auditedOLM() ? 'Audit' : `Audit (OLM ${auditedOLM()})`;
   return facts([
-    ['Offered by', edge.channels.length > 0 && `${edge.via.join(', ')} in ${edge.channels.join(', ')}`],
-    [`OLM ${auditedOLM()}`, chosenIn.length > 0 && `Takes this upgrade by itself in ${chosenIn.map(({ name }) => name).join(', ')}`],
-    ['Entry', places.length > 0 && [...new Set(places)].map((place) => el('code.block', place))],
+    ['Offered by', edge.channels.length > 0 && [`${edge.via.join(', ')} in `, named(edge.channels)]],
+    [`OLM ${auditedOLM()}`, chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
+    ['Entry', entries.length > 0 && [...groupBy(entries, (entry) => entry.file)].map(place)],
     ['Baseline', edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],
     [audit, edge.fails ? 'Fails on this upgrade' : edge.waived && 'Would count this upgrade, but for its waivers'],
     ['Waivers', edge.waivers.length > 0 && edge.waivers.map((i) => report.waivers[i] && el('div', waiverLine(report.waivers[i])))],

@@ -50,15 +50,15 @@ function share(part, whole) {
 }
 
 // totals draws a tile per verdict, each of which toggles that filter.
-function totals(groups) {
+function totals(groups, footnote) {
   const counts = countGroups(groups.filter(inScope));
   return el('div.totals', VERDICTS.map((verdict) => {
     const chosen = state.verdict === verdict;
-    return el('a.total', { id: `total-${verdict}`, href: link({ verdict: chosen ? '' : verdict, at: '' }), 'aria-current': chosen },
+    return el(counts[verdict] ? 'a.total' : 'a.total.none', { id: `total-${verdict}`, href: link({ verdict: chosen ? '' : verdict, at: '' }), 'aria-current': chosen },
       badge(verdict),
       el('span.figure', el('b', number(counts[verdict])), counts[verdict] > 0 && el('small', share(counts[verdict], counts.total))),
       el('small.meaning', WORDS[verdict].meaning));
-  }), bar(counts));
+  }), bar(counts), footnote);
 }
 
 // searchBox calls redraw on each keystroke, and keeps its text in the address.

@@ -9,24 +9,42 @@ const IMPACT_TAGS = new Map([
 const worstGate = (pkg, item) => Math.min(...countedGates(pkg).map((gate) => rank(item.gates[gate] ?? 'accepted')));
 const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, f.hazard && 'hazard'].filter(Boolean).join(' ');
 
-// findingList puts first what is new, then what decides the verdict, then what does harm.
-function findingList(pkg, items, makeSearch, query) {
+// findingList puts first what is new, then what decides the verdict, then what does harm,
+// and the fields that users write before those of the status.
+// The search text is kept in the address, under the given name.
+function findingList(pkg, items, name) {
   for (const item of items) {
-    const harm = item.finding.hazard || item.finding.impact === 'breaking' ? 0 : item.finding.impact === 'harmless' ? 2 : 1;
-    item.order = (item.fresh ? 0 : 100) + 10 * worstGate(pkg, item) + harm;
+    const { finding } = item;
+    const harm = finding.hazard || finding.impact === 'breaking' ? 0 : finding.impact === 'harmless' ? 2 : 1;
+    const status = finding.path?.startsWith('.status') ? 1 : 0;
+    item.order = (item.fresh ? 0 : 100) + 10 * worstGate(pkg, item) + 2 * harm + status;
   }
   items.sort((a, b) => a.order - b.order);
   const results = el('div');
   const count = el('small', { role: 'status' });
-  function redraw(words) {
-    const found = words ? items.filter((item) => containsWords(searchText(item.finding), words)) : items;
+  function redraw() {
+    const words = state[name];
+    // One rule's ID may be part of another's.
+    const isRule = report.rulesById.has(words);
+    const found = words ? items.filter(({ finding }) => (isRule ? finding.rule === words : containsWords(searchText(finding), words))) : items;
     const list = el('div.findings');
     fill(count, words ? `${number(found.length)} of ${number(items.length)}` : number(items.length));
     fill(results, found.length ? [list, paged(list, found, (item, i) => findingCard(pkg, item, i === 0), 30)] : empty('No finding matches.'));
   }
-  const search = (items.length > 5 || query) && makeSearch(() => redraw(search.value));
-  redraw(query);
-  return [el('div.heading', el('h2', 'Findings ', count), search), results];
+  redraw();
+  const search = (items.length > 5 || state[name]) && searchBox(name, 'Search findings', redraw);
+  return [el('div.heading', el('h2', 'Findings ', count), search), search && ruleShortcuts(items, search), results];
+}
+
+// ruleShortcuts sums up a long list by rule. Each button searches for its rule.
+function ruleShortcuts(items, search) {
+  const counts = [...tally(items.map((item) => item.finding.rule))].sort((a, b) => b[1] - a[1]);
+  const toggle = (id) => () => {
+    search.value = search.value === id ? '' : id;
+    search.dispatchEvent(new Event('input'));
+  };
+  return counts.length > 1 && el('div.shortcuts',
+    counts.map(([id, count]) => el('button', { type: 'button', onclick: toggle(id) }, id, ' ', el('small', number(count)))));
 }
 
 function findingCard(pkg, item, open) {
@@ -65,18 +83,6 @@ function findingBody(pkg, { finding, gates, first }) {
       ['ID', el('code', finding.id)],
     ]),
   ];
-}
-
-// comparison sets old beside new, and marks the lines that only one side has.
-function comparison(finding) {
-  if (!finding.old && !finding.new) return null;
-  const [before, after] = [finding.old, finding.new].map((json) => (json ? valueLines(json) : []));
-  const side = (caption, version, lines, others, changed) => {
-    const shared = new Set(others);
-    return el('figure.code', el('figcaption', el('span', caption, finding.fromVersion && ` (${version})`), el('code', finding.keyword)),
-      el('pre', { tabindex: 0 }, lines.length ? lines.map((line) => el(shared.has(line) ? 'span' : changed, line)) : el('span.muted', 'not set')));
-  };
-  return el('div.comparison', side('Old', finding.fromVersion, before, after, 'del'), side('New', finding.version, after, before, 'ins'));
 }
 
 function witnessBlock(witness) {

@@ -2,74 +2,97 @@
 // to the right of the bundles, and every other edge to the left.
 
 const ROW = 28;
-// Beyond this many, the other edges are drawn faintly until a bundle is pointed at.
-const CROWD = 150;
+// Beyond this many, the other edges would merge into a blot, so only the telling ones are drawn.
+const CROWD = 60;
 
 function graphView(pkg, channel) {
   const ends = channel.edges.flatMap((edge) => [edge.from, edge.to]);
   const names = inVersionOrder(pkg, filtering() ? ends : [...channel.next.keys(), ...ends]).reverse();
   if (!names.length) return empty('No bundle to draw.');
-  const rowOf = new Map(names.map((name, i) => [name, i]));
-  const arcs = channel.edges.map((edge) => ({ edge, from: rowOf.get(edge.from), to: rowOf.get(edge.to), choice: isChoice(channel, edge) }));
-  const picture = graphPicture(pkg, channel, names, arcs);
   const bySource = groupBy(channel.edges, (edge) => edge.from);
-  const light = (i) => () => {
-    for (const arc of arcs) arc.node.classList.toggle('lit', arc.from === i || arc.to === i);
-    picture.classList.toggle('pointed', i >= 0);
+  const crowded = channel.edges.filter((edge) => !isChoice(channel, edge)).length > CROWD;
+  const shown = crowded ? [...bySource.values()].flatMap((edges) => tellingEdges(channel, edges)) : channel.edges;
+  const { picture, highlight } = graphPicture(pkg, channel, names, shown);
+  const branching = channel.edges.some((edge) => !isChoice(channel, edge));
+
+  const line = (name) => {
+    const edges = bySource.get(name) ?? [];
+    const next = channel.next.get(name);
+    const choice = edges.find((edge) => edge.to === next);
+    const light = () => highlight(edges);
+    return el('li', { onmouseenter: light, onfocusin: light },
+      el('span', el('b.version', { title: name }, labelOf(pkg, name)), rolesOf(pkg, channel, name).map(([word, tone]) => tag(word, tone))),
+      el('span', next && hopLink(pkg, { from: name, to: next }, labelOf(pkg, next))),
+      branching ? el('span.ways', edges.length > 0 && [bar(countEdges(edges)), el('small', number(edges.length))])
+        : el('span.cause', choice && el('small', causeOf(choice))));
   };
-  const line = (name, i) => el('li', { onmouseenter: light(i), onfocusin: light(i) },
-    el('span.name', el('b.version', { title: name }, labelOf(pkg, name)), rolesOf(pkg, channel, name).map(([word, tone]) => tag(word, tone))),
-    el('span', channel.next.get(name) && hopLink(pkg, { from: name, to: channel.next.get(name) }, labelOf(pkg, channel.next.get(name)))),
-    el('span.ways', bySource.has(name) && [bar(countEdges(bySource.get(name))), el('small', number(bySource.get(name).length))]));
+  const dim = () => highlight([]);
   return [
-    graphLegend(channel),
-    el('div.viewport', el('div.graph', picture, el('ol', { onmouseleave: light(-1), onfocusout: light(-1) },
-      el('li.captions', el('span', 'Bundle'), el('span', !channel.all && `OLM ${auditedOLM()} goes to`), el('span', 'All upgrades from it')),
+    graphLegend(channel, crowded),
+    el('div.scroll', el('div.graph', picture, el('ol', { onmouseleave: dim, onfocusout: dim },
+      el('li.captions', el('span', 'Bundle'), el('span', !channel.all && (isNarrow() ? 'Next' : `OLM ${auditedOLM()} goes to`)), el('span', branching && 'All upgrades from it')),
       names.map(line)))),
   ];
 }
 
-function graphPicture(pkg, channel, names, arcs) {
-  const narrow = innerWidth < 700;
-  const span = (arc) => Math.abs(arc.from - arc.to);
-  // side gives the room for one side's arcs, and how far each of them bulges.
-  const side = (choice, limit) => {
-    const longest = arcs.reduce((most, arc) => (arc.choice === choice ? Math.max(most, span(arc)) : most), 1);
-    const width = Math.min(limit, 20 * longest);
-    return { width, bulge: (arc) => 20 + (width - 20) * Math.sqrt((span(arc) - 1) / Math.max(1, longest - 1)) };
-  };
-  const left = side(false, narrow ? 50 : 220);
-  const right = side(true, narrow ? 40 : 120);
-  const x = left.width + 16;
-  const y = (row) => (row + 1.5) * ROW;
-  const crowded = arcs.filter((arc) => !arc.choice).length > CROWD;
-
-  for (const arc of arcs) {
-    const bulge = arc.choice ? right.bulge(arc) : -left.bulge(arc);
-    const pull = x + (bulge * 4) / 3;
-    const d = `M${x} ${y(arc.from)}C${pull} ${y(arc.from)} ${pull} ${y(arc.to)} ${x} ${y(arc.to)}`;
-    const look = lookOf(arc.edge);
-    const faint = crowded && !arc.choice;
-    const middle = `translate(${x + bulge} ${(y(arc.from) + y(arc.to)) / 2})`;
-    // The list beside the picture and the other views offer these links to the keyboard.
-    arc.node = svg(`a.arc.${look}.${arc.choice ? 'choice' : faint ? 'faint' : 'other'}`, { ...opens(arc.edge), tabindex: -1 },
-      svg('title', describeEdge(pkg, arc.edge)), !faint && svg('path.reach', { d }), svg('path.line', { d }),
-      !faint && look !== 'accepted' && svg('g', { transform: middle }, svg('circle', { r: 6.5 }), svg('text', WORDS[look].glyph)));
-  }
-  const dot = (name, row) => {
-    const roles = rolesOf(pkg, channel, name).map(([word]) => word).filter((word) => word === 'head' || word === 'stranded');
-    return svg(['circle.dot', ...roles].join('.'), { cx: x, cy: y(row), r: roles.includes('head') ? 6 : 4 });
-  };
-  const worstOnTop = arcs.toSorted((a, b) => a.choice - b.choice || rank(verdictOf(b.edge.group)) - rank(verdictOf(a.edge.group)));
-  return svg('svg', { width: x + right.width + 16, height: (names.length + 1) * ROW, 'aria-hidden': 'true' },
-    worstOnTop.map((arc) => arc.node), names.map(dot));
+// tellingEdges keeps, of one bundle's edges, OLM's choice and the shortest of each verdict.
+function tellingEdges(channel, edges) {
+  const shortest = [...groupBy(edges, lookOf).values()].map(([edge]) => edge);
+  return edges.filter((edge) => isChoice(channel, edge) || shortest.includes(edge));
 }
 
-function graphLegend(channel) {
+// arcShaper returns the room that the arcs take, the bundles' place in it, and each edge's shape.
+function arcShaper(channel, names) {
+  const rowOf = new Map(names.map((name, i) => [name, i]));
+  const y = (name) => (rowOf.get(name) + 1.5) * ROW;
+  const span = (edge) => Math.abs(rowOf.get(edge.from) - rowOf.get(edge.to));
+  const side = (choice, limit) => {
+    const longest = channel.edges.reduce((most, edge) => (isChoice(channel, edge) === choice ? Math.max(most, span(edge)) : most), 1);
+    const width = Math.min(limit, 20 * longest);
+    return { width, bulge: (edge) => 20 + (width - 20) * Math.sqrt((span(edge) - 1) / Math.max(1, longest - 1)) };
+  };
+  const left = side(false, isNarrow() ? 44 : 170);
+  const right = side(true, isNarrow() ? 36 : 110);
+  const x = left.width + 16;
+  function shape(edge) {
+    const bulge = isChoice(channel, edge) ? right.bulge(edge) : -left.bulge(edge);
+    const [pull, from, to] = [x + (bulge * 4) / 3, y(edge.from), y(edge.to)];
+    // The mark goes half a row from the source, where it cannot be taken for another bundle's.
+    const t = 0.5 - Math.sin(Math.asin(1 - 1 / Math.max(1, span(edge))) / 3);
+    const place = `translate(${x + 4 * t * (1 - t) * bulge} ${from + (Math.sign(to - from) * ROW) / 2})`;
+    return { d: `M${x} ${from}C${pull} ${from} ${pull} ${to} ${x} ${to}`, place };
+  }
+  return { width: x + right.width + 16, x, y, shape };
+}
+
+// graphPicture draws some edges. Its highlight function draws any others on top of them.
+function graphPicture(pkg, channel, names, edges) {
+  const { width, x, y, shape } = arcShaper(channel, names);
+  const arc = (edge) => {
+    const { d, place } = shape(edge);
+    const look = lookOf(edge);
+    // The list beside the picture and the other views offer these links to the keyboard.
+    return svg(`a.arc.${look}.${isChoice(channel, edge) ? 'choice' : 'other'}`, { ...opens(edge), tabindex: -1 },
+      svg('title', describeEdge(pkg, edge)), svg('path.reach', { d }), svg('path.line', { d }),
+      look !== 'accepted' && svg('g', { transform: place }, svg('circle', { r: 6.5 }), svg('text', WORDS[look].glyph)));
+  };
+  const dot = (name) => {
+    const roles = rolesOf(pkg, channel, name).map(([word]) => word).filter((word) => word === 'head' || word === 'stranded');
+    return svg(['circle.dot', ...roles].join('.'), { cx: x, cy: y(name), r: roles.includes('head') ? 6 : 4 });
+  };
+  const worstOnTop = edges.toSorted((a, b) => rank(verdictOf(b.group)) - rank(verdictOf(a.group)));
+  const lit = svg('g.lit');
+  return {
+    picture: svg('svg', { width, height: (names.length + 1) * ROW, 'aria-hidden': 'true' }, svg('g.arcs', worstOnTop.map(arc)), lit, names.map(dot)),
+    highlight: (others) => fill(lit, others.map(arc)),
+  };
+}
+
+function graphLegend(channel, crowded) {
   const looks = new Set(channel.edges.map(lookOf));
-  return el('div.legend.above',
+  return el('div.legend',
     Object.keys(WORDS).filter((look) => looks.has(look)).map((look) => el('span.badge',
       svg(`svg.arc.choice.${look}`, { width: 26, height: 8 }, svg('path.line', { d: 'M0 4H26' })), look !== 'accepted' && mark(look), WORDS[look].name)),
-    el('span', channel.all ? 'Newest on top. Choose a channel to see OLM’s own choices.'
-      : 'Newest on top. OLM’s own choices arc to the right, other upgrades to the left.'));
+    el('span', channel.all ? 'Choose a channel to see OLM’s own choices.' : 'OLM’s own choices arc to the right, other upgrades to the left.',
+      crowded && ' On the left, a bundle shows only its nearest upgrade of each verdict. Point at it to see them all.'));
 }

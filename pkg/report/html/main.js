@@ -57,7 +57,8 @@ function drawPanel(pkg, selected, before) {
   for (const node of links) node.classList.add('selected');
   if (wasOpen && selected === hopKey(before)) return;
   opener = links.includes(document.activeElement) ? document.activeElement : links[0];
-  opener?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  // The panel takes the place of the side column, whose links then give way to the picture's.
+  (opener?.closest('.side') ? links[0] : opener)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
 }
@@ -65,7 +66,7 @@ function drawPanel(pkg, selected, before) {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const typing = event.target.matches('input');
-  if (event.key === 'Escape' && !panel.hidden && !(typing && event.target.value)) go({ from: '', to: '' });
+  if (event.key === 'Escape' && !panel.hidden && !(typing && event.target.value)) go(CLOSED_PANEL);
   if (event.key === '/' && !typing) {
     const search = (panel.hidden ? main : panel).querySelector('input');
     search?.focus();
@@ -79,12 +80,40 @@ function setUpTheme() {
   const system = matchMedia('(prefers-color-scheme: dark)');
   const other = () => ((root.dataset.theme ?? (system.matches ? 'dark' : 'light')) === 'dark' ? 'light' : 'dark');
   const relabel = () => fill(button, other() === 'dark' ? 'Dark theme' : 'Light theme');
+  const stored = storedTheme();
+  if (stored) root.dataset.theme = stored;
   button.addEventListener('click', () => {
     root.dataset.theme = other();
+    storedTheme(root.dataset.theme);
     relabel();
   });
   system.addEventListener('change', relabel);
   relabel();
+}
+
+// storedTheme saves a theme if given one, and returns the one saved.
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem('catalog-audit-theme', theme);
+    return localStorage.getItem('catalog-audit-theme');
+  } catch {
+    return null; // CI systems serve reports in sandboxes that have no storage.
+  }
+}
+
+// The pictures are laid out for a width, so they are drawn again once it has settled on another.
+function redrawOnResize() {
+  let width = innerWidth;
+  let timer;
+  addEventListener('resize', () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (width === innerWidth || !main.querySelector('.matrix, .graph')) return;
+      width = innerWidth;
+      drawn = undefined;
+      render().catch(showFailure);
+    }, 150);
+  });
 }
 
 function showFailure(error) {
@@ -97,5 +126,6 @@ setUpTheme();
 loadReport().then(() => {
   addEventListener('hashchange', () => render().catch(showFailure));
   addEventListener('keydown', onKey);
+  redrawOnResize();
   return render();
 }).catch(showFailure);

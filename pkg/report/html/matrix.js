@@ -1,28 +1,32 @@
 // The from-by-to heat map. A long channel is shown a stretch of targets at a time.
 
-const CELL = { smallest: 14, sparse: 22, largest: 32 };
+// A row's height, in pixels. Rows shrink as they grow in number, and are no taller than a column is wide.
+const rowHeight = (rows, columnWidth) => Math.max(14, Math.floor(Math.min(36, 620 / rows, columnWidth)));
+const NARROWEST_COLUMN = 13;
+// A chain is a thin diagonal, which is easier to follow in short stretches.
+const CHAIN_STRETCH = 28;
 // With so few upgrades, their list fits beneath the matrix.
 const FEW = 8;
 
 function matrixView(pkg, channel) {
   const byTarget = groupBy(channel.edges, (edge) => edge.to);
   const targets = inVersionOrder(pkg, byTarget.keys());
-  // The panel does not count here, so that opening it leaves the matrix as it was.
-  const room = Math.min(document.documentElement.clientWidth, 1500) - (innerWidth < 700 ? 170 : 270);
-  // A chain is a thin diagonal, which is easier to follow in short stretches.
-  const sparse = channel.edges.length < 4 * targets.length;
-  const most = Math.max(8, sparse ? Math.min(32, Math.floor(room / CELL.sparse)) : Math.floor(room / CELL.smallest));
+  // Room is left for the panel, so that opening it changes neither the stretch nor the labels.
+  const room = Math.min(pageWidth(), innerWidth - panelWidth()) - (isNarrow() ? 180 : 230);
+  const chain = channel.edges.length < 4 * targets.length;
+  const most = Math.max(8, chain ? Math.min(CHAIN_STRETCH, Math.floor(room / 20)) : Math.floor(room / NARROWEST_COLUMN));
   const start = stretchStart(targets, most);
   const columns = targets.slice(start, start + most);
-  const height = Math.max(CELL.smallest, Math.min(columns.length > 12 ? CELL.sparse : CELL.largest, Math.floor(room / columns.length)));
-  // Where there is room, columns are as wide as their labels, which then need not be turned.
-  const labelWidth = 16 + 7.5 * Math.max(...columns.map((name) => labelOf(pkg, name).length));
-  const width = labelWidth * columns.length <= Math.min(room, 700) ? Math.max(height, Math.ceil(labelWidth)) : height;
   const edges = columns.flatMap((name) => byTarget.get(name));
+  const height = rowHeight(new Set(edges.map((edge) => edge.from)).size, room / columns.length);
+  // Where there is room, columns are as wide as their labels, which then need not be turned.
+  const labelWidth = 12 + 7 * Math.max(...columns.map((name) => labelOf(pkg, name).length));
+  const turned = labelWidth * columns.length > room;
+  const width = turned ? Math.max(height, 30) : Math.max(labelWidth, 72);
   return [
     targets.length > most && navigatorStrip(pkg, targets, byTarget, start, most),
-    matrixGrid(pkg, channel, columns, edges, { width, height }),
     matrixLegend(channel, edges),
+    matrixGrid(pkg, channel, columns, edges, { width, height, turned }),
     channel.edges.length <= FEW && el('div.beneath', upgradesView(pkg, channel)),
   ];
 }
@@ -52,7 +56,7 @@ function navigatorStrip(pkg, targets, byTarget, start, size) {
     el('div.heading', el('small.version', labelOf(pkg, targets[0])), el('small.version', labelOf(pkg, targets.at(-1)))));
 }
 
-function matrixGrid(pkg, channel, columns, edges, { width, height }) {
+function matrixGrid(pkg, channel, columns, edges, { width, height, turned }) {
   const bySource = groupBy(edges, (edge) => edge.from);
   const columnOf = new Map(columns.map((name, i) => [name, i]));
   const label = (spec, name) => {
@@ -64,12 +68,12 @@ function matrixGrid(pkg, channel, columns, edges, { width, height }) {
     const traits = [lookOf(edge), isChoice(channel, edge) && 'choice', edge.group.hazard && 'hazard', edge.change === 'new' && 'new'];
     const title = describeEdge(pkg, edge);
     return el(`a.cell.${traits.filter(Boolean).join('.')}`,
-      { ...opens(edge), title, 'aria-label': title, tabindex: -1, 'data-column': columnOf.get(edge.to), style: { left: `${width * columnOf.get(edge.to)}px` } },
+      { ...opens(edge), title, 'aria-label': title, tabindex: -1, 'data-column': columnOf.get(edge.to), style: { left: `${(100 * columnOf.get(edge.to)) / columns.length}%` } },
       WORDS[lookOf(edge)].glyph);
   };
   const grid = el('div.matrix', { style: { '--cell': `${height}px`, '--width': `${width}px`, '--columns': columns.length }, onkeydown: moveInMatrix },
     el('div.corner', el('span', 'to →'), el('span', 'from ↓')),
-    el(`div.targets${width === height ? '.turned' : ''}`, columns.map((name) => label('div.target', name))),
+    el(`div.targets${turned ? '.turned' : ''}`, columns.map((name) => label('div.target', name))),
     inVersionOrder(pkg, bySource.keys()).map((name) => [label('div.source', name), el('div.cells', bySource.get(name).map(cell))]));
   grid.querySelector('.cell').tabIndex = 0;
   grid.addEventListener('focusin', ({ target }) => {
@@ -78,7 +82,7 @@ function matrixGrid(pkg, channel, columns, edges, { width, height }) {
     lightLabels(grid, target);
   });
   grid.addEventListener('mouseover', ({ target }) => target.matches('.cell') && lightLabels(grid, target));
-  return el('div.viewport', { role: 'group', 'aria-label': 'Upgrade matrix. Arrow keys move between upgrades.' }, grid);
+  return el('div', { role: 'group', 'aria-label': 'Upgrade matrix. Arrow keys move between upgrades.' }, grid);
 }
 
 function lightLabels(grid, cell) {

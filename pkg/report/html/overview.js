@@ -8,8 +8,8 @@ function overviewPage() {
       el('p', [plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')].join(' · '))),
     outcome(),
     filterBar(),
-    totals(groups),
-    el('div.columns', packageList(), el('div', topRules(groups.filter(matches)), waiverList(), provenance())),
+    totals(groups, rejectionSplit(groups)),
+    el('div.columns', packageList(), el('div.side', unknownCauses(), topRules(groups.filter(matches)), waiverList(), provenance())),
   ];
 }
 
@@ -30,8 +30,8 @@ function packageList() {
 function packageRows() {
   const rows = report.packages.filter((row) => containsWords(row.name, state.q)).map((row) => {
     const groups = row.groups.filter(matches);
-    const fresh = countGroups(groups.filter((group) => group.change === 'new')).total + (row.newlyStranded ?? 0);
-    return { ...row, ...countGroups(groups), fresh };
+    const count = (test) => countGroups(groups.filter(test)).total;
+    return { ...row, ...countGroups(groups), fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) };
   });
   const { key, reversed } = packageOrder();
   // The sort is stable, so ties stay in order of name.
@@ -42,9 +42,10 @@ function packageRows() {
 
 function packageColumns() {
   return [
-    report.baseline && { key: 'fresh', name: 'New', title: 'Upgrades and stranded bundles that are new since the baseline' },
+    report.baseline && { key: 'failing', name: 'Failing', title: 'Upgrades that fail the audit' },
+    report.baseline && { key: 'fresh', name: 'New', minor: true, title: 'Upgrades that are new or worse since the baseline' },
     { key: 'total', name: 'Upgrades', minor: true },
-    { key: 'rejected', name: 'Rejected' },
+    { key: 'rejected', name: 'Rejected', minor: Boolean(report.baseline) },
     report.packages.some((row) => countGroups(row.groups).unknown) && { key: 'unknown', name: 'Unknown' },
     { key: 'conditional', name: 'Conditional', minor: true },
     { key: 'stranded', name: 'Stranded', minor: true, title: 'Bundles with no route to a channel’s head' },
@@ -54,7 +55,7 @@ function packageColumns() {
 function packageOrder() {
   const key = state.sort?.replace(/^-/, '');
   if (key === 'name' || packageColumns().some((column) => column.key === key)) return { key, reversed: key !== state.sort };
-  return { key: report.baseline ? 'fresh' : 'rejected', reversed: false };
+  return { key: report.baseline ? 'failing' : 'rejected', reversed: false };
 }
 
 const numberCell = (name, column) => `${name}.number${column.minor ? '.minor' : ''}`;
@@ -76,7 +77,13 @@ function packageTable(rows) {
   return pagedTable('packages', headings, rows, (row) => el('tr',
     el('td', el('a', { href: packageLink(row.name) }, row.name), packageTags(row)),
     el('td.share', bar(row)),
-    columns.map((column) => el(numberCell('td', column), row[column.key] ? number(row[column.key]) : el('span.zero', '0')))), 250);
+    columns.map((column) => el(numberCell('td', column), packageFigure(row, column.key)))), 250);
+}
+
+function packageFigure(row, key) {
+  const fresh = key === 'stranded' && row.newlyStranded;
+  if (!fresh) return row[key] ? number(row[key]) : el('span.zero', '0');
+  return [fresh < row.stranded && number(row.stranded), tag(`${number(fresh)} new`, 'accent', 'These had a route in the baseline')];
 }
 
 function packageTags(row) {
@@ -93,11 +100,31 @@ function topRules(groups) {
   for (const group of groups) {
     for (const id of rejectingRules(group)) counts.set(id, (counts.get(id) ?? 0) + group.edges);
   }
+  return ruleRanking('Rules that reject most', counts, (id) => report.rulesById.get(id)?.meaning, {}, 8);
+}
+
+// ruleRanking lists rules by the upgrades that they reject. Each toggles its filter, with further changes to the address.
+function ruleRanking(title, counts, describe, changes, size) {
   const ranked = [...counts].sort((a, b) => b[1] - a[1]);
-  return ranked.length > 0 && el('section.rules', el('h2', 'Rules that reject most'),
-    el('p.hint', 'By upgrades rejected. One upgrade can break several.'),
-    pagedList(ranked, ([id, count]) => el('a.rule', { href: link({ rule: state.rule === id ? '' : id }), 'aria-current': state.rule === id },
+  return ranked.length > 0 && el('section.rules', el('h2', title),
+    el('p.hint', 'Upgrades per rule. One upgrade can break several.'),
+    pagedList(ranked, ([id, count]) => el('a.rule', { href: link({ ...changes, rule: state.rule === id ? '' : id }), 'aria-current': state.rule === id },
       el('code', id), el('b', number(count)),
       el('span.meter', { style: { width: `${(100 * count) / ranked[0][1]}%` } }),
-      el('small', report.rulesById.get(id)?.meaning)), 8));
+      el('small', describe(id))), size));
+}
+
+function unknownCauses() {
+  return report.unknownCauses.length > 0 && section('Why upgrades are unknown', pagedList(report.unknownCauses, (cause) => cause, 3));
+}
+
+// rejectionSplit says how many rejections protect users, and how many do not.
+function rejectionSplit(groups) {
+  const rejected = groups.filter((group) => inScope(group) && verdictOf(group) === 'rejected');
+  const part = (impact, words) => {
+    const { total } = countGroups(rejected.filter((group) => group[impact]));
+    return total > 0 && el('a', { href: link({ verdict: 'rejected', impact }) }, el('b', number(total)), ' ', words);
+  };
+  const parts = [part('breaking', 'with a proven break'), part('harmless', 'for harmless changes only')].filter(Boolean);
+  return parts.length > 0 && el('p.split', 'Of the rejected: ', parts.map((node, i) => [i > 0 && ' · ', node]));
 }

@@ -13,8 +13,10 @@ function readState() {
   state = parseFragment(location.hash);
 }
 
+const CLOSED_PANEL = { from: '', to: '', only: '' };
+
 // link gives the address of this page with its panel closed and some changes. '' removes a key.
-const link = (changes) => fragment({ ...state, from: '', to: '', ...changes });
+const link = (changes) => fragment({ ...state, ...CLOSED_PANEL, ...changes });
 const edgeLink = (edge) => link({ from: edge.from, to: edge.to });
 // packageLink leads to a package, or to the overview for ''. Filters carry over.
 const packageLink = (name) => link({ package: name, channel: '', view: '', at: '', find: '' });
@@ -27,7 +29,7 @@ function go(changes) {
 function remember(changes) {
   history.replaceState(null, '', fragment({ ...state, ...changes }));
   readState();
-  for (const node of document.querySelectorAll('a[href]:not(.brand)')) node.hash = fragment({ ...parseFragment(node.hash), ...changes });
+  for (const node of document.querySelectorAll('a[href]:not(.brand)')) node.hash = fragment({ ...parseFragment(node.hash), ...changes, only: '' });
   markDrawn();
 }
 

@@ -30,11 +30,3 @@ function yamlLines(value) {
 }
 
 const toYAML = (json) => yamlLines(parseExactly(json)).join('\n') + '\n';
-
-// valueLines shows a value for reading: prose and patterns lose their escapes,
-// and plain lists their dashes, which would pass for marks of removal.
-function valueLines(json) {
-  const value = parseExactly(json);
-  if (Array.isArray(value) && value.length > 0 && !value.some(isBlock)) return value.map(yamlScalar);
-  return typeof value === 'string' && /[\s\\]/.test(value.trim()) ? value.split('\n') : yamlLines(value);
-}

@@ -1,0 +1,55 @@
+// Which channel a package's page shows, and the chips that choose another.
+
+const ALL_CHANNELS = '*';
+
+// scopeOf gathers what the views need of a channel, or of all channels at once.
+function scopeOf(pkg, channel = { name: ALL_CHANNELS, entries: pkg.bundles.map(({ name }) => ({ bundle: name })), all: true }) {
+  const within = (item) => channel.all || item.channel === channel.name;
+  const offered = pkg.edges.filter((edge) => channel.all || edge.channels.includes(channel.name));
+  return {
+    ...channel, offered,
+    edges: offered.filter((edge) => matches(edge.group)),
+    next: new Map(channel.entries.map((entry) => [entry.bundle, entry.next])),
+    stranded: pkg.stranded.filter(within),
+    detours: pkg.detours.filter(within),
+  };
+}
+
+const naturally = new Intl.Collator('en', { numeric: true }).compare;
+
+// scopesOf lists the default channel, then the others, then all at once.
+function scopesOf(pkg) {
+  const scopes = pkg.channels.map((channel) => scopeOf(pkg, channel));
+  scopes.sort((a, b) => (b.name === pkg.defaultChannel) - (a.name === pkg.defaultChannel) || naturally(a.name, b.name));
+  return scopes.length === 1 ? scopes : [...scopes, scopeOf(pkg)];
+}
+
+// chosenScope is the one that the address names, or else the first with the selected edge, or with any.
+function chosenScope(scopes) {
+  const named = scopes.find(({ name }) => name === state.channel);
+  const usual = scopes.find((scope) => scope.edges.length) ?? scopes[0];
+  const selected = scopes.find((scope) => scope.edges.some((edge) => edge.from === state.from && edge.to === state.to));
+  // The channel must outlast the panel that led to it.
+  if (!named && selected && selected !== usual) remember({ channel: selected.name });
+  return named ?? selected ?? usual;
+}
+
+// channelPicker starts with about a line of chips, as some packages have dozens of channels.
+function channelPicker(pkg, scopes, chosen) {
+  const fitting = Math.max(1, Math.floor(pageWidth() / 160) - 2);
+  const chips = scopes.map((scope, i) => {
+    const folded = scopes.length > fitting + 2 && i >= fitting && !scope.all && scope !== chosen;
+    return el('a.channel', { id: `channel-${i}`, href: link({ channel: scope.name, at: '' }), 'aria-current': scope === chosen, hidden: folded },
+      el('span', scope.all ? 'All channels' : scope.name, scope.name === pkg.defaultChannel && tag('default'), scope.deprecation && tag('deprecated')),
+      el('small', { title: 'Upgrades' }, number(scope.edges.length)),
+      bar(countEdges(scope.edges)));
+  });
+  const folded = chips.filter((chip) => chip.hidden);
+  function unfold({ currentTarget }) {
+    for (const chip of folded) chip.hidden = false;
+    folded[0].focus();
+    currentTarget.remove();
+  }
+  return el('nav.channels', { 'aria-label': 'Channels' }, el('span.muted.minor', 'Channel'), chips,
+    folded.length > 0 && el('button', { type: 'button', onclick: unfold }, `${number(folded.length)} more`));
+}
