@@ -159,6 +159,7 @@ func atLine(first int, err error) error {
 	if !fromLibrary {
 		return fmt.Errorf("line %d: %w", first, err)
 	}
+	message = strings.Replace(message, "cannot start any token", "cannot start any token, such as a tab or a backquote", 1)
 	if place, cause, found := strings.Cut(message, ": "); found {
 		if line, err := strconv.Atoi(strings.TrimPrefix(place, "line ")); err == nil {
 			return fmt.Errorf("line %d: %s", first+line-1, cause)

@@ -17,9 +17,12 @@ type block struct {
 	lines  []line
 }
 
-// appendLines indexes a document that ends with a line feed.
+// maxLines bounds the memory of an index. A longer document is declined.
+const maxLines = 1 << 20
+
+// appendLines indexes a document that ends with a line feed, up to maxLines.
 func appendLines(lines []line, document []byte) []line {
-	for start := 0; start < len(document); {
+	for start := 0; start < len(document) && len(lines) < maxLines; {
 		column := indentation(document[start:])
 		offset := start + column
 		if c := document[offset]; c != '\n' && c != '#' {

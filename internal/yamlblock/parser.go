@@ -50,7 +50,7 @@ func (p *Parser) Parse(document []byte) *tree.Value {
 	defer indexes.Put(index)
 	*index = appendLines((*index)[:0], document)
 	root := block{document, *index}
-	if !isOrdinary(document[:root.start()]) {
+	if len(root.lines) == maxLines || !isOrdinary(document[:root.start()]) {
 		return nil
 	}
 	if len(root.lines) == 0 {

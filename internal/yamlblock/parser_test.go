@@ -72,6 +72,12 @@ func TestDeclinesWhatIsNotCertain(t *testing.T) {
 	}
 }
 
+func TestDeclinesMoreLinesThanItIndexes(t *testing.T) {
+	if yamlblock.NewParser().Parse([]byte("a: |\n"+strings.Repeat(" x\n", 1<<20)+"b: 1\n")) != nil {
+		t.Error("the document was parsed")
+	}
+}
+
 func TestSharesEntriesAndKeepsNoBytes(t *testing.T) {
 	parser := yamlblock.NewParser()
 	document := []byte("a: 1\nb:\n  c: text\n")

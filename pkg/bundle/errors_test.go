@@ -20,6 +20,7 @@ func TestBadInputNamesFileAndCause(t *testing.T) {
 		"syntax":            {crdFile, replace(widgets, "scope: Namespaced", "scope: a: b"), "line 10: mapping values are not allowed"},
 		"a later document":  {crdFile, widgets + "---\na: b: c\n", "line 27: mapping values are not allowed"},
 		"tab":               {crdFile, replace(widgets, "  scope", "\tscope"), "line 10: found a tab character"},
+		"tabs throughout":   {crdFile, strings.ReplaceAll(widgets, "  ", "\t"), "line 4: found character that cannot start any token, such as a tab"},
 		"merge conflict":    {crdFile, replace(widgets, "  scope", "<<<<<<< HEAD\n  scope"), "could not find expected ':'"},
 		"cut JSON":          {crdFile, asJSON(widgets)[:90], "line 2: found unexpected end of stream"},
 		"cut UTF-16":        {crdFile, asUTF16(widgets, unicode.LittleEndian)[:91], "ends in the middle of a character"},
