@@ -29,8 +29,9 @@ type Refusal struct {
 // Checker remembers what the server's code has passed. It is safe for
 // concurrent use, and its zero value is ready.
 type Checker struct {
-	schemas schemaChecker
-	heads   memo.Table[[2]schema.Digest, []Refusal]
+	schemas    schemaChecker
+	heads      memo.Table[[2]schema.Digest, []Refusal]
+	structural memo.Table[schema.Digest, bool]
 }
 
 // Check returns what Validate does, sooner. A schema that passes on create,

@@ -23,6 +23,7 @@ type schemaChecker struct {
 	roots  memo.Table[rootKey, bool]
 	wholes memo.Table[schema.Digest, bool]
 	passed sync.Map // of schema.Digest: shapes that passed as a field or an item
+	rules  sync.Map // of schema.Digest: the rulesDigest of each schema that passed
 }
 
 type rootKey struct {
@@ -56,10 +57,12 @@ func (s *schemaChecker) pass(c *crd.CRD) bool {
 }
 
 func (s *schemaChecker) passRoot(root *schema.Node, status bool) bool {
-	cut := excerpt{passed: &s.passed}
+	cut, rules := excerpt{passed: &s.passed}, rulesDigest(root)
+	_, cut.rulesPassed = s.rules.Load(rules)
 	if !creates(cut.root(root), status) {
 		return false
 	}
+	s.rules.Store(rules, struct{}{})
 	for _, shape := range cut.shown {
 		s.passed.Store(shape, struct{}{})
 	}
@@ -85,7 +88,11 @@ func creates(props *v1.JSONSchemaProps, status bool) bool {
 }
 
 // Structural reports whether the server can prune and publish by this schema.
-func Structural(root *schema.Node) bool {
+func (c *Checker) Structural(root *schema.Node) bool {
+	return c.structural.Get(root.Hash, func() bool { return isStructural(root) })
+}
+
+func isStructural(root *schema.Node) bool {
 	var internal apiextensions.JSONSchemaProps
 	if v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(root.Props(), &internal, nil) != nil {
 		return false

@@ -103,8 +103,7 @@ type checker struct {
 	prover    *witness.Prover // nil when proofs are off
 	ledger    ledger
 
-	laxSchemas memo.Table[schema.Digest, string]
-	examples   memo.Table[examplesKey, []*entry]
+	examples memo.Table[examplesKey, []*entry]
 }
 
 func newChecker(options Options) (*checker, error) {

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validation"
 
-	"github.com/catalog-audit/catalog-audit/internal/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/ruleid"
 	"github.com/catalog-audit/catalog-audit/internal/schema"
@@ -36,7 +35,7 @@ func (j judgement) targetHazards() {
 	if j.next.Origin().Size > validation.TotalAnnotationSizeLimitB {
 		j.hazard(ruleid.NeedsServerSideApply, "", "the CRD is over 256 KiB, too large for client-side apply: it needs server-side apply")
 	}
-	if reason := j.laxSchemas.Get(j.next.Digest(), j.laxSchema); reason != "" {
+	if reason := j.laxSchema(); reason != "" {
 		j.report(Finding{
 			Rule: ruleid.SchemaNotEnforced, New: jsonText(reason), Hazard: true,
 			Message: reason + ": unknown fields are not pruned, and kubectl explain shows nothing",
@@ -50,7 +49,7 @@ func (j judgement) laxSchema() string {
 		if version.Schema == nil {
 			return "a schema is missing"
 		}
-		if mayBeLax && !apiserver.Structural(version.Schema) {
+		if mayBeLax && !j.server.Structural(version.Schema) {
 			return "a schema is not structural"
 		}
 	}
