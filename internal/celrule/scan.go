@@ -110,11 +110,20 @@ func FieldName(identifier string) string {
 // Transition reports whether the rule compares a value with its predecessor.
 func (r *Rule) Transition() bool {
 	for i, t := range r.tokens {
-		if t.name && t.text == "oldSelf" && r.text(i-1) != "." {
+		if t.name && t.text == "oldSelf" && !r.isField(i) {
 			return true
 		}
 	}
 	return false
+}
+
+// isField tells x.name from .name, which is a variable.
+func (r *Rule) isField(i int) bool {
+	dot := i - 1
+	if r.text(dot) == "?" {
+		dot--
+	}
+	return dot > 0 && r.text(dot) == "." && (r.tokens[dot-1].name && r.text(dot-1) != "in" || strings.Contains(")]}", r.text(dot-1)))
 }
 
 // Mentions reports whether the rule may name the property.

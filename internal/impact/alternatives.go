@@ -25,9 +25,28 @@ func (j judge) alternativesImplied() string {
 	default:
 		changed.Not = n.Not
 	}
+	if seesNewDefault(&changed, j.OldNode, j.NewNode) {
+		return ""
+	}
 	conclusion := l.alternatives(j.old, &changed)
 	return when(l.implies(l.alternatives(j.old, &j.OldNode.Children), conclusion),
 		"Every value that the old schema allowed satisfies the new alternatives.")
+}
+
+// seesNewDefault reports that the branches look at an object to which the new
+// schema adds a field. What the old schema says of it then no longer holds.
+func seesNewDefault(branches *schema.Children, old, next *schema.Node) bool {
+	if next == nil || !next.HasDefaults {
+		return false
+	}
+	sees := func(branch *schema.Node) bool { return branch != nil && seesNewDefault(&branch.Children, old, next) }
+	seesBelow := func(step schema.Step, branch *schema.Node) bool {
+		return branch != nil && seesNewDefault(&branch.Children, old.Child(step), next.Child(step))
+	}
+	return gainsDefault(old, next) ||
+		slices.ContainsFunc(slices.Concat(branches.AllOf, branches.AnyOf, branches.OneOf, []*schema.Node{branches.Not}), sees) ||
+		slices.ContainsFunc(branches.Properties, func(p schema.Property) bool { return seesBelow(schema.Field(p.Name), p.Node) }) ||
+		seesBelow(schema.Step{Kind: schema.IntoItems}, branches.Items)
 }
 
 func (j judge) alternativesRequire(name string) bool {

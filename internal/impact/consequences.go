@@ -7,18 +7,34 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
 )
 
+// Effect is what a change does to an object. It is empty when none is known.
+type Effect string
+
+// The effects.
+const (
+	Refused   Effect = "refused"
+	Pruned    Effect = "pruned"
+	Defaulted Effect = "defaulted"
+)
+
 // Consequences says what a change that is not harmless means for the objects
-// that a cluster already holds.
-func Consequences(c Case) []string {
+// that a cluster already holds, given the effect that a witness has shown.
+func Consequences(c Case, effect Effect) []string {
 	j, ok := newJudge(c)
 	if !ok || !j.next.served {
 		return nil
 	}
-	return slices.DeleteFunc([]string{j.whoFails(), j.storedObjects()}, func(s string) bool { return s == "" })
+	sentences := []string{j.whoFails(), j.storedObjects(effect)}
+	if c.OldVersion != c.NewVersion {
+		sentences = []string{when(effect == Pruned, "A client of "+c.NewVersion+" does not see the data, and loses it by writing the object back.")}
+	}
+	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
 }
 
 func (j judge) whoFails() string {
 	switch j.Kind {
+	case schemadiff.FieldAdded:
+		return when(j.step().Kind == schema.IntoField && j.old.open(j.parent()), "The old schema kept unknown fields here, so an object can already have this one, with any value.")
 	case schemadiff.RequiredAdded:
 		if j.old.lacks(j.parent(), j.step().Name) && !hasDefault(j.NewNode) {
 			return j.everyObjectWith(j.parent()) + " fails, since the old schema had no such field."
@@ -34,7 +50,7 @@ func (j judge) whoFails() string {
 			return j.everyObjectWith(j.here()) + " fails, since none of the old values is left."
 		}
 	case schemadiff.FormatChanged:
-		return when(checkedFormat(j.NewNode) == "int32" || checkedFormat(j.NewNode) == "float", "Older API servers do not check this format.")
+		return when(checkedFormat(j.NewNode) == "int32" || checkedFormat(j.NewNode) == "float", "The API server checks this format from Kubernetes 1.36.")
 	}
 	return ""
 }
@@ -49,32 +65,25 @@ func (j judge) everyObjectWith(depth int) string {
 	return "Every existing object"
 }
 
-func (j judge) storedObjects() string {
+func (j judge) storedObjects(effect Effect) string {
 	const ratcheting = "From Kubernetes 1.30, ratcheting lets a stored object that fails be updated "
-	switch j.Kind {
-	case schemadiff.FieldRemoved, schemadiff.UnknownFieldsPruned:
-		return when(!j.next.preserves(max(j.parent(), 0)) || j.Kind == schemadiff.UnknownFieldsPruned,
-			"Ratcheting does not stop pruning: stored objects lose the data at their next write.")
-	case schemadiff.DefaultAdded:
-		return "Stored objects without the field get the default too."
-	case schemadiff.DefaultChanged, schemadiff.DefaultRemoved:
+	switch {
+	case effect == Pruned:
+		return "Ratcheting does not stop pruning: stored objects no longer show the data, and lose it at their next write."
+	case j.Kind == schemadiff.DefaultChanged, j.Kind == schemadiff.DefaultRemoved, j.Kind == schemadiff.FieldRemoved && effect == Defaulted:
 		return "Objects written under the old default keep it; those created from now on differ."
-	case schemadiff.ListTypeChanged:
+	case effect == Defaulted:
+		return when(j.Kind != schemadiff.NullAllowed, "Stored objects without the field get the default too.")
+	case effect == "" && !j.onlyValidates() && j.Kind != schemadiff.TypeChanged:
+		return ""
+	case j.Kind == schemadiff.ListTypeChanged:
 		return when(listType(j.NewNode) != "atomic", "A stored object that already has duplicates can still be updated, but not created again.")
-	case schemadiff.RuleAdded, schemadiff.RuleChanged:
-		if slices.ContainsFunc(j.newRules(), isTransition) {
-			return "Ratcheting never spares a rule that reads oldSelf."
-		}
-	case schemadiff.RequiredAdded:
-		if hasDefault(j.NewNode) {
-			return "Stored objects without the field get the default too."
-		}
-		return ratcheting + j.whileUnchanged(j.parent())
-	case schemadiff.TypeChanged:
-	default:
-		if !j.onlyValidates() {
-			return ""
-		}
+	case j.Kind == schemadiff.EmbeddedChanged:
+		return "Ratcheting never spares an embedded object's apiVersion, kind or metadata."
+	case j.Kind == schemadiff.RequiredAdded, j.Kind == schemadiff.NullForbidden:
+		return ratcheting + j.whileUnchanged(max(j.parent(), 0))
+	case (j.Kind == schemadiff.RuleAdded || j.Kind == schemadiff.RuleChanged) && slices.ContainsFunc(j.newRules(), isTransition):
+		return "Ratcheting never spares a rule that reads oldSelf."
 	}
 	return ratcheting + j.whileUnchanged(j.here())
 }

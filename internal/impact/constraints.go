@@ -96,11 +96,10 @@ func (j judge) patternChanged() string {
 // representable reports whether the bounds fit the type and format. The server
 // refuses every number when they do not.
 func representable(n *schema.Node) bool {
-	if n.Type() != "integer" && n.Type() != "number" {
-		return true
-	}
+	numeric := n.Type() == "integer" || n.Type() == "number"
 	return !slices.ContainsFunc([]*float64{n.Keywords.Minimum, n.Keywords.Maximum, n.Keywords.MultipleOf}, func(bound *float64) bool {
-		return bound != nil && validate.IsValueValidAgainstRange(*bound, n.Type(), checkedFormat(n), "", "") != nil
+		// To compare it with a whole number, the server makes the bound an int64.
+		return bound != nil && (math.Abs(*bound) >= math.MaxInt64 || numeric && validate.IsValueValidAgainstRange(*bound, n.Type(), checkedFormat(n), "", "") != nil)
 	})
 }
 
@@ -111,7 +110,7 @@ func (j judge) numberBoundChanged() string {
 		return "The bound applies only to numbers."
 	case j.New == nil:
 		return onlyLoosens
-	case !representable(j.NewNode) && representable(j.OldNode):
+	case !representable(j.NewNode):
 		return ""
 	case j.Kind == schemadiff.BoundLoosened:
 		return onlyLoosens
@@ -165,7 +164,8 @@ func (j judge) sizeBoundChanged() string {
 	case "minProperties":
 		holds = *next.MinProperties <= j.fieldsAlwaysSet()
 	case "maxProperties":
-		holds = j.old.closed(j.here()) && !j.old.resource(j.here()) && int64(len(j.OldNode.Properties)) <= *next.MaxProperties
+		holds = j.old.closed(j.here()) && !j.old.resource(j.here()) && !gainsDefault(j.OldNode, j.NewNode) &&
+			int64(len(j.OldNode.Properties)) <= *next.MaxProperties
 	}
 	return when(holds, alreadyHeld)
 }

@@ -136,16 +136,24 @@ func (j judge) requiredAdded() string {
 }
 
 func (j judge) defaultAdded() string {
+	// A schema with no type accepts null without saying so.
+	replacesNull := (j.OldNode.Keywords.Nullable || j.OldNode.Type() == schema.AnyType) && !j.NewNode.Keywords.Nullable
 	switch {
 	case !hasDefault(j.NewNode):
 		return "A default of null is no default."
-	case j.here() == 0:
+	case j.here() == 0 || replacesNull:
 		return ""
 	case j.step().Kind != schema.IntoField:
-		return when(!j.OldNode.Keywords.Nullable || j.NewNode.Keywords.Nullable, "The default replaces only null, which no stored object has here.")
+		return "The default replaces only null, which no stored object has here."
 	}
-	keepsNull := !j.OldNode.Keywords.Nullable && j.OldNode.Type() != schema.AnyType || j.NewNode.Keywords.Nullable
-	return when(j.old.nodes[j.parent()].Requires(j.step().Name) && keepsNull, "The field was required, so no valid object leaves it to the default.")
+	return when(j.old.nodes[j.parent()].Requires(j.step().Name), "The field was required, so no valid object leaves it to the default.")
+}
+
+// gainsDefault reports that the object gets a field by default that it could not have before.
+func gainsDefault(old, next *schema.Node) bool {
+	return next != nil && slices.ContainsFunc(next.Properties, func(p schema.Property) bool {
+		return hasDefault(p.Node) && old.Property(p.Name) == nil
+	})
 }
 
 func (j judge) unknownFieldsPruned() string {

@@ -106,7 +106,7 @@ func (m *Maker) hintsFor(p Pair, faults []admit.Fault) *Hints {
 
 const maxShrinks = 60
 
-// Shrink drops fields and items for as long as the value stays good.
+// Shrink drops fields and items, and makes scalars plain, for as long as the value stays good.
 func Shrink(value any, good func(any) bool) any {
 	budget := maxShrinks
 	return shrink(value, func(smaller any) bool {
@@ -121,6 +121,15 @@ func shrink(value any, good func(any) bool) any {
 		return shrinkObject(value, good)
 	case []any:
 		return shrinkList(value, good)
+	// An odd value would look as if it mattered.
+	case string:
+		if slices.Contains(oddStrings(Pair{}, nil), any(value)) && good(word) {
+			return word
+		}
+	case int64:
+		if value != 1 && good(int64(1)) {
+			return int64(1)
+		}
 	}
 	return value
 }

@@ -77,6 +77,9 @@ func (m *Maker) Least(p Pair) (any, bool) {
 		default:
 			return m.leastScalar(p)
 		}
+		if TooLarge(value) {
+			return option{}
+		}
 		if !slices.ContainsFunc(p.nodes(), Constrained) {
 			return option{value, true}
 		}
@@ -84,6 +87,33 @@ func (m *Maker) Least(p Pair) (any, bool) {
 		return option{value, ok}
 	})
 	return least.value, least.ok
+}
+
+// maxSize is about the most bytes that the API server stores for one object.
+const maxSize = 1 << 20
+
+// TooLarge reports a value that is not worth checking. As values share their
+// parts, a few nested lists can stand for terabytes.
+func TooLarge(value any) bool { return bytesOf(value, maxSize) > maxSize }
+
+// bytesOf estimates a value's bytes, and stops counting beyond limit.
+func bytesOf(value any, limit int) int {
+	total := 8
+	switch value := value.(type) {
+	case string:
+		total += len(value)
+	case []any:
+		for i := 0; i < len(value) && total <= limit; i++ {
+			total += bytesOf(value[i], limit-total)
+		}
+	case map[string]any:
+		for name, field := range value {
+			if total += len(name) + bytesOf(field, limit-total); total > limit {
+				break
+			}
+		}
+	}
+	return total
 }
 
 // Constrained reports a schema that can refuse a value whose parts are all valid.
@@ -170,13 +200,18 @@ func (m *Maker) grow(p Pair, object map[string]any, size int, without string) {
 
 // Sized is a list or an object with at least size members, if so many can be had.
 func (m *Maker) Sized(p Pair, size int) any {
-	size = min(size, maxMembers)
-	if p.typ() == "array" {
-		return m.extend(p, []any{}, size)
+	var sized any
+	if size = min(size, maxMembers); p.typ() == "array" {
+		sized = m.extend(p, []any{}, size)
+	} else {
+		object := m.Skeleton(p)
+		m.grow(p, object, size, "")
+		sized = object
 	}
-	object := m.Skeleton(p)
-	m.grow(p, object, size, "")
-	return object
+	if TooLarge(sized) {
+		sized, _ = m.Least(p)
+	}
+	return sized
 }
 
 // Pad extends a list to the length that the pair asks for.

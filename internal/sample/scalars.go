@@ -257,7 +257,9 @@ func (m *Maker) Long(pattern string, length int) (string, bool) {
 func (m *Maker) hintedStrings(p Pair, hints *Hints) (values []any) {
 	own, _ := p.patterns()
 	for _, text := range hints.strings {
-		values = append(values, text)
+		if !strings.HasPrefix(text, "^") || len(text) == 1 {
+			values = append(values, text)
+		}
 		if !strings.ContainsAny(text, `^$[\*+|`) {
 			if hints.affixes {
 				values = append(values, text+word, word+text)

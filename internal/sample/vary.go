@@ -158,5 +158,8 @@ func (v *varier) list(p Pair, list []any, depth int) any {
 		}
 		varied = append(varied, item)
 	}
-	return v.Pad(p, varied)
+	if varied = v.Pad(p, varied); TooLarge(varied) {
+		return list
+	}
+	return varied
 }

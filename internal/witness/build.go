@@ -59,6 +59,9 @@ func (b builder) wrap(p sample.Pair, path schema.Path, base any) (any, bool) {
 	} else {
 		value = b.object(p, base, keyOf(step), inner)
 	}
+	if sample.TooLarge(value) {
+		return nil, false
+	}
 	if b.care == unchecked || !sample.Constrained(p.Node) && (b.care == repairForOld || !sample.Constrained(p.Also)) {
 		return value, true
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/admit"
+	"github.com/catalog-audit/catalog-audit/internal/impact"
 	"github.com/catalog-audit/catalog-audit/internal/schema"
 )
 
@@ -14,20 +15,22 @@ import (
 type verdict struct {
 	object, update admit.Object
 	// outcome is empty when the object shows nothing of the change.
-	outcome, message string
-	// clean is set when the outcome is the change's own doing.
-	clean bool
+	outcome, effect impact.Effect
+	message         string
 
 	acceptedByOld bool
 	// hidden is set when other faults under the new CRD stood in the way.
 	hidden bool
 }
 
+// clean reports an outcome that is the change's own doing.
+func (v verdict) clean() bool { return v.outcome != "" && v.outcome == v.effect }
+
 func (v verdict) witness() *Witness {
 	if v.outcome == "" {
 		return nil
 	}
-	w := &Witness{Outcome: v.outcome, Object: encode(v.object), Error: v.message}
+	w := &Witness{Outcome: v.outcome, Effect: v.effect, Object: encode(v.object), Error: v.message}
 	if v.update != nil {
 		w.Update = encode(v.update)
 	}
@@ -71,16 +74,17 @@ func (s *search) judgeCreate(v *verdict, p probe, before, after admit.Result) {
 	switch {
 	case d == nil:
 	case len(after.Faults) == 0:
-		v.outcome, v.message, v.clean = d.outcome, d.String(), true
+		v.outcome, v.effect, v.message = d.outcome, d.outcome, d.String()
 	default:
-		v.outcome, v.message = Refused, quote(after.Faults[0])+" (another change causes this refusal; by this one, "+d.String()+")"
+		v.outcome, v.effect = impact.Refused, d.outcome
+		v.message = quote(after.Faults[0]) + " (another change causes this refusal; by this one, " + d.String() + ")"
 	}
 }
 
 func (s *search) judgeRefusal(v *verdict, p probe, faults []admit.Fault) bool {
 	i := slices.IndexFunc(faults, func(f admit.Fault) bool { return s.causes(f, locate(p.path)) })
 	if i >= 0 {
-		v.outcome, v.message, v.clean = Refused, quote(faults[i]), true
+		v.outcome, v.effect, v.message = impact.Refused, impact.Refused, quote(faults[i])
 	}
 	return i >= 0
 }
@@ -118,12 +122,12 @@ func (s *search) alteration(p probe, sent, before, after admit.Object) *differen
 	if s.OldVersion == s.NewVersion {
 		readBefore = s.old.ReadBack(before)
 	}
-	if !reflect.DeepEqual(d, compare(p.path, at(readBefore), at(s.next.ReadBack(after)), false)) {
+	if !reflect.DeepEqual(d, compare(d.path, lookup(readBefore, d.path), lookup(s.next.ReadBack(after), d.path), false)) {
 		return nil
 	}
-	d.outcome = Defaulted
+	d.outcome = impact.Defaulted
 	if d.after == (absent{}) && lookup(sent, d.path) != (absent{}) {
-		d.outcome = Pruned
+		d.outcome = impact.Pruned
 	}
 	return d
 }
@@ -132,7 +136,7 @@ func (s *search) alteration(p probe, sent, before, after admit.Object) *differen
 type difference struct {
 	path          schema.Path
 	before, after any
-	outcome       string
+	outcome       impact.Effect
 }
 
 // compare finds the first difference or, with onlyLosses, the first value of a
@@ -177,9 +181,9 @@ func compareObjects(path schema.Path, a, b admit.Object, onlyLosses bool) *diffe
 func (d *difference) String() string {
 	where := locate(d.path)
 	switch {
-	case d.outcome == Pruned:
+	case d.outcome == impact.Pruned:
 		return where + " is pruned"
-	case d.after == absent{}:
+	case d.after == absent{} || d.after == nil:
 		return where + " no longer defaults to " + abridge(d.before)
 	case d.before == absent{} || d.before == nil:
 		return where + " now defaults to " + abridge(d.after)

@@ -54,6 +54,9 @@ type changeKey struct {
 // fields, as it does when they share a Go type. Most searches need no other.
 func (s *search) remembered(probes iter.Seq[probe]) iter.Seq[probe] {
 	c := &s.Change
+	if c.OldNode == nil || c.NewNode == nil {
+		return slices.Values([]probe{})
+	}
 	if len(c.Path) == 0 {
 		return probes
 	}

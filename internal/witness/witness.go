@@ -14,8 +14,9 @@ import (
 
 // Witness is an object that the old CRD accepts and the new one treats differently.
 type Witness struct {
-	// Outcome is Refused, Pruned or Defaulted.
-	Outcome string
+	// Outcome is what becomes of the object, and Effect is the change's own part
+	// in that. They differ when another change has the object refused.
+	Outcome, Effect impact.Effect
 	// Update is set when the outcome is that of changing Object into it.
 	Object, Update json.RawMessage
 	// ReadAs is set when the outcome is that of the same content under this version.
@@ -23,13 +24,6 @@ type Witness struct {
 	// Error quotes the refusal, or says what is pruned or defaulted.
 	Error string
 }
-
-// The outcomes.
-const (
-	Refused   = "refused"
-	Pruned    = "pruned"
-	Defaulted = "defaulted"
-)
 
 // Prover remembers compiled schemas, values and examples, so use one for CRDs
 // that resemble each other. It is safe for concurrent use, and what it was
@@ -81,8 +75,8 @@ func (s *search) run(examples []byte) *Witness {
 	var fallback *Witness
 	tried := 0
 	for probe := range s.probes() {
-		found, clean := s.try(probe, examples, tried == 0)
-		if clean {
+		found := s.try(probe, examples, tried == 0)
+		if found != nil && found.Outcome == found.Effect {
 			return found
 		}
 		if fallback == nil {
@@ -96,25 +90,25 @@ func (s *search) run(examples []byte) *Witness {
 }
 
 // try builds objects around a probe, each with more care than the last.
-func (s *search) try(p probe, examples []byte, withExamples bool) (found *Witness, clean bool) {
+func (s *search) try(p probe, examples []byte, withExamples bool) (found *Witness) {
 	for _, care := range []care{unchecked, repairForOld, repairForBoth} {
 		object, ok := s.build(p, nil, care)
 		if !ok {
 			break
 		}
 		v := s.judge(p, object)
-		if v.clean {
-			return v.witness(), true
+		if v.clean() {
+			return v.witness()
 		}
 		if found == nil {
 			found = v.witness()
 		}
 		if v.acceptedByOld && !v.hidden {
-			return found, false
+			return found
 		}
 	}
 	if !withExamples || found != nil {
-		return found, false
+		return found
 	}
 	return s.tryExamples(p, examples)
 }
@@ -123,7 +117,7 @@ const maxExamples = 2
 
 // tryExamples plants the probe in an example, which gets past rules that the
 // search cannot satisfy, and then cuts away what is not needed.
-func (s *search) tryExamples(p probe, examples []byte) (found *Witness, clean bool) {
+func (s *search) tryExamples(p probe, examples []byte) *Witness {
 	tried := 0
 	for _, example := range s.examplesOf(examples, s.old.Kind) {
 		if example.object["apiVersion"] != s.old.APIVersion || tried == maxExamples {
@@ -137,16 +131,16 @@ func (s *search) tryExamples(p probe, examples []byte) (found *Witness, clean bo
 		if v := s.judge(p, object); v.outcome != "" {
 			sample.Shrink(object, func(smaller any) bool {
 				next := s.judge(p, smaller.(admit.Object))
-				good := next.outcome != "" && (next.clean || !v.clean)
+				good := next.outcome != "" && (next.clean() || !v.clean())
 				if good {
 					v = next
 				}
 				return good
 			})
-			return v.witness(), v.clean
+			return v.witness()
 		}
 	}
-	return nil, false
+	return nil
 }
 
 func encode(value any) json.RawMessage {

@@ -34,11 +34,12 @@ func (c *checker) findWitness(e *entry) {
 	defer giveUpOnPanic()
 	finding := e.finding
 	finding.Impact = Unproven
-	finding.Detail = append(finding.Detail, impact.Consequences(*e.change)...)
+	var effect impact.Effect
 	if w := c.prover.Find(*e.change, e.first.examples); w != nil {
-		finding.Impact = Breaking
+		finding.Impact, effect = Breaking, w.Effect
 		finding.Witness = &Witness{Outcome: Outcome(w.Outcome), Object: w.Object, Update: w.Update, ReadAs: w.ReadAs, Error: w.Error}
 	}
+	finding.Detail = append(finding.Detail, impact.Consequences(*e.change, effect)...)
 }
 
 // harmless gives the reason why a change is harmless, or nothing.

@@ -33,6 +33,8 @@ type Server struct {
 
 // Accepts reports whether the API server would create the CRD.
 func Accepts(def *crd.CRD) bool {
+	// Its validation panics on a CEL rule below a schema with no type.
+	defer func() { _ = recover() }()
 	var internal apiextensions.CustomResourceDefinition
 	if v1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(def.Manifest(), &internal, nil) != nil {
 		return false
