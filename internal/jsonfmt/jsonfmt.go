@@ -30,21 +30,20 @@ func Canonical(raw []byte) ([]byte, error) {
 	if len(raw) == 0 {
 		return nil, nil
 	}
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, raw); err != nil {
-		return nil, err
+	if !json.Valid(raw) {
+		return nil, json.Compact(&bytes.Buffer{}, raw) // for its account of the fault
 	}
-	src := compact.Bytes()
-	out := make([]byte, 0, len(src))
-	for i := 0; i < len(src); {
-		if src[i] != '"' {
-			out = append(out, src[i])
-			i++
-			continue
+	out := make([]byte, 0, len(raw))
+	for i := 0; i < len(raw); i++ {
+		switch c := raw[i]; c {
+		case ' ', '\t', '\r', '\n':
+		case '"':
+			end := stringEnd(raw, i)
+			out = appendString(out, raw[i:end])
+			i = end - 1
+		default:
+			out = append(out, c)
 		}
-		end := stringEnd(src, i)
-		out = appendString(out, src[i:end])
-		i = end
 	}
 	return out, nil
 }
@@ -54,24 +53,37 @@ func Quote(s string) string { return string(appendQuoted(nil, s)) }
 
 // stringEnd returns the index after the string that opens at src[start].
 func stringEnd(src []byte, start int) int {
-	i := start + 1
-	for src[i] != '"' {
-		if src[i] == '\\' {
-			i++
+	for end := start + 1; ; end++ {
+		end += bytes.IndexByte(src[end:], '"')
+		backslashes := end - len(bytes.TrimRight(src[:end], `\`))
+		if backslashes%2 == 0 {
+			return end + 1
 		}
-		i++
 	}
-	return i + 1
 }
 
 // appendString appends the canonical spelling of a valid JSON string.
 func appendString(out, quoted []byte) []byte {
-	for _, c := range quoted {
-		if c == '\\' || c == '#' || c > '~' {
-			return appendQuoted(out, unquote(quoted))
+	if isCanonical(quoted) {
+		return append(out, quoted...)
+	}
+	return appendQuoted(out, unquote(quoted))
+}
+
+// isCanonical recognises the common strings that appendQuoted would leave as they are.
+func isCanonical(quoted []byte) bool {
+	for i := 0; i < len(quoted); i++ {
+		switch c := quoted[i]; {
+		case c > '~', c == '#' && quoted[i+1] == '#':
+			return false
+		case c == '\\':
+			i++
+			if escape := quoted[i]; escape != '"' && escape != '\\' && escape != 'n' && escape != 't' {
+				return false
+			}
 		}
 	}
-	return append(out, quoted...)
+	return true
 }
 
 func unquote(quoted []byte) string {

@@ -23,7 +23,7 @@ func Code(s string) string {
 // disagree on when a backslash keeps one from ending the cell.
 func CodeCell(s string) string { return Code(strings.ReplaceAll(s, "|", `\u007c`)) }
 
-var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|-)\)?[.,;:]?$`)
+var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|->?|\.\.)\)?[.,;:]?$`)
 
 // Markdown returns sentences as Markdown for the middle of a line. Ordinary
 // words stay as they are, and all others go into code spans: a backslash would
@@ -36,6 +36,9 @@ func Markdown(s string) string {
 		}
 		text := strings.Join(odd, " ")
 		code := strings.TrimRight(text, ".,;:")
+		if !strings.Contains(code, "(") {
+			code = strings.TrimSuffix(code, ")")
+		}
 		if code == "" {
 			code = text
 		}

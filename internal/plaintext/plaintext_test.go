@@ -22,6 +22,8 @@ func TestEscapes(t *testing.T) {
 		{CodeCell, "a|b", "`a\\u007cb`"},
 		{Markdown, "The field (v1.2) isn't there, 1,000 times.", "The field (v1.2) isn't there, 1,000 times."},
 		{Markdown, "ask @all at www.example.com, or see #1.", "ask `@all` at `www.example.com`, or see `#1`."},
+		{Markdown, `1.0 .. 1.2 -> 2.0 (was "a"), f(x)`, "1.0 .. 1.2 -> 2.0 (was `\"a\"), f(x)`"},
+		{Markdown, `removed (was "a").`, "removed (was `\"a\"`)."},
 		{Mermaid, `a "b" #1;`, `"a #34;b#34; #35;1#59;"`},
 	} {
 		if got := c.escape(c.in); got != c.want {

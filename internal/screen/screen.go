@@ -28,6 +28,7 @@ const (
 )
 
 const (
+	reset        = "\x1b[0m"
 	logWidth     = 120
 	minimumWidth = 40
 	// Longer lines of prose are hard to read, however wide the terminal.
@@ -116,7 +117,7 @@ func (s *Screen) paint(tone Tone, text string) string {
 	if !s.color || tone == Plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(tone) + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(tone) + "m" + text + reset
 }
 
 func (s *Screen) emit(line string) {

@@ -30,7 +30,7 @@ func TestParagraphsWrapAndKeepLongWordsWhole(t *testing.T) {
 }
 
 func TestOnlyATerminalCutsATable(t *testing.T) {
-	table := &Table{Columns: []Column{{Title: "NAME", Elastic: true}, {Title: "EMPTY"}, {Title: "N", Right: true}, {Title: "WHY", Spare: true}}}
+	table := &Table{Columns: []Column{{Title: "NAME", Elastic: true}, {Title: "EMPTY"}, {Title: "N", Right: true}, {Title: "WHY", Spare: 1}}}
 	long := strings.Repeat("x", 40)
 	table.Add(Cell{Text: long}, Cell{}, Cell{Text: "10"}, Cell{Text: "because"})
 	table.Add(Cell{Text: "日本"}, Cell{}, Cell{Text: "2"}, Cell{})
@@ -41,6 +41,18 @@ func TestOnlyATerminalCutsATable(t *testing.T) {
 	} {
 		if got := drawn(width, func(s *Screen) { s.Table(table) }); got != want {
 			t.Errorf("width %d: got\n%s\nwant\n%s", width, got, want)
+		}
+	}
+}
+
+func TestSpareColumnsGoInTheirOrder(t *testing.T) {
+	table := &Table{Columns: []Column{{Title: "A", Spare: 1}, {Title: "B"}, {Title: "C", Spare: 2}}}
+	wide := Cell{Text: strings.Repeat("x", 20)}
+	table.Add(wide, wide, wide)
+	for width, want := range map[int]string{64: "A B C", 63: "B C", 41: "B"} {
+		titles, _, _ := strings.Cut(drawn(width, func(s *Screen) { s.Table(table) }), "\n")
+		if got := strings.Join(strings.Fields(titles), " "); got != want {
+			t.Errorf("width %d: got %s, want %s", width, got, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package screen
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,8 +27,8 @@ type Column struct {
 	Right bool
 	// Elastic lets a terminal cut the column's text to fit.
 	Elastic bool
-	// Spare lets a terminal drop the column when cutting is not enough, the last first.
-	Spare bool
+	// Spare, if above zero, lets a terminal drop the column. The lowest goes first.
+	Spare int
 }
 
 // Cell is text in a tone.
@@ -80,19 +81,24 @@ func (s *Screen) excess(t *Table, widths []int) int {
 // Fits reports whether the table fits with nothing cut or dropped.
 func (s *Screen) Fits(t *Table) bool { return s.excess(t, t.widths()) <= 0 }
 
-// fit takes room from the columns that can give it, from the right.
+// fit takes room from the spare columns, and then from the other elastic ones.
 func (s *Screen) fit(t *Table) []int {
 	widths := t.widths()
 	if !s.cut {
 		return widths
 	}
-	for i, column := range slices.Backward(t.Columns) {
-		over := s.excess(t, widths)
-		switch {
+	order := make([]int, len(widths))
+	for i := range order {
+		order[i] = i
+	}
+	turn := func(i int) int { return cmp.Or(t.Columns[i].Spare, math.MaxInt) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turn(a), turn(b)) })
+	for _, i := range order {
+		switch column, over := t.Columns[i], s.excess(t, widths); {
 		case over <= 0:
 		case column.Elastic && widths[i]-over >= narrowestColumn:
 			widths[i] -= over
-		case column.Spare:
+		case column.Spare > 0:
 			widths[i] = 0
 		case column.Elastic:
 			widths[i] = min(widths[i], narrowestColumn)
@@ -129,7 +135,8 @@ func (s *Screen) Table(t *Table) {
 	s.err = cmp.Or(s.err, err)
 	margin, first := strings.Repeat(" ", t.Indent), true
 	for line := range strings.Lines(text) {
-		s.emit(margin + strings.TrimSuffix(line, "\n"))
+		// tablewriter resets the colour after a cell's padding, which would keep that padding at the line's end.
+		s.emit(margin + strings.TrimSuffix(strings.TrimRight(line, " \n"), "  "+reset))
 		if first && t.Ruled {
 			s.emit(margin + s.paint(Faint, strings.Repeat("-", total-gutter)))
 		}

@@ -53,8 +53,8 @@ func alerts(r *Report, style Style) []alert {
 		for _, e := range filtered(v.edges, (*edgeView).loud) {
 			all = append(all, v.edgeAlert(r, e, style))
 		}
-		for _, s := range v.Stranded {
-			all = append(all, v.strandedAlert(r, s))
+		for _, same := range grouped(v.Stranded, func(s Stranded) Stranded { s.Bundle = ""; return s }) {
+			all = append(all, v.strandedAlert(r, same, style))
 		}
 		for _, p := range v.Problems {
 			all = append(all, alert{
@@ -66,7 +66,7 @@ func alerts(r *Report, style Style) []alert {
 	for _, w := range r.Waivers {
 		if w.Status == WaiverUnused || w.Status == WaiverExpired {
 			title := "Waiver " + string(w.Status)
-			all = append(all, alert{severity: severityWarning, rule: alertWaiver, name: w.scope(), title: title, lines: []string{title + ": " + w.words()}})
+			all = append(all, alert{severity: severityWarning, rule: alertWaiver, title: title, lines: []string{title + ": " + w.words()}})
 		}
 	}
 	order := []severity{severityError, severityWarning, severityNote}
@@ -108,7 +108,7 @@ func (v *packageView) edgeAlert(r *Report, e *edgeView, style Style) alert {
 			a.waivedFor = append(a.waivedFor, w.Reason)
 		}
 	}
-	if r.Catalog.Kind != FromPair {
+	if r.Catalog.Kind != FromPair && !isUnknown(e.Verdict) {
 		a.lines = append(a.lines, "In full: "+command(r, "explain", nil, e.From, e.To))
 	}
 	switch {
@@ -122,16 +122,19 @@ func (v *packageView) edgeAlert(r *Report, e *edgeView, style Style) alert {
 	return a
 }
 
-func (v *packageView) strandedAlert(r *Report, s Stranded) alert {
-	why := "the channel offers no way there"
+// strandedAlert tells of bundles that differ only in name, at the entry of the latest.
+func (v *packageView) strandedAlert(r *Report, same []Stranded, style Style) alert {
+	s, why := same[len(same)-1], "the channel offers no way there"
 	if s.BlockedBy != (Hop{}) {
 		why = fmt.Sprintf("the upgrade from %s to %s is rejected", s.BlockedBy.From, s.BlockedBy.To)
 	}
+	bundles := v.bundleWords(mapped(same, func(s Stranded) string { return s.Bundle }), style)
 	a := alert{
 		severity: severityNote, rule: alertStranded, name: v.Name + "/" + s.Channel + "/" + s.Bundle,
-		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, v.label(s.Bundle), s.Channel),
-		lines: []string{fmt.Sprintf("%s has no route to the head of channel %s: %s.", s.Bundle, s.Channel, why)},
-		at:    v.locate(s.Bundle, s.Channel), change: s.Change, old: isGate(r) && !s.isNew(),
+		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, bundles, s.Channel),
+		lines: []string{fmt.Sprintf("%s of %s (%s) %s no route to the head of channel %s: %s.",
+			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, why)},
+		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isGate(r) && !s.isNew(),
 	}
 	if s.Fails {
 		a.severity = severityError
@@ -164,7 +167,6 @@ func alertRule(r *Report, id string) crdcheck.Rule {
 		{ID: alertVerdict, Meaning: "An upgrade is not accepted.", Fix: "Run catalog-audit explain on it."},
 		{ID: alertStranded, Meaning: "A bundle has no route to its channel's head.", Fix: "Run catalog-audit path on it, which looks for a catalog edit that opens a route."},
 		{ID: alertProblem, Meaning: "A channel's upgrade graph has a defect.", Fix: "Correct the channel's entries."},
-		{ID: alertWaiver, Meaning: "A waiver is unused or has expired.", Fix: "Remove it or renew it."},
 	} {
 		if rule.ID == id {
 			return rule

@@ -17,10 +17,13 @@ func readSARIF(t *testing.T, r *report.Report) *sarif.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The library validates what it would write, and writes these even when they were left to their defaults.
+	run := log.Runs[0]
+	run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\n"}
 	if err := log.Validate(); err != nil {
 		t.Fatal(err)
 	}
-	return log.Runs[0]
+	return run
 }
 
 func TestSARIFIsReadByAnIndependentLibrary(t *testing.T) {
@@ -44,6 +47,25 @@ func TestSARIFIsReadByAnIndependentLibrary(t *testing.T) {
 	want := []place{{"enum-value-removed", "my%20catalog/widgets.yaml", 16}, {"bundle-stranded", "my%20catalog/widgets.yaml", 14}}
 	if diff := cmp.Diff(want, failures); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestEverySARIFResultNamesAFile(t *testing.T) {
+	r := sample()
+	r.Catalog = report.Catalog{Source: "docker://registry.example:5000/catalog:1", Kind: report.FromImage}
+	for _, p := range r.Packages {
+		for i := range p.Channels[0].Entries {
+			p.Channels[0].Entries[i].File, p.Channels[0].Entries[i].Line = "", 0
+		}
+	}
+	run := readSARIF(t, r)
+	for _, result := range run.Results {
+		if got := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI; got != "./registry.example:5000/catalog:1" {
+			t.Errorf("%s is at %s", *result.RuleID, got)
+		}
+	}
+	if got := len(run.Invocations[0].ToolConfigurationNotifications); got != 2 {
+		t.Errorf("got %d notifications for an expired and an unused waiver", got)
 	}
 }
 
@@ -83,7 +105,7 @@ func TestJUnitPassesOnlyWhatGoesThrough(t *testing.T) {
 func TestLargeReportsStayWithinTheirReadersLimits(t *testing.T) {
 	var packages []report.Package
 	for _, name := range strings.Split("abcdefghijklmnopqrstuvwxyz", "") {
-		packages = append(packages, dense(strings.Repeat(name, 60), 26, 1))
+		packages = append(packages, dense(strings.Repeat(name, 200), 26, 1))
 	}
 	r := reportOf(packages...)
 	comment := written(t, r, "markdown", report.Style{})

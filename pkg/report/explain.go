@@ -8,11 +8,18 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+)
+
+// How many findings of each kind are told in full without --all.
+const (
+	reasonsInFull    = 8
+	bystandersInFull = 3
 )
 
 // WriteEdge explains one edge in full. The report must hold one package, with
@@ -42,29 +49,58 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 	}
 	t.gateTable(v, e)
 
-	reasons, others := slices.Clone(e.reasons), v.bystanders(e)
-	slices.SortStableFunc(reasons, v.compareFindings)
-	n := 0
+	others, numbered := v.bystanders(e), 0
 	for _, part := range []struct {
 		title    string
 		findings []*crdcheck.Finding
+		inFull   int
 	}{
-		{"What stops it", reasons},
-		{"Hazards, which no gate stops", e.causes()[len(e.reasons):]},
-		{"Findings at gates that do not count here", filtered(others, func(f *crdcheck.Finding) bool { return !isNote(f) })},
-		{"Notes", filtered(others, isNote)},
+		{"What stops it", e.reasons, reasonsInFull},
+		{"Hazards, which no gate stops", e.causes()[len(e.reasons):], shownItems},
+		{"Findings at gates that do not count here", filtered(others, func(f *crdcheck.Finding) bool { return !isNote(f) }), bystandersInFull},
+		{"Notes", filtered(others, isNote), bystandersInFull},
 	} {
-		if len(part.findings) > 0 {
-			t.Heading("%s (%s)", part.title, number(len(part.findings)))
+		if len(part.findings) == 0 {
+			continue
 		}
-		for _, f := range part.findings {
-			n++
-			t.findingInFull(v, e, f, n)
+		t.Heading("%s: %s", part.title, impactCounts(part.findings))
+		full, rest := v.choose(usesOf(part.findings), t.style.limit(part.inFull))
+		slices.SortStableFunc(full, func(a, b *findingUse) int { return v.compareHarm(a.Finding, b.Finding) })
+		for _, use := range full {
+			numbered++
+			t.findingInFull(v, e, use.Finding, numbered)
 		}
+		t.otherFindings(rest)
 	}
 	t.whyAndFix()
 	t.preflightSwitch(v, e)
 	t.waiverFor(v, e)
+}
+
+// impactCounts totals findings, as in "5 findings (2 breaking, 3 harmless)".
+func impactCounts(findings []*crdcheck.Finding) string {
+	count := func(impact crdcheck.Impact) string {
+		return some(len(filtered(findings, func(f *crdcheck.Finding) bool { return f.Impact == impact })), string(impact))
+	}
+	impacts := joined(", ", count(crdcheck.Breaking), count(crdcheck.Unproven), count(crdcheck.Harmless))
+	return counted(len(findings), "finding") + when(impacts != "" && len(findings) > 1, " ("+impacts+")")
+}
+
+// otherFindings names every finding that may do harm, and only counts a crowd of harmless ones.
+func (t *terminal) otherFindings(uses []*findingUse) {
+	isHarmless := func(u *findingUse) bool { return u.Impact == crdcheck.Harmless }
+	crowd := filtered(uses, isHarmless)
+	if len(crowd) > shownRows {
+		uses = slices.DeleteFunc(uses, isHarmless)
+	} else {
+		crowd = nil
+	}
+	if len(uses) > 0 {
+		t.Heading("%s more, in brief (--all shows each in full)", number(len(uses)))
+		t.findingsInBrief(uses)
+	}
+	t.Gap()
+	t.leftOut(0, len(crowd), counted(len(crowd), "harmless finding")+" ("+ruleCounts(crowd)+")")
 }
 
 func verdictMeaning(e *edgeView) string {
@@ -81,7 +117,7 @@ func verdictMeaning(e *edgeView) string {
 
 func (t *terminal) gateTable(v *packageView, e *edgeView) {
 	about := [3]string{"OLM v1's CRD upgrade safety check", "Kubernetes, under either OLM", "classic OLM"}
-	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: true}}}
+	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: 1}}}
 	for i, g := range v.gates(e.Gates) {
 		counts := "yes"
 		if !g.counts {
@@ -95,17 +131,19 @@ func (t *terminal) gateTable(v *packageView, e *edgeView) {
 }
 
 func (t *terminal) findingInFull(v *packageView, e *edgeView, f *crdcheck.Finding, n int) {
-	const indent = 3
+	label := strconv.Itoa(n) + "."
+	indent := len(label) + 1
 	t.noteFix(f.Rule)
 	t.Gap()
-	t.Item(0, screen.Bold, "%d. %s", n, cmp.Or(joined(" ", subject(f), f.Path), "The bundle as a whole"))
+	t.Field(0, label, screen.Bold, joined(" ", subjectTitle(f), f.Path))
 	t.Say(indent, screen.Plain, "%s", f.Message)
 	gates := onEdge(f.Gates, e.Gates)
 	idle := v.stopped(gates, false)
+	showValues := len(f.Old)+len(f.New) > 0 && (f.Keyword != "" || !valuesTold(f))
 	for _, field := range [][2]string{
-		{"Old", when(len(f.Old)+len(f.New) > 0, cmp.Or(string(f.Old), "(none)"))},
-		{"New", when(len(f.Old)+len(f.New) > 0, cmp.Or(string(f.New), "(none)"))},
-		{"Stored", when(len(f.Bundles) > 0, "by "+listed(f.Bundles, t.style.limit(shownRows)))},
+		{"Old", when(showValues, valueWords(f.Old))},
+		{"New", when(showValues, valueWords(f.New))},
+		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
 		{"Gates", joined("; ", v.stopped(gates, true), when(idle != "", idle+" (does not count)"))},
 		{"Impact", impactWords(f.Impact)},
 		{"Detail", strings.Join(mapped(f.Detail, sentence), " ")},
@@ -166,75 +204,4 @@ func (t *terminal) snippet(yaml string) {
 	t.Gap()
 	t.Verbatim(0, screen.Cyan, yaml)
 	t.Gap()
-}
-
-func (t *terminal) whyAndFix() {
-	for _, id := range t.fixes {
-		if rule := findRule(t.r, id); rule.Why != "" || rule.Fix != "" {
-			t.Heading("Rule %s", id)
-			t.Field(2, "Why:", screen.Plain, rule.Why)
-			t.Field(2, "Fix:", screen.Plain, rule.Fix)
-		}
-	}
-}
-
-// preflightSwitch says whether turning OLM v1's check off is a way through, and at what cost.
-func (t *terminal) preflightSwitch(v *packageView, e *edgeView) {
-	if !v.preflightCounts() || e.Gates.Preflight != crdcheck.Rejected {
-		return
-	}
-	t.Heading("Switching the preflight off")
-	if e.Gates.APIServer == crdcheck.Rejected {
-		t.Say(2, screen.Red, "It would not help: the API server refuses this upgrade regardless.")
-		return
-	}
-	if e.Harmless {
-		t.Say(2, screen.Plain, "The preflight objects only to harmless changes. To let this upgrade through, add this to the "+
-			"ClusterExtension. Remove it afterwards, as it switches off the whole check for later upgrades too.")
-	} else {
-		t.Say(2, screen.Plain, "%s", switchCost(e))
-	}
-	if stops(e.Gates.APIServer) {
-		t.Say(2, screen.Yellow, "The API server's verdict would still be %s.", e.Gates.APIServer)
-	}
-	if e.hasHazard() {
-		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(e.hazards), "hazard", "hazards"))
-	}
-	if e.Harmless {
-		t.snippet("spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")
-	}
-}
-
-func switchCost(e *edgeView) string {
-	outcomes, unproven := map[crdcheck.Outcome]int{}, 0
-	for _, f := range e.reasons {
-		if f.Witness != nil {
-			outcomes[f.Witness.Outcome]++
-		} else if f.Impact != crdcheck.Harmless {
-			unproven++
-		}
-	}
-	cost := func(n int, what string) string { return when(n > 0, what+" ("+counted(n, "finding")+")") }
-	return "Setting spec.install.preflight.crdUpgradeSafety.enforcement to None in the ClusterExtension skips the check, at a cost: " + cmp.Or(joined("; ",
-		cost(outcomes[crdcheck.Refused], "objects that are valid now would be refused"),
-		cost(outcomes[crdcheck.Pruned], "data in existing objects would be dropped"),
-		cost(outcomes[crdcheck.Defaulted], "objects would get other defaults"),
-		cost(unproven, "changes that are not proven harmless would go through")), "later upgrades would go unchecked too") + "."
-}
-
-func (t *terminal) waiverFor(v *packageView, e *edgeView) {
-	t.section("Waivers that apply", mapped(waiversOf(t.r, e.Edge), Waiver.words))
-	if t.r.Catalog.Kind == FromPair || e.Waived || e.Verdict != crdcheck.Rejected && e.Verdict != crdcheck.Conditional {
-		return
-	}
-	t.Heading("Waiving it")
-	t.Say(2, screen.Plain, "A waiver keeps this upgrade from failing the audit. It changes nothing on a cluster. Put this in .catalog-audit.yaml:")
-	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n",
-		jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To))
-	if len(e.reasons) == 1 {
-		yaml += "    finding: " + jsonfmt.Quote(e.reasons[0].ID) + "\n"
-	} else {
-		yaml += "    # Add crd, path, rule or finding to waive only part of it.\n"
-	}
-	t.snippet(yaml + "    reason: \"\" # Required: say why this is acceptable.\n    # expires: YYYY-MM-DD\n")
 }

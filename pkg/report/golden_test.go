@@ -78,6 +78,10 @@ func routes() []report.Route {
 		{Package: "w", Channel: "stable", OLM: "v1", From: "w.v1", Head: "w.v3", Status: report.Pinned, Steps: steps, BlockedBy: blocked},
 		{Package: "w", Channel: "fast", OLM: "v1", From: "w.v1", Head: "w.v4", Status: report.NoRoute, BlockedBy: blocked,
 			Suggestion: &report.Suggestion{Entry: "w.v4", Skips: "w.v1", SkipRange: "1.0.0", Verdict: ok}},
+		{Package: "w", Channel: "ranged", OLM: "v0", From: "w.v1", Head: "w.v4", Status: report.NoRoute,
+			Suggestion: &report.Suggestion{Entry: "w.v4", SkipRange: "=1.0.0", Verdict: maybe}},
+		{Package: "w", Channel: "closed", OLM: "v1", From: "w.v1", Head: "w.v5", Status: report.NoRoute},
+		{Package: "w", Channel: "shut", OLM: "v1", From: "w.v1", Head: "w.v5", Status: report.NoRoute},
 	}
 }
 

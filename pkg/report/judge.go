@@ -88,6 +88,11 @@ func (j judge) compareFindings(a, b *crdcheck.Finding) int {
 		trueFirst(b.Impact == crdcheck.Harmless, a.Impact == crdcheck.Harmless))
 }
 
+// compareHarm is compareFindings, but with harmless findings after all others.
+func (j judge) compareHarm(a, b *crdcheck.Finding) int {
+	return cmp.Or(trueFirst(b.Impact == crdcheck.Harmless, a.Impact == crdcheck.Harmless), j.compareFindings(a, b))
+}
+
 // gravest returns up to n of the findings, gravest first.
 func (j judge) gravest(findings []*crdcheck.Finding, n int) []*crdcheck.Finding {
 	// An edge can have thousands, so only the few that are kept are put in order.

@@ -75,7 +75,7 @@ func (v *packageView) junit(r *Report, style Style) junitSuite {
 	}
 	for _, s := range v.Stranded {
 		if s.Fails {
-			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, s), false)
+			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []Stranded{s}, style), false)
 		}
 	}
 	return suite

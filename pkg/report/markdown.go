@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/plaintext"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 
 const (
@@ -17,6 +16,7 @@ const (
 	// Text from a catalog is cut to this many characters.
 	longestInComment = 400
 	commentPackages  = 50
+	commentFindings  = 8
 )
 
 // comment builds Markdown out of whole blocks, and drops those that do not fit.
@@ -30,13 +30,14 @@ type comment struct {
 func writeMarkdown(w *bufio.Writer, r *Report, style Style) error {
 	c, views := &comment{r: r, style: style}, viewPackages(r)
 	word, reason := outcomeWords(r)
-	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s\n\n**%s**\n\n", word, c.prose(strings.ToUpper(reason[:1])+reason[1:])))
+	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s\n\n**%s**\n\n", word, c.prose(capitalized(reason))))
 	var detailed []*packageView
 	if isGate(r) {
 		detailed = changedPackages(views)
 		c.add("the summary", c.prose(gateTitle(r)+": "+sentence(totalChanges(views).headline())+" "+scopeWords(r))+"\n\n")
 	} else {
-		detailed = filtered(worstPackagesFirst(views), func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
+		views = worstPackagesFirst(views)
+		detailed = filtered(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
 		c.overview(views, detailed)
 	}
 	// These come after the packages, but must not be crowded out by them.
@@ -105,20 +106,25 @@ func folded(summaryHTML, body string, open bool) string {
 	return "<details" + when(open, " open") + "><summary>" + summaryHTML + "</summary>\n\n" + body + "</details>\n\n"
 }
 
+// overview takes the views worst first, so that the loud ones lead.
 func (c *comment) overview(views, loud []*packageView) {
-	source := when(c.r.Catalog.Source != "", "In "+plaintext.Code(c.cut(c.r.Catalog.Source))+", ")
-	c.add("the summary", source+c.prose(sentence(c.r.Summary.Edges.headline())+" "+scopeWords(c.r))+"\n\n"+bullets("", totalLines(c.r, views), 0))
+	summary := c.prose(sentence(c.r.Summary.Edges.headline()) + " " + scopeWords(c.r))
+	if c.r.Catalog.Source != "" {
+		summary = "In " + plaintext.Code(c.cut(c.r.Catalog.Source)) + ", " + summary
+	} else {
+		summary = capitalized(summary)
+	}
+	c.add("the summary", summary+"\n\n"+when(c.r.Summary.Edges.Total > 1, bullets("", totalLines(c.r, views), 0)))
 	if len(views) < 2 || len(loud) == 0 {
 		return
 	}
-	shown, rest := firstOf(loud, c.style.limit(commentPackages))
+	shown, _ := firstOf(loud, c.style.limit(commentPackages))
 	table := markdownRow("Package", "Rejected", "Unknown", "Conditional", "Accepted", "Stranded", "Main cause") + "|---|--:|--:|--:|--:|--:|---|\n"
 	for _, v := range shown {
 		table += markdownRow(c.cell(v.Name), number(v.counts.Rejected), number(v.counts.Unknown), number(v.counts.Conditional),
 			number(v.counts.Accepted), number(v.strandedBundles()), c.cell(v.mainCause()))
 	}
-	quiet := len(views) - len(loud)
-	if unlisted := joined(", and ", when(rest > 0, counted(rest, "more package")), when(quiet > 0, counted(quiet, "package")+" in which every upgrade is accepted")); unlisted != "" {
+	if unlisted := unlistedWords(views[len(shown):]); unlisted != "" {
 		table += "\nNot listed: " + unlisted + ".\n"
 	}
 	if table += "\n"; len(shown) > unfoldedPackages {
@@ -155,44 +161,45 @@ func (c *comment) packageBlock(v *packageView, open bool) string {
 		}
 	}
 	body := when(v.PreflightOff && !v.v0, "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) +
-		c.list("Advice", mapped(v.Advice, v.adviceWords), shownItems) +
+		c.list("Advice", mapped(v.Advice, func(a RangeAdvice) string { return v.adviceWords(a) + when(a.Widest != "", " '"+a.Widest+"'") }), shownItems) +
 		c.list("Stranded, with no route to the head", strandedLines, shownItems) +
-		c.list("Problems in the upgrade graph", mapped(v.Problems, func(p Problem) string { return p.Message }), shownItems) +
+		c.list("Problems in the upgrade graph", v.problemLines(c.style), shownItems) +
+		c.list("Deprecated", v.deprecationLines(c.style), shownItems) +
 		c.findings(v, v.uses(edges, pick))
-	if e := v.worstEdge(edges); e != nil && c.r.Catalog.Kind != FromPair {
+	if e := v.worstEdge(edges); e != nil && !isUnknown(e.Verdict) && c.r.Catalog.Kind != FromPair {
 		body += "One upgrade in full: " + plaintext.Code(command(c.r, "explain", nil, e.From, e.To)) + "\n\n"
 	}
 	return folded("<code>"+html.EscapeString(plaintext.Line(c.cut(v.Name)))+"</code>: "+headline, body, open)
 }
 
 func (c *comment) edgeTable(v *packageView, edges []*edgeView) string {
-	rows, rest := latestRows(v.edgeRows(edges, "", c.style), c.style.limit(shownRows))
+	rows, rest := keepRows(v.edgeRows(edges, c.style), c.style.limit(shownRows))
 	if len(rows) == 0 {
 		return ""
 	}
-	table := markdownRow("From", "To", "Verdict", "Why") + "|---|---|---|---|\n"
+	table := markdownRow("Upgrades", "Count", "Verdict", "Why") + "|---|--:|---|---|\n"
 	for _, row := range rows {
-		verdict := c.prose(strings.ReplaceAll(row.verdict, "|", " "))
-		if row.sample.Fails {
+		verdict := c.prose(strings.ReplaceAll(row.look.verdict, "|", " "))
+		if row.look.fails {
 			verdict = "**" + verdict + "**"
 		}
-		table += markdownRow(c.cell(row.from), c.cell(row.to), verdict, c.cell(row.why))
+		table += markdownRow(c.cell(v.rowWords(row)), number(len(row.edges)), verdict, c.cell(row.ruleWords(c.style.limit(2))))
 	}
 	return table + when(rest.Total > 0, "\nNot listed: "+rest.words()+".\n") + "\n"
 }
 
 func (c *comment) findings(v *packageView, uses []*findingUse) string {
-	shown, rest := v.choose(uses, c.style.limit(shownFindings/2))
+	shown, rest := v.choose(uses, c.style.limit(commentFindings))
 	lines := mapped(shown, func(u *findingUse) string {
 		where := joined(" ", subject(u.Finding), u.Path)
 		return when(where != "", plaintext.Code(c.cut(where))+": ") + c.prose(sentence(u.Message)) + "<br>" + plaintext.Code(c.cut(u.Rule)) + ": " +
-			c.prose(v.effect(u.Finding, u.gates())) + ". On " + plaintext.Code(c.cut(v.edgeWords(u.edges, c.style))) + "."
+			c.prose(v.effect(u)) + ". On " + plaintext.Code(c.cut(v.edgeWords(u.edges, c.style))) + "."
 	})
 	var fixes []string
-	for _, id := range v.rulesOf(mapped(shown, func(u *findingUse) *crdcheck.Finding { return u.Finding })) {
+	for _, id := range v.rulesOf(mapped(shown, (*findingUse).finding)) {
 		if rule := findRule(c.r, id); rule.Fix != "" {
 			fixes = append(fixes, plaintext.Code(c.cut(id))+": "+c.prose(rule.Fix))
 		}
 	}
-	return bullets("Findings", lines, rest) + bullets("How to fix", fixes, 0)
+	return bullets("Findings", lines, len(rest)) + bullets("How to fix", fixes, 0)
 }

@@ -54,7 +54,8 @@ func (v *packageView) flowchart(w *bufio.Writer, edges []*edgeView) {
 		id[name] = i
 		heads := mapped(filtered(v.Channels, func(c Channel) bool { return c.Head == name }), func(c Channel) string { return c.Name })
 		stranded := slices.ContainsFunc(v.Stranded, func(s Stranded) bool { return s.Bundle == name })
-		notes := joined(", ", when(len(heads) > 0, "head of "+listed(heads, 3)), when(stranded, "stranded"))
+		notes := joined(", ", when(len(heads) > 0, "head of "+listed(heads, 3)), when(stranded, "stranded"),
+			when(v.bundle(name).Deprecation != "", "deprecated"))
 		fmt.Fprintf(w, "  b%d[%s]\n", i, plaintext.Mermaid(v.label(name)+when(notes != "", " ("+notes+")")))
 	}
 	lines := map[crdcheck.Verdict][]string{}

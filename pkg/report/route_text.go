@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
@@ -14,8 +15,13 @@ import (
 func WriteRoutes(w io.Writer, routes []Route, style Style) error {
 	out := bufio.NewWriter(w)
 	t := newTerminal(out, nil, style)
-	for _, route := range routes {
-		t.route(route)
+	for i, route := range routes {
+		t.Heading("%s, channel %s%s", route.Package, route.Channel, when(route.Head != "", ", head "+route.Head))
+		if twin := slices.IndexFunc(routes[:i], route.isLike); twin >= 0 && !style.All {
+			t.Say(0, screen.Plain, "The same as in channel %s.", routes[twin].Channel)
+		} else {
+			t.route(route)
+		}
 	}
 	if err := t.Err(); err != nil {
 		return err
@@ -23,8 +29,13 @@ func WriteRoutes(w io.Writer, routes []Route, style Style) error {
 	return out.Flush()
 }
 
+// isLike reports whether two routes differ only in their channel.
+func (r Route) isLike(other Route) bool {
+	other.Channel = r.Channel
+	return reflect.DeepEqual(r, other)
+}
+
 func (t *terminal) route(r Route) {
-	t.Heading("%s, channel %s%s", r.Package, r.Channel, when(r.Head != "", ", head "+r.Head))
 	words, tone := routeWords(r)
 	t.Say(0, tone, "%s", words)
 	t.steps(r)
@@ -32,19 +43,34 @@ func (t *terminal) route(r Route) {
 		t.stepFindings(r, *r.BlockedBy, "In the way: ")
 	}
 	for _, step := range r.Steps {
-		if step.Verdict != crdcheck.Accepted || len(step.Findings) > 0 {
+		if step.Verdict != crdcheck.Accepted || step.hasHazard() {
 			t.stepFindings(r, step, "")
 		}
 	}
-	if s := r.Suggestion; s != nil {
-		t.Heading("A catalog edit that opens a route")
-		t.Say(2, screen.Plain, "The upgrade %s -> %s was checked, and is %s. To offer it, add this to the entry %s of channel %s:",
-			s.Skips, s.Entry, s.Verdict, s.Entry, r.Channel)
+	if r.Suggestion != nil {
+		t.suggestion(*r.Suggestion, r.Channel)
+	} else if r.Status == NoRoute {
+		t.Gap()
+		t.Say(0, screen.Plain, "No skips or skipRange entry was found that would open a route.")
+	}
+}
+
+func (s Step) hasHazard() bool {
+	return slices.ContainsFunc(s.Findings, func(f crdcheck.Finding) bool { return f.Hazard })
+}
+
+func (t *terminal) suggestion(s Suggestion, channel string) {
+	t.Heading("A catalog edit that opens a route")
+	t.Say(2, screen.Plain, "The upgrade that it adds was checked, and is %s.", s.Verdict)
+	lead := "In channel " + channel + ", give the entry " + s.Entry + " this skipRange:"
+	if s.Skips != "" {
+		t.Say(2, screen.Plain, "In channel %s, add this to the entry %s:", channel, s.Entry)
 		t.snippet("skips:\n  - " + jsonfmt.YAMLString(s.Skips) + "\n")
-		if s.SkipRange != "" {
-			t.Say(2, screen.Plain, "Or give that entry this range:")
-			t.snippet("skipRange: " + jsonfmt.Quote(s.SkipRange) + "\n")
-		}
+		lead = "Or give that entry this skipRange:"
+	}
+	if s.SkipRange != "" {
+		t.Say(2, screen.Plain, "%s", lead)
+		t.snippet("skipRange: " + jsonfmt.Quote(s.SkipRange) + "\n")
 	}
 }
 
@@ -74,9 +100,8 @@ func (t *terminal) steps(r Route) {
 		if step.Chosen {
 			chooser = "OLM"
 		}
-		hazard := slices.ContainsFunc(step.Findings, func(f crdcheck.Finding) bool { return f.Hazard })
 		table.Add(textCell(number(i+1)), textCell(step.To), textCell(step.Version),
-			screen.Cell{Text: string(step.Verdict) + when(hazard, ", hazard"), Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == Pinned, chooser)))
+			screen.Cell{Text: string(step.Verdict) + when(step.hasHazard(), ", hazard"), Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == Pinned, chooser)))
 	}
 	t.Gap()
 	t.Table(table)
@@ -91,14 +116,15 @@ func (t *terminal) steps(r Route) {
 }
 
 func (t *terminal) stepFindings(r Route, step Step, lead string) {
-	t.Heading("%s%s -> %s is %s", lead, step.From, step.To, step.Verdict)
+	t.Heading("%s%s -> %s is %s%s", lead, step.From, step.To, step.Verdict, when(!stops(step.Verdict), ", with a hazard"))
 	j := judge{v0: r.OLM == "v0"}
 	findings := filtered(mapped(step.Findings, func(f crdcheck.Finding) *crdcheck.Finding { return &f }), func(f *crdcheck.Finding) bool {
 		return f.Hazard || stops(step.Verdict) && j.isReason(f, f.Gates)
 	})
-	slices.SortStableFunc(findings, j.compareFindings)
 	if step.Error != "" {
 		t.Item(2, screen.Plain, "%s", step.Error)
 	}
-	t.items(2, mapped(findings, findingLine))
+	shown, rest := j.choose(usesOf(findings), t.style.limit(shownItems))
+	t.findingsInBrief(shown)
+	t.findingsLeftOut(rest)
 }

@@ -24,7 +24,18 @@ type sarifRun struct {
 	Tool struct {
 		Driver sarifDriver `json:"driver"`
 	} `json:"tool"`
-	Results []sarifResult `json:"results"`
+	Invocations []sarifInvocation `json:"invocations,omitempty"`
+	Results     []sarifResult     `json:"results"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolConfigurationNotifications"`
+}
+
+type sarifNotification struct {
+	Level   severity  `json:"level"`
+	Message sarifText `json:"message"`
 }
 
 type sarifDriver struct {
@@ -62,8 +73,8 @@ type sarifLocation struct {
 		} `json:"artifactLocation"`
 		Region struct {
 			StartLine int `json:"startLine"`
-		} `json:"region,omitzero"`
-	} `json:"physicalLocation,omitzero"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
 	Logical [1]struct {
 		Name string `json:"fullyQualifiedName"`
 	} `json:"logicalLocations"`
@@ -78,7 +89,13 @@ func writeSARIF(w *bufio.Writer, r *Report, style Style) error {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := sarifDriver{Name: "catalog-audit", Version: r.Tool.Version, Rules: []sarifRule{}}
 	index := map[string]int{}
+	var notifications []sarifNotification
 	for _, a := range alerts(r, style) {
+		// A stale waiver is a fault of the configuration, and has no place in the catalog.
+		if a.rule == alertWaiver {
+			notifications = append(notifications, sarifNotification{a.severity, sarifMessage(a.text())})
+			continue
+		}
 		if _, ok := index[a.rule]; !ok {
 			index[a.rule] = len(driver.Rules)
 			rule := alertRule(r, a.rule)
@@ -86,7 +103,10 @@ func writeSARIF(w *bufio.Writer, r *Report, style Style) error {
 				ID: rule.ID, Short: sarifMessage(cmp.Or(rule.Meaning, rule.ID, "A finding.")), Full: sarifMessage(rule.Why), Help: sarifMessage(rule.Fix),
 			})
 		}
-		run.Results = append(run.Results, a.sarif(index[a.rule]))
+		run.Results = append(run.Results, a.sarif(index[a.rule], sourceURI(r)))
+	}
+	if len(notifications) > 0 {
+		run.Invocations = []sarifInvocation{{true, notifications}}
 	}
 	run.Tool.Driver = driver
 	compact, err := jsonfmt.Marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
@@ -97,12 +117,12 @@ func writeSARIF(w *bufio.Writer, r *Report, style Style) error {
 	return err
 }
 
-func (a alert) sarif(ruleIndex int) sarifResult {
+func (a alert) sarif(ruleIndex int, source string) sarifResult {
 	var location sarifLocation
 	location.Logical[0].Name = plaintext.Line(a.name)
+	location.Physical.Artifact.URI, location.Physical.Region.StartLine = source, max(a.at.Line, 1)
 	if a.at.File != "" {
 		location.Physical.Artifact.URI = fileURI(a.at.File)
-		location.Physical.Region.StartLine = max(a.at.Line, 1)
 	}
 	result := sarifResult{
 		RuleID: a.rule, RuleIndex: ruleIndex, Level: a.severity, Message: sarifMessage(a.text()), Locations: []sarifLocation{location},
@@ -129,9 +149,18 @@ func sarifMessage(text string) sarifText {
 
 var windowsDrive = regexp.MustCompile(`^[A-Za-z]:/`)
 
+// sourceURI stands in for a file, as code scanning refuses a result that names none.
+func sourceURI(r *Report) string {
+	if r.Catalog.Kind == FromPair || r.Catalog.Kind == FromStdin {
+		return string(r.Catalog.Kind)
+	}
+	return fileURI(strings.TrimPrefix(r.Catalog.Source, "docker://"))
+}
+
 // fileURI keeps a relative path relative, as code scanning resolves it against the repository.
 func fileURI(file string) string {
-	u := url.URL{Path: path.Clean(file)}
+	// A saved report has lost any bytes that are not UTF-8, and must give the same URI.
+	u := url.URL{Path: path.Clean(string([]rune(file)))}
 	if windowsDrive.MatchString(u.Path) {
 		u.Path = "/" + u.Path
 	}

@@ -23,24 +23,26 @@ func schemaText(t *testing.T) []byte {
 	return text
 }
 
-func TestReportsMatchTheSchema(t *testing.T) {
-	problems := func(text string) []gojsonschema.ResultError {
-		result, err := gojsonschema.Validate(gojsonschema.NewBytesLoader(schemaText(t)), gojsonschema.NewStringLoader(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return result.Errors()
+func schemaProblems(t *testing.T, text string) []gojsonschema.ResultError {
+	t.Helper()
+	result, err := gojsonschema.Validate(gojsonschema.NewBytesLoader(schemaText(t)), gojsonschema.NewStringLoader(text))
+	if err != nil {
+		t.Fatal(err)
 	}
+	return result.Errors()
+}
+
+func TestReportsMatchTheSchema(t *testing.T) {
 	for _, r := range []*report.Report{sample(), gated(), pair(), reportOf()} {
-		if found := problems(written(t, r, "json", report.Style{})); len(found) > 0 {
+		if found := schemaProblems(t, written(t, r, "json", report.Style{})); len(found) > 0 {
 			t.Error(found)
 		}
 	}
 	saved := written(t, sample(), "json", report.Style{})
-	if found := problems(strings.ReplaceAll(saved, `"from":`, `"later":1,"from":`)); len(found) > 0 {
+	if found := schemaProblems(t, strings.ReplaceAll(saved, `"from":`, `"later":1,"from":`)); len(found) > 0 {
 		t.Errorf("an added field is refused: %v", found)
 	}
-	if len(problems(strings.Replace(saved, `"verdict":"accepted"`, `"verdict":"fine"`, 1))) == 0 {
+	if len(schemaProblems(t, strings.Replace(saved, `"verdict":"accepted"`, `"verdict":"fine"`, 1))) == 0 {
 		t.Error("an invented verdict is accepted")
 	}
 }

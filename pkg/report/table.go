@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/plaintext"
@@ -15,8 +16,9 @@ const (
 	detailedPackages = 4
 	unfoldedPackages = 20
 	detailedChannels = 4
+	shownEdgeRows    = 30
 	shownRows        = 20
-	shownFindings    = 20
+	shownFindings    = 12
 	shownItems       = 5
 )
 
@@ -56,26 +58,28 @@ func (t *terminal) audit(views []*packageView) {
 	t.Heading("%s: %s", title, t.r.Summary.Edges.headline())
 	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
 	views = worstPackagesFirst(views)
-	t.body(views)
-	t.unknown(views)
+	if len(views) > 1 {
+		t.summary(views)
+	}
+	if t.detailed(views) {
+		t.packagesInFull(views)
+	} else {
+		t.problems(views)
+	}
 	t.howToFix()
 	t.waivers()
 	t.next(views, func(v *packageView) []*edgeView { return v.edges })
 }
 
-func (t *terminal) body(views []*packageView) {
-	if len(views) > 1 {
-		t.summary(views)
-	}
-	if !t.detailed(views) {
-		t.problems(views)
-		return
-	}
+func (t *terminal) packagesInFull(views []*packageView) {
 	for _, v := range views {
 		if len(views) > 1 {
 			t.Heading("== %s: %s", v.Name, v.counts.headline())
 		}
 		t.packageInFull(v)
+	}
+	if len(views) == 1 {
+		t.unknown(views)
 	}
 }
 
@@ -87,7 +91,7 @@ func (t *terminal) detailed(views []*packageView) bool {
 func (t *terminal) items(indent int, lines []string) {
 	lines, rest := firstOf(lines, t.style.limit(shownItems))
 	for _, line := range lines {
-		t.Item(indent, screen.Plain, "%s", t.Clip(line, 4))
+		t.Item(indent, screen.Plain, "%s", t.Clip(line, 6))
 	}
 	t.leftOut(indent, rest, number(rest)+" more")
 }
@@ -112,8 +116,8 @@ func (t *terminal) unknown(views []*packageView) {
 func (t *terminal) problems(views []*packageView) {
 	var lines []string
 	for _, v := range views {
-		for _, p := range v.Problems {
-			lines = append(lines, when(len(views) > 1, v.Name+": ")+p.Message)
+		for _, line := range v.problemLines(t.style) {
+			lines = append(lines, when(len(views) > 1, v.Name+": ")+line)
 		}
 	}
 	t.section("Problems in the upgrade graph", lines)
@@ -121,11 +125,12 @@ func (t *terminal) problems(views []*packageView) {
 
 func (t *terminal) howToFix() {
 	rules := mapped(t.fixes, func(id string) crdcheck.Rule { return findRule(t.r, id) })
-	for i, rule := range filtered(rules, func(rule crdcheck.Rule) bool { return rule.Fix != "" }) {
+	rules = filtered(rules, func(rule crdcheck.Rule) bool { return rule.Fix != "" })
+	for i, same := range grouped(rules, func(rule crdcheck.Rule) string { return rule.Fix }) {
 		if i == 0 {
 			t.Heading("How to fix")
 		}
-		t.Item(2, screen.Plain, "%s: %s", rule.ID, rule.Fix)
+		t.Item(2, screen.Plain, "%s: %s", listed(mapped(same, func(rule crdcheck.Rule) string { return rule.ID }), 0), same[0].Fix)
 	}
 }
 
@@ -146,7 +151,7 @@ func (t *terminal) waivers() {
 		if w.Status == WaiverUsed || w.Status == WaiverOutOfScope {
 			tone = screen.Plain
 		}
-		t.Item(2, tone, "%s", joined(": ", string(w.Status), w.words()))
+		t.Field(2, fmt.Sprintf("%-8s", w.Status+":"), tone, plaintext.Prose(w.words()))
 	}
 	rest := len(t.r.Waivers) - len(inScope)
 	t.leftOut(2, rest, counted(rest, "waiver")+" for what this run left out")
@@ -161,28 +166,19 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 			worstView, worst = v, e
 		}
 	}
-	if worst == nil {
+	// An edge that could not be checked has nothing more to show.
+	if worst == nil || isUnknown(worst.Verdict) {
 		return
 	}
-	t.Heading("To see more, add this run's flags to")
+	t.Heading("To see more, run these with the same flags")
 	if !t.detailed(views) && !isGate(t.r) {
 		t.Verbatim(2, screen.Cyan, command(t.r, "check", []string{"--package", worstView.Name}))
 	}
 	t.Verbatim(2, screen.Cyan, command(t.r, "explain", nil, worst.From, worst.To))
-	if stuck := worstView.stuck(isGate(t.r)); stuck != "" && t.detailed(views) {
-		t.Verbatim(2, screen.Cyan, command(t.r, "path", nil, stuck))
+	blocked := slices.Concat(mapped(worstView.Stranded, Stranded.blockade), mapped(worstView.Detours, Detour.blockade))
+	if slices.ContainsFunc(blocked, func(b blockade) bool { return b.bundle == worst.From }) {
+		t.Verbatim(2, screen.Cyan, command(t.r, "path", nil, worst.From))
 	}
-}
-
-// stuck names a bundle whose route to the head is worth a look, if there is one.
-func (v *packageView) stuck(onlyNew bool) string {
-	if stranded := filtered(v.Stranded, func(s Stranded) bool { return !onlyNew || s.isNew() }); len(stranded) > 0 {
-		return stranded[len(stranded)-1].Bundle
-	}
-	if len(v.Detours) > 0 && !onlyNew {
-		return v.Detours[len(v.Detours)-1].Bundle
-	}
-	return ""
 }
 
 func (t *terminal) outcome() {

@@ -89,16 +89,44 @@ func (v *packageView) grid(c channelView, sources, targets []string, marks *lege
 	return table
 }
 
+// listLayout says how much of each row is spelled out.
+type listLayout struct {
+	verdict bool
+	rules   int
+	// stacked puts the rules on a line of their own.
+	stacked bool
+}
+
+// edgeList draws the fullest layout that fits.
 func (t *terminal) edgeList(v *packageView, edges []*edgeView, channel string, marks *legend) {
-	rows, rest := latestRows(v.edgeRows(edges, channel, t.style), t.style.limit(shownRows))
-	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
-		{}, {Title: "FROM", Elastic: true}, {Title: "TO", Elastic: true}, {Title: "VERDICT", Spare: true}, {Title: "WHY", Elastic: true, Spare: true},
-	}}
-	for _, row := range rows {
-		chosen := !slices.ContainsFunc(row.edges, func(e *edgeView) bool { return !v.isChosen(e, channel) })
-		mark := marks.mark(row.sample, chosen)
-		table.Add(mark, textCell(row.from), textCell(row.to), screen.Cell{Text: row.verdict, Tone: mark.Tone}, textCell(row.why))
+	rows, rest := keepRows(v.edgeRows(edges, t.style), t.style.limit(shownEdgeRows))
+	layouts := []listLayout{{verdict: true, rules: 3}, {verdict: true, rules: 1}, {rules: 1}, {rules: 2, stacked: true}, {rules: 1, stacked: true}}
+	if t.style.All {
+		layouts = []listLayout{{verdict: true}}
+	}
+	var table *screen.Table
+	for _, layout := range layouts {
+		if table = v.list(rows, layout, channel, marks); t.Fits(table) {
+			break
+		}
 	}
 	t.Table(table)
 	t.leftOut(2, rest.Total, counted(rest.Total, "other upgrade")+" ("+rest.byVerdict()+")")
+}
+
+func (v *packageView) list(rows []edgeRow, layout listLayout, channel string, marks *legend) *screen.Table {
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
+		{}, {Title: "FROM -> TO", Elastic: true}, {Title: "COUNT", Right: true}, {Title: "VERDICT"}, {Title: "WHY"},
+	}}
+	var blank screen.Cell
+	for _, row := range rows {
+		chosen := !slices.ContainsFunc(row.edges, func(e *edgeView) bool { return !v.isChosen(e, channel) })
+		mark, why := marks.mark(row.edges[0], chosen), row.ruleWords(layout.rules)
+		table.Add(mark, textCell(v.rowWords(row)), textCell(when(len(row.edges) > 1, number(len(row.edges)))),
+			screen.Cell{Text: when(layout.verdict, row.look.verdict), Tone: mark.Tone}, textCell(when(!layout.stacked, why)))
+		if layout.stacked && why != "" {
+			table.Add(blank, screen.Cell{Text: "  " + why, Tone: screen.Faint}, blank, blank, blank)
+		}
+	}
+	return table
 }

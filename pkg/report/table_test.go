@@ -5,12 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
+	"github.com/catalog-audit/catalog-audit/internal/config"
+	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -42,9 +48,10 @@ func TestALargePackageIsFolded(t *testing.T) {
 	if lines := strings.Count(brief, "\n"); lines > 120 {
 		t.Errorf("got %d lines", lines)
 	}
-	says(t, brief, true, "780 of 780 upgrades would be rejected", "Not shown: 58 findings (58 field-removed). --all shows them.")
+	says(t, brief, true, "780 of 780 upgrades would be rejected", "1.0.0 .. 1.38.0 -> 1.1.0 .. 1.39.0 780 rejected",
+		"Not shown: 66 findings (66 field-removed). --all shows them.")
 	all := written(t, r, "table", report.Style{All: true})
-	if edges, findings := strings.Count(all, " rejected  "), strings.Count(all, "the field was removed"); edges != 780 || findings != 78 {
+	if edges, findings := strings.Count(all, " rejected  field-removed"), strings.Count(all, "the field was removed"); edges != 780 || findings != 78 {
 		t.Errorf("--all shows %d edges and %d findings", edges, findings)
 	}
 }
@@ -58,6 +65,102 @@ func TestManyAcceptedPackagesAreFolded(t *testing.T) {
 	says(t, brief, true, "25 packages in which every upgrade is accepted", "catalog-audit check 'my catalog' --package gizmos")
 	says(t, brief, false, "quiet7")
 	says(t, written(t, reportOf(packages...), "table", report.Style{All: true}), true, "quiet7")
+}
+
+func TestTotalsLeadAndOnlyATerminalShortensThePackageList(t *testing.T) {
+	var packages []report.Package
+	for i := range 30 {
+		packages = append(packages, dense(fmt.Sprint("loud", i), 2, 1))
+	}
+	r := reportOf(packages...)
+	head, list, _ := strings.Cut(written(t, r, "table", report.Style{Width: 80}), "Packages, worst first")
+	says(t, head, true, "30 upgrades: 30 rejected.", "field-removed 30 30")
+	says(t, list, true, "loud19 1", "Not shown: 10 more packages, with 10 rejected upgrades.")
+	says(t, list, false, "loud20 1")
+	says(t, written(t, r, "table", report.Style{}), true, "loud29 1")
+}
+
+// A folded row must never seem to cover an edge of another verdict.
+func TestFoldedRowsTellTheTruth(t *testing.T) {
+	row := regexp.MustCompile("(?m)^\\| `(.*)` \\| (\\d+) \\| \\**(accepted|rejected)")
+	minor := regexp.MustCompile(`1\.(\d)\.0`)
+	bounds := func(text string) (first, last int) {
+		found := minor.FindAllStringSubmatch(text, -1)
+		return int(found[0][1][0] - '0'), int(found[len(found)-1][1][0] - '0')
+	}
+	seeded.Check(t, func(rt *rapid.T) {
+		p := dense("cogs", 6, 1)
+		p.Edges = nil
+		link(&p, 0, 1)
+		verdicts := map[[2]int]crdcheck.Verdict{{0, 1}: ok}
+		for to := 2; to < len(p.Bundles); to++ {
+			for from := range to {
+				if kind := rapid.IntRange(0, 2).Draw(rt, "absent, accepted or rejected"); kind > 0 {
+					verdicts[[2]int{from, to}] = link(&p, from, to, make([]int, kind-1)...).Verdict
+				}
+			}
+		}
+		text, total := written(t, reportOf(p), "markdown", report.Style{}), 0
+		for _, cells := range row.FindAllStringSubmatch(text, -1) {
+			count, _ := strconv.Atoi(cells[2])
+			total += count
+			ends := strings.Split(cells[1], " -> ")
+			firstFrom, lastFrom := bounds(ends[0])
+			firstTo, lastTo := bounds(ends[len(ends)-1])
+			for hop, verdict := range verdicts {
+				inside := firstFrom <= hop[0] && hop[0] <= lastFrom && firstTo <= hop[1] && hop[1] <= lastTo
+				if inside && string(verdict) != cells[3] {
+					rt.Fatalf("the row %q covers the %s edge %v", cells[0], verdict, hop)
+				}
+			}
+		}
+		if total != len(p.Edges) {
+			rt.Fatalf("the rows count %d of %d edges:\n%s", total, len(p.Edges), text)
+		}
+	})
+}
+
+func TestProblemsOfOneKindAreFolded(t *testing.T) {
+	p := gadgets()
+	for _, channel := range []string{"fast", "slow"} {
+		p.Problems = append(p.Problems, report.Problem{Kind: "invalid-range", Channel: channel, Bundle: "gadgets.v0.2.0", Message: "also wrong in " + channel})
+	}
+	for _, format := range []string{"table", "markdown"} {
+		says(t, written(t, reportOf(p), format, report.Style{}), true, "2 more of this kind, for 0.2.0 in channels fast and slow.")
+		says(t, written(t, reportOf(p), format, report.Style{All: true}), true, "also wrong in fast", "also wrong in slow")
+	}
+}
+
+func TestExplainNamesEveryFindingThatMayDoHarm(t *testing.T) {
+	p := dense("cogs", 2, 60)
+	for i := range 45 {
+		p.Findings[i].Rule, p.Findings[i].Impact = "description-edited", crdcheck.Harmless
+	}
+	text := explained(t, reportOf(p))
+	for i := 45; i < 60; i++ {
+		says(t, text, true, fmt.Sprint(".spec.field", i))
+	}
+	says(t, text, true, "1. cogs.example.com v1 .spec.field45", "Not shown: 44 harmless findings (44 description-edited)")
+}
+
+func TestThePrintedWaiverCanBePasted(t *testing.T) {
+	for _, edge := range []int{2, 4} {
+		r := only(widgets(), edge)
+		text, file := explained(t, r), filepath.Join(t.TempDir(), config.DefaultName)
+		if err := os.WriteFile(file, []byte(text[strings.Index(text, "version: 1\n"):]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got, err := config.Load(file, nil)
+		if e := r.Packages[0].Edges[0]; err != nil || len(got.Waivers) != 1 || got.Waivers[0].From != e.From || got.Waivers[0].To != e.To {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+}
+
+func TestSuggestedCommandsKeepTheCluster(t *testing.T) {
+	r := sample()
+	r.Settings.OLM, r.Settings.KubeVersion = "v0", "1.21"
+	says(t, written(t, r, "github", report.Style{}), true, "gizmos.v1.0.0 gizmos.v1.2.0 --olm v0 --kube-version 1.21")
 }
 
 func TestAGateThatDoesNotCountIsNoReason(t *testing.T) {

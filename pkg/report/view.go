@@ -123,7 +123,8 @@ func (v *packageView) strandedBundles() int {
 func (v *packageView) worstEdge(edges []*edgeView) *edgeView {
 	var worst *edgeView
 	for _, e := range edges {
-		if !e.quiet() && (worst == nil || cmp.Or(compareEdges(e, worst), trueFirst(v.isChosen(e, ""), v.isChosen(worst, ""))) <= 0) {
+		if !e.quiet() && (worst == nil || cmp.Or(compareEdges(e, worst),
+			trueFirst(v.isChosen(e, v.DefaultChannel), v.isChosen(worst, v.DefaultChannel)), trueFirst(v.isChosen(e, ""), v.isChosen(worst, ""))) <= 0) {
 			worst = e
 		}
 	}
@@ -164,6 +165,31 @@ func (e *edgeView) causes() []*crdcheck.Finding {
 	return slices.Concat(e.reasons, filtered(e.hazards, func(f *crdcheck.Finding) bool {
 		return f.Gates == crdcheck.Gates{} || !slices.Contains(e.reasons, f)
 	}))
+}
+
+// why returns the reasons for the verdict, or else the hazards.
+func (e *edgeView) why() []*crdcheck.Finding {
+	if len(e.reasons) > 0 {
+		return e.reasons
+	}
+	return e.hazards
+}
+
+// bystanders returns an edge's findings that are neither a reason nor a hazard.
+func (v *packageView) bystanders(e *edgeView) []*crdcheck.Finding {
+	return filtered(mapped(e.Findings, func(id string) *crdcheck.Finding { return v.byID[id] }), func(f *crdcheck.Finding) bool {
+		return f != nil && !f.Hazard && !v.isReason(f, e.Gates)
+	})
+}
+
+func bundleName(b Bundle) string { return b.Name }
+
+func sourcesOf(edges []*edgeView) []string {
+	return mapped(edges, func(e *edgeView) string { return e.From })
+}
+
+func targetsOf(edges []*edgeView) []string {
+	return mapped(edges, func(e *edgeView) string { return e.To })
 }
 
 func countEdges(edges []*edgeView) Counts {

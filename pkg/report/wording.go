@@ -2,63 +2,14 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
-
-// number groups thousands.
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-func counted(n int, noun string) string { return number(n) + " " + agree(n, noun, noun+"s") }
-
-func agree(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
-
-// listed joins up to limit items, or all if it is zero, as "a, b and 3 more".
-func listed(items []string, limit int) string {
-	items, rest := firstOf(items, limit)
-	if rest > 0 {
-		return strings.Join(items, ", ") + " and " + number(rest) + " more"
-	}
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
-
-// joined joins the parts that are not empty.
-func joined(separator string, parts ...string) string {
-	return strings.Join(filtered(parts, func(s string) bool { return s != "" }), separator)
-}
-
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-func some(n int, what string) string { return when(n > 0, number(n)+" "+what) }
-
-// sentence ends text with a full stop, unless it is empty or has one.
-func sentence(text string) string {
-	text = strings.TrimSpace(text)
-	return text + when(text != "" && !strings.HasSuffix(text, "."), ".")
-}
 
 // words gives the totals, as in "5 upgrades: 2 rejected, 3 accepted".
 func (c Counts) words() string {
@@ -73,8 +24,10 @@ func (c Counts) byVerdict() string {
 }
 
 // headline answers the audit's question in a sentence.
-func (c Counts) headline() string {
-	of := func(n int) string { return number(n) + " of " + counted(c.Total, "upgrade") }
+func (c Counts) headline() string { return c.headlineOf("upgrade") }
+
+func (c Counts) headlineOf(noun string) string {
+	of := func(n int) string { return agree(c.Total, "the one "+noun, number(n)+" of "+counted(c.Total, noun)) }
 	unchecked := when(c.Unknown > 0, ", and "+number(c.Unknown)+" could not be checked")
 	switch {
 	case c.Total == 0:
@@ -86,14 +39,15 @@ func (c Counts) headline() string {
 	case c.Unknown > 0:
 		return of(c.Unknown) + " could not be checked"
 	}
-	return "no CRD change stops " + agree(c.Total, "the one upgrade", "any of the "+counted(c.Total, "upgrade"))
+	return "no CRD change stops " + agree(c.Total, "the one "+noun, "any of the "+counted(c.Total, noun))
 }
 
 // scopeWords says whose verdict counts and how much was read.
 func scopeWords(r *Report) string {
 	s := r.Settings
-	return fmt.Sprintf("Judged for OLM %s%s. Read %s of %s in %s.", s.OLM, when(s.KubeVersion != "", " on Kubernetes "+s.KubeVersion),
-		number(r.Summary.BundlesRead), counted(r.Summary.Bundles, "bundle"), counted(r.Summary.Packages, "package")) +
+	read := fmt.Sprintf(" Read %s of %s in %s.", number(r.Summary.BundlesRead), counted(r.Summary.Bundles, "bundle"), counted(r.Summary.Packages, "package"))
+	return "Judged for OLM " + s.OLM + when(s.KubeVersion != "", " on Kubernetes "+s.KubeVersion) + "." +
+		when(r.Summary.Packages > 0 && r.Catalog.Kind != FromPair, read) +
 		when(len(s.Channels) > 0, " Only in "+agree(len(s.Channels), "channel ", "channels ")+listed(s.Channels, 0)+".") +
 		when(len(s.Edges) > 0, " Only upgrades by "+listed(s.Edges, 0)+".")
 }
@@ -147,16 +101,40 @@ func subject(f *crdcheck.Finding) string {
 
 // findingLine tells a finding in one line.
 func findingLine(f *crdcheck.Finding) string {
-	return joined(": ", joined(" ", subject(f), f.Path), f.Message) + " (" + joined(", ", f.Rule, string(f.Impact), when(f.Hazard, "hazard")) + ")"
+	return joined(": ", joined(" ", subject(f), f.Path), f.Message) + " (" + findingTags(f) + ")"
 }
 
-// span names bundles by the first and the last, with their number if there are more.
-func (v *packageView) span(bundles []string) string {
+func findingTags(f *crdcheck.Finding) string {
+	return joined(", ", f.Rule, string(f.Impact), when(f.Hazard, "hazard"))
+}
+
+func valueWords(value json.RawMessage) string { return cmp.Or(string(value), "(none)") }
+
+// valuesTold reports whether a finding's message already gives its old and new value.
+func valuesTold(f *crdcheck.Finding) bool {
+	told := func(value json.RawMessage) bool {
+		var text string
+		var list []json.RawMessage
+		switch {
+		case string(value) == "true" || string(value) == "false":
+			return true // every such change is put in words
+		case json.Unmarshal(value, &text) == nil:
+			return strings.Contains(f.Message, text)
+		case json.Unmarshal(value, &list) == nil:
+			return !slices.ContainsFunc(list, func(item json.RawMessage) bool { return !strings.Contains(f.Message, string(item)) })
+		}
+		return strings.Contains(f.Message, string(value))
+	}
+	return told(f.Old) && told(f.New)
+}
+
+// extent names bundles by the first and the last.
+func (v *packageView) extent(bundles []string) string {
 	bundles = v.inVersionOrder(bundles)
 	if len(bundles) <= 2 {
 		return strings.Join(mapped(bundles, v.label), ", ")
 	}
-	return fmt.Sprintf("%s .. %s (%d)", v.label(bundles[0]), v.label(bundles[len(bundles)-1]), len(bundles))
+	return v.label(bundles[0]) + " .. " + v.label(bundles[len(bundles)-1])
 }
 
 // bundleWords names bundles, folding each run of neighbours in version order.
@@ -166,27 +144,25 @@ func (v *packageView) bundleWords(bundles []string, style Style) string {
 	if !style.All && len(runs) > 4 {
 		return fmt.Sprintf("%d of %s .. %s", len(bundles), v.label(bundles[0]), v.label(bundles[len(bundles)-1]))
 	}
-	return strings.Join(mapped(runs, v.span), ", ")
+	return strings.Join(mapped(runs, v.extent), ", ")
 }
 
 // edgeWords names a few edges, or gives the extent of many.
 func (v *packageView) edgeWords(edges []*edgeView, style Style) string {
 	if len(edges) > 3 && !style.All {
-		return fmt.Sprintf("%s, from %s to %s", counted(len(edges), "upgrade"), v.span(sourcesOf(edges)), v.span(targetsOf(edges)))
+		return fmt.Sprintf("%s, from %s to %s", counted(len(edges), "upgrade"), v.extent(sourcesOf(edges)), v.extent(targetsOf(edges)))
 	}
 	return strings.Join(mapped(edges, func(e *edgeView) string { return v.hop(e.From, e.To) }), ", ")
 }
 
-func sourcesOf(edges []*edgeView) []string {
-	return mapped(edges, func(e *edgeView) string { return e.From })
-}
-
-func targetsOf(edges []*edgeView) []string {
-	return mapped(edges, func(e *edgeView) string { return e.To })
-}
-
 // command spells a catalog-audit command on the report's source, for a shell.
 func command(r *Report, verb string, flags []string, operands ...string) string {
+	if r.Settings.OLM == "v0" {
+		flags = append(flags, "--olm", "v0")
+	}
+	if r.Settings.KubeVersion != "" {
+		flags = append(flags, "--kube-version", r.Settings.KubeVersion)
+	}
 	source := cmp.Or(r.Catalog.Source, "-")
 	words := slices.Concat([]string{source}, operands, flags)
 	if slices.ContainsFunc(words[:1+len(operands)], func(s string) bool { return len(s) > 1 && s[0] == '-' }) {
@@ -202,18 +178,14 @@ func (w Waiver) scope() string {
 }
 
 func (w Waiver) words() string {
-	return w.scope() + ": " + sentence(w.Reason) + when(w.Expires != "", " Last day: "+w.Expires+".")
+	lastDay := "Holds through"
+	if w.Status == WaiverExpired {
+		lastDay = "Ended on"
+	}
+	return w.scope() + ": " + sentence(w.Reason) + when(w.Expires != "", " "+lastDay+" "+w.Expires+".")
 }
 
 func waiversOf(r *Report, e *Edge) []Waiver {
 	known := filtered(e.Waivers, func(i int) bool { return i >= 0 && i < len(r.Waivers) })
 	return mapped(known, func(i int) Waiver { return r.Waivers[i] })
-}
-
-func (v *packageView) adviceWords(a RangeAdvice) string {
-	lead := fmt.Sprintf("The skipRange '%s' of %s takes in sources that fail. ", a.SkipRange, v.label(a.Bundle))
-	if a.Widest == "" {
-		return lead + "No part of it passes."
-	}
-	return lead + fmt.Sprintf("The widest range that passes is '%s'.", a.Widest)
 }
