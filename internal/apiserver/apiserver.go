@@ -5,7 +5,9 @@ package apiserver
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -116,17 +118,24 @@ func withBlankSchemas(c *crd.CRD) *v1.CustomResourceDefinition {
 	return &blank
 }
 
-// refusals puts errors in a fixed order, and drops the values that some of
-// them quote, which may be a whole schema.
+// selfType is the name, made from the clock, that the CEL compiler gives a rule's type.
+var selfType = regexp.MustCompile(`selfType\d+`)
+
+// refusals makes errors the same on every run, and drops the values that some
+// of them quote, which may be a whole schema.
 func refusals(errs field.ErrorList) []Refusal {
 	var list []Refusal
 	for _, err := range errs {
+		// These come with the error on the total, and blame rules in map order.
+		if strings.HasPrefix(err.Detail, "contributed to estimated rule cost total") {
+			continue
+		}
 		switch err.BadValue.(type) {
 		case string, bool, int, int32, int64, float64:
 		default:
 			err.BadValue = field.OmitValueType{}
 		}
-		list = append(list, Refusal{err.Field, err.ErrorBody()})
+		list = append(list, Refusal{err.Field, selfType.ReplaceAllString(err.ErrorBody(), "self")})
 	}
 	slices.SortFunc(list, func(a, b Refusal) int {
 		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))

@@ -23,11 +23,7 @@ import (
 func agree(t rapid.TB, checker *apiserver.Checker, old, next *crd.CRD) (refused bool) {
 	t.Helper()
 	got, want := checker.Check(old, next), apiserver.Validate(old, next)
-	// Which of several equally costly rules the server blames depends on map order.
-	same := func(a, b apiserver.Refusal) bool {
-		return a == b || a.Message == b.Message && strings.Contains(a.Message, "contributed to")
-	}
-	if !slices.EqualFunc(got, want, same) {
+	if !slices.Equal(got, want) {
 		t.Errorf("%s: the shortcut gives %v, and the server's code %v", next.Name(), got, want)
 	}
 	return len(want) > 0
