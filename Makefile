@@ -33,6 +33,8 @@ corpus:
 lint:
 	golangci-lint run ./...
 	cd e2e && golangci-lint run ./...
+	actionlint
+	shellcheck .ci/run scripts/*
 
 bench: build
 	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' go test -run '^$$' -bench Table -benchtime 1x -timeout 2h ./internal/testing/bench

@@ -1,0 +1,79 @@
+name: catalog-audit
+description: Fail a pull request that adds an operator upgrade which OLM or Kubernetes would reject.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  source:
+    description: The catalog to check, as a folder, a file or an image.
+    required: true
+  baseline:
+    description: The published catalog, or a saved report. Only what is new since then fails.
+  candidate:
+    description: Unpublished bundle folders or images to check against the catalog, one per line.
+  bundles:
+    description: Folders of bundles to use instead of pulling, one per line.
+  fail-on:
+    description: rejected, conditional, breaking or never.
+  config:
+    description: A config file, if not .catalog-audit.yaml.
+  flags:
+    description: Further flags for the check command, one per line, such as --olm=v0.
+
+outputs:
+  exit-code:
+    description: 0 if nothing fails, 1 if something does, 2 on an error, 3 if some upgrade could not be checked.
+    value: ${{ steps.check.outputs.exit-code }}
+  reports:
+    description: The folder that holds report.json, report.html, report.md and report.sarif.
+    value: ${{ steps.check.outputs.reports }}
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+
+    - id: build
+      shell: bash
+      run: go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/catalog-audit/" ./cmd/catalog-audit
+
+    - id: check
+      shell: bash
+      # Inputs go through the environment, so that none is ever read as shell.
+      env:
+        SOURCE: ${{ inputs.source }}
+        BASELINE: ${{ inputs.baseline }}
+        CANDIDATE: ${{ inputs.candidate }}
+        BUNDLES: ${{ inputs.bundles }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        CONFIG: ${{ inputs.config }}
+        FLAGS: ${{ inputs.flags }}
+      run: |
+        PATH="$RUNNER_TEMP/catalog-audit:$PATH"
+        reports=$(mktemp -d "$RUNNER_TEMP/reports.XXXXXX")
+        args=(-o github -o "table=$reports/report.txt" -o "markdown=$reports/report.md"
+          -o "json=$reports/report.json" -o "html=$reports/report.html" -o "sarif=$reports/report.sarif")
+        add() {
+          while read -r value; do
+            if [ -n "$value" ]; then args+=("$1$value"); fi
+          done <<<"$2"
+        }
+        add --baseline= "$BASELINE"
+        add --candidate= "$CANDIDATE"
+        add --bundles= "$BUNDLES"
+        add --fail-on= "$FAIL_ON"
+        add --config= "$CONFIG"
+        add "" "$FLAGS"
+
+        code=0
+        catalog-audit check "${args[@]}" -- "$SOURCE" || code=$?
+        if [ -f "$reports/report.md" ]; then
+          cat "$reports/report.txt"
+          cat "$reports/report.md" >>"$GITHUB_STEP_SUMMARY"
+        fi
+        printf 'exit-code=%s\nreports=%s\n' "$code" "$reports" >>"$GITHUB_OUTPUT"
+        exit "$code"

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	batch "k8s.io/api/batch/v1"
+	core "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/catalog-audit/catalog-audit/internal/testing/fbc"
+	"github.com/catalog-audit/catalog-audit/internal/testing/registry"
+)
+
+// pipeline is a working folder, and a registry that holds the bundles of testdata.
+type pipeline struct {
+	*testing.T
+	registry *registry.Registry
+	dir      string
+	env      []string
+}
+
+func newPipeline(t *testing.T) *pipeline {
+	t.Parallel()
+	p := &pipeline{T: t, registry: registry.Start(t, registry.Options{}), dir: t.TempDir()}
+	conf := filepath.Join(t.TempDir(), "registries.conf")
+	check(t, os.WriteFile(conf, []byte("[[registry]]\nlocation = \""+p.registry.Host+"\"\ninsecure = true\n"), 0o644))
+	p.env = append(isolated(t.TempDir()), "CONTAINERS_REGISTRIES_CONF="+conf)
+	return p
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readFile(t *testing.T, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	check(t, err)
+	return string(data)
+}
+
+// catalog chains the versions in one channel. 1.2.0 to 1.3.0 and 1.3.1 to 2.0.0 are rejected.
+func (p *pipeline) catalog(versions ...string) registry.Files {
+	text := "schema: olm.package\nname: widgets\n---\nschema: olm.channel\npackage: widgets\nname: stable\nentries:\n"
+	var blobs []byte
+	for i, version := range versions {
+		if text += "- name: widgets.v" + version + "\n"; i > 0 {
+			text += "  replaces: widgets.v" + versions[i-1] + "\n"
+		}
+		dir := repository + "/testdata/bundles/widgets.v" + version
+		blob, err := fbc.Render(dir, p.registry.PushBundle("bundle:"+version, registry.ReadDir(p, dir)))
+		check(p.T, err)
+		blobs = append(blobs, blob...)
+	}
+	return registry.Files{"catalog.yaml": text + string(blobs)}
+}
+
+func (p *pipeline) publish(versions ...string) string {
+	p.registry.PushCatalog("catalog:latest", p.catalog(versions...))
+	return p.registry.Host + "/catalog:latest"
+}
+
+func (p *pipeline) propose(folder string, versions ...string) {
+	check(p.T, os.MkdirAll(filepath.Join(p.dir, folder), 0o755))
+	check(p.T, os.WriteFile(filepath.Join(p.dir, folder, "catalog.yaml"), []byte(p.catalog(versions...)["catalog.yaml"]), 0o644))
+}
+
+func (p *pipeline) run(wantCode int, command ...string) string {
+	p.Helper()
+	cmd := exec.CommandContext(p.Context(), command[0], command[1:]...)
+	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), p.env...)
+	out, err := cmd.CombinedOutput()
+	if exitCode(err) != wantCode {
+		p.Fatalf("got %v, want exit code %d:\n%s", err, wantCode, out)
+	}
+	return string(out)
+}
+
+func (p *pipeline) requireText(text, want string) {
+	p.Helper()
+	if !strings.Contains(text, want) {
+		p.Errorf("no %q in:\n%s", want, text)
+	}
+}
+
+func TestGitHubAction(t *testing.T) {
+	p := newPipeline(t)
+	type step struct {
+		ID, Run string
+		Env     map[string]string
+	}
+	var action struct{ Runs struct{ Steps []step } }
+	check(t, yaml.Unmarshal([]byte(readFile(t, repository, "action.yml")), &action))
+	if slices.ContainsFunc(action.Runs.Steps, func(s step) bool { return strings.Contains(s.Run, "${{") }) {
+		t.Error("an expression reaches the shell directly")
+	}
+	gate := action.Runs.Steps[slices.IndexFunc(action.Runs.Steps, func(s step) bool { return s.ID == "check" })]
+	runWith := func(wantCode int, inputs map[string]string) string {
+		p.env = append(p.env, "RUNNER_TEMP="+t.TempDir(), "GITHUB_STEP_SUMMARY=summary.md", "GITHUB_OUTPUT=outputs")
+		for name, expression := range gate.Env {
+			p.env = append(p.env, name+"="+inputs[regexp.MustCompile(`inputs\.(\S+)`).FindStringSubmatch(expression)[1]])
+		}
+		return p.run(wantCode, "bash", "-eo", "pipefail", "-c", gate.Run)
+	}
+
+	const folder = "my $(catalog)"
+	published := p.publish("1.2.0", "1.3.0", "1.3.1")
+	p.propose(folder, "1.2.0", "1.3.0", "1.3.1", "2.0.0")
+	p.requireText(runWith(1, map[string]string{"source": folder, "baseline": published}), "::error ")
+	p.requireText(readFile(t, p.dir, "summary.md"), "networkId")
+	p.requireText(readFile(t, p.dir, "outputs"), "exit-code=1\n")
+	runWith(0, map[string]string{"source": folder, "baseline": published, "flags": "--olm=v0\n--no-cache\n"})
+	p.requireText(runWith(2, map[string]string{"source": "./missing"}), "no such file")
+}
+
+func TestTektonTask(t *testing.T) {
+	p := newPipeline(t)
+	var task struct {
+		Spec struct {
+			Params []struct{ Name, Default string }
+			Steps  []core.Container
+		}
+	}
+	check(t, yaml.Unmarshal([]byte(readFile(t, repository, "examples/tekton-task.yaml")), &task))
+	values := []string{"$(params.baseline)", p.publish("1.2.0", "1.3.0", "1.3.1")}
+	for _, param := range task.Spec.Params {
+		values = append(values, "$(params."+param.Name+")", param.Default)
+	}
+	command := slices.Concat(task.Spec.Steps[0].Command, task.Spec.Steps[0].Args)
+	for i := range command {
+		command[i] = strings.NewReplacer(values...).Replace(command[i])
+	}
+
+	p.propose("catalog", "1.2.0", "1.3.0", "1.3.1", "1.3.2")
+	p.run(0, command...)
+	p.propose("catalog", "1.2.0", "1.3.0", "1.3.1", "2.0.0")
+	p.requireText(p.run(1, command...), "networkId")
+	p.requireText(readFile(t, p.dir, "catalog-audit.xml"), "<failure")
+}
+
+func TestCronJob(t *testing.T) {
+	p := newPipeline(t)
+	_, document, _ := bytes.Cut([]byte(readFile(t, repository, "examples/cronjob.yaml")), []byte("\n---\n"))
+	var job batch.CronJob
+	check(t, yaml.UnmarshalStrict(document, &job))
+	container := job.Spec.JobTemplate.Spec.Template.Spec.Containers[0]
+	p.env = append(p.env, container.Env[0].Name+"="+p.publish("1.2.0", "1.3.0"))
+
+	p.run(0, container.Command...)
+	p.run(0, container.Command...)
+
+	// A night on which the new bundle cannot be pulled leaves the baseline alone.
+	last := readFile(t, p.dir, "last.json")
+	p.publish("1.2.0", "1.3.0", "2.0.0")
+	images := regexp.MustCompile(`sha256:\w+`).FindAllString(p.catalog("2.0.0")["catalog.yaml"], 1)
+	p.registry.SetFaults(registry.Faults{Missing: images})
+	p.run(3, container.Command...)
+	if readFile(t, p.dir, "last.json") != last {
+		t.Error("an incomplete report replaced the baseline")
+	}
+
+	p.registry.SetFaults(registry.Faults{})
+	p.requireText(p.run(1, container.Command...), "networkId")
+	p.registry.TakeCounts()
+	p.run(0, container.Command...)
+	if pulled := p.registry.TakeCounts().Blobs; pulled > 0 {
+		t.Errorf("pulled %d layers that the volume should hold", pulled)
+	}
+}

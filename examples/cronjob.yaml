@@ -1,0 +1,60 @@
+# Audits a published catalog every night. The job fails only on what is new since
+# the last report. The volume keeps the cache and the reports.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: catalog-audit
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 5Gi}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: catalog-audit
+spec:
+  schedule: "17 3 * * *"
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 0 # a retry would compare with the new report, and pass
+      template:
+        spec:
+          restartPolicy: Never
+          automountServiceAccountToken: false
+          securityContext:
+            runAsNonRoot: true
+            fsGroup: 65532 # on OpenShift, remove this line
+            seccompProfile: {type: RuntimeDefault}
+          containers:
+            - name: audit
+              image: registry.example.com/catalog-audit:latest # built from the Containerfile
+              workingDir: /data
+              env:
+                - name: CATALOG
+                  value: registry.example.com/catalog:latest
+              command:
+                - sh
+                - -c
+                - |
+                  gate=--fail-on=never # the first night has nothing to compare with
+                  if [ -f last.json ]; then gate=--baseline=last.json; fi
+                  catalog-audit check "$CATALOG" "$gate" --cache-dir cache \
+                    -o table -o json=tonight.json -o html=tonight.html
+                  code=$?
+                  # A run that could not check everything makes a poor baseline.
+                  if [ "$code" -le 1 ]; then mv tonight.json last.json; fi
+                  catalog-audit cache prune --cache-dir cache --older-than 30d
+                  exit "$code"
+              resources:
+                requests: {cpu: 500m, memory: 512Mi}
+                limits: {memory: 2Gi}
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities: {drop: [ALL]}
+              volumeMounts:
+                - {name: data, mountPath: /data}
+          volumes:
+            - name: data
+              persistentVolumeClaim: {claimName: catalog-audit}
