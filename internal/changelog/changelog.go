@@ -42,7 +42,7 @@ func compareReleases(old, next Release, options Options) releaseChanges {
 	r.pair(options, func(a, b *crd.CRD) bool { return a.Name() == b.Name() })
 	r.pair(options, func(a, b *crd.CRD) bool { return kindOf(a) == kindOf(b) })
 	slices.SortStableFunc(r.kinds, func(a, b kindChanges) int {
-		return cmp.Or(trueFirst(a.breaks(), b.breaks()), compareKinds(a.next, b.next))
+		return cmp.Or(trueFirst(a.breaks(), b.breaks()), trueFirst(a.migrationBreaks(), b.migrationBreaks()), compareKinds(a.next, b.next))
 	})
 	return r
 }

@@ -1,7 +1,9 @@
 package changelog
 
 import (
+	"reflect"
 	"slices"
+	"strings"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -37,6 +39,14 @@ type note struct {
 // move is a field that likely took the place of another.
 type move struct{ from, to *candidate }
 
+// inverts reports a switch that went from "disabled" to "enabled", or back.
+func (m move) inverts() bool {
+	negative := func(c *candidate) bool {
+		return slices.ContainsFunc(c.nameWords, func(word string) bool { return strings.HasPrefix(word, "disable") })
+	}
+	return m.from.node.Type() == "boolean" && negative(m.from) != negative(m.to)
+}
+
 type fieldChanges struct {
 	notes map[topic][]note
 	moves []move
@@ -66,6 +76,7 @@ func compareFields(old, next endpoint, options Options) fieldChanges {
 	case from.node != nil && to.node != nil:
 		c.compare(from, to)
 		c.findMoves()
+		c.findSurvivors()
 		c.noteStrays()
 	}
 	return c.fieldChanges
@@ -126,7 +137,7 @@ func (c *comparison) arrived(f field, oldParent, newParent *schema.Node) {
 
 func (c *comparison) left(f field, home schema.Path, newParent *schema.Node) {
 	if len(newParent.Properties) == 0 && (newParent.Values != nil || keepsUnknown(c.next, newParent)) {
-		c.note(minor, parent(home), "is now free-form")
+		c.note(minor, parent(home), "now free-form")
 		return
 	}
 	c.gone = append(c.gone, stray{field: f, home: home, direct: true})
@@ -144,10 +155,10 @@ func isReshaped(a, b *schema.Node) bool {
 // reshaped notes a new type, and follows the old contents into it.
 func (c *comparison) reshaped(from, to field) {
 	a, b := from.element(), to.element()
-	text := "is now " + typeName(to.node) + ", instead of " + typeName(from.node)
-	if overlap(memberNames(from), memberNames(to)) < 0.3 {
+	text := "now " + typeName(to.node) + ", instead of " + typeName(from.node)
+	if a.node == from.node && b.node == to.node || overlap(memberNames(from), memberNames(to)) < 0.3 {
 		c.note(retyped, to.path, text)
-		if len(a.node.Properties)+len(b.node.Properties) > 0 {
+		if len(a.node.Properties)+len(b.node.Properties) > 0 && !c.justMoved(from) {
 			c.gone = append(c.gone, contents(from, to.path)...)
 			c.come = append(c.come, contents(to, to.path)...)
 		}
@@ -163,12 +174,20 @@ func (c *comparison) reshaped(from, to field) {
 	c.note(retyped, to.path, text)
 }
 
+// justMoved reports the field whose move is being compared. It may not move again.
+func (c *comparison) justMoved(f field) bool {
+	return len(c.moves) > 0 && slices.Equal(c.moves[len(c.moves)-1].from.path, f.path) && len(f.members()) == 0
+}
+
 func (c *comparison) changed(path schema.Path, change *schemadiff.Change, harmless bool) {
 	text, t := describe(change), validated
 	switch {
 	case text == "":
 		return
-	case harmless, isEmptyDefault(change), addsChoices(change):
+	case harmless, change.Kind == schemadiff.AlternativesChanged && addsChoices(change),
+		change.Keyword == "format" && change.NewNode.Type() == "integer":
+		t = minor
+	case change.Keyword == "default" && (isIdleDefault(change) || c.inVolume(parent(path))):
 		t = minor
 	case change.Keyword == "default":
 		t = defaulted
@@ -178,19 +197,26 @@ func (c *comparison) changed(path schema.Path, change *schemadiff.Change, harmle
 	c.note(t, path, text)
 }
 
-// isEmptyDefault reports a default of "" that came or went. Go reads that and
-// no value alike, and Kubernetes' own types bring hundreds of them.
-func isEmptyDefault(change *schemadiff.Change) bool {
-	return change.Keyword == "default" && string(change.Old)+string(change.New) == `""`
+// isIdleDefault reports a change of default that is no news.
+func isIdleDefault(change *schemadiff.Change) bool {
+	// Go reads "" and no value alike, and Kubernetes' own types bring hundreds of these.
+	if string(change.Old)+string(change.New) == `""` {
+		return true
+	}
+	// An object's default tends to repeat those of its members, which have notes of their own.
+	return slices.ContainsFunc(change.NewNode.Properties, func(p schema.Property) bool {
+		old := change.OldNode.Property(p.Name)
+		return old != nil && !reflect.DeepEqual(old.Keywords.Default, p.Node.Keywords.Default)
+	})
 }
 
-// addsChoices reports a choice between fields that only gained some new ones.
+// addsChoices reports a choice between fields in which every old way is still open.
 func addsChoices(change *schemadiff.Change) bool {
-	if change.Kind != schemadiff.AlternativesChanged {
-		return false
-	}
 	old, next := choices(change.OldNode, change.Keyword), choices(change.NewNode, change.Keyword)
-	return len(old) > 0 && len(next) > len(old) && len(without(old, next)) == 0
+	closed := func(way []string) bool {
+		return !slices.ContainsFunc(next, func(other []string) bool { return len(without(other, way)) == 0 })
+	}
+	return len(old) > 0 && len(next) > len(old) && !slices.ContainsFunc(old, closed)
 }
 
 func (c *comparison) harmless(from, to field, change schemadiff.Change) bool {
@@ -228,7 +254,7 @@ func (c *comparison) noteStrays() {
 		switch {
 		case s.covered:
 		case s.direct && s.mustBeSet():
-			c.note(validated, s.path, "is new, and required")
+			c.note(validated, s.path, "new, and required")
 		default:
 			c.note(added, s.path, introduce(s.field))
 		}

@@ -2,7 +2,6 @@ package changelog
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/schema"
@@ -16,6 +15,9 @@ func (c *comparison) findDeprecations(from, to field) {
 	if notice, is := deprecation(to); is && len(to.path) > 0 {
 		// With no description before, the deprecation may be an old one.
 		if _, was := deprecation(from); !was && from.description() != "" {
+			if c.inVolume(to.path) {
+				notice.fate, notice.successor = "Kubernetes has deprecated this type of volume.", ""
+			}
 			c.note(deprecated, to.path, strings.TrimSpace(notice.fate+" "+notice.successor))
 		}
 		return
@@ -30,7 +32,10 @@ var (
 	// label is a description's way of saying no more than "deprecated".
 	label = regexp.MustCompile(`(?:^|[^-\w] |[(\[]|\w )((?:[*_(\[]*(?:Deprecated|DEPRECATED|DEPRECATION NOTICE)|[(\[]deprecated|^deprecated)\b[*_)\]]*[ :.,!*-]*)`)
 	// statement captures what a sentence says is deprecated.
-	statement = regexp.MustCompile(`(?i)(?:the )?([^\s]+)(?: (?:field|property|option|setting|flag|parameter|attribute))? (?:is|are|was|has been|have been) (?:now |being )?\**deprecated\b`)
+	statement = regexp.MustCompile(`(?i)(?:the )?([^\s]+)(?: (?:field|property|option|setting|flag|parameter|attribute|feature gate))? (?:is|are|was|has been|have been) (?:now |being )?\**deprecated\b`)
+	bullet    = regexp.MustCompile(`(?:[.:] -| \*) \S`)
+	inFavour  = regexp.MustCompile(`(?i)^(?:deprecated )?(in favou?r of (?:[^\s,]+|.+))(?:, .*)?$`)
+	clauseEnd = regexp.MustCompile(`[.:,;(*-] ?$`)
 	successor = regexp.MustCompile(`(?i)(?:^|[,;:-] |please |should |and )use\b|\b(?:instead|in favou?r|prefer|consider|(?:replaced|superseded) (?:by|with)|(?:moved|renamed|migrate) to)\b`)
 	fate      = regexp.MustCompile(`(?i)\b(?:removed|ignored|no effect|no longer|not used|unused)\b`)
 )
@@ -52,30 +57,31 @@ func deprecation(f field) (notice, bool) {
 	for _, m := range statement.FindAllStringSubmatchIndex(text, -1) {
 		subject := strings.Trim(text[m[2]:m[3]], "`'\"*.")
 		subject = subject[strings.LastIndex(subject, ".")+1:]
-		if slices.Contains([]string{"this", "it", "field", strings.ToLower(f.name())}, strings.ToLower(subject)) && m[0] < start {
+		// In "the oauth type is deprecated", a field called type is not.
+		opens := m[0] == 0 || clauseEnd.MatchString(text[max(m[0]-2, 0):m[0]])
+		if m[0] < start && (strings.EqualFold(subject, "this") || opens && strings.EqualFold(subject, f.name())) {
 			start = m[0]
 		}
 	}
-	if start > len(text) {
+	// Amid a list of values, the label is about one of them.
+	if start > len(text) || bullet.MatchString(text[:start]) && bullet.MatchString(text[start:]) {
 		return notice{}, false
 	}
-	if isInTreeVolume(f.path, text) {
-		return notice{fate: "Kubernetes has deprecated this type of volume."}, true
-	}
-	return readNotice(text[start:]), true
+	said, _, _ := strings.Cut(text[start:], "Deprecated:")
+	return readNotice(said), true
 }
 
-// isInTreeVolume lets the many volume types of an embedded pod spec share one note.
-func isInTreeVolume(path schema.Path, description string) bool {
-	return strings.Contains(description, "in-tree") || len(path) > 0 && path[len(path)-1].Name == "flexVolume"
+// inVolume reports a field of a Kubernetes Volume, whose many types change
+// with every release of Kubernetes in every CRD that embeds a pod.
+func (c *comparison) inVolume(path schema.Path) bool {
+	holder := c.next.schema().At(parent(path))
+	return holder.Property("emptyDir") != nil && holder.Property("hostPath") != nil && holder.Property("cinder") != nil
 }
 
 func readNotice(text string) (n notice) {
 	all := sentences(text)
 	for i, s := range all[:min(len(all), 3)] {
-		if strings.HasPrefix(s, "in favo") {
-			s = "Deprecated " + s
-		}
+		s = inFavour.ReplaceAllString(s, "Deprecated $1")
 		switch {
 		case successor.MatchString(s):
 			n.successor = sentence(prose(capitalized(s)))
@@ -87,7 +93,7 @@ func readNotice(text string) (n notice) {
 	return n
 }
 
-var opener = regexp.MustCompile(`^(?:use|please|this|the|it|no|not|will|replaced|moved|consider|prefer|ignored|unused)\b`)
+var opener = regexp.MustCompile(`^(?:use|please|this|the|it|no|not|will|replaced|moved|consider|prefer|ignored|unused|to)\b`)
 
 // capitalized leaves alone any first word that could be a field's name.
 func capitalized(s string) string {

@@ -25,7 +25,11 @@ func example(moves []move) (before, after string) {
 		from, to := leaves(m.from.field, m.to.field)
 		name := "my-" + strings.ToLower(strings.Join(split(from.name()), "-"))
 		old = put(old, from.path, exampleValue(maker, from.node, to.node, name))
-		next = put(next, to.path, exampleValue(maker, to.node, from.node, name))
+		value := exampleValue(maker, to.node, from.node, name)
+		if on, isSwitch := value.(bool); isSwitch && m.inverts() {
+			value = !on
+		}
+		next = put(next, to.path, value)
 	}
 	return asYAML(old), asYAML(next)
 }

@@ -45,11 +45,59 @@ type folded struct {
 // note, and then the fields that have the same note in the same places.
 func fold(notes []note) []folded {
 	notes = slices.SortedStableFunc(slices.Values(notes), func(a, b note) int { return comparePaths(a.path, b.path) })
-	notes = each(groupBy(notes, func(n note) string { return n.path.String() }), joinNotes)
+	notes = each(groupBy(notes, func(n note) string {
+		if strings.HasPrefix(n.text, mustPass) {
+			return n.path.String() + n.text // a rule's message needs a line of its own
+		}
+		return n.path.String()
+	}), joinNotes)
 	repeats := each(groupBy(notes, func(n note) [2]string { return [2]string{n.path[lastField(n.path):].String(), n.text} }), joinPlaces)
-	return each(groupBy(repeats, func(f folded) string { return fmt.Sprintf("%q %q", f.places, f.text) }), func(group []folded) folded {
-		return folded{group[0].places, each(group, func(f folded) schema.Path { return f.fields[0] }), group[0].text}
-	})
+	all := each(groupBy(repeats, func(f folded) string { return fmt.Sprintf("%q %q", f.places, f.text) }), joinFields)
+	// What is left with few paths reads best in full, on one line with its like.
+	return each(groupBy(all, func(f folded) string {
+		if len(f.places)*len(f.fields) <= 2 && f.text != "" {
+			return f.text
+		}
+		return fmt.Sprintf("%q %q", f.places, f.text)
+	}), inFull)
+}
+
+// joinFields leaves to the places any beginning that all the fields share.
+func joinFields(group []folded) folded {
+	fields := each(group, func(f folded) schema.Path { return f.fields[0] })
+	var shared schema.Path
+	if len(fields) > 1 {
+		shared = commonAncestor(each(fields, func(p schema.Path) schema.Path { return p[:lastField(p)] }))
+	}
+	return folded{
+		each(group[0].places, func(p schema.Path) schema.Path { return join(p, shared...) }),
+		each(fields, func(p schema.Path) schema.Path { return p[len(shared):] }),
+		group[0].text,
+	}
+}
+
+func commonAncestor(paths []schema.Path) schema.Path {
+	shared := paths[0]
+	for _, path := range paths {
+		shared = shared[:sharedPrefix(shared, path)]
+	}
+	return shared
+}
+
+// inFull gives whole paths and no places, unless that would be long.
+func inFull(group []folded) folded {
+	first := group[0]
+	if len(first.places)*len(first.fields) > 2 && (len(first.places) > 1 || len(first.places[0]) > 0) {
+		return first
+	}
+	full := folded{text: first.text}
+	for _, f := range group {
+		for _, place := range f.places {
+			full.fields = append(full.fields, each(f.fields, func(field schema.Path) schema.Path { return join(place, field...) })...)
+		}
+	}
+	slices.SortFunc(full.fields, comparePaths)
+	return full
 }
 
 func joinNotes(notes []note) note {
@@ -87,23 +135,28 @@ func joinPlaces(notes []note) folded {
 	return folded{places, []schema.Path{ending}, notes[0].text}
 }
 
-// subject names the fields and their places.
-func (f folded) subject(all bool) string {
-	switch {
-	case len(f.places) == 1 && len(f.fields) == 1 && len(f.fields[0]) == 0:
-		return "The whole object"
-	case len(f.places)*len(f.fields) <= 2 || len(f.places[0]) == 0 && len(f.places) == 1:
-		var paths []string
-		for _, place := range f.places {
-			paths = append(paths, each(f.fields, func(field schema.Path) string { return join(place, field...).String() })...)
+func (f folded) lines(all bool) []string {
+	names := each(f.fields, func(p schema.Path) string {
+		switch {
+		case len(p) == 0:
+			return "The whole object"
+		case f.places == nil:
+			return code(p.String())
 		}
-		return codeList(paths)
+		return code(strings.TrimPrefix(p.String(), "."))
+	})
+	subject := series(names, "and")
+	switch {
+	case f.text == "" && f.places == nil:
+		return names
+	case f.text == "" && len(names) == 1:
+		return []string{subject + " in " + placeList(f.places, all)}
+	case f.text == "":
+		return []string{"In " + placeList(f.places, all) + ": " + subject}
+	case f.places != nil:
+		subject += " in " + placeList(f.places, all)
 	}
-	fields := codeList(each(f.fields, func(p schema.Path) string { return strings.TrimPrefix(p.String(), ".") }))
-	if f.text == "" {
-		return "In " + placeList(f.places, all) + ": " + fields
-	}
-	return fields + " in " + placeList(f.places, all)
+	return []string{subject + ": " + sentence(f.text)}
 }
 
 func placeList(places []schema.Path, all bool) string {
@@ -112,15 +165,14 @@ func placeList(places []schema.Path, all bool) string {
 	if all || len(places) <= most {
 		return series(names, "and")
 	}
-	shared := places[0]
-	for _, place := range places {
-		shared = shared[:sharedPrefix(shared, place)]
-	}
+	shared := commonAncestor(places)
 	text := fmt.Sprintf("%d places", len(places))
 	if len(shared) > 0 {
 		text += " under " + code(shared.String())
 	}
-	shortest := slices.MinFunc(places, func(a, b schema.Path) int { return cmp.Compare(len(a), len(b)) })
+	shortest := slices.MinFunc(places, func(a, b schema.Path) int {
+		return cmp.Or(trueFirst(len(a) > len(shared), len(b) > len(shared)), cmp.Compare(len(a), len(b)))
+	})
 	return text + ", such as " + code(shortest.String())
 }
 

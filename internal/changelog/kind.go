@@ -3,6 +3,7 @@ package changelog
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -33,15 +34,15 @@ func compareKind(old, next *crd.CRD, options Options) kindChanges {
 	}
 	k.identity()
 	was, is := servedVersions(old), servedVersions(next)
-	for _, name := range slices.Backward(is) {
-		if slices.Contains(was, name) {
-			k.keptVersion(name)
-			if changes := compareFields(endpoint{old, name}, endpoint{next, name}, options); !changes.empty() {
-				k.edits = append(k.edits, versionChanges{name, name, changes})
-			}
+	dropped := without(was, is)
+	kept := without(was, dropped)
+	k.droppedVersions(dropped, is)
+	k.keptVersions(kept)
+	for _, name := range slices.Backward(kept) {
+		if changes := compareFields(endpoint{old, name}, endpoint{next, name}, options); !changes.empty() {
+			k.edits = append(k.edits, versionChanges{name, name, changes})
 		}
 	}
-	k.droppedVersions(without(was, is), is)
 	k.newVersions = without(is, was)
 	if len(k.newVersions) > 0 {
 		k.news = append(k.news, fmt.Sprintf("%s %s new.", codeList(k.newVersions), isOrAre(k.newVersions)))
@@ -74,7 +75,7 @@ func (k *kindChanges) identity() {
 	if a.Scope != b.Scope {
 		k.breakingf("The scope changed from %s to %s.", code(string(a.Scope)), code(string(b.Scope)))
 	}
-	if names := without(a.Names.ShortNames, b.Names.ShortNames); len(names) > 0 {
+	if names := without(a.Names.ShortNames, slices.Concat(b.Names.ShortNames, []string{b.Names.Singular, b.Names.Plural})); len(names) > 0 {
 		k.breakingf("%s no longer knows this kind as %s.", code("kubectl"), codeList(names))
 	}
 	if a.PreserveUnknownFields && !b.PreserveUnknownFields && slices.ContainsFunc(k.next.Versions(), prunes) {
@@ -87,17 +88,24 @@ func prunes(v crd.Version) bool {
 	return v.Served && spec != nil && !spec.PreservesUnknown()
 }
 
-func (k *kindChanges) keptVersion(name string) {
-	a, b := endpoint{k.old, name}.head(), endpoint{k.next, name}.head()
-	if b.Deprecated && !a.Deprecated {
-		text := code(name) + " is deprecated."
-		if b.DeprecationWarning != nil && *b.DeprecationWarning != "" {
-			text += " Clients are warned: " + quotation(*b.DeprecationWarning) + "."
+// keptVersions looks at what the versions say of themselves. The oldest comes first.
+func (k *kindChanges) keptVersions(names []string) {
+	var deprecated []string
+	var warning string
+	for _, name := range names {
+		a, b := endpoint{k.old, name}.head(), endpoint{k.next, name}.head()
+		if b.Deprecated && !a.Deprecated {
+			deprecated = append(deprecated, name)
+			if b.DeprecationWarning != nil && strings.TrimSpace(*b.DeprecationWarning) != "" {
+				warning = " Clients of " + code(name) + " are warned: " + quotation(*b.DeprecationWarning) + "."
+			}
 		}
-		k.deprecations = append(k.deprecations, text)
+		for _, subresource := range without(subresources(a), subresources(b)) {
+			k.breakingf("%s no longer has the %s subresource.", code(name), code(subresource))
+		}
 	}
-	for _, subresource := range without(subresources(a), subresources(b)) {
-		k.breakingf("%s no longer has the %s subresource.", code(name), code(subresource))
+	if len(deprecated) > 0 {
+		k.deprecations = []string{codeList(deprecated) + " " + isOrAre(deprecated) + " deprecated." + warning}
 	}
 }
 
@@ -132,8 +140,14 @@ func (k *kindChanges) empty() bool {
 
 // breaks leaves out migrations, which users may put off while the old version is served.
 func (k *kindChanges) breaks() bool {
-	return len(k.breaking) > 0 || slices.ContainsFunc(k.edits, func(v versionChanges) bool { return v.has(breakingTopics...) })
+	return len(k.breaking) > 0 || slices.ContainsFunc(k.edits, versionChanges.breaks)
 }
+
+func (k *kindChanges) migrationBreaks() bool {
+	return slices.ContainsFunc(k.migrations, versionChanges.breaks)
+}
+
+func (v versionChanges) breaks() bool { return v.has(breakingTopics...) }
 
 func (k *kindChanges) deprecates() bool {
 	return len(k.deprecations) > 0 ||

@@ -14,10 +14,22 @@ type candidate struct {
 	stray
 	holder                            *candidate // nil for the outermost
 	nameWords, textWords, memberWords wordSet
+	// twinned reports that the other side has a candidate of the same name and description.
+	twinned bool
 }
 
 func newCandidate(s stray, holder *candidate) *candidate {
-	return &candidate{s, holder, newWordSet(words(s.name())), descriptionWords(s.field), memberNames(s.field)}
+	return &candidate{s, holder, newWordSet(words(s.name())), descriptionWords(s.field), memberNames(s.field), false}
+}
+
+func markTwins(these, those []*candidate) {
+	seen := map[[2]string]bool{}
+	for _, c := range those {
+		seen[[2]string{c.name(), c.description()}] = c.description() != ""
+	}
+	for _, c := range these {
+		c.twinned = seen[[2]string{c.name(), c.description()}]
+	}
 }
 
 // keys are the words of which a likely counterpart shares at least one.
@@ -28,16 +40,17 @@ func (c *candidate) keys() []string {
 
 // census lists the fields of a whole schema, to tell what is rare in it.
 type census struct {
-	byName, byText map[string][]field
+	byName, byText, byMembers map[string][]field
 }
 
 func takeCensus(root *schema.Node) census {
-	c := census{map[string][]field{}, map[string][]field{}}
+	c := census{map[string][]field{}, map[string][]field{}, map[string][]field{}}
 	for level := (field{node: root}).members(); len(level) > 0; {
 		var next []field
 		for _, f := range level {
 			c.byName[f.name()] = append(c.byName[f.name()], f)
 			c.byText[f.description()] = append(c.byText[f.description()], f)
+			c.byMembers[memberKey(f)] = append(c.byMembers[memberKey(f)], f)
 			next = append(next, f.members()...)
 		}
 		level = next
@@ -45,19 +58,32 @@ func takeCensus(root *schema.Node) census {
 	return c
 }
 
-// rare reports whether the field's name, and its description, single it out
-// among all the fields up to some steps above it.
-func (c census) rare(f field, up int) (name, text bool) {
-	scope := f.path[:max(len(f.path)-up, 0)]
+func memberKey(f field) string { return strings.Join(memberNames(f), " ") }
+
+// rarity says which of a field's traits single it out.
+type rarity struct{ rareName, rareText, rareMembers bool }
+
+func (c census) rarity(f field, scope schema.Path) rarity {
 	rival := func(other field) bool { return within(other.path, scope) && !slices.Equal(other.path, f.path) }
-	// Fields of several names share a description when it is their type's.
-	namesake := func(other field) bool { return rival(other) || other.name() != f.name() }
-	return !slices.ContainsFunc(c.byName[f.name()], rival),
-		f.description() != "" && !slices.ContainsFunc(c.byText[f.description()], namesake)
+	// Fields of several names share a description, or members, when those are their type's.
+	sameType := func(other field) bool { return rival(other) || other.name() != f.name() }
+	return rarity{
+		rareName:    f.name() != "name" && !slices.ContainsFunc(c.byName[f.name()], rival),
+		rareText:    f.description() != "" && !slices.ContainsFunc(c.byText[f.description()], sameType),
+		rareMembers: memberKey(f) != "" && !slices.ContainsFunc(c.byMembers[memberKey(f)], sameType),
+	}
 }
 
 // judge weighs whether one field took the place of another.
-type judge struct{ old, next census }
+type judge struct {
+	old, next census
+	// trodden holds the pairs of objects between which some field has moved.
+	trodden map[[2]string]bool
+}
+
+func (m move) parents() [2]string {
+	return [2]string{parent(m.from.path).String(), parent(m.to.path).String()}
+}
 
 // likeness holds shares from 0 to 1. A description or members that either
 // field lacks are unknown.
@@ -95,64 +121,104 @@ func (j judge) score(from, to *candidate) float64 {
 		l.text = min(l.text, 0.5) // too few words to stand alone
 	}
 	switch {
+	case l.members != unknown && l.members < 0.2 && !strings.EqualFold(from.name(), to.name()):
+		return 0
 	case l.sameWords:
 		l.name = 1
-	case spreadsOver(from, to, downWords) && collections(up) == 0 && (l.members == unknown || l.members >= 0.5):
+	case (from.twinned || to.twinned) && from.name() != to.name() && !isShort(up, down) && len(from.nameWords) < 3:
+		return 0
+	case spreadsOver(from, to, down) && len(up) <= 2 && collections(up) == 0 && (!to.direct || len(down) == 2) && (l.members == unknown || l.members >= 0.5):
 		l.name = max(l.name, 0.8)
 	case l.name < 0.5 && l.text < 0.6 && l.members < 0.6:
 		return 0
 	case !l.likely(j.situation(from, to, up, down)):
 		return 0
 	}
-	return l.name + l.route/2 + max(l.text, 0) + max(l.members, 0)
+	score := l.name + l.route/2 + max(l.text, 0) + max(l.members, 0)
+	if from.name() == to.name() && j.trodden[move{from, to}.parents()] {
+		score += 0.2
+	}
+	return score
 }
 
 // spreadsOver reports a name whose words became a path, as proxyPort did in server.proxy.port.
-func spreadsOver(from, to *candidate, route []string) bool {
-	return len(to.nameWords) > 0 && len(to.nameWords) < len(from.nameWords) &&
-		len(without(to.nameWords, from.nameWords)) == 0 && len(without(from.nameWords, route)) == 0
+func spreadsOver(from, to *candidate, route schema.Path) bool {
+	left := from.nameWords
+	for _, step := range route {
+		// One word of a long name may be there by chance.
+		if own := words(step.Name); 2*len(without(own, from.nameWords)) <= len(own) {
+			left = without(left, own)
+		}
+	}
+	return len(left) == 0 && len(to.nameWords) < len(from.nameWords) && len(without(to.nameWords, from.nameWords)) == 0
 }
 
 // situation is what makes a likeness telling, or mere chance.
 type situation struct {
 	// siblings have one parent. A neighbour went into a new object, or came out of a removed one.
 	siblings, neighbours bool
+	// compact routes are short enough for their shared words to mean something.
+	compact bool
 	// regrouped fields went into a list or a map, or came out of one.
-	regrouped          bool
-	rareName, rareText bool
-	memberCount        int
+	regrouped bool
+	rarity
+	memberCount int
 }
 
 func (j judge) situation(from, to *candidate, up, down schema.Path) situation {
-	oldName, oldText := j.old.rare(from.field, len(up))
-	newName, newText := j.next.rare(to.field, len(down))
+	// A short move may repeat wherever a type is embedded. A long one is believed
+	// only of a field that is like no other in the whole schema.
+	var oldScope, newScope schema.Path
+	if isShort(up, down) {
+		oldScope, newScope = from.path[:max(len(from.path)-len(up), 0)], to.path[:len(to.path)-len(down)]
+	}
+	a, b := j.old.rarity(from.field, oldScope), j.next.rarity(to.field, newScope)
 	return situation{
-		siblings:   len(up) == 1 && len(down) == 1,
-		neighbours: from.direct && len(up) == 1 && len(down) == 2 || to.direct && len(down) == 1 && len(up) == 2,
-		regrouped:  collections(up) != collections(down),
-		rareName:   oldName && newName, rareText: oldText && newText,
+		siblings:    len(up) == 1 && len(down) == 1,
+		neighbours:  from.direct && len(up) == 1 && len(down) == 2 || to.direct && len(down) == 1 && len(up) == 2,
+		compact:     len(up) <= 3 && len(down) <= 3,
+		regrouped:   collections(up) != collections(down),
+		rarity:      rarity{a.rareName && b.rareName, a.rareText && b.rareText, a.rareMembers && b.rareMembers},
 		memberCount: min(len(from.memberWords), len(to.memberWords)),
 	}
 }
 
 func (l likeness) likely(s situation) bool {
 	agrees := l.text >= 0.5 || l.members >= 0.6
+	rearranged := s.compact && agrees && l.route >= 0.8
 	silent := l.text == unknown && l.members == unknown
 	switch {
-	case l.members != unknown && l.members < 0.2 && l.name < 1:
-		return false
-	case s.rareText && l.text >= 0.8:
+	case s.rareText && l.text >= 0.8, s.rareMembers && l.members >= 0.8 && s.memberCount >= 4:
 		return true
 	case s.regrouped:
 		return l.name == 1 && s.rareName && s.rareText && agrees
 	case s.siblings:
 		return l.name >= 0.5 && (l.text >= 0.6 && s.rareText || l.members >= 0.6 && s.memberCount >= 3) ||
 			l.name >= 0.65 && (agrees || silent) ||
-			l.members >= 0.7 && s.memberCount >= 4 && s.rareText
+			s.rareText && (l.members >= 0.7 && s.memberCount >= 4 || l.members == 1 && s.memberCount >= 2 && l.text >= 0.5)
 	case l.name == 1:
-		return s.neighbours && (agrees || silent || s.rareName) || s.rareName && (agrees || silent && l.route >= 0.6) || agrees && l.route >= 0.8
+		return s.neighbours && (agrees || silent || s.rareName) || s.rareName && (agrees || silent && l.route >= 0.6) || rearranged
 	}
-	return max(l.name, l.route) >= 0.5 && s.rareText && l.text >= 0.6 || l.route >= 0.8 && agrees
+	return max(l.name, l.route) >= 0.5 && s.rareText && l.text >= 0.6 || rearranged
+}
+
+// supersedes asks more than score does, since fields that stood side by side
+// are often alike and yet distinct, as a read and a write timeout are.
+func supersedes(to, from *candidate) bool {
+	if _, is := deprecation(to.field); is || !typesFit(from.field, to.field) {
+		return false
+	}
+	_, was := deprecation(from.field)
+	name, text := nameLikeness(from, to), known(from.textWords, to.textWords)
+	if name == 1 {
+		return from.node.Items == nil || to.node.Items != nil
+	}
+	return name >= 0.65 && len(from.nameWords) == len(to.nameWords) && (text == 1 && len(from.textWords) >= 3 || was && text >= 0.6)
+}
+
+// isShort reports a move of at most two fields up and two down.
+func isShort(up, down schema.Path) bool {
+	return max(len(up)-collections(up), len(down)-collections(down)) <= 2
 }
 
 func collections(path schema.Path) (count int) {
@@ -171,7 +237,11 @@ func typesFit(from, to field) bool {
 }
 
 func nameLikeness(from, to *candidate) float64 {
-	a, b := strings.Join(words(from.name()), ""), strings.Join(words(to.name()), "")
+	// A switch that was turned around is still the same switch.
+	spell := func(c *candidate) string {
+		return strings.ReplaceAll(strings.Join(words(c.name()), ""), "disable", "enable")
+	}
+	a, b := spell(from), spell(to)
 	const shortest, longest, typo = 8, 60, 0.9
 	switch {
 	case a == b:

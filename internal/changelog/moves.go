@@ -39,7 +39,7 @@ func (c *comparison) findMoves() {
 	if len(c.gone) == 0 || len(c.come) == 0 {
 		return
 	}
-	j := judge{old: takeCensus(c.old.schema()), next: takeCensus(c.next.schema())}
+	j := judge{old: takeCensus(c.old.schema()), next: takeCensus(c.next.schema()), trodden: map[[2]string]bool{}}
 	for {
 		moves := j.bestMoves(candidates(c.gone), candidates(c.come))
 		if len(moves) == 0 {
@@ -52,13 +52,37 @@ func (c *comparison) findMoves() {
 		}
 		c.gone, c.come = sources.leftOf(c.gone), targets.leftOf(c.come)
 		for _, m := range moves {
-			c.moves = append(c.moves, m)
+			c.moves, j.trodden[m.parents()] = append(c.moves, m), true
 			if m.to.mustBeSet() && !m.from.required && m.to.direct {
-				c.note(validated, m.to.path, "is now required")
+				c.note(validated, m.to.path, "now required")
 			}
 			c.compare(m.from.field, m.to.field)
 		}
 	}
+}
+
+// findSurvivors finishes the renames that took two releases: the new name came
+// first, so both schemas have it.
+func (c *comparison) findSurvivors() {
+	c.gone = slices.DeleteFunc(c.gone, func(s stray) bool {
+		if n, _ := deprecation(s.field); !s.direct || s.covered || n.successor != "" {
+			return false
+		}
+		from := newCandidate(s, nil)
+		var best ranking
+		for _, f := range (field{node: c.next.schema()}).at(parent(s.home)).members() {
+			if c.old.schema().At(parent(s.path)).Property(f.name()) == nil {
+				continue
+			}
+			if to := newCandidate(stray{field: f, home: f.path}, nil); supersedes(to, from) {
+				best = best.with(to, nameLikeness(from, to))
+			}
+		}
+		if best.winner() != nil {
+			c.moves = append(c.moves, move{from, best.winner()})
+		}
+		return best.winner() != nil
+	})
 }
 
 // deepest is how many levels into a stray the search goes.
@@ -82,6 +106,8 @@ func candidates(strays []stray) (all []*candidate) {
 // bestMoves returns the pairs in which each field is clearly the other's best
 // match. An object that moved whole wins over its members.
 func (j judge) bestMoves(gone, come []*candidate) (moves []move) {
+	markTwins(gone, come)
+	markTwins(come, gone)
 	best := map[*candidate]ranking{}
 	index := indexByWord(come)
 	for _, from := range gone {
@@ -91,22 +117,29 @@ func (j judge) bestMoves(gone, come []*candidate) (moves []move) {
 			}
 		}
 	}
-	slices.SortStableFunc(gone, func(a, b *candidate) int { return cmp.Compare(len(a.path), len(b.path)) })
-	var sources, targets taken
+	var mutual []move
 	for _, from := range gone {
-		to := best[from].winner()
-		if to != nil && best[to].winner() == from && !sources.touches(from.path) && !targets.touches(to.path) {
-			sources.add(from.path)
-			targets.add(to.path)
-			moves = append(moves, move{from, to})
+		if to := best[from].winner(); to != nil && best[to].winner() == from {
+			mutual = append(mutual, move{from, to})
+		}
+	}
+	slices.SortStableFunc(mutual, func(a, b move) int {
+		return cmp.Compare(len(a.from.path)+len(a.to.path), len(b.from.path)+len(b.to.path))
+	})
+	var sources, targets taken
+	for _, m := range mutual {
+		if !sources.touches(m.from.path) && !targets.touches(m.to.path) {
+			sources.add(m.from.path)
+			targets.add(m.to.path)
+			moves = append(moves, m)
 		}
 	}
 	return widen(moves)
 }
 
 // widen replaces the moves of members with one of their object, where the object
-// is much the same and none of its members went elsewhere. The next round finds
-// again those that also changed their names.
+// is much the same and most of those members went with it. The next round finds
+// again the ones that were renamed or went elsewhere.
 func widen(moves []move) []move {
 	for i := 0; i < len(moves); i++ {
 		whole := move{moves[i].from.holder, moves[i].to.holder}
@@ -114,13 +147,23 @@ func widen(moves []move) []move {
 			overlap(whole.from.memberWords, whole.to.memberWords) < 0.5 {
 			continue
 		}
-		leaves := func(m move) bool { return within(m.from.path, whole.from.path) != within(m.to.path, whole.to.path) }
-		if !slices.ContainsFunc(moves, leaves) {
-			moves = append(slices.DeleteFunc(moves, whole.holds), whole)
-			i = -1
+		votes := 0
+		for _, m := range moves {
+			if whole.holds(m) {
+				votes++
+			} else if whole.meets(m) {
+				votes--
+			}
+		}
+		if votes > 0 {
+			moves, i = append(slices.DeleteFunc(moves, whole.meets), whole), -1
 		}
 	}
 	return moves
+}
+
+func (m move) meets(inner move) bool {
+	return within(inner.from.path, m.from.path) || within(inner.to.path, m.to.path)
 }
 
 func (m move) holds(inner move) bool {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/catalog-audit/catalog-audit/internal/impact"
 	"github.com/catalog-audit/catalog-audit/internal/schema"
 	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
@@ -16,15 +18,15 @@ import (
 func describe(c *schemadiff.Change) string {
 	switch c.Kind {
 	case schemadiff.TypeChanged:
-		return "is now " + typeName(c.NewNode) + ", instead of " + typeName(c.OldNode)
+		return "now " + typeName(c.NewNode) + ", instead of " + typeName(c.OldNode)
 	case schemadiff.RequiredAdded:
-		return "is now required"
+		return "now required"
 	case schemadiff.RequiredRemoved:
-		return "is now optional"
+		return "now optional"
 	case schemadiff.EnumAdded:
 		return "must now be " + values(schemadiff.EnumValues(c.NewNode))
 	case schemadiff.EnumRemoved:
-		return "is no longer limited to a list of values"
+		return "no longer limited to a list of values"
 	case schemadiff.EnumValueRemoved, schemadiff.EnumValueAdded:
 		return describeEnum(schemadiff.EnumValues(c.OldNode), schemadiff.EnumValues(c.NewNode))
 	case schemadiff.DefaultAdded, schemadiff.DefaultRemoved, schemadiff.DefaultChanged:
@@ -54,6 +56,9 @@ func describe(c *schemadiff.Change) string {
 	case schemadiff.ListTypeChanged:
 		return describeList(c.NewNode)
 	case schemadiff.UnknownFieldsPruned:
+		if c.NewNode.Values != nil {
+			return "" // a map has no unknown fields
+		}
 		return dropsUnknown
 	case schemadiff.UnknownFieldsKept:
 		return "now keeps unknown fields"
@@ -63,14 +68,17 @@ func describe(c *schemadiff.Change) string {
 		if c.NewNode.Keywords.XEmbeddedResource {
 			return "must now have " + codeList([]string{"apiVersion", "kind"})
 		}
-		return "is no longer treated as a Kubernetes object"
+		return "no longer treated as a Kubernetes object"
 	case schemadiff.AlternativesChanged:
 		return describeAlternatives(c)
 	}
 	return ""
 }
 
-const dropsUnknown = "no longer keeps unknown fields"
+const (
+	dropsUnknown = "no longer keeps unknown fields"
+	mustPass     = "must pass "
+)
 
 func describeEnum(old, next []string) string {
 	var parts []string
@@ -155,7 +163,10 @@ func describeBound(c *schemadiff.Change) string {
 
 // describeRule prefers the message, which the rule's author wrote for users.
 func describeRule(c *schemadiff.Change) string {
-	rule := impact.Case{Change: *c}.NewRules()[0]
+	rule := v1.ValidationRule{Rule: unquote(c.New)}
+	if rules := (impact.Case{Change: *c}).NewRules(); len(rules) > 0 {
+		rule = rules[0]
+	}
 	which := "a new rule"
 	if c.Kind == schemadiff.RuleChanged {
 		which = "a changed rule"
@@ -164,7 +175,7 @@ func describeRule(c *schemadiff.Change) string {
 	case strings.Join(strings.Fields(rule.Rule), "") == "self==oldSelf":
 		return "can no longer be changed once it is set"
 	case strings.TrimSpace(rule.Message) != "":
-		return "has " + which + ": " + quotation(rule.Message)
+		return mustPass + which + ": " + quotation(rule.Message)
 	}
 	return "must now satisfy " + codeOr(oneLine(rule.Rule), which)
 }
@@ -194,7 +205,7 @@ func describeAlternatives(c *schemadiff.Change) string {
 	if c.New == nil {
 		return "no longer has a " + code(c.Keyword) + " constraint"
 	}
-	among := choices(c.NewNode, c.Keyword)
+	among := each(choices(c.NewNode, c.Keyword), func(way []string) string { return strings.Join(codes(way), " with ") })
 	if len(among) < 2 {
 		return "has a new " + code(c.Keyword) + " constraint"
 	}
@@ -202,12 +213,12 @@ func describeAlternatives(c *schemadiff.Change) string {
 }
 
 // choices names the fields that each branch requires, if all require some.
-func choices(n *schema.Node, keyword string) (among []string) {
+func choices(n *schema.Node, keyword string) (among [][]string) {
 	for _, branch := range map[string][]*schema.Node{"oneOf": n.OneOf, "anyOf": n.AnyOf}[keyword] {
 		if len(branch.Keywords.Required) == 0 {
 			return nil
 		}
-		among = append(among, strings.Join(codes(branch.Keywords.Required), " with "))
+		among = append(among, branch.Keywords.Required)
 	}
 	return among
 }
@@ -237,7 +248,7 @@ func typeNames(n *schema.Node) [2]string {
 
 // introduce gives a new field's type, its default, and the first sentence of its description.
 func introduce(f field) string {
-	text := "is " + typeName(f.node)
+	text := typeName(f.node)
 	if d := f.node.Keywords.Default; d != nil && len(d.Raw) > 0 && len(d.Raw) <= longestCode {
 		text += ", by default " + value(d.Raw)
 	}

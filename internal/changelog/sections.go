@@ -1,0 +1,135 @@
+package changelog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// section is a heading with its paragraphs and lists.
+type section struct {
+	heading, text string
+	lists         []list
+}
+
+type list struct {
+	topic topic
+	text  string
+}
+
+// sections tells of one kind, with what breaks first.
+func (p *page) sections(k *kindChanges) (sections []section) {
+	statements := func(heading string, items []string) {
+		if len(items) > 0 {
+			sections = append(sections, section{heading: heading, text: bullets(items)})
+		}
+	}
+	statements("Breaking changes", k.breaking)
+	sections = append(sections, p.editSections("Breaking changes", k.edits, breakingTopics...)...)
+	statements("API versions", slices.Concat(k.news, k.deprecations))
+	sections = append(sections, p.migrationSections(k)...)
+	for _, t := range []topic{deprecated, added, minor} {
+		sections = append(sections, p.editSections(string(t), k.edits, t)...)
+	}
+	return sections
+}
+
+// listed is a comparison's lists, by which those that read alike are merged.
+type listed struct {
+	versionChanges
+	lists []list
+}
+
+func (p *page) list(changes []versionChanges, topics []topic) []listed {
+	return each(changes, func(v versionChanges) listed {
+		l := listed{versionChanges: v}
+		for _, t := range topics {
+			if v.has(t) {
+				l.lists = append(l.lists, list{t, p.listText(v.fieldChanges, t)})
+			}
+		}
+		return l
+	})
+}
+
+func sources(alike []listed) string {
+	return codeList(slices.SortedFunc(slices.Values(each(alike, func(l listed) string { return l.from })), compareVersions))
+}
+
+func (p *page) editSections(heading string, edits []versionChanges, topics ...topic) (sections []section) {
+	for _, alike := range groupBy(p.list(edits, topics), func(l listed) string { return fmt.Sprintf("%q", l.lists) }) {
+		if lists := alike[0].lists; len(lists) > 0 {
+			sections = append(sections, section{heading: heading + " in " + sources(alike), lists: lists})
+		}
+	}
+	return sections
+}
+
+func (p *page) migrationSections(k *kindChanges) []section {
+	all := p.list(k.migrations, slices.Concat(breakingTopics, []topic{deprecated, added, minor}))
+	return each(groupBy(all, func(l listed) string { return fmt.Sprintf("%q %q", l.to, l.lists) }), func(alike []listed) section {
+		return section{"Migrating from " + sources(alike) + " to " + code(alike[0].to), k.howToMigrate(alike[0].versionChanges), alike[0].lists}
+	})
+}
+
+func (k *kindChanges) howToMigrate(v versionChanges) string {
+	text := "Set " + code("apiVersion") + " to " + code(k.next.Head().Spec.Group+"/"+v.to)
+	if !v.breaks() {
+		return text + ". The schema asks for no other change."
+	}
+	text += ", and allow for the breaking changes below."
+	switch {
+	case k.next.Version(v.from) == nil || k.old.Name() != k.next.Name():
+	case k.next.Converts():
+		text += " A webhook converts existing objects."
+	case v.has(moved, removed, retired, retyped):
+		text += " The CRD has no conversion webhook, so edit existing objects too."
+	}
+	return text
+}
+
+func (p *page) listText(changes fieldChanges, t topic) string {
+	if t == moved {
+		return p.movesText(changes.moves)
+	}
+	var lines []string
+	for _, f := range fold(changes.notes[t]) {
+		lines = append(lines, f.lines(p.All)...)
+	}
+	if screenful := 25; len(lines) > screenful && (t == validated || t == defaulted || t == minor) {
+		return collapsed(fmt.Sprintf("%d changes", len(lines)), bullets(lines))
+	}
+	return bullets(lines)
+}
+
+func collapsed(summary, text string) string {
+	return "<details><summary>" + summary + "</summary>\n\n" + text + "\n\n</details>"
+}
+
+func (p *page) movesText(moves []move) string {
+	var shown []move
+	text := bullets(each(foldMoves(moves), func(alike []move) string {
+		m := alike[0]
+		if !inStatus(m.from.path) {
+			shown = append(shown, m)
+		}
+		line := code(m.from.path.String()) + " likely became " + code(m.to.path.String())
+		if m.inverts() {
+			line += ", with the opposite meaning"
+		}
+		line += "."
+		if len(alike) > 1 {
+			line += " Likewise in " + placeList(each(alike[1:], move.place), p.All) + "."
+		}
+		return line
+	}))
+	if len(shown) == 0 {
+		return text
+	}
+	before, after := example(shown)
+	yaml := "Before:\n\n```yaml\n" + before + "```\n\nAfter:\n\n```yaml\n" + after + "```"
+	if screenful := 50; strings.Count(yaml, "\n") > screenful {
+		yaml = collapsed("Before and after", yaml)
+	}
+	return text + "\n\n" + yaml
+}
