@@ -8,22 +8,41 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/schema"
 )
 
 func (j judgement) apiServerGate() {
 	refused := Gates{APIServer: Rejected}
 	if size := j.next.Origin().Size; size > apiserver.MaxRequestBytes {
 		j.report(Finding{Rule: ruleid.CRDTooLarge, Gates: refused, Message: "the CRD is over the 3 MiB that one request may carry"})
+	} else if storedSize(j.next) > maxStoredBytes {
+		j.report(Finding{Rule: ruleid.CRDTooLarge, New: jsonText("etcd"), Gates: refused, Message: "the CRD is over the 1.5 MiB that etcd stores by default"})
 	}
 	check := j.server.Check
 	if j.next.Origin().V1beta1 && !j.v1beta1Installs() {
 		check = j.server.CheckHeads // no server will read these schemas
 	}
 	for _, refusal := range check(j.old, j.next) {
+		if refusal.Field == "status.storedVersions" && j.next.Storage() == "" {
+			continue // this follows from the refusal of spec.versions
+		}
 		finding := j.explainRefusal(refusal)
 		finding.Gates = refused
 		j.report(finding)
 	}
+}
+
+// maxStoredBytes is etcd's default --max-request-bytes.
+const maxStoredBytes = 3 << 19
+
+// storedSize is a low estimate of the CRD's size in etcd, which holds a schema
+// once if all versions have the same.
+func storedSize(c *crd.CRD) int {
+	versions := c.Versions()
+	if slices.ContainsFunc(versions, func(v crd.Version) bool { return schema.HashOf(v.Schema) != schema.HashOf(versions[0].Schema) }) {
+		return c.Origin().Size
+	}
+	return c.Origin().Size / max(len(versions), 1)
 }
 
 // v1beta1Installs reports a v1beta1 CRD, and whether the server still reads one.

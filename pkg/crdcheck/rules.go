@@ -163,7 +163,7 @@ func crdRules() []Rule {
 		rule(ruleid.CRDInvalid, "The API server's validation refuses the new CRD.",
 			"No OLM can apply it, with or without the preflight.",
 			"Correct the field that the message names; kubectl apply --dry-run=server over the old CRD confirms it."),
-		rule(ruleid.CRDTooLarge, "The CRD is larger than one request to the API server may be.",
+		rule(ruleid.CRDTooLarge, "The CRD is larger than the API server reads (3 MiB), or than etcd stores by default (1.5 MiB).",
 			"No OLM can apply it.", "Shorten or drop descriptions, or stop embedding large types."),
 		rule(ruleid.V1beta1, "The CRD is written in apiextensions.k8s.io/v1beta1.",
 			"Kubernetes removed that API in 1.22, and no OLM converts it.",
