@@ -86,7 +86,10 @@ func narrows(c *schemadiff.Change) bool {
 	case schemadiff.EnumAdded, schemadiff.EnumValueRemoved, schemadiff.PatternAdded, schemadiff.PatternChanged, schemadiff.NullForbidden:
 		return true
 	case schemadiff.TypeChanged:
-		return len(c.Path) > 0 && !schemadiff.TypeWidens(c.OldNode.Type(), c.NewNode.Type())
+		if len(c.Path) == 0 { // a resource is an object, whatever its schema said
+			return !schemadiff.TypeWidens("object", c.NewNode.Type())
+		}
+		return !schemadiff.TypeWidens(c.OldNode.Type(), c.NewNode.Type())
 	case schemadiff.BoundTightened:
 		countsFromZero := c.Keyword == "minLength" || c.Keyword == "minItems" || c.Keyword == "minProperties"
 		return !countsFromZero || string(c.New) != "0"
@@ -137,7 +140,7 @@ func alternativesNarrow(c *schemadiff.Change) bool {
 
 // enumPasses reports whether old allows only listed values, all valid in next.
 func enumPasses(old, next *schema.Node) bool {
-	if len(old.Keywords.Enum) == 0 || old.Keywords.Nullable && !next.Keywords.Nullable {
+	if len(old.Keywords.Enum) == 0 || old.Keywords.Nullable && !next.Keywords.Nullable || hasReference(next) {
 		return false
 	}
 	var internal apiextensions.JSONSchemaProps
@@ -149,4 +152,11 @@ func enumPasses(old, next *schema.Node) bool {
 		var value any
 		return json.Unmarshal([]byte(raw), &value) != nil || !validator.Validate(value).IsValid()
 	})
+}
+
+// hasReference reports a $ref, on which the validator panics.
+func hasReference(n *schema.Node) bool {
+	found := n.Keywords.Ref != nil
+	n.Each(func(child *schema.Node) { found = found || hasReference(child) })
+	return found
 }

@@ -61,8 +61,15 @@ func (j judgement) v0Validates(was, is crd.Version) bool {
 	return was.Served && is.Served && is.Schema != nil && !waived
 }
 
-func (j judgement) objects(version crd.Version) olmv0.Objects {
-	return olmv0.Objects{Schema: version.Schema, Unpruned: j.old.Head().Spec.PreserveUnknownFields}
+// objectCouldFail reports whether a change could fail classic OLM's validation.
+func (j judgement) objectCouldFail(c impact.Case) bool {
+	objects := olmv0.Objects{Schema: j.old.Version(c.OldVersion).Schema, Unpruned: j.old.Head().Spec.PreserveUnknownFields}
+	if !objects.CouldFail(&c.Change) {
+		return false
+	}
+	// Other changes may be harmless only thanks to defaulting or pruning, which OLM leaves out.
+	onScalars := []string{"pattern", "format", "enum", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+	return !slices.Contains(onScalars, c.Change.Keyword) || harmless(c) == ""
 }
 
 func (j judgement) sameVersion(was, is crd.Version, failures *preflight.Failures) {
@@ -78,11 +85,12 @@ func (j judgement) sameVersion(was, is crd.Version, failures *preflight.Failures
 		if failures.CausedBy(change) {
 			finding.Gates.Preflight, explained = Rejected, true
 		}
-		if validated && j.objects(was).CouldFail(change) {
+		c := impact.Case{Old: j.old, New: j.next, OldVersion: was.Name, NewVersion: is.Name, Change: *change}
+		if validated && j.objectCouldFail(c) {
 			finding.Gates.OLMv0 = Conditional
 		}
 		if finding.Gates != (Gates{}) || finding.Hazard {
-			j.reportChange(finding, impact.Case{Old: j.old, New: j.next, OldVersion: was.Name, NewVersion: is.Name, Change: *change})
+			j.reportChange(finding, c)
 		}
 	}
 	if failures != nil && !explained {
@@ -129,20 +137,22 @@ func (j judgement) reportUnexplained(fromVersion, version string, failures *pref
 	})
 }
 
-// objectsOfOtherVersions covers objects that were written through another
+// objectsOfOtherVersions covers objects that were written or stored as another
 // version: with no webhook, classic OLM sees them relabelled as this one.
 func (j judgement) objectsOfOtherVersions(was, is crd.Version) {
 	if j.old.Converts() || !j.v0Validates(was, is) {
 		return
 	}
 	for _, other := range j.old.Versions() {
-		if !other.Served || schema.ShapeOf(other.Schema) == schema.ShapeOf(was.Schema) {
+		if !other.Served && !other.Storage || schema.ShapeOf(other.Schema) == schema.ShapeOf(was.Schema) {
 			continue
 		}
 		reason := other.Name + " has no schema"
 		if other.Schema != nil {
 			changes := schemadiff.Diff(other.Schema, is.Schema)
-			i := slices.IndexFunc(changes, func(c schemadiff.Change) bool { return j.objects(other).CouldFail(&c) })
+			i := slices.IndexFunc(changes, func(change schemadiff.Change) bool {
+				return j.objectCouldFail(impact.Case{Old: j.old, New: j.next, OldVersion: other.Name, NewVersion: is.Name, Change: change})
+			})
 			if i < 0 {
 				continue
 			}
