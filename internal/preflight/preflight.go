@@ -86,12 +86,6 @@ type ServedPair struct {
 	ByChance *Failures
 }
 
-// Rejected reports whether the preflight fails on every run.
-func (r *Result) Rejected() bool {
-	return len(r.CRDWide) > 0 || r.Schemaless != "" || len(r.Same) > 0 ||
-		slices.ContainsFunc(r.Served, func(p ServedPair) bool { return p.Failures != nil })
-}
-
 // Check judges an upgrade from a fresh install of old.
 func (c *Checker) Check(old, next *crd.CRD) Result {
 	var result Result

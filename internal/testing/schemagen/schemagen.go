@@ -19,9 +19,11 @@ func pick[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices)
 
 func sometimes(t *rapid.T) bool { return pick(t, false, false, true) }
 
-// fieldName draws from few names, so that edits meet. Two of them are also
-// keywords in crdify's paths.
-func fieldName(t *rapid.T) string { return pick(t, "a", "b", "c", "items", "not") }
+// fieldNames are few, so that edits meet. Two of them are also keywords in
+// crdify's paths.
+func fieldNames() []string { return []string{"a", "b", "c", "items", "not"} }
+
+func fieldName(t *rapid.T) string { return pick(t, fieldNames()...) }
 
 func raw(text string) v1.JSON { return v1.JSON{Raw: []byte(text)} }
 
@@ -139,13 +141,18 @@ func Manifest(schemas map[string]*v1.JSONSchemaProps) *v1.CustomResourceDefiniti
 
 // Decode reads a manifest as if from a file.
 func Decode(t *rapid.T, manifest *v1.CustomResourceDefinition) *crd.CRD {
-	data, err := json.Marshal(manifest)
-	if err != nil {
-		t.Fatal(err)
-	}
-	decoded, err := crd.Decode(data)
+	decoded, err := crd.Decode(JSON(t, manifest))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return decoded
+}
+
+// JSON encodes a value, or fails the test.
+func JSON(t *rapid.T, value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
 }
