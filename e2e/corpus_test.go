@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/pkg/audit"
+	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+var (
+	sampleSize = flag.Int("witnesses", 500, "how many of the corpus's witnesses to try")
+	sampleSeed = flag.Uint64("seed", 1, "the seed that picks them")
+)
+
+// exhibit is a finding with a witness, and the edge that the witness was made for.
+type exhibit struct {
+	pkg string
+	*crdcheck.Finding
+	edge *report.Edge
+}
+
+func TestCorpusWitnesses(t *testing.T) {
+	corpus := os.Getenv("CORPUS")
+	if corpus == "" {
+		t.Skip("set CORPUS to the unpacked corpus")
+	}
+	bundles := filepath.Join(corpus, "bundles")
+	audited, err := audit.Check(t.Context(), filepath.Join(corpus, "catalog"), audit.Options{
+		Access: audit.Access{BundleDirs: []string{bundles}, Offline: true, NoCache: true},
+	})
+	must(t, err)
+	all := exhibits(audited)
+	rand.New(rand.NewPCG(*sampleSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+
+	c, shelf := newCluster(t), newShelf(t, bundles)
+	outcomes, tried, uninstallable := map[crdcheck.Outcome]int{}, 0, 0
+	for _, e := range all {
+		if tried == *sampleSize {
+			break
+		}
+		tried++
+		outcomes[e.Witness.Outcome]++
+		t.Run(e.pkg+"/"+e.ID, func(t *testing.T) {
+			t.Logf("%s to %s: %s in %s %s %s", e.edge.From, e.edge.To, e.Rule, e.CRD, e.Version, e.Path)
+			next := shelf.crd(t, e.pkg, e.edge.To, e.CRD)
+			if err := c.try(t, e.Witness, shelf.crd(t, e.pkg, e.edge.From, e.CRD), next); err != nil {
+				// Another witness takes its place.
+				tried, uninstallable = tried-1, uninstallable+1
+				outcomes[e.Witness.Outcome]--
+				t.Skipf("the server will not take %.300v", err)
+			}
+			c.remove(t, next.Name)
+		})
+	}
+	t.Logf("tried %d of %d witnesses: %v; passed over %d whose CRD cannot be installed", tried, len(all), outcomes, uninstallable)
+	if tried < *sampleSize {
+		t.Errorf("want %d witnesses", *sampleSize)
+	}
+}
+
+func exhibits(audited *report.Report) []exhibit {
+	var all []exhibit
+	for _, p := range audited.Packages {
+		first := map[string]*report.Edge{}
+		for i := range slices.Backward(p.Edges) {
+			for _, id := range p.Edges[i].Findings {
+				first[id] = &p.Edges[i]
+			}
+		}
+		for i, finding := range p.Findings {
+			if finding.Witness != nil {
+				all = append(all, exhibit{p.Name, &p.Findings[i], first[finding.ID]})
+			}
+		}
+	}
+	return all
+}
+
+// shelf reads a package's bundle folders when one of them is first needed.
+type shelf struct {
+	folders []manifest.Folder
+	read    map[string]map[string]*bundle.Bundle
+}
+
+func newShelf(t *testing.T, root string) *shelf {
+	t.Helper()
+	folders, err := manifest.Find(t.Context(), root)
+	must(t, err)
+	return &shelf{folders, map[string]map[string]*bundle.Bundle{}}
+}
+
+func (s *shelf) crd(t *testing.T, pkg, bundleName, crdName string) *v1.CustomResourceDefinition {
+	t.Helper()
+	if s.read[pkg] == nil {
+		s.read[pkg] = map[string]*bundle.Bundle{}
+		reader := bundle.NewReader()
+		for _, folder := range s.folders {
+			if folder.Package != pkg {
+				continue
+			}
+			// A bundle that cannot be read has no witnesses.
+			if b, err := reader.Read(os.DirFS(folder.Path)); err == nil {
+				s.read[pkg][b.Name] = b
+			}
+		}
+	}
+	for _, c := range s.read[pkg][bundleName].CRDs {
+		if c.Name() == crdName {
+			return c.Manifest()
+		}
+	}
+	return nil
+}
