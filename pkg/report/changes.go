@@ -36,7 +36,7 @@ type changeTotals struct {
 func totalChanges(views []*packageView) changeTotals {
 	var t changeTotals
 	for _, v := range views {
-		t.stranded += len(filtered(v.Stranded, Stranded.isNew))
+		t.stranded += distinctBundles(filtered(v.Stranded, Stranded.isNew))
 		t.withdrawn += len(v.Withdrawn)
 		for _, e := range v.edges {
 			switch {

@@ -12,6 +12,25 @@ func (s Stranded) blockade() blockade { return blockade{s.Bundle, s.BlockedBy} }
 
 func (d Detour) blockade() blockade { return blockade{d.Bundle, d.BlockedBy} }
 
+// strandedGroup is channels that strand the same bundles in the same way.
+type strandedGroup struct {
+	channels  []string
+	blockades []blockade
+}
+
+func strandedByChannels(stranded []Stranded) []strandedGroup {
+	var groups []strandedGroup
+	for _, same := range grouped(stranded, func(s Stranded) string { return s.Channel }) {
+		blockades := mapped(same, Stranded.blockade)
+		i := slices.IndexFunc(groups, func(g strandedGroup) bool { return slices.Equal(g.blockades, blockades) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, strandedGroup{blockades: blockades})
+		}
+		groups[i].channels = append(groups[i].channels, same[0].Channel)
+	}
+	return groups
+}
+
 // blockadeLines words the bundles, grouped by the target that they cannot reach, latest first.
 func (v *packageView) blockadeLines(blockades []blockade, style Style) []string {
 	groups := grouped(blockades, func(b blockade) string { return b.by.To })
@@ -38,7 +57,7 @@ func (v *packageView) problemLines(style Style) []string {
 		bundles := mapped(filtered(others, func(p Problem) bool { return p.Bundle != first.Bundle }), func(p Problem) string { return p.Bundle })
 		channels := slices.Compact(mapped(filtered(others, func(p Problem) bool { return p.Channel != first.Channel }), func(p Problem) string { return p.Channel }))
 		where := joined(" ", when(len(bundles) > 0, "for "+v.bundleWords(bundles, style)),
-			when(len(channels) > 0, "in "+agree(len(channels), "channel ", "channels ")+listed(channels, 3)))
+			when(len(channels) > 0, "in "+channelWords(channels)))
 		return sentence(first.Message) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
 	})
 }

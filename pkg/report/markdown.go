@@ -122,7 +122,7 @@ func (c *comment) overview(views, loud []*packageView) {
 	table := markdownRow("Package", "Rejected", "Unknown", "Conditional", "Accepted", "Stranded", "Main cause") + "|---|--:|--:|--:|--:|--:|---|\n"
 	for _, v := range shown {
 		table += markdownRow(c.cell(v.Name), number(v.counts.Rejected), number(v.counts.Unknown), number(v.counts.Conditional),
-			number(v.counts.Accepted), number(v.strandedBundles()), c.cell(v.mainCause()))
+			number(v.counts.Accepted), number(distinctBundles(v.Stranded)), c.cell(v.mainCause()))
 	}
 	if unlisted := unlistedWords(views[len(shown):]); unlisted != "" {
 		table += "\nNot listed: " + unlisted + ".\n"
@@ -155,9 +155,9 @@ func (c *comment) packageBlock(v *packageView, open bool) string {
 		headline = totalChanges([]*packageView{v}).headline()
 	}
 	var strandedLines []string
-	for _, same := range grouped(stranded, func(s Stranded) string { return s.Channel }) {
-		for _, line := range v.blockadeLines(mapped(same, Stranded.blockade), c.style) {
-			strandedLines = append(strandedLines, "In channel "+same[0].Channel+", "+line)
+	for _, group := range strandedByChannels(stranded) {
+		for _, line := range v.blockadeLines(group.blockades, c.style) {
+			strandedLines = append(strandedLines, "In "+channelWords(group.channels)+", "+line)
 		}
 	}
 	body := when(v.PreflightOff && !v.v0, "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) +

@@ -53,8 +53,8 @@ func (t *terminal) newInPackage(v *packageView) {
 	var marks legend
 	t.edgeList(v, edges, "", &marks)
 	t.legend(marks)
-	for _, same := range grouped(filtered(v.Stranded, Stranded.isNew), func(s Stranded) string { return s.Channel }) {
-		t.blockades(v, counted(len(same), "bundle")+" newly stranded, with no route to the head of channel "+same[0].Channel+":", screen.Red, mapped(same, Stranded.blockade))
+	for _, group := range strandedByChannels(filtered(v.Stranded, Stranded.isNew)) {
+		t.blockades(v, counted(len(group.blockades), "bundle")+" newly stranded, with no route to the head of "+channelWords(group.channels)+":", screen.Red, group.blockades)
 	}
 	for _, advice := range v.Advice {
 		t.Gap()

@@ -41,7 +41,7 @@ func (t *terminal) packageList(views []*packageView) {
 	for _, v := range shown {
 		table.Add(textCell(v.Name+when(v.Deprecation != "", " (deprecated)")),
 			countCell(v.counts.Rejected, screen.Red), countCell(v.counts.Unknown, screen.Magenta), countCell(v.counts.Conditional, screen.Yellow),
-			screen.Cell{Text: number(v.counts.Accepted), Tone: screen.Green}, countCell(v.strandedBundles(), screen.Plain),
+			screen.Cell{Text: number(v.counts.Accepted), Tone: screen.Green}, countCell(distinctBundles(v.Stranded), screen.Plain),
 			countCell(len(filtered(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.mainCause()))
 	}
 	t.Heading("Packages, worst first")

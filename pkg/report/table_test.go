@@ -185,6 +185,17 @@ func TestAGateThatDoesNotCountIsNoReason(t *testing.T) {
 	}
 }
 
+func TestABundleStrandedInTwoChannelsIsToldOnce(t *testing.T) {
+	r := gated()
+	p := &r.Packages[1]
+	again := p.Stranded[3]
+	again.Channel = "fast"
+	p.Stranded = append(p.Stranded, again)
+	for _, format := range []string{"table", "markdown"} {
+		says(t, written(t, r, format, report.Style{}), true, "1 bundle is newly stranded", "channels stable and fast", "1 stranded bundle fail")
+	}
+}
+
 func TestACandidateIsShownAlone(t *testing.T) {
 	r := gated()
 	r.Baseline, r.Settings.Candidates, r.Packages = nil, []string{"gizmos.v1.1.0"}, []report.Package{gizmos()}

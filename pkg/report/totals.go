@@ -13,7 +13,7 @@ func totalLines(r *Report, views []*packageView) []string {
 	for _, v := range views {
 		harmless += len(filtered(v.edges, func(e *edgeView) bool { return e.Harmless }))
 		hazards += len(filtered(v.edges, (*edgeView).hasHazard))
-		stranded += v.strandedBundles()
+		stranded += distinctBundles(v.Stranded)
 		strandedIn += min(len(v.Stranded), 1)
 		detours += len(v.inVersionOrder(mapped(v.Detours, func(d Detour) string { return d.Bundle })))
 	}

@@ -114,9 +114,9 @@ func (v *packageView) inVersionOrder(bundles []string) []string {
 	return slices.Compact(bundles)
 }
 
-// strandedBundles counts each bundle once, however many channels strand it.
-func (v *packageView) strandedBundles() int {
-	return len(v.inVersionOrder(mapped(v.Stranded, func(s Stranded) string { return s.Bundle })))
+// distinctBundles counts each bundle once, however many channels strand it.
+func distinctBundles(stranded []Stranded) int {
+	return len(grouped(stranded, func(s Stranded) string { return s.Bundle }))
 }
 
 // worstEdge picks the edge that is most worth explaining, or nil if all are quiet.

@@ -57,7 +57,7 @@ func outcomeWords(r *Report) (word, reason string) {
 	var failing, stranded, waived, unknown, excused int
 	for i := range r.Packages {
 		p := &r.Packages[i]
-		stranded += len(filtered(p.Stranded, func(s Stranded) bool { return s.Fails }))
+		stranded += distinctBundles(filtered(p.Stranded, func(s Stranded) bool { return s.Fails }))
 		for j := range p.Edges {
 			switch e := &p.Edges[j]; {
 			case e.Fails:
@@ -126,6 +126,10 @@ func valuesTold(f *crdcheck.Finding) bool {
 		return strings.Contains(f.Message, string(value))
 	}
 	return told(f.Old) && told(f.New)
+}
+
+func channelWords(names []string) string {
+	return agree(len(names), "channel ", "channels ") + listed(names, 3)
 }
 
 // extent names bundles by the first and the last.
