@@ -33,7 +33,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(annotations + "dependencies: [{type: olm.gvk}]\n")
 	const fuzzed, bareCSV = "manifests/fuzzed", "kind: ClusterServiceVersion\nspec: {}\n"
 	f.Fuzz(func(t *testing.T, text string) {
-		mustRead(t, cleanWith(files{annotationsFile: text}))
+		mustRead(t, files{csvFile: bareCSV, annotationsFile: text})
 		b, err := read(t, files{csvFile: bareCSV, fuzzed: text})
 		if err != nil {
 			requireError(t, err, fuzzed+": ")
