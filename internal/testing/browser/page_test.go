@@ -159,12 +159,15 @@ func testPackage(browser context.Context, t *testing.T) {
 	b.wantText(".callout", "Narrow >=1.1.0 <2.0.0 to >=1.1.0 <1.2.0")
 	b.click(".graph .arc.harmless circle")
 	b.wantText("#panel", "Rejected, but harmless", "enforcement: None", "Agreed with users", "Out of support.")
+	b.click(".graph .hop[href$='to=widgets.v2.0.0'][href*='from=widgets.v1.2.0']")
 	b.unfold()
+	b.wantText("#panel .listing", "OLM v1 cannot install this bundle")
 	b.wantText(".appendix", "OLM v1 cannot install this bundle", "1.1.0 → 1.2.0")
 	b.click("#view-findings")
 	b.wantCount("main .findings .finding", 5)
 	b.click("#view-upgrades")
 	b.wantText(".upgrades tbody tr:first-child", "1.2.0 → 2.0.0", "enum-value-removed")
+	b.wantText(".upgrades .cause", "stored-version-history", "crd-removed")
 }
 
 func testWitness(browser context.Context, t *testing.T) {

@@ -24,15 +24,15 @@ function packageSections(pkg) {
     listing('Graph problems', 'Defects of the upgrade graph. The audit went on past them.', pkg.problems,
       (problem) => [problem.message, place(problem)], true),
     listing('Withdrawn upgrades', 'These failed in the baseline, and are no longer offered.', pkg.withdrawn, (hop) => hopLink(pkg, hop)),
-    noteSection(pkg),
+    noteSection(pkg, pkg.findings),
     listing('Bundles', 'Newest first. A pruned bundle is in the baseline only, but clusters may still run it.', pkg.bundles.toReversed(), bundleLine),
     listing('Dangling references', 'Names that the catalog does not hold, which is ordinary once it is pruned.', pkg.dangling,
       (reference) => [`${reference.via} ${reference.name}`, place(reference)]),
   ];
 }
 
-function noteSection(pkg) {
-  const notes = groupBy(pkg.findings.filter((finding) => finding.note), (finding) => finding.rule);
+function noteSection(pkg, all) {
+  const notes = groupBy(all.filter((finding) => finding.note), (finding) => finding.rule);
   return listing('Notes', 'These change no verdict.', [...notes], ([id, findings]) => [
     el('code', id), el('small.block', report.rulesById.get(id)?.meaning),
     pagedList(findings, (finding) => findingCard(pkg, { finding, gates: {} }), 5),

@@ -18,20 +18,22 @@ function pairPage(pkg) {
     outcome(),
     el('div.filters', olmPicker()), otherOLMNotice(),
     el('div.card.padded', edgeDetails(pkg, edge)),
-    el('div.appendix', noteSection(pkg), waiverList(), provenance()));
+    el('div.appendix', waiverList(), provenance()));
 }
 
 function edgeDetails(pkg, edge) {
   const look = lookOf(edge);
   const fresh = new Set(findingsOf(pkg, edge.newFindings));
-  const items = findingsOf(pkg, edge.findings).filter((finding) => !finding.note)
+  const findings = findingsOf(pkg, edge.findings);
+  const items = findings.filter((finding) => !finding.note)
     .map((finding) => ({ finding, gates: gatesOnEdge(finding, edge), fresh: fresh.has(finding) }));
   return [
     el('p.verdict', badge(look), el('span.muted', WORDS[look].meaning), el('span', edgeTags(edge))),
     gateTiles(pkg, edge),
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
-    items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', 'No findings. Only CRDs are compared.'),
+    items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', 'Only CRDs are compared.'),
+    noteSection(pkg, findings),
   ];
 }
 

@@ -36,9 +36,9 @@ function findingList(pkg, items, name) {
   return [el('div.heading', el('h2', 'Findings ', count), search), search && ruleShortcuts(items, search), results];
 }
 
-// ruleShortcuts sums up a long list by rule. Each button searches for its rule.
+// ruleShortcuts sums up a long list by its commonest rules. Each button searches for its rule.
 function ruleShortcuts(items, search) {
-  const counts = [...tally(items.map((item) => item.finding.rule))].sort((a, b) => b[1] - a[1]);
+  const counts = [...tally(items.map((item) => item.finding.rule))].sort((a, b) => b[1] - a[1]).slice(0, 8);
   const toggle = (id) => () => {
     search.value = search.value === id ? '' : id;
     search.dispatchEvent(new Event('input'));

@@ -24,7 +24,7 @@ function graphView(pkg, channel) {
       el('span', el('b.version', { title: name }, labelOf(pkg, name)), rolesOf(pkg, channel, name).map(([word, tone]) => tag(word, tone))),
       el('span', next && hopLink(pkg, { from: name, to: next }, labelOf(pkg, next))),
       branching ? el('span.ways', edges.length > 0 && [bar(countEdges(edges)), el('small', number(edges.length))])
-        : el('span.cause', choice && el('small', causeOf(choice))));
+        : el('span.cause', choice && el('small', causeOf(pkg, choice))));
   };
   const dim = () => highlight([]);
   return [

@@ -22,7 +22,7 @@ function matrixView(pkg, channel) {
   // Where there is room, columns are as wide as their labels, which then need not be turned.
   const labelWidth = 12 + 7 * Math.max(...columns.map((name) => labelOf(pkg, name).length));
   const turned = labelWidth * columns.length > room;
-  const width = turned ? Math.max(height, 30) : Math.max(labelWidth, 72);
+  const width = turned ? Math.max(height, 30) : Math.max(labelWidth, 104);
   return [
     targets.length > most && navigatorStrip(pkg, targets, byTarget, start, most),
     matrixLegend(channel, edges),

@@ -62,11 +62,14 @@ function upgradesView(pkg, channel) {
     el('td', el('a.version', opens(edge), hopLabel(pkg, edge)), isChoice(channel, edge) && tag('OLM’s choice')),
     el('td', badge(lookOf(edge)), edgeTags(edge)),
     el('td.minor', edge.via.join(', ')),
-    el('td.minor', el('small.clamped', causeOf(edge)))), 100);
+    el('td.minor.cause', { title: edge.error }, el('small', causeOf(pkg, edge)))), 100);
 }
 
-function causeOf(edge) {
-  const rules = rejectingRules(edge.group);
+// causeOf names the rules that reject an edge, or else those that make it conditional or a hazard.
+function causeOf(pkg, edge) {
+  const tells = (finding) => finding.hazard || VERDICTS[worstGate(pkg, { gates: gatesOnEdge(finding, edge) })] !== 'accepted';
+  const rules = verdictOf(edge.group) === 'rejected' ? rejectingRules(edge.group)
+    : [...new Set(findingsOf(pkg, edge.findings).filter(tells).map(({ rule }) => rule))];
   return edge.error ?? [rules.slice(0, 2).join(', '), rules.length > 2 && ` and ${rules.length - 2} more`];
 }
 
