@@ -15,6 +15,12 @@ linters:
     - revive
     - unconvert
   settings:
+    errcheck:
+      # A bufio.Writer keeps its first error for Flush.
+      exclude-functions:
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/xeipuuv/gojsonschema"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fbc"
 	"github.com/catalog-audit/catalog-audit/internal/testing/registry"
@@ -83,8 +84,16 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // edges FILE prints a line for each edge of a saved report: versions, verdict,
-// gates, effect on the run, change since the baseline, and rules.
+// gates, effect on the run, change since the baseline, and rules. It also holds
+// the report to the published schema.
 func listEdges(ts *testscript.TestScript, _ bool, args []string) {
+	schema, err := os.ReadFile(repository + "/docs/report.schema.json")
+	ts.Check(err)
+	validity, err := gojsonschema.Validate(gojsonschema.NewBytesLoader(schema), gojsonschema.NewStringLoader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	if !validity.Valid() {
+		ts.Fatalf("%s breaks the schema: %v", args[0], validity.Errors())
+	}
 	saved, err := report.Read(strings.NewReader(ts.ReadFile(args[0])))
 	ts.Check(err)
 	for _, p := range saved.Packages {

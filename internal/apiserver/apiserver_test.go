@@ -22,11 +22,21 @@ import (
 // agree compares the shortcut with the plain path.
 func agree(t rapid.TB, checker *apiserver.Checker, old, next *crd.CRD) (refused bool) {
 	t.Helper()
-	got, want := checker.Check(old, next), apiserver.Validate(old, next)
+	got, want := outcome(checker.Check, old, next), outcome(apiserver.Validate, old, next)
 	if !slices.Equal(got, want) {
 		t.Errorf("%s: the shortcut gives %v, and the server's code %v", next.Name(), got, want)
 	}
 	return len(want) > 0
+}
+
+// outcome counts a panic of the server's code as an answer.
+func outcome(check func(old, next *crd.CRD) []apiserver.Refusal, old, next *crd.CRD) (refusals []apiserver.Refusal) {
+	defer func() {
+		if recover() != nil {
+			refusals = []apiserver.Refusal{{Message: "panic"}}
+		}
+	}()
+	return check(old, next)
 }
 
 // releasesAgree shows one checker a line of CRDs, so that each meets what the

@@ -71,6 +71,7 @@ func (s *schemaChecker) passRoot(root *schema.Node, status bool) bool {
 
 // creates reports whether the server would create a CRD with this schema.
 func creates(props *v1.JSONSchemaProps, status bool) bool {
+	defer func() { _ = recover() }() // the server's code panics on a few schemas; the plain path decides then
 	version := v1.CustomResourceDefinitionVersion{
 		Name: "v1", Served: true, Storage: true, Schema: &v1.CustomResourceValidation{OpenAPIV3Schema: props},
 	}

@@ -19,7 +19,7 @@ func (a *app) changelogCommand() *cobra.Command {
 	}
 	var notes changelog.Options
 	flags := newAuditFlags(cmd)
-	cmd.Flags().BoolVar(&notes.All, "all", false, "list new fields too")
+	cmd.Flags().BoolVar(&notes.All, "all", false, "also list new fields and other changes that break nothing")
 	flags.declareCatalog(cmd)
 	flags.declareAccess(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

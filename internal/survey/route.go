@@ -49,7 +49,7 @@ func (s *Survey) Route(ctx context.Context, result *report.Package, channel, fro
 }
 
 func (s *Survey) step(result *report.Package, e *report.Edge, chosen bool) *report.Step {
-	step := &report.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Error: e.Error}
+	step := &report.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Harmless: e.Harmless, Error: e.Error}
 	if listed := s.listed[e.To]; listed != nil {
 		step.Version = listed.Version
 	}

@@ -46,7 +46,7 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 // Path finds the way from a bundle to the head of each channel that holds it,
 // or of each of Options.Channels, around rejected edges.
 func Path(ctx context.Context, source, from string, options Options) ([]report.Route, error) {
-	options.SkipProofs, options.FailOn = true, ""
+	options.FailOn = ""
 	r, err := start(ctx, options)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -68,11 +69,13 @@ func widestRange(versions []rangeVersion) string {
 		for end+1 < len(versions) && versions[end+1].passes {
 			end++
 		}
-		upper := " <=" + versions[end].String()
+		part := fmt.Sprintf(">=%s <=%s", versions[start], versions[end])
 		if end+1 < len(versions) && versions[end+1].candidate {
-			upper = " <" + versions[end+1].String()
+			part = fmt.Sprintf(">=%s <%s", versions[start], versions[end+1])
+		} else if start == end {
+			part = "=" + versions[start].String()
 		}
-		parts, start = append(parts, ">="+versions[start].String()+upper), end
+		parts, start = append(parts, part), end
 	}
 	return strings.Join(parts, " || ")
 }

@@ -153,11 +153,13 @@ func (p *audited) addTo(result *report.Report) {
 			summary.Failing++
 		}
 	}
+	stranded := map[string]bool{} // one bundle may be so in several channels
 	for _, s := range p.Stranded {
 		if s.Fails {
-			summary.Failing++
+			stranded[s.Bundle] = true
 		}
 	}
+	summary.Failing += len(stranded)
 	if p.incomplete {
 		summary.Outcome = report.Incomplete
 	}

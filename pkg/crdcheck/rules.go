@@ -105,7 +105,7 @@ func otherSchemaRules() []Rule {
 	return []Rule{
 		rule(diff.FieldAdded, "An optional field was added inside a map value, or where any field was allowed.",
 			inMaps+" Where unknown fields were kept, an object may already use the name for another type, which fails OLM v0.",
-			"Add the field outside the map,"+newVersion),
+			"In a map value, add the field beside the map instead. Elsewhere, have users check for the name before they upgrade. A new API version with a conversion webhook avoids both."),
 		rule(diff.RequiredRemoved, "A field inside a map value was made optional.", inMaps, undoOrSkip),
 		rule(diff.EnumValueAdded, "A value was added to an enum inside a map value.", inMaps, undoOrSkip),
 		rule(diff.DescriptionEdited, "A description inside a map value was edited.", inMaps, undoOrSkip),

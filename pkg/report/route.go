@@ -40,6 +40,8 @@ type Step struct {
 	Verdict crdcheck.Verdict `json:"verdict"`
 	// Chosen means that OLM would take this step by itself.
 	Chosen bool `json:"chosen"`
+	// Harmless is as in [Edge].
+	Harmless bool `json:"harmless,omitempty"`
 	// Findings holds the reasons for a verdict other than accepted, and hazards.
 	Findings []crdcheck.Finding `json:"findings,omitempty"`
 	// Error says why the verdict is unknown.

@@ -127,4 +127,7 @@ func (t *terminal) stepFindings(r Route, step Step, lead string) {
 	shown, rest := j.choose(usesOf(findings), t.style.limit(shownItems))
 	t.findingsInBrief(shown)
 	t.findingsLeftOut(rest)
+	if step.Harmless {
+		t.Say(2, screen.Plain, "Every change behind that is proven harmless. The explain command shows how to let this upgrade through.")
+	}
 }
