@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -39,6 +40,10 @@ func Distill(files map[string][]byte) map[string][]byte {
 	}
 	return distilled
 }
+
+// DistillVersion names what Distill keeps, so that a cache of its results is never
+// misread. Raise the number when that changes other than through the masks.
+func DistillVersion() string { return fmt.Sprint(1, csvMask(), metadataMask()) }
 
 // isLoneCRD spots, without parsing it, the usual file that there is nothing to drop from.
 func isLoneCRD(data []byte) bool {

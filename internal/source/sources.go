@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/cache"
 	"github.com/catalog-audit/catalog-audit/internal/image"
+	"github.com/catalog-audit/catalog-audit/internal/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
@@ -31,10 +32,6 @@ type Access struct {
 // maxPulls bounds the bundle images in flight. Pulling waits on the network,
 // so it is well above the number of CPUs.
 const maxPulls = 16
-
-// distillVersion must change whenever manifest.Distill keeps something new, so
-// that bundles cached without it are pulled again.
-const distillVersion = "1"
 
 // Sources opens everything that one run reads.
 type Sources struct {
@@ -77,7 +74,7 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 	}
 	options := image.Options{
 		Offline: access.Offline, SkipTLSVerify: access.SkipTLSVerify, AuthFile: access.AuthFile, CertDir: access.CertDir,
-		Cache: s.Cache, Warn: s.Warn, DistillVersion: distillVersion,
+		Cache: s.Cache, Warn: s.Warn, DistillVersion: manifest.DistillVersion(),
 	}
 	for from, to := range access.Remap {
 		options.Remaps = append(options.Remaps, image.Remap{From: from, To: to})
