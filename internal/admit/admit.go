@@ -13,10 +13,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
@@ -46,6 +44,12 @@ type Fault struct {
 // fault says nothing about the object.
 func (f Fault) Unjudged() bool { return f.Err.Type == field.ErrorTypeInternal }
 
+// standIn marks the errors of a check that the server does not export.
+const standIn = "stand-in"
+
+// Verbatim reports that the server would word the fault the same.
+func (f Fault) Verbatim() bool { return f.Err.Origin != standIn }
+
 func unjudged(err error) []Fault { return []Fault{{Err: field.InternalError(nil, err)}} }
 
 func faultsOf(errs field.ErrorList) []Fault {
@@ -68,10 +72,8 @@ func (c *Cache) Check(n *schema.Node, value, old any) []Fault {
 		return unjudged(err)
 	}
 	value, old = s.defaulted(value), s.defaulted(old)
-	errs := checkOpenAPI(nil, &s.openAPI, value)
-	switch value.(type) {
-	case map[string]any, []any:
-		errs = append(errs, objectmeta.Validate(context.Background(), nil, value, &s.structural, false)...)
+	errs := append(c.checkOpenAPI(nil, n, value), s.checkEmbedded(value)...)
+	if s.listTypes {
 		// The list check starts from an object.
 		holder := structural.Structural{Properties: map[string]structural.Structural{"value": s.structural}}
 		for _, err := range listtype.ValidateListSetsAndMaps(nil, &holder, map[string]any{"value": value}) {
@@ -85,10 +87,26 @@ func (c *Cache) Check(n *schema.Node, value, old any) []Fault {
 func (s *slice) defaulted(value any) any {
 	value = runtime.DeepCopyJSONValue(value)
 	defaulting.PruneNonNullableNullsWithoutDefaults(value, &s.structural)
-	defaulting.Default(value, &s.structural)
+	s.fillDefaults(value)
 	return value
 }
 
-func checkOpenAPI(path *field.Path, s *spec.Schema, value any) field.ErrorList {
-	return validation.ValidateCustomResource(path, value, validation.NewSchemaValidatorFromOpenAPI(s))
+func (s *slice) fillDefaults(value any) {
+	if s.defaults {
+		defaulting.Default(value, &s.structural)
+	}
+}
+
+func (s *slice) checkEmbedded(value any) field.ErrorList {
+	if !s.embeds {
+		return nil
+	}
+	return objectmeta.Validate(context.Background(), nil, value, &s.structural, false)
+}
+
+func (s *slice) checkLists(object Object) field.ErrorList {
+	if !s.listTypes {
+		return nil
+	}
+	return listtype.ValidateListSetsAndMaps(nil, &s.structural, object)
 }

@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"context"
 	"maps"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -103,8 +101,11 @@ func (e *Endpoint) Write(object, old Object) Result {
 func (e *Endpoint) decode(s *slice, object Object) (Object, *field.Error) {
 	decoded := runtime.DeepCopyJSON(object)
 	e.prune(s, decoded)
-	invalid := objectmeta.Coerce(nil, decoded, &s.structural, false, false)
-	defaulting.Default(decoded, &s.structural)
+	var invalid *field.Error
+	if s.embeds {
+		invalid = objectmeta.Coerce(nil, decoded, &s.structural, false, false)
+	}
+	s.fillDefaults(decoded)
 	return decoded, invalid
 }
 
@@ -140,18 +141,17 @@ func (e *Endpoint) validate(s *slice, object, old Object) []Fault {
 	}
 	return e.cache.withRules(slices.Concat(
 		checkMetadata(object),
-		checkOpenAPI(nil, &s.openAPI, object),
+		e.cache.checkOpenAPI(nil, e.Schema, object),
 		e.checkScale(object),
-		objectmeta.Validate(context.Background(), nil, object, &s.structural, false),
-		listtype.ValidateListSetsAndMaps(nil, &s.structural, object),
+		s.checkEmbedded(object),
+		s.checkLists(object),
 	), p)
 }
 
 func (e *Endpoint) validateStatus(s *slice, object Object, old any) []Fault {
-	errs := append(e.checkScale(object), listtype.ValidateListSetsAndMaps(nil, &s.structural, object)...)
+	errs := append(e.checkScale(object), s.checkLists(object)...)
 	if status, ok := object["status"]; ok {
-		statusSchema := s.openAPI.Properties["status"]
-		errs = append(errs, checkOpenAPI(field.NewPath("status"), &statusSchema, status)...)
+		errs = append(errs, e.cache.checkOpenAPI(field.NewPath("status"), e.Schema.Property("status"), status)...)
 	}
 	return e.cache.withRules(errs, place{node: e.Schema, schema: &s.structural, value: object, old: old, root: true})
 }
@@ -188,5 +188,5 @@ func (e *Endpoint) checkScale(object Object) field.ErrorList {
 			errs = append(errs, field.Invalid(field.NewPath(*path), field.OmitValueType{}, "is not a label selector"))
 		}
 	}
-	return errs
+	return errs.WithOrigin(standIn)
 }

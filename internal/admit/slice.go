@@ -9,6 +9,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
+	"github.com/catalog-audit/catalog-audit/internal/memo"
 	"github.com/catalog-audit/catalog-audit/internal/schema"
 )
 
@@ -17,6 +18,8 @@ type part struct {
 	structural *structural.Structural
 	openAPI    *spec.Schema
 	err        error
+
+	refusals memo.Table[any, bool] // by scalar or outline
 }
 
 func (c *Cache) part(n *schema.Node) *part {
@@ -42,73 +45,68 @@ func (c *Cache) part(n *schema.Node) *part {
 // default. No stage of admission reads any other, except to compile CEL.
 type slice struct {
 	structural structural.Structural
-	openAPI    spec.Schema
+	// These say which stages have anything to do.
+	defaults, embeds, listTypes bool
 }
 
 func (c *Cache) slice(n *schema.Node, values ...any) (*slice, error) {
 	s := &slice{}
-	return s, c.cut(s, n, values)
+	var err error
+	s.structural, err = c.cut(s, n, values)
+	return s, err
 }
 
-func (c *Cache) cut(s *slice, n *schema.Node, values []any) error {
+func (c *Cache) cut(whole *slice, n *schema.Node, values []any) (s structural.Structural, err error) {
 	p := c.part(n)
 	if p.err != nil {
-		return p.err
+		return s, p.err
 	}
-	s.structural, s.openAPI = *p.structural, *p.openAPI
-	if fallback := p.structural.Default.Object; fallback != nil {
-		values = append(values, fallback)
+	s = *p.structural
+	if s.Default.Object != nil {
+		values, whole.defaults = append(values, s.Default.Object), true
 	}
+	whole.embeds = whole.embeds || s.XEmbeddedResource
+	whole.listTypes = whole.listTypes || s.XListType != nil && *s.XListType != "atomic"
 	if n.Items != nil {
-		items, err := c.slice(n.Items, members(values, func(all, list []any) []any { return append(all, list...) })...)
-		if err != nil {
-			return err
+		s.Items = &structural.Structural{}
+		if *s.Items, err = c.cut(whole, n.Items, itemsOf(n, values)); err != nil {
+			return s, err
 		}
-		s.structural.Items, s.openAPI.Items = &items.structural, &spec.SchemaOrArray{Schema: &items.openAPI}
 	}
 	if n.Values != nil {
-		entries, err := c.slice(n.Values, members(values, appendEntries)...)
-		if err != nil {
-			return err
+		s.AdditionalProperties = &structural.StructuralOrBool{Bool: true, Structural: &structural.Structural{}}
+		if *s.AdditionalProperties.Structural, err = c.cut(whole, n.Values, entriesOf(n, values)); err != nil {
+			return s, err
 		}
-		s.structural.AdditionalProperties = &structural.StructuralOrBool{Bool: true, Structural: &entries.structural}
-		s.openAPI.AdditionalProperties = &spec.SchemaOrBool{Allows: true, Schema: &entries.openAPI}
 	}
 	if len(n.Properties) == 0 {
-		return nil
+		return s, nil
 	}
-	// CEL tells an object from a map by whether these are nil.
-	s.structural.Properties, s.openAPI.Properties = map[string]structural.Structural{}, map[string]spec.Schema{}
-	for _, name := range fieldsInUse(n, values) {
-		present := members(values, func(all []any, object map[string]any) []any {
-			if value, ok := object[name]; ok {
-				return append(all, value)
+	// CEL tells an object from a map by whether this is nil.
+	s.Properties = map[string]structural.Structural{}
+	names := fieldsOf(n, values)
+	if n.HasDefaults && len(values) > 0 {
+		for _, property := range n.Properties {
+			if property.Node.Keywords.Default != nil && !slices.Contains(names, property.Name) {
+				names = append(names, property.Name)
 			}
-			return all
-		})
-		var child slice
-		if err := c.cut(&child, n.Property(name), present); err != nil {
-			return err
 		}
-		s.structural.Properties[name], s.openAPI.Properties[name] = child.structural, child.openAPI
 	}
-	return nil
+	for _, name := range names {
+		if s.Properties[name], err = c.cut(whole, n.Property(name), valuesOf(name, values)); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
 }
 
-// fieldsInUse names the properties that the values have, or get by default.
-func fieldsInUse(n *schema.Node, values []any) []string {
-	names := members(values, func(names []string, object map[string]any) []string {
+// fieldsOf names the properties that the values have.
+func fieldsOf(n *schema.Node, values []any) (names []string) {
+	for _, value := range values {
+		object, _ := value.(map[string]any)
 		for name := range object {
 			if n.Property(name) != nil {
 				names = append(names, name)
-			}
-		}
-		return names
-	})
-	if n.HasDefaults && len(values) > 0 {
-		for _, property := range n.Properties {
-			if property.Node.Keywords.Default != nil {
-				names = append(names, property.Name)
 			}
 		}
 	}
@@ -116,20 +114,32 @@ func fieldsInUse(n *schema.Node, values []any) []string {
 	return slices.Compact(names)
 }
 
-// members gathers from those values that are of type T.
-func members[T, M any](values []any, gather func([]M, T) []M) []M {
-	var all []M
+func valuesOf(name string, values []any) (fields []any) {
 	for _, value := range values {
-		if container, ok := value.(T); ok {
-			all = gather(all, container)
+		object, _ := value.(map[string]any)
+		if field, ok := object[name]; ok {
+			fields = append(fields, field)
 		}
 	}
-	return all
+	return fields
 }
 
-func appendEntries(all []any, object map[string]any) []any {
-	for _, value := range object {
-		all = append(all, value)
+func itemsOf(n *schema.Node, values []any) (items []any) {
+	for _, value := range values {
+		if list, ok := value.([]any); ok && n.Items != nil {
+			items = append(items, list...)
+		}
 	}
-	return all
+	return items
+}
+
+func entriesOf(n *schema.Node, values []any) (entries []any) {
+	for _, value := range values {
+		if object, ok := value.(map[string]any); ok && n.Values != nil {
+			for _, entry := range object {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
 }

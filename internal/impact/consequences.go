@@ -24,7 +24,7 @@ func Consequences(c Case, effect Effect) []string {
 	if !ok || !j.next.served {
 		return nil
 	}
-	sentences := []string{j.whoFails(), j.storedObjects(effect)}
+	sentences := []string{j.whoFails(), j.storedObjects(effect), when(j.empties(), "Pruning also empties the value in stored objects, as the new type has no fields.")}
 	if c.OldVersion != c.NewVersion {
 		sentences = []string{when(effect == Pruned, "A client of "+c.NewVersion+" does not see the data, and loses it by writing the object back.")}
 	}
@@ -86,6 +86,10 @@ func (j judge) storedObjects(effect Effect) string {
 		return "Ratcheting never spares a rule that reads oldSelf."
 	}
 	return ratcheting + j.whileUnchanged(j.here())
+}
+
+func (j judge) empties() bool {
+	return j.Kind == schemadiff.TypeChanged && j.OldNode.Type() == "object" && !mayBe(j.NewNode, "object") && !j.next.preserves(j.here())
 }
 
 // whileUnchanged names what must stay the same for an error at depth to be

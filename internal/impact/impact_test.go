@@ -177,6 +177,7 @@ func TestConsequences(t *testing.T) {
 		{object(""), object(a, "required: [a]"), schemadiff.RequiredAdded, Refused, []string{"Every existing object that sets .spec fails", "while .spec is unchanged"}},
 		{object(a), object(a, "required: [a]"), schemadiff.RequiredAdded, Refused, []string{"while .spec is unchanged"}},
 		{"{type: string, default: x}", "{type: integer}", schemadiff.TypeChanged, Refused, []string{"Every existing object fails", "ratcheting lets"}},
+		{object(a), "{type: string}", schemadiff.TypeChanged, Refused, []string{"that sets .spec fails", "ratcheting lets", "empties the value"}},
 		{"{type: string, enum: [x]}", "{type: string, enum: [z]}", schemadiff.EnumValueRemoved, Refused, []string{"none of the old values", "ratcheting lets"}},
 		{list(a, ""), list("a: {type: string, maxLength: 1}", ""), schemadiff.BoundTightened, Refused, []string{"while .spec is unchanged"}},
 		{list(a, keyed), list("a: {type: string, maxLength: 1}", keyed), schemadiff.BoundTightened, Refused, []string{"while .spec[].a is unchanged"}},

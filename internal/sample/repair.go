@@ -16,6 +16,8 @@ type Job struct {
 	Check, CheckAlso func(any) []admit.Fault
 	// Keep, if set, must stay true of the value.
 	Keep func(any) bool
+	// Fallback, if set, is tried before any search.
+	Fallback any
 }
 
 const maxRepairs = 40
@@ -29,11 +31,11 @@ func (m *Maker) Repair(job Job, value any) (any, bool) {
 	if job.CheckAlso == nil {
 		job.CheckAlso = m.checker(Pair{Node: job.Also})
 	}
-	value, ok := m.climb(job.Pair, value, job.Check, job.keeps)
+	value, ok := m.climb(job, value, job.Check, job.keeps)
 	if !ok || len(job.nodes()) < 2 {
 		return value, ok
 	}
-	if both, ok := m.climb(job.Pair, value, job.CheckAlso, func(v any) bool { return job.keeps(v) && len(job.Check(v)) == 0 }); ok {
+	if both, ok := m.climb(job, value, job.CheckAlso, func(v any) bool { return job.keeps(v) && len(job.Check(v)) == 0 }); ok {
 		value = both
 	}
 	return value, true
@@ -51,17 +53,18 @@ func (m *Maker) checker(p Pair) func(any) []admit.Fault {
 }
 
 // climb takes each variation that has fewer faults, and some that have as many.
-func (m *Maker) climb(p Pair, value any, check func(any) []admit.Fault, keep func(any) bool) (any, bool) {
+func (m *Maker) climb(job Job, value any, check func(any) []admit.Fault, keep func(any) bool) (any, bool) {
 	faults := check(value)
 	if len(faults) == 0 {
 		return value, true
 	}
+	p := job.Pair
 	v := m.varier(m.hintsFor(p, faults))
 	if faults[0].Unjudged() || v.hints.key == "" && (p.Node == nil || len(p.Node.Keywords.Enum) == 0) {
 		return value, false
 	}
-	for _, listed := range stated(p, nil) {
-		if keep(listed) && len(check(listed)) == 0 {
+	for _, listed := range append([]any{job.Fallback}, stated(p, nil)...) {
+		if listed != nil && keep(listed) && len(check(listed)) == 0 {
 			return listed, true
 		}
 	}

@@ -65,7 +65,13 @@ func (b builder) wrap(p sample.Pair, path schema.Path, base any) (any, bool) {
 	if b.care == unchecked || !sample.Constrained(p.Node) && (b.care == repairForOld || !sample.Constrained(p.Also)) {
 		return value, true
 	}
-	return b.values.Repair(b.job(p, path, root), value)
+	job := b.job(p, path, root)
+	if step.Kind != schema.IntoItems && base == nil && !root {
+		// What mended the least value, once, usually mends this one too.
+		least, _ := b.values.Least(job.Pair)
+		job.Fallback = b.object(p, least, keyOf(step), inner)
+	}
+	return b.values.Repair(job, value)
 }
 
 // object puts one field, which may be absent, among the fields of base.

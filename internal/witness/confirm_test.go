@@ -73,7 +73,7 @@ func (r *referee) confirm(c impact.Case, w *witness.Witness) error {
 }
 
 // statusPrefix is left out inside an error from the status subresource.
-var statusPrefix = regexp.MustCompile(`<nil>: |\bstatus\.?`)
+var statusPrefix = regexp.MustCompile(`<nil>: |\bstatus(\.|: )?`)
 
 func evened(refusal string) string { return statusPrefix.ReplaceAllString(refusal, "") }
 

@@ -71,18 +71,18 @@ func (s *search) judgeCreate(v *verdict, p probe, before, after admit.Result) {
 	}
 	v.hidden = len(after.Faults) > 0
 	d := s.alteration(p, v.object, before.Object, after.Object)
-	switch {
+	switch other := slices.IndexFunc(after.Faults, admit.Fault.Verbatim); {
 	case d == nil:
 	case len(after.Faults) == 0:
 		v.outcome, v.effect, v.message = d.outcome, d.outcome, d.String()
-	default:
+	case other >= 0:
 		v.outcome, v.effect = impact.Refused, d.outcome
-		v.message = quote(after.Faults[0]) + " (another change causes this refusal; by this one, " + d.String() + ")"
+		v.message = quote(after.Faults[other]) + " (another change causes this refusal; by this one, " + d.String() + ")"
 	}
 }
 
 func (s *search) judgeRefusal(v *verdict, p probe, faults []admit.Fault) bool {
-	i := slices.IndexFunc(faults, func(f admit.Fault) bool { return s.causes(f, locate(p.path)) })
+	i := slices.IndexFunc(faults, func(f admit.Fault) bool { return f.Verbatim() && s.causes(f, locate(p.path)) })
 	if i >= 0 {
 		v.outcome, v.effect, v.message = impact.Refused, impact.Refused, quote(faults[i])
 	}

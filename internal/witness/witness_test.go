@@ -150,6 +150,18 @@ func TestStatusSubresource(t *testing.T) {
 	}
 }
 
+func TestErrorIsTheServersOwn(t *testing.T) {
+	c := rootCases(t, "{type: object, x-preserve-unknown-fields: true, properties: {<|size: {type: integer}>}}")[0]
+	c.New = proofgen.With(c.New, func(spec *v1.CustomResourceDefinitionSpec) {
+		spec.Versions[0].Subresources = &v1.CustomResourceSubresources{
+			Scale: &v1.CustomResourceSubresourceScale{SpecReplicasPath: ".size", StatusReplicasPath: ".status.size"},
+		}
+	})
+	if w := prove(t, []impact.Case{c}, ""); !strings.Contains(w.Error, "must be of type integer") {
+		t.Errorf("got %s", w.Error)
+	}
+}
+
 func TestSecondVersion(t *testing.T) {
 	c := rootCases(t, "{type: object, properties: {<spec: {type: string}|>}}")[0]
 	withV2 := func(def *crd.CRD, stored bool) *crd.CRD {
