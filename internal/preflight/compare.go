@@ -20,8 +20,8 @@ func (c *Checker) compare(old, next *schema.Node) *Failures {
 	return c.trees.Get(digests{old.Shape, schema.ShapeOf(next)}, func() *Failures {
 		failures := c.compareOne(old, next)
 		before, after := children(old), children(next)
-		descend := c.compare
-		if pathsCollide(before, after) {
+		descend, flat := c.compare, pathsCollide(before, after)
+		if flat {
 			before, after, descend = descendants(old), descendants(next), c.compareOne
 		}
 		counterparts := make(map[string]*schema.Node, len(after))
@@ -31,7 +31,7 @@ func (c *Checker) compare(old, next *schema.Node) *Failures {
 		for _, child := range before {
 			failures = failures.with(child.segment, descend(child.node, counterparts[child.segment]))
 		}
-		return failures
+		return failures.flattened(flat)
 	})
 }
 

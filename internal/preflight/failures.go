@@ -21,6 +21,8 @@ type Failures struct {
 	old, next *schema.Node
 	here      []failure
 	children  map[string]*Failures
+	// flat means that children holds all descendants, each by its whole path from here.
+	flat bool
 }
 
 type failure struct{ check, text string }
@@ -47,11 +49,41 @@ func (f *Failures) with(segment string, child *Failures) *Failures {
 	return f
 }
 
-func (f *Failures) child(segment string) *Failures {
-	if f == nil {
-		return nil
+// flattened marks the children as listed by their whole paths.
+func (f *Failures) flattened(flat bool) *Failures {
+	if f != nil {
+		f.flat = flat
 	}
-	return f.children[segment]
+	return f
+}
+
+// place is a schema path within Failures, whether or not anything fails there.
+type place struct {
+	under *Failures
+	rest  string // the path from under, if that is flat
+}
+
+// step goes down by one segment or several.
+func (p place) step(path string) place {
+	switch {
+	case p.under == nil || path == "":
+		return p
+	case p.under.flat:
+		return place{p.under, p.rest + path}
+	}
+	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
+		if child := p.under.children[path[:end]]; child != nil {
+			return place{under: child}.step(path[end:])
+		}
+	}
+	return place{}
+}
+
+func (p place) failures() *Failures {
+	if p.rest == "" {
+		return p.under
+	}
+	return p.under.children[p.rest]
 }
 
 func (f *Failures) has(check string) bool {
@@ -75,12 +107,13 @@ func (f *Failures) CausedBy(change *schemadiff.Change) bool {
 	if change.Kind == schemadiff.RequiredAdded || change.Kind == schemadiff.RequiredRemoved {
 		path = path[:len(path)-1]
 	}
+	at := place{under: f}
 	for _, step := range path {
 		// A map's value schema is part of the map's own node, so any edit fails it.
-		if step.Kind == schema.IntoValues && f.has(unhandled) {
+		if step.Kind == schema.IntoValues && at.failures().has(unhandled) {
 			return true
 		}
-		if f = f.child(segmentOf(step)); f == nil {
+		if at = at.step(segmentOf(step)); at.under == nil {
 			return false
 		}
 	}
@@ -88,21 +121,22 @@ func (f *Failures) CausedBy(change *schemadiff.Change) bool {
 	case schemadiff.FieldAdded, schemadiff.RequiredRemoved:
 		return false
 	case schemadiff.FieldRemoved, schemadiff.TypeChanged:
-		return f != nil
+		return at.failures() != nil
 	case schemadiff.AlternativesChanged, schemadiff.ValuesChanged, schemadiff.KeywordChanged:
-		if f.beneath(change.Keyword) {
+		if at.beneath(change.Keyword) {
 			return true
 		}
 	}
-	return f.has(checkOf(change.Keyword))
+	return at.failures().has(checkOf(change.Keyword))
 }
 
-func (f *Failures) beneath(keyword string) bool {
-	if f == nil {
+func (p place) beneath(keyword string) bool {
+	if p.under == nil {
 		return false
 	}
-	for segment := range f.children {
-		if segment == "."+keyword || strings.HasPrefix(segment, "."+keyword+"[") {
+	nested := p.rest + "." + keyword
+	for path := range p.under.children {
+		if path == nested || strings.HasPrefix(path, nested+"[") {
 			return true
 		}
 	}

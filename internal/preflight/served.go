@@ -19,7 +19,7 @@ func (c *Checker) servedPairs(old, next *crd.CRD) []ServedPair {
 				known = c.compare(a.Schema, b.Schema)
 			}
 			pair := ServedPair{Lower: lower.Name, Higher: higher.Name}
-			pair.Failures, pair.ByChance = c.forgive(c.compare(lower.Schema, higher.Schema), known)
+			pair.Failures, pair.ByChance = c.forgive(c.compare(lower.Schema, higher.Schema), place{under: known})
 			if pair.Failures != nil || pair.ByChance != nil {
 				pairs = append(pairs, pair)
 			}
@@ -29,10 +29,11 @@ func (c *Checker) servedPairs(old, next *crd.CRD) []ServedPair {
 }
 
 // forgive drops each failure that the old CRD gave too, in the same words.
-func (c *Checker) forgive(now, known *Failures) (left, byChance *Failures) {
+func (c *Checker) forgive(now *Failures, before place) (left, byChance *Failures) {
 	if now == nil {
 		return nil, nil
 	}
+	known := before.failures()
 	for _, f := range now.here {
 		switch {
 		case f.check == fieldRemoval: // not among the checks on served pairs
@@ -43,10 +44,10 @@ func (c *Checker) forgive(now, known *Failures) (left, byChance *Failures) {
 		}
 	}
 	for segment, child := range now.children {
-		childLeft, childByChance := c.forgive(child, known.child(segment))
+		childLeft, childByChance := c.forgive(child, before.step(segment))
 		left, byChance = left.with(segment, childLeft), byChance.with(segment, childByChance)
 	}
-	return left, byChance
+	return left.flattened(now.flat), byChance.flattened(now.flat)
 }
 
 func (c *Checker) sameWords(f failure, now, known *Failures) bool {
