@@ -43,6 +43,29 @@ func (o Objects) CouldFail(c *schemadiff.Change) bool {
 	return narrows(c) && !enumPasses(c.OldNode, c.NewNode)
 }
 
+// Upsets reports whether relabelling could make an object invalid though each
+// of its values is valid: the change prunes or defaults a field, and next has a
+// constraint on an enclosing object as a whole.
+func Upsets(c *schemadiff.Change, next *schema.Node) bool {
+	pruned := c.Kind == schemadiff.FieldRemoved
+	if !pruned && c.Kind != schemadiff.DefaultAdded && c.Kind != schemadiff.DefaultChanged {
+		return false
+	}
+	for depth, step := range c.Path {
+		k := &next.Keywords
+		if len(k.Enum)+len(next.AllOf)+len(next.AnyOf)+len(next.OneOf) > 0 || next.Not != nil {
+			return true
+		}
+		if depth == len(c.Path)-1 {
+			return pruned && (k.MinProperties != nil || next.Requires(step.Name)) || !pruned && k.MaxProperties != nil
+		}
+		if next = next.Child(step); next == nil {
+			break
+		}
+	}
+	return false
+}
+
 // isTypeOrObjectMeta reports the fields that every object has, with fixed types.
 func isTypeOrObjectMeta(path schema.Path) bool {
 	return len(path) == 1 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)

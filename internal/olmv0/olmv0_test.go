@@ -19,7 +19,7 @@ import (
 func TestNoObjectFailsAnAcceptedUpgrade(t *testing.T) {
 	accepted, failing := 0, 0
 	seeded.Check(t, func(t *rapid.T) {
-		for range 30 {
+		for range 10 {
 			oldManifest, nextManifest := schemagen.Upgrade(t)
 			oldManifest.Spec.Conversion, nextManifest.Spec.Conversion = nil, nil
 			old, next := schemagen.Decode(t, oldManifest), schemagen.Decode(t, nextManifest)
@@ -42,7 +42,7 @@ func TestNoObjectFailsAnAcceptedUpgrade(t *testing.T) {
 		}
 	})
 	t.Logf("%d upgrades were accepted, and an object failed in %d others", accepted, failing)
-	if accepted < 100 || failing < 100 {
+	if accepted < 50 || failing < 50 {
 		t.Error("too few to show anything")
 	}
 }

@@ -147,22 +147,34 @@ func (j judgement) objectsOfOtherVersions(was, is crd.Version) {
 		if !other.Served && !other.Storage || schema.ShapeOf(other.Schema) == schema.ShapeOf(was.Schema) {
 			continue
 		}
-		reason := other.Name + " has no schema"
-		if other.Schema != nil {
-			changes := schemadiff.Diff(other.Schema, is.Schema)
-			i := slices.IndexFunc(changes, func(change schemadiff.Change) bool {
-				return j.objectCouldFail(impact.Case{Old: j.old, New: j.next, OldVersion: other.Name, NewVersion: is.Name, Change: change})
+		if reason := j.disagreement(other, was, is); reason != "" {
+			j.report(Finding{
+				Rule: ruleid.ServedDisagree, FromVersion: other.Name, Version: is.Name, Gates: Gates{OLMv0: Conditional},
+				Message: fmt.Sprintf("an object written as %s can be invalid as %s, and no webhook converts it (%s)", other.Name, is.Name, reason),
 			})
-			if i < 0 {
-				continue
-			}
-			reason = changes[i].Path.String() + ": " + describe(&changes[i])
 		}
-		j.report(Finding{
-			Rule: ruleid.ServedDisagree, FromVersion: other.Name, Version: is.Name, Gates: Gates{OLMv0: Conditional},
-			Message: fmt.Sprintf("an object written as %s can be invalid as %s, and no webhook converts it (%s)", other.Name, is.Name, reason),
-		})
 	}
+}
+
+// disagreement says why an object of the other version could fail as this one, if it could.
+func (j judgement) disagreement(other, was, is crd.Version) string {
+	if other.Schema == nil {
+		return other.Name + " has no schema"
+	}
+	for _, change := range schemadiff.Diff(other.Schema, is.Schema) {
+		c := impact.Case{Old: j.old, New: j.next, OldVersion: other.Name, NewVersion: is.Name, Change: change}
+		if olmv0.Upsets(&change, is.Schema) || j.objectCouldFail(c) {
+			return change.Path.String() + ": " + describe(&change)
+		}
+	}
+	if other.Storage {
+		for _, change := range schemadiff.Diff(was.Schema, other.Schema) {
+			if olmv0.Upsets(&change, is.Schema) {
+				return change.Path.String() + ": pruned or defaulted when stored"
+			}
+		}
+	}
+	return ""
 }
 
 func (j judgement) reportChange(finding Finding, c impact.Case) {

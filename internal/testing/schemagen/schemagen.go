@@ -20,8 +20,8 @@ func pick[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices)
 func sometimes(t *rapid.T) bool { return pick(t, false, false, true) }
 
 // fieldNames are few, so that edits meet. Two of them are also keywords in
-// crdify's paths.
-func fieldNames() []string { return []string{"a", "b", "c", "items", "not"} }
+// crdify's paths, and one looks like a path.
+func fieldNames() []string { return []string{"a", "b", "c", "items", "not", "a.z"} }
 
 func fieldName(t *rapid.T) string { return pick(t, fieldNames()...) }
 
