@@ -29,8 +29,10 @@ type cluster struct {
 	dynamic dynamic.Interface
 }
 
+// newCluster gives a test a server of its own, and so lets it run beside others.
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
+	t.Parallel()
 	config := startServer(t)
 	typed := client.NewForConfigOrDie(config)
 	return &cluster{typed.CustomResourceDefinitions(), typed.RESTClient(), dynamic.NewForConfigOrDie(config)}

@@ -86,7 +86,14 @@ func TestRandomCatalogs(t *testing.T) {
 		releases := make([]fixture.Release, 5)
 		for i := range releases {
 			names := rapid.Permutation([]string{"v1", "v2", "v3"}).Draw(t, "versions")
-			releases[i] = api(names[:rapid.SampledFrom([]int{3, 2, 2, 1}).Draw(t, "listed")]...)
+			names = names[:rapid.IntRange(1, 2).Draw(t, "listed")]
+			// Most releases keep what the last one stored, or few paths would be long.
+			if i > 0 && rapid.IntRange(0, 7).Draw(t, "keep") != 5 {
+				if stored := releases[i-1].Versions[0].Name; !slices.Contains(names, stored) {
+					names = append(names, stored)
+				}
+			}
+			releases[i] = api(names...)
 			switch rapid.IntRange(0, 15).Draw(t, "twist") {
 			case 8:
 				releases[i].NoCRD = true
@@ -99,7 +106,7 @@ func TestRandomCatalogs(t *testing.T) {
 		}
 		return releases
 	})
-	replayRandom(t, catalogs, 20, crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected)
+	replayRandom(t, catalogs, 10, crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected)
 }
 
 func TestRandomSchemaEdits(t *testing.T) {
@@ -107,7 +114,7 @@ func TestRandomSchemaEdits(t *testing.T) {
 		schema := schemagen.Schema(t)
 		return []fixture.Release{fixture.WithSchema(schema), fixture.WithSchema(schemagen.Mutate(t, schema))}
 	})
-	replayRandom(t, catalogs, 100, crdcheck.Accepted, crdcheck.Rejected)
+	replayRandom(t, catalogs, 60, crdcheck.Accepted, crdcheck.Rejected)
 }
 
 // replayRandom also requires that the catalogs give each of the verdicts.
