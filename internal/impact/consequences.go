@@ -25,6 +25,11 @@ func Consequences(c Case, effect Effect) []string {
 		return nil
 	}
 	sentences := []string{j.whoFails(), j.storedObjects(effect), when(j.empties(), "Pruning also empties the value in stored objects, as the new type has no fields.")}
+	if effect == "" && j.pruningBegins() {
+		if reason := j.reason(); reason != "" {
+			sentences = []string{reason, "But the CRD also turns preserveUnknownFields off, so objects lose every field that the new schema does not list."}
+		}
+	}
 	if c.OldVersion != c.NewVersion {
 		sentences = []string{when(effect == Pruned, "A client of "+c.NewVersion+" does not see the data, and loses it by writing the object back.")}
 	}

@@ -23,7 +23,7 @@ type Case struct {
 // false means only that no reason was found.
 func Harmless(c Case) (reason string, ok bool) {
 	j, ok := newJudge(c)
-	if !ok {
+	if !ok || j.pruningBegins() {
 		return "", false
 	}
 	if reason = j.reason(); reason == "" && !j.old.served && !j.next.served && j.onlyValidates() {
@@ -94,6 +94,10 @@ func (j judge) reason() string {
 	}
 	return ""
 }
+
+// pruningBegins reports that the CRD stops preserving unknown fields. Any object
+// can then lose data, so nothing may suggest that the upgrade is harmless.
+func (j judge) pruningBegins() bool { return j.old.keepsUnknown && !j.next.keepsUnknown }
 
 const onlyLoosens = "The schema only accepts more than it did."
 

@@ -160,6 +160,14 @@ func TestSettingsOfTheCRD(t *testing.T) {
 	}
 }
 
+func TestNothingIsHarmlessWhenPruningBegins(t *testing.T) {
+	old := proofgen.With(proofgen.Spec(t, "{type: integer}"), func(spec *v1.CustomResourceDefinitionSpec) { spec.PreserveUnknownFields = true })
+	c := caseOf(t, old, proofgen.Spec(t, "{type: number}"), schemadiff.TypeChanged)
+	if said := strings.Join(Consequences(c, ""), " "); isHarmless(c) || !strings.Contains(said, "turns preserveUnknownFields off") {
+		t.Errorf("harmless is %v: %s", isHarmless(c), said)
+	}
+}
+
 func TestConsequences(t *testing.T) {
 	const (
 		a     = "a: {type: string}"

@@ -10,6 +10,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/impact"
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
+	"github.com/catalog-audit/catalog-audit/internal/testing/proofgen"
 	"github.com/catalog-audit/catalog-audit/internal/witness"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
@@ -35,12 +37,15 @@ func TestCorpusProofs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		confirmed := 0
+		confirmed, unharmed := 0, 0
 		for i := range audited.Packages {
-			confirmed += replay(t, &audited.Packages[i], folders)
+			p := &audited.Packages[i]
+			byName, r := bundlesOf(p.Name, folders), &referee{}
+			confirmed, unharmed = confirmed+r.replay(t, p, byName), unharmed+r.tryHarmlessEdges(t, p, byName)
 		}
-		if t.Logf("%d witnesses hold with the whole schema", confirmed); confirmed == 0 {
-			t.Error("the report has no witness")
+		t.Logf("%d witnesses hold with the whole schema, and %d objects pass harmless edges", confirmed, unharmed)
+		if confirmed == 0 || unharmed == 0 {
+			t.Error("nothing was replayed")
 		}
 	})
 }
@@ -70,25 +75,61 @@ func checkShare(t *testing.T, audited *report.Report) {
 	}
 }
 
-// replay confirms a package's witnesses. It proves the unproven findings again,
-// as the audit would hide a panic.
-func replay(t *testing.T, p *report.Package, folders []manifest.Folder) (confirmed int) {
+func bundlesOf(name string, folders []manifest.Folder) map[string]*bundle.Bundle {
 	reader, byName := bundle.NewReader(), map[string]*bundle.Bundle{}
 	for _, folder := range folders {
-		if folder.Package != p.Name {
+		if folder.Package != name {
 			continue
 		}
 		if b, err := reader.Read(os.DirFS(folder.Path)); err == nil && byName[b.Name] == nil {
 			byName[b.Name] = b
 		}
 	}
+	return byName
+}
+
+// tryHarmlessEdges looks for an object that such an edge refuses or takes something from.
+func (r *referee) tryHarmlessEdges(t *testing.T, p *report.Package, byName map[string]*bundle.Bundle) (unharmed int) {
+	tried := map[[2]*plainserver.Server]bool{}
+	for _, edge := range p.Edges {
+		if !edge.Harmless {
+			continue
+		}
+		for _, c := range byName[edge.From].CRDs {
+			old, next := (*crd.CRD)(c), named(byName[edge.To], c.Name())
+			version := old.Version(old.Storage())
+			if version.Schema == nil || next.Version(version.Name).Schema.Shape == version.Schema.Shape {
+				continue
+			}
+			servers := [2]*plainserver.Server{r.server(old, version.Name), r.server(next, version.Name)}
+			if tried[servers] {
+				continue
+			}
+			tried[servers] = true
+			for _, sent := range proofgen.Objects(old, version.Name, 1, 30) {
+				stored, refusals := servers[0].Write(sent, nil)
+				if len(refusals) > 0 {
+					continue
+				}
+				if after, refusals := servers[1].Write(stored, nil); len(refusals) > 0 || !contains(after, stored) {
+					t.Errorf("%s to %s: %v becomes %v, with refusals %q", edge.From, edge.To, stored, after, refusals)
+				}
+				unharmed++
+			}
+		}
+	}
+	return unharmed
+}
+
+// replay confirms a package's witnesses. It proves the unproven findings again,
+// as the audit would hide a panic.
+func (r *referee) replay(t *testing.T, p *report.Package, byName map[string]*bundle.Bundle) (confirmed int) {
 	firstEdge := map[string]report.Edge{}
 	for _, edge := range slices.Backward(p.Edges) {
 		for _, id := range edge.Findings {
 			firstEdge[id] = edge
 		}
 	}
-	var r referee
 	prover := witness.NewProver()
 	for _, f := range p.Findings {
 		if f.Impact != crdcheck.Breaking && f.Impact != crdcheck.Unproven {
