@@ -1,18 +1,17 @@
 package e2e
 
 import (
-	"context"
 	"strings"
 	"testing"
 	"time"
 
+	"go.etcd.io/etcd/server/v3/embed"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	client "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
@@ -27,15 +26,19 @@ type cluster struct {
 	crds    client.CustomResourceDefinitionInterface
 	rest    rest.Interface
 	dynamic dynamic.Interface
+	etcd    *embed.Etcd
+	planted int // CRDs written straight into etcd
 }
 
 // newCluster gives a test a server of its own, and so lets it run beside others.
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
 	t.Parallel()
-	config := startServer(t)
+	etcd := startEtcd(t)
+	config := startServer(t, etcd)
 	typed := client.NewForConfigOrDie(config)
-	return &cluster{typed.CustomResourceDefinitions(), typed.RESTClient(), dynamic.NewForConfigOrDie(config)}
+	eventually(t, "the server to be ready", func() bool { return typed.RESTClient().Get().AbsPath("/healthz").Do(t.Context()).Error() == nil })
+	return &cluster{typed.CustomResourceDefinitions(), typed.RESTClient(), dynamic.NewForConfigOrDie(config), etcd, 0}
 }
 
 // apply creates a CRD or replaces it, as OLM does, through the API version
@@ -88,9 +91,11 @@ func (c *cluster) remove(t testing.TB, name string) {
 
 func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	err := wait.PollUntilContextTimeout(t.Context(), 3*time.Millisecond, patience, true, func(context.Context) (bool, error) { return done(), nil })
-	if err != nil {
-		t.Fatalf("waiting for %s: %v", what, err)
+	// Asking is costly when a CRD is large, so the pauses grow.
+	for start := time.Now(); !done(); time.Sleep(2*time.Millisecond + time.Since(start)/4) {
+		if time.Since(start) > patience {
+			t.Fatalf("gave up waiting for %s", what)
+		}
 	}
 }
 

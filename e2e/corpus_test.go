@@ -10,6 +10,7 @@ import (
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
@@ -42,30 +43,22 @@ func TestCorpusWitnesses(t *testing.T) {
 	all := exhibits(audited)
 	rand.New(rand.NewPCG(*sampleSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 
+	if len(all) < *sampleSize {
+		t.Fatalf("the corpus has only %d witnesses", len(all))
+	}
 	c, shelf := newCluster(t), newShelf(t, bundles)
-	outcomes, tried, uninstallable := map[crdcheck.Outcome]int{}, 0, 0
-	for _, e := range all {
-		if tried == *sampleSize {
-			break
-		}
-		tried++
-		outcomes[e.Witness.Outcome]++
+	outcomes, planted := map[crdcheck.Outcome]int{}, 0
+	for _, e := range all[:*sampleSize] {
+		c.planted = 0
 		t.Run(e.pkg+"/"+e.ID, func(t *testing.T) {
 			t.Logf("%s to %s: %s in %s %s %s", e.edge.From, e.edge.To, e.Rule, e.CRD, e.Version, e.Path)
-			next := shelf.crd(t, e.pkg, e.edge.To, e.CRD)
-			if err := c.try(t, e.Witness, shelf.crd(t, e.pkg, e.edge.From, e.CRD), next); err != nil {
-				// Another witness takes its place.
-				tried, uninstallable = tried-1, uninstallable+1
-				outcomes[e.Witness.Outcome]--
-				t.Skipf("the server will not take %.300v", err)
-			}
-			c.remove(t, next.Name)
+			defer c.remove(t, e.CRD)
+			c.try(t, e.Witness, shelf.crd(t, e.pkg, e.edge.From, e.CRD), shelf.crd(t, e.pkg, e.edge.To, e.CRD))
 		})
+		outcomes[e.Witness.Outcome]++
+		planted += min(c.planted, 1)
 	}
-	t.Logf("tried %d of %d witnesses: %v; passed over %d whose CRD cannot be installed", tried, len(all), outcomes, uninstallable)
-	if tried < *sampleSize {
-		t.Errorf("want %d witnesses", *sampleSize)
-	}
+	t.Logf("tried %d of %d witnesses: %v; %d needed a CRD put straight into etcd", *sampleSize, len(all), outcomes, planted)
 }
 
 func exhibits(audited *report.Report) []exhibit {
@@ -116,7 +109,7 @@ func (s *shelf) crd(t *testing.T, pkg, bundleName, crdName string) *v1.CustomRes
 	}
 	for _, c := range s.read[pkg][bundleName].CRDs {
 		if c.Name() == crdName {
-			return c.Manifest()
+			return (*crd.CRD)(c).Manifest()
 		}
 	}
 	return nil

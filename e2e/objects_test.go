@@ -8,12 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/retry"
 )
@@ -26,7 +28,7 @@ type endpoint struct {
 }
 
 // serve applies a CRD, and waits until requests for a version are judged by it.
-func (c *cluster) serve(t testing.TB, manifest *v1.CustomResourceDefinition, version string) (*endpoint, error) {
+func (c *cluster) serve(t testing.TB, manifest *v1.CustomResourceDefinition, version string) *endpoint {
 	t.Helper()
 	manifest = manifest.DeepCopy()
 	spec := &manifest.Spec
@@ -37,9 +39,11 @@ func (c *cluster) serve(t testing.TB, manifest *v1.CustomResourceDefinition, ver
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(manifest)
 	must(t, err)
 	if err := c.apply(t, &unstructured.Unstructured{Object: content}); err != nil {
-		return nil, err
+		t.Logf("the server refuses the CRD, so it goes straight into etcd: %.200v", err)
+		c.plant(t, manifest)
+	} else {
+		c.backdate(t, manifest.Name)
 	}
-	c.backdate(t, manifest.Name)
 	eventually(t, "the CRD to be served", func() bool {
 		var table metav1.Table
 		data, err := c.rest.Get().AbsPath(path.Join("/apis", spec.Group, version, spec.Names.Plural)).
@@ -55,7 +59,30 @@ func (c *cluster) serve(t testing.TB, manifest *v1.CustomResourceDefinition, ver
 	return &endpoint{
 		resource: c.dynamic.Resource(resource).Namespace(namespace), apiVersion: resource.GroupVersion().String(), kind: spec.Names.Kind,
 		statusSubresource: served.Subresources != nil && served.Subresources.Status != nil,
-	}, nil
+	}
+}
+
+// plant stores a CRD that today's server would not take, as a cluster that was
+// upgraded from Kubernetes 1.21 may hold it. The server serves it all the same.
+func (c *cluster) plant(t testing.TB, manifest *v1.CustomResourceDefinition) {
+	t.Helper()
+	v1.SetObjectDefaults_CustomResourceDefinition(manifest)
+	manifest.UID, manifest.Status.AcceptedNames = uuid.NewUUID(), manifest.Spec.Names
+	if live := c.live(t, manifest.Name); live != nil && live.Spec.Scope == manifest.Spec.Scope && live.Spec.Names.Kind == manifest.Spec.Names.Kind {
+		manifest.UID, manifest.Generation = live.UID, live.Generation+1
+	} else {
+		c.remove(t, manifest.Name)
+	}
+	for _, condition := range []v1.CustomResourceDefinitionConditionType{v1.NamesAccepted, v1.Established} {
+		manifest.Status.Conditions = append(manifest.Status.Conditions,
+			v1.CustomResourceDefinitionCondition{Type: condition, Status: v1.ConditionTrue, LastTransitionTime: metav1.Unix(1, 0)})
+	}
+	data, err := json.Marshal(manifest)
+	must(t, err)
+	key := path.Join(etcdPrefix, v1.GroupName, "customresourcedefinitions", manifest.Name)
+	_, err = c.etcd.Server.Put(t.Context(), &etcdserverpb.PutRequest{Key: []byte(key), Value: data})
+	must(t, err)
+	c.planted++
 }
 
 // backdate spares us the two seconds for which the server holds every create

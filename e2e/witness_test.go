@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -30,15 +29,17 @@ func TestFixtureWitnesses(t *testing.T) {
 					must(t, err)
 					must(t, json.Unmarshal(data, &sides[i]))
 				}
-				must(t, c.try(t, finding.Witness, sides[0], sides[1]))
+				c.try(t, finding.Witness, sides[0], sides[1])
 			})
 		}
 	}
+	if c.planted > 0 {
+		t.Errorf("the server refused %d of the fixtures' CRDs", c.planted)
+	}
 }
 
-// try fails the test unless the server treats a witness as stated. It returns
-// an error if the server will not take one of the CRDs, so nothing was shown.
-func (c *cluster) try(t *testing.T, w *crdcheck.Witness, old, next *v1.CustomResourceDefinition) error {
+// try fails the test unless the server treats a witness as stated.
+func (c *cluster) try(t *testing.T, w *crdcheck.Witness, old, next *v1.CustomResourceDefinition) {
 	t.Helper()
 	object := decode(t, w.Object)
 	version := object.GroupVersionKind().Version
@@ -48,10 +49,7 @@ func (c *cluster) try(t *testing.T, w *crdcheck.Witness, old, next *v1.CustomRes
 		old, nextVersion = storing(next, version), w.ReadAs
 	}
 	c.remove(t, old.Name)
-	before, err := c.serve(t, withoutWebhook(old, version), version)
-	if err != nil {
-		return fmt.Errorf("the old CRD: %w", err)
-	}
+	before := c.serve(t, withoutWebhook(old, version), version)
 	t.Logf("%s: %s\nobject: %s\nupdate: %s", w.Outcome, w.Error, w.Object, w.Update)
 	if w.Update != nil {
 		before.mustCreate(t, object)
@@ -61,30 +59,21 @@ func (c *cluster) try(t *testing.T, w *crdcheck.Witness, old, next *v1.CustomRes
 	}
 	was := before.mustCreate(t, object)
 
-	after, err := c.serve(t, withoutWebhook(next, nextVersion), nextVersion)
-	if err != nil && w.Update == nil {
-		t.Logf("the upgrade is refused, so the new CRD is installed afresh: %.300v", err)
-		c.remove(t, old.Name)
-		after, err = c.serve(t, withoutWebhook(next, nextVersion), nextVersion)
-	}
-	if err != nil {
-		return fmt.Errorf("the new CRD: %w", err)
-	}
+	after := c.serve(t, withoutWebhook(next, nextVersion), nextVersion)
 	if w.Update != nil {
 		wantRefusal(t, w, after.update(t, decode(t, w.Update)))
-		return nil
+		return
 	}
 	is, refusal := after.create(t, object)
 	if w.Outcome == crdcheck.Refused {
 		wantRefusal(t, w, refusal)
-		return nil
+		return
 	}
 	must(t, refusal)
 	altered := alterations("", object.Object, was.Object, is.Object)
 	if !slices.ContainsFunc(altered, func(a alteration) bool { return a.outcome == w.Outcome && strings.HasPrefix(w.Error, a.path+" ") }) {
 		t.Errorf("the server's alterations are %v", altered)
 	}
-	return nil
 }
 
 func (e *endpoint) mustCreate(t *testing.T, object *unstructured.Unstructured) *unstructured.Unstructured {
