@@ -25,6 +25,7 @@ const MaxRequestBytes = 3 << 20
 // Refusal is one of the server's objections.
 type Refusal struct {
 	Field   string // within the CRD, in the server's spelling
+	Kind    string // such as FieldValueRequired, which outlasts a rewording
 	Message string
 }
 
@@ -67,12 +68,12 @@ func Validate(old, next *crd.CRD) []Refusal {
 func validate(old, next *crd.CRD, manifest func(*crd.CRD) *v1.CustomResourceDefinition) []Refusal {
 	applied, err := toInternal(manifest(next), next.Storage())
 	if err != nil {
-		return []Refusal{{"spec", err.Error()}}
+		return []Refusal{{Field: "spec", Message: err.Error()}}
 	}
 	var live *apiextensions.CustomResourceDefinition
 	if old != nil {
 		if live, err = toInternal(manifest(old), old.Storage()); err != nil {
-			return []Refusal{{"spec", err.Error()}}
+			return []Refusal{{Field: "spec", Message: err.Error()}}
 		}
 	}
 	if next.Origin().V1beta1 {
@@ -135,7 +136,7 @@ func refusals(errs field.ErrorList) []Refusal {
 		default:
 			err.BadValue = field.OmitValueType{}
 		}
-		list = append(list, Refusal{err.Field, selfType.ReplaceAllString(err.ErrorBody(), "self")})
+		list = append(list, Refusal{err.Field, string(err.Type), selfType.ReplaceAllString(err.ErrorBody(), "self")})
 	}
 	slices.SortFunc(list, func(a, b Refusal) int {
 		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/vbauerster/mpb/v8/decor"
 
 	"github.com/catalog-audit/catalog-audit/internal/cache"
 	"github.com/catalog-audit/catalog-audit/internal/source"
@@ -73,10 +72,11 @@ func (a *app) onCache(cmd *cobra.Command, act func(*cache.Store) (string, error)
 }
 
 func usageOf(entries int, bytes int64) string {
+	noun := "entries"
 	if entries == 1 {
-		return fmt.Sprintf("1 entry, % .1f", decor.SizeB1024(bytes))
+		noun = "entry"
 	}
-	return fmt.Sprintf("%d entries, % .1f", entries, decor.SizeB1024(bytes))
+	return fmt.Sprintf("%d %s, %.1f MB", entries, noun, float64(bytes)/1e6)
 }
 
 // parseAge adds days to Go's durations.

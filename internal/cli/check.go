@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -127,5 +129,10 @@ func (a *app) prepare(cmd *cobra.Command, flags *auditFlags, out *outputFlags) (
 		return options, nil, err
 	}
 	outputs, err := out.parse()
+	for _, o := range outputs {
+		if slices.ContainsFunc(cmd.Flags().Args(), func(arg string) bool { return sameFile(arg, o.file) }) {
+			return options, nil, fmt.Errorf("-o %s=%s would overwrite the input", o.format, o.file)
+		}
+	}
 	return options, outputs, err
 }

@@ -17,10 +17,13 @@ import (
 )
 
 // applyConfig reads the config file, and sets the flags that the command line left out.
-func applyConfig(cmd *cobra.Command, path string) (*config.File, error) {
+func (a *app) applyConfig(cmd *cobra.Command, path string) (*config.File, error) {
 	if path == "" {
 		path = config.DefaultName
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			if _, err := os.Stat(".catalog-audit.yml"); err == nil {
+				a.warn(".catalog-audit.yml is not read; rename it to " + config.DefaultName)
+			}
 			return &config.File{}, nil
 		}
 	}

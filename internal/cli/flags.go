@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -58,8 +59,8 @@ func (f *auditFlags) declareCluster(cmd *cobra.Command) {
 
 // declareOutcome is for a command whose report passes or fails.
 func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
-	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, conditional, breaking or never",
-		report.FailOnRejected, report.FailOnConditional, report.FailOnBreaking, report.FailNever)
+	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, conditional, hazard, breaking or never",
+		report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever)
 	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
 	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")
 	completeWith(cmd, "enable", config.OptInRules()...)
@@ -96,7 +97,7 @@ func (f *auditFlags) declareCache(cmd *cobra.Command) {
 
 // settle merges the flags, the config file and the extensions into options.
 func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
-	file, err := applyConfig(cmd, f.config)
+	file, err := a.applyConfig(cmd, f.config)
 	if err != nil {
 		return audit.Options{}, err
 	}
@@ -105,6 +106,12 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	o.Enable, o.Waivers = append(o.Enable, file.Enable...), file.Waivers
 	for _, kind := range f.edges {
 		o.Edges = append(o.Edges, graph.Via(kind))
+	}
+	if cmd.Flags().Changed("baseline") && o.Baseline == "" {
+		return o, usageError(cmd, "--baseline is empty")
+	}
+	if _, err := os.Stat(o.AuthFile); o.AuthFile != "" && err != nil {
+		return o, fmt.Errorf("--authfile: %w", err)
 	}
 	if o.Jobs < 0 {
 		return o, usageError(cmd, "--jobs is %d; give 1 or more", o.Jobs)

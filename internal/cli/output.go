@@ -93,6 +93,12 @@ func checkDestination(file string, earlier []output) error {
 	return nil
 }
 
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}
+
 // writer writes something in one format.
 type writer func(w io.Writer, format string, style report.Style) error
 
@@ -124,8 +130,8 @@ func (a *app) conclude(r *report.Report, outputs []output, all bool, write write
 	// A failed step should never have an empty log.
 	if !slices.ContainsFunc(outputs, func(o output) bool { return o.file == "" }) {
 		edges := r.Summary.Edges
-		a.say(fmt.Sprintf("%s: %d failing; edges: %d rejected, %d unknown, %d conditional, %d accepted; see %s",
-			r.Summary.Outcome, r.Summary.Failing, edges.Rejected, edges.Unknown, edges.Conditional, edges.Accepted, outputs[0].file))
+		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional, %d accepted); see %s",
+			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, edges.Accepted, outputs[0].file))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 package crd
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
@@ -20,8 +21,10 @@ type CRD struct {
 	versions []Version
 	origin   Origin
 
-	digest, headDigest          schema.Digest
-	manifestWebhook, csvWebhook bool
+	unwired *CRD // as in the manifest, if a CSV's webhook has changed it
+
+	digest, headDigest schema.Digest
+	manifestWebhook    bool
 }
 
 // Version is one API version of a CRD.
@@ -59,23 +62,30 @@ func New(head *v1.CustomResourceDefinition, schemas []*schema.Node, origin Origi
 }
 
 // WithCSVWebhook returns the CRD as OLM applies it when the CSV defines a
-// conversion webhook for it. No gate reads the service's real address.
-func (c *CRD) WithCSVWebhook() *CRD {
+// conversion webhook for it, with these review versions or else v1. No gate
+// reads the service's real address.
+func (c *CRD) WithCSVWebhook(reviewVersions ...string) *CRD {
+	if len(reviewVersions) == 0 {
+		reviewVersions = []string{"v1"}
+	}
 	wired, head := *c, *c.head
 	head.Spec.Conversion = &v1.CustomResourceConversion{Strategy: v1.WebhookConverter, Webhook: &v1.WebhookConversion{
-		ConversionReviewVersions: []string{"v1"},
+		ConversionReviewVersions: reviewVersions,
 		ClientConfig: &v1.WebhookClientConfig{
 			Service: &v1.ServiceReference{Namespace: "operator", Name: "webhook", Port: new(int32(443))},
 		},
 	}}
-	wired.head, wired.csvWebhook = &head, true
+	wired.head, wired.unwired = &head, c.Unwired()
 	wired.computeDigest()
 	return &wired
 }
 
 func (c *CRD) computeDigest() {
 	buf, _ := c.head.Marshal() // the generated encoder has no failing path
-	buf, _ = binary.Append(buf, binary.BigEndian, []bool{c.origin.V1beta1, c.manifestWebhook, c.csvWebhook})
+	buf, _ = binary.Append(buf, binary.BigEndian, []bool{c.origin.V1beta1, c.manifestWebhook})
+	if c.unwired != nil {
+		buf = append(buf, c.unwired.headDigest[:]...)
+	}
 	c.headDigest = sha256.Sum256(buf)
 	buf = append(buf[:0], c.headDigest[:]...)
 	for _, version := range c.versions {
@@ -119,14 +129,23 @@ func (c *CRD) Storage() string {
 	return ""
 }
 
+// KeepAnnotation, set to "keep", saves a CRD from deletion when it leaves the bundle.
+const KeepAnnotation = "helm.sh/resource-policy"
+
+// Kept reports whether OLM v1 leaves the CRD in place when a bundle drops it.
+func (c *CRD) Kept() bool { return c.head.Annotations[KeepAnnotation] == "keep" }
+
 // ManifestWebhook reports whether the manifest itself asks for webhook conversion.
 func (c *CRD) ManifestWebhook() bool { return c.manifestWebhook }
 
 // CSVWebhook reports whether the CSV defines a conversion webhook for the CRD.
-func (c *CRD) CSVWebhook() bool { return c.csvWebhook }
+func (c *CRD) CSVWebhook() bool { return c.unwired != nil }
+
+// Unwired is the CRD without the CSV's webhook.
+func (c *CRD) Unwired() *CRD { return cmp.Or(c.unwired, c) }
 
 // Converts reports whether the applied CRD converts between versions by webhook.
-func (c *CRD) Converts() bool { return c.manifestWebhook || c.csvWebhook }
+func (c *CRD) Converts() bool { return c.manifestWebhook || c.CSVWebhook() }
 
 // Manifest rebuilds the whole CRD, at a cost that follows its size.
 func (c *CRD) Manifest() *v1.CustomResourceDefinition {

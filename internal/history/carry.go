@@ -25,9 +25,9 @@ type state struct {
 // whatever came before such a bundle can only add versions, and so forbid more.
 type flow struct {
 	*graph
-	stores, drops []versionSet
-	deletes       []bool
-	states        [][]*state
+	stores, drops  []versionSet
+	deletes, keeps []bool
+	states         [][]*state
 }
 
 // carry returns the states of each node, or false if they pass a bound. With
@@ -37,9 +37,9 @@ func (l *lineage) carry(versions []string, keep bool) ([][]*state, bool) {
 		return nil, false
 	}
 	size := len(l.bundles)
-	f := flow{l.graph, make([]versionSet, size), make([]versionSet, size), make([]bool, size), make([][]*state, size)}
+	f := flow{l.graph, make([]versionSet, size), make([]versionSet, size), make([]bool, size), make([]bool, size), make([][]*state, size)}
 	for n, crd := range l.crds {
-		f.deletes[n] = !keep && l.isGap(n)
+		f.deletes[n], f.keeps[n] = !keep && l.isGap(n), l.isGap(n) || crd != nil && crd.Keep
 		for bit, version := range versions {
 			if crd.drops(version) {
 				f.drops[n] |= 1 << bit
@@ -75,7 +75,7 @@ func (f *flow) settle() bool {
 // spread carries a state over every edge that allows it.
 func (f *flow) spread(from int, s *state) bool {
 	for _, to := range f.out[from] {
-		if f.deletes[to] || s.stored&f.drops[to] != 0 {
+		if f.deletes[to] && !f.keeps[from] || s.stored&f.drops[to] != 0 {
 			continue
 		}
 		if next := f.stateAt(to, s.stored|f.stores[to]); next.origins.merge(s.origins) {

@@ -16,6 +16,7 @@ type CRD struct {
 	Name     string
 	Storage  string
 	Versions []string // served or not
+	Keep     bool     // OLM v1 leaves it in place when the next bundle lacks it
 }
 
 // Bundle is a node of the upgrade graph.

@@ -112,7 +112,7 @@ func (m model) lookup(name string) (crd *CRD, unread bool) {
 type fact struct{ at, version, by string }
 
 // walk follows a cluster that has arrived at a bundle with the given facts.
-func (m model) walk(at string, held []fact, v0 bool, seen map[string]bool, facts map[fact]bool) {
+func (m model) walk(at string, held []fact, v0, kept bool, seen map[string]bool, facts map[fact]bool) {
 	crd, unread := m.lookup(at)
 	switch {
 	case crd != nil:
@@ -122,9 +122,10 @@ func (m model) walk(at string, held []fact, v0 bool, seen map[string]bool, facts
 		if f := (fact{version: crd.Storage, by: at}); !slices.Contains(held, f) {
 			held = append(slices.Clone(held), f)
 		}
-	case !unread && !v0:
+	case !unread && !v0 && !kept:
 		held = nil
 	}
+	kept = !unread && (crd == nil || crd.Keep)
 	key := fmt.Sprint(at, held)
 	if seen[key] {
 		return
@@ -135,7 +136,7 @@ func (m model) walk(at string, held []fact, v0 bool, seen map[string]bool, facts
 	}
 	for _, e := range m.edges {
 		if e.From == at && !e.Refused {
-			m.walk(e.To, held, v0, seen, facts)
+			m.walk(e.To, held, v0, kept, seen, facts)
 		}
 	}
 }
@@ -143,7 +144,7 @@ func (m model) walk(at string, held []fact, v0 bool, seen map[string]bool, facts
 func (m model) facts(v0 bool) map[fact]bool {
 	facts, seen := map[fact]bool{}, map[string]bool{}
 	for _, b := range m.bundles {
-		m.walk(b.Name, nil, v0, seen, facts)
+		m.walk(b.Name, nil, v0, false, seen, facts)
 	}
 	return facts
 }
@@ -184,7 +185,7 @@ func drawGraph(t *rapid.T, crds, versions []string) ([]Bundle, []Edge) {
 		for _, name := range crds {
 			listed := rapid.Permutation(versions).Draw(t, "versions")[rapid.IntRange(0, 2).Draw(t, "dropped"):]
 			if !oneIn(6) {
-				bundles[i].CRDs = append(bundles[i].CRDs, CRD{name, listed[0], listed})
+				bundles[i].CRDs = append(bundles[i].CRDs, CRD{name, listed[0], listed, oneIn(4)})
 			}
 		}
 	}

@@ -28,7 +28,7 @@ type CSV struct {
 func crdMask() tree.Mask {
 	return tree.Mask{
 		"customresourcedefinitions": {"owned": {"name": nil}},
-		"webhookdefinitions":        {"type": nil, "conversionCRDs": nil},
+		"webhookdefinitions":        {"type": nil, "conversionCRDs": nil, "admissionReviewVersions": nil},
 	}
 }
 
@@ -40,7 +40,7 @@ func specMask() tree.Mask {
 		"installModes":              {"type": nil, "supported": nil},
 		"install":                   {"spec": {"deployments": {"name": nil}}},
 		"webhookdefinitions": {
-			"type": nil, "conversionCRDs": nil, "generateName": nil, "deploymentName": nil,
+			"type": nil, "conversionCRDs": nil, "admissionReviewVersions": nil, "generateName": nil, "deploymentName": nil,
 			"rules": {"apiGroups": nil, "resources": nil},
 		},
 	}
@@ -111,4 +111,14 @@ func (c *CSV) Converted() []string {
 		}
 	}
 	return names
+}
+
+// ConversionWebhook returns the webhook that converts a CRD, or nil.
+func (c *CSV) ConversionWebhook(crd string) *v1alpha1.WebhookDescription {
+	for i, webhook := range c.Spec.WebhookDefinitions {
+		if webhook.Type == v1alpha1.ConversionWebhook && slices.Contains(webhook.ConversionCRDs, crd) {
+			return &c.Spec.WebhookDefinitions[i]
+		}
+	}
+	return nil
 }

@@ -23,7 +23,7 @@ func Code(s string) string {
 // disagree on when a backslash keeps one from ending the cell.
 func CodeCell(s string) string { return Code(strings.ReplaceAll(s, "|", `\u007c`)) }
 
-var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|->?|\.\.)\)?[.,;:]?$`)
+var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|--[a-z]+(?:-[a-z]+)*|->?|\.\.)\)?[.,;:]?$`)
 
 // Markdown returns sentences as Markdown for the middle of a line. Ordinary
 // words stay as they are, and all others go into code spans: a backslash would

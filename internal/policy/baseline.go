@@ -17,8 +17,23 @@ func indexBaseline(baseline *report.Package) map[report.Hop]*report.Edge {
 	return index
 }
 
+// rebuiltBundles names the bundles whose image is not the baseline's.
+func rebuiltBundles(baseline, pkg *report.Package) map[string]bool {
+	if baseline == nil {
+		return nil
+	}
+	images, rebuilt := map[string]string{}, map[string]bool{}
+	for _, b := range baseline.Bundles {
+		images[b.Name] = b.Image
+	}
+	for _, b := range pkg.Bundles {
+		rebuilt[b.Name] = images[b.Name] != b.Image
+	}
+	return rebuilt
+}
+
 // compare marks how an edge has changed, and returns the reasons that are new.
-func (p Policy) compare(e, before *report.Edge, reasons []string) []string {
+func (p Policy) compare(e, before *report.Edge, reasons []string, rebuilt bool) []string {
 	if before == nil {
 		e.Change = report.New
 		return reasons
@@ -37,8 +52,10 @@ func (p Policy) compare(e, before *report.Edge, reasons []string) []string {
 
 	// An edge that was not checked, then or now, is never fixed by that.
 	unchecked := e.Verdict != e.Was && e.Verdict != crdcheck.Accepted && (e.Verdict == crdcheck.Unknown || e.Was == crdcheck.Unknown)
+	// A channel that gains an edge offers it to clusters that never had it.
+	promoted := e.Verdict != crdcheck.Accepted && slices.ContainsFunc(e.Channels, func(c string) bool { return !slices.Contains(before.Channels, c) })
 	switch {
-	case unchecked || e.Verdict.WorseThan(e.Was):
+	case unchecked || rebuilt && e.Verdict == crdcheck.Unknown || promoted || e.Verdict.WorseThan(e.Was):
 		e.Change = report.New
 		return reasons
 	case len(fresh) > 0:
@@ -47,6 +64,10 @@ func (p Policy) compare(e, before *report.Edge, reasons []string) []string {
 		e.Change = report.Fixed
 	default:
 		e.Change = report.Unchanged
+	}
+	// What a waiver let into a saved report counts again once the waiver is gone.
+	if before.Waived && before.Verdict != crdcheck.Unknown {
+		return reasons
 	}
 	return fresh
 }
@@ -62,9 +83,34 @@ func (p Policy) compareStranded(pkg *report.Package, excused map[report.Hop]bool
 		s.Change = report.Unchanged
 		if !was[[2]string{s.Channel, s.Bundle}] {
 			s.Change = report.New
-			s.Fails = p.FailOn != report.FailNever && !excused[s.BlockedBy] && !p.Waivers.applyToStranded(pkg.Name, s.Bundle)
+			s.Fails = p.FailOn != report.FailOnNever && !excused[s.BlockedBy] && !p.Waivers.applyToStranded(pkg.Name, s.Bundle)
 		}
 	}
+}
+
+func (p Policy) compareProblems(pkg *report.Package) {
+	for i, problem := range pkg.Problems {
+		pkg.Problems[i].New = problem.New || !slices.ContainsFunc(p.Baseline.Problems, func(old report.Problem) bool {
+			return old.Kind == problem.Kind && old.Channel == problem.Channel && old.Bundle == problem.Bundle
+		})
+	}
+}
+
+// RemovedChannels lists, as problems, the baseline's channels that a package has lost.
+func (p Policy) RemovedChannels(pkg *report.Package) []report.Problem {
+	if p.Baseline == nil {
+		return nil
+	}
+	var problems []report.Problem
+	for _, old := range p.Baseline.Channels {
+		if !slices.ContainsFunc(pkg.Channels, func(c report.Channel) bool { return c.Name == old.Name }) {
+			problems = append(problems, report.Problem{
+				Kind: "channel-removed", Channel: old.Name, New: true,
+				Message: "channel " + old.Name + " is gone, so its subscribers get no upgrade until they switch to another",
+			})
+		}
+	}
+	return problems
 }
 
 // Withdrawn lists the baseline's failing edges that a package, judged in
@@ -74,11 +120,12 @@ func (p Policy) Withdrawn(pkg *report.Package) []report.Hop {
 		return nil
 	}
 	now := indexBaseline(pkg)
+	failsOnConditional := p.FailOn == report.FailOnConditional || p.FailOn == report.FailOnHazard
 	var hops []report.Hop
 	for i := range p.Baseline.Edges {
 		e := &p.Baseline.Edges[i]
 		was := p.Verdict(e.Gates)
-		if now[hopOf(e)] == nil && (was == crdcheck.Rejected || was == crdcheck.Conditional && p.FailOn == report.FailOnConditional) {
+		if now[hopOf(e)] == nil && (was == crdcheck.Rejected || was == crdcheck.Conditional && failsOnConditional) {
 			hops = append(hops, hopOf(e))
 		}
 	}

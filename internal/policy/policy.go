@@ -18,6 +18,9 @@ type Policy struct {
 	// Baseline is the package as it was, and empty if it is new. It is nil when
 	// the run has no baseline.
 	Baseline *report.Package
+	// BaselineIsCatalog excuses an unknown edge that a change to the catalog did
+	// not touch. A saved report cannot: it may date from the same outage.
+	BaselineIsCatalog bool
 }
 
 // Apply marks what fails in a package. It reports whether an edge that counts
@@ -27,29 +30,35 @@ func (p Policy) Apply(pkg *report.Package) (incomplete bool) {
 	for i := range pkg.Findings {
 		findings[pkg.Findings[i].ID] = &pkg.Findings[i]
 	}
-	before := indexBaseline(p.Baseline)
+	before, rebuilt := indexBaseline(p.Baseline), rebuiltBundles(p.Baseline, pkg)
 	excused := map[report.Hop]bool{}
 	for i := range pkg.Edges {
 		e := &pkg.Edges[i]
 		reasons := p.reasons(e, findings)
 		counted := reasons
 		if p.Baseline != nil {
-			counted = p.compare(e, before[hopOf(e)], reasons)
+			counted = p.compare(e, before[hopOf(e)], reasons, rebuilt[e.From] || rebuilt[e.To])
 		}
-		waived := p.Waivers.apply(pkg.Name, e, findings)
+		waived := p.Waivers.apply(pkg.Name, e, findings, reasons)
 		unwaived := func(id string) bool { return !waived[id] }
 		if len(counted) > 0 {
 			e.Fails = slices.ContainsFunc(counted, unwaived)
 			e.Waived = !e.Fails
 		}
+		if e.Fails && p.Baseline != nil {
+			e.Change = report.New // its waiver may be all that changed
+		}
 		excused[hopOf(e)] = e.Waived || !slices.ContainsFunc(reasons, unwaived)
-		if e.Verdict == crdcheck.Unknown && e.Change != report.Unchanged && p.FailOn != report.FailNever && !e.Fails {
+		// One CRD may be rejected and excused while another could not be compared.
+		unchecked := e.Verdict == crdcheck.Unknown || e.Error != ""
+		if unchecked && (e.Change != report.Unchanged || !p.BaselineIsCatalog) && p.FailOn != report.FailOnNever && !e.Fails {
 			e.Waived = p.Waivers.applyToUnknown(pkg.Name, e)
 			incomplete = incomplete || !e.Waived
 		}
 	}
 	if p.Baseline != nil {
 		p.compareStranded(pkg, excused)
+		p.compareProblems(pkg)
 	}
 	return incomplete
 }
@@ -68,11 +77,14 @@ func (p Policy) reasons(e *report.Edge, findings map[string]*crdcheck.Finding) [
 }
 
 func (p Policy) over(e *report.Edge, f *crdcheck.Finding) bool {
+	stops := (e.Verdict == crdcheck.Rejected || e.Verdict == crdcheck.Conditional) && p.Verdict(f.Gates) != ""
 	switch p.FailOn {
 	case report.FailOnBreaking:
 		return f.Impact == crdcheck.Breaking || e.Gates.APIServer == crdcheck.Rejected && f.Gates.APIServer == crdcheck.Rejected
+	case report.FailOnHazard:
+		return stops || f.Hazard || f.Impact == crdcheck.Breaking
 	case report.FailOnConditional:
-		return (e.Verdict == crdcheck.Rejected || e.Verdict == crdcheck.Conditional) && p.Verdict(f.Gates) != ""
+		return stops
 	case report.FailOnRejected:
 		return e.Verdict == crdcheck.Rejected && p.Verdict(f.Gates) == crdcheck.Rejected
 	}

@@ -61,14 +61,14 @@ func outcome(t *testing.T, p Policy, pkg *report.Package, waivers ...report.Waiv
 
 func TestThresholds(t *testing.T) {
 	const pass, fail, incomplete = report.Pass, report.Fail, report.Incomplete
-	levels := []report.FailOn{report.FailOnConditional, report.FailOnRejected, report.FailOnBreaking, report.FailNever}
+	levels := []report.FailOn{report.FailOnHazard, report.FailOnConditional, report.FailOnRejected, report.FailOnBreaking, report.FailOnNever}
 	for id, want := range map[string][]report.Outcome{
-		"break":   {fail, fail, fail, pass},
-		"refusal": {fail, fail, fail, pass},
-		"mild":    {fail, fail, pass, pass},
-		"history": {fail, pass, pass, pass},
-		"hazard":  {pass, pass, pass, pass},
-		"unknown": {incomplete, incomplete, incomplete, pass},
+		"break":   {fail, fail, fail, fail, pass},
+		"refusal": {fail, fail, fail, fail, pass},
+		"mild":    {fail, fail, fail, pass, pass},
+		"history": {fail, fail, pass, pass, pass},
+		"hazard":  {fail, pass, pass, pass, pass},
+		"unknown": {incomplete, incomplete, incomplete, incomplete, pass},
 	} {
 		for i, level := range levels {
 			if got := outcome(t, Policy{FailOn: level}, withEdge(id)); got != want[i] {
@@ -108,24 +108,45 @@ func TestEveryReasonNeedsAWaiver(t *testing.T) {
 	}
 }
 
+func TestWaiverDoesNotHideWhatWasNotCompared(t *testing.T) {
+	pkg := withEdge("break")
+	pkg.Edges[0].Error = "another CRD could not be compared"
+	if got := outcome(t, Policy{FailOn: report.FailOnRejected}, pkg, report.Waiver{Finding: "break"}); got != report.Incomplete {
+		t.Errorf("got %s", got)
+	}
+}
+
+func inChannel(name string, p *report.Package) *report.Package {
+	p.Edges[0].Channels = []string{name}
+	return p
+}
+
+func withImage(image string, p *report.Package) *report.Package {
+	p.Bundles = []report.Bundle{{Name: p.Edges[0].To, Image: image}}
+	return p
+}
+
 func TestOnlyWhatIsNewFails(t *testing.T) {
 	for name, test := range map[string]struct {
 		was, is *report.Package
 		change  report.Change
 		want    report.Outcome
 	}{
-		"the same failure":       {withEdge("break"), withEdge("break"), report.Unchanged, report.Pass},
-		"a new edge":             {&report.Package{}, withEdge("break"), report.New, report.Fail},
-		"a worse verdict":        {withEdge("history"), withEdge("history", "mild"), report.New, report.Fail},
-		"a further reason":       {withEdge("break"), withEdge("break", "mild"), report.New, report.Fail},
-		"a further hazard":       {withEdge("break"), withEdge("break", "hazard"), report.Unchanged, report.Pass},
-		"mended":                 {withEdge("break"), withEdge(), report.Fixed, report.Pass},
-		"no longer checked":      {withEdge("break"), withEdge("unknown"), report.New, report.Incomplete},
-		"still not checked":      {withEdge("unknown"), withEdge("unknown"), report.Unchanged, report.Pass},
-		"checked, and it fails":  {withEdge("unknown"), withEdge("break"), report.New, report.Fail},
-		"checked, and it passes": {withEdge("unknown"), withEdge(), report.Fixed, report.Pass},
+		"the same failure":         {withEdge("break"), withEdge("break"), report.Unchanged, report.Pass},
+		"a new edge":               {&report.Package{}, withEdge("break"), report.New, report.Fail},
+		"a worse verdict":          {withEdge("history"), withEdge("history", "mild"), report.New, report.Fail},
+		"a further reason":         {withEdge("break"), withEdge("break", "mild"), report.New, report.Fail},
+		"a further hazard":         {withEdge("break"), withEdge("break", "hazard"), report.Unchanged, report.Pass},
+		"promoted":                 {withEdge("break"), inChannel("stable", withEdge("break")), report.New, report.Fail},
+		"rebuilt, and not checked": {withEdge("unknown"), withImage("other", withEdge("unknown")), report.New, report.Incomplete},
+		"rebuilt, and the same":    {withEdge("break"), withImage("other", withEdge("break")), report.Unchanged, report.Pass},
+		"mended":                   {withEdge("break"), withEdge(), report.Fixed, report.Pass},
+		"no longer checked":        {withEdge("break"), withEdge("unknown"), report.New, report.Incomplete},
+		"still not checked":        {withEdge("unknown"), withEdge("unknown"), report.Unchanged, report.Pass},
+		"checked, and it fails":    {withEdge("unknown"), withEdge("break"), report.New, report.Fail},
+		"checked, and it passes":   {withEdge("unknown"), withEdge(), report.Fixed, report.Pass},
 	} {
-		got := outcome(t, Policy{FailOn: report.FailOnRejected, Baseline: test.was}, test.is)
+		got := outcome(t, Policy{FailOn: report.FailOnRejected, Baseline: test.was, BaselineIsCatalog: true}, test.is)
 		if change := test.is.Edges[0].Change; got != test.want || change != test.change {
 			t.Errorf("%s: got %s and %s, want %s and %s", name, got, change, test.want, test.change)
 		}

@@ -82,7 +82,7 @@ func (w *waiver) fitsFinding(f *crdcheck.Finding) bool {
 
 // apply lists on the edge the waivers that cover any of its findings, and
 // returns the findings covered.
-func (ws *Waivers) apply(pkg string, e *report.Edge, findings map[string]*crdcheck.Finding) map[string]bool {
+func (ws *Waivers) apply(pkg string, e *report.Edge, findings map[string]*crdcheck.Finding, reasons []string) map[string]bool {
 	var waived map[string]bool
 	for i, w := range ws.list {
 		if !w.fitsEdge(pkg, e.From, e.To) {
@@ -91,8 +91,8 @@ func (ws *Waivers) apply(pkg string, e *report.Edge, findings map[string]*crdche
 		applies := false
 		for _, id := range e.Findings {
 			f := findings[id]
-			// A waiver for a whole edge has nothing to do with mere hazards and notes.
-			if w.fitsFinding(f) && (selectsFindings(w.Waiver) || f.Gates != crdcheck.Gates{} || f.Impact == crdcheck.Breaking) {
+			// A waiver for a whole edge has nothing to do with hazards and notes that fail nothing.
+			if w.fitsFinding(f) && (selectsFindings(w.Waiver) || f.Gates != crdcheck.Gates{} || slices.Contains(reasons, id)) {
 				if waived == nil {
 					waived = map[string]bool{}
 				}

@@ -4,23 +4,12 @@ import (
 	"bytes"
 	"testing"
 
-	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"pgregory.net/rapid"
-	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/schema"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 )
-
-func parse(t *testing.T, text string) *schema.Node {
-	t.Helper()
-	var props v1.JSONSchemaProps
-	if err := yaml.UnmarshalStrict([]byte("{"+text+"}"), &props); err != nil {
-		t.Fatal(err)
-	}
-	return schema.FromProps(&props)
-}
 
 func TestTreeStandsForItsSchema(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
@@ -56,7 +45,7 @@ func TestWhatEachDigestSees(t *testing.T) {
 		{"additionalProperties: {}", "not: {}", sees{true, true, true}},
 		{"allOf: [{}]", "anyOf: [{}]", sees{true, true, true}},
 	} {
-		a, b := parse(t, c.a), parse(t, c.b)
+		a, b := schemagen.Parse(t, c.a), schemagen.Parse(t, c.b)
 		if got := (sees{a.Hash != b.Hash, a.Shape != b.Shape, a.Local != b.Local}); got != c.want {
 			t.Errorf("{%s} against {%s}: %+v, want %+v", c.a, c.b, got, c.want)
 		}
@@ -64,7 +53,7 @@ func TestWhatEachDigestSees(t *testing.T) {
 }
 
 func TestRulesAndDefaultsShowFromAbove(t *testing.T) {
-	n := parse(t, "properties: {a: {items: {default: 1}}, b: {additionalProperties: {x-kubernetes-validations: [{rule: self}]}}}")
+	n := schemagen.Parse(t, "properties: {a: {items: {default: 1}}, b: {additionalProperties: {x-kubernetes-validations: [{rule: self}]}}}")
 	a, b := n.Property("a"), n.Property("b")
 	if !n.HasDefaults || !n.HasRules || !a.HasDefaults || a.HasRules || b.HasDefaults || !b.HasRules {
 		t.Errorf("defaults: %v %v %v, rules: %v %v %v", n.HasDefaults, a.HasDefaults, b.HasDefaults, n.HasRules, a.HasRules, b.HasRules)
@@ -72,7 +61,7 @@ func TestRulesAndDefaultsShowFromAbove(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
-	root := parse(t, `title: root, properties: {a: {items: {additionalProperties: {title: value}}}, "a.b": {title: dotted}}`)
+	root := schemagen.Parse(t, `title: root, properties: {a: {items: {additionalProperties: {title: value}}}, "a.b": {title: dotted}}`)
 	items, values := schema.Step{Kind: schema.IntoItems}, schema.Step{Kind: schema.IntoValues}
 	for _, c := range []struct {
 		path        schema.Path

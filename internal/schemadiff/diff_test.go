@@ -10,22 +10,12 @@ import (
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"pgregory.net/rapid"
-	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/schema"
 	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 )
-
-func parse(t *testing.T, text string) *schema.Node {
-	t.Helper()
-	var props v1.JSONSchemaProps
-	if err := yaml.UnmarshalStrict([]byte("{"+text+"}"), &props); err != nil {
-		t.Fatal(err)
-	}
-	return schema.FromProps(&props)
-}
 
 // keywords lists every keyword that Kubernetes knows, in the order of its struct.
 func keywords() []string {
@@ -95,7 +85,7 @@ func TestEveryKeywordHasARule(t *testing.T) {
 			continue
 		}
 		// Inside a map value, every keyword counts.
-		without, with := parse(t, "additionalProperties: {}"), parse(t, "additionalProperties: {"+keyword+": "+rule.value+"}")
+		without, with := schemagen.Parse(t, "additionalProperties: {}"), schemagen.Parse(t, "additionalProperties: {"+keyword+": "+rule.value+"}")
 		got := slices.Concat(kinds(schemadiff.Diff(without, with)), kinds(schemadiff.Diff(with, without)))
 		if want := []schemadiff.Kind{rule.added, cmp.Or(rule.removed, rule.added)}; !slices.Equal(got, want) {
 			t.Errorf("adding and removing %s gives %v, want %v", keyword, got, want)
@@ -161,7 +151,7 @@ func TestOneChangeForEachCause(t *testing.T) {
 		},
 	} {
 		var got []string
-		for _, change := range schemadiff.Diff(parse(t, c.old), parse(t, c.next)) {
+		for _, change := range schemadiff.Diff(schemagen.Parse(t, c.old), schemagen.Parse(t, c.next)) {
 			got = append(got, fmt.Sprintf("%s %s %s %s", change.Kind, change.Path, []byte(change.Old), []byte(change.New)))
 		}
 		if got := strings.Join(got, "; "); got != c.want {

@@ -114,7 +114,7 @@ func (s *Survey) carry(edges []history.Edge) [][]history.Loss {
 }
 
 func historyCRD(c *crd.CRD) history.CRD {
-	described := history.CRD{Name: c.Name(), Storage: c.Storage()}
+	described := history.CRD{Name: c.Name(), Storage: c.Storage(), Keep: c.Kept()}
 	for _, version := range c.Versions() {
 		described.Versions = append(described.Versions, version.Name)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/findingid"
@@ -13,19 +14,26 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/kubeversion"
 	"github.com/catalog-audit/catalog-audit/internal/ruleid"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
 )
 
 // extraFindings are those that need more than two sets of CRDs: the path that
 // led to an edge, or the rest of a bundle.
 type extraFindings struct {
 	*Survey
-	byID     map[string]*crdcheck.Finding
-	byTarget map[string][]*crdcheck.Finding
-	storedBy map[*crdcheck.Finding]map[string]bool
+	byID      map[string]*crdcheck.Finding
+	byTarget  map[string][]*crdcheck.Finding
+	storedBy  map[*crdcheck.Finding]map[string]bool
+	sources   func() map[string][]string // of the edges into each bundle
+	anyUnread bool
 }
 
 func newExtraFindings(s *Survey) *extraFindings {
-	return &extraFindings{s, map[string]*crdcheck.Finding{}, map[string][]*crdcheck.Finding{}, map[*crdcheck.Finding]map[string]bool{}}
+	return &extraFindings{
+		Survey: s, sources: sync.OnceValue(s.sourcesByTarget),
+		anyUnread: slices.ContainsFunc(s.graph.Edges(), func(e graph.Edge) bool { return s.unreadable(e.From) != nil }),
+		byID:      map[string]*crdcheck.Finding{}, byTarget: map[string][]*crdcheck.Finding{}, storedBy: map[*crdcheck.Finding]map[string]bool{},
+	}
 }
 
 // shared returns the one copy of a finding.
@@ -53,6 +61,9 @@ func (x *extraFindings) addTo(e *judgedEdge, losses []history.Loss) {
 		}
 		e.gates, e.findings = e.gates.Merge(gates), append(e.findings, finding)
 	}
+	if x.anyUnread {
+		x.addUnreadHistory(e, losses)
+	}
 	was, is := x.subject.Contents[e.From].MinKubeVersion, x.subject.Contents[e.To].MinKubeVersion
 	if was != is && kubeversion.Raised(was, is) {
 		e.findings = append(e.findings, x.shared(crdcheck.Finding{
@@ -73,9 +84,7 @@ func (s *Survey) lossGates(target string, loss history.Loss) crdcheck.Gates {
 	}
 	gates.APIServer = crdcheck.Conditional
 	// The preflight does not look at v1beta1 manifests.
-	if slices.ContainsFunc(s.subject.Contents[target].CRDs, func(c *crdcheck.CRD) bool {
-		return c.Name() == loss.CRD && !(*crd.CRD)(c).Origin().V1beta1
-	}) {
+	if c := s.crdOf(target, loss.CRD); c != nil && !c.Origin().V1beta1 {
 		gates.Preflight = crdcheck.Conditional
 	}
 	return gates

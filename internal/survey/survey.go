@@ -174,6 +174,11 @@ func (s *Survey) outline() *report.Package {
 		}
 		if content.Err != nil {
 			described.Error = content.Err.Error()
+		} else if content.Name != b.Name && content.Name != "" {
+			result.Problems = append(result.Problems, report.Problem{
+				Kind: "wrong-bundle", Bundle: b.Name,
+				Message: "the content of " + b.Name + " is that of " + content.Name + ", and was judged as it is; check the entry's image",
+			})
 		}
 		result.Bundles = append(result.Bundles, described)
 	}
@@ -191,7 +196,7 @@ func (s *Survey) outline() *report.Package {
 	}
 	for _, problem := range s.graph.Problems() {
 		if !p.Contents[problem.Bundle].Pruned || problem.Channel != "" {
-			result.Problems = append(result.Problems, report.Problem(problem))
+			result.Problems = append(result.Problems, report.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
 		}
 	}
 	for _, d := range s.graph.Dangling() {

@@ -20,6 +20,16 @@ type baseline struct {
 	saved   *report.Report
 }
 
+func (b *baseline) packageNames() (names []string) {
+	if b.catalog != nil {
+		return slices.Clone(b.catalog.Names())
+	}
+	for i := range b.saved.Packages {
+		names = append(names, b.saved.Packages[i].Name)
+	}
+	return names
+}
+
 func (r *run) openBaseline(ctx context.Context) error {
 	name := r.options.Baseline
 	if name == "" {
@@ -50,10 +60,10 @@ func (r *run) openBaseline(ctx context.Context) error {
 // warnOfLostPackages only warns, since a catalog under review is often a few
 // packages set against a whole published one.
 func (r *run) warnOfLostPackages() {
-	if r.baseline == nil || r.baseline.catalog == nil || len(r.options.Packages)+len(r.candidates) > 0 {
+	if r.baseline == nil || len(r.options.Packages)+len(r.candidates) > 0 {
 		return
 	}
-	lost := slices.DeleteFunc(slices.Clone(r.baseline.catalog.Names()), func(name string) bool { return slices.Contains(r.catalog.Names(), name) })
+	lost := slices.DeleteFunc(r.baseline.packageNames(), func(name string) bool { return slices.Contains(r.catalog.Names(), name) })
 	if len(lost) > 5 {
 		lost = append(lost[:4], fmt.Sprintf("%d more", len(lost)-4))
 	}
@@ -91,9 +101,9 @@ func (j *job) loadBaseline(ctx context.Context) error {
 	if published == nil {
 		return err
 	}
-	current := map[string]string{}
+	current := map[string]catalog.Bundle{}
 	for _, b := range j.Bundles {
-		current[b.Name] = b.Fingerprint
+		current[b.Name] = b
 	}
 	fetched := make([]survey.Content, len(published.Bundles))
 	if err := parallel.For(ctx, j.Pulls, len(fetched), func(i int) {
@@ -103,7 +113,7 @@ func (j *job) loadBaseline(ctx context.Context) error {
 	}
 	contents := map[string]survey.Content{}
 	for i, b := range published.Bundles {
-		if contents[b.Name] = fetched[i]; current[b.Name] == "" {
+		if contents[b.Name] = fetched[i]; current[b.Name].Name == "" {
 			fetched[i].Pruned = true
 			j.Bundles, j.contents[b.Name] = append(j.Bundles, b), fetched[i]
 		}
@@ -116,11 +126,11 @@ func (j *job) loadBaseline(ctx context.Context) error {
 }
 
 // fetchPublished keeps a local folder from standing in for a published bundle
-// that the catalog has since replaced, as long as the original can be had.
-func (j *job) fetchPublished(ctx context.Context, listed catalog.Bundle, currentFingerprint string) survey.Content {
-	if currentFingerprint != "" && currentFingerprint != listed.Fingerprint {
-		if content, err := j.fetcher.Published(ctx, listed); err == nil {
-			return survey.Content{Bundle: content}
+// that the catalog has since replaced, which would let the new one excuse itself.
+func (j *job) fetchPublished(ctx context.Context, listed, current catalog.Bundle) survey.Content {
+	if current.Name != "" && current.Fingerprint != listed.Fingerprint {
+		if content, err := j.fetcher.Published(ctx, listed); err == nil || current.Image != listed.Image {
+			return survey.Content{Bundle: content, Err: err}
 		}
 	}
 	content, err := j.fetcher.Bundle(ctx, listed)

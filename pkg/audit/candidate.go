@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/source"
 	"github.com/catalog-audit/catalog-audit/internal/survey"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
 // candidate is a Candidate that has been read.
@@ -42,7 +42,7 @@ func (r *run) readCandidates(ctx context.Context) error {
 		}
 		switch {
 		case pkg == "":
-			return fmt.Errorf("%s: metadata/annotations.yaml names no package; name it with --package", given.Source)
+			return fmt.Errorf("%s has no metadata/annotations.yaml that names a package; give the folder that holds manifests/ and metadata/, or add --package", given.Source)
 		case len(filter) > 0 && !slices.Contains(filter, pkg):
 			return fmt.Errorf("%s belongs to %s, which --package leaves out", given.Source, pkg)
 		case slices.ContainsFunc(r.candidates[pkg], func(c candidate) bool { return c.content.Name == content.Name }):
@@ -61,6 +61,9 @@ func (j *job) insertCandidates() error {
 		entries, err := j.entriesOf(c)
 		if err != nil {
 			return fmt.Errorf("candidate: %s: %w", c.Source, err)
+		}
+		if slices.Contains(j.catalog.BundleNames(j.Name), name) {
+			j.Warn(name + " is in the catalog already, so the candidate stands in for it; a new release needs a new CSV name")
 		}
 		j.Bundles = slices.DeleteFunc(j.Bundles, func(b catalog.Bundle) bool { return b.Name == name })
 		j.Bundles = append(j.Bundles, catalog.Bundle{Name: name, Version: c.content.Version})
@@ -89,7 +92,7 @@ func (j *job) entriesOf(c candidate) (map[string]catalog.Entry, error) {
 	}
 	channels := firstNonEmpty(c.Channels, sortedKeys(listed), c.content.Channels, strings.Fields(j.DefaultChannel))
 	if len(channels) == 0 {
-		return nil, fmt.Errorf("neither it nor the catalog names a channel; name one with --candidate-channel")
+		return nil, errors.New("neither it nor the catalog names a channel; name one with --candidate-channel")
 	}
 	overrides, err := j.overrides(c)
 	if err != nil {
@@ -141,28 +144,4 @@ func firstNonEmpty(lists ...[]string) []string {
 		}
 	}
 	return nil
-}
-
-// auditCandidates judges the edges that touch a candidate.
-func (j *job) auditCandidates(ctx context.Context) (*audited, error) {
-	s, err := j.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := s.Some(ctx, func(from, to string) bool { return j.contents[from].Candidate || j.contents[to].Candidate })
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range j.candidates[j.Name] {
-		if name := c.content.Name; !slices.ContainsFunc(result.Edges, func(e report.Edge) bool { return e.To == name }) {
-			message := "no bundle of the catalog upgrades to " + name + ", so no upgrade to it was checked; name one with --replaces"
-			result.Problems = append(result.Problems, report.Problem{Kind: "no-upgrade", Bundle: name, Message: message})
-			j.Warn(message)
-		}
-	}
-	done := j.conclude(result, false)
-	for _, c := range j.candidates[j.Name] {
-		result.Advice = append(result.Advice, j.adviseRanges(result, c.content.Name)...)
-	}
-	return done, nil
 }

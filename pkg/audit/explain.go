@@ -9,9 +9,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/source"
-	"github.com/catalog-audit/catalog-audit/internal/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/survey"
-	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
@@ -41,40 +39,6 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 		return nil, err
 	}
 	return r.report([]*audited{j.conclude(result, false)}), nil
-}
-
-// Path finds the way from a bundle to the head of each channel that holds it,
-// or of each of Options.Channels, around rejected edges.
-func Path(ctx context.Context, source, from string, options Options) ([]report.Route, error) {
-	options.FailOn = ""
-	r, err := start(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	j, err := r.jobFor(ctx, source, &from)
-	if err != nil {
-		return nil, err
-	}
-	channels, err := j.channelsFor(from)
-	if err != nil {
-		return nil, err
-	}
-	s, err := j.load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := s.All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	routes := make([]report.Route, len(channels))
-	for i, channel := range channels {
-		if routes[i], err = s.Route(ctx, result, channel, from); err != nil {
-			return nil, err
-		}
-	}
-	return routes, nil
 }
 
 // jobFor prepares the package that holds the bundles, and completes their names.
@@ -137,25 +101,4 @@ func channelsHolding(p *catalog.Package, bundle string) []string {
 		}
 	}
 	return names
-}
-
-// channelsFor picks the channels in which to look for a route.
-func (j *job) channelsFor(from string) ([]string, error) {
-	var all, offering []string
-	for _, channel := range j.Channels {
-		all = append(all, channel.Name)
-	}
-	for _, channel := range j.options.Channels {
-		if !slices.Contains(all, channel) {
-			return nil, fmt.Errorf("package %s has no channel %q%s", j.Name, channel, suggest.Hint(channel, all))
-		}
-	}
-	for _, e := range slices.DeleteFunc(survey.Graph(j.Package).Edges(), func(e graph.Edge) bool { return e.From != from }) {
-		offering = append(offering, e.Channels...)
-	}
-	channels := firstNonEmpty(j.options.Channels, channelsHolding(j.Package, from), sortedSet(offering), all)
-	if len(channels) == 0 {
-		return nil, fmt.Errorf("package %s has no channel", j.Name)
-	}
-	return channels, nil
 }

@@ -92,7 +92,11 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 
 // conclude applies the filters and the policy to a surveyed package.
 func (j *job) conclude(result *report.Package, judgedAll bool) *audited {
-	p := policy.Policy{FailOn: j.options.FailOn, Waivers: j.waivers, Verdict: j.surveyOptions(j.Name).Verdict, Baseline: j.before}
+	p := policy.Policy{
+		FailOn: j.options.FailOn, Waivers: j.waivers, Verdict: j.surveyOptions(j.Name).Verdict,
+		Baseline: j.before, BaselineIsCatalog: j.past != nil,
+	}
+	result.Problems = append(result.Problems, p.RemovedChannels(result)...)
 	whole := judgedAll && len(j.options.Channels)+len(j.options.Edges) == 0
 	if whole {
 		result.Withdrawn = p.Withdrawn(result)

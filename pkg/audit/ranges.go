@@ -7,43 +7,36 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/catalog-audit/catalog-audit/internal/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
 // adviseRanges narrows each skipRange of a candidate that takes in a failing source.
 func (j *job) adviseRanges(result *report.Package, name string) []report.RangeAdvice {
-	fails, passes := map[string]bool{}, map[string]bool{}
-	for _, e := range result.Edges {
-		if e.To == name {
-			fails[e.From] = e.Fails || e.Verdict == crdcheck.Rejected
-			passes[e.From] = !fails[e.From] && e.Verdict != crdcheck.Unknown
-		}
-	}
-	var ranges []string
-	for _, channel := range j.Channels {
-		for _, entry := range channel.Entries {
-			if entry.Name == name {
-				ranges = append(ranges, entry.SkipRange)
-			}
-		}
-	}
 	var advice []report.RangeAdvice
-	for _, text := range sortedSet(ranges) {
-		within, err := semver.ParseRange(text)
-		if err != nil {
+	for _, channel := range j.Channels {
+		i := slices.IndexFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == name })
+		if i < 0 || channel.Entries[i].SkipRange == "" {
 			continue
 		}
-		var versions []rangeVersion
-		needed := false
-		for _, b := range result.Bundles {
-			if version, err := semver.Parse(b.Version); err == nil {
-				needed = needed || within(version) && fails[b.Name]
-				versions = append(versions, rangeVersion{version, within(version) && passes[b.Name], b.Name == name})
+		passes, needed := map[string]bool{}, false
+		for _, e := range result.Edges {
+			if e.To == name && slices.Contains(e.Channels, channel.Name) && slices.Contains(e.Via, string(graph.SkipRange)) {
+				fails := e.Fails || e.Verdict == crdcheck.Rejected
+				passes[e.From], needed = !fails && e.Verdict != crdcheck.Unknown, needed || fails
 			}
 		}
-		if needed {
-			advice = append(advice, report.RangeAdvice{Bundle: name, SkipRange: text, Widest: widestRange(versions)})
+		var versions []rangeVersion
+		for _, b := range result.Bundles {
+			if version, err := semver.Parse(b.Version); err == nil {
+				versions = append(versions, rangeVersion{version, passes[b.Name], b.Name == name})
+			}
+		}
+		narrower := report.RangeAdvice{Bundle: name, SkipRange: channel.Entries[i].SkipRange, Widest: widestRange(versions)}
+		if needed && !slices.Contains(advice, narrower) {
+			advice = append(advice, narrower)
 		}
 	}
 	return advice

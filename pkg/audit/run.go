@@ -52,7 +52,7 @@ func (r *run) open(ctx context.Context, name string) (err error) {
 		return err
 	}
 	if err := r.openBaseline(ctx); err != nil {
-		return fmt.Errorf("baseline: %w", err)
+		return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
 	}
 	if err := r.readCandidates(ctx); err != nil {
 		return fmt.Errorf("candidate: %w", err)
@@ -75,7 +75,7 @@ func (r *run) selectPackages() ([]string, error) {
 	for _, name := range names {
 		channels := r.catalog.Channels(name)
 		for _, c := range r.candidates[name] {
-			channels = slices.Concat(channels, c.Channels)
+			channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.content.Channels))
 		}
 		if known = append(known, channels...); slices.ContainsFunc(channels, r.wantsChannel) {
 			selected = append(selected, name)

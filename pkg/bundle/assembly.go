@@ -125,20 +125,20 @@ func (a *assembly) requireComplete() {
 
 func (a *assembly) finish() (*Bundle, error) {
 	b := a.bundle
-	var converted []string
 	if csv := a.csv; csv != nil {
 		b.Name, b.Version, b.MinKubeVersion, b.Examples = csv.Name, csv.Version, csv.MinKubeVersion, csv.Examples
 		b.Replaces, b.Skips, b.SkipRange = csv.Replaces, csv.Skips, csv.SkipRange
 		b.Obstacles = append(b.Obstacles, csvObstacles(csv)...)
-		converted = csv.Converted()
 	}
 	if a.err != nil {
 		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version}, a.err
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.crds)) {
 		c := a.crds[name].crd
-		if slices.Contains(converted, name) {
-			c = c.WithCSVWebhook()
+		if a.csv != nil {
+			if webhook := a.csv.ConversionWebhook(name); webhook != nil {
+				c = c.WithCSVWebhook(webhook.AdmissionReviewVersions...)
+			}
 		}
 		b.CRDs = append(b.CRDs, (*crdcheck.CRD)(c))
 	}

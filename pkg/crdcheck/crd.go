@@ -1,10 +1,6 @@
 package crdcheck
 
-import (
-	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/catalog-audit/catalog-audit/internal/crd"
-)
+import "github.com/catalog-audit/catalog-audit/internal/crd"
 
 // CRD is a CustomResourceDefinition, ready to be compared. It is immutable.
 type CRD crd.CRD
@@ -19,7 +15,8 @@ func Parse(document []byte) (*CRD, error) {
 // Name is the CRD's metadata.name.
 func (c *CRD) Name() string { return c.unwrap().Name() }
 
-// Manifest returns a copy of the CRD as OLM applies it, in apiextensions v1.
-func (c *CRD) Manifest() *v1.CustomResourceDefinition { return c.unwrap().Manifest().DeepCopy() }
+// WithConversionWebhook returns the CRD as OLM applies it when the CSV defines a
+// conversion webhook for it. Package bundle does this itself.
+func (c *CRD) WithConversionWebhook() *CRD { return (*CRD)(c.unwrap().WithCSVWebhook()) }
 
 func (c *CRD) unwrap() *crd.CRD { return (*crd.CRD)(c) }

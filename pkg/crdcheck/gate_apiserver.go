@@ -19,7 +19,7 @@ func (j judgement) apiServerGate() {
 		j.report(Finding{Rule: ruleid.CRDTooLarge, New: jsonText("etcd"), Gates: refused, Message: "the CRD is over the 1.5 MiB that etcd stores by default"})
 	}
 	check := j.server.Check
-	if j.next.Origin().V1beta1 && !j.v1beta1Installs() {
+	if j.next.Origin().V1beta1 && !j.v1beta1Installs() || j.next.Origin().Size > apiserver.MaxRequestBytes {
 		check = j.server.CheckHeads // no server will read these schemas
 	}
 	for _, refusal := range check(j.old, j.next) {
@@ -29,6 +29,21 @@ func (j judgement) apiServerGate() {
 		finding := j.explainRefusal(refusal)
 		finding.Gates = refused
 		j.report(finding)
+	}
+	if j.next.CSVWebhook() && j.next.ManifestWebhook() {
+		j.manifestConversion()
+	}
+}
+
+// manifestConversion covers classic OLM, which applies the manifest's own
+// conversion settings first, and those of the CSV only later.
+func (j judgement) manifestConversion() {
+	for _, refusal := range j.server.CheckHeads(j.old, j.next.Unwired()) {
+		if strings.HasPrefix(refusal.Field, "spec.conversion") {
+			finding := j.explainRefusal(refusal)
+			finding.Gates.OLMv0 = Rejected
+			j.report(finding)
+		}
 	}
 }
 
@@ -56,8 +71,10 @@ func (j judgement) v1beta1Installs() bool {
 	finding.Hazard = true
 	j.report(finding)
 	if hasDefaults(j.next) && (j.old == nil || !hasDefaults(j.old)) {
-		const text = "defaults cannot be introduced through apiextensions.k8s.io/v1beta1"
-		j.report(Finding{Rule: ruleid.CRDInvalid, New: jsonText(text), Message: text, Gates: Gates{APIServer: Rejected}})
+		j.report(Finding{
+			Rule: ruleid.CRDInvalid, New: jsonText("default"), Gates: Gates{APIServer: Rejected},
+			Message: "defaults cannot be introduced through apiextensions.k8s.io/v1beta1",
+		})
 	}
 	return true
 }
@@ -78,8 +95,10 @@ func (j judgement) explainRefusal(refusal apiserver.Refusal) Finding {
 			return Finding{Rule: ruleid.KindChanged, Old: jsonText(was), New: jsonText(is), Message: fmt.Sprintf("kind changed from %s to %s", was, is)}
 		}
 	}
-	text := refusal.Field + ": " + refusal.Message
-	return Finding{Rule: ruleid.CRDInvalid, New: jsonText(text), Message: "the API server refuses " + text}
+	return Finding{
+		Rule: ruleid.CRDInvalid, New: jsonText(refusal.Field + ": " + refusal.Kind),
+		Message: "the API server refuses " + refusal.Field + ": " + refusal.Message,
+	}
 }
 
 func (j judgement) dropsStorage() bool {

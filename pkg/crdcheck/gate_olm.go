@@ -51,8 +51,7 @@ func (j judgement) explainCRDWide(check string, errors []string) Finding {
 	case "storedVersionRemoval":
 		return j.storedVersionRemoved()
 	}
-	text := check + ": " + strings.Join(errors, "; ")
-	return Finding{Rule: ruleid.PreflightOther, New: jsonText(text), Message: "the preflight fails with " + text}
+	return Finding{Rule: ruleid.PreflightOther, New: jsonText(check), Message: "the preflight fails with " + check + ": " + strings.Join(errors, "; ")}
 }
 
 // v0Validates reports whether classic OLM would fail on an invalid object of a version.

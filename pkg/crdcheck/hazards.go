@@ -19,10 +19,9 @@ func (j judgement) hazard(rule, version, message string) {
 }
 
 func (j judgement) removedCRD() {
-	const policy = "helm.sh/resource-policy"
-	if j.old.Head().Annotations[policy] == "keep" {
+	if j.old.Kept() {
 		j.report(Finding{
-			Rule: ruleid.CRDRemoved, Old: jsonText(policy + ": keep"),
+			Rule: ruleid.CRDRemoved, Old: jsonText(crd.KeepAnnotation + ": keep"),
 			Message: "the CRD left the bundle, but is annotated to be kept: it and its objects stay, with no operator",
 		})
 		return

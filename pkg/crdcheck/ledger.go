@@ -31,9 +31,16 @@ type entry struct {
 	finding *Finding
 	rank    int // in the order of CompareFindings
 
-	first    *pair
+	// first words the finding. A witness is sought on firstHarmful, then on
+	// lastHarmful. Those are unset if the change is harmless to every pair.
+	first, firstHarmful, lastHarmful encounter
+}
+
+// encounter is what an entry keeps of one sighting.
+type encounter struct {
+	pair     *pair
 	change   *impact.Case
-	harmless string // empty unless the change is harmless to every pair
+	harmless string
 }
 
 func (l *ledger) record(p *pair, s *sighting) *entry {
@@ -50,21 +57,19 @@ func (l *ledger) record(p *pair, s *sighting) *entry {
 		if l.entries == nil {
 			l.entries = map[[sha256.Size]byte]*entry{}
 		}
-		e = &entry{finding: &Finding{ID: facts.ID()}, harmless: s.harmless}
+		e = &entry{finding: &Finding{ID: facts.ID()}}
 		l.entries[sum] = e
 	}
 	id, gates, hazard := e.finding.ID, e.finding.Gates.Merge(s.Gates), e.finding.Hazard || s.Hazard
-	if e.first == nil || p.order < e.first.order {
-		*e.finding, e.first, e.change = s.Finding, p, nil
-		if s.change != nil {
-			e.change = new(*s.change)
-		}
-		if e.harmless != "" {
-			e.harmless = s.harmless
-		}
+	met := encounter{p, s.change, s.harmless}
+	if e.first.pair == nil || p.order < e.first.pair.order {
+		*e.finding, e.first = s.Finding, met
 	}
-	if s.harmless == "" {
-		e.harmless = ""
+	if s.harmless == "" && (e.firstHarmful.pair == nil || p.order < e.firstHarmful.pair.order) {
+		e.firstHarmful = met
+	}
+	if s.harmless == "" && (e.lastHarmful.pair == nil || p.order > e.lastHarmful.pair.order) {
+		e.lastHarmful = met
 	}
 	e.finding.ID, e.finding.Gates, e.finding.Hazard = id, gates, hazard
 	return e

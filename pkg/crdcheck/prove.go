@@ -10,10 +10,10 @@ import (
 
 // complete words a schema finding, and works out its impact.
 func (c *checker) complete(e *entry) {
-	if e.change == nil {
+	if e.first.change == nil {
 		return
 	}
-	finding, change := e.finding, &e.change.Change
+	finding, change := e.finding, &e.first.change.Change
 	finding.Message = describe(change)
 	if finding.FromVersion != "" {
 		finding.Message = fmt.Sprintf("from %s to %s, both served with no webhook: %s", finding.FromVersion, finding.Version, finding.Message)
@@ -23,8 +23,8 @@ func (c *checker) complete(e *entry) {
 	}
 	switch {
 	case c.prover == nil:
-	case e.harmless != "":
-		finding.Impact, finding.Detail = Harmless, append(finding.Detail, e.harmless)
+	case e.firstHarmful.pair == nil:
+		finding.Impact, finding.Detail = Harmless, append(finding.Detail, e.first.harmless)
 	default:
 		c.findWitness(e)
 	}
@@ -34,12 +34,18 @@ func (c *checker) findWitness(e *entry) {
 	defer giveUpOnPanic()
 	finding := e.finding
 	finding.Impact = Unproven
+	met := e.firstHarmful
+	w := c.prover.Find(*met.change, met.pair.examples)
+	if w == nil && e.lastHarmful.pair != met.pair {
+		met = e.lastHarmful
+		w = c.prover.Find(*met.change, met.pair.examples)
+	}
 	var effect impact.Effect
-	if w := c.prover.Find(*e.change, e.first.examples); w != nil {
+	if w != nil {
 		finding.Impact, effect = Breaking, w.Effect
 		finding.Witness = &Witness{Outcome: Outcome(w.Outcome), Object: w.Object, Update: w.Update, ReadAs: w.ReadAs, Error: w.Error}
 	}
-	finding.Detail = append(finding.Detail, impact.Consequences(*e.change, effect)...)
+	finding.Detail = append(finding.Detail, impact.Consequences(*met.change, effect)...)
 }
 
 // harmless gives the reason why a change is harmless, or nothing.

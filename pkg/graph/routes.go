@@ -8,11 +8,11 @@ import (
 // State says whether an edge can be taken.
 type State int
 
-// The states of an edge, from best to worst.
+// The states of an edge. Their order means nothing, and any other value counts as Blocked.
 const (
-	Open        State = iota // it goes through
+	Unknown     State = iota // it could not be checked
+	Open                     // it goes through
 	Conditional              // it fails on some clusters
-	Unknown                  // it could not be checked
 	Blocked                  // it fails
 )
 
@@ -31,7 +31,7 @@ type step struct {
 // tolerance is a set of states, one bit each, that a path may pass through.
 type tolerance uint8
 
-func (t tolerance) allows(s State) bool { return s >= Open && s < Blocked && t&(1<<s) != 0 }
+func (t tolerance) allows(s State) bool { return s >= 0 && s < Blocked && t&(1<<s) != 0 }
 
 const anyButBlocked tolerance = 1<<Open | 1<<Conditional | 1<<Unknown
 

@@ -81,7 +81,8 @@ func (v *packageView) newEdges() []*edgeView { return filtered(v.edges, v.isNew)
 // changedPackages returns those with something new, the ones that fail first.
 func changedPackages(views []*packageView) []*packageView {
 	changed := filtered(views, func(v *packageView) bool {
-		return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, Stranded.isNew)
+		return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, Stranded.isNew) ||
+			slices.ContainsFunc(v.Problems, func(p Problem) bool { return p.New })
 	})
 	loud := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).loud) }
 	slices.SortStableFunc(changed, func(a, b *packageView) int {

@@ -145,6 +145,8 @@ type Problem struct {
 	Channel string `json:"channel,omitempty"`
 	Bundle  string `json:"bundle,omitempty"`
 	Message string `json:"message"`
+	// New marks one that the baseline did not have, and all those of a candidate's package.
+	New bool `json:"new,omitempty"`
 }
 
 // Dangling is a channel entry's reference to a bundle that the catalog lacks.

@@ -67,9 +67,11 @@ type FailOn string
 const (
 	FailOnRejected    FailOn = "rejected"
 	FailOnConditional FailOn = "conditional"
+	// FailOnHazard adds hazards and proven breaks to FailOnConditional.
+	FailOnHazard FailOn = "hazard"
 	// FailOnBreaking fails on proven breaks and on API server refusals.
 	FailOnBreaking FailOn = "breaking"
-	FailNever      FailOn = "never"
+	FailOnNever    FailOn = "never"
 )
 
 // Settings are the options that shaped the result.
@@ -105,7 +107,7 @@ type Summary struct {
 	Outcome  Outcome `json:"outcome"`
 	Packages int     `json:"packages"`
 	Bundles  int     `json:"bundles"`
-	// BundlesRead leaves out those that could not be read, or did not need to be.
+	// BundlesRead leaves out those that could not be read.
 	BundlesRead int    `json:"bundlesRead"`
 	Edges       Counts `json:"edges"`
 	// Failing counts the edges and stranded bundles that fail the run.

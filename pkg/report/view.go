@@ -80,11 +80,16 @@ func (v *packageView) viewEdge(e *Edge) *edgeView {
 		if v.isReason(f, e.Gates) {
 			view.reasons = append(view.reasons, f)
 		}
-		if f.Hazard {
+		if v.isHazard(f, e) {
 			view.hazards = append(view.hazards, f)
 		}
 	}
 	return view
+}
+
+// isHazard counts a proven break too, where no gate that counts is sure to stop it.
+func (v *packageView) isHazard(f *crdcheck.Finding, e *Edge) bool {
+	return f.Hazard || f.Impact == crdcheck.Breaking && e.Verdict != crdcheck.Rejected && !v.isReason(f, e.Gates)
 }
 
 // label is a bundle's short name: its version, if no other bundle shares it.
@@ -178,7 +183,7 @@ func (e *edgeView) why() []*crdcheck.Finding {
 // bystanders returns an edge's findings that are neither a reason nor a hazard.
 func (v *packageView) bystanders(e *edgeView) []*crdcheck.Finding {
 	return filtered(mapped(e.Findings, func(id string) *crdcheck.Finding { return v.byID[id] }), func(f *crdcheck.Finding) bool {
-		return f != nil && !f.Hazard && !v.isReason(f, e.Gates)
+		return f != nil && !v.isHazard(f, e.Edge) && !v.isReason(f, e.Gates)
 	})
 }
 

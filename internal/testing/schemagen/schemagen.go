@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"testing"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/schema"
 )
 
 type props = v1.JSONSchemaProps
@@ -146,6 +149,16 @@ func Decode(t *rapid.T, manifest *v1.CustomResourceDefinition) *crd.CRD {
 		t.Fatal(err)
 	}
 	return decoded
+}
+
+// Parse reads a schema's keywords, written as the inside of a YAML flow mapping.
+func Parse(t testing.TB, keywords string) *schema.Node {
+	t.Helper()
+	var s props
+	if err := yaml.UnmarshalStrict([]byte("{"+keywords+"}"), &s); err != nil {
+		t.Fatal(err)
+	}
+	return schema.FromProps(&s)
 }
 
 // JSON encodes a value, or fails the test.

@@ -34,6 +34,22 @@ func Upgrade(t *rapid.T) (old, next *v1.CustomResourceDefinition) {
 	return old, next
 }
 
+// FieldUpgrade draws a CRD with one small field, and a single edit of that field,
+// so that no other change hides its effect.
+func FieldUpgrade(t *rapid.T) (old, next *v1.CustomResourceDefinition) {
+	field := node(t, pick(t, 0, 0, 1))
+	edit := pick(t, append(edits(), editValueKeywords, editValueKeywords, editBounds)...)
+	manifest := func() *definition {
+		return Manifest(map[string]*props{"v1": {Type: "object", Properties: map[string]props{"spec": *field.DeepCopy()}}})
+	}
+	if sometimes(t) {
+		edit(t, &field)
+	}
+	old = manifest()
+	edit(t, &field)
+	return old, manifest()
+}
+
 func unchanged(_ *rapid.T, s *props) *props { return s.DeepCopy() }
 
 // requireAll sets versions apart in the way that crdify words at random.
