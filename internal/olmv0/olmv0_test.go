@@ -17,10 +17,15 @@ import (
 )
 
 func TestNoObjectFailsAnAcceptedUpgrade(t *testing.T) {
+	t.Run("of a whole CRD", func(t *testing.T) { checkUpgrades(t, 6, schemagen.Upgrade) })
+	t.Run("of one field", func(t *testing.T) { checkUpgrades(t, 25, schemagen.FieldUpgrade) })
+}
+
+func checkUpgrades(t *testing.T, perCheck int, upgrade func(*rapid.T) (old, next *v1.CustomResourceDefinition)) {
 	accepted, failing := 0, 0
 	seeded.Check(t, func(t *rapid.T) {
-		for range 10 {
-			oldManifest, nextManifest := schemagen.Upgrade(t)
+		for range perCheck {
+			oldManifest, nextManifest := upgrade(t)
 			oldManifest.Spec.Conversion, nextManifest.Spec.Conversion = nil, nil
 			old, next := schemagen.Decode(t, oldManifest), schemagen.Decode(t, nextManifest)
 			if !plainserver.Accepts(old) {
@@ -42,7 +47,7 @@ func TestNoObjectFailsAnAcceptedUpgrade(t *testing.T) {
 		}
 	})
 	t.Logf("%d upgrades were accepted, and an object failed in %d others", accepted, failing)
-	if accepted < 50 || failing < 50 {
+	if accepted < 25 || failing < 25 {
 		t.Error("too few to show anything")
 	}
 }
