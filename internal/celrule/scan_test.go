@@ -45,7 +45,7 @@ func FuzzScan(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if r := celrule.Scan(text); r.Transition() && !(r.Mentions("oldSelf") && r.MayRead(nil)) {
+		if r := celrule.Scan(text); r.Transition() && (!r.Mentions("oldSelf") || !r.MayRead(nil)) {
 			t.Errorf("%q is a transition rule that reads nothing", text)
 		}
 	})
