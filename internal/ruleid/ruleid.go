@@ -28,6 +28,7 @@ const (
 	WebhookRemoved       = "conversion-webhook-removed"
 	NeedsServerSideApply = "needs-server-side-apply"
 	SchemaNotEnforced    = "schema-not-enforced"
+	PruningBegins        = "pruning-switched-on"
 	ExampleRefused       = "example-refused"
 	MinKubeRaised        = "min-kube-version-raised"
 	MinKubeUnmet         = "min-kube-version-unmet"

@@ -141,6 +141,8 @@ func mayHarm(f *crdcheck.Finding) bool {
 	if f.Keyword != "" {
 		return f.Impact != crdcheck.Harmless
 	}
-	losesAnAPI := []string{ruleid.CRDRemoved, ruleid.ServedVersionRemoved, ruleid.VersionUnserved, ruleid.WebhookRemoved, ruleid.ExampleRefused}
-	return f.Gates.Preflight == crdcheck.Rejected || f.Hazard && slices.Contains(losesAnAPI, f.Rule)
+	losesDataOrAPI := []string{
+		ruleid.CRDRemoved, ruleid.ServedVersionRemoved, ruleid.VersionUnserved, ruleid.WebhookRemoved, ruleid.PruningBegins, ruleid.ExampleRefused,
+	}
+	return f.Gates.Preflight == crdcheck.Rejected || f.Hazard && slices.Contains(losesDataOrAPI, f.Rule)
 }

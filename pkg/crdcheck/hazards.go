@@ -71,6 +71,9 @@ func (j judgement) upgradeHazards() {
 	if j.old.Converts() && !j.next.Converts() && servedSchemasDiffer(j.next) {
 		j.hazard(ruleid.WebhookRemoved, "", "the conversion webhook is gone, but the served versions still differ")
 	}
+	if j.old.Head().Spec.PreserveUnknownFields && !j.next.Head().Spec.PreserveUnknownFields {
+		j.hazard(ruleid.PruningBegins, "", "preserveUnknownFields is now false, so objects lose the fields that the schema does not list")
+	}
 	if j.frozen {
 		j.frozenSchemas()
 	}
