@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -46,19 +49,29 @@ func TestCorpusWitnesses(t *testing.T) {
 	if len(all) < *sampleSize {
 		t.Fatalf("the corpus has only %d witnesses", len(all))
 	}
-	c, shelf := newCluster(t), newShelf(t, bundles)
-	outcomes, planted := map[crdcheck.Outcome]int{}, 0
-	for _, e := range all[:*sampleSize] {
-		c.planted = 0
-		t.Run(e.pkg+"/"+e.ID, func(t *testing.T) {
-			t.Logf("%s to %s: %s in %s %s %s", e.edge.From, e.edge.To, e.Rule, e.CRD, e.Version, e.Path)
-			defer c.remove(t, e.CRD)
-			c.try(t, e.Witness, shelf.crd(t, e.pkg, e.edge.From, e.CRD), shelf.crd(t, e.pkg, e.edge.To, e.CRD))
+	// In package order, so that each package is read once and then let go.
+	sample := all[:*sampleSize]
+	slices.SortStableFunc(sample, func(a, b exhibit) int { return strings.Compare(a.pkg, b.pkg) })
+	t.Logf("trying %d of %d witnesses", len(sample), len(all))
+	servers := runtime.GOMAXPROCS(0)
+	for server := range servers {
+		t.Run(fmt.Sprint("server ", server), func(t *testing.T) {
+			c, shelf := newCluster(t), newShelf(t, bundles)
+			outcomes, planted := map[crdcheck.Outcome]int{}, 0
+			for i := server; i < len(sample); i += servers {
+				e := sample[i]
+				c.planted = 0
+				t.Run(e.pkg+"/"+e.ID, func(t *testing.T) {
+					t.Logf("%s to %s: %s in %s %s %s", e.edge.From, e.edge.To, e.Rule, e.CRD, e.Version, e.Path)
+					defer c.remove(t, e.CRD)
+					c.try(t, e.Witness, shelf.crd(t, e.pkg, e.edge.From, e.CRD), shelf.crd(t, e.pkg, e.edge.To, e.CRD))
+				})
+				outcomes[e.Witness.Outcome]++
+				planted += min(c.planted, 1)
+			}
+			t.Logf("tried %v; %d needed a CRD put straight into etcd", outcomes, planted)
 		})
-		outcomes[e.Witness.Outcome]++
-		planted += min(c.planted, 1)
 	}
-	t.Logf("tried %d of %d witnesses: %v; %d needed a CRD put straight into etcd", *sampleSize, len(all), outcomes, planted)
 }
 
 func exhibits(audited *report.Report) []exhibit {
@@ -79,23 +92,24 @@ func exhibits(audited *report.Report) []exhibit {
 	return all
 }
 
-// shelf reads a package's bundle folders when one of them is first needed.
+// shelf holds the bundles of one package at a time.
 type shelf struct {
 	folders []manifest.Folder
-	read    map[string]map[string]*bundle.Bundle
+	pkg     string
+	bundles map[string]*bundle.Bundle
 }
 
 func newShelf(t *testing.T, root string) *shelf {
 	t.Helper()
 	folders, err := manifest.Find(t.Context(), root)
 	must(t, err)
-	return &shelf{folders, map[string]map[string]*bundle.Bundle{}}
+	return &shelf{folders: folders}
 }
 
 func (s *shelf) crd(t *testing.T, pkg, bundleName, crdName string) *v1.CustomResourceDefinition {
 	t.Helper()
-	if s.read[pkg] == nil {
-		s.read[pkg] = map[string]*bundle.Bundle{}
+	if s.pkg != pkg {
+		s.pkg, s.bundles = pkg, map[string]*bundle.Bundle{}
 		reader := bundle.NewReader()
 		for _, folder := range s.folders {
 			if folder.Package != pkg {
@@ -103,14 +117,42 @@ func (s *shelf) crd(t *testing.T, pkg, bundleName, crdName string) *v1.CustomRes
 			}
 			// A bundle that cannot be read has no witnesses.
 			if b, err := reader.Read(os.DirFS(folder.Path)); err == nil {
-				s.read[pkg][b.Name] = b
+				s.bundles[b.Name] = b
 			}
 		}
 	}
-	for _, c := range s.read[pkg][bundleName].CRDs {
+	for _, c := range s.bundles[bundleName].CRDs {
 		if c.Name() == crdName {
-			return (*crd.CRD)(c).Manifest()
+			return withoutDescriptions((*crd.CRD)(c).Manifest())
 		}
 	}
 	return nil
+}
+
+// withoutDescriptions spares the server most of a CRD's bytes. No object is judged by them.
+func withoutDescriptions(manifest *v1.CustomResourceDefinition) *v1.CustomResourceDefinition {
+	var strip func(*v1.JSONSchemaProps)
+	strip = func(s *v1.JSONSchemaProps) {
+		if s == nil {
+			return
+		}
+		s.Description = ""
+		for name, property := range s.Properties {
+			strip(&property)
+			s.Properties[name] = property
+		}
+		if s.Items != nil {
+			strip(s.Items.Schema)
+		}
+		if s.AdditionalProperties != nil {
+			strip(s.AdditionalProperties.Schema)
+		}
+	}
+	manifest = manifest.DeepCopy()
+	for _, version := range manifest.Spec.Versions {
+		if version.Schema != nil {
+			strip(version.Schema.OpenAPIV3Schema)
+		}
+	}
+	return manifest
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -68,7 +69,7 @@ func (c *cluster) plant(t testing.TB, manifest *v1.CustomResourceDefinition) {
 	t.Helper()
 	v1.SetObjectDefaults_CustomResourceDefinition(manifest)
 	manifest.UID, manifest.Status.AcceptedNames = uuid.NewUUID(), manifest.Spec.Names
-	if live := c.live(t, manifest.Name); live != nil && live.Spec.Scope == manifest.Spec.Scope && live.Spec.Names.Kind == manifest.Spec.Names.Kind {
+	if live := c.live(t, manifest.Name); live != nil && canRead(manifest, live) {
 		manifest.UID, manifest.Generation = live.UID, live.Generation+1
 	} else {
 		c.remove(t, manifest.Name)
@@ -83,6 +84,13 @@ func (c *cluster) plant(t testing.TB, manifest *v1.CustomResourceDefinition) {
 	_, err = c.etcd.Server.Put(t.Context(), &etcdserverpb.PutRequest{Key: []byte(key), Value: data})
 	must(t, err)
 	c.planted++
+}
+
+// canRead reports whether objects stored under live could be read under next.
+func canRead(next, live *v1.CustomResourceDefinition) bool {
+	stored, _ := apihelpers.GetCRDStorageVersion(live) // it has one, as it is served
+	return next.Spec.Scope == live.Spec.Scope && next.Spec.Names.Kind == live.Spec.Names.Kind &&
+		slices.ContainsFunc(next.Spec.Versions, func(v v1.CustomResourceDefinitionVersion) bool { return v.Name == stored })
 }
 
 // backdate spares us the two seconds for which the server holds every create
