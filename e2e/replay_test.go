@@ -176,8 +176,8 @@ func applied(t *testing.T, release fixture.Release) *unstructured.Unstructured {
 	}
 	manifest := &unstructured.Unstructured{}
 	must(t, manifest.UnmarshalJSON(release.CRDManifest(t)))
-	if release.CSVWebhook {
-		conversion, err := runtime.DefaultUnstructuredConverter.ToUnstructured(schemagen.WebhookConversion())
+	if wired := release.CSVConversion(t); wired != nil {
+		conversion, err := runtime.DefaultUnstructuredConverter.ToUnstructured(wired)
 		must(t, err)
 		must(t, unstructured.SetNestedMap(manifest.Object, conversion, "spec", "conversion"))
 	}
