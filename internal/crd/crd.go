@@ -129,7 +129,7 @@ func (c *CRD) Storage() string {
 	return ""
 }
 
-// KeepAnnotation, set to "keep", saves a CRD from deletion when it leaves the bundle.
+// KeepAnnotation saves a CRD from deletion when it leaves the bundle, if it is "keep".
 const KeepAnnotation = "helm.sh/resource-policy"
 
 // Kept reports whether OLM v1 leaves the CRD in place when a bundle drops it.

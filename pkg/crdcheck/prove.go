@@ -58,7 +58,7 @@ func harmless(c impact.Case) string {
 }
 
 // giveUpOnPanic leaves a finding unproven when the server's code cannot cope
-// with a schema. No verdict rests on a proof.
+// with a schema.
 func giveUpOnPanic() { _ = recover() }
 
 type examplesKey struct {
