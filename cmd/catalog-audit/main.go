@@ -14,7 +14,7 @@ import (
 
 // ballastSize spaces out garbage collections while the heap is small, which is
 // most of an audit. A higher GOGC would multiply a large heap too.
-const ballastSize = 96 << 20
+const ballastSize = 64 << 20
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
