@@ -1,0 +1,27 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// memoryBudget is what the program may use before garbage is collected in earnest.
+const memoryBudget = 280 << 20
+
+// paceCollector spaces out garbage collections while the heap is small, which is
+// most of an audit.
+func paceCollector() {
+	debug.SetGCPercent(800)
+	limitMemory()
+}
+
+// limitMemory raises the limit when the live heap needs more than the budget,
+// where a fixed one would have the collector run without pause.
+func limitMemory() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(max(memoryBudget, int64(live[0].Value.Uint64())*5/2))
+	// The next collection frees this, and so calls again.
+	runtime.AddCleanup(new([32]byte), func(struct{}) { limitMemory() }, struct{}{})
+}
