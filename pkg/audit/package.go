@@ -55,7 +55,7 @@ func (r *run) auditPackage(ctx context.Context, name string) (*audited, error) {
 }
 
 func (r *run) newJob(ctx context.Context, name string) (*job, error) {
-	j := &job{run: r, Package: &catalog.Package{Name: name}, fetcher: r.Sources.Package(ctx, name), contents: map[string]survey.Content{}}
+	j := &job{run: r, Package: &catalog.Package{Name: name}, fetcher: r.Package(ctx, name), contents: map[string]survey.Content{}}
 	var err error
 	// A candidate may be the first bundle of its package.
 	if slices.Contains(r.catalog.Names(), name) {
