@@ -76,7 +76,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"":                                 "config.yaml: the file is empty",
 		"waivers: []":                      "config.yaml:1: there is no version",
 		"version: 2\nfuture: 1":            "config.yaml:1: version is \"2\"",
-		"vrsion: 1":                       "config.yaml:1: unknown key \"vrsion\"; did you mean version?",
+		"vrsion: 1":                        "config.yaml:1: unknown key \"vrsion\"; did you mean version?",
 		"version: 1\nwavers:\n- a":         "config.yaml:2: unknown key \"wavers\"; did you mean waivers?",
 		"version: 1\nversion: 1":           "already defined at line 1",
 		"version: 1\n---\nenable: []":      "config.yaml:3: a second document",
