@@ -10,6 +10,9 @@ import (
 
 // complete words a schema finding, and works out its impact.
 func (c *checker) complete(e *entry) {
+	if e.finding.Rule == ruleid.CRDInvalid {
+		e.finding.New = nil // it served the ID, and is no value of the CRD
+	}
 	if e.first.change == nil {
 		return
 	}
