@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/audit"
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
@@ -34,15 +33,7 @@ type exhibit struct {
 }
 
 func TestCorpusWitnesses(t *testing.T) {
-	corpus := os.Getenv("CORPUS")
-	if corpus == "" {
-		t.Skip("set CORPUS to the unpacked corpus")
-	}
-	bundles := filepath.Join(corpus, "bundles")
-	audited, err := audit.Check(t.Context(), filepath.Join(corpus, "catalog"), audit.Options{
-		Access: audit.Access{BundleDirs: []string{bundles}, Offline: true, NoCache: true},
-	})
-	must(t, err)
+	audited, bundles := fixture.AuditCorpus(t)
 	all := exhibits(audited)
 	rand.New(rand.NewPCG(*sampleSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 

@@ -3,34 +3,23 @@ package witness_test
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/impact"
 	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
 	"github.com/catalog-audit/catalog-audit/internal/testing/proofgen"
 	"github.com/catalog-audit/catalog-audit/internal/witness"
-	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
 func TestCorpusProofs(t *testing.T) {
-	root := os.Getenv("CORPUS")
-	if root == "" {
-		t.Skip("CORPUS is not set")
-	}
-	bundles := filepath.Join(root, "bundles")
-	audited, err := audit.Check(t.Context(), filepath.Join(root, "catalog"), audit.Options{
-		Access: audit.Access{BundleDirs: []string{bundles}, Offline: true, NoCache: true},
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	audited, bundles := fixture.AuditCorpus(t)
 	t.Run("share", func(t *testing.T) { checkShare(t, audited) })
 	t.Run("replay", func(t *testing.T) {
 		folders, err := manifest.Find(t.Context(), bundles)

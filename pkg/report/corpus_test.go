@@ -1,25 +1,15 @@
 package report_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/catalog-audit/catalog-audit/pkg/audit"
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
 func TestCorpusReportInEveryFormat(t *testing.T) {
-	corpus := os.Getenv("CORPUS")
-	if corpus == "" {
-		t.Skip("CORPUS is not set")
-	}
-	access := audit.Access{Offline: true, NoCache: true, BundleDirs: []string{filepath.Join(corpus, "bundles")}}
-	r, err := audit.Check(t.Context(), filepath.Join(corpus, "catalog"), audit.Options{Access: access})
-	if err != nil {
-		t.Fatal(err)
-	}
+	r, _ := fixture.AuditCorpus(t)
 	saved := written(t, r, "json", report.Style{})
 	if found := schemaProblems(t, saved); len(found) > 0 {
 		t.Errorf("the report breaks its schema in %d places, first: %v", len(found), found[0])
