@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/catalog-audit/catalog-audit/internal/config"
+	"github.com/catalog-audit/catalog-audit/internal/policy"
 	"github.com/catalog-audit/catalog-audit/internal/suggest"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -63,7 +64,7 @@ func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
 		report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever)
 	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
 	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")
-	completeWith(cmd, "enable", config.OptInRules()...)
+	completeWith(cmd, "enable", policy.OptInRules()...)
 }
 
 // declareGate is for a command that can look at a change to a catalog.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/policy"
 	"github.com/catalog-audit/catalog-audit/internal/suggest"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
@@ -104,22 +103,11 @@ func defaults(node *yaml.Node, flags []string) ([]Default, error) {
 func optInRules(node *yaml.Node) ([]string, error) {
 	ids, err := texts("enable", node)
 	for _, id := range ids {
-		if known := OptInRules(); !slices.Contains(known, id) {
+		if known := policy.OptInRules(); !slices.Contains(known, id) {
 			return nil, errorAt(node, "there is no opt-in rule %q%s", id, suggest.Hint(id, known))
 		}
 	}
 	return ids, err
-}
-
-// OptInRules lists the IDs of the rules that can be enabled.
-func OptInRules() []string {
-	var ids []string
-	for _, rule := range crdcheck.Rules() {
-		if rule.OptIn {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids
 }
 
 func waivers(node *yaml.Node) ([]report.Waiver, error) {

@@ -23,6 +23,17 @@ type Policy struct {
 	BaselineIsCatalog bool
 }
 
+// OptInRules lists the IDs of the rules that can be enabled.
+func OptInRules() []string {
+	var ids []string
+	for _, rule := range crdcheck.Rules() {
+		if rule.OptIn {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
+}
+
 // Apply marks what fails in a package. It reports whether an edge that counts
 // could not be checked.
 func (p Policy) Apply(pkg *report.Package) (incomplete bool) {

@@ -31,7 +31,7 @@ type extraFindings struct {
 func newExtraFindings(s *Survey) *extraFindings {
 	return &extraFindings{
 		Survey: s, sources: sync.OnceValue(s.sourcesByTarget),
-		anyUnread: slices.ContainsFunc(s.graph.Edges(), func(e graph.Edge) bool { return s.unreadable(e.From) != nil }),
+		anyUnread: slices.ContainsFunc(s.edges, func(e graph.Edge) bool { return s.unreadable(e.From) != nil }),
 		byID:      map[string]*crdcheck.Finding{}, byTarget: map[string][]*crdcheck.Finding{}, storedBy: map[*crdcheck.Finding]map[string]bool{},
 	}
 }

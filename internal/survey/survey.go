@@ -55,12 +55,14 @@ type Survey struct {
 	subject Subject
 	options Options
 	graph   *graph.Graph
+	edges   []graph.Edge // the graph's, which sorts them anew on every call
 	listed  map[string]*catalog.Bundle
 }
 
 // New builds the graph.
 func New(subject Subject, options Options) *Survey {
 	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}}
+	s.edges = s.graph.Edges()
 	for i := range subject.Bundles {
 		s.listed[subject.Bundles[i].Name] = &subject.Bundles[i]
 	}
@@ -88,7 +90,7 @@ func Graph(p *catalog.Package) *graph.Graph {
 
 // All judges every edge, and finds who is stranded.
 func (s *Survey) All(ctx context.Context) (*report.Package, error) {
-	result, err := s.report(ctx, s.graph.Edges(), nil)
+	result, err := s.report(ctx, s.edges, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +101,7 @@ func (s *Survey) All(ctx context.Context) (*report.Package, error) {
 // Some judges only the wanted edges, and so says nothing of who is stranded.
 func (s *Survey) Some(ctx context.Context, wanted func(from, to string) bool) (*report.Package, error) {
 	var edges, others []graph.Edge
-	for _, e := range s.graph.Edges() {
+	for _, e := range s.edges {
 		if wanted(e.From, e.To) {
 			edges = append(edges, e)
 		} else {

@@ -54,7 +54,7 @@ func (x *extraFindings) unreadBefore(name string, loss history.Loss) string {
 
 func (s *Survey) sourcesByTarget() map[string][]string {
 	sources := map[string][]string{}
-	for _, e := range s.graph.Edges() {
+	for _, e := range s.edges {
 		sources[e.To] = append(sources[e.To], e.From)
 	}
 	return sources

@@ -2,9 +2,7 @@ package audit
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/parallel"
@@ -64,25 +62,13 @@ func (r *run) warnOfLostPackages() {
 		return
 	}
 	lost := slices.DeleteFunc(r.baseline.packageNames(), func(name string) bool { return slices.Contains(r.catalog.Names(), name) })
-	if len(lost) > 5 {
-		lost = append(lost[:4], fmt.Sprintf("%d more", len(lost)-4))
-	}
 	if len(lost) > 0 {
-		r.Warn("the baseline has packages that this catalog lacks, and they were not checked: " + strings.Join(lost, ", "))
+		r.Warn("the baseline has packages that this catalog lacks, and they were not checked: " + nameSome(lost))
 	}
 }
 
-// published is the package in a baseline catalog, or nil.
-func (j *job) published() (*catalog.Package, error) {
-	if j.baseline == nil || j.baseline.catalog == nil || !slices.Contains(j.baseline.catalog.Names(), j.Name) {
-		return nil, nil
-	}
-	return j.baseline.catalog.Package(j.Name)
-}
-
-func (j *job) sameInBaseline() (bool, error) {
-	published, err := j.published()
-	return published != nil && published.Fingerprint == j.Fingerprint && len(j.candidates) == 0, err
+func (j *job) sameInBaseline() bool {
+	return j.published != nil && j.published.Fingerprint == j.Fingerprint && len(j.candidates) == 0
 }
 
 // loadBaseline finds how the package stood, and takes over the bundles that it
@@ -97,9 +83,9 @@ func (j *job) loadBaseline(ctx context.Context) error {
 			j.before = &saved.Packages[i]
 		}
 	}
-	published, err := j.published()
+	published := j.published
 	if published == nil {
-		return err
+		return nil
 	}
 	current := map[string]catalog.Bundle{}
 	for _, b := range j.Bundles {
@@ -120,8 +106,8 @@ func (j *job) loadBaseline(ctx context.Context) error {
 	}
 	options := j.surveyOptions(j.Name)
 	options.SkipProofs = true
-	j.past, err = survey.New(survey.Subject{Package: published, Contents: contents}, options).All(ctx)
-	j.before = j.past
+	past, err := survey.New(survey.Subject{Package: published, Contents: contents}, options).All(ctx)
+	j.before, j.past = past, past
 	return err
 }
 

@@ -83,14 +83,16 @@ func checkEdge(p *catalog.Package, from, to string) error {
 	if slices.Contains(targets, to) {
 		return nil
 	}
-	offered := "nothing"
-	if len(targets) > 5 {
-		targets = append(targets[:4], fmt.Sprintf("%d more", len(targets)-4))
-	}
-	if len(targets) > 0 {
-		offered = strings.Join(targets, ", ")
-	}
+	offered := cmp.Or(nameSome(targets), "nothing")
 	return fmt.Errorf("the catalog offers no upgrade from %s to %s; from there it offers %s. The path command finds a route, and diff compares any two bundles", from, to, offered)
+}
+
+// nameSome keeps a list in a message short.
+func nameSome(names []string) string {
+	if len(names) > 5 {
+		return fmt.Sprintf("%s, %d more", strings.Join(names[:4], ", "), len(names)-4)
+	}
+	return strings.Join(names, ", ")
 }
 
 func channelsHolding(p *catalog.Package, bundle string) []string {

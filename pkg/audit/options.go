@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/catalog-audit/catalog-audit/internal/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/policy"
 	"github.com/catalog-audit/catalog-audit/internal/suggest"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -98,19 +98,13 @@ func (o *Options) settle() error {
 	if o.FailOn == report.FailOnBreaking && o.SkipProofs {
 		return errors.New("failing on proven breaks needs proofs: drop --prove=false")
 	}
-	var optIn []string
-	for _, rule := range crdcheck.Rules() {
-		if rule.OptIn {
-			optIn = append(optIn, rule.ID)
-		}
-	}
 	_, badKube := kubeversion.Parse(o.KubeVersion)
 	return cmp.Or(
 		badKube,
 		oneOf("OLM", []graph.OLM{o.OLM}, graph.V1, graph.V0),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
 		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever),
-		oneOf("opt-in rule", o.Enable, optIn...),
+		oneOf("opt-in rule", o.Enable, policy.OptInRules()...),
 	)
 }
 

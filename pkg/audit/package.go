@@ -26,6 +26,8 @@ type job struct {
 	*run
 	*catalog.Package
 	fetcher *source.Package
+	// published is the package in a baseline catalog, or nil.
+	published *catalog.Package
 	// contents starts with the bundles that the catalog itself does not hold.
 	contents map[string]survey.Content
 	// before is the package in the baseline, and past the same if that is a catalog.
@@ -37,9 +39,9 @@ func (r *run) auditPackage(ctx context.Context, name string) (*audited, error) {
 	if err != nil {
 		return nil, err
 	}
-	if same, err := j.sameInBaseline(); same || err != nil {
+	if j.sameInBaseline() {
 		r.progress.add(len(j.Bundles))
-		return &audited{}, err
+		return &audited{}, nil
 	}
 	if err := j.prepare(ctx); err != nil {
 		return nil, err
@@ -59,7 +61,12 @@ func (r *run) newJob(ctx context.Context, name string) (*job, error) {
 	var err error
 	// A candidate may be the first bundle of its package.
 	if slices.Contains(r.catalog.Names(), name) {
-		j.Package, err = r.catalog.Package(name)
+		if j.Package, err = r.catalog.Package(name); err != nil {
+			return nil, err
+		}
+	}
+	if b := r.baseline; b != nil && b.catalog != nil && slices.Contains(b.catalog.Names(), name) {
+		j.published, err = b.catalog.Package(name)
 	}
 	return j, err
 }
