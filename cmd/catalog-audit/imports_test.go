@@ -13,8 +13,8 @@ const module = "github.com/catalog-audit/catalog-audit/"
 // and may import only the lowest of these.
 func layers() []string {
 	return []string{
-		"cmd/catalog-audit", "internal/cli", "internal/config", "pkg/audit", "internal/source", "internal/survey", "internal/policy",
-		"internal/version", "pkg/report", "pkg/bundle", "pkg/graph", "pkg/crdcheck", "internal/catalog", "internal/image",
+		"cmd/catalog-audit", "internal/cli", "internal/cli/config", "pkg/audit", "internal/input/source", "internal/assess/survey", "internal/assess/policy",
+		"internal/version", "pkg/report", "pkg/bundle", "pkg/graph", "pkg/crdcheck", "internal/input/catalog", "internal/input/image",
 	}
 }
 
@@ -44,8 +44,8 @@ func TestImportsPointDown(t *testing.T) {
 			switch {
 			case strings.HasPrefix(imported, module) && layerOf(imported) < layerOf(pkg):
 				t.Errorf("%s imports %s, which is above it", pkg, imported)
-			case dials && !strings.HasPrefix(pkg, module+"internal/image"):
-				t.Errorf("%s imports %s, but only internal/image may touch the network", pkg, imported)
+			case dials && !strings.HasPrefix(pkg, module+"internal/input/image"):
+				t.Errorf("%s imports %s, but only internal/input/image may touch the network", pkg, imported)
 			case imported == "testing" || strings.HasPrefix(imported, module+"internal/testing"):
 				t.Errorf("%s imports %s, which is for tests", pkg, imported)
 			}

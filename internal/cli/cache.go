@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/catalog-audit/catalog-audit/internal/cache"
-	"github.com/catalog-audit/catalog-audit/internal/source"
+	"github.com/catalog-audit/catalog-audit/internal/input/cache"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
 
 func (a *app) cacheCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/catalog-audit/catalog-audit/internal/config"
-	"github.com/catalog-audit/catalog-audit/internal/image"
+	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/input/image"
 )
 
 // applyConfig reads the config file, and sets the flags that the command line left out.

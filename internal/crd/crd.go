@@ -11,7 +11,7 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/catalog-audit/catalog-audit/internal/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
 // CRD is immutable. Its fields are unexported so that crdcheck.CRD, which is

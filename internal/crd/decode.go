@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
-	"github.com/catalog-audit/catalog-audit/internal/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
 // Decode reads one YAML or JSON document by the Kubernetes libraries alone. It

@@ -10,8 +10,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/olmv0"
-	"github.com/catalog-audit/catalog-audit/internal/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
+	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 

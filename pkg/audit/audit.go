@@ -14,7 +14,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/catalog-audit/catalog-audit/internal/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/parallel"
-	"github.com/catalog-audit/catalog-audit/internal/source"
-	"github.com/catalog-audit/catalog-audit/internal/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 

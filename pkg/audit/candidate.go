@@ -11,9 +11,9 @@ import (
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/catalog-audit/catalog-audit/internal/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/source"
-	"github.com/catalog-audit/catalog-audit/internal/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/catalog-audit/catalog-audit/internal/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/catalog-audit/catalog-audit/internal/kubeversion"
-	"github.com/catalog-audit/catalog-audit/internal/policy"
-	"github.com/catalog-audit/catalog-audit/internal/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )

@@ -6,7 +6,7 @@
 package bundle
 
 import (
-	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 

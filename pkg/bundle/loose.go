@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/manifest"
-	"github.com/catalog-audit/catalog-audit/internal/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
 // ReadCRDs reads the CRDs, and any CSV, in one file or at any depth of a folder.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/catalog-audit/catalog-audit/internal/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
 // Read reads a bundle from its manifests and metadata folders, or from a folder

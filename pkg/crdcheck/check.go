@@ -7,15 +7,15 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/kubeversion"
-	"github.com/catalog-audit/catalog-audit/internal/memo"
-	"github.com/catalog-audit/catalog-audit/internal/parallel"
-	"github.com/catalog-audit/catalog-audit/internal/preflight"
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
-	"github.com/catalog-audit/catalog-audit/internal/schema"
-	"github.com/catalog-audit/catalog-audit/internal/witness"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/proof/witness"
 )
 
 // Upgrade is a move from a fresh install of one bundle's CRDs to another's.

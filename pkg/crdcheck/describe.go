@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/schema"
-	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 )
 
 // describe says in plain words what a change is.

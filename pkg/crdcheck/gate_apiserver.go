@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
-	"github.com/catalog-audit/catalog-audit/internal/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
 )
 
 func (j judgement) apiServerGate() {

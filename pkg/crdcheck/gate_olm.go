@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/impact"
-	"github.com/catalog-audit/catalog-audit/internal/olmv0"
-	"github.com/catalog-audit/catalog-audit/internal/preflight"
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
-	"github.com/catalog-audit/catalog-audit/internal/schema"
-	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
+	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 )
 
 // olmGates judges both OLMs together, as one change often stops both.

@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
-	"github.com/catalog-audit/catalog-audit/internal/schema"
-	"github.com/catalog-audit/catalog-audit/internal/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
 )
 
 func (j judgement) hazard(rule, version, message string) {

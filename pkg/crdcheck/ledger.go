@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/catalog-audit/catalog-audit/internal/findingid"
-	"github.com/catalog-audit/catalog-audit/internal/impact"
+	"github.com/catalog-audit/catalog-audit/internal/gate/findingid"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 )
 
 // ledger keeps each finding once, however many pairs meet it. What it keeps

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"unique"
 
-	"github.com/catalog-audit/catalog-audit/internal/impact"
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 )
 
 // complete words a schema finding, and works out its impact.

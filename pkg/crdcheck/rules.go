@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
-	diff "github.com/catalog-audit/catalog-audit/internal/schemadiff"
+	diff "github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
 )
 
 // Rules returns every rule, ordered by ID.

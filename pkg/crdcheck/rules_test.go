@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/catalog-audit/catalog-audit/internal/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )

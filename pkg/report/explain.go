@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 

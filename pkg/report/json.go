@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"bytes"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 )
 
 // writeJSON gives each bundle, channel entry, edge and finding a line of its

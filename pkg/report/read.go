@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
-	"github.com/catalog-audit/catalog-audit/internal/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 )
 
 const (

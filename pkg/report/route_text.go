@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 

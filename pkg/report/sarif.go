@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
-	"github.com/catalog-audit/catalog-audit/internal/plaintext"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 )
 
 type sarifLog struct {

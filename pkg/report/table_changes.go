@@ -1,8 +1,8 @@
 package report
 
 import (
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 )
 
 // changes writes a gate's report: what is new, what is fixed, and the rest as counts.

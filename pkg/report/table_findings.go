@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 

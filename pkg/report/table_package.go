@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 )
 
 // channelView is a channel with the edges that it offers.

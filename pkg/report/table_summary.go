@@ -1,6 +1,6 @@
 package report
 
-import "github.com/catalog-audit/catalog-audit/internal/screen"
+import "github.com/catalog-audit/catalog-audit/internal/render/screen"
 
 const shownRules = 12
 

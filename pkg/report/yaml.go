@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"bytes"
 
-	"github.com/catalog-audit/catalog-audit/internal/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 )
 
 func writeYAML(w *bufio.Writer, r *Report, _ Style) error {

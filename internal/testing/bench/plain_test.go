@@ -20,9 +20,9 @@ import (
 	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/yaml"
 
-	"github.com/catalog-audit/catalog-audit/internal/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/preflight"
-	"github.com/catalog-audit/catalog-audit/internal/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
 type manifest = v1.CustomResourceDefinition

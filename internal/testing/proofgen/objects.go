@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
 // Objects draws custom resources that mostly follow a version's types, and

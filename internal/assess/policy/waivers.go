@@ -1,0 +1,153 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// Waivers matches a run's waivers, and notes which were used. It is safe for
+// concurrent use.
+type Waivers struct{ list []*waiver }
+
+type waiver struct {
+	report.Waiver
+	path    *regexp.Regexp
+	expired bool
+	used    atomic.Bool
+}
+
+// CheckWaiver says what is wrong with a waiver, if anything.
+func CheckWaiver(w report.Waiver) error {
+	if strings.TrimSpace(w.Reason) == "" {
+		return errors.New("a waiver needs a reason")
+	}
+	if w.Package+w.From+w.To == "" && !selectsFindings(w) {
+		return errors.New("a waiver needs at least one of package, from, to, crd, path, rule and finding")
+	}
+	if _, err := time.Parse(time.DateOnly, w.Expires); w.Expires != "" && err != nil {
+		return fmt.Errorf("expires is %q; write a date such as 2030-01-31", w.Expires)
+	}
+	if w.Path != "" && !strings.ContainsAny(w.Path[:1], ".*[") {
+		return fmt.Errorf("path is %q; a path starts with a dot, as in .spec.**", w.Path)
+	}
+	var ids []string
+	for _, rule := range crdcheck.Rules() {
+		ids = append(ids, rule.ID)
+	}
+	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
+		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
+	}
+	return nil
+}
+
+// NewWaivers checks waivers, and sets aside those that expired before today.
+func NewWaivers(waivers []report.Waiver, now time.Time) (*Waivers, error) {
+	today := now.UTC().Format(time.DateOnly)
+	all := &Waivers{}
+	for i, w := range waivers {
+		if err := CheckWaiver(w); err != nil {
+			return nil, fmt.Errorf("waiver %d: %w", i+1, err)
+		}
+		all.list = append(all.list, &waiver{Waiver: w, path: compileGlob(w.Path), expired: w.Expires != "" && w.Expires < today})
+	}
+	return all, nil
+}
+
+// compileGlob treats only stars as special, since paths hold brackets and braces.
+func compileGlob(glob string) *regexp.Regexp {
+	pattern := strings.NewReplacer(`\*\*`, `.*`, `\*`, `[^.]*`).Replace(regexp.QuoteMeta(strings.ToValidUTF8(glob, "")))
+	return regexp.MustCompile(`(?s)^` + pattern + `$`)
+}
+
+func selectsFindings(w report.Waiver) bool { return w.CRD+w.Path+w.Rule+w.Finding != "" }
+
+func fits(selector, value string) bool { return selector == "" || selector == value }
+
+func (w *waiver) fitsEdge(pkg, from, to string) bool {
+	return !w.expired && fits(w.Package, pkg) && fits(w.From, from) && fits(w.To, to)
+}
+
+func (w *waiver) fitsFinding(f *crdcheck.Finding) bool {
+	return fits(w.CRD, f.CRD) && fits(w.Rule, f.Rule) && fits(w.Finding, f.ID) && (w.Path == "" || f.Path != "" && w.path.MatchString(f.Path))
+}
+
+// apply lists on the edge the waivers that cover any of its findings, and
+// returns the findings covered.
+func (ws *Waivers) apply(pkg string, e *report.Edge, findings map[string]*crdcheck.Finding, reasons []string) map[string]bool {
+	var waived map[string]bool
+	for i, w := range ws.list {
+		if !w.fitsEdge(pkg, e.From, e.To) {
+			continue
+		}
+		applies := false
+		for _, id := range e.Findings {
+			f := findings[id]
+			// A waiver for a whole edge has nothing to do with hazards and notes that fail nothing.
+			if w.fitsFinding(f) && (selectsFindings(w.Waiver) || f.Gates != crdcheck.Gates{} || slices.Contains(reasons, id)) {
+				if waived == nil {
+					waived = map[string]bool{}
+				}
+				waived[id], applies = true, true
+			}
+		}
+		if applies {
+			w.used.Store(true)
+			e.Waivers = append(e.Waivers, i)
+		}
+	}
+	return waived
+}
+
+// applyToUnknown takes only a waiver that names a bundle, so that a broad one
+// cannot hide a registry that is down.
+func (ws *Waivers) applyToUnknown(pkg string, e *report.Edge) (waived bool) {
+	for i, w := range ws.list {
+		if w.fitsEdge(pkg, e.From, e.To) && w.From+w.To != "" && !selectsFindings(w.Waiver) {
+			w.used.Store(true)
+			if waived = true; !slices.Contains(e.Waivers, i) {
+				e.Waivers = append(e.Waivers, i)
+			}
+		}
+	}
+	return waived
+}
+
+func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
+	for _, w := range ws.list {
+		if w.fitsEdge(pkg, bundle, "") && !selectsFindings(w.Waiver) {
+			w.used.Store(true)
+			waived = true
+		}
+	}
+	return waived
+}
+
+// Report gives each waiver its status. coveredInFull says whether the run saw
+// every edge of a package, or of the catalog for "".
+func (ws *Waivers) Report(coveredInFull func(pkg string) bool) []report.Waiver {
+	var list []report.Waiver
+	for _, w := range ws.list {
+		described := w.Waiver
+		switch {
+		case w.expired:
+			described.Status = report.WaiverExpired
+		case w.used.Load():
+			described.Status = report.WaiverUsed
+		case coveredInFull(w.Package):
+			described.Status = report.WaiverUnused
+		default:
+			described.Status = report.WaiverOutOfScope
+		}
+		list = append(list, described)
+	}
+	return list
+}

@@ -1,0 +1,109 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+)
+
+type lineError struct {
+	line    int
+	message string
+}
+
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
+
+func errorAt(node *yaml.Node, format string, args ...any) error {
+	return &lineError{node.Line, fmt.Sprintf(format, args...)}
+}
+
+// documentsOf parses a file, and leaves out its empty documents.
+func documentsOf(data []byte) ([]*yaml.Node, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if root := document.Content[0]; !isNull(root) {
+			documents = append(documents, root)
+		}
+	}
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+// eachField visits a mapping's fields in the file's order, and refuses a key
+// that is not known.
+func eachField(node *yaml.Node, known []string, visit func(key string, value *yaml.Node) error) error {
+	if !isNull(node) && node.Kind != yaml.MappingNode {
+		return errorAt(node, "expected keys and values here, such as %s: ...", slices.Min(known))
+	}
+	// The library expands merge keys, and refuses a key that is given twice.
+	var fields map[string]yaml.Node
+	if err := node.Decode(&fields); err != nil {
+		return err
+	}
+	keys := make([]string, 0, len(fields))
+	for key := range fields {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	slices.SortStableFunc(keys, func(a, b string) int { return fields[a].Line - fields[b].Line })
+	for _, key := range keys {
+		value := fields[key]
+		if !slices.Contains(known, key) {
+			return errorAt(keyOf(node, key, &value), "unknown key %q%s", key, suggest.Hint(key, known))
+		}
+		if err := visit(key, resolved(&value)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keyOf finds a key's own node. One that a merge brought in stands by its value.
+func keyOf(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if pair[0].Value == key {
+			return pair[0]
+		}
+	}
+	return value
+}
+
+// texts reads one value or a list of them, each as it is written: 1.20 stays 1.20.
+func texts(key string, node *yaml.Node) ([]string, error) {
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode || isNull(node) {
+		items = node.Content
+	}
+	var values []string
+	for _, item := range items {
+		if item = resolved(item); item.Kind != yaml.ScalarNode || isNull(item) {
+			return nil, errorAt(item, "%s takes a value or a list of values", key)
+		}
+		values = append(values, item.Value)
+	}
+	return values, nil
+}

@@ -1,0 +1,154 @@
+package preflight
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+)
+
+// The names of crdify's checks that need care of their own.
+const (
+	fieldRemoval = "existingFieldRemoval"
+	required     = "required"
+	unhandled    = "unhandled"
+)
+
+// Failures holds the failed checks at a schema path and beneath it. Nil holds none.
+type Failures struct {
+	old, next *schema.Node
+	here      []failure
+	children  map[string]*Failures
+	// flat means that children holds all descendants, each by its whole path from here.
+	flat bool
+}
+
+type failure struct{ check, text string }
+
+func (f *Failures) add(failed failure) *Failures {
+	if f == nil {
+		f = &Failures{}
+	}
+	f.here = append(f.here, failed)
+	return f
+}
+
+func (f *Failures) with(segment string, child *Failures) *Failures {
+	if child == nil {
+		return f
+	}
+	if f == nil {
+		f = &Failures{}
+	}
+	if f.children == nil {
+		f.children = map[string]*Failures{}
+	}
+	f.children[segment] = child
+	return f
+}
+
+// flattened marks the children as listed by their whole paths.
+func (f *Failures) flattened(flat bool) *Failures {
+	if f != nil {
+		f.flat = flat
+	}
+	return f
+}
+
+// place is a schema path within Failures, whether or not anything fails there.
+type place struct {
+	under *Failures
+	rest  string // the path from under, if that is flat
+}
+
+// step goes down by one segment or several.
+func (p place) step(path string) place {
+	switch {
+	case p.under == nil || path == "":
+		return p
+	case p.under.flat:
+		return place{p.under, p.rest + path}
+	}
+	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
+		if child := p.under.children[path[:end]]; child != nil {
+			return place{under: child}.step(path[end:])
+		}
+	}
+	return place{}
+}
+
+func (p place) failures() *Failures {
+	if p.rest == "" {
+		return p.under
+	}
+	return p.under.children[p.rest]
+}
+
+func (f *Failures) has(check string) bool {
+	return f != nil && slices.ContainsFunc(f.here, func(failed failure) bool { return failed.check == check })
+}
+
+// First names the first failure by crdify's path and check.
+func (f *Failures) First() (path, check string) {
+	path = "^"
+	for len(f.here) == 0 {
+		segment := slices.Min(slices.Collect(maps.Keys(f.children)))
+		path, f = path+segment, f.children[segment]
+	}
+	return path, f.here[0].check
+}
+
+// CausedBy reports whether a change between the two root schemas is among the
+// reasons for these failures.
+func (f *Failures) CausedBy(change *schemadiff.Change) bool {
+	path := change.Path
+	if change.Kind == schemadiff.RequiredAdded || change.Kind == schemadiff.RequiredRemoved {
+		path = path[:len(path)-1]
+	}
+	at := place{under: f}
+	for _, step := range path {
+		// A map's value schema is part of the map's own node, so any edit fails it.
+		if step.Kind == schema.IntoValues && at.failures().has(unhandled) {
+			return true
+		}
+		if at = at.step(segmentOf(step)); at.under == nil {
+			return false
+		}
+	}
+	switch change.Kind {
+	case schemadiff.FieldAdded, schemadiff.RequiredRemoved:
+		return false
+	case schemadiff.FieldRemoved, schemadiff.TypeChanged:
+		return at.failures() != nil
+	case schemadiff.AlternativesChanged, schemadiff.ValuesChanged, schemadiff.KeywordChanged:
+		if at.beneath(change.Keyword) {
+			return true
+		}
+	}
+	return at.failures().has(checkOf(change.Keyword))
+}
+
+func (p place) beneath(keyword string) bool {
+	if p.under == nil {
+		return false
+	}
+	nested := p.rest + "." + keyword
+	for path := range p.under.children {
+		if path == nested || strings.HasPrefix(path, nested+"[") {
+			return true
+		}
+	}
+	return false
+}
+
+// checkOf names the check that claims a keyword.
+func checkOf(keyword string) string {
+	switch keyword {
+	case "type", required, "enum", "default", "pattern", "nullable", "oneOf", "description",
+		"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties":
+		return keyword
+	}
+	return unhandled
+}

@@ -1,0 +1,141 @@
+// Package preflight decides as OLM v1's CRD upgrade safety check does. It runs
+// crdify's comparators, but hands them only the schema nodes that differ, and
+// each such pair once.
+package preflight
+
+import (
+	"maps"
+	"slices"
+
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/version"
+	"sigs.k8s.io/crdify/pkg/config"
+	"sigs.k8s.io/crdify/pkg/runner"
+	"sigs.k8s.io/crdify/pkg/validations"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+)
+
+// OLMReleases names the releases of OLM v1 that configure crdify as Config does.
+const OLMReleases = "1.10-1.11"
+
+// Config restates OLM v1's configuration of crdify, which OLM does not export.
+func Config() *config.Config {
+	return &config.Config{
+		Conversion:           config.ConversionPolicyIgnore,
+		UnhandledEnforcement: config.EnforcementPolicyError,
+		Validations: []config.ValidationConfig{
+			{Name: "description", Enforcement: config.EnforcementPolicyNone},
+			{Name: "enum", Enforcement: config.EnforcementPolicyError, Configuration: map[string]any{"additionPolicy": "Allow"}},
+		},
+	}
+}
+
+// Checker remembers what it has compared. It is safe for concurrent use.
+type Checker struct {
+	crdChecks  []validations.Comparator[v1.CustomResourceDefinition]
+	nodeChecks []validations.Comparator[v1.JSONSchemaProps]
+
+	trees memo.Table[digests, *Failures]
+	nodes memo.Table[digests, []failure]
+	texts memo.Table[digests, string]
+}
+
+type digests [2]schema.Digest
+
+// NewChecker fails only if crdify no longer accepts Config.
+func NewChecker() (*Checker, error) {
+	byName, err := validations.LoadValidationsFromRegistry(runner.DefaultRegistry())
+	if err != nil {
+		return nil, err
+	}
+	if byName, err = validations.ConfigureValidations(byName, runner.DefaultRegistry(), *Config()); err != nil {
+		return nil, err
+	}
+	delete(byName, fieldRemoval) // it walks both schemas whole; compare notes lost paths as it goes
+	var all []validations.Validation
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		all = append(all, byName[name])
+	}
+	return &Checker{
+		crdChecks:  validations.ComparatorsForValidations[v1.CustomResourceDefinition](all...),
+		nodeChecks: validations.ComparatorsForValidations[v1.JSONSchemaProps](all...),
+	}, nil
+}
+
+// Result is everything that the preflight holds against an upgrade.
+type Result struct {
+	// CRDWide holds the failed checks that look at no schema.
+	CRDWide []validations.ComparisonResult
+	// Schemaless names a version whose missing schema crashes crdify.
+	Schemaless string
+	// Same holds the failures within each version that both CRDs have.
+	Same map[string]*Failures
+	// Served holds the pairs of the new CRD's served versions that fail, or may.
+	Served []ServedPair
+}
+
+// ServedPair is the comparison of two served versions of the new CRD.
+type ServedPair struct {
+	Lower, Higher string
+	// Failures leaves out what the old CRD already had, as crdify forgives that.
+	Failures *Failures
+	// ByChance is forgiven only when crdify happens to word it the same way twice.
+	ByChance *Failures
+}
+
+// Check judges an upgrade from a fresh install of old.
+func (c *Checker) Check(old, next *crd.CRD) Result {
+	var result Result
+	if next.Origin().V1beta1 {
+		return result // OLM looks at apiextensions v1 objects only
+	}
+	live := *old.Head()
+	if storage := old.Storage(); storage != "" {
+		live.Status.StoredVersions = []string{storage}
+	}
+	for _, check := range c.crdChecks {
+		if outcome := check.Compare(&live, next.Head()); len(outcome.Errors) > 0 {
+			result.CRDWide = append(result.CRDWide, outcome)
+		}
+	}
+	result.Schemaless = schemaless(old, next)
+	for _, was := range old.Versions() {
+		is := next.Version(was.Name)
+		if is == nil || result.Schemaless == was.Name {
+			continue
+		}
+		if failures := c.compare(was.Schema, is.Schema); failures != nil {
+			if result.Same == nil {
+				result.Same = map[string]*Failures{}
+			}
+			result.Same[was.Name] = failures
+		}
+	}
+	if !next.Converts() && result.Schemaless == "" {
+		result.Served = c.servedPairs(old, next)
+	}
+	return result
+}
+
+// schemaless finds a version that crdify would compare and that has no schema field.
+func schemaless(old, next *crd.CRD) string {
+	for _, side := range [][2]*crd.CRD{{old, next}, {next, old}} {
+		paired := !next.Converts() && len(served(side[0])) > 1
+		for _, v := range side[0].Head().Spec.Versions {
+			if v.Schema == nil && (side[1].Version(v.Name) != nil || paired && v.Served) {
+				return v.Name
+			}
+		}
+	}
+	return ""
+}
+
+// served lists the served versions, lowest first in Kubernetes order.
+func served(c *crd.CRD) []crd.Version {
+	versions := slices.DeleteFunc(slices.Clone(c.Versions()), func(v crd.Version) bool { return !v.Served })
+	slices.SortStableFunc(versions, func(a, b crd.Version) int { return version.CompareKubeAwareVersionStrings(a.Name, b.Name) })
+	return versions
+}

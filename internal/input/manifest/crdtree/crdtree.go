@@ -1,0 +1,117 @@
+// Package crdtree builds CRDs from parsed documents, at a cost that follows what is
+// new in them. It decodes each distinct schema once, without its children.
+package crdtree
+
+import (
+	"fmt"
+	"strconv"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
+)
+
+// Builder gives equal schemas the same node. It is safe for concurrent use, and
+// the zero value is ready.
+type Builder struct {
+	byValue tree.Table[*tree.Value, *schema.Node]
+	byHash  tree.Table[schema.Digest, *schema.Node]
+}
+
+// Build gives what crd.Decode would for the document's JSON, and fails when it would.
+func (b *Builder) Build(document *tree.Value) (*crd.CRD, error) {
+	apiVersion := document.Get("apiVersion").Scalar()
+	origin := crd.Origin{V1beta1: apiVersion == v1beta1.SchemeGroupVersion.String(), Size: document.Size}
+	if !origin.V1beta1 && apiVersion != v1.SchemeGroupVersion.String() {
+		return nil, within(fmt.Errorf("%q is neither %s nor %s", apiVersion, v1.SchemeGroupVersion, v1beta1.SchemeGroupVersion), "apiVersion")
+	}
+	l, skeleton := lifter{builder: b}, document
+	// Conversion may respell an odd number in a default, so it must then see the schemas.
+	if !origin.V1beta1 || !document.OddNumber {
+		skeleton = l.skeleton(document, origin.V1beta1)
+	}
+	if l.err != nil {
+		return nil, l.err
+	}
+	head, err := decodeHead(skeleton.JSON(), origin.V1beta1)
+	if err != nil {
+		return nil, err
+	}
+	schemas := make([]*schema.Node, len(head.Spec.Versions))
+	for i, version := range head.Spec.Versions {
+		switch {
+		case version.Schema == nil || version.Schema.OpenAPIV3Schema == nil:
+		case skeleton == document:
+			schemas[i] = schema.FromProps(version.Schema.OpenAPIV3Schema)
+		default:
+			schemas[i] = l.nodes[version.Schema.OpenAPIV3Schema.ID]
+		}
+	}
+	return crd.New(head, schemas, origin), nil
+}
+
+// lifter takes the schemas out of a CRD. It leaves a placeholder for each, so that
+// Kubernetes' own conversion still decides which version gets which.
+type lifter struct {
+	builder *Builder
+	nodes   map[string]*schema.Node // by the placeholder's id
+	err     error
+}
+
+func (l *lifter) skeleton(document *tree.Value, legacy bool) *tree.Value {
+	spec := document.Get("spec")
+	if !spec.Is(tree.Object) {
+		return document
+	}
+	l.nodes = map[string]*schema.Node{}
+	if legacy {
+		spec = l.lift(spec, "validation", "spec")
+	}
+	if versions := spec.Get("versions"); versions.Is(tree.Array) {
+		lifted := make([]*tree.Value, len(versions.Items))
+		for i, version := range versions.Items {
+			lifted[i] = l.lift(version, "schema", "spec", "versions", strconv.Itoa(i))
+		}
+		spec = spec.With("versions", tree.NewArray(lifted))
+	}
+	return document.With("spec", spec)
+}
+
+// lift replaces the schema in one field of holder, which lies at path.
+func (l *lifter) lift(holder *tree.Value, field string, path ...string) *tree.Value {
+	const root = "openAPIV3Schema"
+	v := holder.Get(field, root)
+	if v.IsNull() || l.err != nil {
+		return holder
+	}
+	node, err := l.builder.node(v)
+	if err != nil {
+		l.err = within(err, append(path, field, root)...)
+	}
+	id := strconv.Itoa(len(l.nodes))
+	l.nodes[id] = node
+	placeholder := tree.NewObject([]tree.Field{{Name: "id", Value: tree.NewString(id)}})
+	return holder.With(field, holder.Get(field).With(root, placeholder))
+}
+
+func decodeHead(data []byte, legacy bool) (*v1.CustomResourceDefinition, error) {
+	head := &v1.CustomResourceDefinition{}
+	if !legacy {
+		return head, explain(json.Unmarshal(data, head))
+	}
+	var old v1beta1.CustomResourceDefinition
+	if err := json.Unmarshal(data, &old); err != nil {
+		return nil, explain(err)
+	}
+	v1beta1.SetObjectDefaults_CustomResourceDefinition(&old)
+	var hub apiextensions.CustomResourceDefinition
+	if err := v1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&old, &hub, nil); err != nil {
+		return nil, err
+	}
+	return head, v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&hub, head, nil)
+}

@@ -1,0 +1,106 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
+)
+
+// Distill cuts a bundle's files down to what reading it needs: CRDs whole, a few
+// fields of the CSV, and of other objects only the kind. Reading the result gives
+// the same bundle or the same error, so a broken file is kept as it is. The result
+// shares bytes with files.
+func Distill(files map[string][]byte) map[string][]byte {
+	kept, size := make(map[string][]byte, len(files)), 0
+	for name, data := range files {
+		if top, _, _ := strings.Cut(name, "/"); top == ManifestsDir || top == MetadataDir {
+			kept[name] = data
+			size += len(data)
+		}
+	}
+	if size > MaxBundleSize || len(kept) > MaxFiles {
+		return kept
+	}
+	parser, distilled := NewParser(), maps.Clone(kept)
+	var budget Budget
+	for name, data := range kept {
+		if !isLoneCRD(data) {
+			distilled[name] = parser.distill(data, budget.Parse(parser, data), path.Dir(name) == MetadataDir)
+		}
+	}
+	if budget.err() != nil {
+		return kept
+	}
+	return distilled
+}
+
+// DistillVersion names what Distill keeps, so that a cache of its results is never
+// misread. Raise the number when that changes other than through the masks.
+func DistillVersion() string { return fmt.Sprint(1, csvMask(), metadataMask()) }
+
+// isLoneCRD spots, without parsing it, the usual file that there is nothing to drop from.
+func isLoneCRD(data []byte) bool {
+	const kindLine = "\nkind: " + KindCRD + "\n"
+	body := bytes.TrimPrefix(data, []byte(separator))
+	return bytes.Contains(body, []byte(kindLine)) && nextSeparator(body) == len(body)
+}
+
+func (p *Parser) distill(data []byte, file *File, metadata bool) []byte {
+	if file.FirstError() != nil || len(data) > tree.MaxSize {
+		return data
+	}
+	var short []byte
+	for i, object := range file.Objects {
+		if object.Late {
+			short = append(short, "\n"+separator+"\n"...)
+		} else if i > 0 {
+			continue // it went into the first document, with the rest of its List
+		}
+		short = append(short, documentFor(file, i, metadata).JSON()...)
+	}
+	if file.Misread {
+		short, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(append(short, '\n')) // checked below
+	}
+	if !sameObjects(file, p.Parse(short), metadata) {
+		return data
+	}
+	return short
+}
+
+// documentFor is the document that puts the file's ith object in the same kind of place.
+func documentFor(file *File, i int, metadata bool) *tree.Value {
+	if !file.Objects[i].Listed {
+		return file.Objects[i].essence(metadata)
+	}
+	var items []*tree.Value
+	for j := i; j < len(file.Objects) && (j == i || !file.Objects[j].Late); j++ {
+		items = append(items, file.Objects[j].essence(metadata))
+	}
+	return tree.NewObject([]tree.Field{{Name: "kind", Value: tree.NewString("List")}, {Name: "items", Value: tree.NewArray(items)}})
+}
+
+// essence is the part of the object that reading a bundle looks at.
+func (o *Object) essence(metadata bool) *tree.Value {
+	switch {
+	case o.Kind == KindCRD:
+		return o.Value
+	case o.Kind == KindCSV:
+		return o.Value.Pick(csvMask())
+	case o.Kind == "" && metadata:
+		return o.Value.Pick(metadataMask())
+	}
+	return o.Value.Pick(tree.Mask{"kind": nil})
+}
+
+func sameObjects(a, b *File, metadata bool) bool {
+	return b.FirstError() == nil && a.Misread == b.Misread && slices.EqualFunc(a.Objects, b.Objects, func(x, y Object) bool {
+		return x.Late == y.Late && x.Listed == y.Listed && bytes.Equal(x.essence(metadata).JSON(), y.essence(metadata).JSON())
+	})
+}

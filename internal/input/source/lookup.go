@@ -1,0 +1,66 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+)
+
+// PackageOf finds the one package, among those given or else all, that holds
+// any of the named bundles.
+func (c *Catalog) PackageOf(among []string, bundles ...string) (string, error) {
+	if len(among) == 0 {
+		among = c.Names()
+	}
+	if len(among) == 1 {
+		return among[0], nil
+	}
+	var holders, known []string
+	for _, name := range among {
+		held := c.BundleNames(name)
+		known = append(known, held...)
+		if slices.ContainsFunc(bundles, func(b string) bool { return slices.Contains(held, b) }) {
+			holders = append(holders, name)
+		}
+	}
+	switch len(holders) {
+	case 0:
+		return "", fmt.Errorf("the catalog has no bundle %q (to give a bare version, add --package)%s", bundles[0], suggest.Hint(bundles[0], known))
+	case 1:
+		return holders[0], nil
+	}
+	return "", fmt.Errorf("%s: found in the packages %s; name bundles of one package, or choose it with --package",
+		strings.Join(bundles, ", "), strings.Join(holders, " and "))
+}
+
+// CheckPackages fails on the first name that the catalog does not hold.
+func (c *Catalog) CheckPackages(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(c.Names(), name) {
+			return fmt.Errorf("the catalog has no package %q%s", name, suggest.Hint(name, c.Names()))
+		}
+	}
+	return nil
+}
+
+// FindBundle finds a bundle of a package by its name, or by its version if
+// that fits only one.
+func FindBundle(p *catalog.Package, name string) (catalog.Bundle, error) {
+	var names []string
+	var byVersion []catalog.Bundle
+	for _, b := range p.Bundles {
+		if b.Name == name {
+			return b, nil
+		}
+		if names = append(names, b.Name); b.Version == strings.TrimPrefix(name, "v") {
+			byVersion = append(byVersion, b)
+		}
+	}
+	if len(byVersion) == 1 {
+		return byVersion[0], nil
+	}
+	return catalog.Bundle{}, fmt.Errorf("package %s has no bundle %q%s", p.Name, name, suggest.Hint(name, names))
+}

@@ -1,0 +1,108 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/cache"
+	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+)
+
+// Access has the fields of audit.Access, which documents them.
+type Access struct {
+	BundleDirs    []string
+	Offline       bool
+	SkipTLSVerify bool
+	AuthFile      string
+	CertDir       string
+	Remap         map[string]string
+	CacheDir      string
+	NoCache       bool
+	Jobs          int
+	Stdin         io.Reader
+	Warn          func(message string)
+}
+
+// maxPulls bounds the bundle images in flight. Pulling waits on the network,
+// so it is well above the number of CPUs.
+const maxPulls = 16
+
+// Sources opens everything that one run reads.
+type Sources struct {
+	// Cache is nil when there is none.
+	Cache *cache.Store
+	// Jobs bounds the work for the CPUs, and Pulls that for the network.
+	Jobs, Pulls int
+
+	warn    func(string)
+	warning sync.Mutex
+	stdin   io.Reader
+	images  *image.Client
+	pulling chan struct{}
+
+	folders    map[string][]string // by package; those that name none are under ""
+	unlabelled func() map[string][]folder
+}
+
+// Open finds the local bundle folders, and dials nothing.
+func Open(ctx context.Context, access Access) (*Sources, error) {
+	s := &Sources{Jobs: cmp.Or(max(access.Jobs, 0), runtime.GOMAXPROCS(0)), warn: access.Warn, stdin: access.Stdin}
+	s.Pulls = max(maxPulls, s.Jobs)
+	if access.Jobs > 0 {
+		s.Pulls = min(s.Pulls, 8*access.Jobs)
+	}
+	s.pulling = make(chan struct{}, s.Pulls)
+
+	var err error
+	if s.folders, err = findFolders(ctx, access.BundleDirs); err != nil {
+		return nil, err
+	}
+	s.unlabelled = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, bundle.NewReader(), s.folders[""], s.Jobs) })
+
+	if !access.NoCache {
+		if dir, err := CacheDir(access.CacheDir); err != nil {
+			s.Warn(fmt.Sprintf("running without a cache: %v", err))
+		} else {
+			s.Cache = cache.Open(dir, s.Warn)
+		}
+	}
+	options := image.Options{
+		Offline: access.Offline, SkipTLSVerify: access.SkipTLSVerify, AuthFile: access.AuthFile, CertDir: access.CertDir,
+		Cache: s.Cache, Warn: s.Warn, DistillVersion: manifest.DistillVersion(),
+	}
+	for from, to := range access.Remap {
+		options.Remaps = append(options.Remaps, image.Remap{From: from, To: to})
+	}
+	s.images = image.NewClient(options)
+	return s, nil
+}
+
+// CacheDir is the chosen folder, or else the default one.
+func CacheDir(chosen string) (string, error) {
+	if chosen != "" {
+		return chosen, nil
+	}
+	return cache.DefaultDir()
+}
+
+// Warn tells the user of something that does not stop the run.
+func (s *Sources) Warn(message string) {
+	s.warning.Lock()
+	defer s.warning.Unlock()
+	if s.warn != nil {
+		s.warn(message)
+	}
+}
+
+// Close drops connections and temporary files.
+func (s *Sources) Close() {
+	if err := s.images.Close(); err != nil {
+		s.Warn(err.Error())
+	}
+}

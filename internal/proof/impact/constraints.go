@@ -1,0 +1,246 @@
+package impact
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
+	"github.com/catalog-audit/catalog-audit/internal/proof/pattern"
+)
+
+const alreadyHeld = "The old schema already ruled out every value that this one does."
+
+// constraintChanged judges a keyword that looks at one value alone.
+func (j judge) constraintChanged() string {
+	var reason string
+	switch j.Keyword {
+	case "format":
+		if celType(j.OldNode) != celType(j.NewNode) && j.next.readByRule() {
+			return ""
+		}
+		reason = j.formatChanged()
+	case "pattern":
+		reason = j.patternChanged()
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf":
+		reason = j.numberBoundChanged()
+	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
+		reason = j.sizeBoundChanged()
+	case "nullable":
+		return when(len(j.OldNode.Keywords.Enum) > 0, "The enum already ruled out null.")
+	}
+	if reason == "" && j.everyValuePasses() {
+		return "Each of the few values that the old schema allowed is still allowed."
+	}
+	return reason
+}
+
+// checkedFormat is the format as the newest API server enforces it, if it does.
+func checkedFormat(n *schema.Node) string {
+	s := spec.Schema{SchemaProps: spec.SchemaProps{Format: n.Keywords.Format}}
+	if typ := n.Type(); typ != schema.AnyType && typ != schema.IntOrString {
+		s.Type = spec.StringOrArray{typ}
+	}
+	if len(validation.GetUnrecognizedFormats(&s, version.MajorMinor(1, math.MaxInt16))) > 0 {
+		return ""
+	}
+	if s.Format == "int64" || s.Format == "double" || s.Format == "password" && n.Type() == "string" {
+		return "" // no narrower than the type
+	}
+	return strings.ReplaceAll(s.Format, "-", "")
+}
+
+// celType names the formats that make a string something else in CEL.
+func celType(n *schema.Node) string {
+	return when(n.Type() == "string" && slices.Contains([]string{"byte", "date", "date-time", "duration"}, n.Keywords.Format), n.Keywords.Format)
+}
+
+func (j judge) formatChanged() string {
+	old, next := checkedFormat(j.OldNode), checkedFormat(j.NewNode)
+	switch {
+	case next == "" && j.NewNode.Keywords.Format == "":
+		return onlyLoosens
+	case next == "":
+		return "The API server checks nothing more for the new format."
+	case next == old && j.OldNode.Type() == j.NewNode.Type():
+		return "The API server checks both formats alike."
+	}
+	k := &j.OldNode.Keywords
+	fits := k.Minimum != nil && k.Maximum != nil && *k.Minimum >= math.MinInt32 && *k.Maximum <= math.MaxInt32
+	return when(next == "int32" && fits && representable(j.NewNode), alreadyHeld)
+}
+
+func (j judge) patternChanged() string {
+	if !mayBe(j.OldNode, "string") {
+		return "A pattern applies only to strings."
+	}
+	k := &j.OldNode.Keywords
+	query := pattern.Query{Match: []string{k.Pattern}, Avoid: j.NewNode.Keywords.Pattern}
+	if k.MinLength != nil {
+		query.MinLength = int(min(*k.MinLength, math.MaxInt32))
+	}
+	_, answer := pattern.Shortest(query)
+	return when(answer == pattern.Impossible, "Every string that was allowed matches the new pattern.")
+}
+
+// representable reports whether the bounds fit the type and format. The server
+// refuses every number when they do not.
+func representable(n *schema.Node) bool {
+	numeric := n.Type() == "integer" || n.Type() == "number"
+	return !slices.ContainsFunc([]*float64{n.Keywords.Minimum, n.Keywords.Maximum, n.Keywords.MultipleOf}, func(bound *float64) bool {
+		// To compare it with a whole number, the server makes the bound an int64.
+		return bound != nil && (math.Abs(*bound) >= math.MaxInt64 || numeric && validate.IsValueValidAgainstRange(*bound, n.Type(), checkedFormat(n), "", "") != nil)
+	})
+}
+
+func (j judge) numberBoundChanged() string {
+	old, next := &j.OldNode.Keywords, &j.NewNode.Keywords
+	switch {
+	case !mayBe(j.OldNode, "integer"):
+		return "The bound applies only to numbers."
+	case j.New == nil:
+		return onlyLoosens
+	case !representable(j.NewNode):
+		return ""
+	case j.Kind == schemadiff.BoundLoosened:
+		return onlyLoosens
+	case j.Keyword == "multipleOf":
+		step := *next.MultipleOf
+		whole := j.OldNode.Type() == "integer" && step >= 1 && step == math.Trunc(step)
+		return when(whole && (step == 1 || old.MultipleOf != nil && math.Mod(*old.MultipleOf, step) == 0), alreadyHeld)
+	case strings.HasSuffix(j.Keyword, "inimum"):
+		return when(j.within(1, old.Minimum, next.Minimum, old.ExclusiveMinimum, next.ExclusiveMinimum), alreadyHeld)
+	}
+	return when(j.within(-1, old.Maximum, next.Maximum, old.ExclusiveMaximum, next.ExclusiveMaximum), alreadyHeld)
+}
+
+// within reports whether the old limit keeps numbers inside the new one. The
+// sign is 1 for a minimum and -1 for a maximum.
+func (j judge) within(sign float64, old, next *float64, oldExclusive, nextExclusive bool) bool {
+	if old == nil || next == nil {
+		return next == nil
+	}
+	least, limit := sign**old, sign**next
+	if least != math.Trunc(least) || limit != math.Trunc(limit) {
+		// The server rounds such a bound towards zero when it meets an integer.
+		return least == limit && (oldExclusive || !nextExclusive) || math.Floor(least) > math.Ceil(limit)
+	}
+	if oldExclusive && j.OldNode.Type() == "integer" {
+		least, oldExclusive = least+1, false
+	}
+	return least > limit || least == limit && (oldExclusive || !nextExclusive)
+}
+
+func (j judge) sizeBoundChanged() string {
+	old, next := &j.OldNode.Keywords, &j.NewNode.Keywords
+	if j.Kind == schemadiff.BoundLoosened {
+		return onlyLoosens
+	}
+	if typ := map[string]string{"Length": "string", "Items": "array", "Properties": "object"}[j.Keyword[len("min"):]]; !mayBe(j.OldNode, typ) {
+		return "The bound does not apply to a value of this type."
+	}
+	var holds bool
+	switch j.Keyword {
+	case "minLength":
+		shortest, answer := pattern.Shortest(pattern.Query{Match: []string{old.Pattern}})
+		holds = *next.MinLength <= 0 || answer == pattern.Found && int64(len([]rune(shortest))) >= *next.MinLength
+	case "maxLength":
+		if old.Pattern != "" && *next.MaxLength < maxSearchedLength {
+			_, answer := pattern.Shortest(pattern.Query{Match: []string{old.Pattern}, MinLength: int(*next.MaxLength) + 1})
+			holds = answer == pattern.Impossible
+		}
+	case "minItems":
+		holds = *next.MinItems <= 0
+	case "minProperties":
+		holds = *next.MinProperties <= j.fieldsAlwaysSet()
+	case "maxProperties":
+		holds = j.old.closed(j.here()) && !j.old.resource(j.here()) && !gainsDefault(j.OldNode, j.NewNode) &&
+			int64(len(j.OldNode.Properties)) <= *next.MaxProperties
+	}
+	return when(holds, alreadyHeld)
+}
+
+const maxSearchedLength = 300
+
+func (j judge) fieldsAlwaysSet() (count int64) {
+	for _, p := range j.OldNode.Properties {
+		if j.old.always(j.here(), p.Name) {
+			count++
+		}
+	}
+	return count
+}
+
+// everyValuePasses tries each value of a schema that has few.
+func (j judge) everyValuePasses() bool {
+	values, finite := finiteValues(j.OldNode)
+	if !finite {
+		return false
+	}
+	var cache admit.Cache
+	old, next := scalarChecks(j.OldNode), scalarChecks(j.NewNode)
+	return !slices.ContainsFunc(values, func(value any) bool {
+		if len(cache.Check(next, value, nil)) == 0 {
+			return false
+		}
+		faults := cache.Check(old, value, nil)
+		return len(faults) == 0 || faults[0].Unjudged()
+	})
+}
+
+func scalarChecks(n *schema.Node) *schema.Node {
+	keywords := n.Keywords
+	keywords.XValidations = nil
+	return schema.New(keywords, schema.Children{})
+}
+
+const maxListedIntegers = 64
+
+// finiteValues lists at least every value of a scalar schema, when they are few.
+func finiteValues(n *schema.Node) (values []any, finite bool) {
+	k := &n.Keywords
+	switch typ := n.Type(); {
+	case len(k.Enum) > 0 && (typ == "string" || typ == "integer"):
+		return enumValues(k.Enum, typ)
+	case typ == "boolean":
+		values = []any{false, true}
+	case typ == "integer" && k.Minimum != nil && k.Maximum != nil && *k.Maximum-*k.Minimum <= maxListedIntegers && math.Abs(*k.Minimum) < math.MaxInt32:
+		for i := int64(*k.Minimum); i <= int64(*k.Maximum); i++ {
+			values = append(values, i)
+		}
+	default:
+		return nil, false
+	}
+	if k.Nullable {
+		values = append(values, nil)
+	}
+	return values, true
+}
+
+// enumValues fails on a member of another type, which the server compares loosely.
+func enumValues(enum []v1.JSON, typ string) (values []any, ok bool) {
+	for _, member := range enum {
+		var value any
+		if json.Unmarshal([]byte(cmp.Or(string(member.Raw), "null")), &value) != nil {
+			return nil, false
+		}
+		_, isString := value.(string)
+		_, isInteger := value.(int64)
+		if isString && typ == "string" || isInteger && typ == "integer" {
+			values = append(values, value)
+		} else if value != nil {
+			return nil, false
+		}
+	}
+	return values, true
+}

@@ -1,0 +1,132 @@
+// Package impact reasons about what a schema change does to custom resources,
+// without building any.
+//
+// An object counts as valid before when the old schema accepts it and drops
+// nothing from it. Defaults may be filled in.
+package impact
+
+import (
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+)
+
+// Case is one change between the schemas of Old's OldVersion and New's
+// NewVersion. When the versions differ, Old and New are the same CRD.
+type Case struct {
+	Old, New               *crd.CRD
+	OldVersion, NewVersion string
+	Change                 schemadiff.Change
+}
+
+// Harmless reports that, as far as this change goes, every object that was
+// valid stays valid and is stored the same. It is sound and not complete:
+// false means only that no reason was found.
+func Harmless(c Case) (reason string, ok bool) {
+	j, ok := newJudge(c)
+	if !ok || j.pruningBegins() {
+		return "", false
+	}
+	if reason = j.reason(); reason == "" && !j.old.served && !j.next.served && j.onlyValidates() {
+		reason = "This version is not served, so nothing is validated against it."
+	}
+	return reason, reason != ""
+}
+
+// judge holds a change with its place in both schemas. Its methods that return
+// a string give the reason why the change is harmless, or nothing.
+type judge struct {
+	schemadiff.Change
+	old, next side
+}
+
+func newJudge(c Case) (judge, bool) {
+	old, oldOK := newSide(c.Old, c.OldVersion, c.Change.Path)
+	next, nextOK := newSide(c.New, c.NewVersion, c.Change.Path)
+	return judge{c.Change, old, next}, oldOK && nextOK
+}
+
+func (j judge) reason() string {
+	switch j.Kind {
+	case schemadiff.DescriptionEdited, schemadiff.DocumentationEdited:
+		return "Only documentation changed."
+	case schemadiff.Respelled:
+		return "The new spelling means the same."
+	case schemadiff.RuleMessageChanged:
+		return "The rule is the same; only its report of a failure changed."
+	case schemadiff.RequiredRemoved, schemadiff.EnumRemoved, schemadiff.EnumValueAdded, schemadiff.PatternRemoved,
+		schemadiff.RuleRemoved:
+		return onlyLoosens
+	case schemadiff.NullAllowed:
+		// A default used to replace null.
+		return when(!hasDefault(j.OldNode), onlyLoosens)
+	case schemadiff.UnknownFieldsKept:
+		return "More fields are kept, and none is lost."
+	case schemadiff.MapTypeChanged:
+		return "The map type steers server-side apply, and plays no part in validation."
+	case schemadiff.FieldAdded:
+		return j.fieldAdded()
+	case schemadiff.FieldRemoved:
+		return j.fieldRemoved()
+	case schemadiff.RequiredAdded:
+		return j.requiredAdded()
+	case schemadiff.DefaultAdded:
+		return j.defaultAdded()
+	case schemadiff.UnknownFieldsPruned:
+		return j.unknownFieldsPruned()
+	case schemadiff.ValuesChanged:
+		return j.valuesChanged()
+	case schemadiff.EmbeddedChanged:
+		return j.embeddedChanged()
+	case schemadiff.ListTypeChanged:
+		return j.listTypeChanged()
+	case schemadiff.TypeChanged:
+		return j.typeChanged()
+	case schemadiff.RuleAdded, schemadiff.RuleChanged:
+		return j.ruleImplied()
+	case schemadiff.AlternativesChanged:
+		return j.alternativesImplied()
+	case schemadiff.KeywordChanged:
+		return j.keywordChanged()
+	case schemadiff.EnumAdded, schemadiff.EnumValueRemoved, schemadiff.BoundTightened, schemadiff.BoundLoosened,
+		schemadiff.MultipleOfChanged, schemadiff.PatternAdded, schemadiff.PatternChanged, schemadiff.FormatChanged,
+		schemadiff.NullForbidden:
+		return j.constraintChanged()
+	}
+	return ""
+}
+
+// pruningBegins reports that the CRD stops preserving unknown fields. Any object
+// can then lose data, so nothing may suggest that the upgrade is harmless.
+func (j judge) pruningBegins() bool { return j.old.keepsUnknown && !j.next.keepsUnknown }
+
+const onlyLoosens = "The schema only accepts more than it did."
+
+// onlyValidates reports a change that can refuse an object but never alter one.
+func (j judge) onlyValidates() bool {
+	switch j.Kind {
+	case schemadiff.RequiredAdded:
+		return j.OldNode != nil || j.NewNode == nil || j.old.closed(j.parent()) && j.NewNode.Keywords.Default == nil
+	case schemadiff.EnumAdded, schemadiff.EnumValueRemoved, schemadiff.BoundTightened, schemadiff.BoundLoosened,
+		schemadiff.MultipleOfChanged, schemadiff.PatternAdded, schemadiff.PatternChanged, schemadiff.FormatChanged,
+		schemadiff.RuleAdded, schemadiff.RuleChanged, schemadiff.AlternativesChanged, schemadiff.ListTypeChanged:
+		return true
+	}
+	return false
+}
+
+func (j judge) keywordChanged() string {
+	switch j.Keyword {
+	case "id", "$schema", "definitions":
+		return "The API server does not validate by this keyword."
+	case "uniqueItems":
+		return when(!j.NewNode.Keywords.UniqueItems, onlyLoosens)
+	}
+	return ""
+}
+
+func when(holds bool, reason string) string {
+	if holds {
+		return reason
+	}
+	return ""
+}

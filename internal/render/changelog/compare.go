@@ -1,0 +1,264 @@
+package changelog
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
+)
+
+// topic is a list of notes, and its value is the list's heading.
+type topic string
+
+const (
+	moved      topic = "Likely renamed or moved"
+	removed    topic = "Removed, with no replacement found"
+	retired    topic = "Removed after deprecation"
+	retyped    topic = "Changed types"
+	validated  topic = "New validation"
+	defaulted  topic = "Changed defaults"
+	deprecated topic = "Deprecated fields"
+	added      topic = "New fields"
+	minor      topic = "Other changes"
+)
+
+var breakingTopics = []topic{moved, removed, retired, retyped, validated, defaulted}
+
+// note says one thing of one field. Its text is Markdown, and may be empty.
+type note struct {
+	path schema.Path
+	text string
+}
+
+// move is a field that likely took the place of another.
+type move struct{ from, to *candidate }
+
+// inverts reports a switch that went from "disabled" to "enabled", or back.
+func (m move) inverts() bool {
+	negative := func(c *candidate) bool {
+		return slices.ContainsFunc(c.nameWords, func(word string) bool { return strings.HasPrefix(word, "disable") })
+	}
+	return m.from.node.Type() == "boolean" && negative(m.from) != negative(m.to)
+}
+
+type fieldChanges struct {
+	notes map[topic][]note
+	moves []move
+}
+
+func (f fieldChanges) empty() bool { return len(f.notes)+len(f.moves) == 0 }
+
+func (f fieldChanges) has(topics ...topic) bool {
+	return slices.ContainsFunc(topics, func(t topic) bool { return len(f.notes[t]) > 0 || t == moved && len(f.moves) > 0 })
+}
+
+// comparison gathers the changes between two schemas.
+type comparison struct {
+	Options
+	fieldChanges
+	old, next endpoint
+	// gone and come are the fields of only one schema that no move accounts for yet.
+	gone, come []stray
+}
+
+func compareFields(old, next endpoint, options Options) fieldChanges {
+	c := comparison{Options: options, fieldChanges: fieldChanges{notes: map[topic][]note{}}, old: old, next: next}
+	from, to := field{node: old.schema()}, field{node: next.schema()}
+	switch {
+	case from.node == nil && to.node != nil && len(to.node.Properties) > 0:
+		c.note(validated, nil, nowChecked)
+	case from.node != nil && to.node != nil:
+		c.compare(from, to)
+		c.findMoves()
+		c.findSurvivors()
+		c.noteStrays()
+	}
+	return c.fieldChanges
+}
+
+func (c *comparison) note(t topic, path schema.Path, text string) {
+	if inStatus(path) && (t == validated || t == defaulted) {
+		t = minor // only the operator writes there
+	}
+	if c.All || t != added && t != minor {
+		c.notes[t] = append(c.notes[t], note{path, text})
+	}
+}
+
+// compare notes the differences between a field and its counterpart.
+func (c *comparison) compare(from, to field) {
+	c.findDeprecations(from, to)
+	var reshaped []schema.Path
+	for _, change := range schemadiff.Diff(from.node, to.node) {
+		a, b := from.at(change.Path), to.at(change.Path)
+		arrives := change.OldNode == nil && change.NewNode != nil
+		switch {
+		case isObjectMeta(b.path):
+		case slices.ContainsFunc(reshaped, func(p schema.Path) bool { return within(change.Path, p) }):
+		case arrives:
+			c.arrived(b, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
+		case change.Kind == schemadiff.FieldRemoved:
+			c.left(a, b.path, to.node.At(parent(change.Path)))
+		case change.OldNode != nil && change.NewNode != nil && isReshaped(a.node, b.node):
+			reshaped = append(reshaped, change.Path)
+			c.reshaped(a, b)
+		default:
+			c.changed(b.path, &change, c.harmless(from, to, change))
+		}
+	}
+}
+
+// isObjectMeta reports the fields that every object has, whatever its schema says.
+func isObjectMeta(path schema.Path) bool {
+	return len(path) == 1 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)
+}
+
+const nowChecked = "was free-form, and is now checked against a schema"
+
+func (c *comparison) arrived(f field, oldParent, newParent *schema.Node) {
+	wasOpaque := len(oldParent.Properties) == 0 && oldParent.Values == nil && keepsUnknown(c.old, oldParent)
+	switch {
+	case f.path[len(f.path)-1].Kind == schema.IntoItems:
+		c.note(validated, parent(f.path), "must now be "+typeName(newParent))
+	case wasOpaque && len(f.path) > 1:
+		c.note(validated, parent(f.path), nowChecked)
+	case wasOpaque:
+		c.note(validated, f.path, nowChecked)
+	default:
+		c.come = append(c.come, stray{field: f, home: f.path, direct: true})
+	}
+}
+
+func (c *comparison) left(f field, home schema.Path, newParent *schema.Node) {
+	if len(newParent.Properties) == 0 && (newParent.Values != nil || keepsUnknown(c.next, newParent)) {
+		c.note(minor, parent(home), "now free-form")
+		return
+	}
+	c.gone = append(c.gone, stray{field: f, home: home, direct: true})
+}
+
+func keepsUnknown(e endpoint, n *schema.Node) bool {
+	return n.PreservesUnknown() || e.def.Head().Spec.PreserveUnknownFields
+}
+
+// isReshaped reports that no value of one schema has the other's form.
+func isReshaped(a, b *schema.Node) bool {
+	return !schemadiff.TypeWidens(a.Type(), b.Type()) && !schemadiff.TypeWidens(b.Type(), a.Type())
+}
+
+// reshaped notes a new type, and follows the old contents into it.
+func (c *comparison) reshaped(from, to field) {
+	a, b := from.element(), to.element()
+	text := "now " + typeName(to.node) + ", instead of " + typeName(from.node)
+	if a.node == from.node && b.node == to.node || overlap(memberNames(from), memberNames(to)) < 0.3 {
+		c.note(retyped, to.path, text)
+		if len(a.node.Properties)+len(b.node.Properties) > 0 && !c.justMoved(from) {
+			c.gone = append(c.gone, contents(from, to.path)...)
+			c.come = append(c.come, contents(to, to.path)...)
+		}
+		return
+	}
+	c.compare(a, b)
+	if name := join(a.path, schema.Field("name")); from.node.Items != nil && to.node.Values != nil {
+		if i := slices.IndexFunc(c.gone, func(s stray) bool { return slices.Equal(s.path, name) }); i >= 0 {
+			c.gone = slices.Delete(c.gone, i, i+1)
+			text += ", and each " + code("name") + " likely became the key"
+		}
+	}
+	c.note(retyped, to.path, text)
+}
+
+// justMoved reports the field whose move is being compared. It may not move again.
+func (c *comparison) justMoved(f field) bool {
+	return len(c.moves) > 0 && slices.Equal(c.moves[len(c.moves)-1].from.path, f.path) && len(f.members()) == 0
+}
+
+func (c *comparison) changed(path schema.Path, change *schemadiff.Change, harmless bool) {
+	text, t := describe(change), validated
+	switch {
+	case text == "":
+		return
+	case harmless, change.Kind == schemadiff.AlternativesChanged && addsChoices(change),
+		change.Keyword == "format" && change.NewNode.Type() == "integer":
+		t = minor
+	case change.Keyword == "default" && (isIdleDefault(change) || c.inVolume(parent(path))):
+		t = minor
+	case change.Keyword == "default":
+		t = defaulted
+	case change.Kind == schemadiff.TypeChanged:
+		t = retyped
+	}
+	c.note(t, path, text)
+}
+
+// isIdleDefault reports a change of default that is no news.
+func isIdleDefault(change *schemadiff.Change) bool {
+	// Go reads "" and no value alike, and Kubernetes' own types bring hundreds of these.
+	if string(change.Old)+string(change.New) == `""` {
+		return true
+	}
+	// An object's default tends to repeat those of its members, which have notes of their own.
+	return slices.ContainsFunc(change.NewNode.Properties, func(p schema.Property) bool {
+		old := change.OldNode.Property(p.Name)
+		return old != nil && !reflect.DeepEqual(old.Keywords.Default, p.Node.Keywords.Default)
+	})
+}
+
+// addsChoices reports a choice between fields in which every old way is still open.
+func addsChoices(change *schemadiff.Change) bool {
+	old, next := choices(change.OldNode, change.Keyword), choices(change.NewNode, change.Keyword)
+	closed := func(way []string) bool {
+		return !slices.ContainsFunc(next, func(other []string) bool { return len(without(other, way)) == 0 })
+	}
+	return len(old) > 0 && len(next) > len(old) && !slices.ContainsFunc(old, closed)
+}
+
+func (c *comparison) harmless(from, to field, change schemadiff.Change) bool {
+	old, next := c.old, c.next
+	if !slices.Equal(from.path, to.path) {
+		// The judge follows one path through both schemas.
+		old, next = alone(from.node), alone(to.node)
+		change.Path = slices.Concat(schema.Path{schema.Field("spec")}, change.Path)
+	}
+	_, ok := impact.Harmless(impact.Case{Old: old.def, New: next.def, OldVersion: old.version, NewVersion: next.version, Change: change})
+	return ok
+}
+
+// alone makes a CRD whose spec is the given schema.
+func alone(spec *schema.Node) endpoint {
+	const version = "v1"
+	head := &v1.CustomResourceDefinition{}
+	head.Spec.Versions = []v1.CustomResourceDefinitionVersion{{Name: version, Served: true, Storage: true}}
+	root := schema.New(v1.JSONSchemaProps{Type: "object"}, schema.Children{Properties: []schema.Property{{Name: "spec", Node: spec}}})
+	return endpoint{crd.New(head, []*schema.Node{root}, crd.Origin{}), version}
+}
+
+// noteStrays lists the fields that no move accounts for.
+func (c *comparison) noteStrays() {
+	for _, s := range c.gone {
+		switch notice, was := deprecation(s.field); {
+		case s.covered:
+		case was:
+			c.note(retired, s.path, notice.successor)
+		default:
+			c.note(removed, s.path, "")
+		}
+	}
+	for _, s := range c.come {
+		switch {
+		case s.covered:
+		case s.direct && s.mustBeSet():
+			c.note(validated, s.path, "new, and required")
+		default:
+			c.note(added, s.path, introduce(s.field))
+		}
+	}
+}
+
+func (f field) mustBeSet() bool { return f.required && f.node.Keywords.Default == nil }

@@ -1,0 +1,191 @@
+package changelog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+)
+
+// groupBy keeps the order in which the keys first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+func each[T, U any](items []T, convert func(T) U) (converted []U) {
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+func comparePaths(a, b schema.Path) int {
+	return cmp.Or(trueFirst(!inStatus(a), !inStatus(b)), slices.CompareFunc(a, b, func(a, b schema.Step) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name))
+	}))
+}
+
+// folded is one note that holds for each of some fields in each of some places.
+type folded struct {
+	places, fields []schema.Path
+	text           string
+}
+
+// fold joins the notes of one field, then the places where a field has the same
+// note, and then the fields that have the same note in the same places.
+func fold(notes []note) []folded {
+	notes = slices.SortedStableFunc(slices.Values(notes), func(a, b note) int { return comparePaths(a.path, b.path) })
+	notes = each(groupBy(notes, func(n note) string {
+		if strings.HasPrefix(n.text, mustPass) {
+			return n.path.String() + n.text // a rule's message needs a line of its own
+		}
+		return n.path.String()
+	}), joinNotes)
+	repeats := each(groupBy(notes, func(n note) [2]string { return [2]string{n.path[lastField(n.path):].String(), n.text} }), joinPlaces)
+	all := each(groupBy(repeats, func(f folded) string { return fmt.Sprintf("%q %q", f.places, f.text) }), joinFields)
+	// What is left with few paths reads best in full, on one line with its like.
+	return each(groupBy(all, func(f folded) string {
+		if len(f.places)*len(f.fields) <= 2 && f.text != "" {
+			return f.text
+		}
+		return fmt.Sprintf("%q %q", f.places, f.text)
+	}), inFull)
+}
+
+// joinFields leaves to the places any beginning that all the fields share.
+func joinFields(group []folded) folded {
+	fields := each(group, func(f folded) schema.Path { return f.fields[0] })
+	var shared schema.Path
+	if len(fields) > 1 {
+		shared = commonAncestor(each(fields, func(p schema.Path) schema.Path { return p[:lastField(p)] }))
+	}
+	return folded{
+		each(group[0].places, func(p schema.Path) schema.Path { return join(p, shared...) }),
+		each(fields, func(p schema.Path) schema.Path { return p[len(shared):] }),
+		group[0].text,
+	}
+}
+
+func commonAncestor(paths []schema.Path) schema.Path {
+	shared := paths[0]
+	for _, path := range paths {
+		shared = shared[:sharedPrefix(shared, path)]
+	}
+	return shared
+}
+
+// inFull gives whole paths and no places, unless that would be long.
+func inFull(group []folded) folded {
+	first := group[0]
+	if len(first.places)*len(first.fields) > 2 && (len(first.places) > 1 || len(first.places[0]) > 0) {
+		return first
+	}
+	full := folded{text: first.text}
+	for _, f := range group {
+		for _, place := range f.places {
+			full.fields = append(full.fields, each(f.fields, func(field schema.Path) schema.Path { return join(place, field...) })...)
+		}
+	}
+	slices.SortFunc(full.fields, comparePaths)
+	return full
+}
+
+func joinNotes(notes []note) note {
+	texts := each(groupBy(notes, func(n note) string { return n.text }), func(same []note) string { return same[0].text })
+	if slices.Contains(texts, nowChecked) {
+		texts = without(texts, []string{dropsUnknown})
+	}
+	return note{notes[0].path, strings.Join(texts, "; ")}
+}
+
+// lastField is the index of the last step that has a name, or 0.
+func lastField(path schema.Path) int {
+	for i, step := range slices.Backward(path) {
+		if step.Kind == schema.IntoField {
+			return i
+		}
+	}
+	return 0
+}
+
+// joinPlaces splits paths into the longest ending that they share, and what leads to it.
+func joinPlaces(notes []note) folded {
+	first := notes[0].path
+	ending := first[lastField(first):]
+	for len(notes) > 1 && len(ending) < len(first) {
+		longer := first[lastField(first[:len(first)-len(ending)]):]
+		if slices.ContainsFunc(notes, func(n note) bool {
+			return len(n.path) <= len(longer) || !slices.Equal(n.path[len(n.path)-len(longer):], longer)
+		}) {
+			break
+		}
+		ending = longer
+	}
+	places := each(notes, func(n note) schema.Path { return n.path[:len(n.path)-len(ending)] })
+	return folded{places, []schema.Path{ending}, notes[0].text}
+}
+
+func (f folded) lines(all bool) []string {
+	names := each(f.fields, func(p schema.Path) string {
+		switch {
+		case len(p) == 0:
+			return "The whole object"
+		case f.places == nil:
+			return code(p.String())
+		}
+		return code(strings.TrimPrefix(p.String(), "."))
+	})
+	subject := series(names, "and")
+	switch {
+	case f.text == "" && f.places == nil:
+		return names
+	case f.text == "" && len(names) == 1:
+		return []string{subject + " in " + placeList(f.places, all)}
+	case f.text == "":
+		return []string{"In " + placeList(f.places, all) + ": " + subject}
+	case f.places != nil:
+		subject += " in " + placeList(f.places, all)
+	}
+	return []string{subject + ": " + sentence(f.text)}
+}
+
+func placeList(places []schema.Path, all bool) string {
+	const most = 5
+	names := codes(each(places, schema.Path.String))
+	if all || len(places) <= most {
+		return series(names, "and")
+	}
+	shared := commonAncestor(places)
+	text := fmt.Sprintf("%d places", len(places))
+	if len(shared) > 0 {
+		text += " under " + code(shared.String())
+	}
+	shortest := slices.MinFunc(places, func(a, b schema.Path) int {
+		return cmp.Or(trueFirst(len(a) > len(shared), len(b) > len(shared)), cmp.Compare(len(a), len(b)))
+	})
+	return text + ", such as " + code(shortest.String())
+}
+
+// foldMoves groups the moves that differ only in where they happen.
+func foldMoves(moves []move) [][]move {
+	moves = slices.SortedStableFunc(slices.Values(moves), func(a, b move) int { return comparePaths(a.from.path, b.from.path) })
+	return groupBy(moves, func(m move) [2]string {
+		shared := len(m.place())
+		return [2]string{m.from.home[shared:].String(), m.to.path[shared:].String()}
+	})
+}
+
+// place is the innermost field of the new schema that holds both ends.
+func (m move) place() schema.Path {
+	return m.to.path[:sharedPrefix(parent(m.from.home), parent(m.to.path))]
+}
