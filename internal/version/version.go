@@ -12,15 +12,15 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // release is set by the Makefile, through the linker.
 var release string
 
 // Tool describes this build.
-func Tool() report.Tool {
-	return report.Tool{
+func Tool() result.Tool {
+	return result.Tool{
 		Version: cmp.Or(release, moduleVersion("github.com/catalog-audit/catalog-audit"), "devel"),
 		OLMv1:   preflight.OLMReleases,
 		OLMv0:   olmv0.Release,

@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
@@ -33,13 +35,17 @@ func (r *run) openBaseline(ctx context.Context) error {
 	if name == "" {
 		return nil
 	}
-	published, saved, err := r.Baseline(ctx, name)
+	published, text, err := r.Baseline(ctx, name)
 	if err != nil {
 		return err
 	}
 	if published != nil {
 		r.baseline = &baseline{origin: published.Origin, catalog: published}
 		return nil
+	}
+	saved, err := report.Read(bytes.NewReader(text))
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	r.baseline = &baseline{origin: report.Catalog{Source: name, Kind: report.FromReport, Digest: saved.Catalog.Digest}, saved: saved}
 	now, then := r.options.settings(), saved.Settings

@@ -1,10 +1,13 @@
+// Package report reads a saved report, and writes one in every output format.
+// The report itself is defined in package result.
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render"
 )
 
 // Format is a way to write a report.
@@ -21,27 +24,23 @@ type Style struct {
 	All bool
 }
 
-// A renderer may ignore write errors, as a bufio.Writer keeps the first for Flush.
-type renderer func(w *bufio.Writer, r *Report, style Style) error
-
 type formatEntry struct {
 	Format
-	render renderer
+	write render.Renderer
 }
 
 func formatTable() []formatEntry {
-	page := func(w *bufio.Writer, r *Report, _ Style) error { return writeHTML(w, r) }
 	return []formatEntry{
-		{Format{"table", "the matrix, for a terminal"}, writeTable},
-		{Format{"json", "the whole report, for scripts, render and --baseline"}, writeJSON},
-		{Format{"yaml", "the same data as json"}, writeYAML},
-		{Format{"markdown", "a pull request comment or job summary"}, writeMarkdown},
-		{Format{"html", "one self-contained page to explore"}, page},
-		{Format{"csv", "a row per edge, for a spreadsheet"}, writeCSV},
-		{Format{"sarif", "SARIF 2.1.0, for code scanning"}, writeSARIF},
-		{Format{"junit", "JUnit XML, with a test case per edge"}, writeJUnit},
-		{Format{"github", "GitHub Actions annotations"}, writeGitHub},
-		{Format{"mermaid", "Markdown with an upgrade graph per package"}, writeMermaid},
+		{Format{"table", "the matrix, for a terminal"}, render.Table},
+		{Format{"json", "the whole report, for scripts, render and --baseline"}, render.JSON},
+		{Format{"yaml", "the same data as json"}, render.YAML},
+		{Format{"markdown", "a pull request comment or job summary"}, render.Markdown},
+		{Format{"html", "one self-contained page to explore"}, render.HTML},
+		{Format{"csv", "a row per edge, for a spreadsheet"}, render.CSV},
+		{Format{"sarif", "SARIF 2.1.0, for code scanning"}, render.SARIF},
+		{Format{"junit", "JUnit XML, with a test case per edge"}, render.JUnit},
+		{Format{"github", "GitHub Actions annotations"}, render.GitHub},
+		{Format{"mermaid", "Markdown with an upgrade graph per package"}, render.Mermaid},
 	}
 }
 
@@ -59,21 +58,20 @@ func Write(w io.Writer, r *Report, format string, style Style) error {
 	var names []string
 	for _, entry := range formatTable() {
 		if entry.Name == format {
-			return renderTo(w, r, entry.render, style)
+			return render.To(w, r, entry.write, render.Style(style))
 		}
 		names = append(names, entry.Name)
 	}
 	return fmt.Errorf("unknown format %q: choose from %s", format, strings.Join(names, ", "))
 }
 
-func renderTo(w io.Writer, r *Report, render renderer, style Style) error {
-	r, err := normalized(r)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(w, 64<<10)
-	if err := render(out, r, style); err != nil {
-		return err
-	}
-	return out.Flush()
+// WriteEdge explains one edge in full. The report must hold one package, with
+// that edge and its findings.
+func WriteEdge(w io.Writer, r *Report, style Style) error {
+	return render.Explanation(w, r, render.Style(style))
+}
+
+// WriteRoutes writes each route hop by hop, or what blocks it and what would open it.
+func WriteRoutes(w io.Writer, routes []Route, style Style) error {
+	return render.Routes(w, routes, render.Style(style))
 }

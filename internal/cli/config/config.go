@@ -12,7 +12,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // DefaultName is the file that is read from the working directory, if it is there.
@@ -25,7 +25,7 @@ type File struct {
 	Defaults     []Default
 	Enable       []string
 	PreflightOff []string
-	Waivers      []report.Waiver
+	Waivers      []result.Waiver
 }
 
 // Default is a flag's value when the command line leaves it out.
@@ -110,11 +110,11 @@ func optInRules(node *yaml.Node) ([]string, error) {
 	return ids, err
 }
 
-func waivers(node *yaml.Node) ([]report.Waiver, error) {
+func waivers(node *yaml.Node) ([]result.Waiver, error) {
 	if !isNull(node) && node.Kind != yaml.SequenceNode {
 		return nil, errorAt(node, "waivers must be a list; start each with a dash")
 	}
-	all := make([]report.Waiver, len(node.Content))
+	all := make([]result.Waiver, len(node.Content))
 	for i, item := range node.Content {
 		if err := decodeWaiver(resolved(item), &all[i]); err != nil {
 			return nil, err
@@ -123,7 +123,7 @@ func waivers(node *yaml.Node) ([]report.Waiver, error) {
 	return all, nil
 }
 
-func decodeWaiver(node *yaml.Node, w *report.Waiver) error {
+func decodeWaiver(node *yaml.Node, w *result.Waiver) error {
 	fields := map[string]*string{
 		"package": &w.Package, "from": &w.From, "to": &w.To, "crd": &w.CRD, "path": &w.Path,
 		"rule": &w.Rule, "finding": &w.Finding, "reason": &w.Reason, "expires": &w.Expires,

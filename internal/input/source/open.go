@@ -20,22 +20,22 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/image/filetree"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Catalog is an open catalog and where it came from.
 type Catalog struct {
 	*catalog.Catalog
-	Origin report.Catalog
+	Origin result.Catalog
 }
 
 // File turns a path within the catalog into one that the user can open. It is
 // empty for an image or standard input.
 func (c *Catalog) File(within string) string {
 	switch c.Origin.Kind {
-	case report.FromFolder:
+	case result.FromFolder:
 		return path.Join(filepath.ToSlash(c.Origin.Source), within)
-	case report.FromFile:
+	case result.FromFile:
 		return path.Clean(filepath.ToSlash(c.Origin.Source))
 	}
 	return ""
@@ -43,18 +43,18 @@ func (c *Catalog) File(within string) string {
 
 // classify tells a path from an image. What exists on disk is never an image,
 // and a mistyped path is never sent to a registry.
-func classify(name string) (report.SourceKind, error) {
+func classify(name string) (result.SourceKind, error) {
 	if name == "-" {
-		return report.FromStdin, nil
+		return result.FromStdin, nil
 	}
 	info, err := os.Stat(name)
 	switch {
 	case err == nil && info.IsDir():
-		return report.FromFolder, nil
+		return result.FromFolder, nil
 	case err == nil:
-		return report.FromFile, nil
+		return result.FromFile, nil
 	case image.IsReference(name):
-		return report.FromImage, nil
+		return result.FromImage, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("%s: no such file or folder (to name an image, start with docker://)", name)
 	}
@@ -77,19 +77,19 @@ func (s *Sources) Catalog(ctx context.Context, name string) (*Catalog, error) {
 	return opened, err
 }
 
-// Baseline opens either a catalog or a saved report.
-func (s *Sources) Baseline(ctx context.Context, name string) (*Catalog, *report.Report, error) {
+// Baseline opens a catalog, or else returns the text of a saved report.
+func (s *Sources) Baseline(ctx context.Context, name string) (*Catalog, []byte, error) {
 	return s.open(ctx, name, true)
 }
 
-func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Catalog, *report.Report, error) {
+func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Catalog, []byte, error) {
 	kind, err := classify(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	opened := &Catalog{Origin: report.Catalog{Source: name, Kind: kind}}
+	opened := &Catalog{Origin: result.Catalog{Source: name, Kind: kind}}
 	switch kind {
-	case report.FromImage:
+	case result.FromImage:
 		var pulled *image.Image
 		if pulled, err = s.images.Catalog(ctx, name); err != nil {
 			return nil, nil, err
@@ -97,7 +97,7 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Cat
 		opened.Origin.Digest = pulled.Digest
 		opened.Catalog, err = catalog.Open(ctx, pulled.FS)
 		err = within(name, err)
-	case report.FromFolder:
+	case result.FromFolder:
 		opened.Catalog, err = catalog.Open(ctx, os.DirFS(name))
 		err = within(name, err)
 	default:
@@ -106,10 +106,9 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Cat
 			return nil, nil, err
 		}
 		if mayBeReport && looksLikeReport(data) {
-			saved, err := report.Read(bytes.NewReader(data))
-			return nil, saved, within(name, err)
+			return nil, data, nil
 		}
-		if kind == report.FromStdin {
+		if kind == result.FromStdin {
 			name = "standard input"
 		}
 		opened.Catalog, err = catalog.OpenFile(ctx, name, data)
@@ -141,9 +140,9 @@ func (s *Sources) Bundle(ctx context.Context, reader *bundle.Reader, name string
 	}
 	var files fs.FS
 	switch kind {
-	case report.FromFolder:
+	case result.FromFolder:
 		files = os.DirFS(name)
-	case report.FromImage:
+	case result.FromImage:
 		pulled, err := s.images.Bundle(ctx, name, manifest.Distill)
 		if err != nil {
 			return nil, err
@@ -163,9 +162,9 @@ func (s *Sources) crds(ctx context.Context, reader *bundle.Reader, name string) 
 		return nil, err
 	}
 	switch kind {
-	case report.FromImage:
+	case result.FromImage:
 		return s.Bundle(ctx, reader, name)
-	case report.FromFolder:
+	case result.FromFolder:
 		read, err := reader.ReadCRDs(os.DirFS(name), ".")
 		return read, within(name, err)
 	}

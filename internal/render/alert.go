@@ -1,0 +1,176 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// The rules of alerts that no finding explains.
+const (
+	alertUnknown  = "edge-unknown"
+	alertVerdict  = "edge-not-accepted"
+	alertStranded = "bundle-stranded"
+	alertProblem  = "graph-problem"
+	alertWaiver   = "waiver-stale"
+)
+
+// severity is a SARIF level.
+type severity string
+
+const (
+	severityError   severity = "error"
+	severityWarning severity = "warning"
+	severityNote    severity = "note"
+)
+
+// alert is one thing that a CI system should show. Its text is free of hidden characters.
+type alert struct {
+	severity severity
+	rule     string
+	// name identifies it from run to run.
+	name, title string
+	lines       []string
+	at          result.Entry
+	change      result.Change
+	// waivedFor holds the reasons of the waivers that excuse it.
+	waivedFor []string
+	// old marks what a gate does not judge, as it was there before.
+	old bool
+}
+
+func (a alert) text() string { return strings.Join(mapped(a.lines, plaintext.Prose), "\n") }
+
+// alerts lists everything but quiet edges, with the errors first.
+func alerts(r *result.Report, style Style) []alert {
+	var all []alert
+	for i := range r.Packages {
+		v := viewPackage(r, &r.Packages[i])
+		for _, e := range filtered(v.edges, (*edgeView).loud) {
+			all = append(all, v.edgeAlert(r, e, style))
+		}
+		for _, same := range grouped(v.Stranded, func(s result.Stranded) result.Stranded { s.Bundle = ""; return s }) {
+			all = append(all, v.strandedAlert(r, same, style))
+		}
+		for _, p := range v.Problems {
+			all = append(all, alert{
+				severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind),
+				title: v.Name + ": " + p.Kind, lines: []string{p.Message}, at: v.locate(p.Bundle, p.Channel),
+			})
+		}
+	}
+	for _, w := range r.Waivers {
+		if w.Status == result.WaiverUnused || w.Status == result.WaiverExpired {
+			title := "Waiver " + string(w.Status)
+			all = append(all, alert{severity: severityWarning, rule: alertWaiver, title: title, lines: []string{title + ": " + waiverWords(w)}})
+		}
+	}
+	order := []severity{severityError, severityWarning, severityNote}
+	slices.SortStableFunc(all, func(a, b alert) int {
+		return cmp.Or(slices.Index(order, a.severity)-slices.Index(order, b.severity), trueFirst(a.rule == alertUnknown, b.rule == alertUnknown))
+	})
+	return all
+}
+
+func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) alert {
+	a := alert{
+		severity: severityWarning, rule: alertVerdict, name: v.Name + "/" + e.From + "/" + e.To,
+		title: fmt.Sprintf("%s %s: %s", v.Name, v.hop(e.From, e.To), verdictWords(e)),
+		at:    v.locate(e.To, e.Channels...), change: e.Change, old: isGate(r) && !v.isNew(e),
+	}
+	gates := v.stopped(e.Gates, true)
+	if isUnknown(e.Verdict) {
+		gates = "unknown, as it could not be checked"
+	}
+	a.lines = []string{fmt.Sprintf("The upgrade from %s to %s is %s.%s", e.From, e.To, cmp.Or(gates, verdictWords(e)),
+		when(e.Harmless, " Every change behind that is proven harmless."))}
+	if e.Error != "" {
+		a.lines = append(a.lines, e.Error)
+	}
+	causes := newCauses(e)
+	shown := v.gravest(causes, cmp.Or(style.limit(shownItems), len(causes)))
+	for _, f := range shown {
+		a.lines = append(a.lines, "- "+findingLine(f))
+	}
+	if rest := len(causes) - len(shown); rest > 0 {
+		a.lines = append(a.lines, "- and "+counted(rest, "more finding"))
+	}
+	if len(shown) > 0 {
+		a.rule = shown[0].Rule
+	}
+	for _, w := range waiversOf(r, e.Edge) {
+		a.lines = append(a.lines, "Waiver: "+w.Reason)
+		if e.Waived {
+			a.waivedFor = append(a.waivedFor, w.Reason)
+		}
+	}
+	if r.Catalog.Kind != result.FromPair && !isUnknown(e.Verdict) {
+		a.lines = append(a.lines, "In full: "+command(r, "explain", nil, e.From, e.To))
+	}
+	switch {
+	case e.Fails:
+		a.severity = severityError
+	case isUnknown(e.Verdict):
+		a.rule, a.old = alertUnknown, a.old && r.Summary.Outcome != result.Incomplete
+	case e.Waived || a.old:
+		a.severity = severityNote
+	}
+	return a
+}
+
+// strandedAlert tells of bundles that differ only in name, at the entry of the latest.
+func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, style Style) alert {
+	s, why := same[len(same)-1], "the channel offers no way there"
+	if s.BlockedBy != (result.Hop{}) {
+		why = fmt.Sprintf("the upgrade from %s to %s is rejected", s.BlockedBy.From, s.BlockedBy.To)
+	}
+	bundles := v.bundleWords(mapped(same, func(s result.Stranded) string { return s.Bundle }), style)
+	a := alert{
+		severity: severityNote, rule: alertStranded, name: v.Name + "/" + s.Channel + "/" + s.Bundle,
+		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, bundles, s.Channel),
+		lines: []string{fmt.Sprintf("%s of %s (%s) %s no route to the head of channel %s: %s.",
+			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, why)},
+		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isGate(r) && !newlyStranded(s),
+	}
+	if s.Fails {
+		a.severity = severityError
+	}
+	return a
+}
+
+// locate finds a bundle's entry in one of the channels. For a bundle that has
+// none, such as a pruned one, it gives the channel's file with no line.
+func (v *packageView) locate(bundle string, channels ...string) result.Entry {
+	var near result.Entry
+	for _, c := range v.Channels {
+		if !slices.Contains(channels, c.Name) {
+			continue
+		}
+		for _, entry := range c.Entries {
+			if entry.Bundle == bundle && entry.File != "" {
+				return entry
+			}
+			near.File = cmp.Or(near.File, entry.File)
+		}
+	}
+	return near
+}
+
+// alertRule describes the rule of an alert.
+func alertRule(r *result.Report, id string) result.Rule {
+	for _, rule := range []result.Rule{
+		{ID: alertUnknown, Meaning: "An upgrade could not be checked.", Fix: "Make both bundles readable, and run the audit again."},
+		{ID: alertVerdict, Meaning: "An upgrade is not accepted.", Fix: "Run catalog-audit explain on it."},
+		{ID: alertStranded, Meaning: "A bundle has no route to its channel's head.", Fix: "Run catalog-audit path on it, which looks for a catalog edit that opens a route."},
+		{ID: alertProblem, Meaning: "A channel's upgrade graph has a defect.", Fix: "Correct the channel's entries."},
+	} {
+		if rule.ID == id {
+			return rule
+		}
+	}
+	return findRule(r, id)
+}

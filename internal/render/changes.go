@@ -1,0 +1,138 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// isGate reports whether the run is about a change, and not about a whole catalog.
+func isGate(r *result.Report) bool { return r.Baseline != nil || len(r.Settings.Candidates) > 0 }
+
+// isNew reports whether an edge is part of the change that a gate judges.
+func (v *packageView) isNew(e *edgeView) bool {
+	return e.Fails || e.Change == result.New || v.bundle(e.To).Candidate
+}
+
+func newlyStranded(s result.Stranded) bool { return s.Fails || s.Change == result.New }
+
+// newCauses leaves out the findings that the baseline's edge had too, unless that leaves none.
+func newCauses(e *edgeView) []*result.Finding {
+	causes := e.causes()
+	if fresh := filtered(causes, func(f *result.Finding) bool { return slices.Contains(e.NewFindings, f.ID) }); len(fresh) > 0 {
+		return fresh
+	}
+	return causes
+}
+
+// changeTotals sorts a gate's edges by how they compare with the baseline.
+type changeTotals struct {
+	fresh, fixed, rest  result.Counts
+	stranded, withdrawn int
+}
+
+func totalChanges(views []*packageView) changeTotals {
+	var t changeTotals
+	for _, v := range views {
+		t.stranded += distinctBundles(filtered(v.Stranded, newlyStranded))
+		t.withdrawn += len(v.Withdrawn)
+		for _, e := range v.edges {
+			switch {
+			case v.isNew(e):
+				t.fresh.Add(e.Verdict)
+			case e.Change == result.Fixed:
+				t.fixed.Add(e.Verdict)
+			default:
+				t.rest.Add(e.Verdict)
+			}
+		}
+	}
+	return t
+}
+
+func (t changeTotals) headline() string {
+	stranded := counted(t.stranded, "bundle") + agree(t.stranded, " is", " are") + " newly stranded"
+	if t.fresh.Total == 0 {
+		return "no upgrade is new or worse" + when(t.stranded > 0, ", but "+stranded)
+	}
+	return headlineOf(t.fresh, "new upgrade") + when(t.stranded > 0, "; "+stranded)
+}
+
+func (t changeTotals) restWords(r *result.Report) string {
+	lead := "Unchanged, and not counted: "
+	if r.Baseline == nil {
+		lead = "Already in the catalog, and not counted: "
+	}
+	same := r.Summary.UnchangedPackages
+	return joined(" ", when(t.rest.Total > 0, lead+counted(t.rest.Total, "upgrade")+" ("+byVerdict(t.rest)+")."),
+		when(same > 0, counted(same, "package")+agree(same, " is", " are")+" as in the baseline, and "+agree(same, "was", "were")+" not read."))
+}
+func gateTitle(r *result.Report) string {
+	if len(r.Settings.Candidates) > 0 {
+		return agree(len(r.Settings.Candidates), "Candidate ", "Candidates ") + listed(r.Settings.Candidates, 3)
+	}
+	return "Against " + cmp.Or(r.Baseline.Source, "the baseline")
+}
+
+func (v *packageView) newEdges() []*edgeView { return filtered(v.edges, v.isNew) }
+
+// changedPackages returns those with something new, the ones that fail first.
+func changedPackages(views []*packageView) []*packageView {
+	changed := filtered(views, func(v *packageView) bool {
+		return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, newlyStranded) ||
+			slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
+	})
+	loud := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).loud) }
+	slices.SortStableFunc(changed, func(a, b *packageView) int {
+		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(loud(a), loud(b)))
+	})
+	return changed
+}
+
+func (v *packageView) fails() bool {
+	return slices.ContainsFunc(v.edges, func(e *edgeView) bool { return e.Fails }) ||
+		slices.ContainsFunc(v.Stranded, func(s result.Stranded) bool { return s.Fails })
+}
+
+// linePerPackage words each package that has something to say.
+func linePerPackage(views []*packageView, words func(*packageView) string) []string {
+	var lines []string
+	for _, v := range views {
+		if text := words(v); text != "" {
+			lines = append(lines, v.Name+": "+text)
+		}
+	}
+	return lines
+}
+
+func fixedLines(views []*packageView, style Style) []string {
+	return linePerPackage(views, func(v *packageView) string {
+		fixed := filtered(v.edges, func(e *edgeView) bool { return e.Change == result.Fixed && !v.isNew(e) })
+		return joined("; ", mapped(grouped(fixed, verdictWords), func(same []*edgeView) string {
+			return v.edgeWords(same, style) + ": now " + verdictWords(same[0])
+		})...)
+	})
+}
+
+func withdrawnLines(views []*packageView, style Style) []string {
+	return linePerPackage(views, func(v *packageView) string {
+		return listed(mapped(v.Withdrawn, func(h result.Hop) string { return v.hop(h.From, h.To) }), style.limit(3))
+	})
+}
+
+func prunedLines(views []*packageView, style Style) []string {
+	return linePerPackage(views, func(v *packageView) string {
+		return v.bundleWords(mapped(filtered(v.Bundles, func(b result.Bundle) bool { return b.Pruned }), bundleName), style)
+	})
+}
+
+// adviceWords leads up to the range a.Widest, if there is one.
+func (v *packageView) adviceWords(a result.RangeAdvice) string {
+	lead := fmt.Sprintf("The skipRange '%s' of %s takes in sources that fail. ", a.SkipRange, v.label(a.Bundle))
+	if a.Widest == "" {
+		return lead + "No part of it passes."
+	}
+	return lead + "The widest range that passes is:"
+}

@@ -1,0 +1,36 @@
+package render
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strconv"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// CSV writes a row for each edge.
+func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
+	rows := [][]string{{
+		"package", "from", "to", "from_version", "to_version", "channels", "via",
+		"verdict", "preflight", "apiserver", "olmv0", "fails", "waived", "harmless", "change", "was",
+		"reasons", "breaking", "rules", "hazards", "error",
+	}}
+	for i := range r.Packages {
+		v := viewPackage(r, &r.Packages[i])
+		for _, e := range v.edges {
+			breaking := filtered(e.reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
+			row := mapped([]string{
+				v.Name, e.From, e.To, v.bundle(e.From).Version, v.bundle(e.To).Version, strings.Join(e.Channels, " "), strings.Join(e.Via, " "),
+				string(e.Verdict), string(e.Gates.Preflight), string(e.Gates.APIServer), string(e.Gates.OLMv0),
+				strconv.FormatBool(e.Fails), strconv.FormatBool(e.Waived), strconv.FormatBool(e.Harmless), string(e.Change), string(e.Was),
+				strconv.Itoa(len(e.reasons)), strconv.Itoa(len(breaking)),
+				strings.Join(v.rulesOf(e.reasons), " "), strings.Join(v.rulesOf(e.hazards), " "), e.Error,
+			}, plaintext.Cell)
+			row[0] = plaintext.LogLine(row[0])
+			rows = append(rows, row)
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}

@@ -1,0 +1,207 @@
+package render
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// How many findings of each kind are told in full without --all.
+const (
+	reasonsInFull    = 8
+	bystandersInFull = 3
+)
+
+// Explanation explains one edge in full. The report must hold one package, with
+// that edge and its findings.
+func Explanation(w io.Writer, r *result.Report, style Style) error {
+	if len(r.Packages) != 1 || len(r.Packages[0].Edges) != 1 {
+		return errors.New("explaining an edge needs a report of one package with one edge")
+	}
+	return To(w, r, func(w *bufio.Writer, r *result.Report, style Style) error {
+		t, v := newTerminal(w, r, style), viewPackage(r, &r.Packages[0])
+		t.edgeInFull(v, v.edges[0])
+		return t.Err()
+	}, style)
+}
+
+func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
+	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s", e.From, e.To, verdictWords(e))
+	t.Say(0, screen.Plain, "%s", verdictMeaning(e))
+	if len(e.Channels) > 0 {
+		t.Say(0, screen.Faint, "Package %s offers it in %s %s, by %s.", v.Name, agree(len(e.Channels), "channel", "channels"),
+			listed(e.Channels, 0), listed(e.Via, 0))
+	}
+	for _, b := range []result.Bundle{v.bundle(e.From), v.bundle(e.To)} {
+		if b.Deprecation != "" {
+			t.Item(0, screen.Yellow, "%s is deprecated: %s", b.Name, b.Deprecation)
+		}
+	}
+	t.gateTable(v, e)
+
+	others, numbered := v.bystanders(e), 0
+	for _, part := range []struct {
+		title    string
+		findings []*result.Finding
+		inFull   int
+	}{
+		{"What stops it", e.reasons, reasonsInFull},
+		{"Hazards, which no gate stops", e.causes()[len(e.reasons):], shownItems},
+		{"Findings at gates that do not count here", filtered(others, func(f *result.Finding) bool { return !isNote(f) }), bystandersInFull},
+		{"Notes", filtered(others, isNote), bystandersInFull},
+	} {
+		if len(part.findings) == 0 {
+			continue
+		}
+		t.Heading("%s: %s", part.title, impactCounts(part.findings))
+		full, rest := v.choose(usesOf(part.findings), t.style.limit(part.inFull))
+		slices.SortStableFunc(full, func(a, b *findingUse) int { return v.compareHarm(a.Finding, b.Finding) })
+		for _, use := range full {
+			numbered++
+			t.findingInFull(v, e, use.Finding, numbered)
+		}
+		t.otherFindings(rest)
+	}
+	t.whyAndFix()
+	t.preflightSwitch(v, e)
+	t.waiverFor(v, e)
+}
+
+// impactCounts totals findings, as in "5 findings (2 breaking, 3 harmless)".
+func impactCounts(findings []*result.Finding) string {
+	count := func(impact result.Impact) string {
+		return some(len(filtered(findings, func(f *result.Finding) bool { return f.Impact == impact })), string(impact))
+	}
+	impacts := joined(", ", count(result.Breaking), count(result.Unproven), count(result.Harmless))
+	return counted(len(findings), "finding") + when(impacts != "" && len(findings) > 1, " ("+impacts+")")
+}
+
+// otherFindings names every finding that may do harm, and only counts a crowd of harmless ones.
+func (t *terminal) otherFindings(uses []*findingUse) {
+	isHarmless := func(u *findingUse) bool { return u.Impact == result.Harmless }
+	crowd := filtered(uses, isHarmless)
+	if len(crowd) > shownRows {
+		uses = slices.DeleteFunc(uses, isHarmless)
+	} else {
+		crowd = nil
+	}
+	if len(uses) > 0 {
+		t.Heading("%s more, in brief (--all shows each in full)", number(len(uses)))
+		t.findingsInBrief(uses)
+	}
+	t.Gap()
+	t.leftOut(0, len(crowd), counted(len(crowd), "harmless finding")+" ("+ruleCounts(crowd)+")")
+}
+
+func verdictMeaning(e *edgeView) string {
+	switch e.Verdict {
+	case result.Rejected:
+		return "It fails even on a fresh install with no custom resources." + when(e.Harmless, " Every change behind that is proven harmless.")
+	case result.Conditional:
+		return "It passes on a fresh install, but fails on clusters with a certain upgrade history or certain objects." + when(e.Error != "", " "+e.Error)
+	case result.Accepted:
+		return "No CRD change stops it. Only CRDs were compared."
+	}
+	return joined(": ", "It could not be checked", sentence(e.Error))
+}
+
+func (t *terminal) gateTable(v *packageView, e *edgeView) {
+	about := [3]string{"OLM v1's CRD upgrade safety check", "Kubernetes, under either OLM", "classic OLM"}
+	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: 1}}}
+	for i, g := range v.gates(e.Gates) {
+		counts := "yes"
+		if !g.counts {
+			counts = "no" + when(i == 0 && !v.v0, ", switched off")
+		}
+		verdict := cmp.Or(g.verdict, result.Unknown)
+		table.Add(textCell(g.key), screen.Cell{Text: string(verdict), Tone: verdictTone(verdict)}, textCell(counts), textCell(about[i]))
+	}
+	t.Gap()
+	t.Table(table)
+}
+
+func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding, n int) {
+	label := strconv.Itoa(n) + "."
+	indent := len(label) + 1
+	t.noteFix(f.Rule)
+	t.Gap()
+	t.Field(0, label, screen.Bold, joined(" ", subjectTitle(f), f.Path))
+	t.Say(indent, screen.Plain, "%s", f.Message)
+	gates := onEdge(f.Gates, e.Gates)
+	idle := v.stopped(gates, false)
+	showValues := len(f.Old)+len(f.New) > 0 && (f.Keyword != "" || !valuesTold(f))
+	for _, field := range [][2]string{
+		{"Old", when(showValues, valueWords(f.Old))},
+		{"New", when(showValues, valueWords(f.New))},
+		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
+		{"Gates", joined("; ", v.stopped(gates, true), when(idle != "", idle+" (does not count)"))},
+		{"Impact", impactWords(f.Impact)},
+		{"Detail", strings.Join(mapped(f.Detail, sentence), " ")},
+		{"Rule", f.Rule + ", finding " + f.ID + when(slices.Contains(e.NewFindings, f.ID), ", new since the baseline")},
+	} {
+		if field[1] != "" {
+			t.Field(indent, fmt.Sprintf("%-7s", field[0]+":"), screen.Plain, field[1])
+		}
+	}
+	if f.Witness != nil {
+		t.witness(indent, f.Witness)
+	}
+}
+
+func impactWords(impact result.Impact) string {
+	switch impact {
+	case result.Harmless:
+		return "harmless: every object that was valid stays valid and unchanged"
+	case result.Unproven:
+		return "unproven: neither a break nor its absence could be shown"
+	}
+	return string(impact)
+}
+
+func (t *terminal) witness(indent int, w *result.Witness) {
+	fate := "treats it differently"
+	switch w.Outcome {
+	case result.Refused:
+		fate = "refuses it"
+	case result.Pruned:
+		fate = "drops part of it"
+	case result.Defaulted:
+		fate = "fills in other defaults"
+	}
+	story := "The old CRD accepts this object, and the new one " + fate
+	switch {
+	case len(w.Update) > 0:
+		story = "The old CRD lets the first object be edited into the second, and the new one " + strings.Replace(fate, " it", " that edit", 1)
+	case w.ReadAs != "":
+		story = "This object is valid in its own API version. Given the same content as " + w.ReadAs + ", the new CRD " + fate
+	}
+	t.Field(indent, "Proof: ", screen.Plain, story+when(len(w.Update) > 0 && w.ReadAs != "", " in version "+w.ReadAs)+".")
+	if w.Error != "" {
+		t.Field(indent, "Result:", screen.Plain, w.Error)
+	}
+	t.Gap()
+	if len(w.Update) == 0 {
+		t.snippet(objectYAML(w.Object))
+		return
+	}
+	t.snippet("# Apply this first.\n" + objectYAML(w.Object) + "---\n# Then apply this edit.\n" + objectYAML(w.Update))
+}
+
+func objectYAML(object json.RawMessage) string { return string(jsonfmt.AppendYAML(nil, object, "")) }
+
+// snippet writes YAML at the margin, so that it can be pasted as it is.
+func (t *terminal) snippet(yaml string) {
+	t.Gap()
+	t.Verbatim(0, screen.Cyan, yaml)
+	t.Gap()
+}

@@ -1,0 +1,87 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+func (t *terminal) whyAndFix() {
+	for _, id := range t.fixes {
+		if rule := findRule(t.r, id); rule.Why != "" || rule.Fix != "" {
+			t.Heading("Rule %s", id)
+			t.Field(2, "Why:", screen.Plain, rule.Why)
+			t.Field(2, "Fix:", screen.Plain, rule.Fix)
+		}
+	}
+}
+
+// preflightSwitch says whether turning OLM v1's check off is a way through, and at what cost.
+func (t *terminal) preflightSwitch(v *packageView, e *edgeView) {
+	if !v.preflightCounts() || e.Gates.Preflight != result.Rejected {
+		return
+	}
+	t.Heading("Switching the preflight off")
+	if e.Gates.APIServer == result.Rejected {
+		t.Say(2, screen.Red, "It would not help: the API server refuses this upgrade regardless.")
+		return
+	}
+	if e.Harmless {
+		t.Say(2, screen.Plain, "The preflight objects only to harmless changes. To let this upgrade through, add this to the "+
+			"ClusterExtension. Remove it afterwards, as it switches off the whole check for later upgrades too.")
+	} else {
+		t.Say(2, screen.Plain, "%s", switchCost(e))
+	}
+	if stops(e.Gates.APIServer) {
+		t.Say(2, screen.Yellow, "The API server's verdict would still be %s.", e.Gates.APIServer)
+	}
+	if e.hasHazard() {
+		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(e.hazards), "hazard", "hazards"))
+	}
+	if e.Harmless {
+		t.snippet("spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")
+	}
+}
+
+func switchCost(e *edgeView) string {
+	outcomes, unproven := map[result.WitnessOutcome]int{}, 0
+	// What the API server refuses does not go through either way.
+	for _, f := range filtered(e.reasons, func(f *result.Finding) bool { return !stops(f.Gates.APIServer) }) {
+		if f.Witness != nil {
+			outcomes[f.Witness.Outcome]++
+		} else if f.Impact != result.Harmless {
+			unproven++
+		}
+	}
+	cost := func(n int, what string) string { return when(n > 0, what+" ("+counted(n, "finding")+")") }
+	return "Setting spec.install.preflight.crdUpgradeSafety.enforcement to None in the ClusterExtension skips the check, at a cost: " + cmp.Or(joined("; ",
+		cost(outcomes[result.Refused], "objects that are valid now would be refused"),
+		cost(outcomes[result.Pruned], "data in existing objects would be dropped"),
+		cost(outcomes[result.Defaulted], "objects would get other defaults"),
+		cost(unproven, "changes that are not proven harmless would go through")), "later upgrades would go unchecked too") + "."
+}
+
+func (t *terminal) waiverFor(v *packageView, e *edgeView) {
+	t.section("Waivers that apply", mapped(waiversOf(t.r, e.Edge), waiverWords))
+	if t.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional {
+		return
+	}
+	t.Heading("Waiving it")
+	t.Say(2, screen.Plain, "A waiver keeps this upgrade from failing the audit. It changes nothing on a cluster. "+
+		"Save this as .catalog-audit.yaml, or add its entry to the waivers there:")
+	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n",
+		jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To))
+	if len(e.reasons) == 1 {
+		yaml += "    finding: " + jsonfmt.Quote(e.reasons[0].ID) + "\n"
+	} else {
+		yaml += "    # Add crd, path, rule or finding to waive only part of it.\n"
+	}
+	reason := "Known " + listed(v.rulesOf(e.reasons), 2)
+	if e.Harmless {
+		reason = "Only harmless changes"
+	}
+	t.snippet(yaml + "    reason: " + jsonfmt.Quote(reason) + " # Say why this is acceptable.\n    # expires: YYYY-MM-DD\n")
+}

@@ -1,0 +1,89 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// blockade is a bundle and the edge in its way.
+type blockade struct {
+	bundle string
+	by     result.Hop
+}
+
+func strandedAt(s result.Stranded) blockade { return blockade{s.Bundle, s.BlockedBy} }
+
+func detourAt(d result.Detour) blockade { return blockade{d.Bundle, d.BlockedBy} }
+
+// strandedGroup is channels that strand the same bundles in the same way.
+type strandedGroup struct {
+	channels  []string
+	blockades []blockade
+}
+
+func strandedByChannels(stranded []result.Stranded) []strandedGroup {
+	var groups []strandedGroup
+	for _, same := range grouped(stranded, func(s result.Stranded) string { return s.Channel }) {
+		blockades := mapped(same, strandedAt)
+		i := slices.IndexFunc(groups, func(g strandedGroup) bool { return slices.Equal(g.blockades, blockades) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, strandedGroup{blockades: blockades})
+		}
+		groups[i].channels = append(groups[i].channels, same[0].Channel)
+	}
+	return groups
+}
+
+// blockadeLines words the bundles, grouped by the target that they cannot reach, latest first.
+func (v *packageView) blockadeLines(blockades []blockade, style Style) []string {
+	groups := grouped(blockades, func(b blockade) string { return b.by.To })
+	slices.Reverse(groups)
+	return mapped(groups, func(group []blockade) string {
+		by := group[0].by
+		why := "blocked at " + v.hop(by.From, by.To)
+		if by == (result.Hop{}) {
+			why = "no upgrade leads on to the head"
+		} else if slices.ContainsFunc(group, func(b blockade) bool { return b.by != by }) {
+			why = "blocked on the way into " + v.label(by.To)
+		}
+		return v.bundleWords(mapped(group, func(b blockade) string { return b.bundle }), style) + ": " + why
+	})
+}
+
+// problemLines tells one problem of each kind in full, and where else that kind occurs.
+func (v *packageView) problemLines(style Style) []string {
+	if style.All {
+		return mapped(v.Problems, func(p result.Problem) string { return sentence(p.Message) })
+	}
+	return mapped(grouped(v.Problems, func(p result.Problem) string { return p.Kind }), func(same []result.Problem) string {
+		first, others := same[0], same[1:]
+		bundles := mapped(filtered(others, func(p result.Problem) bool { return p.Bundle != first.Bundle }), func(p result.Problem) string { return p.Bundle })
+		channels := slices.Compact(mapped(filtered(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))
+		where := joined(" ", when(len(bundles) > 0, "for "+v.bundleWords(bundles, style)),
+			when(len(channels) > 0, "in "+channelWords(channels)))
+		return sentence(first.Message) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
+	})
+}
+
+// deprecatedBundleLines groups the deprecated bundles by their message.
+func (v *packageView) deprecatedBundleLines(style Style) []string {
+	deprecated := filtered(v.Bundles, func(b result.Bundle) bool { return b.Deprecation != "" })
+	return mapped(grouped(deprecated, func(b result.Bundle) string { return b.Deprecation }), func(same []result.Bundle) string {
+		return v.bundleWords(mapped(same, bundleName), style) + ": " + same[0].Deprecation
+	})
+}
+
+// deprecationLines tells all that is deprecated in a package.
+func (v *packageView) deprecationLines(style Style) []string {
+	var lines []string
+	if v.Deprecation != "" {
+		lines = append(lines, "The package: "+v.Deprecation)
+	}
+	for _, c := range v.Channels {
+		if c.Deprecation != "" {
+			lines = append(lines, "Channel "+c.Name+": "+c.Deprecation)
+		}
+	}
+	return append(lines, v.deprecatedBundleLines(style)...)
+}

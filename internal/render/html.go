@@ -1,0 +1,125 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"strings"
+	"text/template"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+//go:embed html
+var htmlFiles embed.FS
+
+// htmlPage fills the template. Whatever came from a catalog is in base64, so
+// nothing here needs escaping.
+type htmlPage struct {
+	Style, Script string
+	Overview      string
+	Packages      []string
+}
+
+// HTML writes the report as one self-contained page.
+func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
+	var page htmlPage
+	if err := page.pack(r); err != nil {
+		return err
+	}
+	var err error
+	if page.Style, err = htmlSource("base.css", "layout.css", "charts.css", "edge.css"); err != nil {
+		return err
+	}
+	// The scripts share one module scope. The last one starts the page.
+	if page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
+		"package.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
+		"edge.js", "finding.js", "comparison.js", "yaml.js", "main.js"); err != nil {
+		return err
+	}
+	source, err := htmlSource("page.html")
+	if err != nil {
+		return err
+	}
+	layout, err := template.New("page").Funcs(template.FuncMap{"hash": htmlHash}).Parse(source)
+	if err != nil {
+		return err
+	}
+	return layout.Execute(w, page)
+}
+
+// pack compresses each package by itself, so the page unpacks only those that are opened.
+func (page *htmlPage) pack(r *result.Report) error {
+	overview := htmlOverview{Report: r, Packages: make([]htmlRow, len(r.Packages))}
+	overview.UnknownCauses = mapped(unknownCauses(viewPackages(r)), (*unknownCause).words)
+	page.Packages = make([]string, len(r.Packages))
+	failures := make([]error, len(r.Packages))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range r.Packages {
+		workers.Go(func() error {
+			var data htmlPackage
+			if overview.Packages[i], data, failures[i] = htmlSplit(&r.Packages[i], r.Settings.OLM); failures[i] == nil {
+				page.Packages[i], failures[i] = htmlPack(data)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // Failures are read in package order, to report the same one every time.
+	for i, err := range failures {
+		if err != nil {
+			return fmt.Errorf("package %q: %w", r.Packages[i].Name, err)
+		}
+	}
+	var err error
+	page.Overview, err = htmlPack(overview)
+	return err
+}
+
+// htmlPack gives a value as JSON, gzipped, in base64.
+func htmlPack(value any) (string, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	// Invalid UTF-8 is written as this escape, but as the character once it
+	// has been through a saved report.
+	text = bytes.ReplaceAll(text, []byte("\ufffd"), []byte(`\ufffd`))
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	if _, err := zip.Write(text); err != nil {
+		return "", err
+	}
+	if err := zip.Close(); err != nil {
+		return "", err
+	}
+	return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
+}
+
+// htmlSource joins embedded files. Browsers hash them with plain newlines,
+// whatever the checkout had.
+func htmlSource(names ...string) (string, error) {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		text, err := htmlFiles.ReadFile("html/" + name)
+		if err != nil {
+			return "", err
+		}
+		texts[i] = strings.ReplaceAll(string(text), "\r\n", "\n")
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+// htmlHash names an inline script or style in a Content-Security-Policy.
+func htmlHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}

@@ -1,0 +1,102 @@
+package render
+
+import (
+	"bufio"
+	"encoding/xml"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+type junitTotals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTotals
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitTotals
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string       `xml:"name,attr"`
+	Class   string       `xml:"classname,attr"`
+	File    string       `xml:"file,attr,omitempty"`
+	Line    int          `xml:"line,attr,omitempty"`
+	Failure *junitResult `xml:"failure"`
+	Skipped *junitResult `xml:"skipped"`
+	Output  string       `xml:"system-out,omitempty"`
+}
+
+type junitResult struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a suite per package and a case per edge. An edge that is
+// unknown, or rejected without failing the run, is skipped: it did not pass.
+func JUnit(w *bufio.Writer, r *result.Report, style Style) error {
+	all := junitSuites{junitTotals: junitTotals{Name: "catalog-audit"}}
+	for i := range r.Packages {
+		suite := viewPackage(r, &r.Packages[i]).junit(r, style)
+		all.Tests += suite.Tests
+		all.Failures += suite.Failures
+		all.Skipped += suite.Skipped
+		all.Suites = append(all.Suites, suite)
+	}
+	w.WriteString(xml.Header)
+	enc := xml.NewEncoder(w)
+	enc.Indent("", "  ")
+	if err := enc.Encode(all); err != nil {
+		return err
+	}
+	return w.WriteByte('\n')
+}
+
+func (v *packageView) junit(r *result.Report, style Style) junitSuite {
+	suite := junitSuite{junitTotals: junitTotals{Name: plaintext.Line(v.Name)}}
+	for _, e := range v.edges {
+		a := alert{at: v.locate(e.To, e.Channels...)}
+		if e.loud() {
+			a = v.edgeAlert(r, e, style)
+		}
+		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Verdict.WorseThan(result.Conditional) || isUnknown(e.Verdict))
+	}
+	for _, s := range v.Stranded {
+		if s.Fails {
+			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []result.Stranded{s}, style), false)
+		}
+	}
+	return suite
+}
+
+func (s *junitSuite) add(name string, a alert, skip bool) {
+	c := junitCase{Name: plaintext.Line(name), Class: s.Name, File: plaintext.Line(a.at.File), Line: a.at.Line}
+	// Jenkins and GitLab attach any file that the text names as [[ATTACHMENT|path]].
+	detach := strings.NewReplacer("[[ATTACHMENT", "[ [ATTACHMENT").Replace
+	result := &junitResult{Message: plaintext.Line(a.title), Text: detach(a.text())}
+	switch {
+	case a.severity == severityError:
+		result.Type = plaintext.Line(a.rule)
+		c.Failure = result
+		s.Failures++
+	case skip:
+		c.Skipped = result
+		s.Skipped++
+	default:
+		c.Output = result.Text
+	}
+	s.Tests++
+	s.Cases = append(s.Cases, c)
+}

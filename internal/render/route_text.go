@@ -1,0 +1,133 @@
+package render
+
+import (
+	"bufio"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Routes writes each route hop by hop, or what blocks it and what would open it.
+func Routes(w io.Writer, routes []result.Route, style Style) error {
+	out := bufio.NewWriter(w)
+	t := newTerminal(out, nil, style)
+	for i, route := range routes {
+		t.Heading("%s, channel %s%s", route.Package, route.Channel, when(route.Head != "", ", head "+route.Head))
+		if twin := slices.IndexFunc(routes[:i], func(other result.Route) bool { return sameRoute(route, other) }); twin >= 0 && !style.All {
+			t.Say(0, screen.Plain, "The same as in channel %s.", routes[twin].Channel)
+		} else {
+			t.route(route)
+		}
+	}
+	if err := t.Err(); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// sameRoute reports whether two routes differ only in their channel.
+func sameRoute(r, other result.Route) bool {
+	other.Channel = r.Channel
+	return reflect.DeepEqual(r, other)
+}
+
+func (t *terminal) route(r result.Route) {
+	words, tone := routeWords(r)
+	t.Say(0, tone, "%s", words)
+	t.steps(r)
+	if r.BlockedBy != nil {
+		t.stepFindings(r, *r.BlockedBy, "In the way: ")
+	}
+	for _, step := range r.Steps {
+		if step.Verdict != result.Accepted || stepHasHazard(step) {
+			t.stepFindings(r, step, "")
+		}
+	}
+	if r.Suggestion != nil {
+		t.suggestion(*r.Suggestion, r.Channel)
+	} else if r.Status == result.NoRoute {
+		t.Gap()
+		t.Say(0, screen.Plain, "No skips or skipRange entry was found that would open a route.")
+	}
+}
+
+func stepHasHazard(s result.Step) bool {
+	return slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Hazard })
+}
+
+func (t *terminal) suggestion(s result.Suggestion, channel string) {
+	t.Heading("A catalog edit that opens a route")
+	t.Say(2, screen.Plain, "The upgrade that it adds was checked, and is %s.", s.Verdict)
+	lead := "In channel " + channel + ", give the entry " + s.Entry + " this skipRange:"
+	if s.Skips != "" {
+		t.Say(2, screen.Plain, "In channel %s, add this to the entry %s:", channel, s.Entry)
+		t.snippet("skips:\n  - " + jsonfmt.YAMLString(s.Skips) + "\n")
+		lead = "Or give that entry this skipRange:"
+	}
+	if s.SkipRange != "" {
+		t.Say(2, screen.Plain, "%s", lead)
+		t.snippet("skipRange: " + jsonfmt.Quote(s.SkipRange) + "\n")
+	}
+}
+
+func routeWords(r result.Route) (string, screen.Tone) {
+	worst := result.Worst(mapped(r.Steps, func(s result.Step) result.Verdict { return s.Verdict })...)
+	caveat := when(slices.ContainsFunc(r.Steps, func(s result.Step) bool { return isUnknown(s.Verdict) }), " Part of the route could not be checked, and may fail.") +
+		when(slices.ContainsFunc(r.Steps, func(s result.Step) bool { return s.Verdict == result.Conditional }), " Part of the route fails on some clusters.")
+	steps := counted(len(r.Steps), "step")
+	switch r.Status {
+	case result.AtHead:
+		return r.From + " is the head already.", screen.Green
+	case result.Direct:
+		return "OLM " + r.OLM + " takes " + r.From + " to the head by itself, in " + steps + "." + caveat, verdictTone(worst)
+	case result.Pinned:
+		return r.From + " reaches the head in " + steps + ", but not by OLM " + r.OLM + "'s own choices." + caveat, screen.Yellow
+	}
+	return r.From + " is stranded: " + when(r.BlockedBy != nil, "every route to the head has a rejected upgrade.") +
+		when(r.BlockedBy == nil, "the channel offers no route to the head."), screen.Red
+}
+
+func (t *terminal) steps(r result.Route) {
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
+		{Title: "STEP", Right: true}, {Title: "UPGRADE TO", Elastic: true}, {Title: "VERSION"}, {Title: "VERDICT"}, {Title: "CHOSEN BY"},
+	}}
+	for i, step := range r.Steps {
+		chooser := "pinning"
+		if step.Chosen {
+			chooser = "OLM"
+		}
+		table.Add(textCell(number(i+1)), textCell(step.To), textCell(step.Version),
+			screen.Cell{Text: string(step.Verdict) + when(stepHasHazard(step), ", hazard"), Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == result.Pinned, chooser)))
+	}
+	t.Gap()
+	t.Table(table)
+	t.Gap()
+	switch {
+	case r.Status != result.Pinned:
+	case r.OLM == "v0":
+		t.Say(2, screen.Plain, "A Subscription cannot pin an upgrade, so under OLM v0 this route needs a catalog that offers each version in turn.")
+	default:
+		t.Say(2, screen.Plain, "Set spec.source.catalog.version in the ClusterExtension to each version in turn, and let it install before the next.")
+	}
+}
+
+func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {
+	t.Heading("%s%s -> %s is %s%s", lead, step.From, step.To, step.Verdict, when(!stops(step.Verdict), ", with a hazard"))
+	j := judge{v0: r.OLM == "v0"}
+	findings := filtered(mapped(step.Findings, func(f result.Finding) *result.Finding { return &f }), func(f *result.Finding) bool {
+		return f.Hazard || stops(step.Verdict) && j.isReason(f, f.Gates)
+	})
+	if step.Error != "" {
+		t.Item(2, screen.Plain, "%s", step.Error)
+	}
+	shown, rest := j.choose(usesOf(findings), t.style.limit(shownItems))
+	t.findingsInBrief(shown)
+	t.findingsLeftOut(rest)
+	if step.Harmless {
+		t.Say(2, screen.Plain, "Every change behind that is proven harmless. The explain command shows how to let this upgrade through.")
+	}
+}

@@ -1,0 +1,215 @@
+package render
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// How much the table shows without --all.
+const (
+	detailedPackages = 4
+	unfoldedPackages = 20
+	detailedChannels = 4
+	shownEdgeRows    = 30
+	shownRows        = 20
+	shownFindings    = 12
+	shownItems       = 5
+)
+
+// terminal writes a report for people to read.
+type terminal struct {
+	*screen.Screen
+	r     *result.Report
+	style Style
+	// fixes holds the rules of the findings shown so far.
+	fixes []string
+}
+
+func newTerminal(w *bufio.Writer, r *result.Report, style Style) *terminal {
+	return &terminal{Screen: screen.New(w, style.Width, style.Color, style.All), r: r, style: style}
+}
+
+// Table writes the report for a terminal.
+func Table(w *bufio.Writer, r *result.Report, style Style) error {
+	t, views := newTerminal(w, r, style), viewPackages(r)
+	switch {
+	case r.Catalog.Kind == result.FromPair && len(views) == 1 && len(views[0].edges) == 1:
+		t.edgeInFull(views[0], views[0].edges[0])
+		t.waivers()
+	case isGate(r):
+		t.changes(views)
+	default:
+		t.audit(views)
+	}
+	t.outcome()
+	return t.Err()
+}
+
+func (t *terminal) audit(views []*packageView) {
+	title := cmp.Or(t.r.Catalog.Source, "The catalog")
+	if len(views) == 1 {
+		title = views[0].Name
+	}
+	t.Heading("%s: %s", title, headline(t.r.Summary.Edges))
+	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	views = worstPackagesFirst(views)
+	if len(views) > 1 {
+		t.summary(views)
+	}
+	if t.detailed(views) {
+		t.packagesInFull(views)
+	} else {
+		t.problems(views)
+	}
+	t.howToFix()
+	t.waivers()
+	t.next(views, func(v *packageView) []*edgeView { return v.edges })
+}
+
+func (t *terminal) packagesInFull(views []*packageView) {
+	for _, v := range views {
+		if len(views) > 1 {
+			t.Heading("== %s: %s", v.Name, headline(v.counts))
+		}
+		t.packageInFull(v)
+	}
+	if len(views) == 1 {
+		t.unknown(views)
+	}
+}
+
+func (t *terminal) detailed(views []*packageView) bool {
+	return len(views) <= detailedPackages || len(t.r.Settings.Packages) > 0 && t.style.All
+}
+
+// items writes the first few lines of a list.
+func (t *terminal) items(indent int, lines []string) {
+	lines, rest := firstOf(lines, t.style.limit(shownItems))
+	for _, line := range lines {
+		t.Item(indent, screen.Plain, "%s", t.Clip(line, 6))
+	}
+	t.leftOut(indent, rest, number(rest)+" more")
+}
+
+func (t *terminal) section(title string, lines []string) {
+	if len(lines) > 0 {
+		t.Heading("%s", title)
+		t.items(2, lines)
+	}
+}
+
+func (t *terminal) leftOut(indent, n int, what string) {
+	if n > 0 {
+		t.Say(indent, screen.Faint, "Not shown: %s. --all shows %s.", what, agree(n, "it", "them"))
+	}
+}
+
+func (t *terminal) unknown(views []*packageView) {
+	t.section("Could not be checked", mapped(unknownCauses(views), (*unknownCause).words))
+}
+
+func (t *terminal) problems(views []*packageView) {
+	var lines []string
+	for _, v := range views {
+		for _, line := range v.problemLines(t.style) {
+			lines = append(lines, when(len(views) > 1, v.Name+": ")+line)
+		}
+	}
+	t.section("Problems in the upgrade graph", lines)
+}
+
+func (t *terminal) howToFix() {
+	rules := mapped(t.fixes, func(id string) result.Rule { return findRule(t.r, id) })
+	rules = filtered(rules, func(rule result.Rule) bool { return rule.Fix != "" })
+	for i, same := range grouped(rules, func(rule result.Rule) string { return rule.Fix }) {
+		if i == 0 {
+			t.Heading("How to fix")
+		}
+		t.Item(2, screen.Plain, "%s: %s", listed(mapped(same, func(rule result.Rule) string { return rule.ID }), 0), same[0].Fix)
+	}
+}
+
+func (t *terminal) noteFix(rule string) {
+	if !slices.Contains(t.fixes, rule) {
+		t.fixes = append(t.fixes, rule)
+	}
+}
+
+// waivers lists them all: someone wrote each by hand, and none may go unseen.
+func (t *terminal) waivers() {
+	inScope := filtered(t.r.Waivers, func(w result.Waiver) bool { return t.style.All || w.Status != result.WaiverOutOfScope })
+	if len(t.r.Waivers) > 0 {
+		t.Heading("Waivers")
+	}
+	for _, w := range inScope {
+		tone := screen.Yellow
+		if w.Status == result.WaiverUsed || w.Status == result.WaiverOutOfScope {
+			tone = screen.Plain
+		}
+		t.Field(2, fmt.Sprintf("%-8s", w.Status+":"), tone, plaintext.Prose(waiverWords(w)))
+	}
+	rest := len(t.r.Waivers) - len(inScope)
+	t.leftOut(2, rest, counted(rest, "waiver")+" for what this run left out")
+}
+
+// next suggests commands for the worst of the edges that pick finds.
+func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeView) {
+	var worstView *packageView
+	var worst *edgeView
+	for _, v := range views {
+		if e := v.worstEdge(pick(v)); e != nil && (worst == nil || compareEdges(e, worst) < 0) {
+			worstView, worst = v, e
+		}
+	}
+	// An edge that could not be checked has nothing more to show.
+	if worst == nil || isUnknown(worst.Verdict) {
+		return
+	}
+	t.Heading("To see more, run these with the same flags")
+	if !t.detailed(views) && !isGate(t.r) {
+		t.Verbatim(2, screen.Cyan, command(t.r, "check", []string{"--package", worstView.Name}))
+	}
+	t.Verbatim(2, screen.Cyan, command(t.r, "explain", nil, worst.From, worst.To))
+	blocked := slices.Concat(mapped(worstView.Stranded, strandedAt), mapped(worstView.Detours, detourAt))
+	if slices.ContainsFunc(blocked, func(b blockade) bool { return b.bundle == worst.From }) {
+		t.Verbatim(2, screen.Cyan, command(t.r, "path", nil, worst.From))
+	}
+}
+
+func (t *terminal) outcome() {
+	word, reason := outcomeWords(t.r)
+	tone := screen.Magenta
+	switch t.r.Summary.Outcome {
+	case result.Pass:
+		tone = screen.Green
+	case result.Fail:
+		tone = screen.Red
+	}
+	t.Gap()
+	t.Verbatim(0, screen.Bold+";"+tone, plaintext.Line(word+": "+reason))
+}
+
+func verdictTone(v result.Verdict) screen.Tone {
+	switch v {
+	case result.Rejected:
+		return screen.Red
+	case result.Conditional:
+		return screen.Yellow
+	case result.Accepted:
+		return screen.Green
+	}
+	return screen.Magenta
+}
+
+func textCell(text string) screen.Cell { return screen.Cell{Text: text} }
+
+// countCell leaves zero blank, so that the eye finds the rest.
+func countCell(n int, tone screen.Tone) screen.Cell {
+	return screen.Cell{Text: when(n > 0, number(n)), Tone: tone}
+}

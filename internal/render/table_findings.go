@@ -1,0 +1,113 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// findings lists the reasons and hazards, grouped by CRD and version.
+func (t *terminal) findings(v *packageView, uses []*findingUse) {
+	if len(uses) == 0 {
+		return
+	}
+	shown, rest := v.choose(uses, t.style.limit(shownFindings))
+	t.Heading("Findings%s", when(len(rest) > 0, fmt.Sprintf(" (the %d gravest of %s, spread over the rules)", len(shown), number(len(uses)))))
+	for i, group := range bySubject(shown) {
+		if i > 0 {
+			t.Gap()
+		}
+		t.Say(2, screen.Bold, "%s", subjectTitle(group[0].Finding))
+		for _, use := range group {
+			t.finding(v, use)
+		}
+	}
+	t.Gap()
+	t.findingsLeftOut(rest)
+}
+
+func bySubject(uses []*findingUse) [][]*findingUse {
+	return grouped(uses, func(u *findingUse) string { return subject(u.Finding) })
+}
+
+func subjectTitle(f *result.Finding) string { return cmp.Or(subject(f), "The bundle as a whole") }
+
+func (t *terminal) findingsLeftOut(rest []*findingUse) {
+	t.leftOut(2, len(rest), counted(len(rest), "finding")+" ("+ruleCounts(rest)+")")
+}
+
+// findingsInBrief gives each finding a line, under its CRD and version.
+func (t *terminal) findingsInBrief(uses []*findingUse) {
+	for _, group := range bySubject(uses) {
+		t.Say(2, screen.Bold, "%s", subjectTitle(group[0].Finding))
+		for _, use := range group {
+			t.noteFix(use.Rule)
+			t.Item(4, screen.Plain, "%s (%s)", joined(": ", use.Path, t.Clip(use.Message, 4)), findingTags(use.Finding))
+		}
+	}
+}
+
+func (t *terminal) finding(v *packageView, use *findingUse) {
+	// The explain command shows values that are too long for a list.
+	const longestValues = 100
+	t.noteFix(use.Rule)
+	t.Item(4, screen.Plain, "%s", joined(": ", use.Path, t.Clip(use.Message, 4)))
+	if len(use.Old)+len(use.New) <= longestValues && !valuesTold(use.Finding) {
+		t.Field(6, "value:", screen.Plain, valueWords(use.Old)+" -> "+valueWords(use.New))
+	}
+	tone := screen.Yellow
+	if v.verdict(use.gates()) == result.Rejected && use.Impact != result.Harmless {
+		tone = screen.Red
+	}
+	t.Field(6, use.Rule+":", tone, cmp.Or(v.effect(use), "does not count"))
+	t.Field(6, "on:", screen.Plain, v.edgeWords(use.edges, t.style))
+}
+
+// asides tells, quietly, of what decides no verdict.
+func (t *terminal) asides(v *packageView) {
+	rest := v.uses(v.edges, v.bystanders)
+	var lines []string
+	if idle := filtered(rest, func(u *findingUse) bool { return !isNote(u.Finding) && !v.isReason(u.Finding, u.Gates) }); len(idle) > 0 {
+		lines = append(lines, v.idleLines(idle, t.style)...)
+	}
+	notes := filtered(rest, func(u *findingUse) bool { return isNote(u.Finding) })
+	for _, same := range grouped(notes, func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
+		var targets []string
+		for _, use := range same {
+			targets = append(targets, targetsOf(use.edges)...)
+		}
+		latest := slices.MaxFunc(same, func(a, b *findingUse) int { return cmp.Compare(a.latest, b.latest) })
+		lines = append(lines, fmt.Sprintf("%s: %s%s", v.bundleWords(targets, t.style), findingLine(latest.Finding),
+			when(len(same) > 1, ", and "+number(len(same)-1)+" more like it")))
+	}
+	if len(v.Dangling) > 0 {
+		names := v.inVersionOrder(mapped(v.Dangling, func(d result.Dangling) string { return d.Name }))
+		lines = append(lines, "Named by replaces or skips, but not in the catalog, so not checked: "+listed(names, t.style.limit(3))+".")
+	}
+	for i, line := range lines {
+		if i == 0 {
+			t.Heading("Notes")
+		}
+		t.Item(2, screen.Faint, "%s", t.Clip(line, 4))
+	}
+}
+
+// idleLines tells of findings that stop only gates that do not count.
+func (v *packageView) idleLines(idle []*findingUse, style Style) []string {
+	if style.All {
+		return mapped(idle, func(u *findingUse) string {
+			return fmt.Sprintf("Does not count here, but %s: %s, on %s", v.stopped(u.Gates, false), findingLine(u.Finding), v.edgeWords(u.edges, style))
+		})
+	}
+	var worst result.Gates
+	for _, use := range idle {
+		worst = worst.Merge(use.Gates)
+	}
+	gates := v.gates(worst)
+	names := mapped(filtered(gates[:], func(g gate) bool { return stops(g.verdict) }), func(g gate) string { return g.name })
+	return []string{fmt.Sprintf("%s %s only to %s, which %s not count here (%s). --all shows %s.", counted(len(idle), "finding"),
+		agree(len(idle), "matters", "matter"), listed(names, 0), agree(len(names), "does", "do"), ruleCounts(idle), agree(len(idle), "it", "them"))}
+}

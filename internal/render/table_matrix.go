@@ -1,0 +1,132 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// legend records which marks were used.
+type legend []string
+
+// mark spells an edge in a few characters, and records them.
+func (l *legend) mark(e *edgeView, chosen bool) screen.Cell {
+	text, tone := "?", verdictTone(e.Verdict)
+	switch {
+	case e.Verdict == result.Rejected && e.Harmless:
+		text, tone = "Xh", screen.Cyan
+	case e.Verdict == result.Rejected:
+		text = "X"
+	case e.Verdict == result.Conditional:
+		text = "C"
+	case e.Verdict == result.Accepted:
+		text = "ok"
+	}
+	hazard, waived := when(e.hasHazard(), "!"), when(e.Waived, "w")
+	for _, used := range []string{text, hazard, waived, when(chosen, "[ ]")} {
+		if !slices.Contains(*l, used) {
+			*l = append(*l, used)
+		}
+	}
+	if chosen {
+		return screen.Cell{Text: "[" + text + hazard + waived + "]", Tone: tone}
+	}
+	return screen.Cell{Text: " " + text + hazard + waived, Tone: tone}
+}
+
+func (t *terminal) legend(used legend) {
+	var entries []string
+	for _, entry := range [][2]string{
+		{"X", "rejected"}, {"Xh", "rejected, but only for harmless changes"}, {"?", "could not be checked"},
+		{"C", "conditional: fails on some clusters"}, {"ok", "accepted"}, {"!", "hazard that no gate stops"},
+		{"w", "waived"}, {"[ ]", "OLM's own choice"},
+	} {
+		if slices.Contains(used, entry[0]) {
+			entries = append(entries, entry[0]+" "+entry[1])
+		}
+	}
+	t.Gap()
+	t.Flow(2, screen.Faint, entries)
+}
+
+// matrix draws a channel's edges as a grid if that fits, and otherwise lists them.
+func (t *terminal) matrix(v *packageView, c channelView, marks *legend) {
+	const widestGrid, shortGrid = 40, 12
+	sources, targets := v.inVersionOrder(sourcesOf(c.edges)), v.inVersionOrder(targetsOf(c.edges))
+	// A tall, thin grid takes many lines to say what a folded list says in a few.
+	if len(targets) <= widestGrid && (t.style.All || len(sources) <= max(shortGrid, 2*len(targets))) {
+		gridMarks := slices.Clone(*marks)
+		if grid := v.grid(c, sources, targets, &gridMarks); t.Fits(grid) {
+			*marks = gridMarks
+			t.Table(grid)
+			return
+		}
+	}
+	t.edgeList(v, c.edges, c.Name, marks)
+}
+
+func (v *packageView) grid(c channelView, sources, targets []string, marks *legend) *screen.Table {
+	byHop := map[result.Hop]*edgeView{}
+	for _, e := range c.edges {
+		byHop[result.Hop{e.From, e.To}] = e
+	}
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{{Title: `from \ to`}}}
+	for _, to := range targets {
+		table.Columns = append(table.Columns, screen.Column{Title: v.label(to)})
+	}
+	for _, from := range sources {
+		row := append(make([]screen.Cell, 0, 1+len(targets)), textCell(v.label(from)))
+		for _, to := range targets {
+			var cell screen.Cell
+			if e := byHop[result.Hop{from, to}]; e != nil {
+				cell = marks.mark(e, v.isChosen(e, c.Name))
+			}
+			row = append(row, cell)
+		}
+		table.Add(row...)
+	}
+	return table
+}
+
+// listLayout says how much of each row is spelled out.
+type listLayout struct {
+	verdict bool
+	rules   int
+	// stacked puts the rules on a line of their own.
+	stacked bool
+}
+
+// edgeList draws the fullest layout that fits.
+func (t *terminal) edgeList(v *packageView, edges []*edgeView, channel string, marks *legend) {
+	rows, rest := keepRows(v.edgeRows(edges, t.style), t.style.limit(shownEdgeRows))
+	layouts := []listLayout{{verdict: true, rules: 3}, {verdict: true, rules: 1}, {rules: 1}, {rules: 2, stacked: true}, {rules: 1, stacked: true}}
+	if t.style.All {
+		layouts = []listLayout{{verdict: true}}
+	}
+	var table *screen.Table
+	for _, layout := range layouts {
+		if table = v.list(rows, layout, channel, marks); t.Fits(table) {
+			break
+		}
+	}
+	t.Table(table)
+	t.leftOut(2, rest.Total, counted(rest.Total, "other upgrade")+" ("+byVerdict(rest)+")")
+}
+
+func (v *packageView) list(rows []edgeRow, layout listLayout, channel string, marks *legend) *screen.Table {
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
+		{}, {Title: "FROM -> TO", Elastic: true}, {Title: "COUNT", Right: true}, {Title: "VERDICT"}, {Title: "WHY"},
+	}}
+	var blank screen.Cell
+	for _, row := range rows {
+		chosen := !slices.ContainsFunc(row.edges, func(e *edgeView) bool { return !v.isChosen(e, channel) })
+		mark, why := marks.mark(row.edges[0], chosen), row.ruleWords(layout.rules)
+		table.Add(mark, textCell(v.rowWords(row)), textCell(when(len(row.edges) > 1, number(len(row.edges)))),
+			screen.Cell{Text: when(layout.verdict, row.look.verdict), Tone: mark.Tone}, textCell(when(!layout.stacked, why)))
+		if layout.stacked && why != "" {
+			table.Add(blank, screen.Cell{Text: "  " + why, Tone: screen.Faint}, blank, blank, blank)
+		}
+	}
+	return table
+}

@@ -1,0 +1,112 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// channelView is a channel with the edges that it offers.
+type channelView struct {
+	result.Channel
+	edges    []*edgeView
+	counts   result.Counts
+	stranded []result.Stranded
+	detours  []result.Detour
+}
+
+// channelViews puts the default channel first, then those with the latest head.
+func (v *packageView) channelViews() []channelView {
+	channels := mapped(v.Channels, func(c result.Channel) channelView {
+		edges := filtered(v.edges, func(e *edgeView) bool { return slices.Contains(e.Channels, c.Name) })
+		return channelView{
+			Channel: c, edges: edges, counts: countEdges(edges),
+			stranded: filtered(v.Stranded, func(s result.Stranded) bool { return s.Channel == c.Name }),
+			detours:  filtered(v.Detours, func(d result.Detour) bool { return d.Channel == c.Name }),
+		}
+	})
+	slices.SortStableFunc(channels, func(a, b channelView) int {
+		return cmp.Or(trueFirst(a.Name == v.DefaultChannel, b.Name == v.DefaultChannel),
+			trueFirst(a.counts.Accepted < a.counts.Total, b.counts.Accepted < b.counts.Total),
+			cmp.Compare(v.position[b.Head], v.position[a.Head]))
+	})
+	return channels
+}
+
+func (t *terminal) packageNotices(v *packageView) {
+	if v.Deprecation != "" {
+		t.Item(0, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
+	}
+	if v.PreflightOff && !v.v0 {
+		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts.")
+	}
+}
+
+func (t *terminal) packageInFull(v *packageView) {
+	t.packageNotices(v)
+	channels := v.channelViews()
+	detailed, _ := firstOf(channels, t.style.limit(detailedChannels))
+	var marks legend
+	for i, c := range detailed {
+		t.channel(v, c, detailed[:i], &marks)
+	}
+	t.legend(marks)
+	t.otherChannels(v, channels[len(detailed):])
+	t.section("Deprecated bundles", v.deprecatedBundleLines(t.style))
+	t.problems([]*packageView{v})
+	t.findings(v, v.uses(v.edges, (*edgeView).causes))
+	t.asides(v)
+}
+
+func (t *terminal) channel(v *packageView, c channelView, earlier []channelView, marks *legend) {
+	head := "no single head"
+	if c.Head != "" {
+		head = "head " + v.label(c.Head)
+	}
+	t.Heading("Channel %s%s, %s", c.Name, when(c.Name == v.DefaultChannel, " (default)"), head)
+	if c.Deprecation != "" {
+		t.Item(2, screen.Yellow, "Deprecated: %s", t.Clip(c.Deprecation, 3))
+	}
+	stranded, detours := mapped(c.stranded, strandedAt), mapped(c.detours, detourAt)
+	twin := slices.IndexFunc(earlier, func(other channelView) bool {
+		return slices.Equal(other.edges, c.edges) && slices.Equal(mapped(other.stranded, strandedAt), stranded) &&
+			!slices.ContainsFunc(c.edges, func(e *edgeView) bool { return v.isChosen(e, c.Name) != v.isChosen(e, other.Name) })
+	})
+	if twin >= 0 && len(c.edges) > 0 && !t.style.All {
+		t.Say(2, screen.Plain, "%s, the same as in channel %s", countWords(c.counts), earlier[twin].Name)
+		return
+	}
+	t.Say(2, screen.Plain, "%s", countWords(c.counts))
+	t.Gap()
+	t.matrix(v, c, marks)
+	t.blockades(v, counted(len(stranded), "bundle")+" stranded, with no route to the head:", screen.Red, stranded)
+	t.blockades(v, counted(len(detours), "bundle")+" can reach the head only by pinning versions, as OLM's own choice is rejected:", screen.Yellow, detours)
+}
+
+func (t *terminal) blockades(v *packageView, title string, tone screen.Tone, blockades []blockade) {
+	if len(blockades) > 0 {
+		t.Gap()
+		t.Say(2, tone, "%s", title)
+		t.items(4, v.blockadeLines(blockades, t.style))
+	}
+}
+
+func (t *terminal) otherChannels(v *packageView, channels []channelView) {
+	if len(channels) == 0 {
+		return
+	}
+	t.Heading("Other channels (--channel NAME or --all shows their upgrades)")
+	channels, rest := firstOf(channels, shownRows)
+	table := &screen.Table{Indent: 2, Columns: []screen.Column{
+		{Title: "CHANNEL", Elastic: true}, {Title: "HEAD", Spare: 2}, {Title: "UPGRADES"}, {Title: "STRANDED", Right: true},
+		{Title: "DETOURS", Right: true, Spare: 1},
+	}}
+	for _, c := range channels {
+		table.Add(textCell(c.Name+when(c.Deprecation != "", " (deprecated)")), textCell(v.label(c.Head)), textCell(cmp.Or(byVerdict(c.counts), "none")),
+			countCell(len(c.stranded), screen.Red), countCell(len(c.detours), screen.Yellow))
+	}
+	t.Table(table)
+	t.leftOut(2, rest, counted(rest, "more channel"))
+}

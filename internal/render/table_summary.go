@@ -1,0 +1,66 @@
+package render
+
+import "github.com/catalog-audit/catalog-audit/internal/render/screen"
+
+const shownRules = 12
+
+// summary totals a catalog, and then gives each package a line.
+func (t *terminal) summary(views []*packageView) {
+	t.Gap()
+	for _, line := range totalLines(t.r, views) {
+		t.Item(2, screen.Plain, "%s", line)
+	}
+	t.unknown(views)
+	if !t.detailed(views) {
+		t.rules("Why upgrades fail (one upgrade can have several causes)", ruleTotals(views, reasonsOf))
+		t.rules("Hazards", ruleTotals(views, hazardsOf))
+	}
+	t.packageList(views)
+}
+
+// packageList takes the views worst first.
+func (t *terminal) packageList(views []*packageView) {
+	shown := views
+	if len(views) > unfoldedPackages && !t.style.All {
+		shown = filtered(views, func(v *packageView) bool { return !v.quiet() })
+		// A log can be searched, but on a terminal the totals would scroll away.
+		if t.style.Width > 0 {
+			shown, _ = firstOf(shown, unfoldedPackages)
+		}
+	}
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
+		{Title: "PACKAGE", Elastic: true},
+		{Title: "REJECTED", Right: true},
+		{Title: "UNKNOWN", Right: true},
+		{Title: "CONDITIONAL", Right: true},
+		{Title: "ACCEPTED", Right: true},
+		{Title: "STRANDED", Right: true},
+		{Title: "HAZARDS", Right: true, Spare: 1},
+		{Title: "MAIN CAUSE", Elastic: true, Spare: 2},
+	}}
+	for _, v := range shown {
+		table.Add(textCell(v.Name+when(v.Deprecation != "", " (deprecated)")),
+			countCell(v.counts.Rejected, screen.Red), countCell(v.counts.Unknown, screen.Magenta), countCell(v.counts.Conditional, screen.Yellow),
+			screen.Cell{Text: number(v.counts.Accepted), Tone: screen.Green}, countCell(distinctBundles(v.Stranded), screen.Plain),
+			countCell(len(filtered(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.mainCause()))
+	}
+	t.Heading("Packages, worst first")
+	t.Table(table)
+	t.leftOut(2, len(views)-len(shown), unlistedWords(views[len(shown):]))
+}
+
+func (t *terminal) rules(title string, totals []ruleTotal) {
+	if len(totals) == 0 {
+		return
+	}
+	totals, rest := firstOf(totals, t.style.limit(shownRules))
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
+		{Title: "RULE"}, {Title: "UPGRADES", Right: true}, {Title: "PACKAGES", Right: true}, {Title: "MEANING", Spare: 1},
+	}}
+	for _, total := range totals {
+		table.Add(textCell(total.rule), textCell(number(total.edges)), textCell(number(total.packages)), textCell(findRule(t.r, total.rule).Meaning))
+	}
+	t.Heading("%s", title)
+	t.Table(table)
+	t.leftOut(2, rest, counted(rest, "rarer rule"))
+}

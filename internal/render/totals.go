@@ -1,0 +1,99 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// totalLines totals a catalog in sentences.
+func totalLines(r *result.Report, views []*packageView) []string {
+	var harmless, hazards, stranded, strandedIn, detours int
+	for _, v := range views {
+		harmless += len(filtered(v.edges, func(e *edgeView) bool { return e.Harmless }))
+		hazards += len(filtered(v.edges, (*edgeView).hasHazard))
+		stranded += distinctBundles(v.Stranded)
+		strandedIn += min(len(v.Stranded), 1)
+		detours += len(v.inVersionOrder(mapped(v.Detours, func(d result.Detour) string { return d.Bundle })))
+	}
+	return filtered([]string{
+		countWords(r.Summary.Edges) + ".",
+		when(harmless > 0, counted(harmless, "upgrade")+agree(harmless, " is", " are")+" rejected only for changes that are proven harmless."),
+		when(hazards > 0, counted(hazards, "upgrade")+agree(hazards, " has", " have")+" a hazard: harm that follows even if every gate passes."),
+		when(stranded > 0, counted(stranded, "bundle")+" in "+counted(strandedIn, "package")+agree(stranded, " is", " are")+" stranded, with no route to a channel's head."),
+		when(detours > 0, counted(detours, "bundle")+agree(detours, " reaches", " reach")+" a head only by a detour from OLM's own choice."),
+	}, func(line string) bool { return line != "" })
+}
+
+// ruleTotal counts the edges and packages in which a rule appears.
+type ruleTotal struct {
+	rule            string
+	edges, packages int
+}
+
+// ruleTotals counts the rules of the findings that pick finds, commonest first.
+func ruleTotals(views []*packageView, pick func(*edgeView) []*result.Finding) []ruleTotal {
+	var totals []ruleTotal
+	index := map[string]int{}
+	for _, v := range views {
+		seen := map[string]bool{}
+		for _, e := range v.edges {
+			for _, rule := range v.rulesOf(pick(e)) {
+				if _, ok := index[rule]; !ok {
+					index[rule], totals = len(totals), append(totals, ruleTotal{rule: rule})
+				}
+				total := &totals[index[rule]]
+				if total.edges++; !seen[rule] {
+					seen[rule] = true
+					total.packages++
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(totals, func(a, b ruleTotal) int { return cmp.Compare(b.edges, a.edges) })
+	return totals
+}
+
+func reasonsOf(e *edgeView) []*result.Finding { return e.reasons }
+
+func hazardsOf(e *edgeView) []*result.Finding { return e.hazards }
+
+// mainCause names the rule that most often leads the package's worst edges.
+func (v *packageView) mainCause() string {
+	loud := filtered(v.edges, (*edgeView).loud)
+	worst := result.Worst(mapped(loud, func(e *edgeView) result.Verdict { return e.Verdict })...)
+	var leaders []*result.Finding
+	for _, e := range loud {
+		if e.Verdict == worst {
+			leaders = append(leaders, v.gravest(e.why(), 1)...)
+		}
+	}
+	switch {
+	case len(loud) > 0 && isUnknown(worst):
+		return "not checked"
+	case len(leaders) > 0:
+		byRule := grouped(leaders, func(f *result.Finding) string { return f.Rule })
+		return slices.MaxFunc(byRule, func(a, b []*result.Finding) int { return cmp.Compare(len(a), len(b)) })[0].Rule
+	case len(v.Problems) > 0:
+		return v.Problems[0].Kind
+	}
+	return ""
+}
+
+// unlistedWords totals the packages that a list leaves out.
+func unlistedWords(views []*packageView) string {
+	var loud, rejected, accepted, empty int
+	for _, v := range views {
+		switch {
+		case !v.quiet():
+			loud, rejected = loud+1, rejected+v.counts.Rejected
+		case v.counts.Total > 0:
+			accepted++
+		default:
+			empty++
+		}
+	}
+	return joined("; ", when(loud > 0, counted(loud, "more package")+when(rejected > 0, ", with "+counted(rejected, "rejected upgrade"))),
+		when(accepted > 0, counted(accepted, "package")+" in which every upgrade is accepted"), when(empty > 0, counted(empty, "package")+" with no upgrades"))
+}

@@ -1,0 +1,56 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// unknownCause is one reason why edges could not be checked.
+type unknownCause struct {
+	// example is one error in full, and bundle the bundle that it concerns, if any.
+	example, bundle string
+	bundles         map[string]bool
+	edges           int
+}
+
+// unknownCauses groups the errors that differ only in the bundle and image they name.
+func unknownCauses(views []*packageView) []*unknownCause {
+	var causes []*unknownCause
+	byPattern := map[string]*unknownCause{}
+	for _, v := range views {
+		for _, e := range filtered(v.edges, func(e *edgeView) bool { return isUnknown(e.Verdict) }) {
+			unread := filtered([]result.Bundle{v.bundle(e.To), v.bundle(e.From)}, func(b result.Bundle) bool { return b.Error != "" })
+			if len(unread) == 0 {
+				unread = []result.Bundle{{Error: cmp.Or(e.Error, "no cause was recorded")}}
+			}
+			for _, same := range grouped(unread, errorPattern) {
+				cause := byPattern[errorPattern(same[0])]
+				if cause == nil {
+					cause = &unknownCause{example: same[0].Error, bundle: same[0].Name, bundles: map[string]bool{}}
+					byPattern[errorPattern(same[0])], causes = cause, append(causes, cause)
+				}
+				cause.edges++
+				for _, b := range same {
+					cause.bundles[b.Name] = true
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b *unknownCause) int { return cmp.Compare(b.edges, a.edges) })
+	return causes
+}
+
+func errorPattern(b result.Bundle) string {
+	return strings.ReplaceAll(strings.ReplaceAll(b.Error, b.Image, ""), b.Name, "")
+}
+
+func (c *unknownCause) words() string {
+	which := counted(len(c.bundles), "bundle") + " could not be read, such as " + c.bundle
+	if len(c.bundles) == 1 {
+		which = c.bundle + " could not be read"
+	}
+	return counted(c.edges, "upgrade") + ": " + when(c.bundle != "", which+": ") + c.example
+}

@@ -1,0 +1,109 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// findingUse is a finding with the edges on which it matters.
+type findingUse struct {
+	*result.Finding
+	edges []*edgeView
+	// latest is the index of its last edge, and order its own in the package.
+	latest, order int
+}
+
+// uses gathers the findings that pick finds on the edges, in the package's order.
+func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Finding) []*findingUse {
+	found := map[*result.Finding]*findingUse{}
+	for i, e := range edges {
+		for _, f := range pick(e) {
+			use := found[f]
+			if use == nil {
+				use = &findingUse{Finding: f}
+				found[f] = use
+			}
+			use.edges, use.latest = append(use.edges, e), i
+		}
+	}
+	var uses []*findingUse
+	for i := range v.Findings {
+		if use := found[&v.Findings[i]]; use != nil {
+			use.order = i
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+// choose keeps up to limit findings, in their order. It takes each rule's gravest
+// in turn, so that one prolific rule hides no other. If not all fit, a harmless
+// finding is kept only as the first of its rule.
+func (j judge) choose(uses []*findingUse, limit int) (kept, rest []*findingUse) {
+	if limit == 0 || len(uses) <= limit {
+		return uses, nil
+	}
+	ranked := slices.Clone(uses)
+	slices.SortStableFunc(ranked, func(a, b *findingUse) int {
+		return cmp.Or(j.compareHarm(a.Finding, b.Finding), cmp.Compare(b.latest, a.latest), cmp.Compare(depth(a.Path), depth(b.Path)))
+	})
+	turn, taken := map[*findingUse]int{}, map[string]int{}
+	for _, use := range ranked {
+		turn[use] = taken[use.Rule]
+		taken[use.Rule]++
+	}
+	slices.SortStableFunc(ranked, func(a, b *findingUse) int { return cmp.Compare(turn[a], turn[b]) })
+	for _, use := range ranked {
+		if len(kept) < limit && (turn[use] == 0 || use.Impact != result.Harmless) {
+			kept = append(kept, use)
+		} else {
+			rest = append(rest, use)
+		}
+	}
+	for _, part := range [][]*findingUse{kept, rest} {
+		slices.SortFunc(part, func(a, b *findingUse) int { return cmp.Compare(a.order, b.order) })
+	}
+	return kept, rest
+}
+
+func depth(path string) int { return strings.Count(path, ".") }
+
+// usesOf wraps the findings of a single edge.
+func usesOf(findings []*result.Finding) []*findingUse {
+	uses := make([]*findingUse, len(findings))
+	for i, f := range findings {
+		uses[i] = &findingUse{Finding: f, order: i}
+	}
+	return uses
+}
+
+func (u *findingUse) finding() *result.Finding { return u.Finding }
+
+// effect says what a finding does to the gates that count, and to objects.
+func (j judge) effect(u *findingUse) string {
+	harm := joined("; ", string(u.Impact), when(u.Hazard, "hazard"))
+	if u.Hazard && u.Impact == result.Harmless {
+		harm = "harmless to objects, but a hazard"
+	}
+	waived := !slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Waived })
+	return joined("; ", j.stopped(u.gates(), true), harm, when(waived, "waived"))
+}
+
+func (u *findingUse) gates() result.Gates {
+	var worst result.Gates
+	for _, e := range u.edges {
+		worst = worst.Merge(e.Gates)
+	}
+	return onEdge(u.Gates, worst)
+}
+
+// ruleCounts counts findings by rule, the commonest first.
+func ruleCounts(uses []*findingUse) string {
+	groups := grouped(uses, func(u *findingUse) string { return u.Rule })
+	slices.SortStableFunc(groups, func(a, b []*findingUse) int { return cmp.Compare(len(b), len(a)) })
+	counts, rest := firstOf(mapped(groups, func(same []*findingUse) string { return number(len(same)) + " " + same[0].Rule }), 4)
+	return strings.Join(counts, ", ") + when(rest > 0, " and others")
+}

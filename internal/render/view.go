@@ -1,0 +1,206 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// packageView indexes a package for the renderers.
+type packageView struct {
+	*result.Package
+	judge
+	counts   result.Counts
+	position map[string]int // of each bundle, in version order
+	labels   map[string]string
+	byID     map[string]*result.Finding
+	chosen   map[channelHop]bool
+	// edges parallels Package.Edges.
+	edges []*edgeView
+}
+
+type channelHop struct {
+	channel string
+	result.Hop
+}
+
+// edgeView is an edge with its findings sorted by the part that they play on it.
+type edgeView struct {
+	*result.Edge
+	reasons, hazards []*result.Finding
+}
+
+func viewPackages(r *result.Report) []*packageView {
+	views := make([]*packageView, len(r.Packages))
+	for i := range r.Packages {
+		views[i] = viewPackage(r, &r.Packages[i])
+	}
+	return views
+}
+
+func viewPackage(r *result.Report, p *result.Package) *packageView {
+	v := &packageView{
+		Package: p, judge: judge{v0: r.Settings.OLM == "v0", preflightOff: p.PreflightOff},
+		position: map[string]int{}, labels: map[string]string{},
+		byID: map[string]*result.Finding{}, chosen: map[channelHop]bool{},
+	}
+	sharers := map[string]int{}
+	for i, b := range p.Bundles {
+		v.position[b.Name] = i
+		sharers[b.Version]++
+	}
+	for _, b := range p.Bundles {
+		if sharers[b.Version] == 1 {
+			v.labels[b.Name] = b.Version
+		}
+	}
+	for i := range p.Findings {
+		v.byID[p.Findings[i].ID] = &p.Findings[i]
+	}
+	for _, c := range p.Channels {
+		for _, entry := range c.Entries {
+			v.chosen[channelHop{c.Name, result.Hop{entry.Bundle, entry.Next}}] = true
+		}
+	}
+	for i := range p.Edges {
+		v.counts.Add(p.Edges[i].Verdict)
+		v.edges = append(v.edges, v.viewEdge(&p.Edges[i]))
+	}
+	return v
+}
+
+func (v *packageView) viewEdge(e *result.Edge) *edgeView {
+	view := &edgeView{Edge: e}
+	for _, id := range e.Findings {
+		f := v.byID[id]
+		if f == nil {
+			continue
+		}
+		if v.isReason(f, e.Gates) {
+			view.reasons = append(view.reasons, f)
+		}
+		if v.isHazard(f, e) {
+			view.hazards = append(view.hazards, f)
+		}
+	}
+	return view
+}
+
+// isHazard counts a proven break too, where no gate that counts is sure to stop it.
+func (v *packageView) isHazard(f *result.Finding, e *result.Edge) bool {
+	return f.Hazard || f.Impact == result.Breaking && e.Verdict != result.Rejected && !v.isReason(f, e.Gates)
+}
+
+// label is a bundle's short name: its version, if no other bundle shares it.
+func (v *packageView) label(bundle string) string { return cmp.Or(v.labels[bundle], bundle) }
+
+func (v *packageView) hop(from, to string) string { return v.label(from) + " -> " + v.label(to) }
+
+func (v *packageView) bundle(name string) result.Bundle {
+	if i, ok := v.position[name]; ok {
+		return v.Bundles[i]
+	}
+	return result.Bundle{Name: name}
+}
+
+// isChosen reports whether OLM takes e in the channel, or in any if channel is empty.
+func (v *packageView) isChosen(e *edgeView, channel string) bool {
+	return slices.ContainsFunc(e.Channels, func(name string) bool {
+		return (channel == "" || name == channel) && v.chosen[channelHop{name, result.Hop{e.From, e.To}}]
+	})
+}
+
+func (v *packageView) inVersionOrder(bundles []string) []string {
+	bundles = slices.Clone(bundles)
+	slices.SortFunc(bundles, func(a, b string) int {
+		return cmp.Or(cmp.Compare(v.position[a], v.position[b]), cmp.Compare(a, b))
+	})
+	return slices.Compact(bundles)
+}
+
+// distinctBundles counts each bundle once, however many channels strand it.
+func distinctBundles(stranded []result.Stranded) int {
+	return len(grouped(stranded, func(s result.Stranded) string { return s.Bundle }))
+}
+
+// worstEdge picks the edge that is most worth explaining, or nil if all are quiet.
+func (v *packageView) worstEdge(edges []*edgeView) *edgeView {
+	var worst *edgeView
+	for _, e := range edges {
+		if !e.quiet() && (worst == nil || cmp.Or(compareEdges(e, worst),
+			trueFirst(v.isChosen(e, v.DefaultChannel), v.isChosen(worst, v.DefaultChannel)), trueFirst(v.isChosen(e, ""), v.isChosen(worst, ""))) <= 0) {
+			worst = e
+		}
+	}
+	return worst
+}
+
+// compareEdges orders edges worst first.
+func compareEdges(a, b *edgeView) int {
+	return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(b.Harmless, a.Harmless))
+}
+
+// worstPackagesFirst returns the packages in the order in which they need attention.
+func worstPackagesFirst(views []*packageView) []*packageView {
+	views = slices.Clone(views)
+	slices.SortStableFunc(views, func(a, b *packageView) int {
+		return cmp.Or(
+			cmp.Compare(b.counts.Rejected, a.counts.Rejected), cmp.Compare(b.counts.Unknown, a.counts.Unknown),
+			cmp.Compare(b.counts.Conditional, a.counts.Conditional), trueFirst(b.quiet(), a.quiet()))
+	})
+	return views
+}
+
+// quiet reports whether there is nothing to say but that every edge is accepted.
+func (v *packageView) quiet() bool {
+	return len(v.Stranded)+len(v.Problems) == 0 && !slices.ContainsFunc(v.edges, (*edgeView).loud)
+}
+
+func (e *edgeView) quiet() bool {
+	return e.Verdict == result.Accepted && len(e.hazards) == 0 && !e.Fails && !e.Waived
+}
+
+func (e *edgeView) loud() bool { return !e.quiet() }
+
+func (e *edgeView) hasHazard() bool { return len(e.hazards) > 0 }
+
+// causes returns the reasons for the verdict, then the other hazards.
+func (e *edgeView) causes() []*result.Finding {
+	return slices.Concat(e.reasons, filtered(e.hazards, func(f *result.Finding) bool {
+		return f.Gates == result.Gates{} || !slices.Contains(e.reasons, f)
+	}))
+}
+
+// why returns the reasons for the verdict, or else the hazards.
+func (e *edgeView) why() []*result.Finding {
+	if len(e.reasons) > 0 {
+		return e.reasons
+	}
+	return e.hazards
+}
+
+// bystanders returns an edge's findings that are neither a reason nor a hazard.
+func (v *packageView) bystanders(e *edgeView) []*result.Finding {
+	return filtered(mapped(e.Findings, func(id string) *result.Finding { return v.byID[id] }), func(f *result.Finding) bool {
+		return f != nil && !v.isHazard(f, e.Edge) && !v.isReason(f, e.Gates)
+	})
+}
+
+func bundleName(b result.Bundle) string { return b.Name }
+
+func sourcesOf(edges []*edgeView) []string {
+	return mapped(edges, func(e *edgeView) string { return e.From })
+}
+
+func targetsOf(edges []*edgeView) []string {
+	return mapped(edges, func(e *edgeView) string { return e.To })
+}
+
+func countEdges(edges []*edgeView) result.Counts {
+	var counts result.Counts
+	for _, e := range edges {
+		counts.Add(e.Verdict)
+	}
+	return counts
+}

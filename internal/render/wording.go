@@ -1,0 +1,195 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// words gives the totals, as in "5 upgrades: 2 rejected, 3 accepted".
+func countWords(c result.Counts) string {
+	if c.Total == 0 {
+		return "no upgrades"
+	}
+	return counted(c.Total, "upgrade") + ": " + byVerdict(c)
+}
+
+func byVerdict(c result.Counts) string {
+	return joined(", ", some(c.Rejected, "rejected"), some(c.Unknown, "unknown"), some(c.Conditional, "conditional"), some(c.Accepted, "accepted"))
+}
+
+// headline answers the audit's question in a sentence.
+func headline(c result.Counts) string { return headlineOf(c, "upgrade") }
+
+func headlineOf(c result.Counts, noun string) string {
+	of := func(n int) string { return agree(c.Total, "the one "+noun, number(n)+" of "+counted(c.Total, noun)) }
+	unchecked := when(c.Unknown > 0, ", and "+number(c.Unknown)+" could not be checked")
+	switch {
+	case c.Total == 0:
+		return "no upgrades to check"
+	case c.Rejected > 0:
+		return of(c.Rejected) + " would be rejected" + unchecked
+	case c.Conditional > 0:
+		return of(c.Conditional) + " would fail on some clusters" + unchecked
+	case c.Unknown > 0:
+		return of(c.Unknown) + " could not be checked"
+	}
+	return "no CRD change stops " + agree(c.Total, "the one "+noun, "any of the "+counted(c.Total, noun))
+}
+
+// scopeWords says whose verdict counts and how much was read.
+func scopeWords(r *result.Report) string {
+	s := r.Settings
+	read := fmt.Sprintf(" Read %s of %s in %s.", number(r.Summary.BundlesRead), counted(r.Summary.Bundles, "bundle"), counted(r.Summary.Packages, "package"))
+	return "Judged for OLM " + s.OLM + when(s.KubeVersion != "", " on Kubernetes "+s.KubeVersion) + "." +
+		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read) +
+		when(len(s.Channels) > 0, " Only in "+agree(len(s.Channels), "channel ", "channels ")+listed(s.Channels, 0)+".") +
+		when(len(s.Edges) > 0, " Only upgrades by "+listed(s.Edges, 0)+".")
+}
+
+// outcomeWords returns the outcome as a word and its reason.
+func outcomeWords(r *result.Report) (word, reason string) {
+	var failing, stranded, waived, unknown, excused int
+	for i := range r.Packages {
+		p := &r.Packages[i]
+		stranded += distinctBundles(filtered(p.Stranded, func(s result.Stranded) bool { return s.Fails }))
+		for j := range p.Edges {
+			switch e := &p.Edges[j]; {
+			case e.Fails:
+				failing++
+			case e.Waived:
+				waived++
+			case isUnknown(e.Verdict):
+				unknown++
+			case e.Verdict == result.Rejected:
+				excused++
+			}
+		}
+	}
+	rest := joined(", ", some(unknown, "unknown"), some(waived, "waived"))
+	fresh := when(r.Baseline != nil, "new ")
+	switch r.Summary.Outcome {
+	case result.Fail:
+		word, reason = "FAIL", joined(" and ", when(failing > 0 || stranded == 0, counted(failing, "upgrade")),
+			when(stranded > 0, counted(stranded, "stranded bundle")))+agree(failing+stranded, " fails", " fail")+" the run"
+	case result.Pass:
+		word, reason = "PASS", "nothing "+fresh+"fails the run"
+		rest = joined(", ", some(excused, "rejected but not counted"), rest)
+	default:
+		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+counted(unknown, "upgrade")+" could not be checked"
+		rest = some(waived, "waived")
+	}
+	rest = joined("; ", when(r.Settings.FailOn != result.FailOnRejected && r.Settings.FailOn != "", "--fail-on "+string(r.Settings.FailOn)), rest)
+	return word, reason + when(rest != "", " ("+rest+")") + "."
+}
+
+// verdictWords gives an edge's verdict with whatever qualifies it.
+func verdictWords(e *edgeView) string {
+	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.Harmless, "harmless"),
+		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
+}
+
+// subject names a finding's CRD and API version.
+func subject(f *result.Finding) string {
+	return joined(" ", f.CRD, joined(" -> ", f.FromVersion, f.Version))
+}
+
+// findingLine tells a finding in one line.
+func findingLine(f *result.Finding) string {
+	return joined(": ", joined(" ", subject(f), f.Path), f.Message) + " (" + findingTags(f) + ")"
+}
+
+func findingTags(f *result.Finding) string {
+	return joined(", ", f.Rule, string(f.Impact), when(f.Hazard, "hazard"))
+}
+
+func valueWords(value json.RawMessage) string { return cmp.Or(string(value), "(none)") }
+
+// valuesTold reports whether a finding's message already gives its old and new value.
+func valuesTold(f *result.Finding) bool {
+	told := func(value json.RawMessage) bool {
+		var text string
+		var list []json.RawMessage
+		switch {
+		case string(value) == "true" || string(value) == "false":
+			return true // every such change is put in words
+		case json.Unmarshal(value, &text) == nil:
+			return strings.Contains(f.Message, text)
+		case json.Unmarshal(value, &list) == nil:
+			return !slices.ContainsFunc(list, func(item json.RawMessage) bool { return !strings.Contains(f.Message, string(item)) })
+		}
+		return strings.Contains(f.Message, string(value))
+	}
+	return told(f.Old) && told(f.New)
+}
+
+func channelWords(names []string) string {
+	return agree(len(names), "channel ", "channels ") + listed(names, 3)
+}
+
+// extent names bundles by the first and the last.
+func (v *packageView) extent(bundles []string) string {
+	bundles = v.inVersionOrder(bundles)
+	if len(bundles) <= 2 {
+		return strings.Join(mapped(bundles, v.label), ", ")
+	}
+	return v.label(bundles[0]) + " .. " + v.label(bundles[len(bundles)-1])
+}
+
+// bundleWords names bundles, folding each run of neighbours in version order.
+func (v *packageView) bundleWords(bundles []string, style Style) string {
+	bundles = v.inVersionOrder(bundles)
+	runs := runsOf(bundles, func(a, b string) bool { return !style.All && v.position[a]+1 == v.position[b] })
+	if !style.All && len(runs) > 4 {
+		return fmt.Sprintf("%d of %s .. %s", len(bundles), v.label(bundles[0]), v.label(bundles[len(bundles)-1]))
+	}
+	return strings.Join(mapped(runs, v.extent), ", ")
+}
+
+// edgeWords names a few edges, or gives the extent of many.
+func (v *packageView) edgeWords(edges []*edgeView, style Style) string {
+	if len(edges) > 3 && !style.All {
+		return fmt.Sprintf("%s, from %s to %s", counted(len(edges), "upgrade"), v.extent(sourcesOf(edges)), v.extent(targetsOf(edges)))
+	}
+	return strings.Join(mapped(edges, func(e *edgeView) string { return v.hop(e.From, e.To) }), ", ")
+}
+
+// command spells a catalog-audit command on the report's source, for a shell.
+func command(r *result.Report, verb string, flags []string, operands ...string) string {
+	if r.Settings.OLM == "v0" {
+		flags = append(flags, "--olm", "v0")
+	}
+	if r.Settings.KubeVersion != "" {
+		flags = append(flags, "--kube-version", r.Settings.KubeVersion)
+	}
+	source := cmp.Or(r.Catalog.Source, "-")
+	words := slices.Concat([]string{source}, operands, flags)
+	if slices.ContainsFunc(words[:1+len(operands)], func(s string) bool { return len(s) > 1 && s[0] == '-' }) {
+		words = slices.Concat(flags, []string{"--", source}, operands)
+	}
+	return "catalog-audit " + verb + " " + strings.Join(mapped(words, plaintext.Shell), " ")
+}
+
+func waiverScope(w result.Waiver) string {
+	field := func(key, value string) string { return when(value != "", key+" "+value) }
+	return cmp.Or(joined(", ", field("package", w.Package), field("from", w.From), field("to", w.To), field("crd", w.CRD),
+		field("path", w.Path), field("rule", w.Rule), field("finding", w.Finding)), "everything")
+}
+
+func waiverWords(w result.Waiver) string {
+	lastDay := "Holds through"
+	if w.Status == result.WaiverExpired {
+		lastDay = "Ended on"
+	}
+	return waiverScope(w) + ": " + sentence(w.Reason) + when(w.Expires != "", " "+lastDay+" "+w.Expires+".")
+}
+
+func waiversOf(r *result.Report, e *result.Edge) []result.Waiver {
+	known := filtered(e.Waivers, func(i int) bool { return i >= 0 && i < len(r.Waivers) })
+	return mapped(known, func(i int) result.Waiver { return r.Waivers[i] })
+}

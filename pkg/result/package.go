@@ -1,0 +1,164 @@
+package result
+
+// Package is the audit of one operator package.
+type Package struct {
+	Name           string `json:"name"`
+	DefaultChannel string `json:"defaultChannel,omitempty"`
+	// Deprecation is the catalog's olm.deprecations message, if it has one.
+	Deprecation string `json:"deprecation,omitempty"`
+	// PreflightOff means that the preflight does not count toward this
+	// package's verdicts, as its ClusterExtension turns it off.
+	PreflightOff bool `json:"preflightOff,omitempty"`
+	// Bundles is in version order.
+	Bundles []Bundle `json:"bundles"`
+	// Channels is ordered by name.
+	Channels []Channel `json:"channels"`
+	// Edges is ordered by target, then source, in version order.
+	Edges []Edge `json:"edges"`
+	// Findings holds each finding once, ordered by CRD, version and path.
+	Findings []Finding `json:"findings"`
+	// Stranded lists the bundles with no route at all to a channel's head.
+	Stranded []Stranded `json:"stranded"`
+	// Detours lists the bundles from which OLM's own choices meet a rejected
+	// edge, though a route exists for those who pin versions.
+	Detours []Detour `json:"detours,omitempty"`
+	// Problems lists defects of the upgrade graph. The audit goes on past them.
+	Problems []Problem `json:"problems,omitempty"`
+	// Dangling lists names in replaces and skips that the catalog does not
+	// hold, which is ordinary in a pruned catalog.
+	Dangling []Dangling `json:"dangling,omitempty"`
+	// Withdrawn lists edges that failed in the baseline and are no longer offered.
+	Withdrawn []Hop `json:"withdrawn,omitempty"`
+	// Advice holds suggestions for candidates' skipRanges.
+	Advice []RangeAdvice `json:"advice,omitempty"`
+}
+
+// Bundle is one release of a package.
+type Bundle struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	Image   string `json:"image,omitempty"`
+	// Error says why the bundle could not be read, which makes its edges unknown.
+	Error       string `json:"error,omitempty"`
+	Deprecation string `json:"deprecation,omitempty"`
+	// Candidate marks an unpublished bundle that was inserted for this audit.
+	Candidate bool `json:"candidate,omitempty"`
+	// Pruned marks a bundle that only the baseline holds. Clusters may still run it.
+	Pruned bool `json:"pruned,omitempty"`
+}
+
+// Channel is one upgrade graph of a package.
+type Channel struct {
+	Name        string `json:"name"`
+	Head        string `json:"head,omitempty"`
+	Deprecation string `json:"deprecation,omitempty"`
+	// Entries is in version order. An edge's source need not be among them.
+	Entries []Entry `json:"entries"`
+}
+
+// Entry is a bundle's place in a channel.
+type Entry struct {
+	Bundle string `json:"bundle"`
+	// Next is the bundle that the chosen OLM would upgrade to from here.
+	Next string `json:"next,omitempty"`
+	// File and Line locate the entry, when the catalog is a folder or a file.
+	// File starts with the source as the user gave it, and has forward slashes.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// Edge is an upgrade that the catalog offers.
+type Edge struct {
+	From     string   `json:"from"`
+	To       string   `json:"to"`
+	Channels []string `json:"channels"`
+	// Via holds any of "replaces", "skips" and "skipRange".
+	Via []string `json:"via"`
+	// Verdict is the worse of the API server's and the chosen OLM's.
+	Verdict Verdict `json:"verdict"`
+	Gates   Gates   `json:"gates"`
+	// Findings holds IDs, in the order of Package.Findings.
+	Findings []string `json:"findings"`
+	// Error says why the verdict is unknown.
+	Error string `json:"error,omitempty"`
+	// Harmless marks an edge that only the preflight rejects, and only for
+	// changes that are proven harmless.
+	Harmless bool `json:"harmless,omitempty"`
+
+	// Fails marks an edge that fails the run.
+	Fails bool `json:"fails,omitempty"`
+	// Waivers holds the indexes in Report.Waivers of those that apply here.
+	Waivers []int `json:"waivers,omitempty"`
+	// Waived marks an edge that would count against the run but for its waivers.
+	Waived bool `json:"waived,omitempty"`
+	// Change compares the edge with the baseline, if there is one.
+	Change Change `json:"change,omitempty"`
+	// Was is the baseline's verdict, if the baseline has this edge.
+	Was Verdict `json:"was,omitempty"`
+	// NewFindings holds the IDs that the baseline's edge did not have.
+	NewFindings []string `json:"newFindings,omitempty"`
+}
+
+// Change compares an edge or a stranded bundle with the baseline.
+type Change string
+
+// The changes.
+const (
+	// New is absent from the baseline, or has a worse verdict, or fails for a new reason.
+	New Change = "new"
+	// Fixed has a better verdict than in the baseline.
+	Fixed     Change = "fixed"
+	Unchanged Change = "unchanged"
+)
+
+// Hop names an edge.
+type Hop struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Stranded is a bundle that cannot reach a channel's head without a rejected edge.
+type Stranded struct {
+	Channel string `json:"channel"`
+	Bundle  string `json:"bundle"`
+	// BlockedBy is the rejected edge in the way. It is absent when the channel
+	// offers no way forward at all.
+	BlockedBy Hop    `json:"blockedBy,omitzero"`
+	Change    Change `json:"change,omitempty"`
+	// Fails marks a newly stranded bundle that fails the run.
+	Fails bool `json:"fails,omitempty"`
+}
+
+// Detour is a bundle that reaches a channel's head only with pinned versions.
+type Detour struct {
+	Channel string `json:"channel"`
+	Bundle  string `json:"bundle"`
+	// BlockedBy is the rejected edge that OLM would choose.
+	BlockedBy Hop `json:"blockedBy"`
+}
+
+// Problem is a defect of a package's upgrade graph.
+type Problem struct {
+	Kind    string `json:"kind"`
+	Channel string `json:"channel,omitempty"`
+	Bundle  string `json:"bundle,omitempty"`
+	Message string `json:"message"`
+	// New marks one that the baseline did not have, and all those of a candidate's package.
+	New bool `json:"new,omitempty"`
+}
+
+// Dangling is a channel entry's reference to a bundle that the catalog lacks.
+type Dangling struct {
+	Channel string `json:"channel"`
+	Bundle  string `json:"bundle"`
+	Via     string `json:"via"`
+	Name    string `json:"name"`
+}
+
+// RangeAdvice proposes a skipRange that leaves out the sources that fail.
+type RangeAdvice struct {
+	Bundle    string `json:"bundle"`
+	SkipRange string `json:"skipRange"`
+	// Widest is the widest part of SkipRange that passes, and empty if none does.
+	Widest string `json:"widest,omitempty"`
+}

@@ -1,0 +1,170 @@
+// Package result is the outcome of an audit as data, and what that data means:
+// which gates count on an edge, and which findings explain its verdict.
+//
+// The JSON form of [Report] is a contract: later releases add to it, and read
+// what earlier ones wrote.
+package result
+
+// SchemaVersion is the version of the JSON report that this release writes.
+const SchemaVersion = 1
+
+// Report is one audit.
+type Report struct {
+	SchemaVersion int      `json:"schemaVersion"`
+	Tool          Tool     `json:"tool"`
+	Catalog       Catalog  `json:"catalog"`
+	Settings      Settings `json:"settings"`
+	Summary       Summary  `json:"summary"`
+	// Baseline is what the audit was compared with, if anything.
+	Baseline *Catalog `json:"baseline,omitempty"`
+	// Waivers lists every waiver given, used or not.
+	Waivers []Waiver `json:"waivers,omitempty"`
+	// Rules describes the rules that the findings name, by ID.
+	Rules []Rule `json:"rules,omitempty"`
+	// Packages is ordered by name.
+	Packages []Package `json:"packages"`
+}
+
+// Tool names the program's version and the releases whose checks it mirrors.
+type Tool struct {
+	Version    string `json:"version"`
+	OLMv1      string `json:"olmV1"`
+	OLMv0      string `json:"olmV0"`
+	Crdify     string `json:"crdify"`
+	Kubernetes string `json:"kubernetes"`
+}
+
+// SourceKind says what was read.
+type SourceKind string
+
+// The kinds of source.
+const (
+	FromImage  SourceKind = "image"
+	FromFolder SourceKind = "folder"
+	FromFile   SourceKind = "file"
+	FromStdin  SourceKind = "stdin"
+	// FromReport is a saved report, used as a baseline.
+	FromReport SourceKind = "report"
+	// FromPair is two inputs compared with no catalog: one package, one edge, no channel.
+	FromPair SourceKind = "pair"
+)
+
+// Catalog identifies a source.
+type Catalog struct {
+	// Source is as the user gave it. It is empty for FromPair.
+	Source string     `json:"source,omitempty"`
+	Kind   SourceKind `json:"kind"`
+	// Digest is that of the image's manifest, or of the files' content.
+	Digest string `json:"digest,omitempty"`
+}
+
+// FailOn says which edges fail a run.
+type FailOn string
+
+// The thresholds.
+const (
+	FailOnRejected    FailOn = "rejected"
+	FailOnConditional FailOn = "conditional"
+	// FailOnHazard adds hazards and proven breaks to FailOnConditional.
+	FailOnHazard FailOn = "hazard"
+	// FailOnBreaking fails on proven breaks and on API server refusals.
+	FailOnBreaking FailOn = "breaking"
+	FailOnNever    FailOn = "never"
+)
+
+// Settings are the options that shaped the result.
+type Settings struct {
+	// OLM is "v1" or "v0": whose gate counts, beside the API server's.
+	OLM         string `json:"olm"`
+	KubeVersion string `json:"kubeVersion,omitempty"`
+	FailOn      FailOn `json:"failOn"`
+	Prove       bool   `json:"prove"`
+	// Packages, Channels and Edges are filters. Empty means all.
+	Packages []string `json:"packages,omitempty"`
+	Channels []string `json:"channels,omitempty"`
+	Edges    []string `json:"edges,omitempty"`
+	// Enable lists the opt-in rules that were on.
+	Enable []string `json:"enable,omitempty"`
+	// Candidates names the unpublished bundles that were inserted.
+	Candidates []string `json:"candidates,omitempty"`
+}
+
+// Outcome is the result of a run, and decides its exit code.
+type Outcome string
+
+// The outcomes.
+const (
+	Pass Outcome = "pass"
+	Fail Outcome = "fail"
+	// Incomplete means that nothing fails, but an edge that counts is unknown.
+	Incomplete Outcome = "incomplete"
+)
+
+// Summary totals a report.
+type Summary struct {
+	Outcome  Outcome `json:"outcome"`
+	Packages int     `json:"packages"`
+	Bundles  int     `json:"bundles"`
+	// BundlesRead leaves out those that could not be read.
+	BundlesRead int    `json:"bundlesRead"`
+	Edges       Counts `json:"edges"`
+	// Failing counts the edges and stranded bundles that fail the run.
+	Failing int `json:"failing"`
+	// UnchangedPackages counts those that are the same in a baseline catalog,
+	// and so were neither read nor listed.
+	UnchangedPackages int `json:"unchangedPackages,omitempty"`
+}
+
+// Counts totals edges by verdict.
+type Counts struct {
+	Total       int `json:"total"`
+	Rejected    int `json:"rejected"`
+	Unknown     int `json:"unknown"`
+	Conditional int `json:"conditional"`
+	Accepted    int `json:"accepted"`
+}
+
+// Add counts one edge.
+func (c *Counts) Add(verdict Verdict) {
+	c.Total++
+	switch verdict {
+	case Rejected:
+		c.Rejected++
+	case Conditional:
+		c.Conditional++
+	case Accepted:
+		c.Accepted++
+	default:
+		c.Unknown++
+	}
+}
+
+// Waiver excuses findings from the exit code, and leaves verdicts alone. It
+// covers a finding on an edge when every selector that is set matches.
+type Waiver struct {
+	Package string `json:"package,omitempty"`
+	From    string `json:"from,omitempty"`
+	To      string `json:"to,omitempty"`
+	CRD     string `json:"crd,omitempty"`
+	// Path is a glob: * stays within a field name, and ** crosses them.
+	Path    string `json:"path,omitempty"`
+	Rule    string `json:"rule,omitempty"`
+	Finding string `json:"finding,omitempty"`
+	Reason  string `json:"reason"`
+	// Expires is the last day on which the waiver holds, as YYYY-MM-DD in UTC.
+	Expires string `json:"expires,omitempty"`
+	// Status is set by the audit.
+	Status WaiverStatus `json:"status,omitempty"`
+}
+
+// WaiverStatus says what became of a waiver.
+type WaiverStatus string
+
+// The states of a waiver.
+const (
+	WaiverUsed    WaiverStatus = "used"
+	WaiverUnused  WaiverStatus = "unused"
+	WaiverExpired WaiverStatus = "expired"
+	// WaiverOutOfScope means that the run left out what the waiver may cover.
+	WaiverOutOfScope WaiverStatus = "out-of-scope"
+)

@@ -1,0 +1,58 @@
+package result
+
+// Route is the way from one bundle to the head of one channel.
+type Route struct {
+	Package string      `json:"package"`
+	Channel string      `json:"channel"`
+	OLM     string      `json:"olm"`
+	From    string      `json:"from"`
+	Head    string      `json:"head"`
+	Status  RouteStatus `json:"status"`
+	// Steps leads to the head, and is empty unless Status is Direct or Pinned.
+	Steps []Step `json:"steps,omitempty"`
+	// BlockedBy is the rejected edge that OLM would choose, or that cuts off the head.
+	BlockedBy *Step `json:"blockedBy,omitempty"`
+	// Suggestion is a catalog edit that would open a route.
+	Suggestion *Suggestion `json:"suggestion,omitempty"`
+}
+
+// RouteStatus says whether and how the head can be reached.
+type RouteStatus string
+
+// The states of a route.
+const (
+	AtHead RouteStatus = "at-head"
+	// Direct is the route that OLM takes by itself.
+	Direct RouteStatus = "direct"
+	// Pinned departs from OLM's own choices, so each version must be pinned in turn.
+	Pinned  RouteStatus = "pinned"
+	NoRoute RouteStatus = "no-route"
+)
+
+// Step is one upgrade along a route.
+type Step struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Version is that of To: the one to pin.
+	Version string  `json:"version"`
+	Verdict Verdict `json:"verdict"`
+	// Chosen means that OLM would take this step by itself.
+	Chosen bool `json:"chosen"`
+	// Harmless is as in [Edge].
+	Harmless bool `json:"harmless,omitempty"`
+	// Findings holds the reasons for a verdict other than accepted, and hazards.
+	Findings []Finding `json:"findings,omitempty"`
+	// Error says why the verdict is unknown.
+	Error string `json:"error,omitempty"`
+}
+
+// Suggestion is an edge that the catalog lacks, and that was checked and passes.
+type Suggestion struct {
+	// Entry is the channel entry to edit.
+	Entry string `json:"entry"`
+	// Skips is the bundle to add to its skips. It is empty if only SkipRange works.
+	Skips string `json:"skips,omitempty"`
+	// SkipRange is a range that adds the same edge, for the entry as a whole.
+	SkipRange string  `json:"skipRange,omitempty"`
+	Verdict   Verdict `json:"verdict"`
+}

@@ -1,0 +1,61 @@
+package result
+
+// Verdict is what a gate makes of an upgrade.
+type Verdict string
+
+// The verdicts, best first.
+const (
+	// Accepted means that no CRD change stops the upgrade.
+	Accepted Verdict = "accepted"
+	// Conditional passes on a fresh install, but fails on clusters with a
+	// certain upgrade history or certain objects.
+	Conditional Verdict = "conditional"
+	// Unknown could not be checked.
+	Unknown Verdict = "unknown"
+	// Rejected fails even on a fresh install with no custom resources.
+	Rejected Verdict = "rejected"
+)
+
+// WorseThan orders verdicts. The empty verdict is better than any other, and
+// one that this release does not know counts as Unknown.
+func (v Verdict) WorseThan(other Verdict) bool { return v.rank() > other.rank() }
+
+func (v Verdict) rank() int {
+	switch v {
+	case "":
+		return 0
+	case Accepted:
+		return 1
+	case Conditional:
+		return 2
+	case Rejected:
+		return 4
+	}
+	return 3
+}
+
+// Worst returns the worst of the verdicts.
+func Worst(verdicts ...Verdict) Verdict {
+	var worst Verdict
+	for _, v := range verdicts {
+		if v.WorseThan(worst) {
+			worst = v
+		}
+	}
+	return worst
+}
+
+// Gates holds one verdict for each thing that can stop an upgrade.
+type Gates struct {
+	// Preflight is OLM v1's CRD upgrade safety check.
+	Preflight Verdict `json:"preflight,omitempty"`
+	// APIServer is Kubernetes' own validation, under either OLM.
+	APIServer Verdict `json:"apiserver,omitempty"`
+	// OLMv0 is classic OLM's check of stored versions and existing objects.
+	OLMv0 Verdict `json:"olmv0,omitempty"`
+}
+
+// Merge returns the worse verdict at each gate.
+func (g Gates) Merge(other Gates) Gates {
+	return Gates{Worst(g.Preflight, other.Preflight), Worst(g.APIServer, other.APIServer), Worst(g.OLMv0, other.OLMv0)}
+}
