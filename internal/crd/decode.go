@@ -26,16 +26,11 @@ func Decode(document []byte) (*CRD, error) {
 	if err := json.Unmarshal(data, &meta); err != nil {
 		return nil, err
 	}
-	whole := &v1.CustomResourceDefinition{}
-	origin := Origin{V1beta1: meta.APIVersion == v1beta1.SchemeGroupVersion.String(), Size: len(data)}
-	switch {
-	case origin.V1beta1:
-		err = convertV1beta1(data, whole)
-	case meta.APIVersion == v1.SchemeGroupVersion.String():
-		err = json.Unmarshal(data, whole)
-	default:
-		err = fmt.Errorf("apiVersion %q is neither %s nor %s", meta.APIVersion, v1.SchemeGroupVersion, v1beta1.SchemeGroupVersion)
+	origin, err := OriginOf(meta.APIVersion, len(data))
+	if err != nil {
+		return nil, fmt.Errorf("apiVersion %w", err)
 	}
+	whole, err := DecodeAsV1(data, origin)
 	if err != nil {
 		return nil, err
 	}
@@ -48,15 +43,29 @@ func Decode(document []byte) (*CRD, error) {
 	return New(whole, schemas, origin), nil
 }
 
-func convertV1beta1(data []byte, out *v1.CustomResourceDefinition) error {
+// OriginOf describes a manifest of that many bytes of JSON. It refuses an apiVersion that no CRD has.
+func OriginOf(apiVersion string, size int) (Origin, error) {
+	origin := Origin{V1beta1: apiVersion == v1beta1.SchemeGroupVersion.String(), Size: size}
+	if !origin.V1beta1 && apiVersion != v1.SchemeGroupVersion.String() {
+		return origin, fmt.Errorf("%q is neither %s nor %s", apiVersion, v1.SchemeGroupVersion, v1beta1.SchemeGroupVersion)
+	}
+	return origin, nil
+}
+
+// DecodeAsV1 decodes a CRD's JSON. It defaults and converts a v1beta1 CRD as the API server did.
+func DecodeAsV1(data []byte, origin Origin) (*v1.CustomResourceDefinition, error) {
+	out := &v1.CustomResourceDefinition{}
+	if !origin.V1beta1 {
+		return out, json.Unmarshal(data, out)
+	}
 	var legacy v1beta1.CustomResourceDefinition
 	if err := json.Unmarshal(data, &legacy); err != nil {
-		return err
+		return nil, err
 	}
 	v1beta1.SetObjectDefaults_CustomResourceDefinition(&legacy)
 	var internal apiextensions.CustomResourceDefinition
 	if err := v1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&legacy, &internal, nil); err != nil {
-		return err
+		return nil, err
 	}
-	return v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, out, nil)
+	return out, v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, out, nil)
 }

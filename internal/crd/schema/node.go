@@ -95,9 +95,25 @@ func (n *Node) Requires(name string) bool {
 	return slices.Contains(n.Keywords.Required, name)
 }
 
-// PreservesUnknown reports whether the node keeps fields that it does not list.
+// PreservesUnknown reports whether the node itself sets x-kubernetes-preserve-unknown-fields.
+// The receiver may be nil. For what the API server then does, see [Node.KeepsUnknown].
 func (n *Node) PreservesUnknown() bool {
-	return n.Keywords.XPreserveUnknownFields != nil && *n.Keywords.XPreserveUnknownFields
+	return n != nil && n.Keywords.XPreserveUnknownFields != nil && *n.Keywords.XPreserveUnknownFields
+}
+
+// KeepsUnknown reports whether pruning spares the unknown fields of the value at path
+// from the root n. unpruned is the CRD's spec.preserveUnknownFields, which spares all.
+// A list that preserves unknown fields does so for its items too; an object does not.
+func (n *Node) KeepsUnknown(path Path, unpruned bool) bool {
+	keeps := n.PreservesUnknown()
+	for _, step := range path {
+		child := n.Child(step)
+		if child == nil && step.Kind == IntoField {
+			child = n.Child(Step{Kind: IntoValues}) // an unlisted field is an entry of the map
+		}
+		n, keeps = child, child.PreservesUnknown() || keeps && step.Kind == IntoItems
+	}
+	return keeps || unpruned
 }
 
 // The two types that a schema states without the type keyword.

@@ -78,9 +78,7 @@ func (o Objects) holdsUnlisted(path schema.Path) bool {
 	if extra := n.Keywords.AdditionalProperties; extra != nil {
 		return extra.Allows
 	}
-	// An array that preserves unknown fields does so for its items.
-	inherits := len(path) > 0 && path[len(path)-1].Kind == schema.IntoItems && o.holdsUnlisted(path[:len(path)-1])
-	return o.Unpruned || n.PreservesUnknown() || n.Values != nil || inherits
+	return n.Values != nil || o.Schema.KeepsUnknown(path, o.Unpruned)
 }
 
 func constrains(n *schema.Node) bool {

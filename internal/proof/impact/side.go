@@ -79,18 +79,9 @@ func isMetaField(name string) bool {
 	return name == "apiVersion" || name == "kind" || name == "metadata"
 }
 
-// preserves reports whether pruning passes over the value at depth. A list
-// hands that down to its items; an object does not.
+// preserves reports whether pruning passes over the value at depth.
 func (s side) preserves(depth int) bool {
-	if s.keepsUnknown || s.metaDepth(depth) > 0 {
-		return true
-	}
-	for ; s.nodes[depth] == nil || !s.nodes[depth].PreservesUnknown(); depth-- {
-		if depth == 0 || s.path[depth-1].Kind != schema.IntoItems {
-			return false
-		}
-	}
-	return true
+	return s.metaDepth(depth) > 0 || s.nodes[0].KeepsUnknown(s.path[:depth], s.keepsUnknown)
 }
 
 // closed reports that the object at depth holds only the fields that its schema

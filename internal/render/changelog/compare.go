@@ -102,7 +102,7 @@ func (c *comparison) compare(from, to field) {
 		case isObjectMeta(b.path):
 		case slices.ContainsFunc(reshaped, func(p schema.Path) bool { return within(change.Path, p) }):
 		case arrives:
-			c.arrived(b, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
+			c.arrived(b, a.path, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
 		case change.Kind == schemadiff.FieldRemoved:
 			c.left(a, b.path, to.node.At(parent(change.Path)))
 		case change.OldNode != nil && change.NewNode != nil && isReshaped(a.node, b.node):
@@ -121,8 +121,8 @@ func isObjectMeta(path schema.Path) bool {
 
 const nowChecked = "was free-form, and is now checked against a schema"
 
-func (c *comparison) arrived(f field, oldParent, newParent *schema.Node) {
-	wasOpaque := len(oldParent.Properties) == 0 && oldParent.Values == nil && keepsUnknown(c.old, oldParent)
+func (c *comparison) arrived(f field, oldPath schema.Path, oldParent, newParent *schema.Node) {
+	wasOpaque := len(oldParent.Properties) == 0 && oldParent.Values == nil && c.old.keepsUnknown(parent(oldPath))
 	switch {
 	case f.path[len(f.path)-1].Kind == schema.IntoItems:
 		c.note(validated, parent(f.path), "must now be "+typeName(newParent))
@@ -136,15 +136,15 @@ func (c *comparison) arrived(f field, oldParent, newParent *schema.Node) {
 }
 
 func (c *comparison) left(f field, home schema.Path, newParent *schema.Node) {
-	if len(newParent.Properties) == 0 && (newParent.Values != nil || keepsUnknown(c.next, newParent)) {
+	if len(newParent.Properties) == 0 && (newParent.Values != nil || c.next.keepsUnknown(parent(home))) {
 		c.note(minor, parent(home), "now free-form")
 		return
 	}
 	c.gone = append(c.gone, stray{field: f, home: home, direct: true})
 }
 
-func keepsUnknown(e endpoint, n *schema.Node) bool {
-	return n.PreservesUnknown() || e.def.Head().Spec.PreserveUnknownFields
+func (e endpoint) keepsUnknown(path schema.Path) bool {
+	return e.schema().KeepsUnknown(path, e.def.Head().Spec.PreserveUnknownFields)
 }
 
 // isReshaped reports that no value of one schema has the other's form.

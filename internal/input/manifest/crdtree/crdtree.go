@@ -3,13 +3,7 @@
 package crdtree
 
 import (
-	"fmt"
 	"strconv"
-
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
@@ -25,10 +19,9 @@ type Builder struct {
 
 // Build gives what crd.Decode would for the document's JSON, and fails when it would.
 func (b *Builder) Build(document *tree.Value) (*crd.CRD, error) {
-	apiVersion := document.Get("apiVersion").Scalar()
-	origin := crd.Origin{V1beta1: apiVersion == v1beta1.SchemeGroupVersion.String(), Size: document.Size}
-	if !origin.V1beta1 && apiVersion != v1.SchemeGroupVersion.String() {
-		return nil, within(fmt.Errorf("%q is neither %s nor %s", apiVersion, v1.SchemeGroupVersion, v1beta1.SchemeGroupVersion), "apiVersion")
+	origin, err := crd.OriginOf(document.Get("apiVersion").Scalar(), document.Size)
+	if err != nil {
+		return nil, within(err, "apiVersion")
 	}
 	l, skeleton := lifter{builder: b}, document
 	// Conversion may respell an odd number in a default, so it must then see the schemas.
@@ -38,9 +31,9 @@ func (b *Builder) Build(document *tree.Value) (*crd.CRD, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
-	head, err := decodeHead(skeleton.JSON(), origin.V1beta1)
+	head, err := crd.DecodeAsV1(skeleton.JSON(), origin)
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	schemas := make([]*schema.Node, len(head.Spec.Versions))
 	for i, version := range head.Spec.Versions {
@@ -97,21 +90,4 @@ func (l *lifter) lift(holder *tree.Value, field string, path ...string) *tree.Va
 	l.nodes[id] = node
 	placeholder := tree.NewObject([]tree.Field{{Name: "id", Value: tree.NewString(id)}})
 	return holder.With(field, holder.Get(field).With(root, placeholder))
-}
-
-func decodeHead(data []byte, legacy bool) (*v1.CustomResourceDefinition, error) {
-	head := &v1.CustomResourceDefinition{}
-	if !legacy {
-		return head, explain(json.Unmarshal(data, head))
-	}
-	var old v1beta1.CustomResourceDefinition
-	if err := json.Unmarshal(data, &old); err != nil {
-		return nil, explain(err)
-	}
-	v1beta1.SetObjectDefaults_CustomResourceDefinition(&old)
-	var hub apiextensions.CustomResourceDefinition
-	if err := v1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&old, &hub, nil); err != nil {
-		return nil, err
-	}
-	return head, v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&hub, head, nil)
 }
