@@ -18,7 +18,7 @@ const (
 // Decode returns data as UTF-8 with no byte order mark. It converts UTF-16 that
 // starts with a mark. Anything else is taken for UTF-8, and is neither copied nor checked.
 func Decode(data []byte) ([]byte, error) {
-	if !isUTF16(data) {
+	if !IsUTF16(data) {
 		return bytes.TrimPrefix(data, []byte(markUTF8)), nil
 	}
 	if len(data)%2 != 0 {
@@ -32,6 +32,7 @@ func Decode(data []byte) ([]byte, error) {
 	return bytes.TrimPrefix(text, []byte(markUTF8)), nil
 }
 
-func isUTF16(data []byte) bool {
+// IsUTF16 reports whether data starts with a UTF-16 byte order mark.
+func IsUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte(markUTF16LE)) || bytes.HasPrefix(data, []byte(markUTF16BE))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -80,7 +81,7 @@ func checkVersion(root *yaml.Node) error {
 		return nil // eachField says so
 	}
 	for pair := range slices.Chunk(root.Content, 2) {
-		switch key, value := pair[0], resolved(pair[1]); {
+		switch key, value := pair[0], tree.Resolve(pair[1]); {
 		case key.Value == "version" && value.Value != version:
 			return errorAt(value, "version is %q, and this release reads only version %s", value.Value, version)
 		case len(suggest.Near(key.Value, []string{"version"})) > 0:
@@ -116,7 +117,7 @@ func waivers(node *yaml.Node) ([]result.Waiver, error) {
 	}
 	all := make([]result.Waiver, len(node.Content))
 	for i, item := range node.Content {
-		if err := decodeWaiver(resolved(item), &all[i]); err != nil {
+		if err := decodeWaiver(tree.Resolve(item), &all[i]); err != nil {
 			return nil, err
 		}
 	}

@@ -1,16 +1,15 @@
 package config
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
 type lineError struct {
@@ -30,25 +29,8 @@ func documentsOf(data []byte) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	var documents []*yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if root := document.Content[0]; !isNull(root) {
-			documents = append(documents, root)
-		}
-	}
-}
-
-func resolved(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
+	documents, err := tree.Nodes(text)
+	return slices.DeleteFunc(documents, isNull), err
 }
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
@@ -64,25 +46,21 @@ func eachField(node *yaml.Node, known []string, visit func(key string, value *ya
 	if err := node.Decode(&fields); err != nil {
 		return err
 	}
-	keys := make([]string, 0, len(fields))
-	for key := range fields {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
+	keys := slices.Sorted(maps.Keys(fields))
 	slices.SortStableFunc(keys, func(a, b string) int { return fields[a].Line - fields[b].Line })
 	for _, key := range keys {
 		value := fields[key]
 		if !slices.Contains(known, key) {
 			return errorAt(keyOf(node, key, &value), "unknown key %q%s", key, suggest.Hint(key, known))
 		}
-		if err := visit(key, resolved(&value)); err != nil {
+		if err := visit(key, tree.Resolve(&value)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// keyOf finds a key's own node. One that a merge brought in stands by its value.
+// keyOf finds a key's own node. A key that a merge brought in has none, so its value is returned.
 func keyOf(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		if pair[0].Value == key {
@@ -100,7 +78,8 @@ func texts(key string, node *yaml.Node) ([]string, error) {
 	}
 	var values []string
 	for _, item := range items {
-		if item = resolved(item); item.Kind != yaml.ScalarNode || isNull(item) {
+		item = tree.Resolve(item)
+		if item.Kind != yaml.ScalarNode || isNull(item) {
 			return nil, errorAt(item, "%s takes a value or a list of values", key)
 		}
 		values = append(values, item.Value)

@@ -2,15 +2,14 @@ package catalog
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 )
 
-// blob is what the index keeps of one catalog object.
+// blob is what the index keeps of one catalog object. The word is the File-Based Catalog's own.
 type blob struct {
 	document          *document
 	schema, pkg, name string
@@ -19,163 +18,83 @@ type blob struct {
 	defaultChannel string
 	entries        []Entry
 	deprecations   []declcfg.DeprecationEntry
-	bundle         *Bundle // with no objects
-	objects        []span  // of each inline object's base64 text
-	root           int     // which of the document's objects this is
+	bundle         *Bundle // without its inline objects
+	hasObjects     bool
 }
 
-// decode returns the blobs of the schemas that we know.
-func (d *document) decode(text []byte) ([]*blob, error) {
-	roots, err := d.parse(text)
-	if err != nil {
+// decode returns the document's blob, or nil if it is empty or has a schema that we do not use.
+func (d *document) decode(text []byte) (*blob, error) {
+	o, err := d.parse(text)
+	if err != nil || o.kind == 'n' {
 		return nil, err
 	}
-	var blobs []*blob
-	for i, root := range roots {
-		if root.is(kindNull) {
-			continue
-		}
-		if err := checkSchema(root); err != nil {
-			return nil, &lineError{root.line, err}
-		}
-		b := &blob{document: d, root: i, schema: root.field("schema").String()}
-		r := &blobReader{blob: b}
-		if r.read(root, text); r.err != nil {
-			return nil, r.err
-		}
-		if b.pkg != "" {
-			blobs = append(blobs, b)
-		}
+	if err := checkSchema(o); err != nil {
+		return nil, o.errorAt(nil, "%w", err)
 	}
-	return blobs, nil
-}
-
-// blobReader fills in a blob, and remembers the first field of the wrong type.
-type blobReader struct {
-	*blob
-	err error
-}
-
-func (r *blobReader) read(root *node, text []byte) {
-	switch r.schema {
+	b := &blob{document: d, schema: o.peek("schema")}
+	var harmless error // in a field that no verdict depends on
+	switch b.schema {
 	case declcfg.SchemaPackage:
-		r.name = r.required(root, "name")
-		r.pkg = r.name
-		r.tolerate(func() { r.defaultChannel = r.text(root, "defaultChannel") })
+		err = b.require(o, "name", &b.name)
+		b.pkg, harmless = b.name, o.decode("defaultChannel", &b.defaultChannel)
 	case declcfg.SchemaChannel:
-		r.name, r.pkg = r.required(root, "name"), r.required(root, "package")
-		r.readEntries(root)
+		err = cmp.Or(b.require(o, "name", &b.name), b.require(o, "package", &b.pkg), b.readEntries(o))
 	case declcfg.SchemaBundle:
-		r.readBundle(root, text)
+		err = b.readBundle(o)
 	case declcfg.SchemaDeprecation:
-		r.pkg = root.field("package").String()
-		r.tolerate(func() { r.readDeprecations(root) })
+		harmless = cmp.Or(o.decode("package", &b.pkg), o.decode("entries", &b.deprecations))
 	default:
-		return
+		return nil, nil
 	}
-	r.checkKeys(root)
+	if err := cmp.Or(err, checkKeys(o)); err != nil || b.pkg == "" {
+		return nil, err
+	}
+	if harmless != nil {
+		o.note("%v", harmless)
+	}
+	b.problems = o.problems
+	return b, nil
 }
 
-func (r *blobReader) readEntries(root *node) {
-	for _, n := range r.list(root, "entries") {
-		if !n.is(kindObject) {
-			r.fail(n, `a channel entry must be an object with a "name"`)
-			return
+func (b *blob) require(o *object, key string, text *string) error {
+	if err := o.decode(key, text); err != nil || *text != "" {
+		return err
+	}
+	return o.errorAt(nil, "%q is missing in this %s", key, b.schema)
+}
+
+func (b *blob) readEntries(o *object) error {
+	var entries []declcfg.ChannelEntry
+	if err := o.decode("entries", &entries); err != nil {
+		return err
+	}
+	for i, line := range o.itemLines("entries") {
+		if entries[i].Name == "" {
+			return &lineError{line, fmt.Errorf(`"name" is missing in this %s`, b.schema)}
 		}
-		e := Entry{File: r.document.file.name, Line: n.line}
-		e.Name, e.Replaces, e.SkipRange = r.required(n, "name"), r.text(n, "replaces"), r.text(n, "skipRange")
-		for _, skip := range r.list(n, "skips") {
-			e.Skips = append(e.Skips, r.scalar(skip, "skips"))
+		entries[i].Skips = append([]string(nil), entries[i].Skips...) // an empty list is no list
+		b.entries = append(b.entries, Entry{entries[i], b.document.file.name, line})
+	}
+	return nil
+}
+
+// checkKeys refuses keys that differ only by case, as opm does. It also notes a
+// repeated "schema", which usually means that two objects have run together.
+func checkKeys(o *object) error {
+	spellings, repeated := map[string]string{}, false
+	for _, f := range o.fields {
+		folded := strings.ToLower(f.name)
+		earlier, seen := spellings[folded]
+		if seen && earlier != f.name {
+			line := max(o.lineOf(earlier), o.lineOf(f.name))
+			return &lineError{line, fmt.Errorf("the keys %q and %q differ only by case; keep one", earlier, f.name)}
 		}
-		r.entries = append(r.entries, e)
+		spellings[folded], repeated = f.name, repeated || seen && folded == "schema"
 	}
-}
-
-func (r *blobReader) readDeprecations(root *node) {
-	for _, n := range r.list(root, "entries") {
-		ref := n.field("reference")
-		r.deprecations = append(r.deprecations, declcfg.DeprecationEntry{
-			Reference: declcfg.PackageScopedReference{Schema: r.text(ref, "schema"), Name: r.text(ref, "name")},
-			Message:   r.text(n, "message"),
-		})
-	}
-}
-
-// checkKeys looks for repeated keys, which usually mean that two objects have run together.
-func (r *blobReader) checkKeys(root *node) {
-	seen := map[string]*node{}
-	for _, n := range root.children {
-		folded := strings.ToLower(string(n.key))
-		switch earlier := seen[folded]; {
-		case earlier == nil:
-		case !bytes.Equal(earlier.key, n.key):
-			r.fail(n, "the keys %q and %q differ only by case; keep one", earlier.key, n.key)
-		case !earlier.merged && !n.merged && folded == "schema":
-			r.note(`the key "schema" is repeated, and only the last of each key counts; a "---" line may be missing`)
-		}
-		seen[folded] = n
-	}
-}
-
-func (r *blobReader) fail(n *node, format string, args ...any) {
-	if r.err == nil {
-		r.err = &lineError{n.line, fmt.Errorf(format, args...)}
-	}
-}
-
-func (r *blobReader) note(problem string) {
-	if !slices.Contains(r.problems, problem) && len(r.problems) < maxNotes {
-		r.problems = append(r.problems, problem)
-	}
-}
-
-// maxNotes bounds the problems kept for one object.
-const maxNotes = 20
-
-// attempt runs read, and returns its failure in place of recording it.
-func (r *blobReader) attempt(read func()) error {
-	before := r.err
-	r.err = nil
-	read()
-	err := r.err
-	r.err = before
-	return errors.Unwrap(err)
-}
-
-// tolerate reads fields that no verdict depends on.
-func (r *blobReader) tolerate(read func()) {
-	if err := r.attempt(read); err != nil {
-		r.note(err.Error())
-	}
-}
-
-func (r *blobReader) scalar(n *node, key string) string {
-	switch {
-	case n.is(kindList) || n.is(kindObject):
-		r.fail(n, "expected a string in %q", key)
-	case n.is(kindLiteral):
-		r.note(fmt.Sprintf("%s in %q needs quotes, or OLM and opm do not read it as a string", n, key))
-	}
-	return n.String()
-}
-
-func (r *blobReader) text(parent *node, key string) string { return r.scalar(parent.field(key), key) }
-
-func (r *blobReader) required(parent *node, key string) string {
-	text := r.text(parent, key)
-	if text == "" {
-		r.fail(parent, "%q is missing in this %s", key, r.schema)
-	}
-	return text
-}
-
-func (r *blobReader) list(parent *node, key string) []*node {
-	n := parent.field(key)
-	if n.is(kindList) {
-		return n.children
-	}
-	if !n.is(kindNull) {
-		r.fail(n, "expected a list in %q", key)
+	// Converting YAML has dropped the repeats, so look at the source.
+	key := []byte("\n" + o.field("schema").name + ":")
+	if repeated || !o.document.isJSON && bytes.Count(append([]byte("\n"), o.source...), key) > 1 {
+		o.note(`the key "schema" is repeated, and only the last of each key counts; a "---" line may be missing`)
 	}
 	return nil
 }

@@ -1,151 +1,113 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/base64"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/operator-framework/operator-registry/alpha/property"
 )
 
 // typeProhibited is the legacy property that stops OLM v0 from installing a bundle.
 const typeProhibited = "olm.deprecated"
 
-// span is a run of a document's text. It is empty for a value that is not
-// written there verbatim, such as a folded YAML scalar.
-type span struct{ start, end int }
-
-func (r *blobReader) readBundle(root *node, text []byte) {
-	r.name, r.pkg = r.required(root, "name"), r.text(root, "package")
-	r.bundle = &Bundle{Name: r.name}
-	err := r.attempt(func() {
-		r.bundle.Image = r.text(root, "image")
-		r.readProperties(r.list(root, "properties"))
-	})
-	if err != nil {
-		r.bundle.Defect = "its olm.bundle is malformed: " + err.Error()
+// readBundle fails only if the bundle has no name or package. Any other fault is its Defect.
+func (b *blob) readBundle(o *object) error {
+	if err := cmp.Or(b.require(o, "name", &b.name), o.decode("package", &b.pkg)); err != nil {
+		return err
 	}
-	if r.pkg == "" {
-		r.required(root, "package")
+	b.bundle = &Bundle{Name: b.name}
+	if err := cmp.Or(o.decode("image", &b.bundle.Image), b.readProperties(o)); err != nil {
+		b.bundle.Defect = "its olm.bundle is malformed: " + err.Error()
 	}
-	r.objects = locate(inlineObjects(root), text)
+	if b.pkg == "" {
+		return b.require(o, "package", &b.pkg)
+	}
+	return nil
 }
 
-func (r *blobReader) readProperties(properties []*node) {
-	var identities []*node
-	for _, p := range properties {
-		switch kind := p.field("type").String(); kind {
+// readProperties does not use property.Parse, which would decode every inline object, and
+// fail on properties that no verdict depends on.
+func (b *blob) readProperties(o *object) error {
+	var properties []property.Property
+	err := o.decode("properties", &properties)
+	var identities []int
+	for i, p := range properties {
+		switch p.Type {
 		case property.TypePackage:
-			identities = append(identities, p.field("value"))
+			identities = append(identities, i)
 		case property.TypePackageRequired, property.TypeGVKRequired, property.TypeConstraint:
-			r.bundle.Requires = append(r.bundle.Requires, kind)
+			b.bundle.Requires = append(b.bundle.Requires, p.Type)
+		case property.TypeBundleObject:
+			b.hasObjects = true
 		case typeProhibited:
-			r.bundle.Prohibited = true
+			b.bundle.Prohibited = true
 		}
 	}
-	slices.Sort(r.bundle.Requires)
-	r.bundle.Requires = slices.Compact(r.bundle.Requires)
+	slices.Sort(b.bundle.Requires)
+	b.bundle.Requires = slices.Compact(b.bundle.Requires)
 
 	if len(identities) != 1 {
-		r.note(fmt.Sprintf("it has %d olm.package properties, and needs exactly one", len(identities)))
+		o.note("it has %d olm.package properties, and needs exactly one", len(identities))
 	}
 	if len(identities) == 0 {
-		return
+		return err
 	}
-	r.bundle.Version, r.bundle.Release = r.text(identities[0], "version"), r.text(identities[0], "release")
-	if owner := identities[0].field("packageName").String(); owner != r.pkg {
-		r.note(fmt.Sprintf("its package is %q, but its olm.package property says %q", r.pkg, owner))
-		r.pkg = cmp.Or(r.pkg, owner)
+	var identity property.Package
+	path := []string{o.field("properties").name, strconv.Itoa(identities[0]), "value"}
+	err = cmp.Or(err, o.decodeAt(path, properties[identities[0]].Value, &identity))
+	b.bundle.Version, b.bundle.Release = identity.Version, identity.Release
+	if identity.PackageName != b.pkg {
+		o.note("its package is %q, but its olm.package property says %q", b.pkg, identity.PackageName)
+		b.pkg = cmp.Or(b.pkg, identity.PackageName)
 	}
+	return err
 }
 
-// inlineObjects returns the base64 text of each olm.bundle.object, nil for one that has none.
-func inlineObjects(root *node) [][]byte {
-	properties := root.field("properties")
-	if !properties.is(kindList) {
-		return nil
-	}
-	var objects [][]byte
-	for _, p := range properties.children {
-		if p.field("type").String() != property.TypeBundleObject {
-			continue
-		}
-		var encoded []byte
-		if data := p.field("value").field("data"); data != nil {
-			encoded = data.text
-		}
-		objects = append(objects, encoded)
-	}
-	return objects
-}
-
-// locate finds the values in text, where they come in order. Any occurrence
-// will do, as the bytes are the same. It gives up at the first that is not there.
-func locate(values [][]byte, text []byte) []span {
-	spans := make([]span, len(values))
-	end := 0
-	for i, value := range values {
-		// Searching for a long needle is slow, so search for its start.
-		at := bytes.Index(text[end:], value[:min(len(value), 32)])
-		if at >= 0 && !bytes.HasPrefix(text[end+at:], value) {
-			at = bytes.Index(text[end:], value)
-		}
-		if at < 0 {
-			break
-		}
-		spans[i] = span{end + at, end + at + len(value)}
-		end = spans[i].end
-	}
-	return spans
-}
-
-// encodedObjects reads a bundle's inline objects from its file again, parsing
-// the document only if some object is not there verbatim.
-func (b *blob) encodedObjects() ([][]byte, error) {
-	if len(b.objects) == 0 {
-		return nil, nil
-	}
-	text, err := b.document.reread()
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(b.objects, func(s span) bool { return s.start == s.end }) {
-		roots, err := b.document.parse(text)
-		if err != nil {
-			return nil, fmt.Errorf("reading %s again: %w", b.document.file.name, err)
-		}
-		return inlineObjects(roots[b.root]), nil
-	}
-	var objects [][]byte
-	for _, s := range b.objects {
-		objects = append(objects, text[s.start:s.end])
-	}
-	return objects, nil
-}
-
-// loadBundle returns the bundle with its inline objects.
+// loadBundle returns the bundle with its inline objects, for which it reads the file again.
 func (b *blob) loadBundle() (Bundle, error) {
 	bundle := *b.bundle
 	bundle.Requires = slices.Clone(bundle.Requires)
-	objects, err := b.encodedObjects()
-	if err != nil {
-		return Bundle{}, err
-	}
-	for i, encoded := range objects {
-		// Such as the old "ref" form, which opm no longer reads.
-		if len(encoded) == 0 {
-			bundle.Defect = cmp.Or(bundle.Defect, fmt.Sprintf("its olm.bundle.object number %d has no data", i+1))
-			continue
-		}
-		object, err := base64.StdEncoding.AppendDecode(nil, encoded)
+	if b.hasObjects {
+		text, err := b.document.reread()
 		if err != nil {
-			bundle.Defect = cmp.Or(bundle.Defect, fmt.Sprintf("its olm.bundle.object number %d cannot be decoded: %v", i+1, err))
-			continue
+			return Bundle{}, err
 		}
-		bundle.Objects = append(bundle.Objects, object)
+		o, err := b.document.parse(text)
+		if err != nil {
+			return Bundle{}, fmt.Errorf("reading %s again: %w", b.document.file.name, err)
+		}
+		bundle.addObjects(o)
 	}
 	bundle.Fingerprint = bundle.fingerprint()
 	return bundle, nil
+}
+
+func (b *Bundle) addObjects(o *object) {
+	var properties []property.Property
+	_ = o.decode("properties", &properties) // a fault is the Defect already
+	for i, p := range slices.DeleteFunc(properties, func(p property.Property) bool { return p.Type != property.TypeBundleObject }) {
+		var object property.BundleObject
+		err := json.Unmarshal(p.Value, &object, likeOPM)
+		switch cause := errors.Unwrap(err); {
+		case cause != nil && p.Value != nil:
+			b.Defect = cmp.Or(b.Defect, fmt.Sprintf("its olm.bundle.object number %d cannot be decoded: %v", i+1, cause))
+		case len(object.Data) == 0: // such as the old "ref" form, which opm no longer reads
+			b.Defect = cmp.Or(b.Defect, fmt.Sprintf("its olm.bundle.object number %d has no data", i+1))
+		default:
+			b.Objects = append(b.Objects, object.Data)
+		}
+	}
+}
+
+// skipNonProperty passes over an item of "properties" that is not an object, like one of unknown type.
+func skipNonProperty(decoder *jsontext.Decoder, _ *property.Property) error {
+	if decoder.PeekKind() == '{' {
+		return errors.ErrUnsupported
+	}
+	return decoder.SkipValue()
 }

@@ -2,6 +2,9 @@
 //
 // Opening a catalog parses every file once and keeps a small index. Inline
 // objects, which can reach gigabytes, stay in the files until their package is asked for.
+//
+// Objects are decoded into operator-registry's types. Its loader is not used: it gives
+// no line numbers, has no limits, stops at one bad bundle, and is slower (BenchmarkCorpus).
 package catalog
 
 import (
@@ -15,6 +18,8 @@ import (
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
 // Limits on input, each well above real use.
@@ -24,8 +29,12 @@ const (
 	MaxUTF16Size    = 256 << 20 // bytes; a UTF-16 file is held in memory
 	MaxDocumentSize = 64 << 20  // bytes in one JSON object or YAML document
 	MaxValues       = 1_000_000 // values in one document, with YAML aliases expanded
-	MaxDepth        = 1000      // levels of nesting
+	MaxDepth        = 1000      // levels of nesting in YAML; the JSON library has a limit of its own
 )
+
+func documentLimits() tree.Limits {
+	return tree.Limits{Size: MaxDocumentSize, Values: MaxValues, Depth: MaxDepth}
+}
 
 // Catalog is an index of a catalog's packages. It is safe for concurrent use.
 type Catalog struct {
@@ -69,7 +78,7 @@ func index(ctx context.Context, files []*file) (*Catalog, error) {
 	c := &Catalog{packages: map[string][]*blob{}}
 	for _, f := range files {
 		for _, d := range f.documents {
-			for _, b := range d.blobs {
+			if b := d.blob; b != nil {
 				c.packages[b.pkg] = append(c.packages[b.pkg], b)
 			}
 		}

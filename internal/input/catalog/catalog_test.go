@@ -86,6 +86,31 @@ func TestSpellingsGiveTheSameCatalog(t *testing.T) {
 	}
 }
 
+func TestUnquotedNamesKeepTheirSpelling(t *testing.T) {
+	const channel = "{schema: olm.channel, package: p, name: 4.10, base: &b {replaces: 1.20}, entries: [{name: on, <<: *b, skips: [010]}]}"
+	p := loadAll(t, folder("f", channel))["p"]
+	if got := fmt.Sprint(p.Channels); got != "[{4.10  [{{on 1.20 [010] } f 1}]}]" {
+		t.Errorf("got %s", got)
+	}
+	if got := strings.Count(fmt.Sprint(p.Problems), "needs quotes"); got != 4 {
+		t.Errorf("got %q, want 4 problems with quotes", p.Problems)
+	}
+}
+
+// TestDocumentsAcrossReads moves the first documents of a catalog, byte by byte, over the end of the first read.
+func TestDocumentsAcrossReads(t *testing.T) {
+	y, j := fixtures(t)
+	for padding, text := range map[string]string{"#%s\n": y, `{"schema": "x", "a": "%s"}`: j} {
+		want := fingerprints(t, folder("f", text))
+		for shift := range 150 {
+			padded := fmt.Sprintf(padding, strings.Repeat("-", readSize-shift)) + text
+			if !slices.Equal(fingerprints(t, folder("f", padded)), want) {
+				t.Fatalf("with %d bytes of padding, the catalog differs", readSize-shift)
+			}
+		}
+	}
+}
+
 func TestEncodingsThatOLMMisreads(t *testing.T) {
 	y, j := fixtures(t)
 	utf16 := func(text string) string {

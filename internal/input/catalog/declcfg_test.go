@@ -161,9 +161,26 @@ func graphOf(p *Package) *graph.Graph {
 	return graph.New(bundles, channels)
 }
 
+// BenchmarkCorpus compares this package with operator-registry's loader. "index" is what every
+// run pays, and "WalkMetasFS" the least that an index built on that loader could cost.
 func BenchmarkCorpus(b *testing.B) {
-	fsys := os.DirFS(filepath.Join(folderFrom(b, "CORPUS"), "catalog"))
-	for b.Loop() {
-		loadAll(b, fsys)
+	corpus := folderFrom(b, "CORPUS")
+	for _, dir := range []string{"catalog", "published/v4.16", "published/v4.20", "repository/catalogs"} {
+		fsys := os.DirFS(filepath.Join(corpus, dir))
+		run := func(name string, read func() error) {
+			b.Run(dir+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					if err := read(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+		run("index", func() error { _, err := Open(b.Context(), fsys); return err })
+		run("WalkMetasFS", func() error {
+			return declcfg.WalkMetasFS(b.Context(), fsys, func(_ string, _ *declcfg.Meta, err error) error { return err })
+		})
+		run("all", func() error { loadAll(b, fsys); return nil })
+		run("LoadFS", func() error { _, err := declcfg.LoadFS(b.Context(), fsys); return err })
 	}
 }

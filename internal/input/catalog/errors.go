@@ -10,16 +10,15 @@ import (
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
 var (
-	errJSON          = errors.New("invalid JSON")
-	errYAML          = errors.New("invalid YAML")
-	errTooLarge      = fmt.Errorf("the document is larger than %d MiB", MaxDocumentSize>>20)
-	errTooDeep       = fmt.Errorf("the document is nested more than %d levels deep", MaxDepth)
-	errTooManyValues = fmt.Errorf("the document has more than %d values", MaxValues)
-	errNoSchema      = errors.New(`the object has no "schema" field, which every catalog object needs`)
-	errNotObject     = errors.New("expected a catalog object, found plain text")
+	errJSON      = errors.New("invalid JSON")
+	errYAML      = errors.New("invalid YAML")
+	errNoSchema  = errors.New(`the object has no "schema" field, which every catalog object needs`)
+	errNotObject = errors.New("expected a catalog object, found plain text")
 )
 
 // lineError is an error at a line of a file.
@@ -31,25 +30,22 @@ type lineError struct {
 func (e *lineError) Error() string { return e.err.Error() }
 func (e *lineError) Unwrap() error { return e.err }
 
-// lineOf returns the line of an error, or zero.
-func lineOf(err error) int {
-	if e, ok := errors.AsType[*lineError](err); ok {
-		return e.line
-	}
-	return 0
+// pastLimit reports that the document which starts at line is past a limit.
+func pastLimit(line int, err error) error {
+	return &lineError{line, fmt.Errorf("the document cannot be read: %w", err)}
 }
 
 // checkSchema refuses what is not a catalog object, saying what it is instead.
-func checkSchema(root *node) error {
-	schema, kind := root.field("schema").String(), root.field("kind").String()
+func checkSchema(o *object) error {
+	schema, kind := o.peek("schema"), o.peek("kind")
 	switch {
-	case root.is(kindList):
+	case o.kind == '[':
 		return errors.New("expected a catalog object, found a list; a catalog holds one object after another, with no list around them")
-	case !root.is(kindObject):
+	case o.kind != '{':
 		return errNotObject
 	case strings.HasPrefix(schema, "olm.template.") || schema == "olm.semver" || schema == "olm.composite":
 		return templateError(schema)
-	case schema == declcfg.SchemaBundle && root.field("name") == nil && root.field("package") == nil && root.field("image") != nil:
+	case schema == declcfg.SchemaBundle && !o.has("name") && !o.has("package") && o.has("image"):
 		return templateError("a bundle has only an image")
 	case schema != "":
 		return nil
@@ -59,7 +55,7 @@ func checkSchema(root *node) error {
 		return errors.New("this is a bundle's ClusterServiceVersion, not a catalog; " + bundleAdvice)
 	case kind == "CatalogSource" || kind == "ClusterCatalog":
 		return fmt.Errorf("this is a %s, which only points to a catalog; run `catalog-audit check` on the image that it names", kind)
-	case root.field("schemaVersion") != nil && root.field("packages") != nil:
+	case o.has("schemaVersion") && o.has("packages"):
 		return errReport
 	}
 	return errNoSchema
@@ -82,27 +78,29 @@ func templateError(sign string) error {
 
 // explainFile adds the place to a file's error, and advice where there is any.
 func explainFile(f *file) error {
-	// Without the head there is just less advice.
-	head, _ := f.head()
-	overLimit := errors.Is(f.err, errTooLarge) || errors.Is(f.err, errTooManyValues)
+	_, overLimit := errors.AsType[tree.LimitError](f.err)
+	located, hasLine := errors.AsType[*lineError](f.err)
 	switch {
-	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
+	case bytes.HasPrefix(f.head, []byte("SQLite format 3\x00")):
 		return fmt.Errorf("%s: this is a SQLite index, not a File-Based Catalog; run `opm migrate INDEX DIR` and check DIR", f.name)
-	case overLimit && reportStart.Match(head):
+	case overLimit && reportStart.Match(f.head):
 		return fmt.Errorf("%s: %w", f.name, errReport)
-	case slashComment.Match(head) && path.Ext(f.name) == ".json":
+	case slashComment.Match(f.head) && path.Ext(f.name) == ".json":
 		return fmt.Errorf("%s: the file starts with a comment, which JSON does not allow", f.name)
-	case lineOf(f.err) == 0:
+	case !hasLine:
 		return fmt.Errorf("%s: %w", f.name, f.err)
 	}
-	return &parseError{f}
+	return &parseError{f, located.line}
 }
 
 // parseError is a fault in the content of a file.
-type parseError struct{ file *file }
+type parseError struct {
+	file *file
+	line int
+}
 
 func (e *parseError) Error() string {
-	return fmt.Sprintf("%s:%d: %v", e.file.name, lineOf(e.file.err), e.file.err)
+	return fmt.Sprintf("%s:%d: %v", e.file.name, e.line, e.file.err)
 }
 func (e *parseError) Unwrap() error { return e.file.err }
 
@@ -118,7 +116,7 @@ func explainFolder(files []*file, err error) error {
 	case len(bundles) > 0:
 		return fmt.Errorf("the folder holds bundles, such as %s, and is not a catalog (%w); "+
 			"to read CRDs from it, run `catalog-audit check CATALOG --bundles DIR`", bundles[0], err)
-	case isStray(parse.file):
+	case isUnrelated(parse.file):
 		return fmt.Errorf("%w; every file in a catalog is parsed, so if this one is not part of it, list it in %s", err, ignoreFile)
 	}
 	return err
@@ -140,9 +138,9 @@ func bundleFolders(files []*file) []string {
 	return bundles
 }
 
-// isStray reports whether a file that failed looks like no catalog file at all.
-func isStray(f *file) bool {
-	if slices.ContainsFunc(f.documents, func(d *document) bool { return len(d.blobs) > 0 }) {
+// isUnrelated reports whether a file that failed looks like no catalog file at all, such as a README.
+func isUnrelated(f *file) bool {
+	if slices.ContainsFunc(f.documents, func(d *document) bool { return d.blob != nil }) {
 		return false
 	}
 	isData := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(f.name)))

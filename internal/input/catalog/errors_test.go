@@ -33,10 +33,10 @@ func TestBadFiles(t *testing.T) {
 		"YAML alias":         {edit(y, "replaces: widgets.v1", "replaces: *old"), "f:11: invalid YAML: unknown anchor"},
 		"binary":             {"\x00\x01\x02", "f:1: invalid YAML"},
 		"skips as a string":  {edit(y, "skips:\n  - widgets.v0", "skips: widgets.v0"), `f:12: expected a list in "skips"`},
-		"entry as a string":  {edit(y, "- name: widgets.v1", "- widgets.v1"), "f:9: a channel entry must be an object"},
+		"entry as a string":  {edit(y, "- name: widgets.v1", "- widgets.v1"), "f:9: expected an object in \"entries\""},
 		"no package":         {edit(y, "package: widgets\n", ""), `f:5: "package" is missing in this olm.channel`},
 		"no schema":          {edit(y, "schema: olm.channel\n", ""), `f:5: the object has no "schema"`},
-		"keys by case":       {edit(y, "name: stable", "name: stable\nName: x"), `f:8: the keys "name" and "Name" differ only by case`},
+		"keys by case":       {edit(y, "name: stable", "name: stable\nName: x"), `f:8: the keys "Name" and "name" differ only by case`},
 		"array":              {`[{"schema": "olm.package"}]`, "found a list"},
 		"nothing":            {"", "the catalog is empty"},
 		"other schemas":      {"# hi\n---\nschema: example.note", "the catalog is empty"},
@@ -47,13 +47,18 @@ func TestBadFiles(t *testing.T) {
 		"report":             {`{"schemaVersion": 1, "packages": []}`, "catalog-audit render"},
 		"large report":       {`{"schemaVersion": 1, "packages": [` + strings.Repeat("1,", MaxValues) + "1]}", "catalog-audit render"},
 		"SQLite":             {"SQLite format 3\x00\x10", "opm migrate"},
-		"alias bomb":         {aliasBomb(), "YAML aliases make the document too large"},
-		"alias loop":         {"schema: x\na: &a [*a]", "contain itself"},
-		"deep JSON":          {nested(MaxDepth + 1), "nested more than"},
-		"very deep JSON":     {nested(100_000), "nested more than"},
-		"deep YAML":          {"---\n" + nested(MaxDepth+1), "nested more than"},
-		"very deep YAML":     {"---\n" + nested(100_000), "nested more than"},
-		"wide YAML":          {"a: [" + strings.Repeat("1,", MaxValues) + "]", "more than 1000000 values"},
+		"alias bomb":         {aliasBomb(), "with its aliases expanded, more values than"},
+		"alias loop":         {"schema: x\na: &a [*a]", "contains itself"},
+		"deep JSON":          {nested(100_000), "exceeded max depth"},
+		"CR endings":         {strings.ReplaceAll(y, "\n", "\r"), "save the file with LF or CRLF"},
+		"text after ---":     {edit(y, "---\n", "--- text\n"), "f:4: invalid YAML: only a comment may follow ---"},
+		"text after ...":     {edit(y, "---\n", "...\n"), "invalid YAML"},
+		"JSON, extra comma":  {"{\"schema\": \"x\",}\n" + j, "f:1: invalid JSON"},
+		"two flow mappings":  {"{schema: x} {schema: olm.package, name: a}", "f:1: invalid JSON"},
+		"entry with no name": {edit(j, `"name": "gadgets.v2", "replaces"`, `"replaces"`), `f:8: "name" is missing`},
+		"deep YAML":          {"---\n" + nested(MaxDepth+1), "nested deeper than"},
+		"very deep YAML":     {"---\n" + nested(100_000), "nested deeper than"},
+		"wide YAML":          {"a: [" + strings.Repeat("1,", MaxValues) + "]", "more values than the limit of 1000000"},
 	} {
 		if _, err := OpenFile(t.Context(), "f", []byte(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: got %v, want %q", name, err, c[1])
@@ -63,8 +68,9 @@ func TestBadFiles(t *testing.T) {
 
 func TestDocumentTooLarge(t *testing.T) {
 	long := strings.Repeat("a", MaxDocumentSize+2*readSize)
-	for _, start := range []string{`{"schema": "x"}{"schema": "x"}` + "\n" + `{"a": "`, "schema: x\n---\na: "} {
-		if _, err := OpenFile(t.Context(), "f", []byte(start+long)); err == nil || err.Error() != "f:2: "+errTooLarge.Error() {
+	for start, line := range map[string]int{`{"schema": "x"}{"schema": "x"}` + "\n" + `{"a": "`: 2, "schema: x\n---\na: ": 3} {
+		want := fmt.Sprintf("f:%d: the document cannot be read: larger than the limit of 64 MiB", line)
+		if _, err := OpenFile(t.Context(), "f", []byte(start+long)); err == nil || err.Error() != want {
 			t.Errorf("after %q: got %v", start, err)
 		}
 	}
@@ -95,7 +101,7 @@ func TestBadFolders(t *testing.T) {
 	}
 }
 
-func TestBrokenCatalogFileIsNotCalledStray(t *testing.T) {
+func TestBrokenCatalogFileIsNotCalledUnrelated(t *testing.T) {
 	y, _ := fixtures(t)
 	if _, err := Open(t.Context(), folder("index", y+"\t:")); err == nil || strings.Contains(err.Error(), ignoreFile) {
 		t.Errorf("got %v, want an error with no advice to ignore the file", err)

@@ -14,6 +14,7 @@ type file struct {
 	fsys fs.FS  // nil if the text is in data
 	data []byte // a file given as bytes, or the decoded text of a UTF-16 one
 
+	head      []byte // the first bytes, kept only to explain err
 	sum       []byte
 	documents []*document
 	problem   string // why OLM would not read the file as we do
@@ -28,6 +29,9 @@ func (f *file) open() (io.ReadCloser, error) {
 	if f.fsys == nil {
 		return memoryFile{bytes.NewReader(f.data)}, nil
 	}
+	if err := checkRegular(f.fsys, f.name, MaxFileSize); err != nil {
+		return nil, err
+	}
 	return f.fsys.Open(f.name)
 }
 
@@ -40,16 +44,11 @@ type document struct {
 	size     int
 	checksum uint32
 
-	blobs []*blob
-	err   error
-}
+	// jsonErr says why a document that starts with a brace is read as YAML.
+	jsonErr error
 
-// parse returns the objects in the document's text.
-func (d *document) parse(text []byte) ([]*node, error) {
-	if d.isJSON {
-		return parseJSON(text, d.line)
-	}
-	return parseYAML(text, d.line)
+	blob *blob // nil for an empty document or an unknown schema
+	err  error
 }
 
 // reread returns the text that the document had when it was indexed.

@@ -139,7 +139,8 @@ func (p *Package) addDefinition(blobs []*blob) {
 	if len(blobs) > 1 {
 		p.report("the package's olm.package is defined more than once")
 	}
-	if p.DefaultChannel = blobs[0].defaultChannel; p.DefaultChannel == "" {
+	p.DefaultChannel = blobs[0].defaultChannel
+	if p.DefaultChannel == "" {
 		p.report("the package has no default channel")
 	} else if p.channel(p.DefaultChannel) == nil {
 		p.report("the default channel %s does not exist", p.DefaultChannel)

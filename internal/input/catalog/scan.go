@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	readSize  = 64 << 10
-	sniffSize = 4096 // how far opm looks for the brace that means JSON
-	markUTF8  = "\xef\xbb\xbf"
+	readSize = 64 << 10
+	headSize = 4096
+	markUTF8 = "\xef\xbb\xbf"
 )
 
 // scanFiles indexes the files in parallel, and returns the error that reading
@@ -37,7 +37,8 @@ func scanFiles(ctx context.Context, files []*file) error {
 		}
 		workers.Go(func() error {
 			s := scanner{file: f, workers: &workers}
-			if f.err = s.scan(ctx); f.err != nil {
+			f.err = s.scan(ctx)
+			if f.err != nil {
 				failed.Store(true)
 			}
 			return f.err
@@ -63,118 +64,77 @@ type scanner struct {
 }
 
 func (s *scanner) scan(ctx context.Context) error {
-	if s.fsys != nil {
-		if err := checkRegular(s.fsys, s.name, MaxFileSize); err != nil {
-			return err
-		}
-	}
-	head, err := s.head()
+	opened, err := s.open()
 	if err != nil {
 		return err
 	}
-	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
-		if err := s.decodeUTF16(); err != nil {
-			return err
-		}
-		head = s.data[:min(len(s.data), sniffSize)]
-	}
-	body, marked := bytes.CutPrefix(head, []byte(markUTF8))
-	start := len(head) - len(body)
-	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		return s.split(ctx, start, splitYAML)
-	}
-	return s.scanBraces(ctx, start, marked)
-}
-
-// scanBraces reads a file that starts with a brace: JSON, or else YAML in flow style.
-func (s *scanner) scanBraces(ctx context.Context, start int, marked bool) error {
-	jsonErr := s.split(ctx, start, splitJSON)
-	if marked && len(s.documents) > 1 {
-		s.problem = s.name + " is JSON with a byte order mark, which OLM and opm cannot read in full; save it as plain UTF-8"
-	}
-	if !errors.Is(jsonErr, errJSON) || len(s.documents) > 1 {
-		return jsonErr
-	}
-	yamlErr := s.split(ctx, start, splitYAML)
-	// The format that got further is the one that was meant.
-	if yamlErr == nil || lineOf(yamlErr) > lineOf(jsonErr) || !errors.Is(yamlErr, errYAML) && lineOf(yamlErr) > 0 {
-		return yamlErr
-	}
-	return jsonErr
-}
-
-// head returns the first bytes of the file.
-func (f *file) head() ([]byte, error) {
-	r, err := f.open()
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return io.ReadAll(io.LimitReader(r, sniffSize))
-}
-
-func (f *file) decodeUTF16() error {
-	r, err := f.open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	data, err := io.ReadAll(io.LimitReader(r, MaxUTF16Size+1))
-	if err != nil {
-		return err
-	}
-	if len(data) > MaxUTF16Size {
-		return fmt.Errorf("the file is UTF-16 and larger than %d MiB; save it as UTF-8", MaxUTF16Size>>20)
-	}
-	sum := sha256.Sum256(data)
-	f.sum, f.fsys = sum[:], nil
-	f.problem = f.name + " is UTF-16, which OLM and opm cannot read in full; save it as UTF-8"
-	f.data, err = textfile.Decode(data)
-	return err
-}
-
-// A splitter calls yield with each document in r until it returns false. The
-// text is valid only during the call.
-type splitter func(r *bufio.Reader, yield func(d *document, text []byte) bool) error
-
-// split indexes the documents that follow the first start bytes.
-func (s *scanner) split(ctx context.Context, start int, split splitter) error {
-	r, err := s.open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
+	defer opened.Close()
 	sum := sha256.New()
-	text := bufio.NewReaderSize(io.TeeReader(r, sum), readSize)
-	if _, err := text.Discard(start); err != nil {
+	text, start, err := s.asUTF8(bufio.NewReader(io.TeeReader(opened, sum)))
+	if err != nil {
 		return err
 	}
-	s.documents = nil
-	err = split(text, func(d *document, text []byte) bool {
-		d.file, d.offset = s.file, d.offset+int64(start)
-		s.add(d, bytes.Clone(text))
-		return ctx.Err() == nil && !s.failed.Load()
-	})
+	split := splitter{offset: int64(start), line: 1}
+	documents := bufio.NewScanner(text)
+	// Twice the limit leaves room for the separator that ends a document.
+	documents.Buffer(make([]byte, readSize), 2*MaxDocumentSize)
+	documents.Split(split.next)
+	for ctx.Err() == nil && !s.failed.Load() && documents.Scan() {
+		s.add(split.last, bytes.Clone(documents.Bytes()))
+	}
 	s.parsing.Wait()
-	s.failed.Store(false)
 	for _, d := range s.documents {
 		if d.err != nil {
 			return d.err
 		}
 	}
-	if err = cmp.Or(err, ctx.Err()); err == nil && s.sum == nil {
-		s.sum = sum.Sum(nil)
+	if err := cmp.Or(documents.Err(), ctx.Err()); err != nil {
+		return err
 	}
-	return err
+	if start > 0 && split.objects > 1 {
+		s.problem = s.name + " is JSON with a byte order mark, which OLM and opm cannot read in full; save it as plain UTF-8"
+	}
+	s.sum, s.head = sum.Sum(nil), nil
+	return nil
+}
+
+// asUTF8 returns the file's text, and the length of the UTF-8 byte order mark that it skipped.
+// UTF-16 is converted and kept in memory, so that offsets into it stay valid.
+func (f *file) asUTF8(r *bufio.Reader) (text io.Reader, skipped int, err error) {
+	head, err := r.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, 0, err
+	}
+	f.head = bytes.Clone(head)
+	if bytes.HasPrefix(head, []byte(markUTF8)) {
+		skipped, err = r.Discard(len(markUTF8))
+		return r, skipped, err
+	}
+	if !textfile.IsUTF16(head) {
+		return r, 0, nil
+	}
+	data, err := io.ReadAll(io.LimitReader(r, MaxUTF16Size+1))
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(data) > MaxUTF16Size {
+		return nil, 0, fmt.Errorf("the file is UTF-16 and larger than %d MiB; save it as UTF-8", MaxUTF16Size>>20)
+	}
+	f.problem = f.name + " is UTF-16, which OLM and opm cannot read in full; save it as UTF-8"
+	f.data, err = textfile.Decode(data)
+	f.fsys, f.head = nil, f.data[:min(len(f.data), headSize)]
+	return bytes.NewReader(f.data), 0, err
 }
 
 func (s *scanner) add(d *document, text []byte) {
+	d.file = s.file
 	s.documents = append(s.documents, d)
 	s.parsing.Add(1)
 	parse := func() {
 		defer s.parsing.Done()
 		d.size, d.checksum = len(text), crc32.ChecksumIEEE(text)
-		if d.blobs, d.err = d.decode(text); d.err != nil {
+		d.blob, d.err = d.decode(text)
+		if d.err != nil {
 			s.failed.Store(true)
 		}
 	}

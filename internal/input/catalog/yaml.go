@@ -1,98 +1,50 @@
 package catalog
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"regexp"
 	"sort"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
+	"github.com/catalog-audit/catalog-audit/internal/input/yamlblock"
 )
 
-// splitYAML cuts the stream before each "---" line. YAML allows that line in no
-// scalar, so no parsing is needed.
-func splitYAML(r *bufio.Reader, yield func(*document, []byte) bool) error {
-	d := &document{line: 1}
-	var text []byte
-	atLineStart, afterDirective := true, false
-	for line := 1; ; {
-		piece, err := r.ReadSlice('\n')
-		if atLineStart {
-			if startsDocument(piece) && len(text) > 0 && !afterDirective {
-				next := &document{offset: d.offset + int64(len(text)), line: line}
-				if !yield(d, text) {
-					return nil
-				}
-				d, text = next, text[:0]
-			}
-			afterDirective = bytes.HasPrefix(piece, []byte("%YAML ")) || bytes.HasPrefix(piece, []byte("%TAG "))
-			line++
-		}
-		if text = append(text, piece...); len(text) > MaxDocumentSize {
-			return &lineError{d.line, errTooLarge}
-		}
-		switch atLineStart = err == nil; {
-		case errors.Is(err, io.EOF):
-			yield(d, text)
-			return nil
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
-			return err
-		}
-	}
-}
+// onlyDirectives matches what stands above the first separator in a file with a %YAML line.
+var onlyDirectives = regexp.MustCompile(`\A((%YAML .*|%TAG .*|#.*|)\n)*\z`)
 
-func startsDocument(line []byte) bool {
-	rest, ok := bytes.CutPrefix(line, []byte("---"))
-	return ok && (len(rest) == 0 || strings.IndexByte(" \t\r\n", rest[0]) >= 0)
-}
-
-// parseYAML returns the tree of each document in text, which starts at the given line.
-func parseYAML(text []byte, line int) ([]*node, error) {
-	if estimateValues(text) > MaxValues {
-		return nil, &lineError{line, errTooManyValues}
+// yamlToJSON converts a document as opm does.
+func (d *document) yamlToJSON(text []byte) ([]byte, error) {
+	text = tree.UnixLines(text)
+	// A parser keeps all that it has seen, so each document gets its own.
+	if value := yamlblock.NewParser().Parse(bytes.TrimPrefix(text, []byte(tree.Separator+"\n"))); value != nil {
+		return value.JSON(), nil
 	}
-	docs, err := decodeYAML(text)
+	if onlyDirectives.Match(text) {
+		return []byte("null"), nil
+	}
+	roots, err := tree.Nodes(text)
 	if err != nil {
-		return nil, locateYAMLError(text, line, err)
+		return nil, cmp.Or(d.jsonErr, locateYAMLError(text, d.line, err))
 	}
-	var roots []*node
-	for _, doc := range docs {
-		if _, err := (yamlMeasure{}).measure(doc, 0); err != nil {
-			return nil, &lineError{line + doc.Line - 1, err}
+	if len(roots) > 1 { // the conversion would drop all but the first
+		return nil, &lineError{d.line, errors.New(`a "---" follows a line break that OLM and opm do not know; save the file with LF or CRLF line endings`)}
+	}
+	for _, root := range roots {
+		if err := documentLimits().CheckNode(root); err != nil {
+			return nil, pastLimit(d.line, err)
 		}
-		roots = append(roots, yamlTree{firstLine: line}.value(doc, 0))
 	}
-	return roots, nil
-}
-
-// estimateValues counts the marks that can start a value, so that a document
-// is refused before the parser has spent memory on it.
-func estimateValues(text []byte) int {
-	if len(text) <= MaxValues {
-		return 0
+	converted, err := yaml.YAMLToJSON(text)
+	if err != nil {
+		return nil, &lineError{d.line, fmt.Errorf("%w: %s", errYAML, strings.TrimPrefix(err.Error(), "yaml: "))}
 	}
-	count := 0
-	for _, mark := range []string{"\n", "\r", ",", "[", "{", "- ", "? ", "\u0085", "\u2028", "\u2029"} {
-		count += bytes.Count(text, []byte(mark))
-	}
-	return count - bytes.Count(text, []byte("\r\n"))
-}
-
-func decodeYAML(text []byte) ([]*yaml.Node, error) {
-	var docs []*yaml.Node
-	dec := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var doc yaml.Node
-		if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
-			return docs, nil
-		} else if err != nil {
-			return nil, err
-		}
-		docs = append(docs, doc.Content...)
-	}
+	return converted, nil
 }
 
 // maxSearchedSize bounds the documents that are parsed repeatedly to place an error.
@@ -108,7 +60,7 @@ func locateYAMLError(text []byte, firstLine int, err error) error {
 		_, message, _ = strings.Cut(message, ": ")
 	}
 	if strings.HasPrefix(message, "exceeded max depth") {
-		return &lineError{firstLine + line - 1, errTooDeep}
+		return pastLimit(firstLine+line-1, documentLimits().TooDeep())
 	}
 	if len(text) <= maxSearchedSize {
 		var ends []int
@@ -118,7 +70,7 @@ func locateYAMLError(text []byte, firstLine int, err error) error {
 			ends = append(ends, end)
 		}
 		line = 1 + sort.Search(len(ends)-1, func(i int) bool {
-			_, cutErr := decodeYAML(text[:ends[i]])
+			_, cutErr := tree.Nodes(text[:ends[i]])
 			return cutErr != nil && cutErr.Error() == err.Error()
 		})
 	}

@@ -48,8 +48,8 @@ func DistillVersion() string { return fmt.Sprint(1, csvMask(), metadataMask()) }
 // isLoneCRD spots, without parsing it, the usual file that there is nothing to drop from.
 func isLoneCRD(data []byte) bool {
 	const kindLine = "\nkind: " + KindCRD + "\n"
-	body := bytes.TrimPrefix(data, []byte(separator))
-	return bytes.Contains(body, []byte(kindLine)) && nextSeparator(body) == len(body)
+	body := bytes.TrimPrefix(data, []byte(tree.Separator))
+	return bytes.Contains(body, []byte(kindLine)) && tree.NextSeparator(body) == len(body)
 }
 
 func (p *Parser) distill(data []byte, file *File, metadata bool) []byte {
@@ -59,7 +59,7 @@ func (p *Parser) distill(data []byte, file *File, metadata bool) []byte {
 	var short []byte
 	for i, object := range file.Objects {
 		if object.Late {
-			short = append(short, "\n"+separator+"\n"...)
+			short = append(short, "\n"+tree.Separator+"\n"...)
 		} else if i > 0 {
 			continue // it went into the first document, with the rest of its List
 		}

@@ -10,14 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	yaml "go.yaml.in/yaml/v3"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest/crdtree"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
-
-const separator = "---"
 
 // document is one YAML document or JSON value of a file.
 type document struct {
@@ -30,36 +27,47 @@ type document struct {
 // documents splits text as the Kubernetes decoder does, into any JSON objects that
 // it starts with and then YAML documents. On error it also returns those before the fault.
 func (p *Parser) documents(text []byte) ([]document, error) {
-	if err := tree.CheckText(text); err != nil {
+	if err := tree.ManifestLimits().CheckText(text); err != nil {
 		return nil, err
 	}
 	var documents []document
 	var total tree.Extent
-	for rest, line := unixLines(text), 1; len(rest) > 0; {
-		doc, start := document{line: line}, rest
-		if len(documents) == 0 || documents[len(documents)-1].isJSON {
-			doc.value, rest = p.json.Parse(start)
-		}
-		var err error
-		if doc.isJSON = doc.value != nil; doc.isJSON {
-			doc.text = start[:len(start)-len(rest)]
-			rest = afterJSON(rest)
-		} else if doc.text, rest, err = cutYAML(start); err != nil {
-			return documents, atLine(line+bytes.Count(doc.text, []byte("\n")), err)
-		} else {
-			doc.value, err = p.parseYAML(doc.text)
-		}
-		if err == nil {
-			err = total.Add(doc.value)
-		}
+	for text, line := tree.UnixLines(text), 1; len(text) > 0; {
+		doc, rest, err := p.nextDocument(text, line, len(documents) == 0 || documents[len(documents)-1].isJSON)
 		if err != nil {
+			return documents, err
+		}
+		if err := total.Add(doc.value); err != nil {
 			return documents, atLine(line, err)
 		}
-		if documents = append(documents, doc); len(rest) > 0 {
-			line += bytes.Count(start[:len(start)-len(rest)], []byte("\n"))
+		documents = append(documents, doc)
+		if len(rest) > 0 {
+			line += bytes.Count(text[:len(text)-len(rest)], []byte("\n"))
 		}
+		text = rest
 	}
 	return documents, nil
+}
+
+// nextDocument parses the first document of text, which starts at the given line.
+func (p *Parser) nextDocument(text []byte, line int, mayBeJSON bool) (doc document, rest []byte, err error) {
+	if mayBeJSON {
+		if value, rest := p.json.Parse(text); value != nil {
+			return document{value, text[:len(text)-len(rest)], line, true}, afterJSON(rest), nil
+		}
+	}
+	text, rest, err = tree.CutYAML(text)
+	if err != nil {
+		return doc, nil, atLine(line+bytes.Count(text, []byte("\n")), err)
+	}
+	value := p.yaml.Parse(bytes.TrimPrefix(text, []byte(tree.Separator+"\n")))
+	if value == nil {
+		value, err = tree.FromYAML(text)
+	}
+	if err != nil {
+		return doc, nil, atLine(line, err)
+	}
+	return document{value, text, line, false}, rest, nil
 }
 
 // afterJSON drops the end of the line, or all that is left if that is white space.
@@ -70,87 +78,14 @@ func afterJSON(rest []byte) []byte {
 	return bytes.TrimPrefix(bytes.TrimLeft(rest, " \t"), []byte("\n"))
 }
 
-// cutYAML splits off a document. A separator on its first line stays in it, and the
-// one that ends it is dropped. On error, document is the text before the faulty line.
-func cutYAML(text []byte) (document, rest []byte, err error) {
-	for from := 0; ; from = len(text) - len(rest) {
-		end := from + nextSeparator(text[from:])
-		if end == len(text) {
-			return text, nil, nil
-		}
-		var marker []byte
-		marker, rest, _ = bytes.Cut(text[end+len(separator):], []byte("\n"))
-		if marker = bytes.TrimSpace(marker); len(marker) > 0 && marker[0] != '#' {
-			return text[:end], nil, fmt.Errorf("only a comment may follow %s", separator)
-		}
-		if end > 0 {
-			return text[:end], rest, nil
-		}
-	}
-}
-
-func (p *Parser) parseYAML(document []byte) (*tree.Value, error) {
-	if value := p.yaml.Parse(bytes.TrimPrefix(document, []byte(separator+"\n"))); value != nil {
-		return value, nil
-	}
-	return tree.FromYAML(document)
-}
-
 // lineOf is the line of the file that a fault in the document lies on, as near as can be told.
 func (d document) lineOf(err error) int {
-	var root yaml.Node
 	fault, ok := errors.AsType[*crdtree.FieldError](err)
-	if !ok || yaml.Unmarshal(d.text, &root) != nil || len(root.Content) == 0 {
+	if !ok || len(fault.Path) == 0 {
 		return d.line
 	}
-	node, line := root.Content[0], 1
-	for _, step := range fault.Path {
-		label, inner := child(node, step)
-		if inner == nil {
-			break
-		}
-		node, line = inner, label.Line
-	}
+	_, line := tree.NewLocator(d.text).Find(fault.Path...)
 	return d.line + line - 1
-}
-
-// child finds a mapping's key and its value, or a sequence's item twice.
-func child(node *yaml.Node, step string) (label, value *yaml.Node) {
-	for i, member := range node.Content {
-		switch {
-		case node.Kind == yaml.SequenceNode && strconv.Itoa(i) == step:
-			return member, member
-		case node.Kind == yaml.MappingNode && i%2 == 0 && member.Value == step:
-			return member, node.Content[i+1]
-		}
-	}
-	return nil, nil
-}
-
-// nextSeparator is the offset of the first line that starts with the separator, or len(text).
-func nextSeparator(text []byte) int {
-	for from := 0; ; {
-		i := bytes.Index(text[from:], []byte(separator))
-		if i < 0 {
-			return len(text)
-		}
-		if from += i; from == 0 || text[from-1] == '\n' {
-			return from
-		}
-		from += len(separator)
-	}
-}
-
-// unixLines ends every line with a line feed, the last one included, as the
-// Kubernetes decoder does before it parses.
-func unixLines(text []byte) []byte {
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	}
-	if len(text) > 0 && text[len(text)-1] != '\n' {
-		text = append(slices.Clip(text), '\n')
-	}
-	return text
 }
 
 // atLine turns the line that the YAML library counts in a document into a line of the file.

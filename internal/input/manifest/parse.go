@@ -75,7 +75,7 @@ func (p *Parser) parse(data []byte) *File {
 			file.Objects = p.appendObjects(file.Objects, doc, Object{Value: doc.value, Late: i > 0})
 		}
 	}
-	marked := len(text) != len(data) || len(data) > 0 && data[0] >= 0xfe
+	marked := len(text) != len(data) || textfile.IsUTF16(data)
 	mixed := len(documents) > 1 && documents[0].isJSON && !documents[len(documents)-1].isJSON
 	file.Misread = err == nil && (marked || mixed) && !p.kubernetesAgrees(data, documents)
 	return file

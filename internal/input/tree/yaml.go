@@ -6,14 +6,19 @@ import (
 	"strconv"
 	"strings"
 
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 )
 
 // FromYAML parses one document with the YAML library that Kubernetes uses. It is
-// the plain path, with which every faster parser must agree.
+// the reference with which every faster parser must agree.
 func FromYAML(document []byte) (*Value, error) {
 	if MayAlias(document) {
-		if err := checkAliases(document); err != nil {
+		var root yamlv3.Node
+		if err := yamlv3.Unmarshal(document, &root); err != nil {
+			return nil, err
+		}
+		if err := ManifestLimits().CheckNode(&root); err != nil {
 			return nil, err
 		}
 	}
