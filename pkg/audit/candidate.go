@@ -41,6 +41,8 @@ func (r *run) readCandidates(ctx context.Context) error {
 			pkg = filter[0]
 		}
 		switch {
+		case content.AnnotationsErr != nil: // even with --package, since the file also names the channels
+			return fmt.Errorf("%s: %w", given.Source, content.AnnotationsErr)
 		case pkg == "":
 			return fmt.Errorf("%s has no metadata/annotations.yaml that names a package; give the folder that holds manifests/ and metadata/, or add --package", given.Source)
 		case len(filter) > 0 && !slices.Contains(filter, pkg):

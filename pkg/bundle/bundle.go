@@ -30,6 +30,9 @@ type Bundle struct {
 	// Obstacles say why OLM v1 (1.10 and later) cannot install the bundle, in sorted,
 	// fixed phrases such as "it declares dependencies".
 	Obstacles []string
+	// AnnotationsErr says why metadata/annotations.yaml gave no Package, if that file
+	// exists but cannot be read. It names the file, and the line of a syntax error.
+	AnnotationsErr error
 	// Quirks are sorted by file.
 	Quirks []Quirk
 }

@@ -76,6 +76,14 @@ func (w *walk) readManifests(dir manifest.Entry) {
 	}
 }
 
+// Explain words one of the bundle's Obstacles for a reader, with its cause where that is known.
+func (b *Bundle) Explain(obstacle string) string {
+	if obstacle == obstacleNoPackage && b.AnnotationsErr != nil {
+		return b.AnnotationsErr.Error()
+	}
+	return obstacle
+}
+
 // readMetadata never fails: nothing in that folder changes the bundle's CRDs.
 func (w *walk) readMetadata(required bool) {
 	entries, _ := w.files.List(w.files.Lookup(manifest.MetadataDir))
@@ -84,6 +92,9 @@ func (w *walk) readMetadata(required bool) {
 		if entry.Name == manifest.AnnotationsFile {
 			annotations := file.Annotations()
 			w.bundle.Package, w.bundle.Channels = annotations.Package, annotations.Channels
+			if annotations.Package == "" && file.Err != nil {
+				w.bundle.AnnotationsErr = fmt.Errorf("%s: %w", entry.Name, file.Err)
+			}
 		}
 		if file.DeclaresDependencies() {
 			w.obstruct(obstacleDependencies)

@@ -121,7 +121,7 @@ func (x *extraFindings) ofBundle(name string) []*crdcheck.Finding {
 		obstacles = append(obstacles, "it declares dependencies")
 	}
 	for _, obstacle := range obstacles {
-		add(crdcheck.Finding{Rule: ruleid.CannotInstall, New: jsonText(obstacle), Message: "OLM v1 cannot install the bundle: " + obstacle})
+		add(crdcheck.Finding{Rule: ruleid.CannotInstall, New: jsonText(obstacle), Message: "OLM v1 cannot install the bundle: " + content.Explain(obstacle)})
 	}
 	return findings
 }
