@@ -66,13 +66,15 @@ func readPatterns(fsys fs.FS, name string) ([]gitignore.Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = textfile.Decode(data); err != nil {
+	data, err = textfile.Decode(data)
+	if err != nil {
 		return nil, err
 	}
 	parts := strings.Split(name, "/")
 	var patterns []gitignore.Pattern
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			patterns = append(patterns, gitignore.ParsePattern(line, parts[:len(parts)-1]))
 		}
 	}
@@ -88,7 +90,7 @@ func checkRegular(fsys fs.FS, name string, maxSize int64) error {
 	case info.IsDir():
 		return errors.New("this is a link to a folder, which opm does not follow; copy the folder or list the link in " + ignoreFile)
 	case !info.Mode().IsRegular():
-		return errors.New("this is not a regular file; list it in " + ignoreFile)
+		return errors.New("this is not a regular file; remove it, or list it in " + ignoreFile)
 	case info.Size() > maxSize:
 		return fmt.Errorf("the file is larger than %d MiB", maxSize>>20)
 	}

@@ -54,11 +54,16 @@ func (s *localStore) open(ctx context.Context, transport types.ImageTransport, l
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%q does not exist", file)
 	}
-	if transport != layout.Transport {
+	if transport == layout.Transport {
+		if err := checkLayout(file); err != nil {
+			return err
+		}
+	} else {
 		if err := checkArchive(file, transport); err != nil {
 			return err
 		}
-		if s.tempDir, err = os.MkdirTemp("", "catalog-audit-"); err != nil {
+		s.tempDir, err = os.MkdirTemp("", "catalog-audit-")
+		if err != nil {
 			return errNoTempSpace(err)
 		}
 	}
@@ -75,7 +80,8 @@ func (s *localStore) open(ctx context.Context, transport types.ImageTransport, l
 	if err != nil {
 		return err
 	}
-	if s.top, err = manifest.Digest(data); err != nil || transport != layout.Transport {
+	s.top, err = manifest.Digest(data)
+	if err != nil || transport != layout.Transport {
 		return err
 	}
 	listed, err := layout.LoadManifestDescriptor(ref)
@@ -83,6 +89,19 @@ func (s *localStore) open(ctx context.Context, transport types.ImageTransport, l
 		return err
 	}
 	return verify.Manifest(data, listed.Digest)
+}
+
+// checkLayout refuses pipes and devices among the files that the library may open,
+// since it would wait on one for ever.
+func checkLayout(dir string) error {
+	fsys := os.DirFS(dir)
+	blobs, _ := fs.Glob(fsys, "blobs/*/*") // It fails only for a malformed pattern.
+	for _, name := range append(blobs, "index.json", "oci-layout") {
+		if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+			return fmt.Errorf("%s is not a regular file", name)
+		}
+	}
+	return nil
 }
 
 // checkArchive comes first because the library extracts without limits.
