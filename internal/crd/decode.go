@@ -14,7 +14,7 @@ import (
 )
 
 // Decode reads one YAML or JSON document by the Kubernetes libraries alone. It
-// is the plain path, with which every faster reader must agree.
+// is the reference with which every faster reader must agree.
 func Decode(document []byte) (*CRD, error) {
 	// This also makes defaults and enum values canonical, as a trip through
 	// the API server does.

@@ -139,7 +139,8 @@ func mustRead(t *testing.T, f files) *bundle.Bundle {
 func requireSame(t *testing.T, got, want *bundle.Bundle) {
 	t.Helper()
 	a, b := *got, *want
-	if a.CRDs, b.CRDs = nil, nil; !reflect.DeepEqual(a, b) {
+	a.CRDs, b.CRDs = nil, nil
+	if !reflect.DeepEqual(a, b) {
 		t.Fatalf("\n got %+v\nwant %+v", a, b)
 	}
 	if !maps.Equal(digests(got), digests(want)) {

@@ -24,7 +24,8 @@ func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
 		return &Bundle{}, err
 	}
 	if info.IsDir() {
-		if fsys, err = fs.Sub(fsys, path); err != nil {
+		fsys, err = fs.Sub(fsys, path)
+		if err != nil {
 			return &Bundle{}, err
 		}
 	}
@@ -51,7 +52,8 @@ func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
 
 func (w *walk) readNamed(name string) {
 	data, err := w.files.ReadNamed(name)
-	if w.fail(name, err); err == nil {
+	w.fail(name, err)
+	if err == nil {
 		w.addFile(name, w.parse(data))
 	}
 }
@@ -97,10 +99,10 @@ func (w *walk) readLooseFile(entry manifest.Entry) {
 	}
 }
 
-var telltale = regexp.MustCompile(`kind["']?\s*:\s*["']?(CustomResourceDefinition|ClusterServiceVersion)|apiVersion["']?\s*:\s*["']?apiextensions\.k8s\.io|openAPIV3Schema["']?:`)
+var manifestPattern = regexp.MustCompile(`kind["']?\s*:\s*["']?(CustomResourceDefinition|ClusterServiceVersion)|apiVersion["']?\s*:\s*["']?apiextensions\.k8s\.io|openAPIV3Schema["']?:`)
 
 // looksLikeManifest guesses from text that may not parse whether it holds a CRD or a CSV.
 func looksLikeManifest(data []byte) bool {
 	text, err := textfile.Decode(data)
-	return err != nil || telltale.Match(text)
+	return err != nil || manifestPattern.Match(text)
 }

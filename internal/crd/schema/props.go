@@ -36,7 +36,7 @@ func fromBranches(branches []v1.JSONSchemaProps) []*Node {
 	return nodes
 }
 
-// Props rebuilds the whole schema, at a cost that follows its size. The result
+// Props rebuilds the whole schema, in time proportional to its size. The result
 // shares keyword values with the tree. It returns nil for nil.
 func (n *Node) Props() *v1.JSONSchemaProps {
 	if n == nil {

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// touchInterval spares a run that soon follows another a write per entry.
+// touchInterval is how often an entry's time of last use is updated, which saves a write on most reads.
 const touchInterval = time.Minute
 
 // File is an entry too large for memory, read in place.
@@ -106,7 +106,7 @@ func newChecksum(kind, key string) hash.Hash32 {
 	return sum
 }
 
-// writeEntry does not sync: what a power cut tears, the checksum catches.
+// writeEntry does not sync: the checksum catches an entry that a power cut left incomplete.
 func writeEntry(path string, sum hash.Hash32, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -115,14 +115,17 @@ func writeEntry(path string, sum hash.Hash32, write func(io.Writer) error) error
 	if err != nil {
 		return err
 	}
-	if err = write(io.MultiWriter(f, sum)); err == nil {
+	err = write(io.MultiWriter(f, sum))
+	if err == nil {
 		_, err = f.Write(sum.Sum(nil))
 	}
-	if err = errors.Join(err, f.Close()); err != nil {
+	err = errors.Join(err, f.Close())
+	if err != nil {
 		os.Remove(f.Name())
 		return err
 	}
-	if err = os.Rename(f.Name(), path); err != nil {
+	err = os.Rename(f.Name(), path)
+	if err != nil {
 		os.Remove(f.Name())
 		// Windows will not replace an entry that another run has open.
 		if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() {

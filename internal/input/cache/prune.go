@@ -103,7 +103,8 @@ func walk(dir string, layout []*regexp.Regexp, visit func(string, fs.FileInfo) e
 			err = walk(path, layout[1:], visit)
 		case len(layout) == 1 && entry.Type().IsRegular():
 			var file fs.FileInfo
-			if file, err = entry.Info(); err == nil {
+			file, err = entry.Info()
+			if err == nil {
 				err = visit(path, file)
 			}
 		}

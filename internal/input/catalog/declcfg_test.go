@@ -25,7 +25,8 @@ func loadAll(t testing.TB, fsys fs.FS) map[string]*Package {
 	}
 	packages := map[string]*Package{}
 	for _, name := range c.Names() {
-		if packages[name], err = c.Package(name); err != nil {
+		packages[name], err = c.Package(name)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

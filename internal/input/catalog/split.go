@@ -76,7 +76,7 @@ func (s *splitter) cutJSON(data []byte, line int, atEOF bool) ([]byte, error) {
 
 func (s *splitter) cutYAML(data []byte, atEOF bool) (advance int, text []byte, err error) {
 	if !atEOF {
-		data = data[:bytes.LastIndexByte(data, '\n')+1] // a separator is judged by its whole line
+		data = data[:bytes.LastIndexByte(data, '\n')+1] // a separator needs its whole line
 	}
 	text, rest, err := tree.CutYAML(data)
 	switch {

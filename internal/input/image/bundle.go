@@ -17,8 +17,8 @@ import (
 
 const (
 	bundleDeadline = 15 * time.Minute
-	// largeBundleSize is where bundles start to take turns, so that memory does
-	// not grow to the number of workers times the limit.
+	// largeBundleSize is the size above which one bundle is read at a time, so that
+	// memory does not grow to the number of workers times the limit.
 	largeBundleSize = 12 << 20
 )
 
@@ -42,7 +42,8 @@ func (c *Client) Bundle(ctx context.Context, source string, distill func(files m
 		if !ok {
 			memory := &bundleMemory{turn: c.largeBundle}
 			defer memory.release()
-			if files, err = pullBundle(ctx, img, memory); err != nil {
+			files, err = pullBundle(ctx, img, memory)
+			if err != nil {
 				return err
 			}
 			if distill != nil {
@@ -100,7 +101,8 @@ type bundleMemory struct {
 }
 
 func (m *bundleMemory) read(ctx context.Context, r io.Reader, size int64) ([]byte, error) {
-	if m.size += size; m.size > largeBundleSize && !m.hasTurn {
+	m.size += size
+	if m.size > largeBundleSize && !m.hasTurn {
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
@@ -145,7 +147,8 @@ func (c *Client) cachedBundle(key string) (map[string][]byte, bool) {
 	}
 	files := make(map[string][]byte, len(sums))
 	for name, sum := range sums {
-		if files[name], ok = c.opts.Cache.Get(kindFile, sum); !ok {
+		files[name], ok = c.opts.Cache.Get(kindFile, sum)
+		if !ok {
 			return nil, false
 		}
 	}

@@ -25,7 +25,8 @@ func (c *Client) Catalog(ctx context.Context, source string) (*Image, error) {
 	err := c.withImage(ctx, source, catalogDeadline, func(ctx context.Context, img located) (err error) {
 		p, ok := c.cachedCatalog(img.digest.String())
 		if !ok {
-			if p, err = c.pullCatalog(ctx, img); err != nil {
+			p, err = c.pullCatalog(ctx, img)
+			if err != nil {
 				return err
 			}
 			c.opts.Cache.PutFile(kindCatalog, img.digest.String(), p.write)

@@ -153,7 +153,8 @@ func TestDeadRegistryIsGivenUpOnce(t *testing.T) {
 			r, opts := secured(t)
 			opts.Timeout, opts.Backoff = 500*time.Millisecond, time.Microsecond
 			refs := pushBundles(r, 100, 1)
-			if r.SetFaults(tc.faults); name == "stopped" {
+			r.SetFaults(tc.faults)
+			if name == "stopped" {
 				r.Stop()
 			}
 			messages := map[string]bool{}

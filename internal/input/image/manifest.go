@@ -51,7 +51,8 @@ func loadInstance(ctx context.Context, img located) (instance, error) {
 			}
 			return instance{img.store, m}, nil
 		}
-		if d, err = choosePlatform(data); err != nil {
+		d, err = choosePlatform(data)
+		if err != nil {
 			return instance{}, err
 		}
 	}
@@ -96,7 +97,8 @@ func (i instance) labels(ctx context.Context) (map[string]string, error) {
 	var fetchErr error
 	info, err := i.manifest.Inspect(func(blob types.BlobInfo) (config []byte, _ error) {
 		fetchErr = i.store.Blob(ctx, blob, func(r io.Reader) (err error) {
-			if config, err = io.ReadAll(io.LimitReader(r, maxConfigSize+1)); len(config) > maxConfigSize {
+			config, err = io.ReadAll(io.LimitReader(r, maxConfigSize+1))
+			if len(config) > maxConfigSize {
 				return fmt.Errorf("%w: its configuration is larger than %d MiB", layer.ErrLimit, maxConfigSize>>20)
 			}
 			return err

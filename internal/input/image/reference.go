@@ -62,7 +62,8 @@ func parseReference(source string, remaps []Remap) (reference.Named, error) {
 		return ref, nil
 	}
 	// A remap of docker.io also covers the short names that mean it.
-	if text, remapped = remap(ref.String(), remaps); remapped {
+	text, remapped = remap(ref.String(), remaps)
+	if remapped {
 		return parseReference(text, nil)
 	}
 	return ref, nil

@@ -39,7 +39,8 @@ func (c *Client) locate(ctx context.Context, source string) (located, error) {
 		img.digest = ref.Digest()
 	case reference.NamedTagged:
 		img.staleTag = c.opts.Offline
-		if img.digest, err = c.resolveTag(ctx, ref); err != nil {
+		img.digest, err = c.resolveTag(ctx, ref)
+		if err != nil {
 			return located{}, err
 		}
 	}
@@ -84,7 +85,7 @@ func (c *Client) resolveTag(ctx context.Context, ref reference.NamedTagged) (dig
 	if err == nil {
 		c.opts.Cache.Put(kindTag, ref.String(), []byte(d))
 	}
-	if ctx.Err() == nil { // Giving up says nothing about the tag.
+	if ctx.Err() == nil { // A cancelled lookup is not remembered.
 		r.digest, r.err = d, err
 	}
 	return d, err

@@ -1,5 +1,6 @@
-// Package jsonblock parses JSON at a cost that follows what is new in it. It pairs
-// the brackets first, and remembers each object and array by its bytes.
+// Package jsonblock parses JSON, and skips the objects and arrays that it has parsed
+// before, which are most of a CRD from one release to the next. It pairs the brackets
+// first, so that it can look each one up by its bytes. BenchmarkCorpus measures the gain.
 package jsonblock
 
 import (
@@ -59,7 +60,8 @@ func pairBrackets(text []byte) []span {
 			open, spans = append(open, len(spans)), append(spans, span{})
 		case '}', ']':
 			spans[open[len(open)-1]] = span{i + 1, len(spans)}
-			if open = open[:len(open)-1]; len(open) == 0 {
+			open = open[:len(open)-1]
+			if len(open) == 0 {
 				return spans
 			}
 		}

@@ -45,7 +45,7 @@ func Distill(files map[string][]byte) map[string][]byte {
 // misread. Raise the number when that changes other than through the masks.
 func DistillVersion() string { return fmt.Sprint(1, csvMask(), metadataMask()) }
 
-// isLoneCRD spots, without parsing it, the usual file that there is nothing to drop from.
+// isLoneCRD recognises a file that holds one CRD, without parsing it. Such a file is kept whole.
 func isLoneCRD(data []byte) bool {
 	const kindLine = "\nkind: " + KindCRD + "\n"
 	body := bytes.TrimPrefix(data, []byte(tree.Separator))
@@ -74,20 +74,21 @@ func (p *Parser) distill(data []byte, file *File, metadata bool) []byte {
 	return short
 }
 
-// documentFor is the document that puts the file's ith object in the same kind of place.
+// documentFor returns the file's ith object, cut down. An item of a List comes in a List
+// with the items after it, since OLM treats Lists differently.
 func documentFor(file *File, i int, metadata bool) *tree.Value {
 	if !file.Objects[i].Listed {
-		return file.Objects[i].essence(metadata)
+		return file.Objects[i].usedPart(metadata)
 	}
 	var items []*tree.Value
 	for j := i; j < len(file.Objects) && (j == i || !file.Objects[j].Late); j++ {
-		items = append(items, file.Objects[j].essence(metadata))
+		items = append(items, file.Objects[j].usedPart(metadata))
 	}
 	return tree.NewObject([]tree.Field{{Name: "kind", Value: tree.NewString("List")}, {Name: "items", Value: tree.NewArray(items)}})
 }
 
-// essence is the part of the object that reading a bundle looks at.
-func (o *Object) essence(metadata bool) *tree.Value {
+// usedPart is the part of the object that reading a bundle looks at.
+func (o *Object) usedPart(metadata bool) *tree.Value {
 	switch {
 	case o.Kind == KindCRD:
 		return o.Value
@@ -101,6 +102,6 @@ func (o *Object) essence(metadata bool) *tree.Value {
 
 func sameObjects(a, b *File, metadata bool) bool {
 	return b.FirstError() == nil && a.Misread == b.Misread && slices.EqualFunc(a.Objects, b.Objects, func(x, y Object) bool {
-		return x.Late == y.Late && x.Listed == y.Listed && bytes.Equal(x.essence(metadata).JSON(), y.essence(metadata).JSON())
+		return x.Late == y.Late && x.Listed == y.Listed && bytes.Equal(x.usedPart(metadata).JSON(), y.usedPart(metadata).JSON())
 	})
 }

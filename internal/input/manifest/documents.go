@@ -78,7 +78,7 @@ func afterJSON(rest []byte) []byte {
 	return bytes.TrimPrefix(bytes.TrimLeft(rest, " \t"), []byte("\n"))
 }
 
-// lineOf is the line of the file that a fault in the document lies on, as near as can be told.
+// lineOf is the line in the file of the field that err names, or else the document's first line.
 func (d document) lineOf(err error) int {
 	fault, ok := errors.AsType[*crdtree.FieldError](err)
 	if !ok || len(fault.Path) == 0 {

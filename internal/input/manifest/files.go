@@ -16,7 +16,7 @@ import (
 // maxLinks is how many links are followed for one name.
 const maxLinks = 16
 
-// buffers outlive a package, so that each one need not grow its own.
+// buffers are reused between bundles, since growing a new one for each is slow.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Files reads the files of one bundle, within the limits and never outside its root.
@@ -58,7 +58,8 @@ func (f *Files) Lookup(name string) Entry {
 			entry.real, entry.Type = next, info.Mode().Type()
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return Entry{Name: name, Err: errors.New("too many links")}
 		}
 		target, err := f.readLink(next)
@@ -93,7 +94,8 @@ func (f *Files) List(dir Entry) ([]Entry, error) {
 	if err != nil {
 		return nil, cause(err)
 	}
-	if f.count += len(found); f.count > MaxFiles {
+	f.count += len(found)
+	if f.count > MaxFiles {
 		return nil, ErrTooManyFiles
 	}
 	entries := make([]Entry, len(found))

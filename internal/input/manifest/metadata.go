@@ -32,7 +32,8 @@ func (f *File) Annotations() Annotations {
 	}
 	annotations := Annotations{Package: get("package")}
 	for channel := range strings.SplitSeq(get("channels"), ",") {
-		if channel = strings.TrimSpace(channel); channel != "" {
+		channel = strings.TrimSpace(channel)
+		if channel != "" {
 			annotations.Channels = append(annotations.Channels, channel)
 		}
 	}

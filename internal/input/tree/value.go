@@ -28,7 +28,8 @@ type Value struct {
 	Count int // values inside, this one included
 	Depth int // levels of arrays and objects
 	Kind  Kind
-	// OddNumber reports a number inside that a trip through int64 or float64 may respell.
+	// OddNumber reports a number inside that may change when decoded and encoded again:
+	// a long one, or -0.
 	OddNumber bool
 }
 

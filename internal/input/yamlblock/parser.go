@@ -1,11 +1,12 @@
-// Package yamlblock parses block-style YAML at a cost that follows what is new in it.
+// Package yamlblock parses block-style YAML, and skips the parts that it has parsed before.
 //
 // It cuts a document into entries by indentation, and remembers each entry by its
 // bytes. An entry is a "key:" or a "-", with all that is indented below it. The cut
 // is safe because only a quoted scalar or a flow collection can run on into a line
 // that is not indented further, and then the entry before the cut does not parse.
 // An entry whose meaning is not certain goes to the YAML library by itself. If that
-// fails, or could depend on other entries, the document is declined.
+// fails, or could depend on other entries, the document is declined: Parse returns nil,
+// and the caller gives all of it to the library.
 package yamlblock
 
 import (
@@ -20,7 +21,7 @@ import (
 // hashed at each of the levels that lead down to a schema.
 const minBulk = 2 << 10
 
-// indexes spares each document a new list of its lines.
+// indexes holds lists of lines, which are reused between documents.
 var indexes = sync.Pool{New: func() any { return new([]line) }}
 
 // Parser shares entries between the documents that it parses. It is safe for
@@ -110,7 +111,8 @@ func (p *Parser) parseEntry(b block, depth int) tree.Field {
 	text, column := b.text(), int(b.lines[0].column)
 	name, length, certain := "", len("-"), true
 	if !isItem(text) {
-		if name, length, certain = cutKey(text); length == 0 {
+		name, length, certain = cutKey(text)
+		if length == 0 {
 			return tree.Field{}
 		}
 	}

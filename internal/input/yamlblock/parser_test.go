@@ -45,7 +45,8 @@ func agree(t interface{ Fatalf(string, ...any) }, parser *yamlblock.Parser, docu
 	var want []byte
 	for range 100 {
 		var err error
-		if want, err = yaml.YAMLToJSON(document); err != nil {
+		want, err = yaml.YAMLToJSON(document)
+		if err != nil {
 			t.Fatalf("%q: got %s, but the library says: %v", document, v.JSON(), err)
 		}
 		if bytes.Equal(v.JSON(), want) && v.Size == len(want) || bytes.Contains(want, []byte(`\ufffd`)) && bytes.Contains(document, []byte("binary")) {

@@ -43,7 +43,8 @@ func isKeyCharacter(c byte) bool {
 // cutKey reads the key that text starts with. The name is certain unless the key
 // may be a number, a boolean or null.
 func cutKey(text []byte) (name string, length int, certain bool) {
-	switch length = keyLength(text); {
+	length = keyLength(text)
+	switch {
 	case length == 0:
 		return "", 0, false
 	case text[0] == '"' || text[0] == '\'':

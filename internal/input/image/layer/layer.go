@@ -92,7 +92,8 @@ func (u *unpacker[T]) read(layer int, wanted func(entry) bool) ([]entry, error) 
 			if err := u.budget.addWanted(e.name, e.size); err != nil {
 				return err
 			}
-			if u.contents[e.id], err = u.Keep(content, e.size); err != nil {
+			u.contents[e.id], err = u.Keep(content, e.size)
+			if err != nil {
 				return fmt.Errorf("reading %q: %w", e.name, err)
 			}
 			return nil

@@ -31,15 +31,19 @@ func archive(words string) []byte {
 	var entries []registry.Entry
 	for word := range strings.FieldsSeq(words) {
 		var e registry.Entry
-		var ok bool
-		if e.Name, e.Text, ok = strings.Cut(word, "->"); ok {
+		switch {
+		case strings.Contains(word, "->"):
 			e.Type = tar.TypeSymlink
-		} else if e.Name, e.Text, ok = strings.Cut(word, "=>"); ok {
+			e.Name, e.Text, _ = strings.Cut(word, "->")
+		case strings.Contains(word, "=>"):
 			e.Type = tar.TypeLink
-		} else if e.Name, ok = strings.CutSuffix(word, "|"); ok {
-			e.Type = tar.TypeFifo
-		} else if e.Name, e.Text, _ = strings.Cut(word, "="); strings.HasSuffix(word, "/") {
-			e.Type = tar.TypeDir
+			e.Name, e.Text, _ = strings.Cut(word, "=>")
+		case strings.HasSuffix(word, "|"):
+			e.Name, e.Type = strings.TrimSuffix(word, "|"), tar.TypeFifo
+		case strings.HasSuffix(word, "/"):
+			e.Name, e.Type = word, tar.TypeDir
+		default:
+			e.Name, e.Text, _ = strings.Cut(word, "=")
 		}
 		entries = append(entries, e)
 	}

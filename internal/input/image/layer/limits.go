@@ -53,7 +53,7 @@ type budget struct {
 	copied             int64 // Bytes of wanted files, which a sparse file makes more than inflated.
 }
 
-// addEntry judges by the header, so most bombs are refused before being read.
+// addEntry checks the size in the header, so most bombs are refused before being read.
 func (b *budget) addEntry(name, link string, size int64) error {
 	b.entries++
 	b.nameBytes += len(name) + len(link)
@@ -75,7 +75,8 @@ func (b *budget) addWanted(name string, size int64) error {
 	if size > b.FileSize {
 		return limitf("%q is larger than %s", name, formatSize(b.FileSize))
 	}
-	if b.wanted += size; b.wanted > b.WantedSize {
+	b.wanted += size
+	if b.wanted > b.WantedSize {
 		return limitf("the files to read take more than %s", formatSize(b.WantedSize))
 	}
 	return nil

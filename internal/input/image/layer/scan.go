@@ -72,7 +72,8 @@ func newEntry(h *tar.Header) entry {
 // Clean returns a path inside an image as a valid fs.FS name. As at the root of
 // any file system, ".." there leads nowhere.
 func Clean(name string) string {
-	if name = path.Clean("/" + printable(name)); name == "/" {
+	name = path.Clean("/" + printable(name))
+	if name == "/" {
 		return "."
 	}
 	return name[1:]

@@ -137,7 +137,8 @@ func (t *tree) resolve(at *node, name string, create bool) *node {
 		case part == "..":
 			at = at.parent
 		case next != nil && next.kind == tar.TypeSymlink:
-			if hops++; hops > maxLinkHops || next.link == "" {
+			hops++
+			if hops > maxLinkHops || next.link == "" {
 				return nil
 			}
 			if path.IsAbs(next.link) {

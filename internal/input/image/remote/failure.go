@@ -35,7 +35,7 @@ const (
 )
 
 // attempts is how often a request may fail in this way. A registry that has
-// served us before is worth more patience than one that never has.
+// answered before gets more attempts than one that never has.
 func (k kind) attempts(patient bool) int {
 	switch {
 	case k == unavailable, k == unreachable && patient:
@@ -97,7 +97,7 @@ func (s *Session) explain(err error) *failure {
 	return f
 }
 
-// splitMirrors parts the mirrors' errors, which the library gives only as
+// splitMirrors separates the mirrors' errors, which the library gives only as
 // text, from the origin's.
 func splitMirrors(err error) (mirrors, origin string) {
 	text := err.Error()
@@ -107,7 +107,7 @@ func splitMirrors(err error) (mirrors, origin string) {
 	return "", text
 }
 
-// blameMirrors corrects a verdict that was reached from the origin alone. Behind
+// blameMirrors reclassifies a failure by the mirrors' errors. Behind
 // an air gap the origin always fails, and only the mirror's answer has meaning.
 func blameMirrors(f *failure, mirrors string) {
 	f.message = "no mirror in registries.conf could serve it, and " + f.message
@@ -168,7 +168,7 @@ func (s *Session) explainStatus(status int, onPing bool) *failure {
 	return failf(permanent, "%s refused the request (%d %s)", host, status, http.StatusText(status))
 }
 
-// errUnavailable does not say which fault came last, as that is chance.
+// errUnavailable does not say which fault came last, as that varies between runs.
 func errUnavailable(host string) *failure {
 	return failf(unavailable, "%s keeps failing with server errors or cut connections; run again later", host)
 }

@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// strikes is how many images, with no success between them, condemn their
-// repository, and how many repositories their registry.
-const strikes = 3
+// maxFailures is how many images may fail, with no success between them, before their
+// repository is given up. That many failing repositories give up the registry.
+const maxFailures = 3
 
 // health stops us from waiting on a dead registry once per image. A registry
 // that still serves anyone is never taken for dead.
@@ -17,12 +17,12 @@ type health struct {
 
 	mu        sync.Mutex
 	successes int
-	struck    map[string]int      // Images given up since the last success, by repository.
+	failures  map[string]int      // Images given up since the last success, by repository.
 	refused   map[string]*failure // The repositories given up.
 }
 
 func newHealth() *health {
-	h := &health{struck: map[string]int{}, refused: map[string]*failure{}}
+	h := &health{failures: map[string]int{}, refused: map[string]*failure{}}
 	h.down, h.markDown = context.WithCancelCause(context.Background())
 	return h
 }
@@ -37,7 +37,7 @@ func (h *health) refusal(repository string) error {
 	return context.Cause(h.down)
 }
 
-// mark returns the number of successes so far.
+// mark returns the number of successes so far, which gaveUp compares with the number then.
 func (h *health) mark() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -48,10 +48,11 @@ func (h *health) succeeded() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.successes++
-	clear(h.struck)
+	clear(h.failures)
 }
 
-// gaveUp records a request's final failure. Its last attempt began at mark.
+// gaveUp records a request's final failure. It counts against the registry only if no other
+// request has succeeded since mark was taken, at the start of the last attempt.
 func (h *health) gaveUp(repository string, f *failure, mark int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -62,10 +63,11 @@ func (h *health) gaveUp(repository string, f *failure, mark int) {
 	case f.kind == unreachable, f.kind == stalled, f.kind == unavailable && f.onPing:
 		h.markDown(f)
 	case f.kind == unavailable, f.kind == throttled:
-		if h.struck[repository]++; h.struck[repository] >= strikes {
+		h.failures[repository]++
+		if h.failures[repository] >= maxFailures {
 			h.refused[repository] = f
 		}
-		if len(h.struck) >= strikes {
+		if len(h.failures) >= maxFailures {
 			h.markDown(f)
 		}
 	}

@@ -34,7 +34,7 @@ func (s *Session) hasMirrors() bool { return len(s.client.mirrorHosts(s.ref)) > 
 
 // skipSilentMirrors prepares the opening of a source, which goes through the
 // mirrors in turn and would wait on a dead one every time. It makes the ping of
-// a mirror that has long owed us an answer fail at once. The library's proxy
+// a mirror that has been silent too long fail at once. The library's proxy
 // hook is the only place where a request can be refused.
 //
 // The caller opens the source under the returned context, and then calls done.

@@ -10,7 +10,7 @@ import (
 
 const (
 	// usersPerSource is the number of idle connections that a source keeps.
-	// More users would have it shake hands again and again.
+	// With more users it would keep opening new TLS connections.
 	usersPerSource = 2
 	maxIdleSources = 64
 )
@@ -33,8 +33,8 @@ type pool struct {
 	sources []*source // Least recently released first.
 }
 
-// acquire leases a source, by choice one that already has the manifest want.
-// If mustOpen is true the source is new, and the caller owes a finishOpening.
+// acquire leases a source, preferably one that already has the manifest want.
+// If mustOpen is true the source is new, and the caller must call finishOpening.
 func (p *pool) acquire(repository string, want digest.Digest, fresh bool) (src *source, mustOpen bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -44,7 +44,8 @@ func (p *pool) acquire(repository string, want digest.Digest, fresh bool) (src *
 			src = s
 		}
 	}
-	if mustOpen = src == nil; mustOpen {
+	mustOpen = src == nil
+	if mustOpen {
 		src = &source{repository: repository, ready: make(chan struct{})}
 		p.sources = append(p.sources, src)
 	}

@@ -117,7 +117,8 @@ func (s *Session) Manifest(ctx context.Context, d digest.Digest) (data []byte, m
 		if s.source.top == d {
 			instance = nil // Came with opening the source.
 		}
-		if data, mediaType, err = s.source.GetManifest(ctx, instance); err != nil {
+		data, mediaType, err = s.source.GetManifest(ctx, instance)
+		if err != nil {
 			return err
 		}
 		return verify.Manifest(data, d)

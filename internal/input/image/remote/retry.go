@@ -9,13 +9,13 @@ import (
 	"time"
 )
 
-// maxBackoffFactor caps the wait between attempts, in first waits.
+// maxBackoffFactor caps the wait between attempts, as a multiple of the first wait.
 const maxBackoffFactor = 100
 
 // request is one exchange with the session's source.
 type request func(context.Context, *watchdog) error
 
-// do makes a request, and repeats it for as long as its failures deserve.
+// do makes a request, and retries it as often as the kind of failure allows.
 func (s *Session) do(ctx context.Context, req request) error {
 	failures := map[kind]int{}
 	for factor := time.Duration(1); ; factor = min(2*factor, maxBackoffFactor) {
@@ -37,7 +37,8 @@ func (s *Session) do(ctx context.Context, req request) error {
 		}
 		// It may have been a mirror that stalled, and the next attempt skips that.
 		patient := s.health.mark() > 0 || f.kind == stalled && s.hasMirrors()
-		if failures[f.kind]++; failures[f.kind] >= f.kind.attempts(patient) {
+		failures[f.kind]++
+		if failures[f.kind] >= f.kind.attempts(patient) {
 			s.health.gaveUp(s.ref.Name(), f, mark)
 			return f
 		}

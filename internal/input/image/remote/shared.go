@@ -51,7 +51,8 @@ func (s *Session) Blob(ctx context.Context, blob types.BlobInfo, consume func(io
 	if blob.Size <= 0 || blob.Size > maxSharedBlobSize {
 		return s.download(ctx, blob, consume)
 	}
-	// By repository, or whether an image can be read would depend on what came before it.
+	// The key includes the repository. Otherwise a blob that one repository lacks could come
+	// from another, and the result would depend on the order of pulls.
 	shared, first := s.client.shared.claim(s.ref.Name() + "@" + blob.Digest.String())
 	if first {
 		var data []byte

@@ -96,7 +96,8 @@ func (r *reader) Read(p []byte) (n int, err error) {
 		return 0, r.err
 	}
 	n, r.err = r.body.Read(p)
-	if r.read += int64(n); r.read > maxBlobSize {
+	r.read += int64(n)
+	if r.read > maxBlobSize {
 		r.err = ContentError{errTooLarge()}
 	}
 	return n, r.err

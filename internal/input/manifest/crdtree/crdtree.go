@@ -1,5 +1,5 @@
-// Package crdtree builds CRDs from parsed documents, at a cost that follows what is
-// new in them. It decodes each distinct schema once, without its children.
+// Package crdtree builds CRDs from parsed documents. Releases of an operator repeat most
+// of their schemas, so it decodes each distinct schema node only once.
 package crdtree
 
 import (
@@ -24,7 +24,8 @@ func (b *Builder) Build(document *tree.Value) (*crd.CRD, error) {
 		return nil, within(err, "apiVersion")
 	}
 	l, skeleton := lifter{builder: b}, document
-	// Conversion may respell an odd number in a default, so it must then see the schemas.
+	// Conversion from v1beta1 may round a long number in a default. If there is one, the
+	// schemas stay in and are converted too.
 	if !origin.V1beta1 || !document.OddNumber {
 		skeleton = l.skeleton(document, origin.V1beta1)
 	}
