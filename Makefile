@@ -1,10 +1,12 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PREFIX ?=
+# The last release, whose Go API must keep working.
+RELEASED ?= 774dfed02ec2ed7e10dee6181fe324f12cf64438
 BINARY := bin/catalog-audit
 LDFLAGS := -s -w -X github.com/catalog-audit/catalog-audit/internal/version.release=$(VERSION)
 
-.PHONY: build demo install test race e2e corpus lint bench dist clean
+.PHONY: build demo install test race e2e corpus lint apidiff bench dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o $(BINARY) ./cmd/catalog-audit
@@ -33,8 +35,13 @@ corpus:
 lint:
 	golangci-lint run ./...
 	cd e2e && golangci-lint run ./...
+	cd scripts/apidiff && golangci-lint run ./...
 	actionlint
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run $$(find scripts -maxdepth 1 -type f)
+
+apidiff:
+	cd scripts/apidiff && go test ./...
+	scripts/check-api '$(RELEASED)'
 
 bench: build
 	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' go test -run '^$$' -bench Table -benchtime 1x -timeout 2h ./internal/testing/bench
