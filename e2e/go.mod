@@ -30,6 +30,7 @@ require (
 	github.com/olekukonko/tablewriter v1.1.5 // indirect
 	github.com/operator-framework/api v0.47.1 // indirect
 	github.com/operator-framework/operator-registry v1.73.0 // indirect
+	github.com/owenrumney/go-sarif/v2 v2.3.3 // indirect
 	github.com/pmezard/go-difflib v1.0.1-0.20181226105442-5d4384ee4fb2 // indirect
 	github.com/soheilhy/cmux v0.1.5 // indirect
 	github.com/spf13/cobra v1.10.2 // indirect

@@ -41,6 +41,8 @@ type alert struct {
 	waivedFor []string
 	// old marks what a gate does not judge, as it was there before.
 	old bool
+	// gravity is set for an alert about an edge.
+	gravity gravity
 }
 
 func (a alert) text() string { return strings.Join(mapped(a.lines, plaintext.Prose), "\n") }
@@ -92,6 +94,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		a.lines = append(a.lines, e.Error)
 	}
 	causes := newCauses(e)
+	a.gravity = gravityOf(e.Edge, causes)
 	shown := v.gravest(causes, cmp.Or(style.limit(shownItems), len(causes)))
 	for _, f := range shown {
 		a.lines = append(a.lines, "- "+findingLine(f))

@@ -10,29 +10,38 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// GitHub shows no more annotations than this for a job.
-const shownAnnotations = 50
+// GitHub keeps this many annotations of each level from one step, and drops the rest.
+const annotationsPerLevel = 10
 
 // GitHub writes workflow commands, then the outcome as a plain line.
 func GitHub(w *bufio.Writer, r *result.Report, style Style) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	all := alerts(r, style)
-	shown, _ := firstOf(filtered(all, func(a alert) bool { return style.All || !a.old }), style.limit(shownAnnotations))
-	for _, a := range shown {
-		level := string(a.severity)
-		if a.severity == severityNote {
-			level = "notice"
+	var rest []alert
+	shown := map[severity]int{}
+	for _, a := range gravestFirst(alerts(r, style)) {
+		if !style.All && (a.old || shown[a.severity] == annotationsPerLevel) {
+			rest = append(rest, a)
+			continue
 		}
-		fmt.Fprintf(w, "::%s %s::%s\n", level, joined(",",
+		shown[a.severity]++
+		fmt.Fprintf(w, "::%s %s::%s\n", annotationLevel(a.severity), joined(",",
 			when(a.at.File != "", "file="+property.Replace(plaintext.Line(strings.TrimPrefix(a.at.File, "./")))),
 			when(a.at.Line > 0, "line="+strconv.Itoa(a.at.Line)),
 			"title="+property.Replace(plaintext.Line(a.title))), data.Replace(a.text()))
 	}
-	if rest := len(all) - len(shown); rest > 0 {
-		fmt.Fprintf(w, "Not shown: %s. --all shows %s.\n", counted(rest, "more annotation"), agree(rest, "it", "them"))
+	if len(rest) > 0 {
+		fmt.Fprintf(w, "Not shown: %s (%s). --all shows %s.\n",
+			counted(len(rest), "more annotation"), countedByLevel(rest, annotationLevel), agree(len(rest), "it", "them"))
 	}
 	word, reason := outcomeWords(r)
 	_, err := fmt.Fprintf(w, "%s: %s\n", word, plaintext.Line(reason))
 	return err
+}
+
+func annotationLevel(s severity) string {
+	if s == severityNote {
+		return "notice"
+	}
+	return string(s)
 }

@@ -2,151 +2,188 @@ package render
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/google/uuid"
+	"github.com/owenrumney/go-sarif/v2/sarif" // v3 writes out every empty list and default, in each result
 
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-type sarifLog struct {
-	Schema  string     `json:"$schema"`
-	Version string     `json:"version"`
-	Runs    []sarifRun `json:"runs"`
+// GitHub's code scanning refuses a file that is over either limit.
+const (
+	maxSARIFResults = 25_000
+	maxSARIFGzipped = 10_000_000
+)
+
+// alertLeftOut is the rule of the result that counts those which did not fit.
+const alertLeftOut = "results-left-out"
+
+// sarifContent is what one SARIF file says.
+type sarifContent struct {
+	results []alert
+	// staleWaivers are faults of the configuration, so they have no place in the catalog to point at.
+	staleWaivers []alert
+	// leftOut holds sentences that count what is not among the results.
+	leftOut []string
 }
 
-type sarifRun struct {
-	Tool struct {
-		Driver sarifDriver `json:"driver"`
-	} `json:"tool"`
-	Invocations []sarifInvocation `json:"invocations,omitempty"`
-	Results     []sarifResult     `json:"results"`
-}
-
-type sarifInvocation struct {
-	Successful    bool                `json:"executionSuccessful"`
-	Notifications []sarifNotification `json:"toolConfigurationNotifications"`
-}
-
-type sarifNotification struct {
-	Level   severity  `json:"level"`
-	Message sarifText `json:"message"`
-}
-
-type sarifDriver struct {
-	Name    string      `json:"name"`
-	Version string      `json:"version,omitempty"`
-	Rules   []sarifRule `json:"rules"`
-}
-
-type sarifRule struct {
-	ID    string    `json:"id"`
-	Short sarifText `json:"shortDescription"`
-	Full  sarifText `json:"fullDescription,omitzero"`
-	Help  sarifText `json:"help,omitzero"`
-}
-
-type sarifText struct {
-	Text string `json:"text"`
-}
-
-type sarifResult struct {
-	RuleID        string             `json:"ruleId"`
-	RuleIndex     int                `json:"ruleIndex"`
-	Level         severity           `json:"level"`
-	Message       sarifText          `json:"message"`
-	Locations     []sarifLocation    `json:"locations"`
-	Fingerprints  map[string]string  `json:"partialFingerprints"`
-	BaselineState string             `json:"baselineState,omitempty"`
-	Suppressions  []sarifSuppression `json:"suppressions,omitempty"`
-}
-
-type sarifLocation struct {
-	Physical struct {
-		Artifact struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region struct {
-			StartLine int `json:"startLine"`
-		} `json:"region"`
-	} `json:"physicalLocation"`
-	Logical [1]struct {
-		Name string `json:"fullyQualifiedName"`
-	} `json:"logicalLocations"`
-}
-
-type sarifSuppression struct {
-	Kind          string `json:"kind"`
-	Justification string `json:"justification"`
-}
-
-// SARIF writes the alerts for code scanning.
+// SARIF writes the alerts for code scanning. Unless style.All is set, it keeps
+// to what GitHub takes.
 func SARIF(w *bufio.Writer, r *result.Report, style Style) error {
-	run := sarifRun{Results: []sarifResult{}}
-	driver := sarifDriver{Name: "catalog-audit", Version: r.Tool.Version, Rules: []sarifRule{}}
-	index := map[string]int{}
-	var notifications []sarifNotification
+	var content sarifContent
+	waived := 0
 	for _, a := range alerts(r, style) {
-		// A stale waiver is a fault of the configuration, and has no place in the catalog.
-		if a.rule == alertWaiver {
-			notifications = append(notifications, sarifNotification{a.severity, sarifMessage(a.text())})
-			continue
+		switch {
+		case a.rule == alertWaiver:
+			content.staleWaivers = append(content.staleWaivers, a)
+		case len(a.waivedFor) > 0 && !style.All:
+			waived++
+		default:
+			content.results = append(content.results, a)
 		}
+	}
+	if waived > 0 {
+		content.leftOut = []string{fmt.Sprintf("Left out, as GitHub ignores suppressions: %s. --all includes %s.",
+			counted(waived, "waived upgrade"), agree(waived, "it", "them"))}
+	}
+	for room := style.limit(maxSARIFResults); ; {
+		fitted := content.cutTo(room)
+		text, err := fitted.marshal(r)
+		if err != nil {
+			return err
+		}
+		if style.All || room == 1 || len(text) <= maxSARIFGzipped || gzippedSize(text) <= maxSARIFGzipped {
+			_, err = w.Write(text)
+			return err
+		}
+		room = max(len(fitted.results)*3/4, 1)
+	}
+}
+
+// cutTo keeps the gravest results, or all if room is zero. The first result then
+// counts the others, since people read alerts and seldom see notifications.
+func (c sarifContent) cutTo(room int) sarifContent {
+	if room == 0 || len(c.results) <= room {
+		return c
+	}
+	sorted := gravestFirst(c.results)
+	kept, rest := sorted[:room-1], sorted[room-1:]
+	message := fmt.Sprintf("Left out to fit GitHub's limits: %s (%s). --all includes them.",
+		counted(len(rest), "more result"), countedByLevel(rest, func(s severity) string { return string(s) }))
+	// It has the gravest level in the file, because GitHub shows only the 5,000 gravest results.
+	count := alert{severity: sorted[0].severity, rule: alertLeftOut, name: alertLeftOut, lines: []string{message}}
+	c.results, c.leftOut = append([]alert{count}, kept...), append(slices.Clone(c.leftOut), message)
+	return c
+}
+
+func gzippedSize(text []byte) int {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(text) // a bytes.Buffer cannot fail
+	_ = w.Close()
+	return packed.Len()
+}
+
+func (c sarifContent) marshal(r *result.Report) ([]byte, error) {
+	driver := sarif.NewDriver("catalog-audit")
+	if r.Tool.Version != "" {
+		driver.WithVersion(r.Tool.Version)
+	}
+	run := sarif.NewRun(*sarif.NewTool(driver))
+	index, source := map[string]int{}, sourceURI(r)
+	for _, a := range c.results {
 		if _, ok := index[a.rule]; !ok {
 			index[a.rule] = len(driver.Rules)
-			rule := alertRule(r, a.rule)
-			driver.Rules = append(driver.Rules, sarifRule{
-				ID: rule.ID, Short: sarifMessage(cmp.Or(rule.Meaning, rule.ID, "A finding.")), Full: sarifMessage(rule.Why), Help: sarifMessage(rule.Fix),
-			})
+			driver.Rules = append(driver.Rules, sarifRule(r, a.rule))
 		}
-		run.Results = append(run.Results, a.sarif(index[a.rule], sourceURI(r)))
+		run.Results = append(run.Results, a.sarifResult(source).WithRuleIndex(index[a.rule]))
 	}
-	if len(notifications) > 0 {
-		run.Invocations = []sarifInvocation{{true, notifications}}
+	if len(c.staleWaivers)+len(c.leftOut) > 0 {
+		invocation := run.AddInvocation(true)
+		invocation.ToolConfigurationNotifications = mapped(c.staleWaivers, func(a alert) *sarif.Notification {
+			return sarifNotification(a.severity, a.text())
+		})
+		invocation.ToolExecutionNotifications = mapped(c.leftOut, func(text string) *sarif.Notification {
+			return sarifNotification(severityNote, text)
+		})
 	}
-	run.Tool.Driver = driver
-	compact, err := jsonfmt.Marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	compact, err := jsonfmt.Marshal(sarif.Report{
+		Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: string(sarif.Version210), Runs: []*sarif.Run{run},
+	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = w.Write(append(jsonfmt.Layout{Levels: 6}.Append(nil, compact), '\n'))
-	return err
+	return append(jsonfmt.Layout{Levels: 6}.Append(nil, compact), '\n'), nil
 }
 
-func (a alert) sarif(ruleIndex int, source string) sarifResult {
-	var location sarifLocation
-	location.Logical[0].Name = plaintext.Line(a.name)
-	location.Physical.Artifact.URI, location.Physical.Region.StartLine = source, max(a.at.Line, 1)
-	if a.at.File != "" {
-		location.Physical.Artifact.URI = fileURI(a.at.File)
+func sarifRule(r *result.Report, id string) *sarif.ReportingDescriptor {
+	rule := alertRule(r, id)
+	if id == alertLeftOut {
+		rule = result.Rule{ID: id, Meaning: "There are more results than GitHub takes.", Fix: "Read the HTML or JSON report, or audit fewer packages at a time."}
 	}
-	out := sarifResult{
-		RuleID: a.rule, RuleIndex: ruleIndex, Level: a.severity, Message: sarifMessage(a.text()), Locations: []sarifLocation{location},
-		Fingerprints: map[string]string{"catalogAudit/v1": fmt.Sprintf("%.12x", sha256.Sum256([]byte(location.Logical[0].Name)))},
-		Suppressions: mapped(grouped(a.waivedFor, plaintext.Prose), func(same []string) sarifSuppression {
-			return sarifSuppression{"external", plaintext.Prose(same[0])}
-		}),
+	optional := func(text string) *sarif.MultiformatMessageString {
+		if text == "" {
+			return nil
+		}
+		return sarif.NewMultiformatMessageString(sarifText(text))
+	}
+	return &sarif.ReportingDescriptor{
+		ID: rule.ID, ShortDescription: optional(cmp.Or(rule.Meaning, rule.ID, "A finding.")), FullDescription: optional(rule.Why), Help: optional(rule.Fix),
+	}
+}
+
+func sarifNotification(level severity, text string) *sarif.Notification {
+	return &sarif.Notification{Level: string(level), Message: sarif.NewTextMessage(sarifText(text))}
+}
+
+// sarifResult places an alert that has no file of its own at the source.
+func (a alert) sarifResult(source string) *sarif.Result {
+	name, uri := plaintext.Line(a.name), source
+	if a.at.File != "" {
+		uri = fileURI(a.at.File)
+	}
+	out := sarif.NewRuleResult(a.rule).WithLevel(string(a.severity)).WithMessage(sarif.NewTextMessage(sarifText(a.text())))
+	out.AddLocation(&sarif.Location{
+		PhysicalLocation: &sarif.PhysicalLocation{
+			ArtifactLocation: sarif.NewSimpleArtifactLocation(uri), Region: sarif.NewRegion().WithStartLine(max(a.at.Line, 1)),
+		},
+		LogicalLocations: []*sarif.LogicalLocation{{FullyQualifiedName: &name}},
+	})
+	out.PartialFingerprints = map[string]any{"catalogAudit/v1": fmt.Sprintf("%.12x", sha256.Sum256([]byte(name)))}
+	for _, same := range grouped(a.waivedFor, plaintext.Prose) {
+		reason := plaintext.Prose(same[0])
+		// The library writes null for any of these that is unset, which SARIF's schema forbids.
+		out.AddSuppression(&sarif.Suppression{
+			Kind: "external", Justification: &reason, Status: new("accepted"), Location: &sarif.Location{},
+			Guid: new(uuid.NewSHA1(uuid.Nil, []byte(name+"\n"+reason)).String()),
+		})
 	}
 	switch a.change {
 	case result.New, result.Unchanged:
-		out.BaselineState = string(a.change)
+		out.WithBaselineState(string(a.change))
 	case result.Fixed:
-		out.BaselineState = "updated"
+		out.WithBaselineState("updated")
 	}
 	return out
 }
 
 var sarifPlaceholder = regexp.MustCompile(`\{\d+\}`)
 
-// sarifMessage breaks up the links and placeholders that SARIF finds even in plain text.
-func sarifMessage(text string) sarifText {
-	return sarifText{sarifPlaceholder.ReplaceAllString(strings.ReplaceAll(text, "](", "] ("), "{$0}")}
+// sarifText escapes [links](target) and {0} placeholders, which SARIF expands even in plain text.
+func sarifText(text string) string {
+	return sarifPlaceholder.ReplaceAllString(strings.ReplaceAll(text, "](", "] ("), "{$0}")
 }
 
 var windowsDrive = regexp.MustCompile(`^[A-Za-z]:/`)
@@ -161,7 +198,7 @@ func sourceURI(r *result.Report) string {
 
 // fileURI keeps a relative path relative, as code scanning resolves it against the repository.
 func fileURI(file string) string {
-	// A saved report has lost any bytes that are not UTF-8, and must give the same URI.
+	// Saving a report as JSON replaces bytes that are not UTF-8. Doing the same here gives both one URI.
 	u := url.URL{Path: path.Clean(string([]rune(file)))}
 	if windowsDrive.MatchString(u.Path) {
 		u.Path = "/" + u.Path

@@ -1,22 +1,44 @@
 package report_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
 	"encoding/xml"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
 func readSARIF(t *testing.T, r *report.Report) *sarif.Run {
 	t.Helper()
-	log, err := sarif.FromString(written(t, r, "sarif", report.Style{}))
+	return validSARIF(t, written(t, r, "sarif", report.Style{}))
+}
+
+// parseSARIF reads with v3 of go-sarif, which shares no types with the v2 that wrote the text.
+func parseSARIF(t *testing.T, text string) *sarif.Report {
+	t.Helper()
+	log, err := sarif.FromString(text)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return log
+}
+
+func validSARIF(t *testing.T, text string) *sarif.Run {
+	t.Helper()
+	if strings.Contains(text, `":null`) || strings.Contains(text, `": null`) {
+		t.Error("a property is null, which the schema forbids and the library would not notice")
+	}
+	log := parseSARIF(t, text)
 	// The library validates what it would write, and writes these even when they were left to their defaults.
 	run := log.Runs[0]
 	run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\n"}
@@ -26,9 +48,10 @@ func readSARIF(t *testing.T, r *report.Report) *sarif.Run {
 	return run
 }
 
-func TestSARIFIsReadByAnIndependentLibrary(t *testing.T) {
+func TestSARIFIsValidAndPointsAtFailures(t *testing.T) {
 	for _, r := range append(hostileReports(), reportOf()) {
 		readSARIF(t, r)
+		validSARIF(t, written(t, r, "sarif", report.Style{All: true}))
 	}
 	type place struct {
 		Rule, URI string
@@ -114,15 +137,94 @@ func TestLargeReportsStayWithinTheirReadersLimits(t *testing.T) {
 	}
 	says(t, comment, true, "Left out to fit a GitHub comment: the details of")
 
-	annotations := written(t, r, "github", report.Style{})
-	if got := strings.Count(annotations, "::error "); got != 50 {
-		t.Errorf("got %d annotations", got)
-	}
-	says(t, annotations, true, "Not shown: 8,400 more annotations")
-
 	graph := written(t, reportOf(packages[0]), "mermaid", report.Style{})
 	if chosen, other := strings.Count(graph, "==>"), strings.Count(graph, "-->"); chosen != 25 || other != 275 {
 		t.Errorf("got %d chosen and %d other arrows", chosen, other)
 	}
 	says(t, graph, true, "Not drawn: 25")
+}
+
+func TestSARIFHoldsWaivedUpgradesOnlyWithAll(t *testing.T) {
+	const waived = "from widgets.v1.3.0 to widgets.v2.1.0"
+	text := written(t, sample(), "sarif", report.Style{})
+	says(t, text, false, waived, `"suppressions"`)
+	says(t, *validSARIF(t, text).Invocations[0].ToolExecutionNotifications[0].Message.Text, true, "1 waived upgrade. --all includes it.")
+
+	var reasons []string
+	for _, result := range validSARIF(t, written(t, sample(), "sarif", report.Style{All: true})).Results {
+		for _, suppression := range result.Suppressions {
+			says(t, *result.Message.Text, true, waived)
+			reasons = append(reasons, *suppression.Justification)
+		}
+	}
+	if diff := cmp.Diff([]string{"No customer uses mode off"}, reasons); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// crowded has an error for each of the 66 edges of every package. Only the last
+// package has a proven break, on 11 edges, and only the first is harmless.
+func crowded(count int) []report.Package {
+	var packages []report.Package
+	for i := range count {
+		packages = append(packages, dense(fmt.Sprintf("p%03d", i), 12, 1))
+	}
+	for i := range packages[0].Edges {
+		packages[0].Edges[i].Harmless = true
+	}
+	packages[count-1].Findings[0].Impact = crdcheck.Breaking
+	return packages
+}
+
+func TestGitHubGetsTheTenGravestAnnotationsOfEachLevel(t *testing.T) {
+	tolerated := dense("tolerated", 6, 1)
+	for i := range tolerated.Edges {
+		tolerated.Edges[i].Fails = false
+	}
+	r := reportOf(append(crowded(3), tolerated, gadgets())...)
+	text := written(t, r, "github", report.Style{})
+	for pattern, want := range map[string]int{
+		`::error `: 10, `::error .*title=p002 1\.0\.0 `: 10, `::warning `: 10, `::warning .*title=gadgets .*unknown::`: 2,
+	} {
+		if got := len(regexp.MustCompile(pattern).FindAllString(text, -1)); got != want {
+			t.Errorf("got %d of %s, want %d", got, pattern, want)
+		}
+	}
+	says(t, text, true, "Not shown: 196 more annotations (188 errors and 8 warnings).")
+	if got := strings.Count(written(t, r, "github", report.Style{All: true}), "::error "); got != 198 {
+		t.Errorf("got %d errors with --all", got)
+	}
+}
+
+func TestSARIFKeepsTheGravestResultsThatGitHubTakes(t *testing.T) {
+	r := reportOf(append(crowded(379), gadgets())...) // 25,014 errors and 3 warnings
+	run := parseSARIF(t, written(t, r, "sarif", report.Style{})).Runs[0]
+	if len(run.Results) != 25_000 {
+		t.Fatalf("got %d results", len(run.Results))
+	}
+	const count = "18 more results (15 errors and 3 warnings)"
+	says(t, *run.Results[0].Message.Text, true, count)
+	says(t, *run.Invocations[0].ToolExecutionNotifications[0].Message.Text, true, count)
+	says(t, *run.Results[1].Message.Text, true, "from p378.v1.0.0 ")
+	says(t, *run.Results[24_999].Message.Text, true, "from p000.")
+	if got := strings.Count(written(t, r, "sarif", report.Style{All: true}), `"ruleId"`); got != 25_017 {
+		t.Errorf("got %d results with --all", got)
+	}
+}
+
+func TestSARIFFitsGitHubsFileSize(t *testing.T) {
+	p, random := dense("noisy", 12, 1), rand.NewChaCha8([32]byte{})
+	for i := range p.Edges {
+		noise := make([]byte, 160_000) // 66 of these cannot be packed into 10 MB
+		_, _ = random.Read(noise)
+		p.Edges[i].Error = base64.StdEncoding.EncodeToString(noise)
+	}
+	text := written(t, reportOf(p), "sarif", report.Style{})
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte(text)); err != nil || w.Close() != nil || packed.Len() > 10_000_000 {
+		t.Errorf("got %d bytes and %v", packed.Len(), err)
+	}
+	results := parseSARIF(t, text).Runs[0].Results
+	says(t, *results[0].Message.Text, true, fmt.Sprintf("limits: %d more results", len(p.Edges)-len(results[1:])))
 }

@@ -1,0 +1,72 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// gravity orders the alerts of one level, for the formats that cannot hold them all.
+type gravity int
+
+// The degrees of gravity, least first.
+const (
+	gravityOther    gravity = iota
+	gravityHarmless         // rejected, but only for changes that are proven harmless
+	gravityHazard
+	gravityConditional
+	gravityStranded
+	gravityRejected
+	gravityBreaking // rejected by the API server, or rejected with a proven break
+	gravityUnknown  // it may be any of the above, and explains exit code 3
+	gravityGraph    // a defect of the graph that fails the run
+)
+
+func gravityOf(e *result.Edge, causes []*result.Finding) gravity {
+	breaks := slices.ContainsFunc(causes, func(f *result.Finding) bool { return f.Impact == result.Breaking })
+	switch {
+	case isUnknown(e.Verdict):
+		return gravityUnknown
+	case e.Verdict == result.Accepted:
+		return gravityHazard
+	case e.Verdict == result.Conditional:
+		return gravityConditional
+	case e.Harmless:
+		return gravityHarmless
+	case breaks || e.Gates.APIServer == result.Rejected:
+		return gravityBreaking
+	}
+	return gravityRejected
+}
+
+func (a alert) rank() gravity {
+	switch {
+	case a.rule == alertStranded:
+		return gravityStranded
+	case a.rule == alertProblem && a.severity == severityError:
+		return gravityGraph
+	}
+	return a.gravity
+}
+
+// gravestFirst takes alerts that are grouped by level, and orders each level:
+// what is new since the baseline first, then by gravity.
+func gravestFirst(all []alert) []alert {
+	levels := byLevel(all)
+	for _, level := range levels {
+		slices.SortStableFunc(level, func(a, b alert) int {
+			return cmp.Or(trueFirst(!a.old, !b.old), cmp.Compare(b.rank(), a.rank()))
+		})
+	}
+	return slices.Concat(levels...)
+}
+
+// countedByLevel gives "2 errors and 1 note", with a format's own words for the levels.
+func countedByLevel(all []alert, word func(severity) string) string {
+	return listed(mapped(byLevel(all), func(level []alert) string { return counted(len(level), word(level[0].severity)) }), 0)
+}
+
+func byLevel(all []alert) [][]alert {
+	return grouped(all, func(a alert) severity { return a.severity })
+}
