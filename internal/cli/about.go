@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 )
 
@@ -24,29 +23,15 @@ func (a *app) versionCommand() *cobra.Command {
 	}
 }
 
-func (a *app) completionCommand() *cobra.Command {
-	shells := []string{"bash", "zsh", "fish", "powershell"}
-	return &cobra.Command{
-		Use:   "completion SHELL",
-		Short: "Write a completion script for bash, zsh, fish or powershell",
-		Example: examples(
-			"completion bash > ~/.local/share/bash-completion/completions/catalog-audit",
-			`completion zsh > "${fpath[1]}/_catalog-audit"`,
-			"completion fish > ~/.config/fish/completions/catalog-audit.fish",
-		),
-		Args: arguments(1), ValidArgs: shells,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root := cmd.Root(); args[0] {
-			case "bash":
-				return root.GenBashCompletionV2(a.stdout, true)
-			case "zsh":
-				return root.GenZshCompletion(a.stdout)
-			case "fish":
-				return root.GenFishCompletion(a.stdout, true)
-			case "powershell":
-				return root.GenPowerShellCompletionWithDesc(a.stdout)
-			}
-			return fmt.Errorf("there is no completion for %q%s", args[0], suggest.Hint(args[0], shells))
-		},
+// addCompletion adds cobra's completion command. Left as it is, that command
+// answers a missing or mistyped shell with its help and exit code 0.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"})
+	cmd.Args = subcommandOnly
+	cmd.RunE = func(*cobra.Command, []string) error { return usageError(cmd, "completion needs SHELL") }
+	cmd.Example = examples("completion bash > ~/.local/share/bash-completion/completions/catalog-audit", "completion zsh --help")
+	for _, shell := range cmd.Commands() {
+		shell.Example = examples("completion " + shell.Name())
 	}
 }

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +28,14 @@ func (a *app) checkCommand() *cobra.Command {
 		),
 		Args: arguments(1),
 	}
+	flags, out := declareCheck(cmd)
+	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+		return audit.Check(ctx, args[0], options)
+	})
+	return cmd
+}
+
+func declareCheck(cmd *cobra.Command) (*auditFlags, *outputFlags) {
 	flags, out := newAuditFlags(cmd), declareOutput(cmd, report.Formats())
 	out.declareAll(cmd)
 	flags.declareCatalog(cmd)
@@ -39,10 +45,7 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.declareOutcome(cmd)
 	flags.declareGate(cmd)
 	flags.declareAccess(cmd)
-	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
-		return audit.Check(ctx, args[0], options)
-	})
-	return cmd
+	return flags, out
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -129,10 +132,9 @@ func (a *app) prepare(cmd *cobra.Command, flags *auditFlags, out *outputFlags) (
 		return options, nil, err
 	}
 	outputs, err := out.parse()
-	for _, o := range outputs {
-		if slices.ContainsFunc(cmd.Flags().Args(), func(arg string) bool { return sameFile(arg, o.file) }) {
-			return options, nil, fmt.Errorf("-o %s=%s would overwrite the input", o.format, o.file)
-		}
+	if err != nil {
+		return options, nil, err
 	}
-	return options, outputs, err
+	a.inputs = auditInputs(cmd, flags)
+	return options, outputs, a.refuseOverwrite(cmd.Context(), outputs)
 }

@@ -31,6 +31,7 @@ type app struct {
 	stdout, stderr io.Writer
 	bar            *progressBar // nil unless one is showing
 	exitCode       int
+	inputs         []input // what the command reads
 }
 
 // Run runs the program with the arguments after its name, and returns the exit code.
@@ -72,8 +73,9 @@ catalog, 3 nothing fails but some upgrade could not be checked.`,
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		a.checkCommand(), a.explainCommand(), a.pathCommand(), a.diffCommand(), a.changelogCommand(),
-		a.renderCommand(), a.rulesCommand(), a.cacheCommand(), a.versionCommand(), a.completionCommand(),
+		a.renderCommand(), a.rulesCommand(), a.cacheCommand(), a.versionCommand(),
 	)
+	addCompletion(root)
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
 	help.Example = examples("help check")

@@ -46,7 +46,7 @@ func (f *outputFlags) declareAll(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.all, "all", false, "fold nothing and leave nothing out of the table")
 }
 
-// parse refuses what could not be written, before any work is done.
+// parse checks every -o, so that a mistake shows before a long audit and not after.
 func (f *outputFlags) parse() ([]output, error) {
 	if len(f.given) == 0 {
 		return []output{{format: f.formats[0].Name}}, nil
@@ -77,7 +77,9 @@ func (f *outputFlags) parse() ([]output, error) {
 }
 
 func checkDestination(file string, earlier []output) error {
-	taken := slices.ContainsFunc(earlier, func(o output) bool { return filepath.Clean(o.file) == filepath.Clean(file) })
+	taken := slices.ContainsFunc(earlier, func(o output) bool {
+		return filepath.Clean(o.file) == filepath.Clean(file) || sameFile(o.file, file)
+	})
 	if file == "" && taken {
 		return errors.New("only one format can go to stdout; send the others to files, with FORMAT=FILE")
 	}
@@ -102,13 +104,14 @@ func sameFile(a, b string) bool {
 // writer writes something in one format.
 type writer func(w io.Writer, format string, style report.Style) error
 
-// emit writes every output, even if one fails. Files go first, so that a
-// closed pipe cannot cost them.
+// emit writes every output, even if one fails. Files go first, because writing
+// to a closed pipe, as in `| head`, ends the program.
 func (a *app) emit(outputs []output, all bool, write writer) error {
 	var errs []error
 	for _, o := range outputs {
 		if o.file != "" {
 			errs = append(errs, atomicfile.Write(o.file, func(w io.Writer) error { return write(w, o.format, report.Style{All: all}) }))
+			a.warnIfInCatalog(o.file)
 		}
 	}
 	for _, o := range outputs {
@@ -127,7 +130,7 @@ func (a *app) conclude(r *report.Report, outputs []output, all bool, write write
 	if err := a.emit(outputs, all, write); err != nil {
 		return err
 	}
-	// A failed step should never have an empty log.
+	// With every format sent to a file, a CI log would otherwise not say why the step failed.
 	if !slices.ContainsFunc(outputs, func(o output) bool { return o.file == "" }) {
 		edges := r.Summary.Edges
 		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional, %d accepted); see %s",

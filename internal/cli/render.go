@@ -20,9 +20,13 @@ the run that made it. Give - to read standard input.`,
 	}
 	out := declareOutput(cmd, report.Formats())
 	out.declareAll(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		outputs, err := out.parse()
 		if err != nil {
+			return err
+		}
+		a.inputs = []input{{role: "the report", name: args[0]}}
+		if err := a.refuseOverwrite(cmd.Context(), outputs); err != nil {
 			return err
 		}
 		saved, err := a.readReport(args[0])

@@ -31,6 +31,18 @@ func cutLocalTransport(source string) (transport types.ImageTransport, rest stri
 	return nil, "", false
 }
 
+// LocalPath returns the folder or file that an oci: or archive reference names.
+func LocalPath(source string) (path string, ok bool) {
+	_, location, ok := cutLocalTransport(source)
+	return localPath(location), ok
+}
+
+func localPath(location string) string {
+	volume := filepath.VolumeName(location)
+	file, _, _ := strings.Cut(location[len(volume):], ":")
+	return volume + file
+}
+
 // localStore is an OCI layout or an archive.
 type localStore struct {
 	source  types.ImageSource
@@ -48,9 +60,7 @@ func openLocal(ctx context.Context, transport types.ImageTransport, location str
 }
 
 func (s *localStore) open(ctx context.Context, transport types.ImageTransport, location string) (err error) {
-	volume := filepath.VolumeName(location)
-	file, _, _ := strings.Cut(location[len(volume):], ":")
-	file = volume + file
+	file := localPath(location)
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%q does not exist", file)
 	}

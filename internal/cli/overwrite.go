@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/input/image"
+)
+
+// input is something that a command reads, and that no output may overwrite.
+type input struct {
+	role string // how a message calls it
+	name string // as the user gave it
+	// folderReads says which files are read if the input is a folder.
+	folderReads folderReader
+	// isCatalog is set if the input may be a catalog folder, where any new file is read too.
+	isCatalog bool
+	// isBaseline is set if the input may be a saved report, which a newer one may replace.
+	isBaseline bool
+}
+
+// auditInputs lists the inputs of a command, once the config file has set its defaults.
+func auditInputs(cmd *cobra.Command, f *auditFlags) []input {
+	var inputs []input
+	add := func(role string, reads folderReader, names ...string) {
+		for _, name := range names {
+			inputs = append(inputs, input{role: role, name: name, folderReads: reads})
+		}
+	}
+	if args := cmd.Flags().Args(); cmd.Name() == "diff" {
+		add("the operand", bundleReads, args...)
+	} else {
+		inputs = append(inputs, input{role: "the catalog", name: args[0], folderReads: catalogReads, isCatalog: true})
+	}
+	inputs = append(inputs, input{role: "--baseline", name: f.options.Baseline, folderReads: catalogReads, isCatalog: true, isBaseline: true})
+	add("--bundles", bundlesRead, f.options.BundleDirs...)
+	add("--candidate", bundleReads, f.candidates...)
+	add("--extensions", extensionsRead, f.extensions...)
+	add("the config", nil, cmp.Or(f.config, config.DefaultName))
+	add("the auth file", nil, cmp.Or(f.options.AuthFile, os.Getenv("REGISTRY_AUTH_FILE")))
+	add("--cert-dir", certificatesRead, f.options.CertDir)
+	return inputs
+}
+
+// refuseOverwrite fails if an output would replace a file that the command reads.
+func (a *app) refuseOverwrite(ctx context.Context, outputs []output) error {
+	for _, o := range outputs {
+		if info, err := os.Stat(o.file); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		for _, in := range a.inputs {
+			if !a.reads(ctx, in, o.file) || in.isBaseline && a.renewsReport(in.name, o) {
+				continue
+			}
+			advice := "name another file"
+			if in.isCatalog && isFolder(in.name) {
+				advice += ", or list this one in .indexignore if it is no part of the catalog"
+			}
+			return fmt.Errorf("-o %s=%s would overwrite the input (%s %s); %s", o.format, o.file, in.role, in.name, advice)
+		}
+	}
+	return nil
+}
+
+// reads reports whether an existing file is the input, or is read as a part of it.
+func (a *app) reads(ctx context.Context, in input, file string) bool {
+	if in.name == "-" {
+		return a.isStdin(file)
+	}
+	path, folderReads := in.name, in.folderReads
+	if _, err := os.Stat(path); err != nil {
+		path, _ = image.LocalPath(in.name)
+		folderReads = layoutReads
+	}
+	if isFolder(path) {
+		return folderReads != nil && folderReads(ctx, path, file)
+	}
+	return sameFile(path, file)
+}
+
+// isStdin reports whether the shell has redirected standard input from the file.
+func (a *app) isStdin(file string) bool {
+	wrapped, _ := a.stdin.(interruptible)
+	stdin, ok := wrapped.in.(*os.File)
+	if !ok {
+		return false
+	}
+	opened, errOpened := stdin.Stat()
+	named, errNamed := os.Stat(file)
+	return errOpened == nil && errNamed == nil && os.SameFile(opened, named)
+}
+
+// renewsReport reports whether the baseline is a saved report, and the output could serve as the next.
+func (a *app) renewsReport(baseline string, o output) bool {
+	if o.format != "json" && o.format != "yaml" || isFolder(baseline) {
+		return false
+	}
+	_, err := a.readReport(o.file)
+	return err == nil
+}
+
+// warnIfInCatalog follows the writing of a new file. It only warns, because a
+// pipeline that starts from a fresh checkout never meets the file again.
+func (a *app) warnIfInCatalog(file string) {
+	for _, in := range a.inputs {
+		if in.isCatalog && isFolder(in.name) && catalogReads(context.Background(), in.name, file) {
+			a.warn(fmt.Sprintf("%s is now in the catalog folder %s, where opm and the next run will fail on it; move it, or list it in %s",
+				file, in.name, filepath.Join(in.name, ".indexignore")))
+			return
+		}
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
