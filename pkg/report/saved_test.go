@@ -3,8 +3,8 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,12 +12,13 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
-// TestSavedReportsOpenWhole reads one report of each schemaVersion, as a release
-// wrote it. Never rewrite those files: users hold ones like them.
+// TestSavedReportsOpenWhole reads two reports of each schemaVersion, as a release
+// wrote them: one from a real run, and one with a made-up value in every field.
+// Never rewrite those files: users hold ones like them.
 func TestSavedReportsOpenWhole(t *testing.T) {
-	files, _ := filepath.Glob("testdata/saved/v*.json")
-	if len(files) != report.SchemaVersion {
-		t.Fatalf("found %v, want a report of each version up to %d", files, report.SchemaVersion)
+	var files []string
+	for version := 1; version <= report.SchemaVersion; version++ {
+		files = append(files, fmt.Sprintf("testdata/saved/v%d.json", version), fmt.Sprintf("testdata/saved/v%d-every-field.json", version))
 	}
 	for _, file := range files {
 		saved, err := os.ReadFile(file)
