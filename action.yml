@@ -32,14 +32,10 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-
+    # Not actions/setup-go, which would change PATH and GOTOOLCHAIN for the rest of the caller's job.
     - id: build
       shell: bash
-      run: go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/catalog-audit/" ./cmd/catalog-audit
+      run: bash "$GITHUB_ACTION_PATH/scripts/build-action" "$GITHUB_ACTION_PATH" "$RUNNER_TEMP/catalog-audit"
 
     - id: check
       shell: bash

@@ -43,8 +43,18 @@ spec:
                   catalog-audit check "$CATALOG" "$gate" --cache-dir cache \
                     -o table -o json=tonight.json -o html=tonight.html
                   code=$?
-                  # A run that could not check everything makes a poor baseline.
-                  if [ "$code" -le 1 ]; then mv tonight.json last.json; fi
+                  # Exit codes 0 and 1 can hide bundles that were not read, whose old failures
+                  # would count as new later. Compared with its own report, and with no more
+                  # pulls, the catalog passes only if every upgrade was checked or is waived.
+                  if [ "$code" -le 1 ]; then
+                    if catalog-audit check "$CATALOG" --baseline=tonight.json --cache-dir cache \
+                      --offline >/dev/null; then
+                      mv tonight.json last.json
+                    else
+                      echo "Some upgrades could not be checked, so this report is not kept as the baseline."
+                      if [ "$code" -eq 0 ]; then code=3; fi
+                    fi
+                  fi
                   catalog-audit cache prune --cache-dir cache --older-than 30d
                   exit "$code"
               resources:

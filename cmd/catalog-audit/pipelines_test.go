@@ -95,16 +95,7 @@ func (p *pipeline) requireText(text, want string) {
 
 func TestGitHubAction(t *testing.T) {
 	p := newPipeline(t)
-	type step struct {
-		ID, Run string
-		Env     map[string]string
-	}
-	var action struct{ Runs struct{ Steps []step } }
-	check(t, yaml.Unmarshal([]byte(readFile(t, repository, "action.yml")), &action))
-	if slices.ContainsFunc(action.Runs.Steps, func(s step) bool { return strings.Contains(s.Run, "${{") }) {
-		t.Error("an expression reaches the shell directly")
-	}
-	gate := action.Runs.Steps[slices.IndexFunc(action.Runs.Steps, func(s step) bool { return s.ID == "check" })]
+	gate := actionStep(t, "check")
 	runWith := func(wantCode int, inputs map[string]string) string {
 		p.env = append(p.env, "RUNNER_TEMP="+t.TempDir(), "GITHUB_STEP_SUMMARY=summary.md", "GITHUB_OUTPUT=outputs")
 		for name, expression := range gate.Env {
@@ -148,31 +139,72 @@ func TestTektonTask(t *testing.T) {
 	p.requireText(readFile(t, p.dir, "catalog-audit.xml"), "<failure")
 }
 
+// cronJob returns the example's command, and sets it to audit a catalog of these versions.
+func (p *pipeline) cronJob(versions ...string) []string {
+	_, document, _ := bytes.Cut([]byte(readFile(p.T, repository, "examples/cronjob.yaml")), []byte("\n---\n"))
+	var job batch.CronJob
+	check(p.T, yaml.UnmarshalStrict(document, &job))
+	container := job.Spec.JobTemplate.Spec.Template.Spec.Containers[0]
+	p.env = append(p.env, container.Env[0].Name+"="+p.publish(versions...))
+	return container.Command
+}
+
+// loseImages makes the registry deny that it has these bundles.
+func (p *pipeline) loseImages(versions ...string) {
+	images := regexp.MustCompile(`sha256:\w+`).FindAllString(p.catalog(versions...)["catalog.yaml"], -1)
+	p.registry.SetFaults(registry.Faults{Missing: images})
+}
+
+func TestCronJobSavesNoFirstBaselineThatWasNotRead(t *testing.T) {
+	p := newPipeline(t)
+	night := p.cronJob("1.2.0", "1.3.0", "1.3.1")
+	for _, lost := range [][]string{{"1.2.0", "1.3.0", "1.3.1"}, {"1.3.1"}} {
+		p.loseImages(lost...)
+		p.requireText(p.run(3, night...), "not kept as the baseline")
+		if _, err := os.Stat(filepath.Join(p.dir, "last.json")); err == nil {
+			t.Fatalf("saved a baseline without %v", lost)
+		}
+	}
+
+	// An image that is gone for good can be waived.
+	const waiver = "version: 1\nwaivers: [{to: widgets.v1.3.1, reason: The image is lost.}]\n"
+	check(t, os.WriteFile(filepath.Join(p.dir, ".catalog-audit.yaml"), []byte(waiver), 0o644))
+	p.run(0, night...)
+	p.requireText(readFile(t, p.dir, "last.json"), `"bundlesRead": 2`)
+}
+
+func TestCronJobKeepsItsBaselineWhenAFailureHidesAnOutage(t *testing.T) {
+	p := newPipeline(t)
+	night := p.cronJob("1.3.1")
+	p.run(0, night...)
+	last := readFile(t, p.dir, "last.json")
+	p.publish("1.3.0", "1.3.1", "2.0.0")
+	p.loseImages("1.3.0")
+	p.requireText(p.run(1, night...), "networkId")
+	if readFile(t, p.dir, "last.json") != last {
+		t.Error("a report with an unread bundle replaced the baseline")
+	}
+}
+
 func TestCronJob(t *testing.T) {
 	p := newPipeline(t)
-	_, document, _ := bytes.Cut([]byte(readFile(t, repository, "examples/cronjob.yaml")), []byte("\n---\n"))
-	var job batch.CronJob
-	check(t, yaml.UnmarshalStrict(document, &job))
-	container := job.Spec.JobTemplate.Spec.Template.Spec.Containers[0]
-	p.env = append(p.env, container.Env[0].Name+"="+p.publish("1.2.0", "1.3.0"))
-
-	p.run(0, container.Command...)
-	p.run(0, container.Command...)
+	night := p.cronJob("1.2.0", "1.3.0")
+	p.run(0, night...)
+	p.run(0, night...)
 
 	// A night on which the new bundle cannot be pulled leaves the baseline alone.
 	last := readFile(t, p.dir, "last.json")
 	p.publish("1.2.0", "1.3.0", "2.0.0")
-	images := regexp.MustCompile(`sha256:\w+`).FindAllString(p.catalog("2.0.0")["catalog.yaml"], 1)
-	p.registry.SetFaults(registry.Faults{Missing: images})
-	p.run(3, container.Command...)
+	p.loseImages("2.0.0")
+	p.run(3, night...)
 	if readFile(t, p.dir, "last.json") != last {
 		t.Error("an incomplete report replaced the baseline")
 	}
 
 	p.registry.SetFaults(registry.Faults{})
-	p.requireText(p.run(1, container.Command...), "networkId")
+	p.requireText(p.run(1, night...), "networkId")
 	p.registry.TakeCounts()
-	p.run(0, container.Command...)
+	p.run(0, night...)
 	if pulled := p.registry.TakeCounts().Blobs; pulled > 0 {
 		t.Errorf("pulled %d layers that the volume should hold", pulled)
 	}
