@@ -54,7 +54,8 @@ func (p *pipeline) catalog(versions ...string) registry.Files {
 	text := "schema: olm.package\nname: widgets\n---\nschema: olm.channel\npackage: widgets\nname: stable\nentries:\n"
 	var blobs []byte
 	for i, version := range versions {
-		if text += "- name: widgets.v" + version + "\n"; i > 0 {
+		text += "- name: widgets.v" + version + "\n"
+		if i > 0 {
 			text += "  replaces: widgets.v" + versions[i-1] + "\n"
 		}
 		dir := repository + "/testdata/bundles/widgets.v" + version
