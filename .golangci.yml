@@ -7,6 +7,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - exhaustive
     - forbidigo
     - gochecknoinits
     - gocognit
@@ -21,6 +22,11 @@ linters:
         - (*bufio.Writer).Write
         - (*bufio.Writer).WriteByte
         - (*bufio.Writer).WriteString
+    exhaustive:
+      # A new rule or kind must be handled, or fall to a default that is safe for it.
+      check: [switch, map]
+      default-signifies-exhaustive: true
+      ignore-enum-types: '^(reflect|regexp/syntax|k8s\.io|go\.yaml\.in|github\.com/(google|operator-framework))\b'
     gocognit:
       min-complexity: 30
     nolintlint:

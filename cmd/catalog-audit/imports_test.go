@@ -9,49 +9,77 @@ import (
 
 const module = "github.com/catalog-audit/catalog-audit/"
 
-// layers is the order of docs/architecture.md. Any other package is machinery,
-// and may import only the lowest of these.
-func layers() []string {
-	return []string{
-		"cmd/catalog-audit", "internal/cli", "internal/cli/config", "pkg/audit", "internal/input/source", "internal/assess/survey", "internal/assess/policy",
-		"internal/version", "pkg/report", "pkg/bundle", "pkg/graph", "pkg/crdcheck", "internal/input/catalog", "internal/input/image",
-	}
+// packagesFromTheTop lists every package of the program, by the wings of
+// docs/architecture.md. Each may import only those after it.
+func packagesFromTheTop() []string {
+	return strings.Fields(`
+		cmd/catalog-audit
+		internal/cli internal/cli/config internal/cli/atomicfile
+		pkg/audit internal/version
+
+		pkg/report
+		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
+
+		internal/assess/policy internal/assess/advice internal/assess/survey internal/assess/history
+		pkg/graph
+
+		internal/input/source pkg/bundle internal/input/catalog
+		internal/input/manifest internal/input/manifest/crdtree internal/input/yamlblock internal/input/jsonblock internal/input/tree
+		internal/input/image internal/input/image/remote internal/input/image/verify internal/input/image/layer internal/input/image/filetree
+		internal/input/cache
+
+		pkg/crdcheck
+		internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0
+		internal/gate/rule internal/gate internal/gate/kubeversion
+
+		internal/proof/witness internal/proof/impact internal/proof/sample internal/proof/admit internal/proof/celrule internal/proof/pattern
+
+		internal/crd/schemadiff internal/crd internal/crd/schema
+
+		pkg/result
+		internal/base/memo internal/base/parallel internal/base/suggest internal/base/textfile`)
 }
 
-func layerOf(pkg string) int {
-	i := slices.IndexFunc(layers(), func(layer string) bool { return pkg == module+layer || strings.HasPrefix(pkg, module+layer+"/") })
-	if i < 0 {
-		return len(layers()) - 1
-	}
-	return i
-}
-
-func TestImportsPointDown(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", ".").Output()
+// importsByPackage leaves out the packages that only tests use.
+func importsByPackage(t *testing.T) map[string][]string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", module+"...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	ours := 0
+	imports := map[string][]string{}
 	for line := range strings.Lines(string(out)) {
 		words := strings.Fields(line)
-		pkg := words[0]
-		if !strings.HasPrefix(pkg, module) {
-			continue
-		}
-		ours++
-		for _, imported := range words[1:] {
-			dials := imported == "net" || imported == "net/http" || strings.HasPrefix(imported, "go.podman.io/")
-			switch {
-			case strings.HasPrefix(imported, module) && layerOf(imported) < layerOf(pkg):
-				t.Errorf("%s imports %s, which is above it", pkg, imported)
-			case dials && !strings.HasPrefix(pkg, module+"internal/input/image"):
-				t.Errorf("%s imports %s, but only internal/input/image may touch the network", pkg, imported)
-			case imported == "testing" || strings.HasPrefix(imported, module+"internal/testing"):
-				t.Errorf("%s imports %s, which is for tests", pkg, imported)
-			}
+		if pkg := strings.TrimPrefix(words[0], module); !strings.HasPrefix(pkg, "internal/testing/") {
+			imports[pkg] = words[1:]
 		}
 	}
-	if ours < len(layers()) {
-		t.Errorf("saw only %d of our packages", ours)
+	return imports
+}
+
+func TestImportsPointDown(t *testing.T) {
+	order, imports := packagesFromTheTop(), importsByPackage(t)
+	for _, pkg := range order {
+		if _, exists := imports[pkg]; !exists {
+			t.Errorf("%s is listed, but there is no such package", pkg)
+		}
+	}
+	for pkg, all := range imports {
+		place := slices.Index(order, pkg)
+		if place < 0 {
+			t.Errorf("%s has no place in packagesFromTheTop", pkg)
+		}
+		for _, imported := range all {
+			short, ours := strings.CutPrefix(imported, module)
+			dials := imported == "net" || imported == "net/http" || strings.HasPrefix(imported, "go.podman.io/")
+			switch {
+			case imported == "testing" || ours && strings.HasPrefix(short, "internal/testing/"):
+				t.Errorf("%s imports %s, which is for tests", pkg, imported)
+			case ours && slices.Index(order, short) < place:
+				t.Errorf("%s imports %s, which is above it", pkg, short)
+			case dials && !strings.HasPrefix(pkg, "internal/input/image"):
+				t.Errorf("%s imports %s, but only internal/input/image may touch the network", pkg, imported)
+			}
+		}
 	}
 }

@@ -39,7 +39,7 @@ type alert struct {
 	change      result.Change
 	// waivedFor holds the reasons of the waivers that excuse it.
 	waivedFor []string
-	// old marks what a gate does not judge, as it was there before.
+	// old marks what a run on a change does not count, as it was there before.
 	old bool
 	// gravity is set for an alert about an edge.
 	gravity gravity
@@ -52,7 +52,7 @@ func alerts(r *result.Report, style Style) []alert {
 	var all []alert
 	for i := range r.Packages {
 		v := viewPackage(r, &r.Packages[i])
-		for _, e := range filtered(v.edges, (*edgeView).loud) {
+		for _, e := range filtered(v.edges, (*edgeView).needsAttention) {
 			all = append(all, v.edgeAlert(r, e, style))
 		}
 		for _, same := range grouped(v.Stranded, func(s result.Stranded) result.Stranded { s.Bundle = ""; return s }) {
@@ -82,7 +82,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	a := alert{
 		severity: severityWarning, rule: alertVerdict, name: v.Name + "/" + e.From + "/" + e.To,
 		title: fmt.Sprintf("%s %s: %s", v.Name, v.hop(e.From, e.To), verdictWords(e)),
-		at:    v.locate(e.To, e.Channels...), change: e.Change, old: isGate(r) && !v.isNew(e),
+		at:    v.locate(e.To, e.Channels...), change: e.Change, old: isChange(r) && !v.isNew(e),
 	}
 	gates := v.stopped(e.Gates, true)
 	if isUnknown(e.Verdict) {
@@ -137,7 +137,7 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, bundles, s.Channel),
 		lines: []string{fmt.Sprintf("%s of %s (%s) %s no route to the head of channel %s: %s.",
 			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, why)},
-		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isGate(r) && !newlyStranded(s),
+		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isChange(r) && !newlyStranded(s),
 	}
 	if s.Fails {
 		a.severity = severityError

@@ -8,10 +8,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// isGate reports whether the run is about a change, and not about a whole catalog.
-func isGate(r *result.Report) bool { return r.Baseline != nil || len(r.Settings.Candidates) > 0 }
+// isChange reports whether the run is about a change, and not about a whole catalog.
+func isChange(r *result.Report) bool { return r.Baseline != nil || len(r.Settings.Candidates) > 0 }
 
-// isNew reports whether an edge is part of the change that a gate judges.
+// isNew reports whether an edge is part of the change that the run judges.
 func (v *packageView) isNew(e *edgeView) bool {
 	return e.Fails || e.Change == result.New || v.bundle(e.To).Candidate
 }
@@ -27,7 +27,7 @@ func newCauses(e *edgeView) []*result.Finding {
 	return causes
 }
 
-// changeTotals sorts a gate's edges by how they compare with the baseline.
+// changeTotals sorts a change's edges by how they compare with the baseline.
 type changeTotals struct {
 	fresh, fixed, rest  result.Counts
 	stranded, withdrawn int
@@ -69,7 +69,7 @@ func (t changeTotals) restWords(r *result.Report) string {
 	return joined(" ", when(t.rest.Total > 0, lead+counted(t.rest.Total, "upgrade")+" ("+byVerdict(t.rest)+")."),
 		when(same > 0, counted(same, "package")+agree(same, " is", " are")+" as in the baseline, and "+agree(same, "was", "were")+" not read."))
 }
-func gateTitle(r *result.Report) string {
+func changeTitle(r *result.Report) string {
 	if len(r.Settings.Candidates) > 0 {
 		return agree(len(r.Settings.Candidates), "Candidate ", "Candidates ") + listed(r.Settings.Candidates, 3)
 	}
@@ -84,9 +84,9 @@ func changedPackages(views []*packageView) []*packageView {
 		return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, newlyStranded) ||
 			slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
 	})
-	loud := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).loud) }
+	notable := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).needsAttention) }
 	slices.SortStableFunc(changed, func(a, b *packageView) int {
-		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(loud(a), loud(b)))
+		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(notable(a), notable(b)))
 	})
 	return changed
 }

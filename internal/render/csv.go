@@ -20,13 +20,13 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 	for i := range r.Packages {
 		v := viewPackage(r, &r.Packages[i])
 		for _, e := range v.edges {
-			breaking := filtered(e.reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
+			breaking := filtered(e.meaning.Reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
 			row := mapped([]string{
 				v.Name, e.From, e.To, v.bundle(e.From).Version, v.bundle(e.To).Version, strings.Join(e.Channels, " "), strings.Join(e.Via, " "),
 				string(e.Verdict), string(e.Gates.Preflight), string(e.Gates.APIServer), string(e.Gates.OLMv0),
 				strconv.FormatBool(e.Fails), strconv.FormatBool(e.Waived), strconv.FormatBool(e.Harmless), string(e.Change), string(e.Was),
-				strconv.Itoa(len(e.reasons)), strconv.Itoa(len(breaking)),
-				strings.Join(v.rulesOf(e.reasons), " "), strings.Join(v.rulesOf(e.hazards), " "), e.Error,
+				strconv.Itoa(len(e.meaning.Reasons)), strconv.Itoa(len(breaking)),
+				strings.Join(v.rulesOf(e.meaning.Reasons), " "), strings.Join(v.rulesOf(e.meaning.Hazards), " "), e.Error,
 			}, plaintext.Cell)
 			row[0] = plaintext.LogLine(row[0])
 			rows = append(rows, row)

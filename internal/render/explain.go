@@ -18,8 +18,8 @@ import (
 
 // How many findings of each kind are told in full without --all.
 const (
-	reasonsInFull    = 8
-	bystandersInFull = 3
+	reasonsInFull = 8
+	notesInFull   = 3
 )
 
 // Explanation explains one edge in full. The report must hold one package, with
@@ -49,16 +49,16 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 	}
 	t.gateTable(v, e)
 
-	others, numbered := v.bystanders(e), 0
+	others, numbered := e.meaning.Notes, 0
 	for _, part := range []struct {
 		title    string
 		findings []*result.Finding
 		inFull   int
 	}{
-		{"What stops it", e.reasons, reasonsInFull},
-		{"Hazards, which no gate stops", e.causes()[len(e.reasons):], shownItems},
-		{"Findings at gates that do not count here", filtered(others, func(f *result.Finding) bool { return !isNote(f) }), bystandersInFull},
-		{"Notes", filtered(others, isNote), bystandersInFull},
+		{"What stops it", e.meaning.Reasons, reasonsInFull},
+		{"Hazards, which no gate stops", e.causes()[len(e.meaning.Reasons):], shownItems},
+		{"Findings at gates that do not count here", filtered(others, func(f *result.Finding) bool { return !stopsNoGate(f) }), notesInFull},
+		{"Notes", filtered(others, stopsNoGate), notesInFull},
 	} {
 		if len(part.findings) == 0 {
 			continue
@@ -73,7 +73,7 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 		t.otherFindings(rest)
 	}
 	t.whyAndFix()
-	t.preflightSwitch(v, e)
+	t.preflightSwitch(e)
 	t.waiverFor(v, e)
 }
 
@@ -116,15 +116,14 @@ func verdictMeaning(e *edgeView) string {
 }
 
 func (t *terminal) gateTable(v *packageView, e *edgeView) {
-	about := [3]string{"OLM v1's CRD upgrade safety check", "Kubernetes, under either OLM", "classic OLM"}
 	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: 1}}}
-	for i, g := range v.gates(e.Gates) {
+	for _, gate := range result.AllGates() {
 		counts := "yes"
-		if !g.counts {
-			counts = "no" + when(i == 0 && !v.v0, ", switched off")
+		if !e.meaning.Counting.Has(gate) {
+			counts = "no" + when(gate == result.Preflight && v.switchedOff(), ", switched off")
 		}
-		verdict := cmp.Or(g.verdict, result.Unknown)
-		table.Add(textCell(g.key), screen.Cell{Text: string(verdict), Tone: verdictTone(verdict)}, textCell(counts), textCell(about[i]))
+		verdict := cmp.Or(e.Gates.At(gate), result.Unknown)
+		table.Add(textCell(string(gate)), screen.Cell{Text: string(verdict), Tone: verdictTone(verdict)}, textCell(counts), textCell(gateNames[gate].who))
 	}
 	t.Gap()
 	t.Table(table)
@@ -137,14 +136,13 @@ func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding,
 	t.Gap()
 	t.Field(0, label, screen.Bold, joined(" ", subjectTitle(f), f.Path))
 	t.Say(indent, screen.Plain, "%s", f.Message)
-	gates := onEdge(f.Gates, e.Gates)
-	idle := v.stopped(gates, false)
+	uncounted := v.stopped(f.Gates, false)
 	showValues := len(f.Old)+len(f.New) > 0 && (f.Keyword != "" || !valuesTold(f))
 	for _, field := range [][2]string{
 		{"Old", when(showValues, valueWords(f.Old))},
 		{"New", when(showValues, valueWords(f.New))},
 		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
-		{"Gates", joined("; ", v.stopped(gates, true), when(idle != "", idle+" (does not count)"))},
+		{"Gates", joined("; ", v.stopped(f.Gates, true), when(uncounted != "", uncounted+" (does not count)"))},
 		{"Impact", impactWords(f.Impact)},
 		{"Detail", strings.Join(mapped(f.Detail, sentence), " ")},
 		{"Rule", f.Rule + ", finding " + f.ID + when(slices.Contains(e.NewFindings, f.ID), ", new since the baseline")},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -20,8 +22,8 @@ func (t *terminal) whyAndFix() {
 }
 
 // preflightSwitch says whether turning OLM v1's check off is a way through, and at what cost.
-func (t *terminal) preflightSwitch(v *packageView, e *edgeView) {
-	if !v.preflightCounts() || e.Gates.Preflight != result.Rejected {
+func (t *terminal) preflightSwitch(e *edgeView) {
+	if !e.meaning.Counting.Has(result.Preflight) || e.Gates.Preflight != result.Rejected {
 		return
 	}
 	t.Heading("Switching the preflight off")
@@ -35,11 +37,11 @@ func (t *terminal) preflightSwitch(v *packageView, e *edgeView) {
 	} else {
 		t.Say(2, screen.Plain, "%s", switchCost(e))
 	}
-	if stops(e.Gates.APIServer) {
+	if e.Gates.APIServer.Stops() {
 		t.Say(2, screen.Yellow, "The API server's verdict would still be %s.", e.Gates.APIServer)
 	}
 	if e.hasHazard() {
-		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(e.hazards), "hazard", "hazards"))
+		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(e.meaning.Hazards), "hazard", "hazards"))
 	}
 	if e.Harmless {
 		t.snippet("spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")
@@ -49,7 +51,7 @@ func (t *terminal) preflightSwitch(v *packageView, e *edgeView) {
 func switchCost(e *edgeView) string {
 	outcomes, unproven := map[result.WitnessOutcome]int{}, 0
 	// What the API server refuses does not go through either way.
-	for _, f := range filtered(e.reasons, func(f *result.Finding) bool { return !stops(f.Gates.APIServer) }) {
+	for _, f := range filtered(e.meaning.Reasons, func(f *result.Finding) bool { return !f.Gates.APIServer.Stops() }) {
 		if f.Witness != nil {
 			outcomes[f.Witness.Outcome]++
 		} else if f.Impact != result.Harmless {
@@ -74,12 +76,12 @@ func (t *terminal) waiverFor(v *packageView, e *edgeView) {
 		"Save this as .catalog-audit.yaml, or add its entry to the waivers there:")
 	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n",
 		jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To))
-	if len(e.reasons) == 1 {
-		yaml += "    finding: " + jsonfmt.Quote(e.reasons[0].ID) + "\n"
+	if toWaive := sets.New(e.meaning.Reasons...).Insert(e.meaning.Failing(t.r.Settings.FailOn)...); toWaive.Len() == 1 {
+		yaml += "    finding: " + jsonfmt.Quote(toWaive.UnsortedList()[0].ID) + "\n"
 	} else {
 		yaml += "    # Add crd, path, rule or finding to waive only part of it.\n"
 	}
-	reason := "Known " + listed(v.rulesOf(e.reasons), 2)
+	reason := "Known " + listed(v.rulesOf(e.meaning.Reasons), 2)
 	if e.Harmless {
 		reason = "Only harmless changes"
 	}

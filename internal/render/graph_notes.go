@@ -6,48 +6,48 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// blockade is a bundle and the edge in its way.
-type blockade struct {
+// stuckBundle is a bundle and the edge in its way.
+type stuckBundle struct {
 	bundle string
 	by     result.Hop
 }
 
-func strandedAt(s result.Stranded) blockade { return blockade{s.Bundle, s.BlockedBy} }
+func strandedAt(s result.Stranded) stuckBundle { return stuckBundle{s.Bundle, s.BlockedBy} }
 
-func detourAt(d result.Detour) blockade { return blockade{d.Bundle, d.BlockedBy} }
+func detourAt(d result.Detour) stuckBundle { return stuckBundle{d.Bundle, d.BlockedBy} }
 
 // strandedGroup is channels that strand the same bundles in the same way.
 type strandedGroup struct {
-	channels  []string
-	blockades []blockade
+	channels []string
+	stuck    []stuckBundle
 }
 
 func strandedByChannels(stranded []result.Stranded) []strandedGroup {
 	var groups []strandedGroup
 	for _, same := range grouped(stranded, func(s result.Stranded) string { return s.Channel }) {
-		blockades := mapped(same, strandedAt)
-		i := slices.IndexFunc(groups, func(g strandedGroup) bool { return slices.Equal(g.blockades, blockades) })
+		stuck := mapped(same, strandedAt)
+		i := slices.IndexFunc(groups, func(g strandedGroup) bool { return slices.Equal(g.stuck, stuck) })
 		if i < 0 {
-			i, groups = len(groups), append(groups, strandedGroup{blockades: blockades})
+			i, groups = len(groups), append(groups, strandedGroup{stuck: stuck})
 		}
 		groups[i].channels = append(groups[i].channels, same[0].Channel)
 	}
 	return groups
 }
 
-// blockadeLines words the bundles, grouped by the target that they cannot reach, latest first.
-func (v *packageView) blockadeLines(blockades []blockade, style Style) []string {
-	groups := grouped(blockades, func(b blockade) string { return b.by.To })
+// stuckLines words the bundles, grouped by the target that they cannot reach, latest first.
+func (v *packageView) stuckLines(stuck []stuckBundle, style Style) []string {
+	groups := grouped(stuck, func(b stuckBundle) string { return b.by.To })
 	slices.Reverse(groups)
-	return mapped(groups, func(group []blockade) string {
+	return mapped(groups, func(group []stuckBundle) string {
 		by := group[0].by
 		why := "blocked at " + v.hop(by.From, by.To)
 		if by == (result.Hop{}) {
 			why = "no upgrade leads on to the head"
-		} else if slices.ContainsFunc(group, func(b blockade) bool { return b.by != by }) {
+		} else if slices.ContainsFunc(group, func(b stuckBundle) bool { return b.by != by }) {
 			why = "blocked on the way into " + v.label(by.To)
 		}
-		return v.bundleWords(mapped(group, func(b blockade) string { return b.bundle }), style) + ": " + why
+		return v.bundleWords(mapped(group, func(b stuckBundle) string { return b.bundle }), style) + ": " + why
 	})
 }
 

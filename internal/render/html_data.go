@@ -79,6 +79,7 @@ func htmlSplit(p *result.Package, olm string) (htmlRow, htmlPackage, error) {
 	row := htmlRowOf(p)
 	var sets htmlTable[[]int]
 	var groups htmlTable[htmlGroup]
+	v1, v0 := result.Platform{OLM: "v1", PreflightOff: p.PreflightOff}.Interpreter(p.Findings), result.Platform{OLM: "v0"}.Interpreter(p.Findings)
 	for _, edge := range p.Edges {
 		all, err := htmlPositions(edge.Findings, positions)
 		if err != nil {
@@ -88,7 +89,7 @@ func htmlSplit(p *result.Package, olm string) (htmlRow, htmlPackage, error) {
 		if err != nil {
 			return row, data, fmt.Errorf("new on the edge from %q to %q: %w", edge.From, edge.To, err)
 		}
-		group := groups.index(htmlGroupOf(p, &edge, all, olm))
+		group := groups.index(htmlGroupOf(&edge, v1.Meaning(&edge), v0.Meaning(&edge), olm))
 		groups.values[group].Edges++
 		data.Edges = append(data.Edges, htmlEdge{
 			Edge: edge, Group: group,
@@ -120,7 +121,7 @@ func htmlRowOf(p *result.Package) htmlRow {
 }
 
 func htmlFindingOf(f result.Finding) htmlFinding {
-	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), Note: isNote(&f)}
+	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), Note: stopsNoGate(&f) && !f.Hazard}
 	if w := f.Witness; w != nil {
 		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update)}
 	}

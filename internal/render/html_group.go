@@ -28,48 +28,25 @@ type htmlJudgment struct {
 	Rules []string `json:"rules,omitempty"`
 }
 
-// htmlGroupOf describes an edge, given its findings as indexes and the audit's OLM.
-func htmlGroupOf(p *result.Package, edge *result.Edge, findings []int, olm string) htmlGroup {
-	group := htmlGroup{
-		V1: htmlJudge(p, edge, findings, judge{preflightOff: p.PreflightOff}), V0: htmlJudge(p, edge, findings, judge{v0: true}),
-		Change: edge.Change, Fails: edge.Fails, Harmless: edge.Harmless, Via: edge.Via,
-	}
+// htmlGroupOf describes an edge, given its meaning under each OLM and the audit's OLM.
+func htmlGroupOf(edge *result.Edge, v1, v0 result.Meaning, olm string) htmlGroup {
+	group := htmlGroup{V1: htmlJudgmentOf(v1), V0: htmlJudgmentOf(v0), Change: edge.Change, Fails: edge.Fails, Harmless: edge.Harmless, Via: edge.Via}
 	// The audit has the last word on the OLM that it ran for.
 	if olm == "v0" {
-		group.V0.Verdict = htmlKnown(edge.Verdict)
+		group.V0.Verdict = edge.Verdict.Known()
 	} else {
-		group.V1.Verdict = htmlKnown(edge.Verdict)
+		group.V1.Verdict = edge.Verdict.Known()
 	}
-	for _, i := range findings {
-		f := &p.Findings[i]
+	for _, f := range v1.Findings {
 		group.Breaking = group.Breaking || f.Impact == result.Breaking
-		group.Unproven = group.Unproven || f.Impact == result.Unproven && !isNote(f)
+		group.Unproven = group.Unproven || f.Impact == result.Unproven
 		group.Hazard = group.Hazard || f.Hazard
 	}
 	return group
 }
 
-func htmlJudge(p *result.Package, edge *result.Edge, findings []int, j judge) htmlJudgment {
-	var judgment htmlJudgment
-	for _, gate := range j.gates(edge.Gates) {
-		if gate.counts {
-			judgment.Verdict = result.Worst(judgment.Verdict, htmlKnown(gate.verdict))
-		}
-	}
-	for _, i := range findings {
-		f := &p.Findings[i]
-		if j.verdict(onEdge(f.Gates, edge.Gates)) == result.Rejected && !slices.Contains(judgment.Rules, f.Rule) {
-			judgment.Rules = append(judgment.Rules, f.Rule)
-		}
-	}
-	slices.Sort(judgment.Rules)
-	return judgment
-}
-
-// htmlKnown makes a missing or unfamiliar verdict unknown, so it never reads as accepted.
-func htmlKnown(v result.Verdict) result.Verdict {
-	if isUnknown(v) {
-		return result.Unknown
-	}
-	return v
+func htmlJudgmentOf(m result.Meaning) htmlJudgment {
+	rules := mapped(m.Failing(result.FailOnRejected), func(f *result.Finding) string { return f.Rule })
+	slices.Sort(rules)
+	return htmlJudgment{Verdict: m.Verdict, Rules: slices.Compact(rules)}
 }

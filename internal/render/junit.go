@@ -68,7 +68,7 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 	suite := junitSuite{junitTotals: junitTotals{Name: plaintext.Line(v.Name)}}
 	for _, e := range v.edges {
 		a := alert{at: v.locate(e.To, e.Channels...)}
-		if e.loud() {
+		if e.needsAttention() {
 			a = v.edgeAlert(r, e, style)
 		}
 		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Verdict.WorseThan(result.Conditional) || isUnknown(e.Verdict))

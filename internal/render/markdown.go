@@ -34,9 +34,9 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	word, reason := outcomeWords(r)
 	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s\n\n**%s**\n\n", word, c.prose(capitalized(reason))))
 	var detailed []*packageView
-	if isGate(r) {
+	if isChange(r) {
 		detailed = changedPackages(views)
-		c.add("the summary", c.prose(gateTitle(r)+": "+sentence(totalChanges(views).headline())+" "+scopeWords(r))+"\n\n")
+		c.add("the summary", c.prose(changeTitle(r)+": "+sentence(totalChanges(views).headline())+" "+scopeWords(r))+"\n\n")
 	} else {
 		views = worstPackagesFirst(views)
 		detailed = filtered(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
@@ -47,7 +47,7 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	closing.closing(views)
 	omitted := 0
 	for i, v := range detailed {
-		if omitted > 0 || !c.fits(closing.Len(), c.packageBlock(v, i == 0 && (len(detailed) == 1 || isGate(r)))) {
+		if omitted > 0 || !c.fits(closing.Len(), c.packageBlock(v, i == 0 && (len(detailed) == 1 || isChange(r)))) {
 			omitted++
 		}
 	}
@@ -108,8 +108,8 @@ func folded(summaryHTML, body string, open bool) string {
 	return "<details" + when(open, " open") + "><summary>" + summaryHTML + "</summary>\n\n" + body + "</details>\n\n"
 }
 
-// overview takes the views worst first, so that the loud ones lead.
-func (c *comment) overview(views, loud []*packageView) {
+// overview takes the views worst first, so that the notable ones lead.
+func (c *comment) overview(views, notable []*packageView) {
 	summary := c.prose(sentence(headline(c.r.Summary.Edges)) + " " + scopeWords(c.r))
 	if c.r.Catalog.Source != "" {
 		summary = "In " + plaintext.Code(c.cut(c.r.Catalog.Source)) + ", " + summary
@@ -117,10 +117,10 @@ func (c *comment) overview(views, loud []*packageView) {
 		summary = capitalized(summary)
 	}
 	c.add("the summary", summary+"\n\n"+when(c.r.Summary.Edges.Total > 1, bullets("", totalLines(c.r, views), 0)))
-	if len(views) < 2 || len(loud) == 0 {
+	if len(views) < 2 || len(notable) == 0 {
 		return
 	}
-	shown, _ := firstOf(loud, c.style.limit(commentPackages))
+	shown, _ := firstOf(notable, c.style.limit(commentPackages))
 	table := markdownRow("Package", "Rejected", "Unknown", "Conditional", "Accepted", "Stranded", "Main cause") + "|---|--:|--:|--:|--:|--:|---|\n"
 	for _, v := range shown {
 		table += markdownRow(c.cell(v.Name), number(v.counts.Rejected), number(v.counts.Unknown), number(v.counts.Conditional),
@@ -136,7 +136,7 @@ func (c *comment) overview(views, loud []*packageView) {
 }
 
 func (c *comment) closing(views []*packageView) {
-	if isGate(c.r) {
+	if isChange(c.r) {
 		c.add("what was fixed", c.list("Fixed", fixedLines(views, c.style), shownItems)+
 			c.list("No longer offered, and failed in the baseline", withdrawnLines(views, c.style), shownItems)+
 			c.list("Pruned from the catalog, but judged", prunedLines(views, c.style), shownItems))
@@ -154,17 +154,17 @@ func (c *comment) closing(views []*packageView) {
 
 func (c *comment) packageBlock(v *packageView, open bool) string {
 	edges, stranded, pick, title := v.edges, v.Stranded, (*edgeView).causes, headline(v.counts)
-	if isGate(c.r) {
+	if isChange(c.r) {
 		edges, stranded, pick = v.newEdges(), filtered(stranded, newlyStranded), newCauses
 		title = totalChanges([]*packageView{v}).headline()
 	}
 	var strandedLines []string
 	for _, group := range strandedByChannels(stranded) {
-		for _, line := range v.blockadeLines(group.blockades, c.style) {
+		for _, line := range v.stuckLines(group.stuck, c.style) {
 			strandedLines = append(strandedLines, "In "+channelWords(group.channels)+", "+line)
 		}
 	}
-	body := when(v.PreflightOff && !v.v0, "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) +
+	body := when(v.switchedOff(), "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) +
 		c.list("Advice", mapped(v.Advice, func(a result.RangeAdvice) string { return v.adviceWords(a) + when(a.Widest != "", " '"+a.Widest+"'") }), shownItems) +
 		c.list("Stranded, with no route to the head", strandedLines, shownItems) +
 		c.list("Problems in the upgrade graph", v.problemLines(c.style), shownItems) +

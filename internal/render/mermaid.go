@@ -64,7 +64,7 @@ func (v *packageView) flowchart(w *bufio.Writer, edges []*edgeView) {
 		if v.isChosen(e, "") {
 			arrow = "==>"
 		}
-		fmt.Fprintf(w, "  b%d %s%s b%d\n", id[e.From], arrow, when(e.loud(), "|"+plaintext.Mermaid(verdictWords(e))+"|"), id[e.To])
+		fmt.Fprintf(w, "  b%d %s%s b%d\n", id[e.From], arrow, when(e.needsAttention(), "|"+plaintext.Mermaid(verdictWords(e))+"|"), id[e.To])
 		lines[e.Verdict] = append(lines[e.Verdict], strconv.Itoa(i))
 	}
 	for _, paint := range []struct {

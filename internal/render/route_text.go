@@ -116,15 +116,12 @@ func (t *terminal) steps(r result.Route) {
 }
 
 func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {
-	t.Heading("%s%s -> %s is %s%s", lead, step.From, step.To, step.Verdict, when(!stops(step.Verdict), ", with a hazard"))
-	j := judge{v0: r.OLM == "v0"}
-	findings := filtered(mapped(step.Findings, func(f result.Finding) *result.Finding { return &f }), func(f *result.Finding) bool {
-		return f.Hazard || stops(step.Verdict) && j.isReason(f, f.Gates)
-	})
+	t.Heading("%s%s -> %s is %s%s", lead, step.From, step.To, step.Verdict, when(!step.Verdict.Stops(), ", with a hazard"))
+	findings := mapped(step.Findings, func(f result.Finding) *result.Finding { return &f })
 	if step.Error != "" {
 		t.Item(2, screen.Plain, "%s", step.Error)
 	}
-	shown, rest := j.choose(usesOf(findings), t.style.limit(shownItems))
+	shown, rest := ranking{result.Platform{OLM: r.OLM}.Counting()}.choose(usesOf(findings), t.style.limit(shownItems))
 	t.findingsInBrief(shown)
 	t.findingsLeftOut(rest)
 	if step.Harmless {

@@ -42,7 +42,7 @@ func Table(w *bufio.Writer, r *result.Report, style Style) error {
 	case r.Catalog.Kind == result.FromPair && len(views) == 1 && len(views[0].edges) == 1:
 		t.edgeInFull(views[0], views[0].edges[0])
 		t.waivers()
-	case isGate(r):
+	case isChange(r):
 		t.changes(views)
 	default:
 		t.audit(views)
@@ -172,12 +172,12 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 		return
 	}
 	t.Heading("To see more, run these with the same flags")
-	if !t.detailed(views) && !isGate(t.r) {
+	if !t.detailed(views) && !isChange(t.r) {
 		t.Verbatim(2, screen.Cyan, command(t.r, "check", []string{"--package", worstView.Name}))
 	}
 	t.Verbatim(2, screen.Cyan, command(t.r, "explain", nil, worst.From, worst.To))
 	blocked := slices.Concat(mapped(worstView.Stranded, strandedAt), mapped(worstView.Detours, detourAt))
-	if slices.ContainsFunc(blocked, func(b blockade) bool { return b.bundle == worst.From }) {
+	if slices.ContainsFunc(blocked, func(b stuckBundle) bool { return b.bundle == worst.From }) {
 		t.Verbatim(2, screen.Cyan, command(t.r, "path", nil, worst.From))
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// changes writes a gate's report: what is new, what is fixed, and the rest as counts.
+// changes writes the report on a change: what is new, what is fixed, and the rest as counts.
 func (t *terminal) changes(views []*packageView) {
 	totals := totalChanges(views)
-	t.Heading("%s: %s", gateTitle(t.r), totals.headline())
+	t.Heading("%s: %s", changeTitle(t.r), totals.headline())
 	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
 	changed := changedPackages(views)
 	detailed, rest := firstOf(changed, t.style.limit(detailedPackages))
@@ -55,7 +55,7 @@ func (t *terminal) newInPackage(v *packageView) {
 	t.edgeList(v, edges, "", &marks)
 	t.legend(marks)
 	for _, group := range strandedByChannels(filtered(v.Stranded, newlyStranded)) {
-		t.blockades(v, counted(len(group.blockades), "bundle")+" newly stranded, with no route to the head of "+channelWords(group.channels)+":", screen.Red, group.blockades)
+		t.stuckBundles(v, counted(len(group.stuck), "bundle")+" newly stranded, with no route to the head of "+channelWords(group.channels)+":", screen.Red, group.stuck)
 	}
 	for _, advice := range v.Advice {
 		t.Gap()

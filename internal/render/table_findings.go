@@ -59,22 +59,22 @@ func (t *terminal) finding(v *packageView, use *findingUse) {
 		t.Field(6, "value:", screen.Plain, valueWords(use.Old)+" -> "+valueWords(use.New))
 	}
 	tone := screen.Yellow
-	if v.verdict(use.gates()) == result.Rejected && use.Impact != result.Harmless {
+	if v.counting.Verdict(use.Gates) == result.Rejected && use.Impact != result.Harmless {
 		tone = screen.Red
 	}
 	t.Field(6, use.Rule+":", tone, cmp.Or(v.effect(use), "does not count"))
 	t.Field(6, "on:", screen.Plain, v.edgeWords(use.edges, t.style))
 }
 
-// asides tells, quietly, of what decides no verdict.
-func (t *terminal) asides(v *packageView) {
-	rest := v.uses(v.edges, v.bystanders)
+// notes tells, quietly, of what decides no verdict.
+func (t *terminal) notes(v *packageView) {
+	rest := v.uses(v.edges, notesOf)
 	var lines []string
-	if idle := filtered(rest, func(u *findingUse) bool { return !isNote(u.Finding) && !v.isReason(u.Finding, u.Gates) }); len(idle) > 0 {
-		lines = append(lines, v.idleLines(idle, t.style)...)
+	if uncounted := filtered(rest, func(u *findingUse) bool { return !stopsNoGate(u.Finding) }); len(uncounted) > 0 {
+		lines = append(lines, v.uncountedLines(uncounted, t.style)...)
 	}
-	notes := filtered(rest, func(u *findingUse) bool { return isNote(u.Finding) })
-	for _, same := range grouped(notes, func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
+	plain := filtered(rest, func(u *findingUse) bool { return stopsNoGate(u.Finding) })
+	for _, same := range grouped(plain, func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
 		var targets []string
 		for _, use := range same {
 			targets = append(targets, targetsOf(use.edges)...)
@@ -95,19 +95,18 @@ func (t *terminal) asides(v *packageView) {
 	}
 }
 
-// idleLines tells of findings that stop only gates that do not count.
-func (v *packageView) idleLines(idle []*findingUse, style Style) []string {
+// uncountedLines tells of findings that stop only gates that do not count.
+func (v *packageView) uncountedLines(uncounted []*findingUse, style Style) []string {
 	if style.All {
-		return mapped(idle, func(u *findingUse) string {
+		return mapped(uncounted, func(u *findingUse) string {
 			return fmt.Sprintf("Does not count here, but %s: %s, on %s", v.stopped(u.Gates, false), findingLine(u.Finding), v.edgeWords(u.edges, style))
 		})
 	}
 	var worst result.Gates
-	for _, use := range idle {
+	for _, use := range uncounted {
 		worst = worst.Merge(use.Gates)
 	}
-	gates := v.gates(worst)
-	names := mapped(filtered(gates[:], func(g gate) bool { return stops(g.verdict) }), func(g gate) string { return g.name })
-	return []string{fmt.Sprintf("%s %s only to %s, which %s not count here (%s). --all shows %s.", counted(len(idle), "finding"),
-		agree(len(idle), "matters", "matter"), listed(names, 0), agree(len(names), "does", "do"), ruleCounts(idle), agree(len(idle), "it", "them"))}
+	names := mapped(filtered(result.AllGates(), func(gate result.Gate) bool { return worst.At(gate).Stops() }), gateName)
+	return []string{fmt.Sprintf("%s %s only to %s, which %s not count here (%s). --all shows %s.", counted(len(uncounted), "finding"),
+		agree(len(uncounted), "matters", "matter"), listed(names, 0), agree(len(names), "does", "do"), ruleCounts(uncounted), agree(len(uncounted), "it", "them"))}
 }

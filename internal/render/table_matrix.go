@@ -69,7 +69,7 @@ func (t *terminal) matrix(v *packageView, c channelView, marks *legend) {
 func (v *packageView) grid(c channelView, sources, targets []string, marks *legend) *screen.Table {
 	byHop := map[result.Hop]*edgeView{}
 	for _, e := range c.edges {
-		byHop[result.Hop{e.From, e.To}] = e
+		byHop[result.Hop{From: e.From, To: e.To}] = e
 	}
 	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{{Title: `from \ to`}}}
 	for _, to := range targets {
@@ -79,7 +79,7 @@ func (v *packageView) grid(c channelView, sources, targets []string, marks *lege
 		row := append(make([]screen.Cell, 0, 1+len(targets)), textCell(v.label(from)))
 		for _, to := range targets {
 			var cell screen.Cell
-			if e := byHop[result.Hop{from, to}]; e != nil {
+			if e := byHop[result.Hop{From: from, To: to}]; e != nil {
 				cell = marks.mark(e, v.isChosen(e, c.Name))
 			}
 			row = append(row, cell)

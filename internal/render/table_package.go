@@ -35,11 +35,16 @@ func (v *packageView) channelViews() []channelView {
 	return channels
 }
 
+// switchedOff reports whether the preflight would count, but for its switch.
+func (v *packageView) switchedOff() bool {
+	return v.PreflightOff && result.Platform{OLM: v.platform.OLM}.Counting().Has(result.Preflight)
+}
+
 func (t *terminal) packageNotices(v *packageView) {
 	if v.Deprecation != "" {
 		t.Item(0, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
 	}
-	if v.PreflightOff && !v.v0 {
+	if v.switchedOff() {
 		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts.")
 	}
 }
@@ -57,7 +62,7 @@ func (t *terminal) packageInFull(v *packageView) {
 	t.section("Deprecated bundles", v.deprecatedBundleLines(t.style))
 	t.problems([]*packageView{v})
 	t.findings(v, v.uses(v.edges, (*edgeView).causes))
-	t.asides(v)
+	t.notes(v)
 }
 
 func (t *terminal) channel(v *packageView, c channelView, earlier []channelView, marks *legend) {
@@ -81,15 +86,15 @@ func (t *terminal) channel(v *packageView, c channelView, earlier []channelView,
 	t.Say(2, screen.Plain, "%s", countWords(c.counts))
 	t.Gap()
 	t.matrix(v, c, marks)
-	t.blockades(v, counted(len(stranded), "bundle")+" stranded, with no route to the head:", screen.Red, stranded)
-	t.blockades(v, counted(len(detours), "bundle")+" can reach the head only by pinning versions, as OLM's own choice is rejected:", screen.Yellow, detours)
+	t.stuckBundles(v, counted(len(stranded), "bundle")+" stranded, with no route to the head:", screen.Red, stranded)
+	t.stuckBundles(v, counted(len(detours), "bundle")+" can reach the head only by pinning versions, as OLM's own choice is rejected:", screen.Yellow, detours)
 }
 
-func (t *terminal) blockades(v *packageView, title string, tone screen.Tone, blockades []blockade) {
-	if len(blockades) > 0 {
+func (t *terminal) stuckBundles(v *packageView, title string, tone screen.Tone, stuck []stuckBundle) {
+	if len(stuck) > 0 {
 		t.Gap()
 		t.Say(2, tone, "%s", title)
-		t.items(4, v.blockadeLines(blockades, t.style))
+		t.items(4, v.stuckLines(stuck, t.style))
 	}
 }
 

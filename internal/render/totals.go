@@ -55,22 +55,24 @@ func ruleTotals(views []*packageView, pick func(*edgeView) []*result.Finding) []
 	return totals
 }
 
-func reasonsOf(e *edgeView) []*result.Finding { return e.reasons }
+func reasonsOf(e *edgeView) []*result.Finding { return e.meaning.Reasons }
 
-func hazardsOf(e *edgeView) []*result.Finding { return e.hazards }
+func notesOf(e *edgeView) []*result.Finding { return e.meaning.Notes }
+
+func hazardsOf(e *edgeView) []*result.Finding { return e.meaning.Hazards }
 
 // mainCause names the rule that most often leads the package's worst edges.
 func (v *packageView) mainCause() string {
-	loud := filtered(v.edges, (*edgeView).loud)
-	worst := result.Worst(mapped(loud, func(e *edgeView) result.Verdict { return e.Verdict })...)
+	notable := filtered(v.edges, (*edgeView).needsAttention)
+	worst := result.Worst(mapped(notable, func(e *edgeView) result.Verdict { return e.Verdict })...)
 	var leaders []*result.Finding
-	for _, e := range loud {
+	for _, e := range notable {
 		if e.Verdict == worst {
 			leaders = append(leaders, v.gravest(e.why(), 1)...)
 		}
 	}
 	switch {
-	case len(loud) > 0 && isUnknown(worst):
+	case len(notable) > 0 && isUnknown(worst):
 		return "not checked"
 	case len(leaders) > 0:
 		byRule := grouped(leaders, func(f *result.Finding) string { return f.Rule })
@@ -83,17 +85,17 @@ func (v *packageView) mainCause() string {
 
 // unlistedWords totals the packages that a list leaves out.
 func unlistedWords(views []*packageView) string {
-	var loud, rejected, accepted, empty int
+	var notable, rejected, accepted, empty int
 	for _, v := range views {
 		switch {
 		case !v.quiet():
-			loud, rejected = loud+1, rejected+v.counts.Rejected
+			notable, rejected = notable+1, rejected+v.counts.Rejected
 		case v.counts.Total > 0:
 			accepted++
 		default:
 			empty++
 		}
 	}
-	return joined("; ", when(loud > 0, counted(loud, "more package")+when(rejected > 0, ", with "+counted(rejected, "rejected upgrade"))),
+	return joined("; ", when(notable > 0, counted(notable, "more package")+when(rejected > 0, ", with "+counted(rejected, "rejected upgrade"))),
 		when(accepted > 0, counted(accepted, "package")+" in which every upgrade is accepted"), when(empty > 0, counted(empty, "package")+" with no upgrades"))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// findingUse is a finding with the edges on which it matters.
+// findingUse is a finding at its worst over the edges on which it matters.
 type findingUse struct {
 	*result.Finding
 	edges []*edgeView
@@ -18,20 +18,21 @@ type findingUse struct {
 
 // uses gathers the findings that pick finds on the edges, in the package's order.
 func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Finding) []*findingUse {
-	found := map[*result.Finding]*findingUse{}
+	found := map[string]*findingUse{}
 	for i, e := range edges {
 		for _, f := range pick(e) {
-			use := found[f]
+			use := found[f.ID]
 			if use == nil {
 				use = &findingUse{Finding: f}
-				found[f] = use
+				found[f.ID] = use
 			}
+			use.Finding = worseOf(use.Finding, f)
 			use.edges, use.latest = append(use.edges, e), i
 		}
 	}
 	var uses []*findingUse
 	for i := range v.Findings {
-		if use := found[&v.Findings[i]]; use != nil {
+		if use := found[v.Findings[i].ID]; use != nil {
 			use.order = i
 			uses = append(uses, use)
 		}
@@ -39,16 +40,29 @@ func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Fin
 	return uses
 }
 
+// worseOf joins what one finding does on two edges.
+func worseOf(a, b *result.Finding) *result.Finding {
+	if a.Gates == b.Gates && a.Impact == b.Impact {
+		return a
+	}
+	worse := *a
+	if a.Impact == result.Harmless {
+		worse = *b
+	}
+	worse.Gates = a.Gates.Merge(b.Gates)
+	return &worse
+}
+
 // choose keeps up to limit findings, in their order. It takes each rule's gravest
 // in turn, so that one prolific rule hides no other. If not all fit, a harmless
 // finding is kept only as the first of its rule.
-func (j judge) choose(uses []*findingUse, limit int) (kept, rest []*findingUse) {
+func (o ranking) choose(uses []*findingUse, limit int) (kept, rest []*findingUse) {
 	if limit == 0 || len(uses) <= limit {
 		return uses, nil
 	}
 	ranked := slices.Clone(uses)
 	slices.SortStableFunc(ranked, func(a, b *findingUse) int {
-		return cmp.Or(j.compareHarm(a.Finding, b.Finding), cmp.Compare(b.latest, a.latest), cmp.Compare(depth(a.Path), depth(b.Path)))
+		return cmp.Or(o.compareHarm(a.Finding, b.Finding), cmp.Compare(b.latest, a.latest), cmp.Compare(depth(a.Path), depth(b.Path)))
 	})
 	turn, taken := map[*findingUse]int{}, map[string]int{}
 	for _, use := range ranked {
@@ -83,21 +97,13 @@ func usesOf(findings []*result.Finding) []*findingUse {
 func (u *findingUse) finding() *result.Finding { return u.Finding }
 
 // effect says what a finding does to the gates that count, and to objects.
-func (j judge) effect(u *findingUse) string {
+func (o ranking) effect(u *findingUse) string {
 	harm := joined("; ", string(u.Impact), when(u.Hazard, "hazard"))
 	if u.Hazard && u.Impact == result.Harmless {
 		harm = "harmless to objects, but a hazard"
 	}
 	waived := !slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Waived })
-	return joined("; ", j.stopped(u.gates(), true), harm, when(waived, "waived"))
-}
-
-func (u *findingUse) gates() result.Gates {
-	var worst result.Gates
-	for _, e := range u.edges {
-		worst = worst.Merge(e.Gates)
-	}
-	return onEdge(u.Gates, worst)
+	return joined("; ", o.stopped(u.Gates, true), harm, when(waived, "waived"))
 }
 
 // ruleCounts counts findings by rule, the commonest first.

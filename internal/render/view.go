@@ -10,11 +10,11 @@ import (
 // packageView indexes a package for the renderers.
 type packageView struct {
 	*result.Package
-	judge
+	ranking
+	platform result.Platform
 	counts   result.Counts
 	position map[string]int // of each bundle, in version order
 	labels   map[string]string
-	byID     map[string]*result.Finding
 	chosen   map[channelHop]bool
 	// edges parallels Package.Edges.
 	edges []*edgeView
@@ -25,10 +25,10 @@ type channelHop struct {
 	result.Hop
 }
 
-// edgeView is an edge with its findings sorted by the part that they play on it.
+// edgeView is an edge with what it means on the audited platform.
 type edgeView struct {
 	*result.Edge
-	reasons, hazards []*result.Finding
+	meaning result.Meaning
 }
 
 func viewPackages(r *result.Report) []*packageView {
@@ -41,9 +41,9 @@ func viewPackages(r *result.Report) []*packageView {
 
 func viewPackage(r *result.Report, p *result.Package) *packageView {
 	v := &packageView{
-		Package: p, judge: judge{v0: r.Settings.OLM == "v0", preflightOff: p.PreflightOff},
+		Package: p, platform: r.Platform(p), ranking: ranking{r.Platform(p).Counting()},
 		position: map[string]int{}, labels: map[string]string{},
-		byID: map[string]*result.Finding{}, chosen: map[channelHop]bool{},
+		chosen: map[channelHop]bool{},
 	}
 	sharers := map[string]int{}
 	for i, b := range p.Bundles {
@@ -55,41 +55,17 @@ func viewPackage(r *result.Report, p *result.Package) *packageView {
 			v.labels[b.Name] = b.Version
 		}
 	}
-	for i := range p.Findings {
-		v.byID[p.Findings[i].ID] = &p.Findings[i]
-	}
 	for _, c := range p.Channels {
 		for _, entry := range c.Entries {
-			v.chosen[channelHop{c.Name, result.Hop{entry.Bundle, entry.Next}}] = true
+			v.chosen[channelHop{c.Name, result.Hop{From: entry.Bundle, To: entry.Next}}] = true
 		}
 	}
+	interpreter := v.platform.Interpreter(p.Findings)
 	for i := range p.Edges {
 		v.counts.Add(p.Edges[i].Verdict)
-		v.edges = append(v.edges, v.viewEdge(&p.Edges[i]))
+		v.edges = append(v.edges, &edgeView{Edge: &p.Edges[i], meaning: interpreter.Meaning(&p.Edges[i])})
 	}
 	return v
-}
-
-func (v *packageView) viewEdge(e *result.Edge) *edgeView {
-	view := &edgeView{Edge: e}
-	for _, id := range e.Findings {
-		f := v.byID[id]
-		if f == nil {
-			continue
-		}
-		if v.isReason(f, e.Gates) {
-			view.reasons = append(view.reasons, f)
-		}
-		if v.isHazard(f, e) {
-			view.hazards = append(view.hazards, f)
-		}
-	}
-	return view
-}
-
-// isHazard counts a proven break too, where no gate that counts is sure to stop it.
-func (v *packageView) isHazard(f *result.Finding, e *result.Edge) bool {
-	return f.Hazard || f.Impact == result.Breaking && e.Verdict != result.Rejected && !v.isReason(f, e.Gates)
 }
 
 // label is a bundle's short name: its version, if no other bundle shares it.
@@ -107,7 +83,7 @@ func (v *packageView) bundle(name string) result.Bundle {
 // isChosen reports whether OLM takes e in the channel, or in any if channel is empty.
 func (v *packageView) isChosen(e *edgeView, channel string) bool {
 	return slices.ContainsFunc(e.Channels, func(name string) bool {
-		return (channel == "" || name == channel) && v.chosen[channelHop{name, result.Hop{e.From, e.To}}]
+		return (channel == "" || name == channel) && v.chosen[channelHop{name, result.Hop{From: e.From, To: e.To}}]
 	})
 }
 
@@ -154,37 +130,30 @@ func worstPackagesFirst(views []*packageView) []*packageView {
 
 // quiet reports whether there is nothing to say but that every edge is accepted.
 func (v *packageView) quiet() bool {
-	return len(v.Stranded)+len(v.Problems) == 0 && !slices.ContainsFunc(v.edges, (*edgeView).loud)
+	return len(v.Stranded)+len(v.Problems) == 0 && !slices.ContainsFunc(v.edges, (*edgeView).needsAttention)
 }
 
 func (e *edgeView) quiet() bool {
-	return e.Verdict == result.Accepted && len(e.hazards) == 0 && !e.Fails && !e.Waived
+	return e.Verdict == result.Accepted && len(e.meaning.Hazards) == 0 && !e.Fails && !e.Waived
 }
 
-func (e *edgeView) loud() bool { return !e.quiet() }
+func (e *edgeView) needsAttention() bool { return !e.quiet() }
 
-func (e *edgeView) hasHazard() bool { return len(e.hazards) > 0 }
+func (e *edgeView) hasHazard() bool { return len(e.meaning.Hazards) > 0 }
 
 // causes returns the reasons for the verdict, then the other hazards.
 func (e *edgeView) causes() []*result.Finding {
-	return slices.Concat(e.reasons, filtered(e.hazards, func(f *result.Finding) bool {
-		return f.Gates == result.Gates{} || !slices.Contains(e.reasons, f)
+	return slices.Concat(e.meaning.Reasons, filtered(e.meaning.Hazards, func(f *result.Finding) bool {
+		return f.Gates == result.Gates{} || !slices.Contains(e.meaning.Reasons, f)
 	}))
 }
 
 // why returns the reasons for the verdict, or else the hazards.
 func (e *edgeView) why() []*result.Finding {
-	if len(e.reasons) > 0 {
-		return e.reasons
+	if len(e.meaning.Reasons) > 0 {
+		return e.meaning.Reasons
 	}
-	return e.hazards
-}
-
-// bystanders returns an edge's findings that are neither a reason nor a hazard.
-func (v *packageView) bystanders(e *edgeView) []*result.Finding {
-	return filtered(mapped(e.Findings, func(id string) *result.Finding { return v.byID[id] }), func(f *result.Finding) bool {
-		return f != nil && !v.isHazard(f, e.Edge) && !v.isReason(f, e.Gates)
-	})
+	return e.meaning.Hazards
 }
 
 func bundleName(b result.Bundle) string { return b.Name }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -31,7 +32,7 @@ func (j *job) auditCandidates(ctx context.Context) (*audited, error) {
 	}
 	done := j.conclude(result, false)
 	for _, c := range j.candidates[j.Name] {
-		result.Advice = append(result.Advice, j.adviseRanges(result, c.content.Name)...)
+		result.Advice = append(result.Advice, advice.Ranges(j.Package, result, c.content.Name)...)
 	}
 	return done, nil
 }

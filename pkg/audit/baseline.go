@@ -111,7 +111,7 @@ func (j *job) loadBaseline(ctx context.Context) error {
 		}
 	}
 	options := j.surveyOptions(j.Name)
-	options.SkipProofs = true
+	options.Checks.SkipProofs = true
 	past, err := survey.New(survey.Subject{Package: published, Contents: contents}, options).All(ctx)
 	j.before, j.past = past, past
 	return err

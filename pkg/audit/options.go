@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -104,7 +104,7 @@ func (o *Options) settle() error {
 		oneOf("OLM", []graph.OLM{o.OLM}, graph.V1, graph.V0),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
 		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever),
-		oneOf("opt-in rule", o.Enable, policy.OptInRules()...),
+		oneOf("opt-in rule", o.Enable, rule.OptIn()...),
 	)
 }
 

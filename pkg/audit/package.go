@@ -100,7 +100,7 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 // conclude applies the filters and the policy to a surveyed package.
 func (j *job) conclude(result *report.Package, judgedAll bool) *audited {
 	p := policy.Policy{
-		FailOn: j.options.FailOn, Waivers: j.waivers, Verdict: j.surveyOptions(j.Name).Verdict,
+		FailOn: j.options.FailOn, Waivers: j.waivers, Platform: j.surveyOptions(j.Name).Target.Platform,
 		Baseline: j.before, BaselineIsCatalog: j.past != nil,
 	}
 	result.Problems = append(result.Problems, p.RemovedChannels(result)...)

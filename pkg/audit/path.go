@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -38,7 +39,12 @@ func Path(ctx context.Context, source, from string, options Options) ([]report.R
 	}
 	routes := make([]report.Route, len(channels))
 	for i, channel := range channels {
-		if routes[i], err = s.Route(ctx, result, channel, from); err != nil {
+		routes[i] = s.Route(result, channel, from)
+		if routes[i].Status != report.NoRoute {
+			continue
+		}
+		routes[i].Suggestion, err = advice.OpenRoute(ctx, s, result, channel, from)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -54,6 +54,6 @@ func (j *job) resultKey(ctx context.Context) string {
 		return ""
 	}
 	settings := j.surveyOptions(j.Name)
-	settings.Jobs = 0
+	settings.Checks.Jobs = 0
 	return fmt.Sprintf("%s %#v %s %q", j.build(), settings, j.Fingerprint, identities)
 }

@@ -9,10 +9,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // run is what the packages of one audit share.
@@ -91,9 +95,10 @@ func (r *run) selectPackages() ([]string, error) {
 
 func (r *run) surveyOptions(pkg string) survey.Options {
 	o := &r.options
+	kube, _ := kubeversion.Parse(o.KubeVersion) // settle has checked it
 	return survey.Options{
-		Options: crdcheck.Options{KubeVersion: o.KubeVersion, SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.Jobs},
-		OLM:     o.OLM, PreflightOff: slices.Contains(o.PreflightOff, pkg),
+		Target: gate.Target{Platform: result.Platform{OLM: string(o.OLM), PreflightOff: slices.Contains(o.PreflightOff, pkg)}, Kube: kube},
+		Checks: crdgate.Options{SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.Jobs},
 	}
 }
 

@@ -7,20 +7,9 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-)
-
-// The messages of quirks.
-const (
-	quirkLate       = "a CRD or CSV comes after the file's first YAML document; OLM v0 and opm read only the first, even if it is empty"
-	quirkListed     = "a CRD or CSV is inside a List, which OLM v0 and opm do not open"
-	quirkSubfolder  = "the manifests folder holds a subfolder; OLM v0 and v1 fail on it, and opm skips it"
-	quirkCRDTwice   = "a CRD is defined more than once; OLM v1 refuses the bundle, and the audit uses the last definition"
-	quirkCSVTwice   = "the bundle holds more than one CSV; OLM and the audit use the last, and opm the first"
-	quirkEncoding   = "OLM cannot decode this file as it is encoded; save it as all YAML or all JSON, in UTF-8 with no byte order mark"
-	quirkNoKind     = "a document states no kind; OLM v1 fails on it, and OLM v0 and opm skip it"
-	quirkInMetadata = "a CRD lies in the metadata folder; OLM v0 applies it, and OLM v1 and the audit do not"
 )
 
 // assembly gathers objects into a Bundle.
@@ -49,12 +38,12 @@ func (a *assembly) fail(file string, err error) {
 	}
 }
 
-func (a *assembly) quirk(file, message string) {
-	a.bundle.Quirks = append(a.bundle.Quirks, Quirk{file, message})
+func (a *assembly) quirk(file string, cause rule.Cause) {
+	a.bundle.Quirks = append(a.bundle.Quirks, Quirk{file, string(cause)})
 }
 
-func (a *assembly) obstruct(phrases ...string) {
-	a.bundle.Obstacles = append(a.bundle.Obstacles, phrases...)
+func (a *assembly) obstruct(cause rule.Cause) {
+	a.bundle.Obstacles = append(a.bundle.Obstacles, string(cause))
 }
 
 func (a *assembly) addFile(name string, file *manifest.File) {
@@ -63,8 +52,8 @@ func (a *assembly) addFile(name string, file *manifest.File) {
 	}
 	a.fail(name, file.Err)
 	if file.Misread {
-		a.quirk(name, quirkEncoding)
-		a.obstruct(obstacleUndecodable)
+		a.quirk(name, rule.QuirkEncoding)
+		a.obstruct(rule.ObstacleUndecodable)
 	}
 }
 
@@ -75,31 +64,31 @@ func (a *assembly) addObject(file string, object manifest.Object) {
 		a.addCRD(file, object.CRD)
 	case object.CSV != nil:
 		if a.csv != nil {
-			a.quirk(file, quirkCSVTwice)
+			a.quirk(file, rule.QuirkCSVTwice)
 		}
 		a.csv, a.csvFile = object.CSV, file
 	case object.Kind == "":
-		a.quirk(file, quirkNoKind)
-		a.obstruct(obstacleUndecodable)
+		a.quirk(file, rule.QuirkNoKind)
+		a.obstruct(rule.ObstacleUndecodable)
 		return
 	default:
 		if !isSupportedKind(object.Kind) {
-			a.obstruct(obstacleKind)
+			a.obstruct(rule.ObstacleKind)
 		}
 		return
 	}
 	if object.Late {
-		a.quirk(file, quirkLate)
+		a.quirk(file, rule.QuirkLate)
 	}
 	if object.Listed {
-		a.quirk(file, quirkListed)
+		a.quirk(file, rule.QuirkListed)
 	}
 }
 
 func (a *assembly) addCRD(file string, c *crd.CRD) {
 	if earlier, twice := a.crds[c.Name()]; twice {
-		a.quirk(file, quirkCRDTwice)
-		a.obstruct(obstacleCRDTwice)
+		a.quirk(file, rule.QuirkCRDTwice)
+		a.obstruct(rule.ObstacleCRDTwice)
 		if a.conflict == nil && earlier.crd.Digest() != c.Digest() {
 			a.conflict = fmt.Errorf("%s and %s define the CRD %q differently", earlier.file, file, c.Name())
 		}

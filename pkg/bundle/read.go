@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
@@ -70,18 +71,10 @@ func (w *walk) readManifests(dir manifest.Entry) {
 			w.addFile(entry.Name, w.parseEntry(entry))
 			continue
 		}
-		w.quirk(entry.Name, quirkSubfolder)
-		w.obstruct(obstacleSubfolder)
+		w.quirk(entry.Name, rule.QuirkSubfolder)
+		w.obstruct(rule.ObstacleSubfolder)
 		w.readManifests(entry)
 	}
-}
-
-// Explain words one of the bundle's Obstacles for a reader, with its cause where that is known.
-func (b *Bundle) Explain(obstacle string) string {
-	if obstacle == obstacleNoPackage && b.AnnotationsErr != nil {
-		return b.AnnotationsErr.Error()
-	}
-	return obstacle
 }
 
 // readMetadata never fails: nothing in that folder changes the bundle's CRDs.
@@ -97,13 +90,13 @@ func (w *walk) readMetadata(required bool) {
 			}
 		}
 		if file.DeclaresDependencies() {
-			w.obstruct(obstacleDependencies)
+			w.obstruct(rule.ObstacleDependencies)
 		}
 		if len(file.Objects) > 0 && file.Objects[0].Kind == manifest.KindCRD {
-			w.quirk(entry.Name, quirkInMetadata)
+			w.quirk(entry.Name, rule.QuirkInMetadata)
 		}
 	}
 	if required && w.bundle.Package == "" {
-		w.obstruct(obstacleNoPackage)
+		w.obstruct(rule.ObstacleNoPackage)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
@@ -92,7 +92,7 @@ func TestRulesAreDistinctAndExplained(t *testing.T) {
 
 func TestCRDComparedWithItselfIsSilent(t *testing.T) {
 	// These describe one CRD rather than a change, so they hold with no change too.
-	standing := []string{ruleid.ServedDisagree, ruleid.PassesByChance, ruleid.PreflightCrashes}
+	standing := []string{string(rule.ServedDisagree), string(rule.PassesByChance), string(rule.PreflightCrashes)}
 	for _, c := range fixture.Cases(t) {
 		for _, release := range c.Releases() {
 			if release.NoCRD {
@@ -102,7 +102,7 @@ func TestCRDComparedWithItselfIsSilent(t *testing.T) {
 			onInstall := check(t, crdcheck.Upgrade{New: parse(t, manifest)}, crdcheck.Options{}).Findings
 			same := crdcheck.Upgrade{Old: parse(t, manifest), New: parse(t, manifest)}
 			sound := len(onInstall) == 0 && len(release.Versions) == 0
-			for _, f := range check(t, same, crdcheck.Options{Enable: []string{ruleid.FrozenSchemaChanged}}).Findings {
+			for _, f := range check(t, same, crdcheck.Options{Enable: []string{string(rule.FrozenSchemaChanged)}}).Findings {
 				known := slices.ContainsFunc(onInstall, func(g *crdcheck.Finding) bool { return g.Rule == f.Rule })
 				if sound || !known && !slices.Contains(standing, f.Rule) {
 					t.Errorf("%s: %s: %s", c.Title(), f.Rule, f.Message)

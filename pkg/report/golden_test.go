@@ -5,10 +5,12 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
@@ -67,7 +69,8 @@ func TestGoldenEdges(t *testing.T) {
 
 func routes() []report.Route {
 	findings := widgets().Findings
-	blocked := &report.Step{From: "w.v1", To: "w.v3", Version: "3.0.0", Verdict: no, Chosen: true, Findings: findings[2:]}
+	onlyV0 := func(f crdcheck.Finding) bool { return f.Rule == "served-versions-disagree" }
+	blocked := &report.Step{From: "w.v1", To: "w.v3", Version: "3.0.0", Verdict: no, Chosen: true, Findings: slices.DeleteFunc(slices.Clone(findings[2:]), onlyV0)}
 	steps := []report.Step{
 		{From: "w.v1", To: "w.v2", Version: "2.0.0", Verdict: ok, Findings: findings[1:2]},
 		{From: "w.v2", To: "w.v3", Version: "3.0.0", Verdict: "unknown", Chosen: true, Error: "w.v3 could not be read"},

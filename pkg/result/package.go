@@ -79,6 +79,8 @@ type Edge struct {
 	Gates   Gates   `json:"gates"`
 	// Findings holds IDs, in the order of Package.Findings.
 	Findings []string `json:"findings"`
+	// Overrides lists the findings that do less here than on other edges.
+	Overrides []Override `json:"overrides,omitempty"`
 	// Error says why the verdict is unknown.
 	Error string `json:"error,omitempty"`
 	// Harmless marks an edge that only the preflight rejects, and only for
@@ -97,6 +99,15 @@ type Edge struct {
 	Was Verdict `json:"was,omitempty"`
 	// NewFindings holds the IDs that the baseline's edge did not have.
 	NewFindings []string `json:"newFindings,omitempty"`
+}
+
+// Override says what a finding does on one edge. A finding that has none stops
+// each of its gates as far as the edge's own verdict at that gate goes.
+type Override struct {
+	Finding string `json:"finding"`
+	Gates   Gates  `json:"gates,omitzero"`
+	// Harmless means that the change is proven harmless on this edge.
+	Harmless bool `json:"harmless,omitempty"`
 }
 
 // Change compares an edge or a stranded bundle with the baseline.

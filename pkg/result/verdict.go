@@ -45,17 +45,13 @@ func Worst(verdicts ...Verdict) Verdict {
 	return worst
 }
 
-// Gates holds one verdict for each thing that can stop an upgrade.
-type Gates struct {
-	// Preflight is OLM v1's CRD upgrade safety check.
-	Preflight Verdict `json:"preflight,omitempty"`
-	// APIServer is Kubernetes' own validation, under either OLM.
-	APIServer Verdict `json:"apiserver,omitempty"`
-	// OLMv0 is classic OLM's check of stored versions and existing objects.
-	OLMv0 Verdict `json:"olmv0,omitempty"`
-}
+// Stops reports whether the verdict is worse than Accepted.
+func (v Verdict) Stops() bool { return v.WorseThan(Accepted) }
 
-// Merge returns the worse verdict at each gate.
-func (g Gates) Merge(other Gates) Gates {
-	return Gates{Worst(g.Preflight, other.Preflight), Worst(g.APIServer, other.APIServer), Worst(g.OLMv0, other.OLMv0)}
+// Known makes a missing or unfamiliar verdict Unknown, so that it never reads as accepted.
+func (v Verdict) Known() Verdict {
+	if v == Accepted || v == Conditional || v == Rejected {
+		return v
+	}
+	return Unknown
 }

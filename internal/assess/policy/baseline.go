@@ -3,12 +3,11 @@ package policy
 import (
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func indexBaseline(baseline *report.Package) map[report.Hop]*report.Edge {
-	index := map[report.Hop]*report.Edge{}
+func indexBaseline(baseline *result.Package) map[result.Hop]*result.Edge {
+	index := map[result.Hop]*result.Edge{}
 	if baseline != nil {
 		for i := range baseline.Edges {
 			index[hopOf(&baseline.Edges[i])] = &baseline.Edges[i]
@@ -18,7 +17,7 @@ func indexBaseline(baseline *report.Package) map[report.Hop]*report.Edge {
 }
 
 // rebuiltBundles names the bundles whose image is not the baseline's.
-func rebuiltBundles(baseline, pkg *report.Package) map[string]bool {
+func rebuiltBundles(baseline, pkg *result.Package) map[string]bool {
 	if baseline == nil {
 		return nil
 	}
@@ -33,13 +32,13 @@ func rebuiltBundles(baseline, pkg *report.Package) map[string]bool {
 }
 
 // compare marks how an edge has changed, and returns the reasons that are new.
-func (p Policy) compare(e, before *report.Edge, reasons []string, rebuilt bool) []string {
+func (p Policy) compare(e, before *result.Edge, reasons []string, rebuilt bool) []string {
 	if before == nil {
-		e.Change = report.New
+		e.Change = result.New
 		return reasons
 	}
 	// The baseline may have been saved for the other OLM, but has all gates.
-	e.Was = p.Verdict(before.Gates)
+	e.Was = p.Platform.Counting().Verdict(before.Gates)
 	had := make(map[string]bool, len(before.Findings))
 	for _, id := range before.Findings {
 		had[id] = true
@@ -51,60 +50,60 @@ func (p Policy) compare(e, before *report.Edge, reasons []string, rebuilt bool) 
 	fresh := slices.DeleteFunc(slices.Clone(reasons), known)
 
 	// An edge that was not checked, then or now, is never fixed by that.
-	unchecked := e.Verdict != e.Was && e.Verdict != crdcheck.Accepted && (e.Verdict == crdcheck.Unknown || e.Was == crdcheck.Unknown)
+	unchecked := e.Verdict != e.Was && e.Verdict != result.Accepted && (e.Verdict == result.Unknown || e.Was == result.Unknown)
 	// A channel that gains an edge offers it to clusters that never had it.
-	promoted := e.Verdict != crdcheck.Accepted && slices.ContainsFunc(e.Channels, func(c string) bool { return !slices.Contains(before.Channels, c) })
+	promoted := e.Verdict != result.Accepted && slices.ContainsFunc(e.Channels, func(c string) bool { return !slices.Contains(before.Channels, c) })
 	switch {
-	case unchecked || rebuilt && e.Verdict == crdcheck.Unknown || promoted || e.Verdict.WorseThan(e.Was):
-		e.Change = report.New
+	case unchecked || rebuilt && e.Verdict == result.Unknown || promoted || e.Verdict.WorseThan(e.Was):
+		e.Change = result.New
 		return reasons
 	case len(fresh) > 0:
-		e.Change = report.New
+		e.Change = result.New
 	case e.Was.WorseThan(e.Verdict):
-		e.Change = report.Fixed
+		e.Change = result.Fixed
 	default:
-		e.Change = report.Unchanged
+		e.Change = result.Unchanged
 	}
 	// What a waiver let into a saved report counts again once the waiver is gone.
-	if before.Waived && before.Verdict != crdcheck.Unknown {
+	if before.Waived && before.Verdict != result.Unknown {
 		return reasons
 	}
 	return fresh
 }
 
 // compareStranded fails a newly stranded bundle, unless the edge in its way is excused.
-func (p Policy) compareStranded(pkg *report.Package, excused map[report.Hop]bool) {
+func (p Policy) compareStranded(pkg *result.Package, excused map[result.Hop]bool) {
 	was := map[[2]string]bool{}
 	for _, s := range p.Baseline.Stranded {
 		was[[2]string{s.Channel, s.Bundle}] = true
 	}
 	for i := range pkg.Stranded {
 		s := &pkg.Stranded[i]
-		s.Change = report.Unchanged
+		s.Change = result.Unchanged
 		if !was[[2]string{s.Channel, s.Bundle}] {
-			s.Change = report.New
-			s.Fails = p.FailOn != report.FailOnNever && !excused[s.BlockedBy] && !p.Waivers.applyToStranded(pkg.Name, s.Bundle)
+			s.Change = result.New
+			s.Fails = p.FailOn != result.FailOnNever && !excused[s.BlockedBy] && !p.Waivers.applyToStranded(pkg.Name, s.Bundle)
 		}
 	}
 }
 
-func (p Policy) compareProblems(pkg *report.Package) {
+func (p Policy) compareProblems(pkg *result.Package) {
 	for i, problem := range pkg.Problems {
-		pkg.Problems[i].New = problem.New || !slices.ContainsFunc(p.Baseline.Problems, func(old report.Problem) bool {
+		pkg.Problems[i].New = problem.New || !slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool {
 			return old.Kind == problem.Kind && old.Channel == problem.Channel && old.Bundle == problem.Bundle
 		})
 	}
 }
 
 // RemovedChannels lists, as problems, the baseline's channels that a package has lost.
-func (p Policy) RemovedChannels(pkg *report.Package) []report.Problem {
+func (p Policy) RemovedChannels(pkg *result.Package) []result.Problem {
 	if p.Baseline == nil {
 		return nil
 	}
-	var problems []report.Problem
+	var problems []result.Problem
 	for _, old := range p.Baseline.Channels {
-		if !slices.ContainsFunc(pkg.Channels, func(c report.Channel) bool { return c.Name == old.Name }) {
-			problems = append(problems, report.Problem{
+		if !slices.ContainsFunc(pkg.Channels, func(c result.Channel) bool { return c.Name == old.Name }) {
+			problems = append(problems, result.Problem{
 				Kind: "channel-removed", Channel: old.Name, New: true,
 				Message: "channel " + old.Name + " is gone, so its subscribers get no upgrade until they switch to another",
 			})
@@ -115,17 +114,17 @@ func (p Policy) RemovedChannels(pkg *report.Package) []report.Problem {
 
 // Withdrawn lists the baseline's failing edges that a package, judged in
 // full, no longer has.
-func (p Policy) Withdrawn(pkg *report.Package) []report.Hop {
+func (p Policy) Withdrawn(pkg *result.Package) []result.Hop {
 	if p.Baseline == nil {
 		return nil
 	}
 	now := indexBaseline(pkg)
-	failsOnConditional := p.FailOn == report.FailOnConditional || p.FailOn == report.FailOnHazard
-	var hops []report.Hop
+	failsOnConditional := p.FailOn == result.FailOnConditional || p.FailOn == result.FailOnHazard
+	var hops []result.Hop
 	for i := range p.Baseline.Edges {
 		e := &p.Baseline.Edges[i]
-		was := p.Verdict(e.Gates)
-		if now[hopOf(e)] == nil && (was == crdcheck.Rejected || was == crdcheck.Conditional && failsOnConditional) {
+		was := p.Platform.Counting().Verdict(e.Gates)
+		if now[hopOf(e)] == nil && (was == result.Rejected || was == result.Conditional && failsOnConditional) {
 			hops = append(hops, hopOf(e))
 		}
 	}

@@ -49,7 +49,6 @@ func outcome(t *testing.T, p Policy, pkg *report.Package, waivers ...report.Waiv
 	if p.Waivers, err = NewWaivers(waivers, time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)); err != nil {
 		t.Fatal(err)
 	}
-	p.Verdict = verdictOf
 	switch incomplete := p.Apply(pkg); {
 	case pkg.Edges[0].Fails:
 		return report.Fail

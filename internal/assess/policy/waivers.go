@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Waivers matches a run's waivers, and notes which were used. It is safe for
@@ -19,14 +19,14 @@ import (
 type Waivers struct{ list []*waiver }
 
 type waiver struct {
-	report.Waiver
+	result.Waiver
 	path    *regexp.Regexp
 	expired bool
 	used    atomic.Bool
 }
 
 // CheckWaiver says what is wrong with a waiver, if anything.
-func CheckWaiver(w report.Waiver) error {
+func CheckWaiver(w result.Waiver) error {
 	if strings.TrimSpace(w.Reason) == "" {
 		return errors.New("a waiver needs a reason")
 	}
@@ -39,10 +39,7 @@ func CheckWaiver(w report.Waiver) error {
 	if w.Path != "" && !strings.ContainsAny(w.Path[:1], ".*[") {
 		return fmt.Errorf("path is %q; a path starts with a dot, as in .spec.**", w.Path)
 	}
-	var ids []string
-	for _, rule := range crdcheck.Rules() {
-		ids = append(ids, rule.ID)
-	}
+	ids := rule.IDs()
 	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
 		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
 	}
@@ -50,7 +47,7 @@ func CheckWaiver(w report.Waiver) error {
 }
 
 // NewWaivers checks waivers, and sets aside those that expired before today.
-func NewWaivers(waivers []report.Waiver, now time.Time) (*Waivers, error) {
+func NewWaivers(waivers []result.Waiver, now time.Time) (*Waivers, error) {
 	today := now.UTC().Format(time.DateOnly)
 	all := &Waivers{}
 	for i, w := range waivers {
@@ -68,7 +65,7 @@ func compileGlob(glob string) *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^` + pattern + `$`)
 }
 
-func selectsFindings(w report.Waiver) bool { return w.CRD+w.Path+w.Rule+w.Finding != "" }
+func selectsFindings(w result.Waiver) bool { return w.CRD+w.Path+w.Rule+w.Finding != "" }
 
 func fits(selector, value string) bool { return selector == "" || selector == value }
 
@@ -76,27 +73,26 @@ func (w *waiver) fitsEdge(pkg, from, to string) bool {
 	return !w.expired && fits(w.Package, pkg) && fits(w.From, from) && fits(w.To, to)
 }
 
-func (w *waiver) fitsFinding(f *crdcheck.Finding) bool {
+func (w *waiver) fitsFinding(f *result.Finding) bool {
 	return fits(w.CRD, f.CRD) && fits(w.Rule, f.Rule) && fits(w.Finding, f.ID) && (w.Path == "" || f.Path != "" && w.path.MatchString(f.Path))
 }
 
 // apply lists on the edge the waivers that cover any of its findings, and
 // returns the findings covered.
-func (ws *Waivers) apply(pkg string, e *report.Edge, findings map[string]*crdcheck.Finding, reasons []string) map[string]bool {
+func (ws *Waivers) apply(pkg string, e *result.Edge, findings []*result.Finding, reasons []string) map[string]bool {
 	var waived map[string]bool
 	for i, w := range ws.list {
 		if !w.fitsEdge(pkg, e.From, e.To) {
 			continue
 		}
 		applies := false
-		for _, id := range e.Findings {
-			f := findings[id]
+		for _, f := range findings {
 			// A waiver for a whole edge has nothing to do with hazards and notes that fail nothing.
-			if w.fitsFinding(f) && (selectsFindings(w.Waiver) || f.Gates != crdcheck.Gates{} || slices.Contains(reasons, id)) {
+			if w.fitsFinding(f) && (selectsFindings(w.Waiver) || f.Gates != result.Gates{} || slices.Contains(reasons, f.ID)) {
 				if waived == nil {
 					waived = map[string]bool{}
 				}
-				waived[id], applies = true, true
+				waived[f.ID], applies = true, true
 			}
 		}
 		if applies {
@@ -109,7 +105,7 @@ func (ws *Waivers) apply(pkg string, e *report.Edge, findings map[string]*crdche
 
 // applyToUnknown takes only a waiver that names a bundle, so that a broad one
 // cannot hide a registry that is down.
-func (ws *Waivers) applyToUnknown(pkg string, e *report.Edge) (waived bool) {
+func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 	for i, w := range ws.list {
 		if w.fitsEdge(pkg, e.From, e.To) && w.From+w.To != "" && !selectsFindings(w.Waiver) {
 			w.used.Store(true)
@@ -133,19 +129,19 @@ func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
 
 // Report gives each waiver its status. coveredInFull says whether the run saw
 // every edge of a package, or of the catalog for "".
-func (ws *Waivers) Report(coveredInFull func(pkg string) bool) []report.Waiver {
-	var list []report.Waiver
+func (ws *Waivers) Report(coveredInFull func(pkg string) bool) []result.Waiver {
+	var list []result.Waiver
 	for _, w := range ws.list {
 		described := w.Waiver
 		switch {
 		case w.expired:
-			described.Status = report.WaiverExpired
+			described.Status = result.WaiverExpired
 		case w.used.Load():
-			described.Status = report.WaiverUsed
+			described.Status = result.WaiverUsed
 		case coveredInFull(w.Package):
-			described.Status = report.WaiverUnused
+			described.Status = result.WaiverUnused
 		default:
-			described.Status = report.WaiverOutOfScope
+			described.Status = result.WaiverOutOfScope
 		}
 		list = append(list, described)
 	}

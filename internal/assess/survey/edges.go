@@ -3,43 +3,66 @@ package survey
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/history"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+// judgedEdge is an edge with its findings, before they are gathered by package.
 type judgedEdge struct {
 	graph.Edge
-	gates    crdcheck.Gates
-	findings []*crdcheck.Finding
-	err      error
+	crdgate.Result
 }
 
 // judge takes each edge from a fresh install of its source.
-func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdcheck.Options) ([]judgedEdge, error) {
+func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.Options) ([]judgedEdge, error) {
 	judged := make([]judgedEdge, len(edges))
-	var upgrades []crdcheck.Upgrade
+	var upgrades []crdgate.Upgrade
 	var readable []*judgedEdge
 	for i, e := range edges {
-		judged[i] = judgedEdge{Edge: e, err: s.unreadable(e.To, e.From)}
-		if judged[i].err != nil {
-			judged[i].gates = crdcheck.Gates{Preflight: crdcheck.Unknown, APIServer: crdcheck.Unknown, OLMv0: crdcheck.Unknown}
+		judged[i].Edge = e
+		if err := s.unreadable(e.To, e.From); err != nil {
+			judged[i].Result = crdgate.Unchecked(err)
 			continue
 		}
-		from, to := s.subject.Contents[e.From], s.subject.Contents[e.To]
-		upgrades = append(upgrades, crdcheck.Upgrade{Old: from.CRDs, New: to.CRDs, Examples: from.Examples})
+		upgrades = append(upgrades, crdgate.Upgrade{Old: s.sides[e.From].installed, New: s.sides[e.To].crds})
 		readable = append(readable, &judged[i])
 	}
-	results, err := crdcheck.Check(ctx, upgrades, options)
-	for i, result := range results {
-		readable[i].gates, readable[i].findings, readable[i].err = result.Gates, result.Findings, result.Err
+	results, err := crdgate.Check(ctx, upgrades, s.options.Target, options)
+	for i, r := range results {
+		readable[i].Result = r
 	}
 	return judged, err
+}
+
+// side is a bundle in the forms that the gates take, as a target and as a source.
+type side struct {
+	crds      []*crd.CRD
+	installed gate.Installation
+}
+
+func sideOf(b *bundle.Bundle) side {
+	crds := make([]*crd.CRD, len(b.CRDs))
+	for i, c := range b.CRDs {
+		crds[i] = (*crd.CRD)(c)
+	}
+	return side{crds, gate.FreshInstall(crds, b.Examples)}
+}
+
+func (s *Survey) crdOf(bundle, name string) *crd.CRD {
+	for _, c := range s.sides[bundle].crds {
+		if c.Name() == name {
+			return c
+		}
+	}
+	return nil
 }
 
 func (s *Survey) unreadable(names ...string) error {
@@ -55,94 +78,62 @@ func (s *Survey) unreadable(names ...string) error {
 	return nil
 }
 
-// losses finds the stored versions that each judged edge drops. The other edges
-// matter only as ways to arrive, so they are judged only if a loss may hang on them.
-func (s *Survey) losses(ctx context.Context, judged []judgedEdge, others []graph.Edge) ([][]history.Loss, error) {
-	edges := historyEdges(judged)
-	for _, e := range others {
-		edges = append(edges, history.Edge{From: e.From, To: e.To})
-	}
-	losses := s.carry(edges)[:len(judged)]
-	if len(others) == 0 || !slices.ContainsFunc(losses, func(l []history.Loss) bool { return len(l) > 0 }) {
-		return losses, nil
-	}
-	rest, err := s.judge(ctx, others, s.verdictsOnly())
-	if err != nil {
-		return nil, err
-	}
-	return s.carry(slices.Concat(historyEdges(judged), historyEdges(rest)))[:len(judged)], nil
+func (s *Survey) verdictsOnly() crdgate.Options {
+	return crdgate.Options{SkipProofs: true, Jobs: s.options.Checks.Jobs}
 }
 
-func (s *Survey) verdictsOnly() crdcheck.Options {
-	options := s.options.Options
-	options.SkipProofs, options.Enable = true, nil
-	return options
-}
-
-func historyEdges(judged []judgedEdge) []history.Edge {
-	edges := make([]history.Edge, len(judged))
-	for i, e := range judged {
-		edges[i] = history.Edge{From: e.From, To: e.To, Refused: e.gates.APIServer == crdcheck.Rejected}
-	}
-	return edges
-}
-
-func takenEdges(p *report.Package) []history.Edge {
-	var edges []history.Edge
-	for _, e := range p.Edges {
-		edges = append(edges, history.Edge{From: e.From, To: e.To, Refused: e.Gates.APIServer == crdcheck.Rejected})
-	}
-	return edges
-}
-
-func (s *Survey) carry(edges []history.Edge) [][]history.Loss {
-	if s.subject.Past != nil {
-		edges = slices.Concat(edges, takenEdges(s.subject.Past))
-	}
-	var bundles []history.Bundle
-	for _, b := range s.graph.Bundles() {
-		content := s.subject.Contents[b.Name]
-		node := history.Bundle{Name: b.Name, Unread: content.Err != nil}
-		if !node.Unread {
-			for _, c := range content.CRDs {
-				node.CRDs = append(node.CRDs, historyCRD((*crd.CRD)(c)))
-			}
+// gather lists each finding once, and describes the edges by their IDs.
+func (s *Survey) gather(judged []judgedEdge) ([]result.Edge, []result.Finding) {
+	ranks := map[*result.Finding]int{}
+	for _, e := range judged {
+		for _, f := range e.Findings {
+			ranks[f] = 0
 		}
-		bundles = append(bundles, node)
 	}
-	return history.Losses(bundles, edges)
+	findings := make([]result.Finding, len(ranks))
+	for i, f := range slices.SortedFunc(maps.Keys(ranks), rule.CompareFindings) {
+		ranks[f], findings[i] = i, *f
+	}
+	interpreter := s.options.Target.Interpreter(findings)
+	edges := make([]result.Edge, len(judged))
+	for i, e := range judged {
+		order := make([]int, len(e.Findings))
+		for j, f := range e.Findings {
+			order[j] = ranks[f]
+		}
+		slices.Sort(order)
+		edge := &edges[i]
+		*edge = result.Edge{From: e.From, To: e.To, Channels: e.Channels, Gates: e.Gates, Findings: make([]string, 0, len(order))}
+		for _, rank := range slices.Compact(order) {
+			edge.Findings = append(edge.Findings, findings[rank].ID)
+		}
+		for _, via := range e.Via {
+			edge.Via = append(edge.Via, string(via))
+		}
+		if e.Err != nil {
+			edge.Error = e.Err.Error()
+		}
+		edge.Overrides = needed(e.Overrides, interpreter, edge)
+		meaning := interpreter.Meaning(edge)
+		edge.Verdict, edge.Harmless = meaning.Verdict, rule.Harmless(meaning)
+	}
+	return edges, findings
 }
 
-func historyCRD(c *crd.CRD) history.CRD {
-	described := history.CRD{Name: c.Name(), Storage: c.Storage(), Keep: c.Kept()}
-	for _, version := range c.Versions() {
-		described.Versions = append(described.Versions, version.Name)
+// needed drops the overrides that say only what the edge's own gates imply.
+func needed(overrides []result.Override, interpreter *result.Interpreter, edge *result.Edge) []result.Override {
+	if len(overrides) == 0 {
+		return nil
 	}
-	return described
-}
-
-func (s *Survey) reportEdge(e judgedEdge) report.Edge {
-	edge := report.Edge{
-		From: e.From, To: e.To, Channels: e.Channels, Gates: e.gates, Verdict: s.options.Verdict(e.gates),
-		Findings: make([]string, 0, len(e.findings)),
+	byID := make(map[string]result.Override, len(overrides))
+	for _, o := range overrides {
+		byID[o.Finding] = o
 	}
-	for _, via := range e.Via {
-		edge.Via = append(edge.Via, string(via))
+	var kept []result.Override
+	for _, implied := range interpreter.Meaning(edge).Findings {
+		if o, found := byID[implied.ID]; found && (o.Harmless || o.Gates != implied.Gates) {
+			kept = append(kept, o)
+		}
 	}
-	if e.err != nil {
-		edge.Error = e.err.Error()
-	}
-	edge.Harmless = edge.Verdict == crdcheck.Rejected && e.gates.APIServer == crdcheck.Accepted && !slices.ContainsFunc(e.findings, mayHarm)
-	return edge
-}
-
-// mayHarm reports whether a finding is a reason to leave the preflight on.
-func mayHarm(f *crdcheck.Finding) bool {
-	if f.Keyword != "" {
-		return f.Impact != crdcheck.Harmless
-	}
-	losesDataOrAPI := []string{
-		ruleid.CRDRemoved, ruleid.ServedVersionRemoved, ruleid.VersionUnserved, ruleid.WebhookRemoved, ruleid.PruningBegins, ruleid.ExampleRefused,
-	}
-	return f.Gates.Preflight == crdcheck.Rejected || f.Hazard && slices.Contains(losesDataOrAPI, f.Rule)
+	return kept
 }

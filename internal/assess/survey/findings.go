@@ -2,43 +2,47 @@ package survey
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/history"
-	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/gate/findingid"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
-	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // extraFindings are those that need more than two sets of CRDs: the path that
 // led to an edge, or the rest of a bundle.
 type extraFindings struct {
 	*Survey
-	byID      map[string]*crdcheck.Finding
-	byTarget  map[string][]*crdcheck.Finding
-	storedBy  map[*crdcheck.Finding]map[string]bool
+	byID      map[string]*result.Finding
+	byTarget  map[string][]*result.Finding
+	storedBy  map[*result.Finding]map[string]bool
 	sources   func() map[string][]string // of the edges into each bundle
 	anyUnread bool
 }
 
-func newExtraFindings(s *Survey) *extraFindings {
-	return &extraFindings{
+// addExtraFindings completes edges whose CRDs have been judged.
+func (s *Survey) addExtraFindings(judged []judgedEdge, losses [][]history.Loss) {
+	x := &extraFindings{
 		Survey: s, sources: sync.OnceValue(s.sourcesByTarget),
 		anyUnread: slices.ContainsFunc(s.edges, func(e graph.Edge) bool { return s.unreadable(e.From) != nil }),
-		byID:      map[string]*crdcheck.Finding{}, byTarget: map[string][]*crdcheck.Finding{}, storedBy: map[*crdcheck.Finding]map[string]bool{},
+		byID:      map[string]*result.Finding{}, byTarget: map[string][]*result.Finding{}, storedBy: map[*result.Finding]map[string]bool{},
 	}
+	for i := range judged {
+		if e := &judged[i]; s.unreadable(e.From, e.To) == nil {
+			x.addHistory(e, losses[i])
+			x.addBundleFindings(e)
+		}
+	}
+	x.wordHistory()
 }
 
 // shared returns the one copy of a finding.
-func (x *extraFindings) shared(f crdcheck.Finding) *crdcheck.Finding {
-	f.ID = findingid.Facts{Rule: f.Rule, CRD: f.CRD, Version: f.Version, Old: f.Old, New: f.New}.ID()
+func (x *extraFindings) shared(f result.Finding) *result.Finding {
+	f.ID = rule.HashOf(&f).ID()
 	if x.byID[f.ID] == nil {
 		x.byID[f.ID] = &f
 	}
@@ -46,114 +50,66 @@ func (x *extraFindings) shared(f crdcheck.Finding) *crdcheck.Finding {
 	return x.byID[f.ID]
 }
 
-func (x *extraFindings) addTo(e *judgedEdge, losses []history.Loss) {
-	if x.unreadable(e.From, e.To) != nil {
-		return
+// add puts a finding on an edge, and lets it count at the gates that it names.
+func (x *extraFindings) add(e *judgedEdge, f result.Finding) *result.Finding {
+	finding := x.shared(f)
+	e.Gates, e.Findings = e.Gates.Merge(f.Gates), append(e.Findings, finding)
+	if f.Gates != (result.Gates{}) {
+		e.Overrides = append(e.Overrides, result.Override{Finding: finding.ID, Gates: f.Gates})
 	}
-	for _, loss := range losses {
-		gates := x.lossGates(e.To, loss)
-		finding := x.shared(crdcheck.Finding{Rule: ruleid.StoredVersionHistory, CRD: loss.CRD, Version: loss.Version, Gates: gates})
-		if x.storedBy[finding] == nil {
-			x.storedBy[finding] = map[string]bool{}
-		}
-		for _, name := range loss.StoredBy {
-			x.storedBy[finding][name] = true
-		}
-		e.gates, e.findings = e.gates.Merge(gates), append(e.findings, finding)
-	}
-	if x.anyUnread {
-		x.addUnreadHistory(e, losses)
-	}
+	return finding
+}
+
+func (x *extraFindings) addBundleFindings(e *judgedEdge) {
 	was, is := x.subject.Contents[e.From].MinKubeVersion, x.subject.Contents[e.To].MinKubeVersion
 	if was != is && kubeversion.Raised(was, is) {
-		e.findings = append(e.findings, x.shared(crdcheck.Finding{
-			Rule: ruleid.MinKubeRaised, Old: jsonText(was), New: jsonText(is), Hazard: true,
-			Message: fmt.Sprintf("minKubeVersion raised from %s to %s", cmp.Or(was, "none"), is),
-		}))
+		finding := rule.Finding(rule.MinKubeRaised, result.Finding{
+			New: rule.Fact(is), Message: fmt.Sprintf("minKubeVersion raised from %s to %s", cmp.Or(was, "none"), is),
+		})
+		if was != "" {
+			finding.Old = rule.Fact(was)
+		}
+		x.add(e, finding)
 	}
 	if _, done := x.byTarget[e.To]; !done {
 		x.byTarget[e.To] = x.ofBundle(e.To)
 	}
-	e.findings = append(e.findings, x.byTarget[e.To]...)
-}
-
-func (s *Survey) lossGates(target string, loss history.Loss) crdcheck.Gates {
-	gates := crdcheck.Gates{OLMv0: crdcheck.Conditional}
-	if loss.OnlyV0 {
-		return gates
-	}
-	gates.APIServer = crdcheck.Conditional
-	// The preflight does not look at v1beta1 manifests.
-	if c := s.crdOf(target, loss.CRD); c != nil && !c.Origin().V1beta1 {
-		gates.Preflight = crdcheck.Conditional
-	}
-	return gates
+	e.Findings = append(e.Findings, x.byTarget[e.To]...)
 }
 
 // ofBundle lists the findings about a bundle alone.
-func (x *extraFindings) ofBundle(name string) []*crdcheck.Finding {
+func (x *extraFindings) ofBundle(name string) []*result.Finding {
 	content := x.subject.Contents[name]
-	var findings []*crdcheck.Finding
-	add := func(f crdcheck.Finding) { findings = append(findings, x.shared(f)) }
-
-	// crdcheck has refused a version that does not parse.
-	if kube, _ := kubeversion.Parse(x.options.KubeVersion); kube.Below(content.MinKubeVersion) {
-		add(crdcheck.Finding{
-			Rule: ruleid.MinKubeUnmet, New: jsonText(content.MinKubeVersion), Hazard: true,
-			Message: fmt.Sprintf("the bundle needs Kubernetes %s, above the %s of this audit", content.MinKubeVersion, x.options.KubeVersion),
+	var findings []*result.Finding
+	add := func(id rule.OfBundle, f result.Finding) { findings = append(findings, x.shared(rule.Finding(id, f))) }
+	if kube := x.options.Target.Kube; kube.Below(content.MinKubeVersion) {
+		add(rule.MinKubeUnmet, result.Finding{
+			New:     rule.Fact(content.MinKubeVersion),
+			Message: fmt.Sprintf("the bundle needs Kubernetes %s, above the %s of this audit", content.MinKubeVersion, kube),
 		})
 	}
-	for _, c := range content.CRDs {
+	for _, c := range x.sides[name].crds {
 		// Bare CRD files have no CSV to wire a webhook up.
-		if c := (*crd.CRD)(c); content.Name != "" && c.ManifestWebhook() && !c.CSVWebhook() {
-			add(crdcheck.Finding{
-				Rule: ruleid.WebhookNotWired, CRD: c.Name(), Hazard: true,
-				Message: "the CRD asks for webhook conversion, but the CSV defines no ConversionWebhook for it",
-			})
+		if content.Name != "" && c.ManifestWebhook() && !c.CSVWebhook() {
+			add(rule.WebhookNotWired, result.Finding{CRD: c.Name(), Message: "the CRD asks for webhook conversion, but the CSV defines no ConversionWebhook for it"})
 		}
 	}
 	for _, quirk := range content.Quirks {
-		message := quirk.File + ": " + quirk.Message
-		add(crdcheck.Finding{Rule: ruleid.ReadDifferently, New: jsonText(message), Hazard: true, Message: message})
+		add(rule.ReadDifferently, result.Finding{
+			New: rule.Fact(quirk.File + ": " + quirk.Message), Message: quirk.File + ": " + rule.Cause(quirk.Message).Message(),
+		})
 	}
 	obstacles := slices.Clone(content.Obstacles)
 	if len(x.listed[name].Requires) > 0 {
-		obstacles = append(obstacles, "it declares dependencies")
+		obstacles = append(obstacles, string(rule.ObstacleDependencies))
 	}
 	for _, obstacle := range obstacles {
-		add(crdcheck.Finding{Rule: ruleid.CannotInstall, New: jsonText(obstacle), Message: "OLM v1 cannot install the bundle: " + content.Explain(obstacle)})
+		cause := rule.Cause(obstacle)
+		message := cause.Message()
+		if cause == rule.ObstacleNoPackage && content.AnnotationsErr != nil {
+			message = content.AnnotationsErr.Error()
+		}
+		add(rule.CannotInstall, result.Finding{New: rule.Fact(cause), Message: "OLM v1 cannot install the bundle: " + message})
 	}
 	return findings
-}
-
-// finish words the findings on history, now that all their bundles are known.
-func (x *extraFindings) finish() {
-	for finding, stored := range x.storedBy {
-		for _, b := range x.graph.Bundles() {
-			if stored[b.Name] {
-				finding.Bundles = append(finding.Bundles, b.Name)
-			}
-		}
-		finding.Message = fmt.Sprintf("%s is removed, but clusters that came through %s still list it as stored", finding.Version, nameSome(finding.Bundles))
-		finding.Detail = []string{
-			fmt.Sprintf("To clear it before the upgrade, rewrite every object (kubectl get %[1]s -A -o json | kubectl replace -f -), "+
-				"then take %[2]s out of status.storedVersions (kubectl edit crd %[1]s --subresource=status).", finding.CRD, finding.Version),
-			"An operator can do this itself at run time, which a catalog cannot show. If this one does, those clusters pass too.",
-		}
-	}
-}
-
-func nameSome(bundles []string) string {
-	if len(bundles) > 3 {
-		return fmt.Sprintf("one of %d bundles from %s to %s", len(bundles), bundles[0], bundles[len(bundles)-1])
-	}
-	return strings.Join(bundles, " or ")
-}
-
-func jsonText(s string) json.RawMessage {
-	if s == "" {
-		return nil
-	}
-	data, _ := json.Marshal(s) // a string always encodes
-	return data
 }

@@ -3,23 +3,22 @@ package survey
 import (
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // edgeIndex finds judged edges by their ends.
 type edgeIndex struct {
-	byHop    map[report.Hop]*report.Edge
-	rejected map[string][]*report.Edge // by source, in the order of targets
+	byHop    map[result.Hop]*result.Edge
+	rejected map[string][]*result.Edge // by source, in the order of targets
 }
 
-func indexEdges(edges []report.Edge) edgeIndex {
-	index := edgeIndex{make(map[report.Hop]*report.Edge, len(edges)), map[string][]*report.Edge{}}
+func indexEdges(edges []result.Edge) edgeIndex {
+	index := edgeIndex{make(map[result.Hop]*result.Edge, len(edges)), map[string][]*result.Edge{}}
 	for i := range edges {
 		e := &edges[i]
-		index.byHop[report.Hop{From: e.From, To: e.To}] = e
-		if e.Verdict == crdcheck.Rejected {
+		index.byHop[result.Hop{From: e.From, To: e.To}] = e
+		if e.Verdict == result.Rejected {
 			index.rejected[e.From] = append(index.rejected[e.From], e)
 		}
 	}
@@ -27,13 +26,13 @@ func indexEdges(edges []report.Edge) edgeIndex {
 }
 
 func (index edgeIndex) state(from, to string) graph.State {
-	e := index.byHop[report.Hop{From: from, To: to}]
+	e := index.byHop[result.Hop{From: from, To: to}]
 	switch {
-	case e == nil || e.Verdict == crdcheck.Unknown:
+	case e == nil || e.Verdict == result.Unknown:
 		return graph.Unknown
-	case e.Verdict == crdcheck.Rejected:
+	case e.Verdict == result.Rejected:
 		return graph.Blocked
-	case e.Verdict == crdcheck.Conditional:
+	case e.Verdict == result.Conditional:
 		return graph.Conditional
 	}
 	return graph.Open
@@ -41,34 +40,34 @@ func (index edgeIndex) state(from, to string) graph.State {
 
 // blocker names the rejected edge that cuts a stranded bundle off: one out of
 // the furthest bundle that it can reach, and OLM's own choice if that is one.
-func (index edgeIndex) blocker(routes *graph.Routes, channel, from string) report.Hop {
+func (index edgeIndex) blocker(routes *graph.Routes, channel, from string) result.Hop {
 	reachable := routes.Reachable(from)
 	for _, source := range slices.Backward(reachable) {
-		var found report.Hop
+		var found result.Hop
 		choice, _ := routes.Choice(source)
 		for _, e := range index.rejected[source] {
 			if slices.Contains(e.Channels, channel) && !slices.Contains(reachable, e.To) && (found.To == "" || e.To == choice) {
-				found = report.Hop{From: source, To: e.To}
+				found = result.Hop{From: source, To: e.To}
 			}
 		}
 		if found.To != "" {
 			return found
 		}
 	}
-	return report.Hop{}
+	return result.Hop{}
 }
 
-func (s *Survey) addStranded(result *report.Package) {
-	index := indexEdges(result.Edges)
-	leftOver := s.formerEntries(result)
+func (s *Survey) addStranded(pkg *result.Package) {
+	index := indexEdges(pkg.Edges)
+	leftOver := s.formerEntries(pkg)
 	wayOut := map[string]bool{}
-	for _, channel := range result.Channels {
-		routes := s.graph.Routes(channel.Name, s.options.OLM, index.state)
+	for _, channel := range pkg.Channels {
+		routes := s.graph.Routes(channel.Name, s.olm(), index.state)
 		for _, name := range slices.Concat(leftOver[channel.Name], routes.Entries()) {
 			if _, found := routes.Path(name); !found {
-				result.Stranded = append(result.Stranded, report.Stranded{Channel: channel.Name, Bundle: name, BlockedBy: index.blocker(routes, channel.Name, name)})
+				pkg.Stranded = append(pkg.Stranded, result.Stranded{Channel: channel.Name, Bundle: name, BlockedBy: index.blocker(routes, channel.Name, name)})
 			} else if hop, blocked := routes.Obstacle(name); blocked {
-				result.Detours = append(result.Detours, report.Detour{Channel: channel.Name, Bundle: name, BlockedBy: report.Hop(hop)})
+				pkg.Detours = append(pkg.Detours, result.Detour{Channel: channel.Name, Bundle: name, BlockedBy: result.Hop(hop)})
 			}
 		}
 		delete(leftOver, channel.Name)
@@ -86,19 +85,19 @@ func (s *Survey) addStranded(result *report.Package) {
 	for _, channel := range s.subject.Past.Channels {
 		for _, name := range leftOver[channel.Name] {
 			if !wayOut[name] && name != channel.Head {
-				result.Stranded = append(result.Stranded, report.Stranded{Channel: channel.Name, Bundle: name})
+				pkg.Stranded = append(pkg.Stranded, result.Stranded{Channel: channel.Name, Bundle: name})
 			}
 		}
 	}
 }
 
 // formerEntries lists, by channel, the published entries that it has lost.
-func (s *Survey) formerEntries(result *report.Package) map[string][]string {
+func (s *Survey) formerEntries(pkg *result.Package) map[string][]string {
 	if s.subject.Past == nil {
 		return nil
 	}
 	current := map[[2]string]bool{}
-	for _, channel := range result.Channels {
+	for _, channel := range pkg.Channels {
 		for _, entry := range channel.Entries {
 			current[[2]string{channel.Name, entry.Bundle}] = true
 		}

@@ -4,14 +4,13 @@ package survey
 
 import (
 	"context"
-	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/history"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Subject is a package, with the content of its bundles.
@@ -21,7 +20,7 @@ type Subject struct {
 	Contents map[string]Content
 	// Past is the package as published, if known. Clusters may have taken its
 	// edges and may run its bundles, whatever the catalog offers now.
-	Past *report.Package
+	Past *result.Package
 }
 
 // Content is a bundle as read, or why it was not.
@@ -33,21 +32,8 @@ type Content struct {
 
 // Options say how to judge.
 type Options struct {
-	crdcheck.Options
-	OLM graph.OLM
-	// PreflightOff keeps the preflight out of each edge's verdict.
-	PreflightOff bool
-}
-
-// Verdict is the worse of the API server's and the chosen OLM's.
-func (o Options) Verdict(gates crdcheck.Gates) crdcheck.Verdict {
-	switch {
-	case o.OLM == graph.V0:
-		return crdcheck.Worst(gates.APIServer, gates.OLMv0)
-	case o.PreflightOff:
-		return gates.APIServer
-	}
-	return crdcheck.Worst(gates.APIServer, gates.Preflight)
+	Target gate.Target
+	Checks crdgate.Options
 }
 
 // Survey is a package's graph, ready to be judged.
@@ -57,17 +43,25 @@ type Survey struct {
 	graph   *graph.Graph
 	edges   []graph.Edge // the graph's, which sorts them anew on every call
 	listed  map[string]*catalog.Bundle
+	sides   map[string]side // of the bundles that were read
 }
 
 // New builds the graph.
 func New(subject Subject, options Options) *Survey {
-	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}}
+	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
 	s.edges = s.graph.Edges()
 	for i := range subject.Bundles {
 		s.listed[subject.Bundles[i].Name] = &subject.Bundles[i]
 	}
+	for name, content := range subject.Contents {
+		if content.Err == nil {
+			s.sides[name] = sideOf(content.Bundle)
+		}
+	}
 	return s
 }
+
+func (s *Survey) olm() graph.OLM { return graph.OLM(s.options.Target.OLM) }
 
 // Graph is the upgrade graph of a package.
 func Graph(p *catalog.Package) *graph.Graph {
@@ -89,17 +83,17 @@ func Graph(p *catalog.Package) *graph.Graph {
 }
 
 // All judges every edge, and finds who is stranded.
-func (s *Survey) All(ctx context.Context) (*report.Package, error) {
-	result, err := s.report(ctx, s.edges, nil)
+func (s *Survey) All(ctx context.Context) (*result.Package, error) {
+	pkg, err := s.judgeInContext(ctx, s.edges, nil)
 	if err != nil {
 		return nil, err
 	}
-	s.addStranded(result)
-	return result, nil
+	s.addStranded(pkg)
+	return pkg, nil
 }
 
 // Some judges only the wanted edges, and so says nothing of who is stranded.
-func (s *Survey) Some(ctx context.Context, wanted func(from, to string) bool) (*report.Package, error) {
+func (s *Survey) Some(ctx context.Context, wanted func(from, to string) bool) (*result.Package, error) {
 	var edges, others []graph.Edge
 	for _, e := range s.edges {
 		if wanted(e.From, e.To) {
@@ -108,11 +102,12 @@ func (s *Survey) Some(ctx context.Context, wanted func(from, to string) bool) (*
 			others = append(others, e)
 		}
 	}
-	return s.report(ctx, edges, others)
+	return s.judgeInContext(ctx, edges, others)
 }
 
-func (s *Survey) report(ctx context.Context, edges, others []graph.Edge) (*report.Package, error) {
-	judged, err := s.judge(ctx, edges, s.options.Options)
+// judgeInContext judges edges, and takes the others as ways by which clusters arrive.
+func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge) (*result.Package, error) {
+	judged, err := s.judge(ctx, edges, s.options.Checks)
 	if err != nil {
 		return nil, err
 	}
@@ -120,91 +115,56 @@ func (s *Survey) report(ctx context.Context, edges, others []graph.Edge) (*repor
 	if err != nil {
 		return nil, err
 	}
-	result := s.outline()
-	s.fill(result, judged, losses)
-	return result, nil
-}
-
-// fill adds the findings that crdcheck cannot see, and writes out the edges.
-func (s *Survey) fill(result *report.Package, judged []judgedEdge, losses [][]history.Loss) {
-	extra := newExtraFindings(s)
-	for i := range judged {
-		extra.addTo(&judged[i], losses[i])
-	}
-	extra.finish()
-
-	ranks := map[*crdcheck.Finding]int{}
-	var findings []*crdcheck.Finding
-	for _, e := range judged {
-		for _, f := range e.findings {
-			if _, seen := ranks[f]; !seen {
-				ranks[f], findings = 0, append(findings, f)
-			}
-		}
-	}
-	slices.SortFunc(findings, crdcheck.CompareFindings)
-	result.Findings = make([]crdcheck.Finding, len(findings))
-	for i, f := range findings {
-		ranks[f], result.Findings[i] = i, *f
-	}
-	result.Edges = make([]report.Edge, len(judged))
-	for i, e := range judged {
-		result.Edges[i] = s.reportEdge(e)
-		order := make([]int, len(e.findings))
-		for j, f := range e.findings {
-			order[j] = ranks[f]
-		}
-		slices.Sort(order)
-		for _, rank := range slices.Compact(order) {
-			result.Edges[i].Findings = append(result.Edges[i].Findings, findings[rank].ID)
-		}
-	}
+	s.addExtraFindings(judged, losses)
+	pkg := s.outline()
+	pkg.Edges, pkg.Findings = s.gather(judged)
+	return pkg, nil
 }
 
 // outline describes the package apart from its edges.
-func (s *Survey) outline() *report.Package {
+func (s *Survey) outline() *result.Package {
 	p := s.subject
-	result := &report.Package{
+	pkg := &result.Package{
 		Name: p.Name, DefaultChannel: p.DefaultChannel, Deprecation: p.Deprecation,
-		PreflightOff: s.options.PreflightOff && s.options.OLM == graph.V1,
+		PreflightOff: s.options.Target.PreflightOff && s.olm() == graph.V1,
 	}
 	for _, b := range s.graph.Bundles() {
 		listed, content := s.listed[b.Name], p.Contents[b.Name]
-		described := report.Bundle{
+		described := result.Bundle{
 			Name: b.Name, Version: b.Version, Image: listed.Image, Deprecation: listed.Deprecation,
 			Candidate: content.Candidate, Pruned: content.Pruned,
 		}
 		if content.Err != nil {
 			described.Error = content.Err.Error()
 		} else if content.Name != b.Name && content.Name != "" {
-			result.Problems = append(result.Problems, report.Problem{
+			pkg.Problems = append(pkg.Problems, result.Problem{
 				Kind: "wrong-bundle", Bundle: b.Name,
 				Message: "the content of " + b.Name + " is that of " + content.Name + ", and was judged as it is; check the entry's image",
 			})
 		}
-		result.Bundles = append(result.Bundles, described)
+		pkg.Bundles = append(pkg.Bundles, described)
 	}
 	for _, c := range p.Channels {
-		routes := s.graph.Routes(c.Name, s.options.OLM, allOpen)
-		channel := report.Channel{Name: c.Name, Head: routes.Head(), Deprecation: c.Deprecation}
+		routes := s.graph.Routes(c.Name, s.olm(), allOpen)
+		channel := result.Channel{Name: c.Name, Head: routes.Head(), Deprecation: c.Deprecation}
 		for _, name := range routes.Entries() {
 			next, _ := routes.Choice(name)
-			channel.Entries = append(channel.Entries, report.Entry{Bundle: name, Next: next})
+			channel.Entries = append(channel.Entries, result.Entry{Bundle: name, Next: next})
 		}
-		result.Channels = append(result.Channels, channel)
+		pkg.Channels = append(pkg.Channels, channel)
 	}
 	for _, message := range p.Problems {
-		result.Problems = append(result.Problems, report.Problem{Kind: "catalog", Message: message})
+		pkg.Problems = append(pkg.Problems, result.Problem{Kind: "catalog", Message: message})
 	}
 	for _, problem := range s.graph.Problems() {
 		if !p.Contents[problem.Bundle].Pruned || problem.Channel != "" {
-			result.Problems = append(result.Problems, report.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
+			pkg.Problems = append(pkg.Problems, result.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
 		}
 	}
 	for _, d := range s.graph.Dangling() {
-		result.Dangling = append(result.Dangling, report.Dangling{Channel: d.Channel, Bundle: d.Bundle, Via: string(d.Via), Name: d.Name})
+		pkg.Dangling = append(pkg.Dangling, result.Dangling{Channel: d.Channel, Bundle: d.Bundle, Via: string(d.Via), Name: d.Name})
 	}
-	return result
+	return pkg
 }
 
 func allOpen(_, _ string) graph.State { return graph.Open }

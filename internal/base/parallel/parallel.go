@@ -1,24 +1,23 @@
-// Package parallel spreads a loop over goroutines.
+// Package parallel runs a counted loop on an errgroup.
 package parallel
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // For calls work for 0 to n-1, starting them in order, on at most that many
 // workers. It returns early only when ctx ends, with the cause.
 func For(ctx context.Context, workers, n int, work func(i int)) error {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(max(workers, 1), n) {
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(n) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				work(int(i))
-			}
+	var group errgroup.Group
+	group.SetLimit(max(workers, 1))
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			work(i)
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // no work fails
 	return context.Cause(ctx)
 }

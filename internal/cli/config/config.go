@@ -12,6 +12,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -104,7 +105,7 @@ func defaults(node *yaml.Node, flags []string) ([]Default, error) {
 func optInRules(node *yaml.Node) ([]string, error) {
 	ids, err := texts("enable", node)
 	for _, id := range ids {
-		if known := policy.OptInRules(); !slices.Contains(known, id) {
+		if known := rule.OptIn(); !slices.Contains(known, id) {
 			return nil, errorAt(node, "there is no opt-in rule %q%s", id, suggest.Hint(id, known))
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 )
 
 // MaxRequestBytes is the largest request body that the server reads.
@@ -33,14 +34,19 @@ type Refusal struct {
 // concurrent use, and its zero value is ready.
 type Checker struct {
 	schemas    schemaChecker
-	heads      memo.Table[[2]schema.Digest, []Refusal]
+	heads      memo.Table[headsKey, []Refusal]
 	structural memo.Table[schema.Digest, bool]
+}
+
+type headsKey struct {
+	old, next schema.Digest
+	stored    string
 }
 
 // Check returns what Validate does, sooner. A schema that passes on create,
 // where the rules are strictest, passes on every update. So each schema is
 // checked on its own, once, and the rest of the CRD without it.
-func (c *Checker) Check(old, next *crd.CRD) []Refusal {
+func (c *Checker) Check(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
 	if !c.schemas.pass(next) {
 		return Validate(old, next)
 	}
@@ -51,28 +57,29 @@ func (c *Checker) Check(old, next *crd.CRD) []Refusal {
 func (c *Checker) SchemasPass(next *crd.CRD) bool { return c.schemas.pass(next) }
 
 // CheckHeads is Check for all but the schemas.
-func (c *Checker) CheckHeads(old, next *crd.CRD) []Refusal {
-	key := [2]schema.Digest{1: next.HeadDigest()}
+func (c *Checker) CheckHeads(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
+	key := headsKey{next: next.HeadDigest()}
 	if old != nil {
-		key[0] = old.HeadDigest()
+		key.old, key.stored = old.HeadDigest(), strings.Join(old.Stored, " ")
 	}
 	return c.heads.Get(key, func() []Refusal { return validate(old, next, withBlankSchemas) })
 }
 
 // Validate runs the server's validation on the whole of next, as an update of
-// a fresh install of old, or as a create if old is nil.
-func Validate(old, next *crd.CRD) []Refusal {
+// old, or as a create if old is nil.
+func Validate(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
 	return validate(old, next, (*crd.CRD).Manifest)
 }
 
-func validate(old, next *crd.CRD, manifest func(*crd.CRD) *v1.CustomResourceDefinition) []Refusal {
-	applied, err := toInternal(manifest(next), next.Storage())
+func validate(old *gate.InstalledCRD, next *crd.CRD, manifest func(*crd.CRD) *v1.CustomResourceDefinition) []Refusal {
+	applied, err := toInternal(manifest(next), gate.Fresh(next).Stored)
 	if err != nil {
 		return []Refusal{{Field: "spec", Message: err.Error()}}
 	}
 	var live *apiextensions.CustomResourceDefinition
 	if old != nil {
-		if live, err = toInternal(manifest(old), old.Storage()); err != nil {
+		live, err = toInternal(manifest(old.CRD), old.Stored)
+		if err != nil {
 			return []Refusal{{Field: "spec", Message: err.Error()}}
 		}
 	}
@@ -84,7 +91,8 @@ func validate(old, next *crd.CRD, manifest func(*crd.CRD) *v1.CustomResourceDefi
 	}
 	live.ResourceVersion, applied.ResourceVersion = "1", "1"
 	live.Status.Conditions = []apiextensions.CustomResourceDefinitionCondition{{Type: apiextensions.Established, Status: apiextensions.ConditionTrue}}
-	applied.Status.StoredVersions = slices.Compact(slices.Concat(live.Status.StoredVersions, applied.Status.StoredVersions))
+	added := slices.DeleteFunc(slices.Clone(applied.Status.StoredVersions), func(v string) bool { return slices.Contains(live.Status.StoredVersions, v) })
+	applied.Status.StoredVersions = slices.Concat(live.Status.StoredVersions, added)
 	return refusals(validation.ValidateCustomResourceDefinitionUpdate(context.Background(), applied, live))
 }
 
@@ -99,12 +107,10 @@ func legacyPredecessor(live, applied *apiextensions.CustomResourceDefinition) *a
 	return &predecessor
 }
 
-func toInternal(manifest *v1.CustomResourceDefinition, storage string) (*apiextensions.CustomResourceDefinition, error) {
+func toInternal(manifest *v1.CustomResourceDefinition, stored []string) (*apiextensions.CustomResourceDefinition, error) {
 	internal := &apiextensions.CustomResourceDefinition{}
 	err := v1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(manifest, internal, nil)
-	if storage != "" {
-		internal.Status.StoredVersions = []string{storage}
-	}
+	internal.Status.StoredVersions = stored
 	return internal, err
 }
 

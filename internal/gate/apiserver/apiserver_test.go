@@ -13,6 +13,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
@@ -30,13 +31,16 @@ func agree(t rapid.TB, checker *apiserver.Checker, old, next *crd.CRD) (refused 
 }
 
 // outcome counts a panic of the server's code as an answer.
-func outcome(check func(old, next *crd.CRD) []apiserver.Refusal, old, next *crd.CRD) (refusals []apiserver.Refusal) {
+func outcome(check func(*gate.InstalledCRD, *crd.CRD) []apiserver.Refusal, old, next *crd.CRD) (refusals []apiserver.Refusal) {
 	defer func() {
 		if recover() != nil {
 			refusals = []apiserver.Refusal{{Message: "panic"}}
 		}
 	}()
-	return check(old, next)
+	if old == nil {
+		return check(nil, next)
+	}
+	return check(gate.Fresh(old), next)
 }
 
 // releasesAgree shows one checker a line of CRDs, so that each meets what the

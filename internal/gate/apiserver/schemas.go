@@ -84,7 +84,7 @@ func creates(props *v1.JSONSchemaProps, status bool) bool {
 			Group: "example.com", Scope: v1.ClusterScoped, Versions: []v1.CustomResourceDefinitionVersion{version},
 			Names: v1.CustomResourceDefinitionNames{Plural: "probes", Singular: "probe", Kind: "Probe", ListKind: "ProbeList"},
 		},
-	}, version.Name)
+	}, []string{version.Name})
 	return err == nil && len(validation.ValidateCustomResourceDefinition(context.Background(), probe)) == 0
 }
 

@@ -8,7 +8,13 @@ import (
 )
 
 // Version is a Kubernetes release. The zero value stands for a current one.
-type Version struct{ parsed *version.Version }
+type Version struct {
+	text  string
+	minor uint
+}
+
+// String is the version as it was given.
+func (v Version) String() string { return v.text }
 
 // Parse reads a version such as 1.30 or v1.30.2. Empty text gives the zero Version.
 func Parse(text string) (Version, error) {
@@ -19,23 +25,24 @@ func Parse(text string) (Version, error) {
 	if err != nil || parsed.Major() != 1 || parsed.Minor() < 16 {
 		return Version{}, fmt.Errorf("%q is not a Kubernetes version from 1.16 on, such as 1.30", text)
 	}
-	return Version{parsed}, nil
+	return Version{text, parsed.Minor()}, nil
 }
 
 // ServesV1beta1 reports whether the release takes apiextensions v1beta1 CRDs.
-func (v Version) ServesV1beta1() bool { return v.parsed != nil && v.parsed.Minor() < 22 }
+func (v Version) ServesV1beta1() bool { return v.text != "" && v.minor < 22 }
 
 // Below reports whether the release is older than minimum. A version with no
 // patch number stands for its latest patch.
 func (v Version) Below(minimum string) bool {
 	needed, err := version.ParseGeneric(minimum)
-	if v.parsed == nil || err != nil {
+	if v.text == "" || err != nil {
 		return false
 	}
-	if len(v.parsed.Components()) == 2 {
+	parsed := version.MustParseGeneric(v.text)
+	if len(parsed.Components()) == 2 {
 		needed = version.MajorMinor(needed.Major(), needed.Minor())
 	}
-	return v.parsed.LessThan(needed)
+	return parsed.LessThan(needed)
 }
 
 // Raised reports whether the minimum next is above the minimum old. No

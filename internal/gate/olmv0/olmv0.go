@@ -39,8 +39,9 @@ func (o Objects) CouldFail(c *schemadiff.Change) bool {
 		return !isTypeOrObjectMeta(c.Path) && o.holdsUnlisted(c.Path[:len(c.Path)-1]) && constrains(c.NewNode)
 	case schemadiff.ValuesChanged:
 		return o.valuesCouldFail(c)
+	default:
+		return narrows(c) && !enumPasses(c.OldNode, c.NewNode)
 	}
-	return narrows(c) && !enumPasses(c.OldNode, c.NewNode)
 }
 
 // Upsets reports whether relabelling could make an object invalid though each
@@ -123,8 +124,17 @@ func narrows(c *schemadiff.Change) bool {
 		return alternativesNarrow(c)
 	case schemadiff.KeywordChanged:
 		return c.New != nil && c.Keyword != "id" && c.Keyword != "$schema"
+	case schemadiff.FieldRemoved, schemadiff.RequiredRemoved, schemadiff.EnumRemoved, schemadiff.EnumValueAdded, schemadiff.BoundLoosened,
+		schemadiff.PatternRemoved, schemadiff.NullAllowed, schemadiff.UnknownFieldsKept,
+		schemadiff.DescriptionEdited, schemadiff.DocumentationEdited, schemadiff.Respelled:
+		return false
+	case schemadiff.DefaultAdded, schemadiff.DefaultRemoved, schemadiff.DefaultChanged, schemadiff.UnknownFieldsPruned,
+		schemadiff.RuleAdded, schemadiff.RuleRemoved, schemadiff.RuleChanged, schemadiff.RuleMessageChanged,
+		schemadiff.ListTypeChanged, schemadiff.MapTypeChanged, schemadiff.EmbeddedChanged:
+		return false // classic OLM does not apply these keywords
+	default:
+		return true
 	}
-	return false
 }
 
 func checksFormat(keywords *v1.JSONSchemaProps) bool {

@@ -15,8 +15,9 @@ import (
 	"sigs.k8s.io/crdify/pkg/runner"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
-	"github.com/catalog-audit/catalog-audit/internal/gate/ruleid"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
@@ -64,7 +65,7 @@ func newRace(t testing.TB) race {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// OLM v1's configuration, written out again so that a slip in Config shows.
+	// OLM v1's configuration, written out again so that a mistake in Config shows.
 	plain, err := runner.New(&config.Config{
 		Conversion: "Ignore", UnhandledEnforcement: "Error",
 		Validations: []config.ValidationConfig{
@@ -86,7 +87,7 @@ func (r race) run(t *rapid.T, old, next *v1.CustomResourceDefinition) crdcheck.V
 	}
 	live, applied := asRead(t, old), asRead(t, next)
 	v1.SetObjectDefaults_CustomResourceDefinition(live) // this fills in storedVersions
-	always, byChance := ourFailures(r.checker.Check(from, to))
+	always, byChance := ourFailures(r.checker.Check(gate.Fresh(from), to))
 	// Each failure by chance must show sooner or later, and no other may come or go.
 	unseen := byChance.Clone()
 	for runs := 0; runs == 0 || unseen.Len() > 0; runs++ {
@@ -107,7 +108,7 @@ func (r race) run(t *rapid.T, old, next *v1.CustomResourceDefinition) crdcheck.V
 	if result.Gates.Preflight != want {
 		fail("the verdict is %s, want %s for %q: %v", result.Gates.Preflight, want, sets.List(always), result.Err)
 	}
-	unexplained := slices.ContainsFunc(result.Findings, func(f *crdcheck.Finding) bool { return f.Rule == ruleid.PreflightOther })
+	unexplained := slices.ContainsFunc(result.Findings, func(f *crdcheck.Finding) bool { return f.Rule == string(rule.PreflightOther) })
 	if unexplained && explainable(from) && explainable(to) {
 		fail("no change accounts for %q", sets.List(always))
 	}
@@ -191,7 +192,7 @@ func TestMissingSchemaFailsExactlyWhereCrdifyCrashes(t *testing.T) {
 		}
 		crashed := r.crashes(old, next)
 		crashes[crashed]++
-		if got := r.checker.Check(schemagen.Decode(t, old), schemagen.Decode(t, next)).Schemaless; (got != "") != crashed {
+		if got := r.checker.Check(gate.Fresh(schemagen.Decode(t, old)), schemagen.Decode(t, next)).Schemaless; (got != "") != crashed {
 			t.Fatalf("crdify crashes: %v, but we name %q\nold: %s\nnew: %s", crashed, got, schemagen.JSON(t, old.Spec), schemagen.JSON(t, next.Spec))
 		}
 	})

@@ -126,8 +126,10 @@ func (f *Failures) CausedBy(change *schemadiff.Change) bool {
 		if at.beneath(change.Keyword) {
 			return true
 		}
+		fallthrough
+	default:
+		return at.failures().has(checkOf(change.Keyword))
 	}
-	return at.failures().has(checkOf(change.Keyword))
 }
 
 func (p place) beneath(keyword string) bool {

@@ -16,6 +16,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 )
 
 // OLMReleases names the releases of OLM v1 that configure crdify as Config does.
@@ -86,16 +87,14 @@ type ServedPair struct {
 	ByChance *Failures
 }
 
-// Check judges an upgrade from a fresh install of old.
-func (c *Checker) Check(old, next *crd.CRD) Result {
+// Check judges the upgrade of one CRD.
+func (c *Checker) Check(installed *gate.InstalledCRD, next *crd.CRD) Result {
 	var result Result
 	if next.Origin().V1beta1 {
 		return result // OLM looks at apiextensions v1 objects only
 	}
-	live := *old.Head()
-	if storage := old.Storage(); storage != "" {
-		live.Status.StoredVersions = []string{storage}
-	}
+	old, live := installed.CRD, *installed.Head()
+	live.Status.StoredVersions = installed.Stored
 	for _, check := range c.crdChecks {
 		if outcome := check.Compare(&live, next.Head()); len(outcome.Errors) > 0 {
 			result.CRDWide = append(result.CRDWide, outcome)

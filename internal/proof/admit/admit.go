@@ -6,6 +6,7 @@ package admit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -51,6 +52,17 @@ const standIn = "stand-in"
 func (f Fault) Verbatim() bool { return f.Err.Origin != standIn }
 
 func unjudged(err error) []Fault { return []Fault{{Err: field.InternalError(nil, err)}} }
+
+// guarded runs the server's code, which was written for schemas that it has
+// validated and may panic on others. Keep our own code out of it.
+func guarded(validate func() field.ErrorList) (errs field.ErrorList) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			errs = field.ErrorList{field.InternalError(nil, fmt.Errorf("the server's code fails on this schema: %v", cause))}
+		}
+	}()
+	return validate()
+}
 
 func faultsOf(errs field.ErrorList) []Fault {
 	var faults []Fault

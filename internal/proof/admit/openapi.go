@@ -17,7 +17,9 @@ func (c *Cache) checkOpenAPI(path *field.Path, n *schema.Node, value any) field.
 	if s == nil {
 		return nil
 	}
-	return validation.ValidateCustomResource(path, value, validation.NewSchemaValidatorFromOpenAPI(s))
+	return guarded(func() field.ErrorList {
+		return validation.ValidateCustomResource(path, value, validation.NewSchemaValidatorFromOpenAPI(s))
+	})
 }
 
 // objecting is n without the children that accept all their values, or nil if
@@ -71,7 +73,14 @@ type outline struct {
 
 // refuses asks the server's validator about a value, but not about its members.
 func (p *part) refuses(value any) bool {
-	ask := func() bool { return !validation.NewSchemaValidatorFromOpenAPI(p.openAPI).Validate(value).IsValid() }
+	ask := func() bool {
+		valid := false
+		_ = guarded(func() field.ErrorList { // checkOpenAPI then meets the same panic, and reports it
+			valid = validation.NewSchemaValidatorFromOpenAPI(p.openAPI).Validate(value).IsValid()
+			return nil
+		})
+		return !valid
+	}
 	var key outline
 	switch value := value.(type) {
 	case []any:

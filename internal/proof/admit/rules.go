@@ -156,8 +156,10 @@ func (c *Cache) evaluate(rule v1.ValidationRule, p place) field.ErrorList {
 	// Values are read through the schema at hand, list types included.
 	validator := *compiled
 	validator.Schema = p.schema
-	errs, _ := validator.Validate(context.Background(), p.path, nil, p.value, p.old, celconfig.RuntimeCELCostBudget)
-	return errs
+	return guarded(func() field.ErrorList {
+		errs, _ := validator.Validate(context.Background(), p.path, nil, p.value, p.old, celconfig.RuntimeCELCostBudget)
+		return errs
+	})
 }
 
 // typesOf keeps what type-checking a rule needs: the fields that it names. The

@@ -9,13 +9,13 @@ import (
 )
 
 // alternativesImplied judges a change to allOf, anyOf, oneOf or not.
-func (j judge) alternativesImplied() string {
-	if j.New == nil {
+func (an analysis) alternativesImplied() string {
+	if an.New == nil {
 		return onlyLoosens
 	}
 	var l logic
 	var changed schema.Children
-	switch n := j.NewNode; j.Keyword {
+	switch n := an.NewNode; an.Keyword {
 	case "allOf":
 		changed.AllOf = n.AllOf
 	case "anyOf":
@@ -25,11 +25,11 @@ func (j judge) alternativesImplied() string {
 	default:
 		changed.Not = n.Not
 	}
-	if seesNewDefault(&changed, j.OldNode, j.NewNode) {
+	if seesNewDefault(&changed, an.OldNode, an.NewNode) {
 		return ""
 	}
-	conclusion := l.alternatives(j.old, &changed)
-	return when(l.implies(l.alternatives(j.old, &j.OldNode.Children), conclusion),
+	conclusion := l.alternatives(an.old, &changed)
+	return when(l.implies(l.alternatives(an.old, &an.OldNode.Children), conclusion),
 		"Every value that the old schema allowed satisfies the new alternatives.")
 }
 
@@ -49,10 +49,10 @@ func seesNewDefault(branches *schema.Children, old, next *schema.Node) bool {
 		seesBelow(schema.Step{Kind: schema.IntoItems}, branches.Items)
 }
 
-func (j judge) alternativesRequire(name string) bool {
+func (an analysis) alternativesRequire(name string) bool {
 	var l logic
-	parent := j.old
-	parent.path, parent.nodes = parent.path[:j.parent()], parent.nodes[:j.here()]
+	parent := an.old
+	parent.path, parent.nodes = parent.path[:an.parent()], parent.nodes[:an.here()]
 	conclusion := l.present(parent, name)
 	return l.implies(l.alternatives(parent, &parent.node().Children), conclusion)
 }

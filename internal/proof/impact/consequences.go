@@ -20,13 +20,13 @@ const (
 // Consequences says what a change that is not harmless means for the objects
 // that a cluster already holds, given the effect that a witness has shown.
 func Consequences(c Case, effect Effect) []string {
-	j, ok := newJudge(c)
-	if !ok || !j.next.served {
+	an, ok := analyze(c)
+	if !ok || !an.next.served {
 		return nil
 	}
-	sentences := []string{j.whoFails(), j.storedObjects(effect), when(j.empties(), "Pruning also empties the value in stored objects, as the new type has no fields.")}
-	if effect == "" && j.pruningBegins() {
-		if reason := j.reason(); reason != "" {
+	sentences := []string{an.whoFails(), an.storedObjects(effect), when(an.empties(), "Pruning also empties the value in stored objects, as the new type has no fields.")}
+	if effect == "" && an.pruningBegins() {
+		if reason := an.reason(); reason != "" {
 			sentences = []string{reason, "But the CRD also turns preserveUnknownFields off, so objects lose every field that the new schema does not list."}
 		}
 	}
@@ -36,72 +36,73 @@ func Consequences(c Case, effect Effect) []string {
 	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
 }
 
-func (j judge) whoFails() string {
-	switch j.Kind {
+func (an analysis) whoFails() string {
+	switch an.Kind {
 	case schemadiff.FieldAdded:
-		return when(j.step().Kind == schema.IntoField && j.old.open(j.parent()), "The old schema kept unknown fields here, so an object can already have this one, with any value.")
+		return when(an.step().Kind == schema.IntoField && an.old.open(an.parent()), "The old schema kept unknown fields here, so an object can already have this one, with any value.")
 	case schemadiff.RequiredAdded:
-		if j.old.lacks(j.parent(), j.step().Name) && !hasDefault(j.NewNode) {
-			return j.everyObjectWith(j.parent()) + " fails, since the old schema had no such field."
+		if an.old.lacks(an.parent(), an.step().Name) && !hasDefault(an.NewNode) {
+			return an.everyObjectWith(an.parent()) + " fails, since the old schema had no such field."
 		}
 	case schemadiff.TypeChanged:
-		numeric := mayBe(j.OldNode, "integer") && mayBe(j.NewNode, "integer")
-		if !numeric && !mayBe(j.OldNode, j.NewNode.Type()) {
-			return j.everyObjectWith(j.here()) + " fails, since no value has both types."
+		numeric := mayBe(an.OldNode, "integer") && mayBe(an.NewNode, "integer")
+		if !numeric && !mayBe(an.OldNode, an.NewNode.Type()) {
+			return an.everyObjectWith(an.here()) + " fails, since no value has both types."
 		}
 	case schemadiff.EnumValueRemoved:
-		next := schemadiff.EnumValues(j.NewNode)
-		if !slices.ContainsFunc(schemadiff.EnumValues(j.OldNode), func(value string) bool { return slices.Contains(next, value) }) {
-			return j.everyObjectWith(j.here()) + " fails, since none of the old values is left."
+		next := schemadiff.EnumValues(an.NewNode)
+		if !slices.ContainsFunc(schemadiff.EnumValues(an.OldNode), func(value string) bool { return slices.Contains(next, value) }) {
+			return an.everyObjectWith(an.here()) + " fails, since none of the old values is left."
 		}
 	case schemadiff.FormatChanged:
-		return when(checkedFormat(j.NewNode) == "int32" || checkedFormat(j.NewNode) == "float", "The API server checks this format from Kubernetes 1.36.")
+		return when(checkedFormat(an.NewNode) == "int32" || checkedFormat(an.NewNode) == "float", "The API server checks this format from Kubernetes 1.36.")
+	default:
 	}
 	return ""
 }
 
 // everyObjectWith names the objects that have a value at the given depth.
-func (j judge) everyObjectWith(depth int) string {
-	for i, step := range j.Path[:depth] {
-		if step.Kind != schema.IntoField || !j.old.always(i, step.Name) || j.old.nodes[i+1].Keywords.Nullable {
-			return "Every existing object that sets " + j.Path[:depth].String()
+func (an analysis) everyObjectWith(depth int) string {
+	for i, step := range an.Path[:depth] {
+		if step.Kind != schema.IntoField || !an.old.always(i, step.Name) || an.old.nodes[i+1].Keywords.Nullable {
+			return "Every existing object that sets " + an.Path[:depth].String()
 		}
 	}
 	return "Every existing object"
 }
 
-func (j judge) storedObjects(effect Effect) string {
+func (an analysis) storedObjects(effect Effect) string {
 	const ratcheting = "From Kubernetes 1.30, ratcheting lets a stored object that fails be updated "
 	switch {
 	case effect == Pruned:
 		return "Ratcheting does not stop pruning: stored objects no longer show the data, and lose it at their next write."
-	case j.Kind == schemadiff.DefaultChanged, j.Kind == schemadiff.DefaultRemoved, j.Kind == schemadiff.FieldRemoved && effect == Defaulted:
+	case an.Kind == schemadiff.DefaultChanged, an.Kind == schemadiff.DefaultRemoved, an.Kind == schemadiff.FieldRemoved && effect == Defaulted:
 		return "Objects written under the old default keep it; those created from now on differ."
 	case effect == Defaulted:
-		return when(j.Kind != schemadiff.NullAllowed, "Stored objects without the field get the default too.")
-	case effect == "" && !j.onlyValidates() && j.Kind != schemadiff.TypeChanged:
+		return when(an.Kind != schemadiff.NullAllowed, "Stored objects without the field get the default too.")
+	case effect == "" && !an.onlyValidates() && an.Kind != schemadiff.TypeChanged:
 		return ""
-	case j.Kind == schemadiff.ListTypeChanged:
-		return when(listType(j.NewNode) != "atomic", "A stored object that already has duplicates can still be updated, but not created again.")
-	case j.Kind == schemadiff.EmbeddedChanged:
+	case an.Kind == schemadiff.ListTypeChanged:
+		return when(listType(an.NewNode) != "atomic", "A stored object that already has duplicates can still be updated, but not created again.")
+	case an.Kind == schemadiff.EmbeddedChanged:
 		return "Ratcheting never spares an embedded object's apiVersion, kind or metadata."
-	case j.Kind == schemadiff.RequiredAdded, j.Kind == schemadiff.NullForbidden:
-		return ratcheting + j.whileUnchanged(max(j.parent(), 0))
-	case (j.Kind == schemadiff.RuleAdded || j.Kind == schemadiff.RuleChanged) && slices.ContainsFunc(j.newRules(), isTransition):
+	case an.Kind == schemadiff.RequiredAdded, an.Kind == schemadiff.NullForbidden:
+		return ratcheting + an.whileUnchanged(max(an.parent(), 0))
+	case (an.Kind == schemadiff.RuleAdded || an.Kind == schemadiff.RuleChanged) && slices.ContainsFunc(an.newRules(), isTransition):
 		return "Ratcheting never spares a rule that reads oldSelf."
 	}
-	return ratcheting + j.whileUnchanged(j.here())
+	return ratcheting + an.whileUnchanged(an.here())
 }
 
-func (j judge) empties() bool {
-	return j.Kind == schemadiff.TypeChanged && j.OldNode.Type() == "object" && !mayBe(j.NewNode, "object") && !j.next.preserves(j.here())
+func (an analysis) empties() bool {
+	return an.Kind == schemadiff.TypeChanged && an.OldNode.Type() == "object" && !mayBe(an.NewNode, "object") && !an.next.preserves(an.here())
 }
 
 // whileUnchanged names what must stay the same for an error at depth to be
 // forgiven. Only a map list matches its items with their predecessors.
-func (j judge) whileUnchanged(depth int) string {
-	for i, step := range j.Path[:depth] {
-		if step.Kind == schema.IntoItems && listType(j.next.nodes[i]) != "map" {
+func (an analysis) whileUnchanged(depth int) string {
+	for i, step := range an.Path[:depth] {
+		if step.Kind == schema.IntoItems && listType(an.next.nodes[i]) != "map" {
 			depth = i
 			break
 		}
@@ -109,5 +110,5 @@ func (j judge) whileUnchanged(depth int) string {
 	if depth == 0 {
 		return "only if nothing in it changes."
 	}
-	return "while " + j.Path[:depth].String() + " is unchanged, but not created again."
+	return "while " + an.Path[:depth].String() + " is unchanged, but not created again."
 }

@@ -22,24 +22,24 @@ import (
 const alreadyHeld = "The old schema already ruled out every value that this one does."
 
 // constraintChanged judges a keyword that looks at one value alone.
-func (j judge) constraintChanged() string {
+func (an analysis) constraintChanged() string {
 	var reason string
-	switch j.Keyword {
+	switch an.Keyword {
 	case "format":
-		if celType(j.OldNode) != celType(j.NewNode) && j.next.readByRule() {
+		if celType(an.OldNode) != celType(an.NewNode) && an.next.readByRule() {
 			return ""
 		}
-		reason = j.formatChanged()
+		reason = an.formatChanged()
 	case "pattern":
-		reason = j.patternChanged()
+		reason = an.patternChanged()
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf":
-		reason = j.numberBoundChanged()
+		reason = an.numberBoundChanged()
 	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
-		reason = j.sizeBoundChanged()
+		reason = an.sizeBoundChanged()
 	case "nullable":
-		return when(len(j.OldNode.Keywords.Enum) > 0, "The enum already ruled out null.")
+		return when(len(an.OldNode.Keywords.Enum) > 0, "The enum already ruled out null.")
 	}
-	if reason == "" && j.everyValuePasses() {
+	if reason == "" && an.everyValuePasses() {
 		return "Each of the few values that the old schema allowed is still allowed."
 	}
 	return reason
@@ -65,27 +65,27 @@ func celType(n *schema.Node) string {
 	return when(n.Type() == "string" && slices.Contains([]string{"byte", "date", "date-time", "duration"}, n.Keywords.Format), n.Keywords.Format)
 }
 
-func (j judge) formatChanged() string {
-	old, next := checkedFormat(j.OldNode), checkedFormat(j.NewNode)
+func (an analysis) formatChanged() string {
+	old, next := checkedFormat(an.OldNode), checkedFormat(an.NewNode)
 	switch {
-	case next == "" && j.NewNode.Keywords.Format == "":
+	case next == "" && an.NewNode.Keywords.Format == "":
 		return onlyLoosens
 	case next == "":
 		return "The API server checks nothing more for the new format."
-	case next == old && j.OldNode.Type() == j.NewNode.Type():
+	case next == old && an.OldNode.Type() == an.NewNode.Type():
 		return "The API server checks both formats alike."
 	}
-	k := &j.OldNode.Keywords
+	k := &an.OldNode.Keywords
 	fits := k.Minimum != nil && k.Maximum != nil && *k.Minimum >= math.MinInt32 && *k.Maximum <= math.MaxInt32
-	return when(next == "int32" && fits && representable(j.NewNode), alreadyHeld)
+	return when(next == "int32" && fits && representable(an.NewNode), alreadyHeld)
 }
 
-func (j judge) patternChanged() string {
-	if !mayBe(j.OldNode, "string") {
+func (an analysis) patternChanged() string {
+	if !mayBe(an.OldNode, "string") {
 		return "A pattern applies only to strings."
 	}
-	k := &j.OldNode.Keywords
-	query := pattern.Query{Match: []string{k.Pattern}, Avoid: j.NewNode.Keywords.Pattern}
+	k := &an.OldNode.Keywords
+	query := pattern.Query{Match: []string{k.Pattern}, Avoid: an.NewNode.Keywords.Pattern}
 	if k.MinLength != nil {
 		query.MinLength = int(min(*k.MinLength, math.MaxInt32))
 	}
@@ -103,30 +103,30 @@ func representable(n *schema.Node) bool {
 	})
 }
 
-func (j judge) numberBoundChanged() string {
-	old, next := &j.OldNode.Keywords, &j.NewNode.Keywords
+func (an analysis) numberBoundChanged() string {
+	old, next := &an.OldNode.Keywords, &an.NewNode.Keywords
 	switch {
-	case !mayBe(j.OldNode, "integer"):
+	case !mayBe(an.OldNode, "integer"):
 		return "The bound applies only to numbers."
-	case j.New == nil:
+	case an.New == nil:
 		return onlyLoosens
-	case !representable(j.NewNode):
+	case !representable(an.NewNode):
 		return ""
-	case j.Kind == schemadiff.BoundLoosened:
+	case an.Kind == schemadiff.BoundLoosened:
 		return onlyLoosens
-	case j.Keyword == "multipleOf":
+	case an.Keyword == "multipleOf":
 		step := *next.MultipleOf
-		whole := j.OldNode.Type() == "integer" && step >= 1 && step == math.Trunc(step)
+		whole := an.OldNode.Type() == "integer" && step >= 1 && step == math.Trunc(step)
 		return when(whole && (step == 1 || old.MultipleOf != nil && math.Mod(*old.MultipleOf, step) == 0), alreadyHeld)
-	case strings.HasSuffix(j.Keyword, "inimum"):
-		return when(j.within(1, old.Minimum, next.Minimum, old.ExclusiveMinimum, next.ExclusiveMinimum), alreadyHeld)
+	case strings.HasSuffix(an.Keyword, "inimum"):
+		return when(an.within(1, old.Minimum, next.Minimum, old.ExclusiveMinimum, next.ExclusiveMinimum), alreadyHeld)
 	}
-	return when(j.within(-1, old.Maximum, next.Maximum, old.ExclusiveMaximum, next.ExclusiveMaximum), alreadyHeld)
+	return when(an.within(-1, old.Maximum, next.Maximum, old.ExclusiveMaximum, next.ExclusiveMaximum), alreadyHeld)
 }
 
 // within reports whether the old limit keeps numbers inside the new one. The
 // sign is 1 for a minimum and -1 for a maximum.
-func (j judge) within(sign float64, old, next *float64, oldExclusive, nextExclusive bool) bool {
+func (an analysis) within(sign float64, old, next *float64, oldExclusive, nextExclusive bool) bool {
 	if old == nil || next == nil {
 		return next == nil
 	}
@@ -135,22 +135,22 @@ func (j judge) within(sign float64, old, next *float64, oldExclusive, nextExclus
 		// The server rounds such a bound towards zero when it meets an integer.
 		return least == limit && (oldExclusive || !nextExclusive) || math.Floor(least) > math.Ceil(limit)
 	}
-	if oldExclusive && j.OldNode.Type() == "integer" {
+	if oldExclusive && an.OldNode.Type() == "integer" {
 		least, oldExclusive = least+1, false
 	}
 	return least > limit || least == limit && (oldExclusive || !nextExclusive)
 }
 
-func (j judge) sizeBoundChanged() string {
-	old, next := &j.OldNode.Keywords, &j.NewNode.Keywords
-	if j.Kind == schemadiff.BoundLoosened {
+func (an analysis) sizeBoundChanged() string {
+	old, next := &an.OldNode.Keywords, &an.NewNode.Keywords
+	if an.Kind == schemadiff.BoundLoosened {
 		return onlyLoosens
 	}
-	if typ := map[string]string{"Length": "string", "Items": "array", "Properties": "object"}[j.Keyword[len("min"):]]; !mayBe(j.OldNode, typ) {
+	if typ := map[string]string{"Length": "string", "Items": "array", "Properties": "object"}[an.Keyword[len("min"):]]; !mayBe(an.OldNode, typ) {
 		return "The bound does not apply to a value of this type."
 	}
 	var holds bool
-	switch j.Keyword {
+	switch an.Keyword {
 	case "minLength":
 		shortest, answer := pattern.Shortest(pattern.Query{Match: []string{old.Pattern}})
 		holds = *next.MinLength <= 0 || answer == pattern.Found && int64(len([]rune(shortest))) >= *next.MinLength
@@ -162,19 +162,19 @@ func (j judge) sizeBoundChanged() string {
 	case "minItems":
 		holds = *next.MinItems <= 0
 	case "minProperties":
-		holds = *next.MinProperties <= j.fieldsAlwaysSet()
+		holds = *next.MinProperties <= an.fieldsAlwaysSet()
 	case "maxProperties":
-		holds = j.old.closed(j.here()) && !j.old.resource(j.here()) && !gainsDefault(j.OldNode, j.NewNode) &&
-			int64(len(j.OldNode.Properties)) <= *next.MaxProperties
+		holds = an.old.closed(an.here()) && !an.old.resource(an.here()) && !gainsDefault(an.OldNode, an.NewNode) &&
+			int64(len(an.OldNode.Properties)) <= *next.MaxProperties
 	}
 	return when(holds, alreadyHeld)
 }
 
 const maxSearchedLength = 300
 
-func (j judge) fieldsAlwaysSet() (count int64) {
-	for _, p := range j.OldNode.Properties {
-		if j.old.always(j.here(), p.Name) {
+func (an analysis) fieldsAlwaysSet() (count int64) {
+	for _, p := range an.OldNode.Properties {
+		if an.old.always(an.here(), p.Name) {
 			count++
 		}
 	}
@@ -182,13 +182,13 @@ func (j judge) fieldsAlwaysSet() (count int64) {
 }
 
 // everyValuePasses tries each value of a schema that has few.
-func (j judge) everyValuePasses() bool {
-	values, finite := finiteValues(j.OldNode)
+func (an analysis) everyValuePasses() bool {
+	values, finite := finiteValues(an.OldNode)
 	if !finite {
 		return false
 	}
 	var cache admit.Cache
-	old, next := scalarChecks(j.OldNode), scalarChecks(j.NewNode)
+	old, next := scalarChecks(an.OldNode), scalarChecks(an.NewNode)
 	return !slices.ContainsFunc(values, func(value any) bool {
 		if len(cache.Check(next, value, nil)) == 0 {
 			return false

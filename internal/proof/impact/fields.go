@@ -9,22 +9,22 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 )
 
-func (j judge) step() schema.Step { return j.Path[j.parent()] }
+func (an analysis) step() schema.Step { return an.Path[an.parent()] }
 
-func (j judge) fieldAdded() string {
-	switch step := j.step(); {
-	case step.Kind == schema.IntoItems && !mayBe(j.old.nodes[j.parent()], "array"):
+func (an analysis) fieldAdded() string {
+	switch step := an.step(); {
+	case step.Kind == schema.IntoItems && !mayBe(an.old.nodes[an.parent()], "array"):
 		return "The old type allowed no list here."
-	case hasDefault(j.NewNode):
+	case hasDefault(an.NewNode):
 		return ""
-	case step.Kind == schema.IntoField && (j.old.lacks(j.parent(), step.Name) || !mayBe(j.old.nodes[j.parent()], "object")):
+	case step.Kind == schema.IntoField && (an.old.lacks(an.parent(), step.Name) || !mayBe(an.old.nodes[an.parent()], "object")):
 		return "No existing object can have the new field, and it gets no default."
-	case step.Kind == schema.IntoField && j.old.nodes[j.parent()].Values != nil:
-		return when(j.entryFits(), "The field was an entry of the map, and every such entry is still valid and kept.")
-	case j.restatesMetadata(j.next):
+	case step.Kind == schema.IntoField && an.old.nodes[an.parent()].Values != nil:
+		return when(an.entryFits(), "The field was an entry of the map, and every such entry is still valid and kept.")
+	case an.restatesMetadata(an.next):
 		return "The schema only restates what holds for every Kubernetes object."
 	}
-	return when(acceptsAnything(j.NewNode) && !j.next.readByRule(), "The new field accepts and keeps any value.")
+	return when(acceptsAnything(an.NewNode) && !an.next.readByRule(), "The new field accepts and keeps any value.")
 }
 
 // mayBe reports whether a schema admits some value of the type.
@@ -34,21 +34,21 @@ func mayBe(n *schema.Node, typ string) bool {
 
 // restatesMetadata reports a schema in apiVersion, kind or metadata that says
 // no more than their Go types do.
-func (j judge) restatesMetadata(s side) bool {
+func (an analysis) restatesMetadata(s side) bool {
 	n := s.node()
-	if typ := j.metaType(s.path); typ == "" || n.Type() != typ || !onlyTyped(n) {
+	if typ := an.metaType(s.path); typ == "" || n.Type() != typ || !onlyTyped(n) {
 		return false
 	}
-	return !slices.ContainsFunc(n.Properties, func(p schema.Property) bool { return !j.restatesMetadata(s.child(schema.Field(p.Name))) })
+	return !slices.ContainsFunc(n.Properties, func(p schema.Property) bool { return !an.restatesMetadata(s.child(schema.Field(p.Name))) })
 }
 
 // metaType is the type that Kubernetes itself gave the value at path, if any.
 // The path leads to the change, or further.
-func (j judge) metaType(path schema.Path) string {
+func (an analysis) metaType(path schema.Path) string {
 	if len(path) == 0 {
 		return "object"
 	}
-	depth := j.old.metaDepth(j.here())
+	depth := an.old.metaDepth(an.here())
 	if depth == 0 {
 		return ""
 	}
@@ -76,34 +76,34 @@ func acceptsAnything(n *schema.Node) bool {
 		len(n.Properties) == 0 && n.Items == nil && onlyTyped(n)
 }
 
-func (j judge) fieldRemoved() string {
-	if j.OldNode.HasDefaults || j.next.readByRule() && j.metaType(j.Path) == "" {
+func (an analysis) fieldRemoved() string {
+	if an.OldNode.HasDefaults || an.next.readByRule() && an.metaType(an.Path) == "" {
 		return ""
 	}
-	parent := j.next.nodes[j.parent()]
+	parent := an.next.nodes[an.parent()]
 	switch {
-	case j.step().Kind == schema.IntoItems:
-		return when(j.next.preserves(j.parent()), "The list keeps its items, whatever they hold.")
-	case j.next.metaDepth(j.here()) > 0 && parent.Values == nil && parent.Keywords.AdditionalProperties == nil:
+	case an.step().Kind == schema.IntoItems:
+		return when(an.next.preserves(an.parent()), "The list keeps its items, whatever they hold.")
+	case an.next.metaDepth(an.here()) > 0 && parent.Values == nil && parent.Keywords.AdditionalProperties == nil:
 		return "The API server never prunes apiVersion, kind or metadata."
-	case j.next.open(j.parent()):
+	case an.next.open(an.parent()):
 		return "The field is still kept, because unknown fields are preserved here."
 	}
-	return when(parent.Values != nil && j.entryFits(), "The field is still kept, as an entry of the map.")
+	return when(parent.Values != nil && an.entryFits(), "The field is still kept, as an entry of the map.")
 }
 
 // entryFits judges a field that was a map's entry, or becomes one, by each
 // difference between its schema and that of the entries.
-func (j judge) entryFits() bool {
-	old, next := j.old.asEntry(), j.next.asEntry()
-	if j.next.readByRule() {
+func (an analysis) entryFits() bool {
+	old, next := an.old.asEntry(), an.next.asEntry()
+	if an.next.readByRule() {
 		return false
 	}
 	if acceptsAnything(next.node()) && !old.node().HasDefaults {
 		return true
 	}
 	for _, change := range schemadiff.Diff(old.node(), next.node()) {
-		inner := judge{change, old, next}
+		inner := analysis{change, old, next}
 		for _, step := range change.Path {
 			inner.old, inner.next = inner.old.child(step), inner.next.child(step)
 		}
@@ -116,37 +116,37 @@ func (j judge) entryFits() bool {
 
 func isScalar(n *schema.Node) bool { return !mayBe(n, "object") && !mayBe(n, "array") }
 
-func (j judge) requiredAdded() string {
-	name := j.step().Name
-	if j.OldNode == nil && j.NewNode != nil {
+func (an analysis) requiredAdded() string {
+	name := an.step().Name
+	if an.OldNode == nil && an.NewNode != nil {
 		// The field arrives with its requirement, in this one change.
-		if j.fieldAdded() == "" {
+		if an.fieldAdded() == "" {
 			return ""
 		}
 	}
-	switch dropped := j.parent() == 0 && name == "status" && j.next.statusSubresource; {
-	case !mayBe(j.old.nodes[j.parent()], "object"):
+	switch dropped := an.parent() == 0 && name == "status" && an.next.statusSubresource; {
+	case !mayBe(an.old.nodes[an.parent()], "object"):
 		return "The old type allowed no object here."
-	case j.parent() == 0 && isMetaField(name):
+	case an.parent() == 0 && isMetaField(name):
 		return "Every object has this field."
-	case hasDefault(j.NewNode) && !dropped:
+	case hasDefault(an.NewNode) && !dropped:
 		return "The field has a default, which is filled in before the requirement is checked."
 	}
-	return when(!hasDefault(j.OldNode) && j.alternativesRequire(name), "The old schema's alternatives already required the field.")
+	return when(!hasDefault(an.OldNode) && an.alternativesRequire(name), "The old schema's alternatives already required the field.")
 }
 
-func (j judge) defaultAdded() string {
+func (an analysis) defaultAdded() string {
 	// A schema with no type accepts null without saying so.
-	replacesNull := (j.OldNode.Keywords.Nullable || j.OldNode.Type() == schema.AnyType) && !j.NewNode.Keywords.Nullable
+	replacesNull := (an.OldNode.Keywords.Nullable || an.OldNode.Type() == schema.AnyType) && !an.NewNode.Keywords.Nullable
 	switch {
-	case !hasDefault(j.NewNode):
+	case !hasDefault(an.NewNode):
 		return "A default of null is no default."
-	case j.here() == 0 || replacesNull:
+	case an.here() == 0 || replacesNull:
 		return ""
-	case j.step().Kind != schema.IntoField:
+	case an.step().Kind != schema.IntoField:
 		return "The default replaces only null, which no stored object has here."
 	}
-	return when(j.old.nodes[j.parent()].Requires(j.step().Name), "The field was required, so no valid object leaves it to the default.")
+	return when(an.old.nodes[an.parent()].Requires(an.step().Name), "The field was required, so no valid object leaves it to the default.")
 }
 
 // gainsDefault reports that the object gets a field by default that it could not have before.
@@ -156,11 +156,11 @@ func gainsDefault(old, next *schema.Node) bool {
 	})
 }
 
-func (j judge) unknownFieldsPruned() string {
-	if j.next.preserves(j.here()) {
+func (an analysis) unknownFieldsPruned() string {
+	if an.next.preserves(an.here()) {
 		return "Unknown fields are still preserved here, by a setting further up."
 	}
-	return when(!reliesOnPreserving(j.OldNode), "No value of the old schema has a field that only this setting kept.")
+	return when(!reliesOnPreserving(an.OldNode), "No value of the old schema has a field that only this setting kept.")
 }
 
 func reliesOnPreserving(n *schema.Node) bool {
@@ -171,43 +171,43 @@ func reliesOnPreserving(n *schema.Node) bool {
 	return mayBe(n, "array") && (n.Items == nil || !n.Items.PreservesUnknown() && reliesOnPreserving(n.Items))
 }
 
-func (j judge) valuesChanged() string {
-	here := j.here()
+func (an analysis) valuesChanged() string {
+	here := an.here()
 	switch {
-	case j.next.readByRule():
+	case an.next.readByRule():
 		return ""
-	case !mayBe(j.OldNode, "object") || j.old.closed(here) && !j.old.resource(here):
+	case !mayBe(an.OldNode, "object") || an.old.closed(here) && !an.old.resource(here):
 		return "No existing object has a field here that the old schema did not list."
-	case j.OldNode.Values != nil && j.OldNode.Values.HasDefaults:
+	case an.OldNode.Values != nil && an.OldNode.Values.HasDefaults:
 		return ""
-	case j.next.open(here):
+	case an.next.open(here):
 		return "Every entry is still kept, because unknown fields are preserved here."
-	case j.NewNode.Values != nil:
-		return when(acceptsAnything(j.NewNode.Values), "The map accepts and keeps any value.")
+	case an.NewNode.Values != nil:
+		return when(acceptsAnything(an.NewNode.Values), "The map accepts and keeps any value.")
 	}
-	additional := j.NewNode.Keywords.AdditionalProperties
-	return when(additional != nil && additional.Allows && j.OldNode.Values != nil && isScalar(j.OldNode.Values), onlyLoosens)
+	additional := an.NewNode.Keywords.AdditionalProperties
+	return when(additional != nil && additional.Allows && an.OldNode.Values != nil && isScalar(an.OldNode.Values), onlyLoosens)
 }
 
-func (j judge) embeddedChanged() string {
-	listed := slices.ContainsFunc(j.NewNode.Properties, func(p schema.Property) bool { return isMetaField(p.Name) })
-	return when(!j.NewNode.Keywords.XEmbeddedResource && j.next.open(j.here()) && !listed && !j.next.readByRule(),
+func (an analysis) embeddedChanged() string {
+	listed := slices.ContainsFunc(an.NewNode.Properties, func(p schema.Property) bool { return isMetaField(p.Name) })
+	return when(!an.NewNode.Keywords.XEmbeddedResource && an.next.open(an.here()) && !listed && !an.next.readByRule(),
 		"The embedded object is checked less, and all of it is still kept.")
 }
 
-func (j judge) listTypeChanged() string {
-	old, next := listType(j.OldNode), listType(j.NewNode)
-	oldKeys, nextKeys := j.OldNode.Keywords.XListMapKeys, j.NewNode.Keywords.XListMapKeys
+func (an analysis) listTypeChanged() string {
+	old, next := listType(an.OldNode), listType(an.NewNode)
+	oldKeys, nextKeys := an.OldNode.Keywords.XListMapKeys, an.NewNode.Keywords.XListMapKeys
 	moreKeys := !slices.ContainsFunc(oldKeys, func(key string) bool { return !slices.Contains(nextKeys, key) })
-	switch limit := j.OldNode.Keywords.MaxItems; {
+	switch limit := an.OldNode.Keywords.MaxItems; {
 	case old == "atomic" && next == "atomic":
 		return "A list is atomic unless it says otherwise."
-	case j.next.readByRule() || hasTransitionRule(j.NewNode.Items):
+	case an.next.readByRule() || hasTransitionRule(an.NewNode.Items):
 		// The list type decides what is equal in CEL, and what oldSelf is.
 		return ""
 	case next == "atomic", old == "map" && (next == "set" || next == "map" && moreKeys):
 		return "Every list that was valid still is, though server-side apply merges it differently."
-	case limit != nil && *limit <= 1 && (next == "set" || j.OldNode.Items != nil && j.OldNode.Items.Type() == "object"):
+	case limit != nil && *limit <= 1 && (next == "set" || an.OldNode.Items != nil && an.OldNode.Items.Type() == "object"):
 		return "A list of at most one item has no duplicates."
 	}
 	return ""
@@ -220,13 +220,13 @@ func listType(n *schema.Node) string {
 	return *n.Keywords.XListType
 }
 
-func (j judge) typeChanged() string {
-	if j.metaType(j.Path) == j.NewNode.Type() {
+func (an analysis) typeChanged() string {
+	if an.metaType(an.Path) == an.NewNode.Type() {
 		return "Kubernetes already gave the value this type."
 	}
 	// Under another type, a format or a bound can begin to count.
-	format := checkedFormat(j.NewNode)
-	sameChecks := (format == "" || j.OldNode.Type() == "string") && representable(j.NewNode)
-	return when(schemadiff.TypeWidens(j.OldNode.Type(), j.NewNode.Type()) && sameChecks && !j.next.readByRule(),
+	format := checkedFormat(an.NewNode)
+	sameChecks := (format == "" || an.OldNode.Type() == "string") && representable(an.NewNode)
+	return when(schemadiff.TypeWidens(an.OldNode.Type(), an.NewNode.Type()) && sameChecks && !an.next.readByRule(),
 		"Every value of the old type is also of the new one.")
 }

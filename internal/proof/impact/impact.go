@@ -22,31 +22,31 @@ type Case struct {
 // valid stays valid and is stored the same. It is sound and not complete:
 // false means only that no reason was found.
 func Harmless(c Case) (reason string, ok bool) {
-	j, ok := newJudge(c)
-	if !ok || j.pruningBegins() {
+	an, ok := analyze(c)
+	if !ok || an.pruningBegins() {
 		return "", false
 	}
-	if reason = j.reason(); reason == "" && !j.old.served && !j.next.served && j.onlyValidates() {
+	if reason = an.reason(); reason == "" && !an.old.served && !an.next.served && an.onlyValidates() {
 		reason = "This version is not served, so nothing is validated against it."
 	}
 	return reason, reason != ""
 }
 
-// judge holds a change with its place in both schemas. Its methods that return
+// analysis holds a change with its place in both schemas. Its methods that return
 // a string give the reason why the change is harmless, or nothing.
-type judge struct {
+type analysis struct {
 	schemadiff.Change
 	old, next side
 }
 
-func newJudge(c Case) (judge, bool) {
+func analyze(c Case) (analysis, bool) {
 	old, oldOK := newSide(c.Old, c.OldVersion, c.Change.Path)
 	next, nextOK := newSide(c.New, c.NewVersion, c.Change.Path)
-	return judge{c.Change, old, next}, oldOK && nextOK
+	return analysis{c.Change, old, next}, oldOK && nextOK
 }
 
-func (j judge) reason() string {
-	switch j.Kind {
+func (an analysis) reason() string {
+	switch an.Kind {
 	case schemadiff.DescriptionEdited, schemadiff.DocumentationEdited:
 		return "Only documentation changed."
 	case schemadiff.Respelled:
@@ -58,68 +58,70 @@ func (j judge) reason() string {
 		return onlyLoosens
 	case schemadiff.NullAllowed:
 		// A default used to replace null.
-		return when(!hasDefault(j.OldNode), onlyLoosens)
+		return when(!hasDefault(an.OldNode), onlyLoosens)
 	case schemadiff.UnknownFieldsKept:
 		return "More fields are kept, and none is lost."
 	case schemadiff.MapTypeChanged:
 		return "The map type steers server-side apply, and plays no part in validation."
 	case schemadiff.FieldAdded:
-		return j.fieldAdded()
+		return an.fieldAdded()
 	case schemadiff.FieldRemoved:
-		return j.fieldRemoved()
+		return an.fieldRemoved()
 	case schemadiff.RequiredAdded:
-		return j.requiredAdded()
+		return an.requiredAdded()
 	case schemadiff.DefaultAdded:
-		return j.defaultAdded()
+		return an.defaultAdded()
 	case schemadiff.UnknownFieldsPruned:
-		return j.unknownFieldsPruned()
+		return an.unknownFieldsPruned()
 	case schemadiff.ValuesChanged:
-		return j.valuesChanged()
+		return an.valuesChanged()
 	case schemadiff.EmbeddedChanged:
-		return j.embeddedChanged()
+		return an.embeddedChanged()
 	case schemadiff.ListTypeChanged:
-		return j.listTypeChanged()
+		return an.listTypeChanged()
 	case schemadiff.TypeChanged:
-		return j.typeChanged()
+		return an.typeChanged()
 	case schemadiff.RuleAdded, schemadiff.RuleChanged:
-		return j.ruleImplied()
+		return an.ruleImplied()
 	case schemadiff.AlternativesChanged:
-		return j.alternativesImplied()
+		return an.alternativesImplied()
 	case schemadiff.KeywordChanged:
-		return j.keywordChanged()
+		return an.keywordChanged()
 	case schemadiff.EnumAdded, schemadiff.EnumValueRemoved, schemadiff.BoundTightened, schemadiff.BoundLoosened,
 		schemadiff.MultipleOfChanged, schemadiff.PatternAdded, schemadiff.PatternChanged, schemadiff.FormatChanged,
 		schemadiff.NullForbidden:
-		return j.constraintChanged()
+		return an.constraintChanged()
+	default:
+		return ""
 	}
-	return ""
 }
 
 // pruningBegins reports that the CRD stops preserving unknown fields. Any object
 // can then lose data, so nothing may suggest that the upgrade is harmless.
-func (j judge) pruningBegins() bool { return j.old.keepsUnknown && !j.next.keepsUnknown }
+func (an analysis) pruningBegins() bool { return an.old.keepsUnknown && !an.next.keepsUnknown }
 
 const onlyLoosens = "The schema only accepts more than it did."
 
 // onlyValidates reports a change that can refuse an object but never alter one.
-func (j judge) onlyValidates() bool {
-	switch j.Kind {
+func (an analysis) onlyValidates() bool {
+	switch an.Kind {
 	case schemadiff.RequiredAdded:
-		return j.OldNode != nil || j.NewNode == nil || j.old.closed(j.parent()) && j.NewNode.Keywords.Default == nil
+		return an.OldNode != nil || an.NewNode == nil || an.old.closed(an.parent()) && an.NewNode.Keywords.Default == nil
 	case schemadiff.EnumAdded, schemadiff.EnumValueRemoved, schemadiff.BoundTightened, schemadiff.BoundLoosened,
 		schemadiff.MultipleOfChanged, schemadiff.PatternAdded, schemadiff.PatternChanged, schemadiff.FormatChanged,
 		schemadiff.RuleAdded, schemadiff.RuleChanged, schemadiff.AlternativesChanged, schemadiff.ListTypeChanged:
 		return true
+	default:
+		return false
 	}
-	return false
 }
 
-func (j judge) keywordChanged() string {
-	switch j.Keyword {
+func (an analysis) keywordChanged() string {
+	switch an.Keyword {
 	case "id", "$schema", "definitions":
 		return "The API server does not validate by this keyword."
 	case "uniqueItems":
-		return when(!j.NewNode.Keywords.UniqueItems, onlyLoosens)
+		return when(!an.NewNode.Keywords.UniqueItems, onlyLoosens)
 	}
 	return ""
 }

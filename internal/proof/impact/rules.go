@@ -16,14 +16,14 @@ import (
 
 // NewRules lists the entries of the new schema that a RuleAdded or RuleChanged
 // is about: one, unless the schema repeats the rule.
-func (c Case) NewRules() []v1.ValidationRule { return judge{Change: c.Change}.newRules() }
+func (c Case) NewRules() []v1.ValidationRule { return analysis{Change: c.Change}.newRules() }
 
-func (j judge) newRules() []v1.ValidationRule {
+func (an analysis) newRules() []v1.ValidationRule {
 	var text string
-	if j.NewNode == nil || json.Unmarshal(j.New, &text) != nil {
+	if an.NewNode == nil || json.Unmarshal(an.New, &text) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(j.NewNode.Keywords.XValidations), func(rule v1.ValidationRule) bool { return rule.Rule != text })
+	return slices.DeleteFunc(slices.Clone(an.NewNode.Keywords.XValidations), func(rule v1.ValidationRule) bool { return rule.Rule != text })
 }
 
 func isTransition(rule v1.ValidationRule) bool { return celrule.Scan(rule.Rule).Transition() }
@@ -41,21 +41,21 @@ func hasTransitionRule(n *schema.Node) bool {
 	return found
 }
 
-func (j judge) ruleImplied() string {
-	rules := j.newRules()
-	return when(len(rules) > 0 && !slices.ContainsFunc(rules, func(rule v1.ValidationRule) bool { return !j.implied(rule) }),
+func (an analysis) ruleImplied() string {
+	rules := an.newRules()
+	return when(len(rules) > 0 && !slices.ContainsFunc(rules, func(rule v1.ValidationRule) bool { return !an.implied(rule) }),
 		"The old schema and its rules already made the new rule true.")
 }
 
 // implied reports whether the old rules of the same schema, and what the old
 // schema says of its fields, make a rule true. It reads values as the old
 // schema typed them: a change of type under a rule is never harmless itself.
-func (j judge) implied(rule v1.ValidationRule) bool {
-	if j.OldNode.Type() == schema.AnyType {
+func (an analysis) implied(rule v1.ValidationRule) bool {
+	if an.OldNode.Type() == schema.AnyType {
 		return false
 	}
 	var l logic
-	conclusion, ok := j.translate(&l, rule)
+	conclusion, ok := an.translate(&l, rule)
 	if !ok {
 		return false
 	}
@@ -63,13 +63,13 @@ func (j judge) implied(rule v1.ValidationRule) bool {
 		return true
 	}
 	var premises []formula
-	for _, old := range j.OldNode.Keywords.XValidations {
+	for _, old := range an.OldNode.Keywords.XValidations {
 		// A transition rule says nothing where it did not run.
 		ran := !isTransition(old) || isTransition(rule) && optionalOldSelf(old) == optionalOldSelf(rule)
-		if !ran || !shareField(j.OldNode, old, rule) {
+		if !ran || !shareField(an.OldNode, old, rule) {
 			continue
 		}
-		if premise, ok := j.translate(&l, old); ok {
+		if premise, ok := an.translate(&l, old); ok {
 			premises = append(premises, premise)
 		}
 	}
@@ -109,12 +109,12 @@ func parse(text string) *ast.AST {
 	return parsed
 }
 
-func (j judge) translate(l *logic, rule v1.ValidationRule) (formula, bool) {
+func (an analysis) translate(l *logic, rule v1.ValidationRule) (formula, bool) {
 	parsed := parse(rule.Rule)
 	if parsed == nil {
 		return nil, false
 	}
-	self := binding{"self", j.old, j.next, constant(yes)}
+	self := binding{"self", an.old, an.next, constant(yes)}
 	t := translator{logic: l, source: parsed.SourceInfo(), variables: map[string]binding{"self": self}}
 	if !optionalOldSelf(rule) {
 		self.variable = "oldSelf"

@@ -39,8 +39,8 @@ func newSide(def *crd.CRD, version string, path schema.Path) (side, bool) {
 }
 
 // here and parent are the depths of the change and of what holds it.
-func (j judge) here() int   { return len(j.Path) }
-func (j judge) parent() int { return len(j.Path) - 1 }
+func (an analysis) here() int   { return len(an.Path) }
+func (an analysis) parent() int { return len(an.Path) - 1 }
 
 // child is the side one step further down.
 func (s side) child(step schema.Step) side {

@@ -30,7 +30,7 @@ func cases(old, next *crd.CRD) (all []Case) {
 	return all
 }
 
-// trial is what came of trying objects on upgrades that a judge called harmless.
+// trial is what came of trying objects on upgrades that were called harmless.
 type trial struct {
 	valid          int
 	counterexample string
@@ -70,7 +70,7 @@ func tryToRefute(t *rapid.T, harmless func(Case) bool) (result trial) {
 }
 
 func takesReasoning(c Case) bool {
-	j, _ := newJudge(c)
+	j, _ := analyze(c)
 	return c.Change.New != nil && c.Change.Kind != schemadiff.BoundLoosened && j.onlyValidates() || c.Change.Kind == schemadiff.FieldRemoved
 }
 

@@ -36,10 +36,13 @@ func (s *search) causes(f admit.Fault, where string) bool {
 	case schemadiff.FieldAdded, schemadiff.FieldRemoved, schemadiff.ValuesChanged, schemadiff.UnknownFieldsPruned:
 		// The whole schema of the value came or went.
 		return at || inside || isForbiddenField(f, where)
+	default:
+		return f.Rule == "" && s.causesSchemaFault(f, where, at, inside)
 	}
-	if f.Rule != "" {
-		return false
-	}
+}
+
+func (s *search) causesSchemaFault(f admit.Fault, where string, at, inside bool) bool {
+	c := &s.Change
 	switch c.Kind {
 	case schemadiff.RequiredAdded, schemadiff.DefaultRemoved:
 		return at && f.Err.Type == field.ErrorTypeRequired
@@ -52,11 +55,12 @@ func (s *search) causes(f admit.Fault, where string) bool {
 		return item && f.Err.Type == field.ErrorTypeDuplicate
 	case schemadiff.AlternativesChanged:
 		return strings.HasPrefix(f.Err.Detail, strconv.Quote(s.asValidated(where))+" must") && strings.Contains(f.Err.Detail, "("+c.Keyword+")")
+	default:
+		if strings.HasSuffix(f.Err.Detail, " in "+s.asValidated(where)) {
+			return isOutOfRange(c, f.Err)
+		}
+		return at && isKeywordError(c, f.Err)
 	}
-	if strings.HasSuffix(f.Err.Detail, " in "+s.asValidated(where)) {
-		return isOutOfRange(c, f.Err)
-	}
-	return at && isKeywordError(c, f.Err)
 }
 
 func (s *search) isNewRule(text string) bool {

@@ -41,8 +41,9 @@ func (s *search) probes() iter.Seq[probe] {
 		return slices.Values(s.embedded())
 	case schemadiff.RuleAdded, schemadiff.RuleChanged:
 		return s.remembered(s.ruleBreakers)
+	default:
+		return s.remembered(s.refusedValues)
 	}
-	return s.remembered(s.refusedValues)
 }
 
 type changeKey struct {

@@ -1,4 +1,4 @@
-package audit
+package advice
 
 import (
 	"fmt"
@@ -8,33 +8,32 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// adviseRanges narrows each skipRange of a candidate that takes in a failing source.
-func (j *job) adviseRanges(result *report.Package, name string) []report.RangeAdvice {
-	var advice []report.RangeAdvice
-	for _, channel := range j.Channels {
+// Ranges narrows each skipRange of a candidate that takes in a failing source.
+func Ranges(listed *catalog.Package, decided *result.Package, name string) []result.RangeAdvice {
+	var advice []result.RangeAdvice
+	for _, channel := range listed.Channels {
 		i := slices.IndexFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == name })
 		if i < 0 || channel.Entries[i].SkipRange == "" {
 			continue
 		}
 		passes, needed := map[string]bool{}, false
-		for _, e := range result.Edges {
+		for _, e := range decided.Edges {
 			if e.To == name && slices.Contains(e.Channels, channel.Name) && slices.Contains(e.Via, string(graph.SkipRange)) {
-				fails := e.Fails || e.Verdict == crdcheck.Rejected
-				passes[e.From], needed = !fails && e.Verdict != crdcheck.Unknown, needed || fails
+				fails := e.Fails || e.Verdict == result.Rejected
+				passes[e.From], needed = !fails && e.Verdict != result.Unknown, needed || fails
 			}
 		}
 		var versions []rangeVersion
-		for _, b := range result.Bundles {
+		for _, b := range decided.Bundles {
 			if version, err := semver.Parse(b.Version); err == nil {
 				versions = append(versions, rangeVersion{version, passes[b.Name], b.Name == name})
 			}
 		}
-		narrower := report.RangeAdvice{Bundle: name, SkipRange: channel.Entries[i].SkipRange, Widest: widestRange(versions)}
+		narrower := result.RangeAdvice{Bundle: name, SkipRange: channel.Entries[i].SkipRange, Widest: widestRange(versions)}
 		if needed && !slices.Contains(advice, narrower) {
 			advice = append(advice, narrower)
 		}

@@ -1,4 +1,4 @@
-package crdcheck
+package crdgate
 
 import (
 	"encoding/json"
@@ -8,21 +8,16 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 )
 
 // describe says in plain words what a change is.
 func describe(c *schemadiff.Change) string {
 	text := describeKind(c)
-	if c.InsideMap() && acceptedOutsideMaps(c.Kind) {
+	if c.InsideMap() && rule.Of(c.Kind).OnlyInMaps {
 		return text + " inside a map value"
 	}
 	return text
-}
-
-func acceptedOutsideMaps(kind schemadiff.Kind) bool {
-	return slices.Contains([]schemadiff.Kind{
-		schemadiff.FieldAdded, schemadiff.RequiredRemoved, schemadiff.EnumValueAdded, schemadiff.BoundLoosened, schemadiff.DescriptionEdited,
-	}, kind)
 }
 
 func describeKind(c *schemadiff.Change) string {
@@ -68,8 +63,9 @@ func describeKind(c *schemadiff.Change) string {
 		return describeValue(c, c.Keyword, func(value json.RawMessage) string { return shorten(string(value)) })
 	case schemadiff.BoundTightened, schemadiff.BoundLoosened:
 		return describeBound(c)
+	default:
+		return describeValue(c, strings.TrimPrefix(c.Keyword, "x-kubernetes-"), brief)
 	}
-	return describeValue(c, strings.TrimPrefix(c.Keyword, "x-kubernetes-"), brief)
 }
 
 func describeValue(c *schemadiff.Change, what string, show func(json.RawMessage) string) string {

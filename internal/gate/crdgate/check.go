@@ -1,0 +1,186 @@
+// Package crdgate judges an upgrade's CRDs at three gates: OLM v1's preflight,
+// the API server, and classic OLM. It names each cause, and proves what it can.
+package crdgate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/proof/witness"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Upgrade is a move from an installation to another bundle's CRDs. Each side
+// holds a CRD name at most once.
+type Upgrade struct {
+	Old gate.Installation
+	New []*crd.CRD
+}
+
+// Options are those of crdcheck.Options, which documents them.
+type Options struct {
+	SkipProofs bool
+	Enable     []string
+	Jobs       int
+}
+
+// Result is the judgement of one Upgrade.
+type Result struct {
+	Gates result.Gates
+	// Findings is ordered by rule.CompareFindings. Upgrades with a cause in common
+	// share one Finding, which has the worst gates and impact of any of them.
+	Findings []*result.Finding
+	// Overrides says which of them do less in this upgrade.
+	Overrides []result.Override
+	// Err says why gates are Unknown.
+	Err error
+}
+
+// Check judges each upgrade, at a cost that follows the number of distinct
+// changes. It fails only on bad options, or when ctx ends.
+func Check(ctx context.Context, upgrades []Upgrade, target gate.Target, options Options) ([]Result, error) {
+	c, err := newChecker(target, options)
+	if err != nil {
+		return nil, err
+	}
+	jobs := cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
+	pairs, pairsOf := c.distinctPairs(upgrades)
+	if err := parallel.For(ctx, jobs, len(pairs), func(i int) { pairs[i].compare() }); err != nil {
+		return nil, err
+	}
+	examples := make([]exampleResult, len(upgrades))
+	if c.prover != nil {
+		if err := parallel.For(ctx, jobs, len(upgrades), func(i int) { examples[i] = c.tryExamples(pairsOf[i], upgrades[i].Old.Examples) }); err != nil {
+			return nil, err
+		}
+	}
+	entries := c.ledger.sorted()
+	if err := parallel.For(ctx, jobs, len(entries), func(i int) { c.complete(entries[i]) }); err != nil {
+		return nil, err
+	}
+	for _, p := range pairs {
+		p.settle()
+	}
+	results := make([]Result, len(upgrades))
+	for i := range results {
+		results[i] = assemble(pairsOf[i], examples[i], entries)
+	}
+	return results, nil
+}
+
+// checker holds what one call of Check remembers.
+type checker struct {
+	target gate.Target
+	frozen bool
+
+	preflight *preflight.Checker
+	server    apiserver.Checker
+	prover    *witness.Prover // nil when proofs are off
+	ledger    ledger
+
+	refusedExamples memo.Table[examplesKey, []*entry]
+}
+
+func newChecker(target gate.Target, options Options) (*checker, error) {
+	c := &checker{target: target, frozen: slices.Contains(options.Enable, string(rule.FrozenSchemaChanged))}
+	for _, id := range options.Enable {
+		if !slices.Contains(rule.OptIn(), id) {
+			return nil, fmt.Errorf("%q is not an opt-in rule", id)
+		}
+	}
+	if !options.SkipProofs {
+		c.prover = witness.NewProver()
+	}
+	var err error
+	c.preflight, err = preflight.NewChecker()
+	return c, err
+}
+
+// pairKey is equal for pairs that nothing can tell apart.
+type pairKey struct {
+	old, next schema.Digest
+	stored    string
+}
+
+// distinctPairs matches CRDs by name, and lists each pair of contents once, in
+// the order of first use.
+func (c *checker) distinctPairs(upgrades []Upgrade) (all []*pair, byUpgrade [][]*pair) {
+	seen := map[pairKey]*pair{}
+	byUpgrade = make([][]*pair, len(upgrades))
+	for i, upgrade := range upgrades {
+		use := func(old *gate.InstalledCRD, next *crd.CRD) {
+			var key pairKey
+			if old != nil {
+				key.old, key.stored = old.Digest(), strings.Join(old.Stored, " ")
+			}
+			if next != nil {
+				key.next = next.Digest()
+			}
+			if seen[key] == nil {
+				seen[key] = &pair{checker: c, order: len(all), old: old, next: next, examples: upgrade.Old.Examples}
+				all = append(all, seen[key])
+			}
+			byUpgrade[i] = append(byUpgrade[i], seen[key])
+		}
+		for _, next := range upgrade.New {
+			use(named(upgrade.Old.CRDs, next.Name()), next)
+		}
+		for _, old := range upgrade.Old.CRDs {
+			if named(upgrade.New, old.Name()) == nil {
+				use(old, nil)
+			}
+		}
+	}
+	return all, byUpgrade
+}
+
+func named[CRD interface{ Name() string }](crds []CRD, name string) (none CRD) {
+	for _, c := range crds {
+		if c.Name() == name {
+			return c
+		}
+	}
+	return none
+}
+
+func assemble(pairs []*pair, examples exampleResult, sorted []*entry) Result {
+	r := Result{Gates: everywhere(result.Accepted), Err: examples.err}
+	var ranks []int
+	for _, e := range examples.refused {
+		ranks = append(ranks, e.rank)
+	}
+	for _, p := range pairs {
+		r.Gates, r.Err = r.Gates.Merge(p.gates), cmp.Or(r.Err, p.err)
+		r.Overrides = append(r.Overrides, p.overrides...)
+		for _, found := range p.found {
+			ranks = append(ranks, found.rank)
+		}
+	}
+	if r.Err != nil {
+		r.Gates = r.Gates.Merge(everywhere(result.Unknown))
+	}
+	slices.Sort(ranks)
+	for _, rank := range slices.Compact(ranks) {
+		r.Findings = append(r.Findings, sorted[rank].finding)
+	}
+	return r
+}
+
+// Unchecked is the result of an upgrade that could not be judged.
+func Unchecked(err error) Result { return Result{Gates: everywhere(result.Unknown), Err: err} }
+
+func everywhere(v result.Verdict) result.Gates {
+	return result.Gates{Preflight: v, APIServer: v, OLMv0: v}
+}

@@ -1,0 +1,186 @@
+package crdgate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
+	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// olmGates judges both OLMs together, as one change often stops both.
+func (p *pair) olmGates() {
+	found := p.preflight.Check(p.old, p.next)
+	for _, failed := range found.CRDWide {
+		p.reportCRDWide(failed.Name, failed.Errors)
+	}
+	if found.Schemaless != "" {
+		p.report(rule.Finding(rule.PreflightCrashes, result.Finding{
+			Version: found.Schemaless, Gates: result.Gates{Preflight: result.Rejected},
+			Message: "the version has no schema on one side, which crashes the preflight",
+		}))
+	}
+	p.reportDropped(result.Gates{OLMv0: result.Rejected})
+	for _, was := range p.old.Versions() {
+		if is := p.next.Version(was.Name); is != nil {
+			p.sameVersion(was, *is, found.Same[was.Name])
+			p.objectsOfOtherVersions(was, *is)
+		}
+	}
+	for _, served := range found.Served {
+		p.servedPair(served)
+	}
+}
+
+func (p *pair) reportCRDWide(check string, errors []string) {
+	rejected := result.Gates{Preflight: result.Rejected}
+	if check == "storedVersionRemoval" && p.reportDropped(rejected) {
+		return
+	}
+	finding := rule.Finding(rule.PreflightOther, result.Finding{New: rule.Fact(check), Message: "the preflight fails with " + check + ": " + strings.Join(errors, "; ")})
+	if check == "scope" {
+		finding = p.scopeChanged()
+	}
+	finding.Gates = rejected
+	p.report(finding)
+}
+
+// v0Validates reports whether classic OLM would fail on an invalid object of a version.
+func (p *pair) v0Validates(was, is crd.Version) bool {
+	waived := p.next.ManifestWebhook() && !p.next.Origin().V1beta1
+	return was.Served && is.Served && is.Schema != nil && !waived
+}
+
+// objectCouldFail reports whether a change could fail classic OLM's validation.
+func (p *pair) objectCouldFail(c impact.Case) bool {
+	objects := olmv0.Objects{Schema: p.old.Version(c.OldVersion).Schema, Unpruned: p.old.Head().Spec.PreserveUnknownFields}
+	if !objects.CouldFail(&c.Change) {
+		return false
+	}
+	// Other changes may be harmless only thanks to defaulting or pruning, which OLM leaves out.
+	onScalars := []string{"pattern", "format", "enum", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+	return !slices.Contains(onScalars, c.Change.Keyword) || harmless(c) == ""
+}
+
+func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
+	validated := p.v0Validates(was, is)
+	if was.Schema == nil && validated {
+		p.report(rule.Finding(rule.SchemaAdded, result.Finding{Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional}, Message: "the version had no schema and now has one"}))
+	}
+	explained := false
+	changes := schemadiff.Diff(was.Schema, is.Schema)
+	for i := range changes {
+		change := &changes[i]
+		finding := rule.Finding(change.Kind, result.Finding{})
+		finding.Hazard = finding.Hazard && !keepsMerging(change)
+		if failures.CausedBy(change) {
+			finding.Gates.Preflight, explained = result.Rejected, true
+		}
+		c := impact.Case{Old: p.old.CRD, New: p.next, OldVersion: was.Name, NewVersion: is.Name, Change: *change}
+		if validated && p.objectCouldFail(c) {
+			finding.Gates.OLMv0 = result.Conditional
+		}
+		if finding.Gates != (result.Gates{}) || finding.Hazard {
+			p.reportChange(finding, c)
+		}
+	}
+	if failures != nil && !explained {
+		p.reportUnexplained("", is.Name, failures)
+	}
+}
+
+func (p *pair) servedPair(served preflight.ServedPair) {
+	explained := false
+	var byChance []string
+	changes := schemadiff.Diff(p.next.Version(served.Lower).Schema, p.next.Version(served.Higher).Schema)
+	for i := range changes {
+		switch change := &changes[i]; {
+		case served.Failures.CausedBy(change):
+			explained = true
+			p.reportChange(
+				rule.Finding(rule.ServedMismatch, result.Finding{FromVersion: served.Lower, Gates: result.Gates{Preflight: result.Rejected}}),
+				impact.Case{Old: p.next, New: p.next, OldVersion: served.Lower, NewVersion: served.Higher, Change: *change})
+		case change.Kind == schemadiff.RequiredAdded && served.ByChance.CausedBy(change):
+			byChance = append(byChance, change.Path.String())
+		}
+	}
+	if served.Failures != nil && !explained {
+		p.reportUnexplained(served.Lower, served.Higher, served.Failures)
+	}
+	if served.ByChance != nil {
+		fields := "several fields"
+		if len(byChance) > 0 {
+			fields = listSome(byChance)
+		}
+		p.report(rule.Finding(rule.PassesByChance, result.Finding{
+			FromVersion: served.Lower, Version: served.Higher, Gates: result.Gates{Preflight: result.Conditional},
+			Message: fmt.Sprintf("the preflight passes only by chance: %s requires %s, and %s does not", served.Higher, fields, served.Lower),
+		}))
+	}
+}
+
+// reportUnexplained keeps the verdict crdify's, even where no change accounts for it.
+func (p *pair) reportUnexplained(fromVersion, version string, failures *preflight.Failures) {
+	path, check := failures.First()
+	p.report(rule.Finding(rule.PreflightOther, result.Finding{
+		FromVersion: fromVersion, Version: version, New: rule.Fact(path + ": " + check),
+		Gates: result.Gates{Preflight: result.Rejected}, Message: fmt.Sprintf("the preflight's %s check fails at %s", check, path),
+	}))
+}
+
+// objectsOfOtherVersions covers objects that were written or stored as another
+// version: with no webhook, classic OLM sees them relabelled as this one.
+func (p *pair) objectsOfOtherVersions(was, is crd.Version) {
+	if p.old.Converts() || !p.v0Validates(was, is) {
+		return
+	}
+	for _, other := range p.old.Versions() {
+		if !other.Served && !other.Storage || schema.ShapeOf(other.Schema) == schema.ShapeOf(was.Schema) {
+			continue
+		}
+		if reason := p.disagreement(other, was, is); reason != "" {
+			p.report(rule.Finding(rule.ServedDisagree, result.Finding{
+				FromVersion: other.Name, Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional},
+				Message: fmt.Sprintf("an object written as %s can be invalid as %s, and no webhook converts it (%s)", other.Name, is.Name, reason),
+			}))
+		}
+	}
+}
+
+// disagreement says why an object of the other version could fail as this one, if it could.
+func (p *pair) disagreement(other, was, is crd.Version) string {
+	if other.Schema == nil {
+		return other.Name + " has no schema"
+	}
+	for _, change := range schemadiff.Diff(other.Schema, is.Schema) {
+		c := impact.Case{Old: p.old.CRD, New: p.next, OldVersion: other.Name, NewVersion: is.Name, Change: change}
+		if olmv0.Upsets(&change, is.Schema) || p.objectCouldFail(c) {
+			return change.Path.String() + ": " + describe(&change)
+		}
+	}
+	if other.Storage {
+		for _, change := range schemadiff.Diff(was.Schema, other.Schema) {
+			if olmv0.Upsets(&change, is.Schema) {
+				return change.Path.String() + ": pruned or defaulted when stored"
+			}
+		}
+	}
+	return ""
+}
+
+func (p *pair) reportChange(finding result.Finding, c impact.Case) {
+	finding.Version, finding.Path = c.NewVersion, c.Change.Path.String()
+	finding.Keyword, finding.Old, finding.New = c.Change.Keyword, c.Change.Old, c.Change.New
+	o := occurrence{Finding: finding, change: &c}
+	if p.prover != nil {
+		o.harmless = harmless(c)
+	}
+	p.record(&o)
+}

@@ -1,0 +1,98 @@
+package crdgate
+
+import (
+	"fmt"
+	"unique"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// complete words a schema finding, and works out its impact.
+func (c *checker) complete(e *entry) {
+	if e.finding.Rule == string(rule.CRDInvalid) {
+		e.finding.New = nil // it served the ID, and is no value of the CRD
+	}
+	if e.first.change == nil {
+		return
+	}
+	finding, change := e.finding, &e.first.change.Change
+	finding.Message = describe(change)
+	if finding.FromVersion != "" {
+		finding.Message = fmt.Sprintf("from %s to %s, both served with no webhook: %s", finding.FromVersion, finding.Version, finding.Message)
+	}
+	if finding.Hazard {
+		finding.Detail = append(finding.Detail, mergingDetail(change))
+	}
+	switch {
+	case c.prover == nil:
+	case e.firstHarmful.pair == nil:
+		finding.Impact, finding.Detail = result.Harmless, append(finding.Detail, e.first.harmless)
+	default:
+		c.findWitness(e)
+	}
+}
+
+func (c *checker) findWitness(e *entry) {
+	defer e.firstHarmful.pair.failOnPanic(&e.err)
+	finding := e.finding
+	finding.Impact = result.Unproven
+	at := e.firstHarmful
+	w := c.prover.Find(*at.change, at.pair.examples)
+	if w == nil && e.lastHarmful.pair != at.pair {
+		at = e.lastHarmful
+		w = c.prover.Find(*at.change, at.pair.examples)
+	}
+	var effect impact.Effect
+	if w != nil {
+		finding.Impact, effect = result.Breaking, w.Effect
+		finding.Witness = &result.Witness{Outcome: result.WitnessOutcome(w.Outcome), Object: w.Object, Update: w.Update, ReadAs: w.ReadAs, Error: w.Error}
+	}
+	finding.Detail = append(finding.Detail, impact.Consequences(*at.change, effect)...)
+}
+
+// harmless gives the reason why a change is harmless, or nothing.
+func harmless(c impact.Case) string {
+	if reason, ok := impact.Harmless(c); ok {
+		return reason
+	}
+	return ""
+}
+
+type examplesKey struct {
+	pair     *pair
+	examples unique.Handle[string]
+}
+
+// exampleResult says which of an installation's examples the new CRDs refuse.
+type exampleResult struct {
+	refused []*entry
+	err     error
+}
+
+func (c *checker) tryExamples(pairs []*pair, examples []byte) (r exampleResult) {
+	if len(examples) == 0 {
+		return r
+	}
+	handle := unique.Make(string(examples))
+	for _, p := range pairs {
+		if p.old != nil && p.next != nil && len(p.found) > 0 {
+			p.tryExamples(examples, handle, &r)
+		}
+	}
+	return r
+}
+
+func (p *pair) tryExamples(examples []byte, handle unique.Handle[string], r *exampleResult) {
+	defer p.failOnPanic(&r.err)
+	r.refused = append(r.refused, p.refusedExamples.Get(examplesKey{p, handle}, func() (refused []*entry) {
+		for _, failure := range p.prover.FailingExamples(p.old.CRD, p.next, examples) {
+			refused = append(refused, p.ledger.record(p, &occurrence{Finding: rule.Finding(rule.ExampleRefused, result.Finding{
+				CRD: p.name(), Version: failure.Version, Old: rule.Fact(failure.Name), New: rule.Fact(failure.Error),
+				Message: fmt.Sprintf("the old bundle's own example %q is refused: %s", failure.Name, failure.Error),
+			})}))
+		}
+		return refused
+	})...)
+}

@@ -1,0 +1,45 @@
+package rule
+
+// OfBundle names a rule about the rest of a bundle.
+type OfBundle string
+
+// The rules about the rest of a bundle.
+const (
+	WebhookNotWired OfBundle = "conversion-webhook-not-wired"
+	MinKubeRaised   OfBundle = "min-kube-version-raised"
+	MinKubeUnmet    OfBundle = "min-kube-version-unmet"
+	ReadDifferently OfBundle = "manifest-read-differently"
+	CannotInstall   OfBundle = "olmv1-cannot-install"
+)
+
+var bundleRules = map[OfBundle]Rule{
+	WebhookNotWired: {
+		Meaning: "A CRD asks for webhook conversion that its CSV does not define.",
+		Why:     "OLM points the CRD at no service and gives it no certificate, so conversion fails unless the operator sets that up itself.",
+		Fix:     "Add a ConversionWebhook that lists the CRD to the CSV's webhookdefinitions, or remove spec.conversion.",
+		Hazard:  true,
+	},
+	MinKubeRaised: {
+		Meaning: "The CSV's minKubeVersion was raised.",
+		Why:     "OLM v0 will not start the new operator on an older cluster.",
+		Fix:     "Say so in the release notes, and keep a channel for older clusters.",
+		Hazard:  true,
+	},
+	MinKubeUnmet: {
+		Meaning: "The CSV's minKubeVersion is above the version given by --kube-version.",
+		Why:     "OLM v0 will not start the new operator on that cluster.",
+		Fix:     "Leave the bundle out of the catalog for that Kubernetes version.",
+		Hazard:  true,
+	},
+	ReadDifferently: {
+		Meaning: "An OLM would read the bundle's files otherwise than this audit did.",
+		Why:     "It may miss a CRD, or fail to unpack the bundle.",
+		Fix:     "Keep one object in each file, in UTF-8, directly under manifests/.",
+		Hazard:  true,
+	},
+	CannotInstall: {
+		Meaning: "OLM v1 cannot install the new bundle at all.",
+		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. OLM v0 is unaffected.",
+		Fix:     "Remove the obstacle if the package is meant for OLM v1.",
+	},
+}

@@ -1,0 +1,84 @@
+// Package rule has one record for each kind of finding, and derives finding IDs.
+// Users keep rule IDs in waivers, so none may change.
+package rule
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Rule is all that is known of a kind of finding.
+type Rule struct {
+	// Meaning, Why, Fix and OptIn are as in result.Rule.
+	Meaning, Why, Fix string
+	OptIn             bool
+	// Hazard means that harm follows even if every gate passes.
+	Hazard bool
+	// KeepPreflight marks a hazard that loses data or an API. Nobody is advised
+	// to switch the preflight off for an edge that has one.
+	KeepPreflight bool
+	// OnlyInMaps marks a schema change that the preflight accepts outside map values.
+	OnlyInMaps bool
+}
+
+// ID is the type of any rule's constant.
+type ID interface {
+	schemadiff.Kind | OfCRD | OfBundle
+}
+
+var byID = func() map[string]Rule {
+	all := map[string]Rule{}
+	index(all, schemaRules)
+	index(all, crdRules)
+	index(all, bundleRules)
+	return all
+}()
+
+func index[T ID](all map[string]Rule, rules map[T]Rule) {
+	for id, rule := range rules {
+		all[string(id)] = rule
+	}
+}
+
+// Of returns a rule's record.
+func Of[T ID](id T) Rule { return byID[string(id)] }
+
+// Finding makes f a finding of the rule.
+func Finding[T ID](id T, f result.Finding) result.Finding {
+	f.Rule, f.Hazard = string(id), Of(id).Hazard
+	return f
+}
+
+// IDs lists every rule's ID, in order.
+func IDs() []string { return slices.Sorted(maps.Keys(byID)) }
+
+// OptIn lists the IDs of the rules that report nothing unless they are enabled.
+func OptIn() []string {
+	return slices.DeleteFunc(IDs(), func(id string) bool { return !byID[id].OptIn })
+}
+
+// All describes every rule, ordered by ID.
+func All() []result.Rule {
+	var all []result.Rule
+	for _, id := range IDs() {
+		r := byID[id]
+		all = append(all, result.Rule{ID: id, Meaning: r.Meaning, Why: r.Why, Fix: r.Fix, OptIn: r.OptIn})
+	}
+	return all
+}
+
+// Harmless reports whether only the preflight rejects an edge, and only for
+// changes that are proven harmless. It may then be switched off for that edge.
+func Harmless(m result.Meaning) bool {
+	return m.Verdict == result.Rejected && m.WithoutPreflight() == result.Accepted && !slices.ContainsFunc(m.Findings, mayHarm)
+}
+
+func mayHarm(f *result.Finding) bool {
+	if f.Keyword != "" {
+		return f.Impact != result.Harmless
+	}
+	return f.Gates.Preflight == result.Rejected || f.Hazard && byID[f.Rule].KeepPreflight
+}

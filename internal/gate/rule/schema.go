@@ -1,0 +1,203 @@
+package rule
+
+import "github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+
+// Sentences that several rules share.
+const (
+	bothOLMs   = " OLM v1 rejects the upgrade, and OLM v0 fails on a cluster that holds such an object."
+	failClosed = "OLM v1 has no rule that allows this, so it rejects the upgrade."
+	inMaps     = "OLM v1 accepts this elsewhere, but rejects every edit inside a map's value schema."
+	newVersion = " or make the change in a new API version with a conversion webhook."
+	undoOrSkip = "Undo the edit. If it must stay and is harmless, have users turn the preflight off for this upgrade."
+)
+
+// schemaRules has a record for each kind of schema change.
+var schemaRules = map[schemadiff.Kind]Rule{
+	schemadiff.FieldRemoved: {
+		Meaning: "A field was removed from an API version.",
+		Why:     "The API server prunes it from stored objects, so its data is lost. OLM v1 rejects the upgrade; OLM v0 does not notice.",
+		Fix:     "Keep the field and mark it deprecated," + newVersion,
+	},
+	schemadiff.TypeChanged: {
+		Meaning: "A field's type changed.",
+		Why:     "Values of the old type may be refused, and typed clients may fail to decode them." + bothOLMs,
+		Fix:     "Keep the type and add a field with a new name," + newVersion,
+	},
+	schemadiff.RequiredAdded: {
+		Meaning: "A field became required.",
+		Why:     "Objects without it are invalid, and both OLMs disregard a new default." + bothOLMs,
+		Fix:     "Leave the field optional and let the operator handle its absence," + newVersion,
+	},
+	schemadiff.EnumAdded: {
+		Meaning: "A field was limited to a list of values.",
+		Why:     "Objects with any other value are invalid." + bothOLMs,
+		Fix:     "Check the value in the operator instead," + newVersion,
+	},
+	schemadiff.EnumValueRemoved: {
+		Meaning: "A value was removed from an enum.",
+		Why:     "Objects with that value are invalid." + bothOLMs,
+		Fix:     "Keep the value and mark it deprecated," + newVersion,
+	},
+	schemadiff.BoundTightened: {
+		Meaning: "A minimum or maximum was added or tightened.",
+		Why:     "Objects beyond the new bound are invalid." + bothOLMs,
+		Fix:     "Keep the old bound and check the value in the operator," + newVersion,
+	},
+	schemadiff.MultipleOfChanged: {
+		Meaning: "A number's multipleOf changed.",
+		Why:     "Numbers that fitted the old step may not fit the new one. " + failClosed,
+		Fix:     "Keep the old step," + newVersion,
+	},
+	schemadiff.PatternAdded: {
+		Meaning: "A string must now match a pattern.",
+		Why:     "Objects with a string that does not match are invalid." + bothOLMs,
+		Fix:     "Check the value in the operator instead," + newVersion,
+	},
+	schemadiff.PatternChanged: {
+		Meaning: "A string's pattern changed.",
+		Why:     "Strings that matched may no longer match. OLM v1 rejects even a wider pattern.",
+		Fix:     "Restore the old pattern," + newVersion,
+	},
+	schemadiff.FormatChanged: {
+		Meaning: "A field's format was added, changed or removed.",
+		Why:     "The API server enforces some formats, such as date-time and int32. " + failClosed,
+		Fix:     "Restore the old format," + newVersion,
+	},
+	schemadiff.NullForbidden: {
+		Meaning: "A field no longer allows null.",
+		Why:     "A stored null is dropped, replaced by the default, or refused." + bothOLMs,
+		Fix:     "Keep nullable: true," + newVersion,
+	},
+	schemadiff.DefaultAdded: {
+		Meaning: "A field gained a default.",
+		Why:     "Stored objects that omit the field show the default as soon as they are read. OLM v1 rejects the upgrade.",
+		Fix:     "Apply the default in the operator," + newVersion,
+	},
+	schemadiff.DefaultChanged: {
+		Meaning: "A field's default changed.",
+		Why:     "The same manifest now gives another object. OLM v1 rejects the upgrade.",
+		Fix:     "Keep the old default," + newVersion,
+	},
+	schemadiff.DefaultRemoved: {
+		Meaning: "A field lost its default.",
+		Why:     "A manifest that omits the field now gives an object without it. OLM v1 rejects the upgrade.",
+		Fix:     "Keep the default," + newVersion,
+	},
+	schemadiff.RuleAdded: {
+		Meaning: "A CEL validation rule was added.",
+		Why:     "Objects that break the rule are refused. " + failClosed,
+		Fix:     "Check the condition in the operator or an admission policy," + newVersion,
+	},
+	schemadiff.RuleChanged: {
+		Meaning: "A CEL validation rule changed.",
+		Why:     "Objects that passed the old rule may fail the new one. " + failClosed,
+		Fix:     "Restore the old rule," + newVersion,
+	},
+	schemadiff.ListTypeChanged: {
+		Meaning: "A list's x-kubernetes-list-type or list-map-keys changed.",
+		Why:     "It decides whether server-side apply merges or replaces the list, who owns its items, and whether duplicates are refused. " + failClosed,
+		Fix:     "Restore the old list type and keys," + newVersion,
+		Hazard:  true,
+	},
+	schemadiff.MapTypeChanged: {
+		Meaning: "An object's x-kubernetes-map-type changed.",
+		Why:     "It decides whether server-side apply merges or replaces the object, and who owns its fields. " + failClosed,
+		Fix:     "Restore the old map type," + newVersion,
+		Hazard:  true,
+	},
+	schemadiff.UnknownFieldsPruned: {
+		Meaning: "An object no longer keeps unknown fields.",
+		Why:     "Whatever the schema does not list is pruned from stored objects. " + failClosed,
+		Fix:     "Keep x-kubernetes-preserve-unknown-fields," + newVersion,
+	},
+	schemadiff.EmbeddedChanged: {
+		Meaning: "A field's x-kubernetes-embedded-resource changed.",
+		Why:     "It decides whether apiVersion, kind and metadata are required and kept there. " + failClosed,
+		Fix:     "Restore the old setting," + newVersion,
+	},
+	schemadiff.ValuesChanged: {
+		Meaning: "An object became a map, or stopped being one.",
+		Why:     "Its entries are validated and pruned by other rules than before. " + failClosed,
+		Fix:     "Keep the old form and add a field with a new name," + newVersion,
+	},
+	schemadiff.AlternativesChanged: {
+		Meaning: "An allOf, anyOf, oneOf or not changed.",
+		Why:     "Objects that satisfied it may no longer do so. OLM v1 rejects even an added alternative.",
+		Fix:     "Restore the old branches," + newVersion,
+	},
+	schemadiff.FieldAdded: {
+		Meaning:    "An optional field was added inside a map value, or where any field was allowed.",
+		Why:        inMaps + " Where unknown fields were kept, an object may already use the name for another type, which fails OLM v0.",
+		Fix:        "In a map value, add the field beside the map instead. Elsewhere, have users check for the name before they upgrade. A new API version with a conversion webhook avoids both.",
+		OnlyInMaps: true,
+	},
+	schemadiff.RequiredRemoved: {
+		Meaning:    "A field inside a map value was made optional.",
+		Why:        inMaps,
+		Fix:        undoOrSkip,
+		OnlyInMaps: true,
+	},
+	schemadiff.EnumValueAdded: {
+		Meaning:    "A value was added to an enum inside a map value.",
+		Why:        inMaps,
+		Fix:        undoOrSkip,
+		OnlyInMaps: true,
+	},
+	schemadiff.DescriptionEdited: {
+		Meaning:    "A description inside a map value was edited.",
+		Why:        inMaps,
+		Fix:        undoOrSkip,
+		OnlyInMaps: true,
+	},
+	schemadiff.BoundLoosened: {
+		Meaning:    "A bound inside a map value was loosened, or an exclusive bound made inclusive.",
+		Why:        "OLM v1 rejects every edit inside a map's value schema, and every change of exclusiveMinimum or exclusiveMaximum.",
+		Fix:        undoOrSkip,
+		OnlyInMaps: true,
+	},
+	schemadiff.EnumRemoved: {
+		Meaning: "A field's enum was dropped.",
+		Why:     "OLM v1 takes this for the removal of every value, and rejects the upgrade.",
+		Fix:     "Keep the enum and add the values that you need.",
+	},
+	schemadiff.PatternRemoved: {
+		Meaning: "A string's pattern was dropped.",
+		Why:     "OLM v1 rejects every change of a pattern.",
+		Fix:     undoOrSkip,
+	},
+	schemadiff.NullAllowed: {
+		Meaning: "A field now allows null.",
+		Why:     "A null that was dropped or defaulted is now stored. OLM v1 rejects a change of nullable either way.",
+		Fix:     undoOrSkip,
+	},
+	schemadiff.RuleRemoved: {
+		Meaning: "A CEL validation rule was removed.",
+		Why:     failClosed,
+		Fix:     undoOrSkip,
+	},
+	schemadiff.RuleMessageChanged: {
+		Meaning: "A CEL rule's message, reason or field path changed.",
+		Why:     failClosed,
+		Fix:     undoOrSkip,
+	},
+	schemadiff.UnknownFieldsKept: {
+		Meaning: "An object now keeps unknown fields.",
+		Why:     failClosed,
+		Fix:     undoOrSkip,
+	},
+	schemadiff.DocumentationEdited: {
+		Meaning: "A title, example or externalDocs was edited.",
+		Why:     failClosed,
+		Fix:     "Undo the edit, and put the text in the description, which may change.",
+	},
+	schemadiff.Respelled: {
+		Meaning: "A keyword was reordered or respelled, and means the same.",
+		Why:     failClosed,
+		Fix:     undoOrSkip,
+	},
+	schemadiff.KeywordChanged: {
+		Meaning: "A keyword that the API server forbids or ignores changed.",
+		Why:     failClosed,
+		Fix:     "Leave the keyword as it was, or drop it in a new API version.",
+	},
+}

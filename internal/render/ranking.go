@@ -1,0 +1,97 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// gateNames holds, for each gate, its name in a sentence and who it is.
+var gateNames = map[result.Gate]struct{ name, who string }{
+	result.Preflight: {"the preflight", "OLM v1's CRD upgrade safety check"},
+	result.APIServer: {"the API server", "Kubernetes, under either OLM"},
+	result.OLMv0:     {"OLM v0", "classic OLM"},
+}
+
+func gateName(gate result.Gate) string { return gateNames[gate].name }
+
+// ranking orders and words findings by the gates that count.
+type ranking struct{ counting result.GateSet }
+
+// stopped words the gates that g stops, among those that count or those that do not.
+func (o ranking) stopped(g result.Gates, counting bool) string {
+	gates := filtered(result.AllGates(), func(gate result.Gate) bool { return o.counting.Has(gate) == counting && g.At(gate).Stops() })
+	var parts []string
+	for _, same := range grouped(gates, g.At) {
+		verdict, preposition := g.At(same[0]), " at "
+		if verdict == result.Rejected {
+			preposition = " by "
+		}
+		parts = append(parts, string(verdict)+preposition+listed(mapped(same, gateName), 0))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// stopsNoGate tells a plain note from one that would matter under another OLM.
+func stopsNoGate(f *result.Finding) bool { return f.Gates == result.Gates{} }
+
+// compareFindings orders findings gravest first.
+func (o ranking) compareFindings(a, b *result.Finding) int {
+	return cmp.Or(
+		worseFirst(o.counting.Verdict(a.Gates), o.counting.Verdict(b.Gates)),
+		worseFirst(a.Gates.APIServer, b.Gates.APIServer),
+		trueFirst(a.Impact == result.Breaking, b.Impact == result.Breaking),
+		trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
+}
+
+// compareHarm is compareFindings, but with harmless findings after all others.
+func (o ranking) compareHarm(a, b *result.Finding) int {
+	return cmp.Or(trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless), o.compareFindings(a, b))
+}
+
+// gravest returns up to n of the findings, gravest first.
+func (o ranking) gravest(findings []*result.Finding, n int) []*result.Finding {
+	// An edge can have thousands, so only the few that are kept are put in order.
+	var kept []*result.Finding
+	for _, f := range findings {
+		at := len(kept)
+		for at > 0 && o.compareFindings(f, kept[at-1]) < 0 {
+			at--
+		}
+		if at < n {
+			kept = slices.Insert(kept[:min(len(kept), n-1)], at, f)
+		}
+	}
+	return kept
+}
+
+// rulesOf returns the rules that the findings name, the gravest first.
+func (o ranking) rulesOf(findings []*result.Finding) []string {
+	var samples []*result.Finding
+	for _, f := range findings {
+		i := slices.IndexFunc(samples, func(s *result.Finding) bool { return s.Rule == f.Rule })
+		if i < 0 {
+			samples = append(samples, f)
+		} else if (f.Gates != samples[i].Gates || f.Impact != samples[i].Impact) && o.compareFindings(f, samples[i]) < 0 {
+			samples[i] = f
+		}
+	}
+	slices.SortStableFunc(samples, o.compareFindings)
+	return mapped(samples, func(f *result.Finding) string { return f.Rule })
+}
+
+func worseFirst(a, b result.Verdict) int { return trueFirst(a.WorseThan(b), b.WorseThan(a)) }
+
+// isUnknown also holds for a verdict that this release does not know.
+func isUnknown(v result.Verdict) bool { return v.Known() == result.Unknown }
+
+func findRule(r *result.Report, id string) result.Rule {
+	for _, rule := range r.Rules {
+		if rule.ID == id {
+			return rule
+		}
+	}
+	return result.Rule{ID: id}
+}

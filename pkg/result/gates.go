@@ -1,0 +1,98 @@
+package result
+
+import "slices"
+
+// Gate names one thing that can stop an upgrade, by its key in [Gates].
+type Gate string
+
+// The gates.
+const (
+	Preflight Gate = "preflight"
+	APIServer Gate = "apiserver"
+	OLMv0     Gate = "olmv0"
+)
+
+// AllGates lists the gates, in the order of [Gates].
+func AllGates() []Gate { return []Gate{Preflight, APIServer, OLMv0} }
+
+// Gates holds one verdict for each thing that can stop an upgrade.
+type Gates struct {
+	// Preflight is OLM v1's CRD upgrade safety check.
+	Preflight Verdict `json:"preflight,omitempty"`
+	// APIServer is Kubernetes' own validation, under either OLM.
+	APIServer Verdict `json:"apiserver,omitempty"`
+	// OLMv0 is classic OLM's check of stored versions and existing objects.
+	OLMv0 Verdict `json:"olmv0,omitempty"`
+}
+
+// At returns the verdict of one gate.
+func (g Gates) At(gate Gate) Verdict {
+	switch gate {
+	case Preflight:
+		return g.Preflight
+	case APIServer:
+		return g.APIServer
+	case OLMv0:
+		return g.OLMv0
+	}
+	return ""
+}
+
+// Combine returns, at each gate, what pick makes of the two verdicts.
+func (g Gates) Combine(other Gates, pick func(a, b Verdict) Verdict) Gates {
+	return Gates{pick(g.Preflight, other.Preflight), pick(g.APIServer, other.APIServer), pick(g.OLMv0, other.OLMv0)}
+}
+
+// Merge returns the worse verdict at each gate.
+func (g Gates) Merge(other Gates) Gates {
+	return g.Combine(other, func(a, b Verdict) Verdict { return Worst(a, b) })
+}
+
+// cappedAt returns the better verdict at each gate.
+func (g Gates) cappedAt(limit Gates) Gates {
+	return g.Combine(limit, func(a, b Verdict) Verdict {
+		if a.WorseThan(b) {
+			return b
+		}
+		return a
+	})
+}
+
+// GateSet lists the gates that count toward a verdict.
+type GateSet []Gate
+
+// Has reports whether a gate counts.
+func (s GateSet) Has(gate Gate) bool { return slices.Contains(s, gate) }
+
+// Verdict is the worst among the gates that count.
+func (s GateSet) Verdict(g Gates) Verdict {
+	var worst Verdict
+	for _, gate := range s {
+		worst = Worst(worst, g.At(gate))
+	}
+	return worst
+}
+
+// Platform is the part of a cluster that decides which gates count.
+type Platform struct {
+	// OLM is as in [Settings].
+	OLM string
+	// PreflightOff means that the ClusterExtension turns the preflight off.
+	PreflightOff bool
+}
+
+// Platform is the one for which a package of the report was judged.
+func (r *Report) Platform(p *Package) Platform {
+	return Platform{OLM: r.Settings.OLM, PreflightOff: p.PreflightOff}
+}
+
+// Counting is the one place that says which gates count.
+func (p Platform) Counting() GateSet {
+	switch {
+	case p.OLM == "v0":
+		return GateSet{APIServer, OLMv0}
+	case p.PreflightOff:
+		return GateSet{APIServer}
+	}
+	return GateSet{Preflight, APIServer}
+}

@@ -1,0 +1,124 @@
+package result
+
+import "slices"
+
+// Meaning is what an edge's gates and findings come to on one platform. Its
+// findings are as they stand on this edge, with the gates that they stop here,
+// and in the order of Package.Findings. Do not modify them.
+type Meaning struct {
+	Counting GateSet
+	Verdict  Verdict
+	Findings []*Finding
+	// Reasons stop a gate that counts.
+	Reasons []*Finding
+	// Hazards do harm even if every gate passes. One may be a reason too. A proven
+	// break is a hazard wherever no gate that counts is sure to stop it.
+	Hazards []*Finding
+	// Notes are the rest, which stop no gate or only gates that do not count.
+	Notes []*Finding
+
+	gates Gates
+}
+
+// Interpreter works out the meaning of one package's edges. It is not safe for
+// concurrent use.
+type Interpreter struct {
+	platform Platform
+	byID     map[string]*Finding
+	// variants holds one copy of a finding for each way in which it differs on an edge.
+	variants map[Override]*Finding
+}
+
+// Interpreter takes a package's findings.
+func (p Platform) Interpreter(findings []Finding) *Interpreter {
+	in := &Interpreter{platform: p, byID: make(map[string]*Finding, len(findings)), variants: map[Override]*Finding{}}
+	for i := range findings {
+		in.byID[findings[i].ID] = &findings[i]
+	}
+	return in
+}
+
+// Meaning is the one place that says what part each finding plays on an edge.
+func (in *Interpreter) Meaning(e *Edge) Meaning {
+	m := Meaning{Counting: in.platform.Counting(), Findings: in.findingsOn(e), gates: e.Gates}
+	m.Verdict = m.Counting.Verdict(e.Gates.Combine(Gates{}, func(v, _ Verdict) Verdict { return v.Known() }))
+	for _, f := range m.Findings {
+		reason := m.Counting.Verdict(f.Gates).Stops()
+		hazard := f.Hazard || f.Impact == Breaking && m.Verdict != Rejected && !reason
+		if reason {
+			m.Reasons = append(m.Reasons, f)
+		}
+		if hazard {
+			m.Hazards = append(m.Hazards, f)
+		}
+		if !reason && !hazard {
+			m.Notes = append(m.Notes, f)
+		}
+	}
+	return m
+}
+
+func (in *Interpreter) findingsOn(e *Edge) []*Finding {
+	overrides := make(map[string]Override, len(e.Overrides))
+	for _, o := range e.Overrides {
+		overrides[o.Finding] = o
+	}
+	findings := make([]*Finding, 0, len(e.Findings))
+	for _, id := range e.Findings {
+		f := in.byID[id]
+		if f == nil {
+			continue
+		}
+		here, overridden := overrides[id]
+		if !overridden {
+			here = Override{Finding: id, Gates: f.Gates.cappedAt(e.Gates)}
+		}
+		findings = append(findings, in.variant(f, here))
+	}
+	return findings
+}
+
+func (in *Interpreter) variant(f *Finding, here Override) *Finding {
+	if here.Gates == f.Gates && !here.Harmless {
+		return f
+	}
+	if in.variants[here] == nil {
+		variant := *f
+		variant.Gates = here.Gates
+		if here.Harmless {
+			variant.Impact, variant.Witness, variant.Detail = Harmless, nil, nil
+		}
+		in.variants[here] = &variant
+	}
+	return in.variants[here]
+}
+
+// WithoutPreflight is the verdict if the preflight were switched off.
+func (m Meaning) WithoutPreflight() Verdict {
+	gates := m.gates
+	gates.Preflight = Accepted
+	return m.Counting.Verdict(gates)
+}
+
+// Failing lists the findings that put the edge over a threshold.
+func (m Meaning) Failing(level FailOn) []*Finding {
+	return slices.DeleteFunc(slices.Clone(m.Findings), func(f *Finding) bool { return !m.fails(f, level) })
+}
+
+func (m Meaning) fails(f *Finding, level FailOn) bool {
+	verdict := m.Counting.Verdict(f.Gates)
+	// An edge that could not be checked makes a run incomplete, and does not fail it.
+	stops := verdict.Stops() && m.Verdict != Unknown
+	switch level {
+	case FailOnRejected:
+		return verdict == Rejected
+	case FailOnConditional:
+		return stops
+	case FailOnHazard:
+		return stops || f.Hazard || f.Impact == Breaking
+	case FailOnBreaking:
+		return f.Impact == Breaking || f.Gates.APIServer == Rejected
+	case FailOnNever:
+	}
+	return false
+}
