@@ -33,6 +33,27 @@ type Package struct {
 	Advice []RangeAdvice `json:"advice,omitempty"`
 }
 
+// Failures counts what fails the run. A bundle stranded in several channels counts once.
+func (p *Package) Failures() (edges, stranded, defects int) {
+	for i := range p.Edges {
+		if p.Edges[i].Fails {
+			edges++
+		}
+	}
+	bundles := map[string]bool{}
+	for _, s := range p.Stranded {
+		if s.Fails {
+			bundles[s.Bundle] = true
+		}
+	}
+	for _, problem := range p.Problems {
+		if problem.Fails {
+			defects++
+		}
+	}
+	return edges, len(bundles), defects
+}
+
 // Bundle is one release of a package.
 type Bundle struct {
 	Name    string `json:"name"`
@@ -74,6 +95,8 @@ type Edge struct {
 	Channels []string `json:"channels"`
 	// Via holds any of "replaces", "skips" and "skipRange".
 	Via []string `json:"via"`
+	// Assumed marks an edge to a candidate that declares none, from a channel's head.
+	Assumed bool `json:"assumed,omitempty"`
 	// Verdict is the worse of the API server's and the chosen OLM's.
 	Verdict Verdict `json:"verdict"`
 	Gates   Gates   `json:"gates"`
@@ -100,6 +123,13 @@ type Edge struct {
 	// NewFindings holds the IDs that the baseline's edge did not have.
 	NewFindings []string `json:"newFindings,omitempty"`
 }
+
+// Hop names the edge.
+func (e *Edge) Hop() Hop { return Hop{From: e.From, To: e.To} }
+
+// Unchecked reports whether any of the edge could not be checked. One CRD may
+// be rejected while another could not be compared.
+func (e *Edge) Unchecked() bool { return e.Verdict.Known() == Unknown || e.Error != "" }
 
 // Override says what a finding does on one edge. A finding that has none stops
 // each of its gates as far as the edge's own verdict at that gate goes.
@@ -129,6 +159,7 @@ type Hop struct {
 }
 
 // Stranded is a bundle that cannot reach a channel's head without a rejected edge.
+// It is an entry of the channel, or the source of one of its edges.
 type Stranded struct {
 	Channel string `json:"channel"`
 	Bundle  string `json:"bundle"`
@@ -136,6 +167,8 @@ type Stranded struct {
 	// offers no way forward at all.
 	BlockedBy Hop    `json:"blockedBy,omitzero"`
 	Change    Change `json:"change,omitempty"`
+	// NewlyDetected marks one that the release which saved the baseline did not look for.
+	NewlyDetected bool `json:"newlyDetected,omitempty"`
 	// Fails marks a newly stranded bundle that fails the run.
 	Fails bool `json:"fails,omitempty"`
 }
@@ -156,6 +189,10 @@ type Problem struct {
 	Message string `json:"message"`
 	// New marks one that the baseline did not have, and all those of a candidate's package.
 	New bool `json:"new,omitempty"`
+	// Fails marks a new defect that stops classic OLM from serving or resolving.
+	Fails bool `json:"fails,omitempty"`
+	// Waived marks one that would fail the run but for a waiver.
+	Waived bool `json:"waived,omitempty"`
 }
 
 // Dangling is a channel entry's reference to a bundle that the catalog lacks.

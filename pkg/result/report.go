@@ -32,6 +32,8 @@ type Tool struct {
 	OLMv0      string `json:"olmV0"`
 	Crdify     string `json:"crdify"`
 	Kubernetes string `json:"kubernetes"`
+	// Checks rises whenever a release detects more. It is zero in the first release's reports.
+	Checks int `json:"checks,omitempty"`
 }
 
 // SourceKind says what was read.
@@ -72,6 +74,18 @@ const (
 	FailOnNever    FailOn = "never"
 )
 
+// Counts reports whether an edge fails at this threshold for its verdict alone.
+func (level FailOn) Counts(v Verdict) bool {
+	switch level {
+	case FailOnRejected:
+		return v == Rejected
+	case FailOnConditional, FailOnHazard:
+		return v == Rejected || v == Conditional
+	case FailOnBreaking, FailOnNever:
+	}
+	return false
+}
+
 // Settings are the options that shaped the result.
 type Settings struct {
 	// OLM is "v1" or "v0": whose gate counts, beside the API server's.
@@ -87,6 +101,33 @@ type Settings struct {
 	Enable []string `json:"enable,omitempty"`
 	// Candidates names the unpublished bundles that were inserted.
 	Candidates []string `json:"candidates,omitempty"`
+	Inputs     Inputs   `json:"inputs,omitzero"`
+}
+
+// Inputs is what another command needs, beside the source and the baseline, to
+// read the same content. Each field is a flag's value. None holds a credential.
+type Inputs struct {
+	Bundles       []string         `json:"bundles,omitempty"`
+	Candidates    []CandidateInput `json:"candidates,omitempty"`
+	Offline       bool             `json:"offline,omitempty"`
+	SkipTLSVerify bool             `json:"skipTLSVerify,omitempty"`
+	AuthFile      string           `json:"authFile,omitempty"`
+	CertDir       string           `json:"certDir,omitempty"`
+	Remap         []string         `json:"remap,omitempty"`
+	// CacheDir is given only with Offline, when nothing can be pulled again.
+	CacheDir   string   `json:"cacheDir,omitempty"`
+	Config     string   `json:"config,omitempty"`
+	Extensions []string `json:"extensions,omitempty"`
+}
+
+// CandidateInput is a candidate, with the flags that override its own edges.
+type CandidateInput struct {
+	Source    string   `json:"source"`
+	Package   string   `json:"package"`
+	Channels  []string `json:"channels,omitempty"`
+	Replaces  string   `json:"replaces,omitempty"`
+	Skips     []string `json:"skips,omitempty"`
+	SkipRange string   `json:"skipRange,omitempty"`
 }
 
 // Outcome is the result of a run, and decides its exit code.
@@ -108,7 +149,7 @@ type Summary struct {
 	// BundlesRead leaves out those that could not be read.
 	BundlesRead int    `json:"bundlesRead"`
 	Edges       Counts `json:"edges"`
-	// Failing counts the edges and stranded bundles that fail the run.
+	// Failing counts the edges, stranded bundles and graph defects that fail the run.
 	Failing int `json:"failing"`
 	// UnchangedPackages counts those that are the same in a baseline catalog,
 	// and so were neither read nor listed.

@@ -38,8 +38,9 @@ type Step struct {
 	Verdict Verdict `json:"verdict"`
 	// Chosen means that OLM would take this step by itself.
 	Chosen bool `json:"chosen"`
-	// Harmless is as in [Edge].
+	// Harmless and Assumed are as in [Edge].
 	Harmless bool `json:"harmless,omitempty"`
+	Assumed  bool `json:"assumed,omitempty"`
 	// Findings holds the reasons for a verdict other than accepted, and hazards.
 	Findings []Finding `json:"findings,omitempty"`
 	// Error says why the verdict is unknown.
