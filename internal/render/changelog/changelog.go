@@ -31,7 +31,7 @@ func Write(w io.Writer, old, next Release, options Options) error {
 	return err
 }
 
-// releaseChanges is all that there is to say.
+// releaseChanges holds every difference between two releases.
 type releaseChanges struct {
 	removed, added []*crd.CRD
 	kinds          []kindChanges // those that break something come first

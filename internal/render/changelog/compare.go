@@ -37,11 +37,11 @@ type note struct {
 }
 
 // move is a field that likely took the place of another.
-type move struct{ from, to *candidate }
+type move struct{ from, to *profile }
 
-// inverts reports a switch that went from "disabled" to "enabled", or back.
+// inverts reports a boolean that went from "disabled" to "enabled", or back.
 func (m move) inverts() bool {
-	negative := func(c *candidate) bool {
+	negative := func(c *profile) bool {
 		return slices.ContainsFunc(c.nameWords, func(word string) bool { return strings.HasPrefix(word, "disable") })
 	}
 	return m.from.node.Type() == "boolean" && negative(m.from) != negative(m.to)
@@ -62,12 +62,12 @@ func (f fieldChanges) has(topics ...topic) bool {
 type comparison struct {
 	Options
 	fieldChanges
-	old, next endpoint
-	// gone and come are the fields of only one schema that no move accounts for yet.
-	gone, come []stray
+	old, next crdVersion
+	// oldOnly and newOnly are the fields of only one schema that no move accounts for yet.
+	oldOnly, newOnly []unmatched
 }
 
-func compareFields(old, next endpoint, options Options) fieldChanges {
+func compareFields(old, next crdVersion, options Options) fieldChanges {
 	c := comparison{Options: options, fieldChanges: fieldChanges{notes: map[topic][]note{}}, old: old, next: next}
 	from, to := field{node: old.schema()}, field{node: next.schema()}
 	switch {
@@ -76,8 +76,8 @@ func compareFields(old, next endpoint, options Options) fieldChanges {
 	case from.node != nil && to.node != nil:
 		c.compare(from, to)
 		c.findMoves()
-		c.findSurvivors()
-		c.noteStrays()
+		c.findTwoStepRenames()
+		c.noteUnmatched()
 	}
 	return c.fieldChanges
 }
@@ -97,14 +97,14 @@ func (c *comparison) compare(from, to field) {
 	var reshaped []schema.Path
 	for _, change := range schemadiff.Diff(from.node, to.node) {
 		a, b := from.at(change.Path), to.at(change.Path)
-		arrives := change.OldNode == nil && change.NewNode != nil
+		isNew := change.OldNode == nil && change.NewNode != nil
 		switch {
 		case isObjectMeta(b.path):
 		case slices.ContainsFunc(reshaped, func(p schema.Path) bool { return within(change.Path, p) }):
-		case arrives:
-			c.arrived(b, a.path, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
+		case isNew:
+			c.onlyInNew(b, a.path, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
 		case change.Kind == schemadiff.FieldRemoved:
-			c.left(a, b.path, to.node.At(parent(change.Path)))
+			c.onlyInOld(a, b.path, to.node.At(parent(change.Path)))
 		case change.OldNode != nil && change.NewNode != nil && isReshaped(a.node, b.node):
 			reshaped = append(reshaped, change.Path)
 			c.reshaped(a, b)
@@ -121,7 +121,8 @@ func isObjectMeta(path schema.Path) bool {
 
 const nowChecked = "was free-form, and is now checked against a schema"
 
-func (c *comparison) arrived(f field, oldPath schema.Path, oldParent, newParent *schema.Node) {
+// onlyInNew handles a field that only the new schema has.
+func (c *comparison) onlyInNew(f field, oldPath schema.Path, oldParent, newParent *schema.Node) {
 	wasOpaque := len(oldParent.Properties) == 0 && oldParent.Values == nil && c.old.keepsUnknown(parent(oldPath))
 	switch {
 	case f.path[len(f.path)-1].Kind == schema.IntoItems:
@@ -131,19 +132,20 @@ func (c *comparison) arrived(f field, oldPath schema.Path, oldParent, newParent 
 	case wasOpaque:
 		c.note(validated, f.path, nowChecked)
 	default:
-		c.come = append(c.come, stray{field: f, home: f.path, direct: true})
+		c.newOnly = append(c.newOnly, unmatched{field: f, pathInNew: f.path, direct: true})
 	}
 }
 
-func (c *comparison) left(f field, home schema.Path, newParent *schema.Node) {
-	if len(newParent.Properties) == 0 && (newParent.Values != nil || c.next.keepsUnknown(parent(home))) {
-		c.note(minor, parent(home), "now free-form")
+// onlyInOld handles a field that only the old schema has.
+func (c *comparison) onlyInOld(f field, pathInNew schema.Path, newParent *schema.Node) {
+	if len(newParent.Properties) == 0 && (newParent.Values != nil || c.next.keepsUnknown(parent(pathInNew))) {
+		c.note(minor, parent(pathInNew), "now free-form")
 		return
 	}
-	c.gone = append(c.gone, stray{field: f, home: home, direct: true})
+	c.oldOnly = append(c.oldOnly, unmatched{field: f, pathInNew: pathInNew, direct: true})
 }
 
-func (e endpoint) keepsUnknown(path schema.Path) bool {
+func (e crdVersion) keepsUnknown(path schema.Path) bool {
 	return e.schema().KeepsUnknown(path, e.def.Head().Spec.PreserveUnknownFields)
 }
 
@@ -159,22 +161,23 @@ func (c *comparison) reshaped(from, to field) {
 	if a.node == from.node && b.node == to.node || overlap(memberNames(from), memberNames(to)) < 0.3 {
 		c.note(retyped, to.path, text)
 		if len(a.node.Properties)+len(b.node.Properties) > 0 && !c.justMoved(from) {
-			c.gone = append(c.gone, contents(from, to.path)...)
-			c.come = append(c.come, contents(to, to.path)...)
+			c.oldOnly = append(c.oldOnly, contents(from, to.path)...)
+			c.newOnly = append(c.newOnly, contents(to, to.path)...)
 		}
 		return
 	}
 	c.compare(a, b)
 	if name := join(a.path, schema.Field("name")); from.node.Items != nil && to.node.Values != nil {
-		if i := slices.IndexFunc(c.gone, func(s stray) bool { return slices.Equal(s.path, name) }); i >= 0 {
-			c.gone = slices.Delete(c.gone, i, i+1)
+		if i := slices.IndexFunc(c.oldOnly, func(s unmatched) bool { return slices.Equal(s.path, name) }); i >= 0 {
+			c.oldOnly = slices.Delete(c.oldOnly, i, i+1)
 			text += ", and each " + code("name") + " likely became the key"
 		}
 	}
 	c.note(retyped, to.path, text)
 }
 
-// justMoved reports the field whose move is being compared. It may not move again.
+// justMoved reports the field whose move is being compared. Were it unmatched
+// again, findMoves would pair it for ever.
 func (c *comparison) justMoved(f field) bool {
 	return len(c.moves) > 0 && slices.Equal(c.moves[len(c.moves)-1].from.path, f.path) && len(f.members()) == 0
 }
@@ -222,26 +225,26 @@ func addsChoices(change *schemadiff.Change) bool {
 func (c *comparison) harmless(from, to field, change schemadiff.Change) bool {
 	old, next := c.old, c.next
 	if !slices.Equal(from.path, to.path) {
-		// The judge follows one path through both schemas.
-		old, next = alone(from.node), alone(to.node)
+		// impact.Harmless follows one path through both schemas, and a moved field has two.
+		old, next = asSpec(from.node), asSpec(to.node)
 		change.Path = slices.Concat(schema.Path{schema.Field("spec")}, change.Path)
 	}
 	_, ok := impact.Harmless(impact.Case{Old: old.def, New: next.def, OldVersion: old.version, NewVersion: next.version, Change: change})
 	return ok
 }
 
-// alone makes a CRD whose spec is the given schema.
-func alone(spec *schema.Node) endpoint {
+// asSpec makes a CRD whose spec is the given schema.
+func asSpec(spec *schema.Node) crdVersion {
 	const version = "v1"
 	head := &v1.CustomResourceDefinition{}
 	head.Spec.Versions = []v1.CustomResourceDefinitionVersion{{Name: version, Served: true, Storage: true}}
 	root := schema.New(v1.JSONSchemaProps{Type: "object"}, schema.Children{Properties: []schema.Property{{Name: "spec", Node: spec}}})
-	return endpoint{crd.New(head, []*schema.Node{root}, crd.Origin{}), version}
+	return crdVersion{crd.New(head, []*schema.Node{root}, crd.Origin{}), version}
 }
 
-// noteStrays lists the fields that no move accounts for.
-func (c *comparison) noteStrays() {
-	for _, s := range c.gone {
+// noteUnmatched lists the fields that no move accounts for.
+func (c *comparison) noteUnmatched() {
+	for _, s := range c.oldOnly {
 		switch notice, was := deprecation(s.field); {
 		case s.covered:
 		case was:
@@ -250,7 +253,7 @@ func (c *comparison) noteStrays() {
 			c.note(removed, s.path, "")
 		}
 	}
-	for _, s := range c.come {
+	for _, s := range c.newOnly {
 		switch {
 		case s.covered:
 		case s.direct && s.mustBeSet():

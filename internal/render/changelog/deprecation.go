@@ -16,9 +16,9 @@ func (c *comparison) findDeprecations(from, to field) {
 		// With no description before, the deprecation may be an old one.
 		if _, was := deprecation(from); !was && from.description() != "" {
 			if c.inVolume(to.path) {
-				notice.fate, notice.successor = "Kubernetes has deprecated this type of volume.", ""
+				notice.effect, notice.successor = "Kubernetes has deprecated this type of volume.", ""
 			}
-			c.note(deprecated, to.path, strings.TrimSpace(notice.fate+" "+notice.successor))
+			c.note(deprecated, to.path, strings.TrimSpace(notice.effect+" "+notice.successor))
 		}
 		return
 	}
@@ -37,12 +37,12 @@ var (
 	inFavour  = regexp.MustCompile(`(?i)^(?:deprecated )?(in favou?r of (?:[^\s,]+|.+))(?:, .*)?$`)
 	clauseEnd = regexp.MustCompile(`[.:,;(*-] ?$`)
 	successor = regexp.MustCompile(`(?i)(?:^|[,;:-] |please |should |and )use\b|\b(?:instead|in favou?r|prefer|consider|(?:replaced|superseded) (?:by|with)|(?:moved|renamed|migrate) to)\b`)
-	fate      = regexp.MustCompile(`(?i)\b(?:removed|ignored|no effect|no longer|not used|unused)\b`)
+	effect    = regexp.MustCompile(`(?i)\b(?:removed|ignored|no effect|no longer|not used|unused)\b`)
 )
 
 // notice holds the sentences of a deprecation, as Markdown, that say what
 // happens to the field and what to use instead. The others mostly describe it.
-type notice struct{ fate, successor string }
+type notice struct{ effect, successor string }
 
 // deprecation reports whether a description deprecates its own field.
 func deprecation(f field) (notice, bool) {
@@ -74,8 +74,8 @@ func deprecation(f field) (notice, bool) {
 // inVolume reports a field of a Kubernetes Volume, whose many types change
 // with every release of Kubernetes in every CRD that embeds a pod.
 func (c *comparison) inVolume(path schema.Path) bool {
-	holder := c.next.schema().At(parent(path))
-	return holder.Property("emptyDir") != nil && holder.Property("hostPath") != nil && holder.Property("cinder") != nil
+	container := c.next.schema().At(parent(path))
+	return container.Property("emptyDir") != nil && container.Property("hostPath") != nil && container.Property("cinder") != nil
 }
 
 func readNotice(text string) (n notice) {
@@ -86,8 +86,8 @@ func readNotice(text string) (n notice) {
 		case successor.MatchString(s):
 			n.successor = sentence(prose(capitalized(s)))
 			return n
-		case i == 0 && fate.MatchString(s):
-			n.fate = sentence(prose(capitalized(s)))
+		case i == 0 && effect.MatchString(s):
+			n.effect = sentence(prose(capitalized(s)))
 		}
 	}
 	return n

@@ -53,7 +53,7 @@ func fold(notes []note) []folded {
 	}), joinNotes)
 	repeats := each(groupBy(notes, func(n note) [2]string { return [2]string{n.path[lastField(n.path):].String(), n.text} }), joinPlaces)
 	all := each(groupBy(repeats, func(f folded) string { return fmt.Sprintf("%q %q", f.places, f.text) }), joinFields)
-	// What is left with few paths reads best in full, on one line with its like.
+	// Notes with one or two paths are written in full, and share a line if they share a text.
 	return each(groupBy(all, func(f folded) string {
 		if len(f.places)*len(f.fields) <= 2 && f.text != "" {
 			return f.text
@@ -62,7 +62,8 @@ func fold(notes []note) []folded {
 	}), inFull)
 }
 
-// joinFields leaves to the places any beginning that all the fields share.
+// joinFields merges notes on several fields. A prefix that all the fields share
+// moves to the end of each place.
 func joinFields(group []folded) folded {
 	fields := each(group, func(f folded) schema.Path { return f.fields[0] })
 	var shared schema.Path
@@ -181,11 +182,11 @@ func foldMoves(moves []move) [][]move {
 	moves = slices.SortedStableFunc(slices.Values(moves), func(a, b move) int { return comparePaths(a.from.path, b.from.path) })
 	return groupBy(moves, func(m move) [2]string {
 		shared := len(m.place())
-		return [2]string{m.from.home[shared:].String(), m.to.path[shared:].String()}
+		return [2]string{m.from.pathInNew[shared:].String(), m.to.path[shared:].String()}
 	})
 }
 
 // place is the innermost field of the new schema that holds both ends.
 func (m move) place() schema.Path {
-	return m.to.path[:sharedPrefix(parent(m.from.home), parent(m.to.path))]
+	return m.to.path[:sharedPrefix(parent(m.from.pathInNew), parent(m.to.path))]
 }

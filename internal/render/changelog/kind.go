@@ -39,7 +39,7 @@ func compareKind(old, next *crd.CRD, options Options) kindChanges {
 	k.droppedVersions(dropped, is)
 	k.keptVersions(kept)
 	for _, name := range slices.Backward(kept) {
-		if changes := compareFields(endpoint{old, name}, endpoint{next, name}, options); !changes.empty() {
+		if changes := compareFields(crdVersion{old, name}, crdVersion{next, name}, options); !changes.empty() {
 			k.edits = append(k.edits, versionChanges{name, name, changes})
 		}
 	}
@@ -51,11 +51,11 @@ func compareKind(old, next *crd.CRD, options Options) kindChanges {
 		k.news = append(k.news, fmt.Sprintf("Objects are now stored as %s, instead of %s.", code(next.Storage()), code(old.Storage())))
 	}
 	for _, step := range migrationSteps(was, is) {
-		from := endpoint{old, step.from}
+		from := crdVersion{old, step.from}
 		if slices.Contains(is, step.from) {
 			from.def = next // its own changes are among the edits
 		}
-		k.migrations = append(k.migrations, versionChanges{step.from, step.to, compareFields(from, endpoint{next, step.to}, options)})
+		k.migrations = append(k.migrations, versionChanges{step.from, step.to, compareFields(from, crdVersion{next, step.to}, options)})
 	}
 	return k
 }
@@ -93,7 +93,7 @@ func (k *kindChanges) keptVersions(names []string) {
 	var deprecated []string
 	var warning string
 	for _, name := range names {
-		a, b := endpoint{k.old, name}.head(), endpoint{k.next, name}.head()
+		a, b := crdVersion{k.old, name}.head(), crdVersion{k.next, name}.head()
 		if b.Deprecated && !a.Deprecated {
 			deprecated = append(deprecated, name)
 			if b.DeprecationWarning != nil && strings.TrimSpace(*b.DeprecationWarning) != "" {

@@ -7,52 +7,54 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
-// stray is a field that only one of the schemas has.
-type stray struct {
+// unmatched is a field that only one of the schemas has.
+type unmatched struct {
 	field
-	// home is the path in the new schema's terms. It differs beneath a move.
-	home schema.Path
+	// pathInNew is where the field would be in the new schema. It differs from
+	// path if an ancestor has moved.
+	pathInNew schema.Path
 	// direct reports that the field's parent is in both schemas.
 	direct bool
-	// covered reports that a note on a changed type stands for the field.
+	// covered reports that a note on a changed type makes one on the field needless.
 	covered bool
 }
 
-func (s stray) members() (members []stray) {
+func (s unmatched) members() (members []unmatched) {
 	for _, f := range s.field.members() {
-		members = append(members, stray{field: f, home: join(s.home, f.path[len(s.path):]...), covered: s.covered})
+		members = append(members, unmatched{field: f, pathInNew: join(s.pathInNew, f.path[len(s.path):]...), covered: s.covered})
 	}
 	return members
 }
 
 // contents lists what a field held before, or holds after, a change of its type.
-func contents(f field, home schema.Path) []stray {
-	whole := stray{field: f, home: home, direct: true, covered: true}
+func contents(f field, pathInNew schema.Path) []unmatched {
+	whole := unmatched{field: f, pathInNew: pathInNew, direct: true, covered: true}
 	if members := whole.members(); len(members) > 0 {
 		return members
 	}
-	return []stray{whole}
+	return []unmatched{whole}
 }
 
-// findMoves pairs strays in rounds, since comparing a pair turns up more of them.
+// findMoves pairs unmatched fields in rounds, since comparing a pair turns up more of them.
 func (c *comparison) findMoves() {
-	if len(c.gone) == 0 || len(c.come) == 0 {
+	if len(c.oldOnly) == 0 || len(c.newOnly) == 0 {
 		return
 	}
-	j := judge{old: takeCensus(c.old.schema()), next: takeCensus(c.next.schema()), trodden: map[[2]string]bool{}}
+	mt := matcher{old: indexFields(c.old.schema()), next: indexFields(c.next.schema()), movedBetween: map[[2]string]bool{}}
 	for {
-		moves := j.bestMoves(candidates(c.gone), candidates(c.come))
+		moves := mt.bestMoves(profiles(c.oldOnly), profiles(c.newOnly))
 		if len(moves) == 0 {
 			return
 		}
-		var sources, targets taken
+		var sources, targets pathSet
 		for _, m := range moves {
 			sources.add(m.from.path)
 			targets.add(m.to.path)
 		}
-		c.gone, c.come = sources.leftOf(c.gone), targets.leftOf(c.come)
+		c.oldOnly, c.newOnly = sources.removeFrom(c.oldOnly), targets.removeFrom(c.newOnly)
 		for _, m := range moves {
-			c.moves, j.trodden[m.parents()] = append(c.moves, m), true
+			c.moves = append(c.moves, m)
+			mt.movedBetween[m.parents()] = true
 			if m.to.mustBeSet() && !m.from.required && m.to.direct {
 				c.note(validated, m.to.path, "now required")
 			}
@@ -61,21 +63,21 @@ func (c *comparison) findMoves() {
 	}
 }
 
-// findSurvivors finishes the renames that took two releases: the new name came
-// first, so both schemas have it.
-func (c *comparison) findSurvivors() {
-	c.gone = slices.DeleteFunc(c.gone, func(s stray) bool {
+// findTwoStepRenames finds the renames that took two releases: one added the new name,
+// and this one removes the old. Both schemas have the new name.
+func (c *comparison) findTwoStepRenames() {
+	c.oldOnly = slices.DeleteFunc(c.oldOnly, func(s unmatched) bool {
 		if n, _ := deprecation(s.field); !s.direct || s.covered || n.successor != "" {
 			return false
 		}
-		from := newCandidate(s, nil)
+		from := newProfile(s, nil)
 		var best ranking
-		for _, f := range (field{node: c.next.schema()}).at(parent(s.home)).members() {
+		for _, f := range (field{node: c.next.schema()}).at(parent(s.pathInNew)).members() {
 			if c.old.schema().At(parent(s.path)).Property(f.name()) == nil {
 				continue
 			}
-			if to := newCandidate(stray{field: f, home: f.path}, nil); supersedes(to, from) {
-				best = best.with(to, nameLikeness(from, to))
+			if to := newProfile(unmatched{field: f, pathInNew: f.path}, nil); supersedes(to, from) {
+				best = best.with(to, nameSimilarity(from, to))
 			}
 		}
 		if best.winner() != nil {
@@ -85,17 +87,17 @@ func (c *comparison) findSurvivors() {
 	})
 }
 
-// deepest is how many levels into a stray the search goes.
-const deepest = 4
+// maxDepth is how many levels into an unmatched field the search goes.
+const maxDepth = 4
 
-// candidates lists the strays and their members, level by level.
-func candidates(strays []stray) (all []*candidate) {
-	level := each(strays, func(s stray) *candidate { return newCandidate(s, nil) })
-	for range deepest {
-		var next []*candidate
-		for _, holder := range level {
-			for _, s := range holder.members() {
-				next = append(next, newCandidate(s, holder))
+// profiles describes the unmatched fields and their members, level by level.
+func profiles(fields []unmatched) (all []*profile) {
+	level := each(fields, func(s unmatched) *profile { return newProfile(s, nil) })
+	for range maxDepth {
+		var next []*profile
+		for _, container := range level {
+			for _, s := range container.members() {
+				next = append(next, newProfile(s, container))
 			}
 		}
 		all, level = append(all, level...), next
@@ -105,20 +107,20 @@ func candidates(strays []stray) (all []*candidate) {
 
 // bestMoves returns the pairs in which each field is clearly the other's best
 // match. An object that moved whole wins over its members.
-func (j judge) bestMoves(gone, come []*candidate) (moves []move) {
-	markTwins(gone, come)
-	markTwins(come, gone)
-	best := map[*candidate]ranking{}
-	index := indexByWord(come)
-	for _, from := range gone {
+func (mt matcher) bestMoves(oldOnly, newOnly []*profile) (moves []move) {
+	markExactMatches(oldOnly, newOnly)
+	markExactMatches(newOnly, oldOnly)
+	best := map[*profile]ranking{}
+	index := indexByWord(newOnly)
+	for _, from := range oldOnly {
 		for _, to := range index.sharingWords(from) {
-			if score := j.score(from, to); score > 0 {
+			if score := mt.score(from, to); score > 0 {
 				best[from], best[to] = best[from].with(to, score), best[to].with(from, score)
 			}
 		}
 	}
 	var mutual []move
-	for _, from := range gone {
+	for _, from := range oldOnly {
 		if to := best[from].winner(); to != nil && best[to].winner() == from {
 			mutual = append(mutual, move{from, to})
 		}
@@ -126,7 +128,7 @@ func (j judge) bestMoves(gone, come []*candidate) (moves []move) {
 	slices.SortStableFunc(mutual, func(a, b move) int {
 		return cmp.Compare(len(a.from.path)+len(a.to.path), len(b.from.path)+len(b.to.path))
 	})
-	var sources, targets taken
+	var sources, targets pathSet
 	for _, m := range mutual {
 		if !sources.touches(m.from.path) && !targets.touches(m.to.path) {
 			sources.add(m.from.path)
@@ -134,15 +136,15 @@ func (j judge) bestMoves(gone, come []*candidate) (moves []move) {
 			moves = append(moves, m)
 		}
 	}
-	return widen(moves)
+	return mergeIntoParents(moves)
 }
 
-// widen replaces the moves of members with one of their object, where the object
+// mergeIntoParents replaces the moves of members with one of their object, where the object
 // is much the same and most of those members went with it. The next round finds
 // again the ones that were renamed or went elsewhere.
-func widen(moves []move) []move {
+func mergeIntoParents(moves []move) []move {
 	for i := 0; i < len(moves); i++ {
-		whole := move{moves[i].from.holder, moves[i].to.holder}
+		whole := move{moves[i].from.container, moves[i].to.container}
 		if whole.from == nil || whole.to == nil || moves[i].from.name() != moves[i].to.name() ||
 			overlap(whole.from.memberWords, whole.to.memberWords) < 0.5 {
 			continue
@@ -162,39 +164,42 @@ func widen(moves []move) []move {
 	return moves
 }
 
+// meets reports that either end of inner lies within that end of m.
 func (m move) meets(inner move) bool {
 	return within(inner.from.path, m.from.path) || within(inner.to.path, m.to.path)
 }
 
+// holds reports that both ends of inner lie within those of m.
 func (m move) holds(inner move) bool {
 	return within(inner.from.path, m.from.path) && within(inner.to.path, m.to.path)
 }
 
+// ranking keeps the best match so far, its score, and the next best score.
 type ranking struct {
-	leader        *candidate
+	best          *profile
 	first, second float64
 }
 
-func (r ranking) with(c *candidate, score float64) ranking {
+func (r ranking) with(c *profile, score float64) ranking {
 	if score > r.first {
 		return ranking{c, score, r.first}
 	}
-	return ranking{r.leader, r.first, max(r.second, score)}
+	return ranking{r.best, r.first, max(r.second, score)}
 }
 
 // winner is nil after a near tie: a wrong guess misleads more than none.
-func (r ranking) winner() *candidate {
+func (r ranking) winner() *profile {
 	const margin = 0.05
 	if r.first-r.second < margin {
 		return nil
 	}
-	return r.leader
+	return r.best
 }
 
 // wordIndex spares the scoring of pairs that have no word in common.
-type wordIndex map[string][]*candidate
+type wordIndex map[string][]*profile
 
-func indexByWord(all []*candidate) wordIndex {
+func indexByWord(all []*profile) wordIndex {
 	index := wordIndex{}
 	for _, c := range all {
 		for _, word := range c.keys() {
@@ -204,10 +209,10 @@ func indexByWord(all []*candidate) wordIndex {
 	return index
 }
 
-func (index wordIndex) sharingWords(c *candidate) (found []*candidate) {
-	// A word that more fields have tells none of them apart.
+func (index wordIndex) sharingWords(c *profile) (found []*profile) {
+	// A word that more fields than this have tells none of them apart.
 	const common = 200
-	seen := map[*candidate]bool{}
+	seen := map[*profile]bool{}
 	for _, word := range c.keys() {
 		if len(index[word]) > common {
 			continue
@@ -221,27 +226,27 @@ func (index wordIndex) sharingWords(c *candidate) (found []*candidate) {
 	return found
 }
 
-// taken is a set of paths, as a tree of their steps.
-type taken struct {
+// pathSet is a set of paths, as a tree of their steps.
+type pathSet struct {
 	whole bool
-	below map[schema.Step]*taken
+	below map[schema.Step]*pathSet
 }
 
-func (t *taken) add(path schema.Path) {
+func (t *pathSet) add(path schema.Path) {
 	for _, step := range path {
 		if t.below == nil {
-			t.below = map[schema.Step]*taken{}
+			t.below = map[schema.Step]*pathSet{}
 		}
 		if t.below[step] == nil {
-			t.below[step] = &taken{}
+			t.below[step] = &pathSet{}
 		}
 		t = t.below[step]
 	}
 	t.whole = true
 }
 
-// find returns nil when the path neither lies in a taken one nor leads to one.
-func (t *taken) find(path schema.Path) *taken {
+// find returns nil when the path neither lies beneath one of the set nor leads to one.
+func (t *pathSet) find(path schema.Path) *pathSet {
 	for _, step := range path {
 		if t == nil || t.whole {
 			break
@@ -251,15 +256,16 @@ func (t *taken) find(path schema.Path) *taken {
 	return t
 }
 
-func (t *taken) touches(path schema.Path) bool { return t.find(path) != nil }
+func (t *pathSet) touches(path schema.Path) bool { return t.find(path) != nil }
 
-// leftOf drops the strays that are taken, and splits those that are in part.
-func (t *taken) leftOf(strays []stray) (left []stray) {
-	for _, s := range strays {
+// removeFrom drops the fields that are in the set. A field with only some members
+// in the set gives way to its other members.
+func (t *pathSet) removeFrom(fields []unmatched) (left []unmatched) {
+	for _, s := range fields {
 		if found := t.find(s.path); found == nil {
 			left = append(left, s)
 		} else if !found.whole {
-			left = append(left, t.leftOf(s.members())...)
+			left = append(left, t.removeFrom(s.members())...)
 		}
 	}
 	return left

@@ -74,14 +74,14 @@ func summary(r releaseChanges) string {
 	}
 	line("Removed", r.removed)
 	line("Breaking changes", where((*kindChanges).breaks))
-	var calm string
+	var nothingBreaks string
 	if len(lines) == 0 {
-		calm = "The existing API versions have no breaking changes.\n\n"
+		nothingBreaks = "The existing API versions have no breaking changes.\n\n"
 	}
 	line("New API version, with breaking changes", where(func(k *kindChanges) bool { return len(k.newVersions) > 0 && k.migrationBreaks() }))
 	line("New API version", where(func(k *kindChanges) bool { return len(k.newVersions) > 0 && !k.migrationBreaks() }))
 	line("Deprecations", where((*kindChanges).deprecates))
-	return strings.TrimSpace(calm + bullets(lines))
+	return strings.TrimSpace(nothingBreaks + bullets(lines))
 }
 
 func (p *page) crdList(heading string, crds []*crd.CRD) {

@@ -17,7 +17,7 @@ type list struct {
 	text  string
 }
 
-// sections tells of one kind, with what breaks first.
+// sections lays out the changes of one kind, the breaking ones first.
 func (p *page) sections(k *kindChanges) (sections []section) {
 	statements := func(heading string, items []string) {
 		if len(items) > 0 {
@@ -34,7 +34,7 @@ func (p *page) sections(k *kindChanges) (sections []section) {
 	return sections
 }
 
-// listed is a comparison's lists, by which those that read alike are merged.
+// listed is a comparison with its lists as text. Those with equal lists share a section.
 type listed struct {
 	versionChanges
 	lists []list

@@ -13,15 +13,15 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
-// endpoint is one version of a CRD.
-type endpoint struct {
+// crdVersion is one version of a CRD.
+type crdVersion struct {
 	def     *crd.CRD
 	version string
 }
 
-func (e endpoint) schema() *schema.Node { return e.def.Version(e.version).Schema }
+func (e crdVersion) schema() *schema.Node { return e.def.Version(e.version).Schema }
 
-func (e endpoint) head() *v1.CustomResourceDefinitionVersion {
+func (e crdVersion) head() *v1.CustomResourceDefinitionVersion {
 	i := slices.IndexFunc(e.def.Versions(), func(v crd.Version) bool { return v.Name == e.version })
 	return &e.def.Head().Spec.Versions[i]
 }

@@ -9,42 +9,42 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
-// candidate is a stray, with the words by which it may be recognised.
-type candidate struct {
-	stray
-	holder                            *candidate // nil for the outermost
+// profile is an unmatched field, with the words by which it may be recognised.
+type profile struct {
+	unmatched
+	container                         *profile // nil for the outermost
 	nameWords, textWords, memberWords wordSet
-	// twinned reports that the other side has a candidate of the same name and description.
-	twinned bool
+	// hasExactMatch reports that the other schema has an unmatched field of the same name and description.
+	hasExactMatch bool
 }
 
-func newCandidate(s stray, holder *candidate) *candidate {
-	return &candidate{s, holder, newWordSet(words(s.name())), descriptionWords(s.field), memberNames(s.field), false}
+func newProfile(s unmatched, container *profile) *profile {
+	return &profile{s, container, newWordSet(words(s.name())), descriptionWords(s.field), memberNames(s.field), false}
 }
 
-func markTwins(these, those []*candidate) {
+func markExactMatches(these, those []*profile) {
 	seen := map[[2]string]bool{}
 	for _, c := range those {
 		seen[[2]string{c.name(), c.description()}] = c.description() != ""
 	}
 	for _, c := range these {
-		c.twinned = seen[[2]string{c.name(), c.description()}]
+		c.hasExactMatch = seen[[2]string{c.name(), c.description()}]
 	}
 }
 
 // keys are the words of which a likely counterpart shares at least one.
-func (c *candidate) keys() []string {
-	place := []string{parent(c.home).String(), strings.Join(words(c.name()), "")}
+func (c *profile) keys() []string {
+	place := []string{parent(c.pathInNew).String(), strings.Join(words(c.name()), "")}
 	return newWordSet(slices.Concat(place, c.nameWords, c.textWords, c.memberWords))
 }
 
-// census lists the fields of a whole schema, to tell what is rare in it.
-type census struct {
+// fieldIndex lists the fields of a whole schema, to tell what is rare in it.
+type fieldIndex struct {
 	byName, byText, byMembers map[string][]field
 }
 
-func takeCensus(root *schema.Node) census {
-	c := census{map[string][]field{}, map[string][]field{}, map[string][]field{}}
+func indexFields(root *schema.Node) fieldIndex {
+	c := fieldIndex{map[string][]field{}, map[string][]field{}, map[string][]field{}}
 	for level := (field{node: root}).members(); len(level) > 0; {
 		var next []field
 		for _, f := range level {
@@ -63,33 +63,34 @@ func memberKey(f field) string { return strings.Join(memberNames(f), " ") }
 // rarity says which of a field's traits single it out.
 type rarity struct{ rareName, rareText, rareMembers bool }
 
-func (c census) rarity(f field, scope schema.Path) rarity {
-	rival := func(other field) bool { return within(other.path, scope) && !slices.Equal(other.path, f.path) }
+func (c fieldIndex) rarity(f field, scope schema.Path) rarity {
+	otherInScope := func(other field) bool { return within(other.path, scope) && !slices.Equal(other.path, f.path) }
 	// Fields of several names share a description, or members, when those are their type's.
-	sameType := func(other field) bool { return rival(other) || other.name() != f.name() }
+	sameType := func(other field) bool { return otherInScope(other) || other.name() != f.name() }
 	return rarity{
-		rareName:    f.name() != "name" && !slices.ContainsFunc(c.byName[f.name()], rival),
+		rareName:    f.name() != "name" && !slices.ContainsFunc(c.byName[f.name()], otherInScope),
 		rareText:    f.description() != "" && !slices.ContainsFunc(c.byText[f.description()], sameType),
 		rareMembers: memberKey(f) != "" && !slices.ContainsFunc(c.byMembers[memberKey(f)], sameType),
 	}
 }
 
-// judge weighs whether one field took the place of another.
-type judge struct {
-	old, next census
-	// trodden holds the pairs of objects between which some field has moved.
-	trodden map[[2]string]bool
+// matcher scores how likely it is that one field took the place of another.
+type matcher struct {
+	old, next fieldIndex
+	// movedBetween holds the pairs of objects between which some field has moved.
+	movedBetween map[[2]string]bool
 }
 
 func (m move) parents() [2]string {
 	return [2]string{parent(m.from.path).String(), parent(m.to.path).String()}
 }
 
-// likeness holds shares from 0 to 1. A description or members that either
+// similarity holds shares from 0 to 1. A description or members that either
 // field lacks are unknown.
-type likeness struct {
-	name, route, text, members float64
-	// sameWords reports routes that differ only in punctuation, as networkId and network.id do.
+type similarity struct {
+	// steps compares the steps from the common ancestor to each field.
+	name, steps, text, members float64
+	// sameWords reports paths that differ only in punctuation, as networkId and network.id do.
 	sameWords bool
 }
 
@@ -103,16 +104,16 @@ func known(a, b wordSet) float64 {
 }
 
 // score is 0 unless a move is likely, and ranks the likely ones.
-func (j judge) score(from, to *candidate) float64 {
-	if inStatus(from.path) != inStatus(to.path) || !typesFit(from.field, to.field) || slices.Equal(from.home, to.home) {
+func (mt matcher) score(from, to *profile) float64 {
+	if inStatus(from.path) != inStatus(to.path) || !typesFit(from.field, to.field) || slices.Equal(from.pathInNew, to.pathInNew) {
 		return 0
 	}
-	shared := sharedPrefix(parent(from.home), parent(to.home))
-	up, down := from.home[shared:], to.home[shared:]
+	shared := sharedPrefix(parent(from.pathInNew), parent(to.pathInNew))
+	up, down := from.pathInNew[shared:], to.pathInNew[shared:]
 	upWords, downWords := pathWords(up), pathWords(down)
-	l := likeness{
-		name:      nameLikeness(from, to),
-		route:     overlap(newWordSet(upWords), newWordSet(downWords)),
+	l := similarity{
+		name:      nameSimilarity(from, to),
+		steps:     overlap(newWordSet(upWords), newWordSet(downWords)),
 		text:      known(from.textWords, to.textWords),
 		members:   known(from.memberWords, to.memberWords),
 		sameWords: strings.Join(upWords, "") == strings.Join(downWords, ""),
@@ -125,26 +126,26 @@ func (j judge) score(from, to *candidate) float64 {
 		return 0
 	case l.sameWords:
 		l.name = 1
-	case (from.twinned || to.twinned) && from.name() != to.name() && !isShort(up, down) && len(from.nameWords) < 3:
+	case (from.hasExactMatch || to.hasExactMatch) && from.name() != to.name() && !isShort(up, down) && len(from.nameWords) < 3:
 		return 0
 	case spreadsOver(from, to, down) && len(up) <= 2 && collections(up) == 0 && (!to.direct || len(down) == 2) && (l.members == unknown || l.members >= 0.5):
 		l.name = max(l.name, 0.8)
 	case l.name < 0.5 && l.text < 0.6 && l.members < 0.6:
 		return 0
-	case !l.likely(j.situation(from, to, up, down)):
+	case !l.likely(mt.situation(from, to, up, down)):
 		return 0
 	}
-	score := l.name + l.route/2 + max(l.text, 0) + max(l.members, 0)
-	if from.name() == to.name() && j.trodden[move{from, to}.parents()] {
+	score := l.name + l.steps/2 + max(l.text, 0) + max(l.members, 0)
+	if from.name() == to.name() && mt.movedBetween[move{from, to}.parents()] {
 		score += 0.2
 	}
 	return score
 }
 
 // spreadsOver reports a name whose words became a path, as proxyPort did in server.proxy.port.
-func spreadsOver(from, to *candidate, route schema.Path) bool {
+func spreadsOver(from, to *profile, steps schema.Path) bool {
 	left := from.nameWords
-	for _, step := range route {
+	for _, step := range steps {
 		// One word of a long name may be there by chance.
 		if own := words(step.Name); 2*len(without(own, from.nameWords)) <= len(own) {
 			left = without(left, own)
@@ -153,11 +154,12 @@ func spreadsOver(from, to *candidate, route schema.Path) bool {
 	return len(left) == 0 && len(to.nameWords) < len(from.nameWords) && len(without(to.nameWords, from.nameWords)) == 0
 }
 
-// situation is what makes a likeness telling, or mere chance.
+// situation says where the two fields lie and how rare their traits are, which
+// decides how similar they must be to count as a move.
 type situation struct {
 	// siblings have one parent. A neighbour went into a new object, or came out of a removed one.
 	siblings, neighbours bool
-	// compact routes are short enough for their shared words to mean something.
+	// compact paths are short enough for their shared words to mean something.
 	compact bool
 	// regrouped fields went into a list or a map, or came out of one.
 	regrouped bool
@@ -165,14 +167,14 @@ type situation struct {
 	memberCount int
 }
 
-func (j judge) situation(from, to *candidate, up, down schema.Path) situation {
+func (mt matcher) situation(from, to *profile, up, down schema.Path) situation {
 	// A short move may repeat wherever a type is embedded. A long one is believed
 	// only of a field that is like no other in the whole schema.
 	var oldScope, newScope schema.Path
 	if isShort(up, down) {
 		oldScope, newScope = from.path[:max(len(from.path)-len(up), 0)], to.path[:len(to.path)-len(down)]
 	}
-	a, b := j.old.rarity(from.field, oldScope), j.next.rarity(to.field, newScope)
+	a, b := mt.old.rarity(from.field, oldScope), mt.next.rarity(to.field, newScope)
 	return situation{
 		siblings:    len(up) == 1 && len(down) == 1,
 		neighbours:  from.direct && len(up) == 1 && len(down) == 2 || to.direct && len(down) == 1 && len(up) == 2,
@@ -183,10 +185,10 @@ func (j judge) situation(from, to *candidate, up, down schema.Path) situation {
 	}
 }
 
-func (l likeness) likely(s situation) bool {
+func (l similarity) likely(s situation) bool {
 	agrees := l.text >= 0.5 || l.members >= 0.6
-	rearranged := s.compact && agrees && l.route >= 0.8
-	silent := l.text == unknown && l.members == unknown
+	rearranged := s.compact && agrees && l.steps >= 0.8
+	nameOnly := l.text == unknown && l.members == unknown
 	switch {
 	case s.rareText && l.text >= 0.8, s.rareMembers && l.members >= 0.8 && s.memberCount >= 4:
 		return true
@@ -194,22 +196,23 @@ func (l likeness) likely(s situation) bool {
 		return l.name == 1 && s.rareName && s.rareText && agrees
 	case s.siblings:
 		return l.name >= 0.5 && (l.text >= 0.6 && s.rareText || l.members >= 0.6 && s.memberCount >= 3) ||
-			l.name >= 0.65 && (agrees || silent) ||
+			l.name >= 0.65 && (agrees || nameOnly) ||
 			s.rareText && (l.members >= 0.7 && s.memberCount >= 4 || l.members == 1 && s.memberCount >= 2 && l.text >= 0.5)
 	case l.name == 1:
-		return s.neighbours && (agrees || silent || s.rareName) || s.rareName && (agrees || silent && l.route >= 0.6) || rearranged
+		return s.neighbours && (agrees || nameOnly || s.rareName) || s.rareName && (agrees || nameOnly && l.steps >= 0.6) || rearranged
 	}
-	return max(l.name, l.route) >= 0.5 && s.rareText && l.text >= 0.6 || rearranged
+	return max(l.name, l.steps) >= 0.5 && s.rareText && l.text >= 0.6 || rearranged
 }
 
-// supersedes asks more than score does, since fields that stood side by side
+// supersedes reports that to replaces from, though the old schema had both. It is
+// stricter than score, since fields that stood side by side
 // are often alike and yet distinct, as a read and a write timeout are.
-func supersedes(to, from *candidate) bool {
+func supersedes(to, from *profile) bool {
 	if _, is := deprecation(to.field); is || !typesFit(from.field, to.field) {
 		return false
 	}
 	_, was := deprecation(from.field)
-	name, text := nameLikeness(from, to), known(from.textWords, to.textWords)
+	name, text := nameSimilarity(from, to), known(from.textWords, to.textWords)
 	if name == 1 {
 		return from.node.Items == nil || to.node.Items != nil
 	}
@@ -236,9 +239,9 @@ func typesFit(from, to field) bool {
 	return !isReshaped(a, b) && (!isScalar(a) || from.node.Values == nil == (to.node.Values == nil))
 }
 
-func nameLikeness(from, to *candidate) float64 {
-	// A switch that was turned around is still the same switch.
-	spell := func(c *candidate) string {
+func nameSimilarity(from, to *profile) float64 {
+	// disableX and enableX are the same setting.
+	spell := func(c *profile) string {
 		return strings.ReplaceAll(strings.Join(words(c.name()), ""), "disable", "enable")
 	}
 	a, b := spell(from), spell(to)
