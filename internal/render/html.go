@@ -58,18 +58,14 @@ func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
 
 // pack compresses each package by itself, so the page unpacks only those that are opened.
 func (page *htmlPage) pack(r *result.Report) error {
-	overview := htmlOverview{Report: r, Packages: make([]htmlRow, len(r.Packages))}
-	overview.UnknownCauses = mapped(unknownCauses(viewPackages(r)), (*unknownCause).words)
+	overview := htmlOverviewOf(r)
 	page.Packages = make([]string, len(r.Packages))
 	failures := make([]error, len(r.Packages))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range r.Packages {
 		workers.Go(func() error {
-			var data htmlPackage
-			if overview.Packages[i], data, failures[i] = htmlSplit(&r.Packages[i], r.Settings.OLM); failures[i] == nil {
-				page.Packages[i], failures[i] = htmlPack(data)
-			}
+			overview.Packages[i], page.Packages[i], failures[i] = htmlPackPackage(r, &r.Packages[i])
 			return nil
 		})
 	}
@@ -82,6 +78,15 @@ func (page *htmlPage) pack(r *result.Report) error {
 	var err error
 	page.Overview, err = htmlPack(overview)
 	return err
+}
+
+func htmlPackPackage(r *result.Report, p *result.Package) (htmlRow, string, error) {
+	row, data, err := htmlSplit(r, p)
+	if err != nil {
+		return row, "", err
+	}
+	packed, err := htmlPack(data)
+	return row, packed, err
 }
 
 // htmlPack gives a value as JSON, gzipped, in base64.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,6 +16,18 @@ type htmlOverview struct {
 	*result.Report
 	Packages      []htmlRow `json:"packages,omitempty"`
 	UnknownCauses []string  `json:"unknownCauses,omitempty"`
+	// OLM is the position of the page's switch for which the audit ran.
+	OLM           string     `json:"olm"`
+	OutcomeReason string     `json:"outcomeReason"`
+	Gates         []htmlGate `json:"gates"`
+}
+
+// htmlGate names a gate in a heading and in a sentence, and says who it is.
+type htmlGate struct {
+	ID    result.Gate `json:"id"`
+	Title string      `json:"title"`
+	Name  string      `json:"name"`
+	Who   string      `json:"who"`
 }
 
 // htmlRow is a package's line in the overview.
@@ -23,20 +36,19 @@ type htmlRow struct {
 	Bundles  int    `json:"bundles"`
 	Stranded int    `json:"stranded"`
 	// NewlyStranded counts the bundles that had a route in the baseline.
-	NewlyStranded int `json:"newlyStranded,omitempty"`
-	// FailingStranded is the part of Summary.Failing that is not edges.
-	FailingStranded int         `json:"failingStranded,omitempty"`
-	Problems        int         `json:"problems,omitempty"`
-	Deprecated      bool        `json:"deprecated,omitempty"`
-	PreflightOff    bool        `json:"preflightOff,omitempty"`
-	Candidate       bool        `json:"candidate,omitempty"`
-	Groups          []htmlGroup `json:"groups,omitempty"`
+	NewlyStranded int         `json:"newlyStranded,omitempty"`
+	Problems      int         `json:"problems,omitempty"`
+	Deprecated    bool        `json:"deprecated,omitempty"`
+	PreflightOff  bool        `json:"preflightOff,omitempty"`
+	Candidate     bool        `json:"candidate,omitempty"`
+	Groups        []htmlGroup `json:"groups,omitempty"`
 }
 
 // htmlPackage is unpacked when its package is opened.
 type htmlPackage struct {
 	*result.Package
-	Edges    []htmlEdge    `json:"edges,omitempty"`
+	Edges []htmlEdge `json:"edges,omitempty"`
+	// Findings holds a finding once for each way in which it stands on an edge.
 	Findings []htmlFinding `json:"findings,omitempty"`
 	// Sets holds each distinct list of findings once, as by htmlRuns.
 	Sets [][]int `json:"sets,omitempty"`
@@ -58,7 +70,7 @@ type htmlFinding struct {
 	Old     string       `json:"old,omitempty"`
 	New     string       `json:"new,omitempty"`
 	Witness *htmlWitness `json:"witness,omitempty"`
-	Note    bool         `json:"note,omitempty"`
+	htmlByOLM[htmlRole]
 }
 
 type htmlWitness struct {
@@ -67,47 +79,88 @@ type htmlWitness struct {
 	Update string `json:"update,omitempty"`
 }
 
+// htmlOverviewOf leaves the packages' rows to be filled in.
+func htmlOverviewOf(r *result.Report) htmlOverview {
+	_, reason := outcomeWords(r)
+	return htmlOverview{
+		Report: r, Packages: make([]htmlRow, len(r.Packages)), OLM: htmlAuditedOLM(r), OutcomeReason: capitalized(reason),
+		UnknownCauses: mapped(unknownCauses(viewPackages(r)), (*unknownCause).words),
+		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
+			words := gateNames[gate]
+			return htmlGate{ID: gate, Title: capitalized(words.name), Name: words.name, Who: words.who}
+		}),
+	}
+}
+
 // htmlSplit divides a package into its line of the overview and its details.
-func htmlSplit(p *result.Package, olm string) (htmlRow, htmlPackage, error) {
-	data := htmlPackage{Package: p}
+func htmlSplit(r *result.Report, p *result.Package) (htmlRow, htmlPackage, error) {
+	row, data := htmlRowOf(p), htmlPackage{Package: p}
 	positions := make(map[string]int, len(p.Findings))
 	for i, f := range p.Findings {
 		positions[f.ID] = i
-		data.Findings = append(data.Findings, htmlFindingOf(f))
 	}
 
-	row := htmlRowOf(p)
-	var sets htmlTable[[]int]
+	reader := newHTMLReader(r, p)
 	var groups htmlTable[htmlGroup]
-	v1, v0 := result.Platform{OLM: "v1", PreflightOff: p.PreflightOff}.Interpreter(p.Findings), result.Platform{OLM: "v0"}.Interpreter(p.Findings)
-	for _, edge := range p.Edges {
-		all, err := htmlPositions(edge.Findings, positions)
-		if err != nil {
-			return row, data, fmt.Errorf("edge from %q to %q: %w", edge.From, edge.To, err)
+	onEdges := make([][]htmlVariant, len(p.Edges))
+	for i, edge := range p.Edges {
+		for _, id := range slices.Concat(edge.Findings, edge.NewFindings) {
+			if _, ok := positions[id]; !ok {
+				return row, data, fmt.Errorf("edge from %q to %q: the package has no finding %q", edge.From, edge.To, id)
+			}
 		}
-		fresh, err := htmlPositions(edge.NewFindings, positions)
-		if err != nil {
-			return row, data, fmt.Errorf("new on the edge from %q to %q: %w", edge.From, edge.To, err)
-		}
-		group := groups.index(htmlGroupOf(&edge, v1.Meaning(&edge), v0.Meaning(&edge), olm))
-		groups.values[group].Edges++
-		data.Edges = append(data.Edges, htmlEdge{
-			Edge: edge, Group: group,
-			Findings: sets.index(htmlRuns(all)), NewFindings: sets.index(htmlRuns(fresh)),
-		})
+		group, variants := reader.read(&edge)
+		index := groups.index(group)
+		groups.values[index].Edges++
+		onEdges[i] = variants
+		// The group and the variants say these for each OLM.
+		edge.Harmless, edge.Overrides = false, nil
+		edge.Gates = edge.Gates.Combine(result.Gates{}, func(v, _ result.Verdict) result.Verdict { return v.Known() })
+		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index})
 	}
-	row.Groups, data.Sets = groups.values, sets.values
+	row.Groups = groups.values
+	data.addFindings(onEdges, positions)
 	return row, data, nil
+}
+
+// addFindings lists the edges' findings in the package's order, and points each edge at its own.
+func (data *htmlPackage) addFindings(onEdges [][]htmlVariant, positions map[string]int) {
+	var distinct []htmlVariant
+	indexes := map[htmlVariant]int{}
+	for _, variants := range onEdges {
+		for _, v := range variants {
+			if _, seen := indexes[v]; !seen {
+				indexes[v] = 0
+				distinct = append(distinct, v)
+			}
+		}
+	}
+	slices.SortStableFunc(distinct, func(a, b htmlVariant) int { return cmp.Compare(positions[a.finding.ID], positions[b.finding.ID]) })
+	for i, v := range distinct {
+		indexes[v] = i
+		data.Findings = append(data.Findings, htmlFindingOf(v))
+	}
+
+	var sets htmlTable[[]int]
+	setOf := func(variants []htmlVariant) int {
+		return sets.index(htmlRuns(mapped(variants, func(v htmlVariant) int { return indexes[v] })))
+	}
+	for i, variants := range onEdges {
+		edge := &data.Edges[i]
+		isNew := map[string]bool{}
+		for _, id := range edge.Edge.NewFindings {
+			isNew[id] = true
+		}
+		edge.Findings = setOf(variants)
+		edge.NewFindings = setOf(filtered(variants, func(v htmlVariant) bool { return isNew[v.finding.ID] }))
+	}
+	data.Sets = sets.values
 }
 
 func htmlRowOf(p *result.Package) htmlRow {
 	// A bundle may be stranded in several channels, and counts once.
 	stranded, newly := map[string]bool{}, map[string]bool{}
-	failing := 0
 	for _, s := range p.Stranded {
-		if s.Fails {
-			failing++
-		}
 		stranded[s.Bundle] = true
 		if s.Change == result.New {
 			newly[s.Bundle] = true
@@ -115,37 +168,27 @@ func htmlRowOf(p *result.Package) htmlRow {
 	}
 	return htmlRow{
 		Name: p.Name, Bundles: len(p.Bundles), Stranded: len(stranded), NewlyStranded: len(newly),
-		FailingStranded: failing, Problems: len(p.Problems), Deprecated: p.Deprecation != "", PreflightOff: p.PreflightOff,
+		Problems: len(p.Problems), Deprecated: p.Deprecation != "", PreflightOff: p.PreflightOff,
 		Candidate: slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Candidate }),
 	}
 }
 
-func htmlFindingOf(f result.Finding) htmlFinding {
-	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), Note: stopsNoGate(&f) && !f.Hazard}
+func htmlFindingOf(v htmlVariant) htmlFinding {
+	f := *v.finding
+	f.Hazard = false // The roles say this for each OLM.
+	f.Gates = f.Gates.Combine(result.Gates{}, func(verdict, _ result.Verdict) result.Verdict { return htmlIfStops(verdict) })
+	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), htmlByOLM: v.roles}
 	if w := f.Witness; w != nil {
 		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update)}
 	}
 	return out
 }
 
-// htmlPositions turns finding IDs into ascending indexes.
-func htmlPositions(ids []string, positions map[string]int) ([]int, error) {
-	out := make([]int, len(ids))
-	for i, id := range ids {
-		position, ok := positions[id]
-		if !ok {
-			return nil, fmt.Errorf("the package has no finding %q", id)
-		}
-		out[i] = position
-	}
-	slices.Sort(out)
-	return slices.Compact(out), nil
-}
-
-// htmlRuns writes ascending indexes as pairs: how many to skip, how many to take.
+// htmlRuns sorts indexes, and writes them as pairs: how many to skip, how many to take.
 func htmlRuns(indexes []int) []int {
 	runs, next := []int{}, 0
-	for _, index := range indexes {
+	slices.Sort(indexes)
+	for _, index := range slices.Compact(indexes) {
 		if index != next || len(runs) == 0 {
 			runs = append(runs, index-next, 0)
 		}

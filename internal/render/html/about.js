@@ -2,22 +2,12 @@
 
 const sourceName = (catalog) => (catalog.kind === 'stdin' ? 'Standard input' : catalog.source || 'Catalog');
 
-function outcome() {
-  const { summary, settings } = report;
-  const terms = el('small', `OLM ${auditedOLM()}, `, el('code', `--fail-on ${settings.failOn}`), report.baseline && ', against the baseline');
-  const say = (look, heading, text) => el(`p.outcome.${look}`, mark(look), el('span', el('b', heading), ' ', text), terms);
-  if (summary.outcome === 'fail') return say('rejected', 'The audit fails.', report.catalog.kind !== 'pair' && failures());
-  if (summary.outcome !== 'pass') return say('unknown', 'The audit is incomplete.', `Nothing fails, but ${plural(summary.edges.unknown, 'upgrade')} could not be checked.`);
-  const left = ['rejected', 'unknown'].filter((verdict) => summary.edges[verdict]);
-  return say('accepted', 'The audit passes.', left.length > 0
-    && `Upgrades that do not count against it: ${left.map((verdict) => `${number(summary.edges[verdict])} ${verdict}`).join(', ')}.`);
-}
+const OUTCOMES = new Map([['pass', ['accepted', 'The audit passes.']], ['fail', ['rejected', 'The audit fails.']]]);
 
-function failures() {
-  const stranded = report.packages.reduce((sum, row) => sum + (row.failingStranded ?? 0), 0);
-  const edges = report.summary.failing - stranded;
-  const parts = [edges > 0 && plural(edges, 'upgrade'), stranded > 0 && plural(stranded, 'newly stranded bundle')];
-  return `${parts.filter(Boolean).join(' and ')} ${report.summary.failing === 1 ? 'counts' : 'count'} against it.`;
+function outcome() {
+  const [look, heading] = OUTCOMES.get(report.summary.outcome) ?? ['unknown', 'The audit is incomplete.'];
+  return el(`p.outcome.${look}`, mark(look), el('span', el('b', heading), ' ', report.outcomeReason),
+    el('small', `OLM ${auditedOLM()}, `, el('code', `--fail-on ${report.settings.failOn}`), report.baseline && ', against the baseline'));
 }
 
 function provenance() {

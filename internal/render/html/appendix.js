@@ -24,18 +24,24 @@ function packageSections(pkg) {
     listing('Graph problems', 'Defects of the upgrade graph. The audit went on past them.', pkg.problems,
       (problem) => [problem.message, place(problem)], true),
     listing('Withdrawn upgrades', 'These failed in the baseline, and are no longer offered.', pkg.withdrawn, (hop) => hopLink(pkg, hop)),
-    noteSection(pkg, pkg.findings),
+    noteSection(pkg, notesEverywhere(pkg)),
     listing('Bundles', 'Newest first. A pruned bundle is in the baseline only, but clusters may still run it.', pkg.bundles.toReversed(), bundleLine),
     listing('Dangling references', 'Names that the catalog does not hold, which is ordinary once it is pruned.', pkg.dangling,
       (reference) => [`${reference.via} ${reference.name}`, place(reference)]),
   ];
 }
 
+// notesEverywhere gives, once each, the findings that are a note on every edge that has them.
+function notesEverywhere(pkg) {
+  return [...groupBy(pkg.findings, ({ id }) => id).values()]
+    .filter((variants) => variants.every((finding) => roleOf(finding).note)).map(([finding]) => finding);
+}
+
 function noteSection(pkg, all) {
-  const notes = groupBy(all.filter((finding) => finding.note), (finding) => finding.rule);
+  const notes = groupBy(all.filter((finding) => roleOf(finding).note), (finding) => finding.rule);
   return listing('Notes', 'These change no verdict.', [...notes], ([id, findings]) => [
     el('code', id), el('small.block', report.rulesById.get(id)?.meaning),
-    pagedList(findings, (finding) => findingCard(pkg, { finding, gates: {} }), 5),
+    pagedList(findings, (finding) => findingCard(pkg, { finding }), 5),
   ]);
 }
 

@@ -12,13 +12,16 @@ function channelCauses(pkg, channel) {
   return sections.hasChildNodes() && el('div.side', sections);
 }
 
-// findingsOn gives each finding of some edges once, with how many of them have it.
+// findingsOn gives each reason and hazard of some edges once, with how many of them have it.
+// One that differs between the edges is shown as it stands where it does most.
 function findingsOn(pkg, edges) {
   const items = new Map();
   for (const [set, sharers] of groupBy(edges, (edge) => edge.findings)) {
-    for (const finding of findingsOf(pkg, set).filter(({ note }) => !note)) {
-      if (!items.has(finding)) items.set(finding, { finding, gates: finding.gates ?? {}, count: 0, first: sharers[0] });
-      items.get(finding).count += sharers.length;
+    for (const finding of findingsOf(pkg, set).filter((one) => !roleOf(one).note)) {
+      if (!items.has(finding.id)) items.set(finding.id, { finding, count: 0, first: sharers[0] });
+      const item = items.get(finding.id);
+      if (reasonRank(finding) < reasonRank(item.finding)) Object.assign(item, { finding, first: sharers[0] });
+      item.count += sharers.length;
     }
   }
   return [...items.values()].sort((a, b) => b.count - a.count);
@@ -26,7 +29,7 @@ function findingsOn(pkg, edges) {
 
 function rejectionSection(pkg, channel) {
   const rejected = channel.edges.filter((edge) => verdictOf(edge.group) === 'rejected');
-  const reasons = findingsOn(pkg, rejected).filter((item) => VERDICTS[worstGate(pkg, item)] === 'rejected');
+  const reasons = findingsOn(pkg, rejected).filter(({ finding }) => roleOf(finding).reason === 'rejected');
   const byRule = groupBy(reasons, (item) => item.finding.rule);
   const example = (id) => {
     const [first, ...others] = byRule.get(id) ?? [];

@@ -25,11 +25,10 @@ function edgeDetails(pkg, edge) {
   const look = lookOf(edge);
   const fresh = new Set(findingsOf(pkg, edge.newFindings));
   const findings = findingsOf(pkg, edge.findings);
-  const items = findings.filter((finding) => !finding.note)
-    .map((finding) => ({ finding, gates: gatesOnEdge(finding, edge), fresh: fresh.has(finding) }));
+  const items = findings.filter((finding) => !roleOf(finding).note).map((finding) => ({ finding, fresh: fresh.has(finding) }));
   return [
     el('p.verdict', badge(look), el('span.muted', WORDS[look].meaning), el('span', edgeTags(edge))),
-    gateTiles(pkg, edge),
+    gateTiles(edge),
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
     items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', 'Only CRDs are compared.'),
@@ -37,17 +36,13 @@ function edgeDetails(pkg, edge) {
   ];
 }
 
-// gatesOnEdge caps a finding's gates, which are its worst over all edges, at this edge's.
-function gatesOnEdge(finding, edge) {
-  return Object.fromEntries(Object.entries(finding.gates ?? {})
-    .map(([gate, verdict]) => [gate, VERDICTS[Math.max(rank(verdict), rank(edge.gates[gate]))]]));
-}
-
-function gateTiles(pkg, edge) {
-  const counted = countedGates(pkg);
-  const excuse = (gate) => (gate === 'preflight' && chosenOLM() === 'v1' ? 'turned off' : 'not counted');
-  return el('div.gates', Object.entries(GATES).map(([gate, name]) => el(`div.gate.${counted.includes(gate) ? known(edge.gates[gate]) : 'idle'}`,
-    el('small', name), badge(known(edge.gates[gate])), !counted.includes(gate) && el('small', excuse(gate)))));
+function gateTiles(edge) {
+  const { counting, switchedOff = [] } = meaningOf(edge.group);
+  return el('div.gates', report.gates.map(({ id, title, who }) => {
+    const counts = counting.includes(id);
+    return el(`div.gate.${counts ? edge.gates[id] : 'idle'}`, { title: who },
+      el('small', title), badge(edge.gates[id]), !counts && el('small', switchedOff.includes(id) ? 'turned off' : 'not counted'));
+  }));
 }
 
 function edgeNotices(pkg, edge) {

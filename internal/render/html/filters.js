@@ -6,7 +6,7 @@ const filtering = () => FILTERS.some((name) => state[name]);
 // inScope applies every filter but the verdict, so that the totals can show all four.
 function inScope(group) {
   return (!state.via || group.via?.includes(state.via))
-    && (!state.impact || group[state.impact] === true)
+    && (!state.impact || meaningOf(group)[state.impact] === true)
     && (!state.change || group.change === state.change)
     && (!state.rule || rejectingRules(group).includes(state.rule));
 }

@@ -1,4 +1,4 @@
-// Findings. An item is a finding with the gates that it stops where it is shown.
+// Findings. An item is a finding with what a list adds to it: whether it is new, or how many edges have it.
 
 const IMPACT_TAGS = new Map([
   ['breaking', ['rejected', 'A custom resource proves the break']],
@@ -6,8 +6,9 @@ const IMPACT_TAGS = new Map([
   ['harmless', ['accepted', 'Every object valid before is valid and unchanged after']],
 ]);
 
-const worstGate = (pkg, item) => Math.min(...countedGates(pkg).map((gate) => rank(item.gates[gate] ?? 'accepted')));
-const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, f.hazard && 'hazard'].filter(Boolean).join(' ');
+// reasonRank sorts the reasons for the worst verdicts first, and findings that are no reason last.
+const reasonRank = (finding) => rank(roleOf(finding).reason ?? 'accepted');
+const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, roleOf(f).hazard && 'hazard'].filter(Boolean).join(' ');
 
 // findingList puts first what is new, then what decides the verdict, then what does harm,
 // and the fields that users write before those of the status.
@@ -15,9 +16,9 @@ const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.
 function findingList(pkg, items, name) {
   for (const item of items) {
     const { finding } = item;
-    const harm = finding.hazard || finding.impact === 'breaking' ? 0 : finding.impact === 'harmless' ? 2 : 1;
+    const harm = roleOf(finding).hazard || finding.impact === 'breaking' ? 0 : finding.impact === 'harmless' ? 2 : 1;
     const status = finding.path?.startsWith('.status') ? 1 : 0;
-    item.order = (item.fresh ? 0 : 100) + 10 * worstGate(pkg, item) + 2 * harm + status;
+    item.order = (item.fresh ? 0 : 100) + 10 * reasonRank(finding) + 2 * harm + status;
   }
   items.sort((a, b) => a.order - b.order);
   const results = el('div');
@@ -49,26 +50,26 @@ function ruleShortcuts(items, search) {
 
 function findingCard(pkg, item, open) {
   const { finding } = item;
-  const verdict = VERDICTS[worstGate(pkg, item)];
+  const { reason } = roleOf(finding);
   const versions = [finding.fromVersion, finding.version].filter(Boolean).join(' → ');
   return fold('finding', [
-    verdict === 'accepted' ? el('span.mark.plain', { title: 'Leaves this verdict alone' }, '–') : mark(verdict),
+    reason ? mark(reason) : el('span.mark.plain', { title: 'Leaves this verdict alone' }, '–'),
     el('span.about',
       finding.path && el('code.path', breakable(finding.path)),
       el('span.message', finding.message),
       el('span', el('small', [finding.crd, versions, item.count && plural(item.count, 'upgrade')].filter(Boolean).join(' · ')),
         item.fresh && tag('new', 'accent'),
         finding.impact && tag(finding.impact, ...IMPACT_TAGS.get(finding.impact) ?? []),
-        finding.hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'))),
+        roleOf(finding).hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'))),
   ], () => findingBody(pkg, item), open);
 }
 
 // breakable lets a long field path wrap between its fields.
 const breakable = (path) => path.split(/(?=\.)/).map((field) => [field, el('wbr')]);
 
-function findingBody(pkg, { finding, gates, first }) {
+function findingBody(pkg, { finding, first }) {
   const rule = report.rulesById.get(finding.rule);
-  const stops = Object.entries(GATES).filter(([gate]) => gates[gate] && gates[gate] !== 'accepted');
+  const stops = report.gates.filter(({ id }) => finding.gates?.[id]);
   return [
     comparison(finding),
     finding.detail?.map((sentence) => el('p', sentence)),
@@ -76,7 +77,7 @@ function findingBody(pkg, { finding, gates, first }) {
     rule?.fix && callout('accent', 'Fix:', rule.fix),
     facts([
       ['Why', rule?.why],
-      ['Stops', stops.length > 0 && stops.map(([gate, name]) => `${name} (${gates[gate]})`).join(', ')],
+      ['Stops', stops.length > 0 && stops.map(({ id, name }) => `${name} (${finding.gates[id]})`).join(', ')],
       ['Stored by', finding.bundles?.map((name) => labelOf(pkg, name)).join(', ')],
       ['Seen on', first && hopLink(pkg, first)],
       ['Rule', el('code', { title: rule?.meaning }, finding.rule)],

@@ -65,7 +65,7 @@ function matrixGrid(pkg, channel, columns, edges, { width, height, turned }) {
       el('span', labelOf(pkg, name)), spec === 'div.source' && el('i', roles.includes('stranded') && '⊘'));
   };
   const cell = (edge) => {
-    const traits = [lookOf(edge), isChoice(channel, edge) && 'choice', edge.group.hazard && 'hazard', edge.change === 'new' && 'new'];
+    const traits = [lookOf(edge), isChoice(channel, edge) && 'choice', hasHazard(edge) && 'hazard', edge.change === 'new' && 'new'];
     const title = describeEdge(pkg, edge);
     return el(`a.cell.${traits.filter(Boolean).join('.')}`,
       { ...opens(edge), title, 'aria-label': title, tabindex: -1, 'data-column': columnOf.get(edge.to), style: { left: `${(100 * columnOf.get(edge.to)) / columns.length}%` } },
@@ -118,7 +118,7 @@ function matrixLegend(channel, edges) {
   return el('div.legend',
     Object.keys(WORDS).filter((look) => looks.has(look)).map(badge),
     key('choice', `OLM ${auditedOLM()}’s choice`, (edge) => isChoice(channel, edge)),
-    key('hazard', 'Hazard', (edge) => edge.group.hazard),
+    key('hazard', 'Hazard', hasHazard),
     key('new', 'New since the baseline', (edge) => edge.change === 'new'),
     edges.some((edge) => stranded.has(edge.from)) && el('span.badge', el('i', '⊘'), 'Stranded'));
 }

@@ -122,7 +122,7 @@ function unknownCauses() {
 function rejectionSplit(groups) {
   const rejected = groups.filter((group) => inScope(group) && verdictOf(group) === 'rejected');
   const part = (impact, words) => {
-    const { total } = countGroups(rejected.filter((group) => group[impact]));
+    const { total } = countGroups(rejected.filter((group) => meaningOf(group)[impact]));
     return total > 0 && el('a', { href: link({ verdict: 'rejected', impact }) }, el('b', number(total)), ' ', words);
   };
   const parts = [part('breaking', 'with a proven break'), part('harmless', 'for harmless changes only')].filter(Boolean);

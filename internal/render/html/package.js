@@ -67,9 +67,8 @@ function upgradesView(pkg, channel) {
 
 // causeOf names the rules that reject an edge, or else those that make it conditional or a hazard.
 function causeOf(pkg, edge) {
-  const tells = (finding) => finding.hazard || VERDICTS[worstGate(pkg, { gates: gatesOnEdge(finding, edge) })] !== 'accepted';
   const rules = verdictOf(edge.group) === 'rejected' ? rejectingRules(edge.group)
-    : [...new Set(findingsOf(pkg, edge.findings).filter(tells).map(({ rule }) => rule))];
+    : [...new Set(findingsOf(pkg, edge.findings).filter((finding) => !roleOf(finding).note).map(({ rule }) => rule))];
   return edge.error ?? [rules.slice(0, 2).join(', '), rules.length > 2 && ` and ${rules.length - 2} more`];
 }
 

@@ -1,4 +1,4 @@
-// Verdicts: their words, their marks, and which gates count.
+// Verdicts: their words and their marks.
 
 // Worst first.
 const VERDICTS = ['rejected', 'unknown', 'conditional', 'accepted'];
@@ -9,26 +9,21 @@ const WORDS = {
   accepted: { name: 'Accepted', glyph: '✓', meaning: 'No CRD change stops it' },
   harmless: { name: 'Rejected, but harmless', glyph: '≈', meaning: 'Only the preflight objects, to harmless changes' },
 };
-const GATES = { preflight: 'OLM v1 preflight', apiserver: 'API server', olmv0: 'OLM v0' };
 
-const known = (verdict) => (VERDICTS.includes(verdict) ? verdict : 'unknown');
-const rank = (verdict) => VERDICTS.indexOf(known(verdict));
+const rank = (verdict) => VERDICTS.indexOf(verdict);
 
-const auditedOLM = () => (report.settings.olm === 'v0' ? 'v0' : 'v1');
+const auditedOLM = () => report.olm;
 const chosenOLM = () => (state.olm === 'v0' || state.olm === 'v1' ? state.olm : auditedOLM());
-const verdictOf = (group) => group[chosenOLM()].verdict;
-const rejectingRules = (group) => group[chosenOLM()].rules ?? [];
 
-function countedGates(pkg) {
-  if (chosenOLM() === 'v0') return ['apiserver', 'olmv0'];
-  return pkg.preflightOff ? ['apiserver'] : ['preflight', 'apiserver'];
-}
+// These read what html_meaning.go worked out, for the chosen OLM. The script decides none of it.
+const meaningOf = (group) => group[chosenOLM()];
+const roleOf = (finding) => finding[chosenOLM()];
+const verdictOf = (group) => meaningOf(group).verdict;
+const rejectingRules = (group) => meaningOf(group).rules ?? [];
+const hasHazard = (edge) => meaningOf(edge.group).hazard;
 
-// lookOf is an edge's verdict, with harmless rejections told apart.
-function lookOf({ group }) {
-  const verdict = verdictOf(group);
-  return verdict === 'rejected' && group.harmless && chosenOLM() === 'v1' ? 'harmless' : verdict;
-}
+// lookOf is how an edge is drawn: by its verdict, with harmless rejections told apart.
+const lookOf = ({ group }) => (meaningOf(group).harmless ? 'harmless' : verdictOf(group));
 
 const mark = (look) => el(`span.mark.${look}`, { 'aria-hidden': 'true' }, WORDS[look].glyph);
 const badge = (look) => el('span.badge', mark(look), WORDS[look].name);
@@ -57,13 +52,13 @@ function edgeTags(edge) {
     edge.change === 'new' && tag('new', 'accent', 'New or worse since the baseline'),
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
     edge.waived && tag('waived'),
-    edge.group.breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
-    edge.group.hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'),
+    meaningOf(edge.group).breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
+    hasHazard(edge) && tag('hazard', 'conditional', 'Does harm even if every gate passes'),
   ];
 }
 
 function describeEdge(pkg, edge) {
-  const traits = [edge.group.hazard && 'hazard', edge.change !== 'unchanged' && edge.change, edge.waived && 'waived'];
+  const traits = [hasHazard(edge) && 'hazard', edge.change !== 'unchanged' && edge.change, edge.waived && 'waived'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }
 

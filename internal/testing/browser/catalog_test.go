@@ -37,7 +37,7 @@ func testHostileCatalog(browser context.Context, t *testing.T) {
 		b.wantText("h1", Hostile)
 		b.wantText(".channel", Hostile)
 		b.wantText("#panel h2", "1.0.0 → 2.0.0")
-		b.wantText(".gates", "OLM v1 preflight × Rejected", "API server ✓ Accepted")
+		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted")
 		b.wantText("#panel .finding", ".spec.mode", "enum-value-removed", "Fix:")
 		b.wantText(".comparison del", "<img src=missing.png")
 		b.wantText(".witness pre", "kind: Widget", "<img src=missing.png")

@@ -32,6 +32,9 @@ func TestPage(t *testing.T) {
 		{"filters", testFilters},
 		{"sorting", testSorting},
 		{"other OLM", testOtherOLM},
+		{"roles", testRoles},
+		{"harmless under the other OLM", testHarmlessUnderOtherOLM},
+		{"outcome", testOutcome},
 		{"package", testPackage},
 		{"witness", testWitness},
 		{"keyboard", testKeyboard},
@@ -51,7 +54,7 @@ func TestPage(t *testing.T) {
 
 func testSearchToFinding(browser context.Context, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
-	b.wantText(".outcome", "The audit fails. 1 upgrade counts against it.")
+	b.wantText(".outcome", "The audit fails. 1 upgrade fails the run (1 unknown, 1 waived).")
 	b.wantCount(".packages tbody tr", 3)
 	b.click("#search-q")
 	b.press("WID")
@@ -60,7 +63,7 @@ func testSearchToFinding(browser context.Context, t *testing.T) {
 	b.click(".matrix .cell.rejected")
 	read := func() {
 		b.wantText("#panel h2", "1.2.0 → 2.0.0")
-		b.wantText(".gates", "OLM v1 preflight × Rejected", "API server ✓ Accepted", "OLM v0 ! Conditional")
+		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted", "OLM v0 ! Conditional")
 		b.wantText("#panel .finding", ".spec.mode", "no longer allows Slow", `Unsupported value: "Slow"`, "Fix: Keep the value.")
 		b.wantText(".comparison del", "Slow")
 		b.wantText("#panel", "catalog/widgets.yaml:12", "Did not have this upgrade")
@@ -84,7 +87,9 @@ func testHostileText(browser context.Context, t *testing.T) {
 	b.do(chromedp.Reload())
 	b.wantText("#panel", "Could not be checked: pull failed: "+Hostile)
 	b.click(".matrix .cell.accepted")
-	b.wantText("#panel .message", Hostile)
+	b.wantText(".gate.idle", "The preflight × Rejected turned off", "OLM v0 ? Unknown not counted")
+	b.unfold()
+	b.wantText("#panel .listing .message", Hostile)
 	for _, view := range []string{"graph", "upgrades", "findings", "matrix"} {
 		b.click("#view-" + view)
 		b.unfold()

@@ -150,11 +150,12 @@ func hostilePackage() report.Package {
 		Bundles:  []report.Bundle{{Name: a, Pruned: true}, {Name: b, Image: Hostile, Deprecation: Hostile}, {Name: c, Error: Hostile}},
 		Channels: []report.Channel{{Name: Hostile, Head: c, Deprecation: Hostile, Entries: []report.Entry{{Bundle: b, Next: c, File: Hostile}, {Bundle: c}}}},
 		Edges: []report.Edge{
-			{From: a, To: b, Channels: channels, Via: []string{"skips"}, Verdict: accepted, Gates: gates(rejected, accepted, ""), Findings: []string{"hostile"}},
+			{From: a, To: b, Channels: channels, Via: []string{"skips"}, Verdict: accepted, Gates: gates(rejected, accepted, ""), Findings: []string{"hostile", "hostile-hazard"}},
 			{From: b, To: c, Channels: channels, Via: []string{"replaces"}, Verdict: unknown, Gates: gates(unknown, unknown, unknown), Error: "pull failed: " + Hostile},
 		},
 		Findings: []crdcheck.Finding{{ID: "hostile", Rule: "enum-value-removed", CRD: Hostile, Version: Hostile, Path: Hostile, Message: Hostile,
-			Detail: []string{Hostile}, Gates: gates(rejected, "", "")}},
+			Detail: []string{Hostile}, Gates: gates(rejected, "", "")},
+			{ID: "hostile-hazard", Rule: "crd-removed", CRD: Hostile, Message: Hostile, Hazard: true}},
 		Problems: []report.Problem{{Kind: "cycle", Channel: Hostile, Message: Hostile}},
 		Dangling: []report.Dangling{{Channel: Hostile, Bundle: b, Via: "replaces", Name: Hostile}},
 	}

@@ -1,0 +1,143 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// The page has a switch between the OLMs. Its script is handed each edge's
+// result.Meaning under both, and works none of it out.
+
+type htmlByOLM[T any] struct {
+	V1 T `json:"v1"`
+	V0 T `json:"v0"`
+}
+
+// htmlGroup stands for the edges of a package that no filter can tell apart,
+// which lets the overview apply filters without unpacking any package.
+type htmlGroup struct {
+	Edges int `json:"edges"`
+	htmlByOLM[htmlMeaning]
+	Via    []string      `json:"via,omitempty"`
+	Change result.Change `json:"change,omitempty"`
+	Fails  bool          `json:"fails,omitempty"`
+}
+
+// htmlMeaning is what becomes of an edge under one OLM.
+type htmlMeaning struct {
+	Verdict  result.Verdict `json:"verdict"`
+	Counting result.GateSet `json:"counting"`
+	// SwitchedOff lists the gates that would count, had the user not turned them off.
+	SwitchedOff result.GateSet `json:"switchedOff,omitempty"`
+	// Rules names the rules that reject the edge.
+	Rules []string `json:"rules,omitempty"`
+	// These are the values of the page's impact filter.
+	Breaking bool `json:"breaking,omitempty"`
+	Unproven bool `json:"unproven,omitempty"`
+	Harmless bool `json:"harmless,omitempty"`
+	Hazard   bool `json:"hazard,omitempty"`
+}
+
+// htmlRole is the part that a finding plays on an edge under one OLM.
+type htmlRole struct {
+	// Reason is the verdict for which the finding is a reason, if any.
+	Reason result.Verdict `json:"reason,omitempty"`
+	Hazard bool           `json:"hazard,omitempty"`
+	Note   bool           `json:"note,omitempty"`
+}
+
+// htmlVariant is a finding as it stands on some edge. Edges on which it stands
+// alike have equal variants.
+type htmlVariant struct {
+	finding *result.Finding
+	roles   htmlByOLM[htmlRole]
+}
+
+func htmlAuditedOLM(r *result.Report) string {
+	if r.Settings.OLM == "v0" {
+		return "v0"
+	}
+	return "v1"
+}
+
+// htmlReader reads the edges of one package under both OLMs.
+type htmlReader htmlByOLM[htmlInterpreter]
+
+func newHTMLReader(r *result.Report, p *result.Package) htmlReader {
+	under := func(olm string) htmlInterpreter {
+		platform := r.Platform(p)
+		platform.OLM = olm
+		allOn := platform
+		allOn.PreflightOff = false
+		return htmlInterpreter{
+			interpreter: platform.Interpreter(p.Findings), audited: olm == htmlAuditedOLM(r),
+			switchedOff: filtered(allOn.Counting(), func(gate result.Gate) bool { return !platform.Counting().Has(gate) }),
+		}
+	}
+	return htmlReader{V1: under("v1"), V0: under("v0")}
+}
+
+func (r htmlReader) read(edge *result.Edge) (htmlGroup, []htmlVariant) {
+	v1, v0 := r.V1.interpreter.Meaning(edge), r.V0.interpreter.Meaning(edge)
+	v1Roles, v0Roles := htmlRoles(v1), htmlRoles(v0)
+	variants := make([]htmlVariant, len(v1.Findings))
+	for i, f := range v1.Findings {
+		variants[i] = htmlVariant{f, htmlByOLM[htmlRole]{V1: v1Roles[i], V0: v0Roles[i]}}
+	}
+	meanings := htmlByOLM[htmlMeaning]{V1: r.V1.summarize(edge, v1), V0: r.V0.summarize(edge, v0)}
+	return htmlGroup{htmlByOLM: meanings, Via: edge.Via, Change: edge.Change, Fails: edge.Fails}, variants
+}
+
+type htmlInterpreter struct {
+	interpreter *result.Interpreter
+	switchedOff result.GateSet
+	// audited marks the OLM that the audit ran for.
+	audited bool
+}
+
+func (in htmlInterpreter) summarize(edge *result.Edge, m result.Meaning) htmlMeaning {
+	rules := mapped(m.Failing(result.FailOnRejected), func(f *result.Finding) string { return f.Rule })
+	slices.Sort(rules)
+	has := func(impact result.Impact) bool {
+		return slices.ContainsFunc(m.Findings, func(f *result.Finding) bool { return f.Impact == impact })
+	}
+	out := htmlMeaning{
+		Verdict: m.Verdict, Counting: m.Counting, SwitchedOff: in.switchedOff, Rules: slices.Compact(rules),
+		Breaking: has(result.Breaking), Unproven: has(result.Unproven), Harmless: rule.Harmless(m), Hazard: len(m.Hazards) > 0,
+	}
+	// A saved report keeps the answers that it gave, as in every other format.
+	if in.audited {
+		out.Verdict, out.Harmless = edge.Verdict.Known(), edge.Harmless && edge.Verdict == result.Rejected
+	}
+	return out
+}
+
+// htmlRoles gives the role of each of m.Findings.
+func htmlRoles(m result.Meaning) []htmlRole {
+	// All the lists are in one order, so a finding can only be at the head of what is left of each.
+	take := func(list *[]*result.Finding, f *result.Finding) bool {
+		if len(*list) == 0 || (*list)[0] != f {
+			return false
+		}
+		*list = (*list)[1:]
+		return true
+	}
+	roles := make([]htmlRole, len(m.Findings))
+	for i, f := range m.Findings {
+		roles[i] = htmlRole{Hazard: take(&m.Hazards, f), Note: take(&m.Notes, f)}
+		if take(&m.Reasons, f) {
+			roles[i].Reason = m.Counting.Verdict(f.Gates).Known()
+		}
+	}
+	return roles
+}
+
+// htmlIfStops leaves out a verdict that stops nothing.
+func htmlIfStops(v result.Verdict) result.Verdict {
+	if v.Stops() {
+		return v.Known()
+	}
+	return ""
+}

@@ -1,0 +1,102 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/catalog-audit/catalog-audit/internal/testing/pagedata"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// sharedBreak has one proven break on three edges. OLM v0 stops it on the first
+// and not on the second, and on the third it is proven harmless.
+func sharedBreak() report.Package {
+	p := Chain("shared", 4)
+	p.Findings = widgetFindings()[:1]
+	for i := range p.Edges {
+		p.Edges[i].Verdict, p.Edges[i].Gates, p.Edges[i].Findings = rejected, gates(rejected, accepted, accepted), []string{"enum"}
+	}
+	p.Edges[0].Gates.OLMv0 = conditional
+	p.Edges[2].Overrides = []result.Override{{Finding: "enum", Gates: gates(rejected, "", ""), Harmless: true}}
+	p.Edges[2].Harmless = true
+	return p
+}
+
+// underV0 is the report of an audit with --olm v0.
+func underV0(p report.Package) *report.Report {
+	for i := range p.Edges {
+		p.Edges[i].Verdict, p.Edges[i].Harmless = p.Edges[i].Gates.OLMv0, false
+	}
+	r := sampleOf(p)
+	r.Settings.OLM = "v0"
+	return r
+}
+
+func TestEitherAuditHandsOverBothMeanings(t *testing.T) {
+	enum := []string{"enum"}
+	key := func(from, to, olm string) pagedata.Key {
+		return pagedata.Key{Package: "shared", From: "shared.v" + from, To: "shared.v" + to, OLM: olm}
+	}
+	want := map[pagedata.Key]pagedata.Edge{
+		key("1.0.0", "1.1.0", "v1"): {Verdict: rejected, Reasons: enum},
+		key("1.0.0", "1.1.0", "v0"): {Verdict: conditional, Reasons: enum},
+		key("1.1.0", "1.2.0", "v1"): {Verdict: rejected, Reasons: enum},
+		key("1.1.0", "1.2.0", "v0"): {Verdict: accepted, Hazards: enum},
+		key("1.2.0", "1.3.0", "v1"): {Verdict: rejected, Reasons: enum, Harmless: true},
+		key("1.2.0", "1.3.0", "v0"): {Verdict: accepted},
+	}
+	for _, r := range []*report.Report{sampleOf(sharedBreak()), underV0(sharedBreak())} {
+		var page bytes.Buffer
+		if err := report.Write(&page, r, "html", report.Style{}); err != nil {
+			t.Fatal(err)
+		}
+		got, err := pagedata.Read(page.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("audited for OLM %s (-want +got):\n%s", r.Settings.OLM, diff)
+		}
+	}
+}
+
+func testRoles(browser context.Context, t *testing.T) {
+	b := openTab(browser, t, sampleOf(sharedBreak()), "#package=shared")
+	b.wantCount(".matrix .cell.hazard", 0)
+	b.click(".matrix .cell.harmless")
+	b.wantText("#panel .finding summary", "harmless")
+	b.wantCount("#panel .witness", 0)
+
+	b.goTo("#package=shared&olm=v0")
+	b.wantCount(".matrix .cell.hazard", 1)
+	b.click(".matrix .cell.accepted.hazard")
+	b.wantText("#panel .findings summary", "breaking", "hazard")
+	b.wantText(".gate.idle", "The preflight × Rejected not counted")
+	b.click(".matrix .cell.accepted:not(.hazard)")
+	b.wantCount("#panel .findings", 0)
+	b.wantText("#panel .listing", "Notes 1")
+
+	b.goTo("#package=shared&olm=v0&view=findings")
+	b.wantCount("main .findings .finding", 1)
+	b.wantText("main .findings summary", "! .spec.mode", "2 upgrades")
+}
+
+func testHarmlessUnderOtherOLM(browser context.Context, t *testing.T) {
+	b := openTab(browser, t, underV0(sharedBreak()), "#package=shared")
+	b.wantCount(".matrix .cell.harmless", 0)
+	b.pick("olm", "v1")
+	b.wantCount(".matrix .cell.harmless", 1)
+}
+
+// testOutcome has a bundle that is stranded in two channels, and counts once.
+func testOutcome(browser context.Context, t *testing.T) {
+	p := widgets()
+	p.Stranded[0].Fails = true
+	p.Stranded = append(p.Stranded, p.Stranded[0])
+	p.Stranded[1].Channel = "fast"
+	openTab(browser, t, sampleOf(p), "").wantText(".outcome", "The audit fails. 1 upgrade and 1 stranded bundle fail the run (1 waived).")
+}
