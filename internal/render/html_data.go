@@ -36,7 +36,9 @@ type htmlRow struct {
 	Bundles  int    `json:"bundles"`
 	Stranded int    `json:"stranded"`
 	// NewlyStranded counts the bundles that had a route in the baseline.
-	NewlyStranded int         `json:"newlyStranded,omitempty"`
+	NewlyStranded int `json:"newlyStranded,omitempty"`
+	// OtherFailures counts the stranded bundles and graph defects that fail the run.
+	OtherFailures int         `json:"otherFailures"`
 	Problems      int         `json:"problems,omitempty"`
 	Deprecated    bool        `json:"deprecated,omitempty"`
 	PreflightOff  bool        `json:"preflightOff,omitempty"`
@@ -166,9 +168,10 @@ func htmlRowOf(p *result.Package) htmlRow {
 			newly[s.Bundle] = true
 		}
 	}
+	_, failingStranded, failingDefects := p.Failures()
 	return htmlRow{
 		Name: p.Name, Bundles: len(p.Bundles), Stranded: len(stranded), NewlyStranded: len(newly),
-		Problems: len(p.Problems), Deprecated: p.Deprecation != "", PreflightOff: p.PreflightOff,
+		OtherFailures: failingStranded + failingDefects, Problems: len(p.Problems), Deprecated: p.Deprecation != "", PreflightOff: p.PreflightOff,
 		Candidate: slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Candidate }),
 	}
 }

@@ -2,10 +2,13 @@
 
 function packageNotices(pkg) {
   const candidates = pkg.bundles.filter((bundle) => bundle.candidate).map(({ name }) => name);
+  const unlinked = new Set(pkg.edges.filter((edge) => edge.assumed).map((edge) => edge.to));
   return [
+    pkg.problems.filter((problem) => problem.fails).map((problem) => callout('rejected', 'A new defect of the graph fails the audit:', problem.message)),
     pkg.deprecation && callout('plain', 'This package is deprecated.', pkg.deprecation),
     pkg.preflightOff && callout('plain', 'The preflight is off for this package.', 'Under OLM v1, only the API server decides its verdicts.'),
     candidates.length > 0 && callout('accent', 'Not published yet:', candidates.join(', ')),
+    [...unlinked].map((bundle) => callout('conditional', 'An edge is assumed.', declaresNoEdge(bundle))),
     pkg.advice.map((advice) => callout('conditional', `The skipRange of ${advice.bundle} takes in sources that fail.`,
       advice.widest ? ['Narrow ', el('code', advice.skipRange), ' to ', el('code', advice.widest), '.']
         : ['No part of ', el('code', advice.skipRange), ' passes.'])),
@@ -22,13 +25,17 @@ function packageSections(pkg) {
   const place = (item) => el('small.block', [item.kind, item.channel && `channel ${item.channel}`, item.bundle].filter(Boolean).join(' · '));
   return [
     listing('Graph problems', 'Defects of the upgrade graph. The audit went on past them.', pkg.problems,
-      (problem) => [problem.message, place(problem)], true),
+      (problem) => [problem.message, problemTags(problem), place(problem)], true),
     listing('Withdrawn upgrades', 'These failed in the baseline, and are no longer offered.', pkg.withdrawn, (hop) => hopLink(pkg, hop)),
     noteSection(pkg, notesEverywhere(pkg)),
     listing('Bundles', 'Newest first. A pruned bundle is in the baseline only, but clusters may still run it.', pkg.bundles.toReversed(), bundleLine),
     listing('Dangling references', 'Names that the catalog does not hold, which is ordinary once it is pruned.', pkg.dangling,
       (reference) => [`${reference.via} ${reference.name}`, place(reference)]),
   ];
+}
+
+function problemTags(problem) {
+  return [problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'), problem.waived && tag('waived')];
 }
 
 // notesEverywhere gives, once each, the findings that are a note on every edge that has them.

@@ -53,7 +53,7 @@ function unreadableSection(pkg) {
 
 // blockedSection groups bundles by the release that they cannot get to: new ones first, then the latest.
 function blockedSection(pkg, channel, items, title, hint) {
-  const groups = [...groupBy(items.toReversed(), (item) => JSON.stringify([item.channel, item.blockedBy?.to, item.change, item.fails])).values()];
+  const groups = [...groupBy(items.toReversed(), (item) => JSON.stringify([item.channel, item.blockedBy?.to, item.change, item.fails, item.newlyDetected])).values()];
   groups.sort(([a], [b]) => (b.change === 'new') - (a.change === 'new'));
   const line = (group) => {
     const [item] = group;
@@ -62,7 +62,8 @@ function blockedSection(pkg, channel, items, title, hint) {
       bundleNames(pkg, group.map(({ bundle }) => bundle)),
       el('div.reason', item.blockedBy ? ['blocked by ', hopLink(pkg, item.blockedBy)] : 'no upgrade leads on to the head',
         others > 0 && ` and ${number(others)} more to that release`,
-        channel.all && tag(item.channel), item.change === 'new' && tag('new', 'accent'), item.fails && tag('fails the audit', 'rejected')),
+        channel.all && tag(item.channel), item.change === 'new' && tag('new', 'accent'), item.fails && tag('fails the audit', 'rejected'),
+        item.newlyDetected && tag('newly detected', 'plain', 'The release that saved the baseline did not look for this, so it does not fail the audit')),
     ];
   };
   return items.length > 0 && countedSection(title, new Set(items.map(({ bundle }) => bundle)).size, hint, pagedList(groups, line, 5));

@@ -45,10 +45,13 @@ function gateTiles(edge) {
   }));
 }
 
+const declaresNoEdge = (bundle) => `${bundle} declares no edge, so it was checked against the channel’s head. In replaces mode, such a bundle is never offered as an upgrade.`;
+
 function edgeNotices(pkg, edge) {
   const ends = [edge.from, edge.to].map((name) => bundleOf(pkg, name));
   return [
     edge.error && callout('unknown', 'Could not be checked:', edge.error),
+    edge.assumed && callout('conditional', 'This edge is assumed.', declaresNoEdge(edge.to)),
     ends.map((bundle) => [
       bundle.error && !edge.error?.includes(bundle.error) && callout('unknown', `${bundle.name} could not be read:`, bundle.error),
       bundle.deprecation && callout('plain', `${bundle.label} is deprecated.`, bundle.deprecation),
@@ -67,7 +70,7 @@ function edgeFacts(pkg, edge) {
   const named = (names) => (names.length > 4 ? el('span', { title: names.join(', ') }, plural(names.length, 'channel')) : names.join(', '));
   const audit = chosenOLM() === auditedOLM() ? 'Audit' : `Audit (OLM ${auditedOLM()})`;
   return facts([
-    ['Offered by', edge.channels.length > 0 && [`${edge.via.join(', ')} in `, named(edge.channels)]],
+    edge.assumed ? ['Assumed in', named(edge.channels)] : ['Offered by', edge.channels.length > 0 && [`${edge.via.join(', ')} in `, named(edge.channels)]],
     [`OLM ${auditedOLM()}`, chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
     ['Entry', entries.length > 0 && [...groupBy(entries, (entry) => entry.file)].map(place)],
     ['Baseline', edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],

@@ -31,18 +31,18 @@ function packageRows() {
   const rows = report.packages.filter((row) => containsWords(row.name, state.q)).map((row) => {
     const groups = row.groups.filter(matches);
     const count = (test) => countGroups(groups.filter(test)).total;
-    return { ...row, ...countGroups(groups), fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) };
+    return { ...row, ...countGroups(groups), fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) + row.otherFailures };
   });
   const { key, reversed } = packageOrder();
   // The sort is stable, so ties stay in order of name.
   if (key !== 'name') rows.sort((a, b) => b[key] - a[key] || VERDICTS.slice(0, -1).reduce((d, v) => d || b[v] - a[v], 0));
   if (reversed) rows.reverse();
-  return rows.filter((row) => row.total || !filtering() || (state.change === 'new' && row.newlyStranded));
+  return rows.filter((row) => row.total || !filtering() || (state.change === 'new' && (row.newlyStranded || row.otherFailures)));
 }
 
 function packageColumns() {
   return [
-    report.baseline && { key: 'failing', name: 'Failing', title: 'Upgrades that fail the audit' },
+    report.baseline && { key: 'failing', name: 'Failing', title: 'Upgrades, stranded bundles and graph defects that fail the audit' },
     report.baseline && { key: 'fresh', name: 'New', minor: true, title: 'Upgrades that are new or worse since the baseline' },
     { key: 'total', name: 'Upgrades', minor: true },
     { key: 'rejected', name: 'Rejected', minor: Boolean(report.baseline) },

@@ -61,7 +61,7 @@ function upgradesView(pkg, channel) {
   return pagedTable('upgrades', headings, edges, (edge) => el('tr',
     el('td', el('a.version', opens(edge), hopLabel(pkg, edge)), isChoice(channel, edge) && tag('OLM’s choice')),
     el('td', badge(lookOf(edge)), edgeTags(edge)),
-    el('td.minor', edge.via.join(', ')),
+    el('td.minor', !edge.assumed && edge.via.join(', ')),
     el('td.minor.cause', { title: edge.error }, el('small', causeOf(pkg, edge)))), 100);
 }
 

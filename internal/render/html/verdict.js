@@ -51,6 +51,7 @@ function edgeTags(edge) {
   return [
     edge.change === 'new' && tag('new', 'accent', 'New or worse since the baseline'),
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
+    edge.assumed && tag('assumed', 'conditional', 'The bundle declares no edge'),
     edge.waived && tag('waived'),
     meaningOf(edge.group).breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
     hasHazard(edge) && tag('hazard', 'conditional', 'Does harm even if every gate passes'),
@@ -58,7 +59,7 @@ function edgeTags(edge) {
 }
 
 function describeEdge(pkg, edge) {
-  const traits = [hasHazard(edge) && 'hazard', edge.change !== 'unchanged' && edge.change, edge.waived && 'waived'];
+  const traits = [hasHazard(edge) && 'hazard', edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }
 

@@ -98,5 +98,43 @@ func testOutcome(browser context.Context, t *testing.T) {
 	p.Stranded[0].Fails = true
 	p.Stranded = append(p.Stranded, p.Stranded[0])
 	p.Stranded[1].Channel = "fast"
-	openTab(browser, t, sampleOf(p), "").wantText(".outcome", "The audit fails. 1 upgrade and 1 stranded bundle fail the run (1 waived).")
+	b := openTab(browser, t, sampleOf(p), "")
+	b.wantText(".outcome", "The audit fails. 1 upgrade and 1 stranded bundle fail the run (1 waived).")
+	b.wantText(".packages tbody td:nth-child(3)", "2")
+}
+
+func testAssumedEdge(browser context.Context, t *testing.T) {
+	p := Chain("gadgets", 3)
+	p.Bundles[2].Candidate, p.Edges[1].Assumed, p.Channels[0].Entries[1].Next = true, true, ""
+	b := openTab(browser, t, sampleOf(p), "#package=gadgets&view=upgrades")
+	b.wantText("main .callout", "An edge is assumed. gadgets.v1.2.0 declares no edge", "never offered")
+	b.wantText(".upgrades tbody tr:first-child .tag", "assumed")
+	b.click(".upgrades tbody a")
+	b.wantText("#panel", "This edge is assumed.", "In replaces mode, such a bundle is never offered", "Assumed in stable")
+	b.click(".upgrades tbody tr:last-child a")
+	b.wantText("#panel", "Offered by replaces in stable")
+	b.wantCount("#panel .callout", 0)
+}
+
+func testGraphDefects(browser context.Context, t *testing.T) {
+	p := Chain("gadgets", 2)
+	p.Problems = []result.Problem{
+		{Kind: "several-heads", Channel: "stable", Message: "two heads", New: true, Fails: true},
+		{Kind: "empty-channel", Channel: "fast", Message: "no entries", New: true, Waived: true},
+	}
+	b := openTab(browser, t, sampleOf(p), "#change=new")
+	b.wantText(".packages tbody td:nth-child(3)", "1")
+	b.goTo("#package=gadgets")
+	b.wantCount("main .callout", 1)
+	b.wantText("main .callout", "fails the audit: two heads")
+	b.wantText(".listing .tag", "new fails the audit new waived")
+}
+
+func testNewlyDetected(browser context.Context, t *testing.T) {
+	p := widgets()
+	p.Stranded[0].Change, p.Stranded[0].NewlyDetected = result.Unchanged, true
+	p.Stranded = append(p.Stranded, result.Stranded{Channel: "stable", Bundle: "widgets.v1.1.0", BlockedBy: p.Stranded[0].BlockedBy, Change: result.Unchanged})
+	b := openTab(browser, t, sampleOf(p), "#package=widgets")
+	b.wantCount(".side .reason .tag", 1)
+	b.wantText(".side .reason .tag", "newly detected")
 }
