@@ -22,6 +22,10 @@ type Rule struct {
 	KeepPreflight bool
 	// OnlyInMaps marks a schema change that the preflight accepts outside map values.
 	OnlyInMaps bool
+	// Changelog tells an object's author what now holds for the changed field. It is
+	// a text/template of Markdown, over the facts in internal/render/changelog/facts.go.
+	// A change that no author meets has none, and nor has a field that came or went.
+	Changelog string
 }
 
 // ID is the type of any rule's constant.

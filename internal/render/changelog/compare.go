@@ -105,7 +105,7 @@ func (c *comparison) compare(from, to field) {
 			c.onlyInNew(b, a.path, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
 		case change.Kind == schemadiff.FieldRemoved:
 			c.onlyInOld(a, b.path, to.node.At(parent(change.Path)))
-		case change.OldNode != nil && change.NewNode != nil && isReshaped(a.node, b.node):
+		case change.Kind == schemadiff.TypeChanged && isReshaped(a.node, b.node):
 			reshaped = append(reshaped, change.Path)
 			c.reshaped(a, b)
 		default:
@@ -187,14 +187,13 @@ func (c *comparison) changed(path schema.Path, change *schemadiff.Change, harmle
 	switch {
 	case text == "":
 		return
-	case harmless, change.Kind == schemadiff.AlternativesChanged && addsChoices(change),
-		change.Keyword == "format" && change.NewNode.Type() == "integer":
+	case harmless, addsChoices(change), change.Keyword == "format" && change.NewNode.Type() == "integer":
 		t = minor
 	case change.Keyword == "default" && (isIdleDefault(change) || c.inVolume(parent(path))):
 		t = minor
 	case change.Keyword == "default":
 		t = defaulted
-	case change.Kind == schemadiff.TypeChanged:
+	case change.Keyword == "type":
 		t = retyped
 	}
 	c.note(t, path, text)
@@ -215,6 +214,9 @@ func isIdleDefault(change *schemadiff.Change) bool {
 
 // addsChoices reports a choice between fields in which every old way is still open.
 func addsChoices(change *schemadiff.Change) bool {
+	if change.Keyword != "oneOf" && change.Keyword != "anyOf" {
+		return false
+	}
 	old, next := choices(change.OldNode, change.Keyword), choices(change.NewNode, change.Keyword)
 	closed := func(way []string) bool {
 		return !slices.ContainsFunc(next, func(other []string) bool { return len(without(other, way)) == 0 })

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 )
 
 // groupBy keeps the order in which the keys first appear.
@@ -46,7 +47,7 @@ type folded struct {
 func fold(notes []note) []folded {
 	notes = slices.SortedStableFunc(slices.Values(notes), func(a, b note) int { return comparePaths(a.path, b.path) })
 	notes = each(groupBy(notes, func(n note) string {
-		if strings.HasPrefix(n.text, mustPass) {
+		if strings.HasSuffix(n.text, closingQuote) {
 			return n.path.String() + n.text // a rule's message needs a line of its own
 		}
 		return n.path.String()
@@ -104,7 +105,8 @@ func inFull(group []folded) folded {
 func joinNotes(notes []note) note {
 	texts := each(groupBy(notes, func(n note) string { return n.text }), func(same []note) string { return same[0].text })
 	if slices.Contains(texts, nowChecked) {
-		texts = without(texts, []string{dropsUnknown})
+		// That says already that unknown fields are no longer kept.
+		texts = without(texts, []string{describe(&schemadiff.Change{Kind: schemadiff.UnknownFieldsPruned, NewNode: &schema.Node{}})})
 	}
 	return note{notes[0].path, strings.Join(texts, "; ")}
 }

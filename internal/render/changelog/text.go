@@ -14,9 +14,10 @@ func code(s string) string { return plaintext.Code(s) }
 // longestCode is the most of a pattern, a rule or a default that helps a reader.
 const longestCode = 120
 
-func codeOr(s, instead string) string {
+// shortCode is empty for a text that is longer.
+func shortCode(s string) string {
 	if len(s) > longestCode {
-		return instead
+		return ""
 	}
 	return code(s)
 }
@@ -71,7 +72,11 @@ func prose(text string) string {
 	return strings.Join(out, " ")
 }
 
-func quotation(text string) string { return "“" + prose(strings.TrimRight(text, ". \n")) + "”" }
+const closingQuote = "”"
+
+func quotation(text string) string {
+	return "“" + prose(strings.TrimRight(text, ". \n")) + closingQuote
+}
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 

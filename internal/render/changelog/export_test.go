@@ -1,0 +1,3 @@
+package changelog
+
+var Describe = describe
