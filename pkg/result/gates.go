@@ -23,6 +23,10 @@ type Gates struct {
 	APIServer Verdict `json:"apiserver,omitempty"`
 	// OLMv0 is classic OLM's check of stored versions and existing objects.
 	OLMv0 Verdict `json:"olmv0,omitempty"`
+	// InstallV0 and InstallV1 are everything but CRD validation, under each OLM.
+	// They are empty where only CRDs were compared.
+	InstallV0 Verdict `json:"installv0,omitempty"`
+	InstallV1 Verdict `json:"installv1,omitempty"`
 }
 
 // At returns the verdict of one gate.
@@ -40,7 +44,10 @@ func (g Gates) At(gate Gate) Verdict {
 
 // Combine returns, at each gate, what pick makes of the two verdicts.
 func (g Gates) Combine(other Gates, pick func(a, b Verdict) Verdict) Gates {
-	return Gates{pick(g.Preflight, other.Preflight), pick(g.APIServer, other.APIServer), pick(g.OLMv0, other.OLMv0)}
+	return Gates{
+		pick(g.Preflight, other.Preflight), pick(g.APIServer, other.APIServer), pick(g.OLMv0, other.OLMv0),
+		pick(g.InstallV0, other.InstallV0), pick(g.InstallV1, other.InstallV1),
+	}
 }
 
 // Merge returns the worse verdict at each gate.
