@@ -117,7 +117,7 @@ func htmlSplit(r *result.Report, p *result.Package) (htmlRow, htmlPackage, error
 		onEdges[i] = variants
 		// The group and the variants say these for each OLM.
 		edge.Harmless, edge.Overrides = false, nil
-		edge.Gates = edge.Gates.Combine(result.Gates{}, func(v, _ result.Verdict) result.Verdict { return v.Known() })
+		edge.Gates = edge.Gates.Known()
 		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index})
 	}
 	row.Groups = groups.values

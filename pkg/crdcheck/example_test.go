@@ -43,13 +43,14 @@ func ExampleCheck() {
 		log.Fatal(err)
 	}
 
-	fmt.Printf("%+v\n", results[0].Gates)
+	gates := results[0].Gates
+	fmt.Println("preflight:", gates.Preflight, "API server:", gates.APIServer, "OLM v0:", gates.OLMv0)
 	for _, f := range results[0].Findings {
 		fmt.Println(f.Rule, f.Version, f.Path, f.Message)
 		fmt.Println(f.Witness.Outcome, string(f.Witness.Object))
 	}
 	// Output:
-	// {Preflight:rejected APIServer:accepted OLMv0:conditional}
+	// preflight: rejected API server: accepted OLM v0: conditional
 	// enum-value-removed v1 .mode enum no longer allows "fast"
 	// refused {"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"example"},"mode":"fast"}
 }

@@ -55,6 +55,18 @@ func (g Gates) Merge(other Gates) Gates {
 	return g.Combine(other, func(a, b Verdict) Verdict { return Worst(a, b) })
 }
 
+// Known applies [Verdict.Known] at each gate, but for an install gate that did not judge.
+func (g Gates) Known() Gates {
+	known := g.Combine(Gates{}, func(v, _ Verdict) Verdict { return v.Known() })
+	if g.InstallV0 == "" {
+		known.InstallV0 = ""
+	}
+	if g.InstallV1 == "" {
+		known.InstallV1 = ""
+	}
+	return known
+}
+
 // cappedAt returns the better verdict at each gate.
 func (g Gates) cappedAt(limit Gates) Gates {
 	return g.Combine(limit, func(a, b Verdict) Verdict {

@@ -41,7 +41,7 @@ func (p Platform) Interpreter(findings []Finding) *Interpreter {
 // Meaning is the one place that says what part each finding plays on an edge.
 func (in *Interpreter) Meaning(e *Edge) Meaning {
 	m := Meaning{Counting: in.platform.Counting(), Findings: in.findingsOn(e), gates: e.Gates}
-	m.Verdict = m.Counting.Verdict(e.Gates.Combine(Gates{}, func(v, _ Verdict) Verdict { return v.Known() }))
+	m.Verdict = m.Counting.Verdict(e.Gates.Known())
 	for _, f := range m.Findings {
 		reason := m.Counting.Verdict(f.Gates).Stops()
 		hazard := f.Hazard || f.Impact == Breaking && m.Verdict != Rejected && !reason
