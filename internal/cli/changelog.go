@@ -3,9 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/input/source"
-	"github.com/catalog-audit/catalog-audit/internal/render/changelog"
+	"github.com/catalog-audit/catalog-audit/pkg/audit"
 )
 
 func (a *app) changelogCommand() *cobra.Command {
@@ -17,7 +15,7 @@ func (a *app) changelogCommand() *cobra.Command {
 		Example: examples("changelog ./bundle-1.0.0 ./bundle-1.1.0 > MIGRATION.md", "changelog ./catalog widgets.v1.0.0 widgets.v1.1.0 --all"),
 		Args:    arguments(2, 3),
 	}
-	var notes changelog.Options
+	var notes audit.ChangelogOptions
 	flags := newAuditFlags(cmd)
 	cmd.Flags().BoolVar(&notes.All, "all", false, "also list new fields and other changes that break nothing")
 	flags.declareCatalog(cmd)
@@ -27,29 +25,11 @@ func (a *app) changelogCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		sources, err := source.Open(cmd.Context(), source.Access(options.Access))
-		if err != nil {
-			return err
+		notes.Access, notes.Packages = options.Access, options.Packages
+		if len(args) == 3 {
+			notes.Catalog, args = args[0], args[1:]
 		}
-		defer sources.Close()
-		var from, to source.Side
-		if len(args) == 2 {
-			from, to, err = sources.Pair(cmd.Context(), args[0], args[1])
-		} else {
-			from, to, err = sources.CatalogPair(cmd.Context(), args[0], options.Packages, args[1], args[2])
-		}
-		if err != nil {
-			return err
-		}
-		return changelog.Write(a.stdout, releaseOf(from), releaseOf(to), notes)
+		return audit.Changelog(cmd.Context(), a.stdout, args[0], args[1], notes)
 	}
 	return cmd
-}
-
-func releaseOf(side source.Side) changelog.Release {
-	release := changelog.Release{Name: side.Label}
-	for _, c := range side.CRDs {
-		release.CRDs = append(release.CRDs, (*crd.CRD)(c))
-	}
-	return release
 }

@@ -43,7 +43,7 @@ func declareCheck(cmd *cobra.Command) (*auditFlags, *outputFlags) {
 	flags.declareEdges(cmd)
 	flags.declareCluster(cmd)
 	flags.declareOutcome(cmd)
-	flags.declareGate(cmd)
+	flags.declareChange(cmd)
 	flags.declareAccess(cmd)
 	return flags, out
 }
@@ -65,7 +65,7 @@ func (a *app) explainCommand() *cobra.Command {
 	flags.declareCatalog(cmd)
 	flags.declareCluster(cmd)
 	flags.declareOutcome(cmd)
-	flags.declareGate(cmd)
+	flags.declareChange(cmd)
 	flags.declareAccess(cmd)
 	cmd.RunE = a.auditing(flags, out, edgeWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
 		return audit.Explain(ctx, args[0], args[1], args[2], options)
@@ -122,6 +122,7 @@ func (a *app) auditing(
 		if err != nil {
 			return err
 		}
+		result.Settings.Inputs.Config, result.Settings.Inputs.Extensions = flags.config, flags.extensions
 		return a.conclude(result, outputs, out.all, writerOf(result))
 	}
 }

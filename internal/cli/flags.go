@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -67,8 +68,8 @@ func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
 	completeWith(cmd, "enable", rule.OptIn()...)
 }
 
-// declareGate is for a command that can look at a change to a catalog.
-func (f *auditFlags) declareGate(cmd *cobra.Command) {
+// declareChange is for a command that can look at a change to a catalog.
+func (f *auditFlags) declareChange(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Baseline, "baseline", "", "fail only on what is new since `SOURCE`, a catalog or a saved JSON report")
 	flags.StringArrayVar(&f.candidates, "candidate", nil, "judge the upgrades into `BUNDLE`, an unpublished folder or image (repeatable)")
@@ -101,6 +102,9 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	file, err := a.applyConfig(cmd, f.config)
 	if err != nil {
 		return audit.Options{}, err
+	}
+	if len(file.Defaults) > 0 {
+		f.config = cmp.Or(f.config, config.DefaultName)
 	}
 	o := f.options
 	o.SkipTLSVerify, o.SkipProofs, o.Stdin, o.Warn = !f.tlsVerify, !f.prove, a.stdin, a.warn

@@ -31,7 +31,7 @@ one. It exits with 1 if no channel has a route.
 	flags.declareCatalog(cmd)
 	flags.declareChannel(cmd)
 	flags.declareCluster(cmd)
-	flags.declareGate(cmd)
+	flags.declareChange(cmd)
 	flags.declareAccess(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, outputs, err := a.prepare(cmd, flags, out)

@@ -14,6 +14,7 @@ import (
 const (
 	alertUnknown  = "edge-unknown"
 	alertVerdict  = "edge-not-accepted"
+	alertAssumed  = "edge-assumed"
 	alertStranded = "bundle-stranded"
 	alertProblem  = "graph-problem"
 	alertWaiver   = "waiver-stale"
@@ -58,12 +59,7 @@ func alerts(r *result.Report, style Style) []alert {
 		for _, same := range grouped(v.Stranded, func(s result.Stranded) result.Stranded { s.Bundle = ""; return s }) {
 			all = append(all, v.strandedAlert(r, same, style))
 		}
-		for _, p := range v.Problems {
-			all = append(all, alert{
-				severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind),
-				title: v.Name + ": " + p.Kind, lines: []string{p.Message}, at: v.locate(p.Bundle, p.Channel),
-			})
-		}
+		all = append(all, mapped(v.defects(), v.problemAlert)...)
 	}
 	for _, w := range r.Waivers {
 		if w.Status == result.WaiverUnused || w.Status == result.WaiverExpired {
@@ -93,6 +89,9 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	if e.Error != "" {
 		a.lines = append(a.lines, e.Error)
 	}
+	if e.Assumed {
+		a.lines = append(a.lines, sentence(e.Hop().Assumption()))
+	}
 	causes := newCauses(e)
 	a.gravity = gravityOf(e.Edge, causes)
 	shown := v.gravest(causes, cmp.Or(style.limit(shownItems), len(causes)))
@@ -104,6 +103,8 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	}
 	if len(shown) > 0 {
 		a.rule = shown[0].Rule
+	} else if e.Assumed {
+		a.rule = alertAssumed
 	}
 	for _, w := range waiversOf(r, e.Edge) {
 		a.lines = append(a.lines, "Waiver: "+w.Reason)
@@ -111,13 +112,13 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 			a.waivedFor = append(a.waivedFor, w.Reason)
 		}
 	}
-	if r.Catalog.Kind != result.FromPair && !isUnknown(e.Verdict) {
-		a.lines = append(a.lines, "In full: "+command(r, "explain", nil, e.From, e.To))
+	if explain := v.explainCommand(r, e); explain != "" {
+		a.lines = append(a.lines, "In full: "+explain)
 	}
 	switch {
 	case e.Fails:
 		a.severity = severityError
-	case isUnknown(e.Verdict):
+	case e.Unchecked():
 		a.rule, a.old = alertUnknown, a.old && r.Summary.Outcome != result.Incomplete
 	case e.Waived || a.old:
 		a.severity = severityNote
@@ -145,6 +146,20 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 	return a
 }
 
+func (v *packageView) problemAlert(p result.Problem) alert {
+	a := alert{
+		severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind),
+		title: v.Name + ": " + p.Kind, lines: []string{p.Message}, at: v.locate(p.Bundle, p.Channel),
+	}
+	switch {
+	case p.Fails:
+		a.severity, a.change, a.lines = severityError, result.New, []string{v.failingDefectWords(p)}
+	case p.Waived:
+		a.severity, a.waivedFor = severityNote, []string{"The defect is waived."}
+	}
+	return a
+}
+
 // locate finds a bundle's entry in one of the channels. For a bundle that has
 // none, such as a pruned one, it gives the channel's file with no line.
 func (v *packageView) locate(bundle string, channels ...string) result.Entry {
@@ -168,6 +183,7 @@ func alertRule(r *result.Report, id string) result.Rule {
 	for _, rule := range []result.Rule{
 		{ID: alertUnknown, Meaning: "An upgrade could not be checked.", Fix: "Make both bundles readable, and run the audit again."},
 		{ID: alertVerdict, Meaning: "An upgrade is not accepted.", Fix: "Run catalog-audit explain on it."},
+		{ID: alertAssumed, Meaning: "A candidate declares no edge, so one was assumed.", Fix: "Give it replaces, skips or a skipRange."},
 		{ID: alertStranded, Meaning: "A bundle has no route to its channel's head.", Fix: "Run catalog-audit path on it, which looks for a catalog edit that opens a route."},
 		{ID: alertProblem, Meaning: "A channel's upgrade graph has a defect.", Fix: "Correct the channel's entries."},
 	} {

@@ -29,14 +29,15 @@ func newCauses(e *edgeView) []*result.Finding {
 
 // changeTotals sorts a change's edges by how they compare with the baseline.
 type changeTotals struct {
-	fresh, fixed, rest  result.Counts
-	stranded, withdrawn int
+	fresh, fixed, rest           result.Counts
+	stranded, withdrawn, defects int
 }
 
 func totalChanges(views []*packageView) changeTotals {
 	var t changeTotals
 	for _, v := range views {
 		t.stranded += distinctBundles(filtered(v.Stranded, newlyStranded))
+		t.defects += len(v.failingDefectLines())
 		t.withdrawn += len(v.Withdrawn)
 		for _, e := range v.edges {
 			switch {
@@ -53,11 +54,12 @@ func totalChanges(views []*packageView) changeTotals {
 }
 
 func (t changeTotals) headline() string {
-	stranded := counted(t.stranded, "bundle") + agree(t.stranded, " is", " are") + " newly stranded"
+	besides := joined(" and ", when(t.stranded > 0, counted(t.stranded, "bundle")+agree(t.stranded, " is", " are")+" newly stranded"),
+		when(t.defects > 0, counted(t.defects, "new defect")+" in the graph "+agree(t.defects, "stops", "stop")+" classic OLM"))
 	if t.fresh.Total == 0 {
-		return "no upgrade is new or worse" + when(t.stranded > 0, ", but "+stranded)
+		return joined(", but ", "no upgrade is new or worse", besides)
 	}
-	return headlineOf(t.fresh, "new upgrade") + when(t.stranded > 0, "; "+stranded)
+	return joined("; ", headlineOf(t.fresh, "new upgrade"), besides)
 }
 
 func (t changeTotals) restWords(r *result.Report) string {
@@ -69,6 +71,7 @@ func (t changeTotals) restWords(r *result.Report) string {
 	return joined(" ", when(t.rest.Total > 0, lead+counted(t.rest.Total, "upgrade")+" ("+byVerdict(t.rest)+")."),
 		when(same > 0, counted(same, "package")+agree(same, " is", " are")+" as in the baseline, and "+agree(same, "was", "were")+" not read."))
 }
+
 func changeTitle(r *result.Report) string {
 	if len(r.Settings.Candidates) > 0 {
 		return agree(len(r.Settings.Candidates), "Candidate ", "Candidates ") + listed(r.Settings.Candidates, 3)
@@ -92,8 +95,8 @@ func changedPackages(views []*packageView) []*packageView {
 }
 
 func (v *packageView) fails() bool {
-	return slices.ContainsFunc(v.edges, func(e *edgeView) bool { return e.Fails }) ||
-		slices.ContainsFunc(v.Stranded, func(s result.Stranded) bool { return s.Fails })
+	edges, stranded, defects := v.Failures()
+	return edges+stranded+defects > 0
 }
 
 // linePerPackage words each package that has something to say.
@@ -119,6 +122,15 @@ func fixedLines(views []*packageView, style Style) []string {
 func withdrawnLines(views []*packageView, style Style) []string {
 	return linePerPackage(views, func(v *packageView) string {
 		return listed(mapped(v.Withdrawn, func(h result.Hop) string { return v.hop(h.From, h.To) }), style.limit(3))
+	})
+}
+
+const newlyDetectedTitle = "Newly detected, and not counted, as the release that saved the baseline did not look for it"
+
+func newlyDetectedLines(views []*packageView, style Style) []string {
+	return linePerPackage(views, func(v *packageView) string {
+		stranded := mapped(filtered(v.Stranded, func(s result.Stranded) bool { return s.NewlyDetected }), func(s result.Stranded) string { return s.Bundle })
+		return when(len(stranded) > 0, v.bundleWords(stranded, style)+" stranded")
 	})
 }
 

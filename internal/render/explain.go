@@ -38,7 +38,9 @@ func Explanation(w io.Writer, r *result.Report, style Style) error {
 func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s", e.From, e.To, verdictWords(e))
 	t.Say(0, screen.Plain, "%s", verdictMeaning(e))
-	if len(e.Channels) > 0 {
+	if e.Assumed {
+		t.Say(0, screen.Yellow, "%s", sentence(e.Hop().Assumption()))
+	} else if len(e.Channels) > 0 {
 		t.Say(0, screen.Faint, "Package %s offers it in %s %s, by %s.", v.Name, agree(len(e.Channels), "channel", "channels"),
 			listed(e.Channels, 0), listed(e.Via, 0))
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -51,12 +52,31 @@ func (v *packageView) stuckLines(stuck []stuckBundle, style Style) []string {
 	})
 }
 
-// problemLines tells one problem of each kind in full, and where else that kind occurs.
+// defects leaves out the note on an assumed edge, which is told with that edge.
+func (v *packageView) defects() []result.Problem {
+	return filtered(v.Problems, func(p result.Problem) bool { return p.Kind != rule.AssumedEdge })
+}
+
+func (v *packageView) assumptionLines() []string {
+	return mapped(filtered(v.edges, func(e *edgeView) bool { return e.Assumed }), func(e *edgeView) string { return sentence(e.Hop().Assumption()) })
+}
+
+func (v *packageView) failingDefectLines() []string {
+	return mapped(filtered(v.Problems, func(p result.Problem) bool { return p.Fails }), v.failingDefectWords)
+}
+
+func (v *packageView) failingDefectWords(p result.Problem) string {
+	return sentence(p.Message) + " This is new, and fails the run. To let it pass, add a waiver with package " + v.Name + " and rule " + p.Kind + "."
+}
+
+// problemLines tells one problem of each kind in full, and where else that kind
+// occurs. Those that fail the run have lines of their own.
 func (v *packageView) problemLines(style Style) []string {
+	problems := filtered(v.defects(), func(p result.Problem) bool { return !p.Fails })
 	if style.All {
-		return mapped(v.Problems, func(p result.Problem) string { return sentence(p.Message) })
+		return mapped(problems, func(p result.Problem) string { return sentence(p.Message) })
 	}
-	return mapped(grouped(v.Problems, func(p result.Problem) string { return p.Kind }), func(same []result.Problem) string {
+	return mapped(grouped(problems, func(p result.Problem) string { return p.Kind }), func(same []result.Problem) string {
 		first, others := same[0], same[1:]
 		bundles := mapped(filtered(others, func(p result.Problem) bool { return p.Bundle != first.Bundle }), func(p result.Problem) string { return p.Bundle })
 		channels := slices.Compact(mapped(filtered(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))

@@ -71,11 +71,16 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 		if e.needsAttention() {
 			a = v.edgeAlert(r, e, style)
 		}
-		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Verdict.WorseThan(result.Conditional) || isUnknown(e.Verdict))
+		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Verdict.WorseThan(result.Conditional) || e.Unchecked())
 	}
 	for _, s := range v.Stranded {
 		if s.Fails {
 			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []result.Stranded{s}, style), false)
+		}
+	}
+	for _, p := range v.Problems {
+		if p.Fails {
+			suite.add(joined(" ", "no", p.Kind, when(p.Bundle != "", "at "+p.Bundle), when(p.Channel != "", "in "+p.Channel)), v.problemAlert(p), false)
 		}
 	}
 	return suite

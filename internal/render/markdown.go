@@ -129,7 +129,8 @@ func (c *comment) overview(views, notable []*packageView) {
 	if unlisted := unlistedWords(views[len(shown):]); unlisted != "" {
 		table += "\nNot listed: " + unlisted + ".\n"
 	}
-	if table += "\n"; len(shown) > unfoldedPackages {
+	table += "\n"
+	if len(shown) > unfoldedPackages {
 		table = folded("Packages, worst first", table, false)
 	}
 	c.add("the table of packages", table)
@@ -139,6 +140,7 @@ func (c *comment) closing(views []*packageView) {
 	if isChange(c.r) {
 		c.add("what was fixed", c.list("Fixed", fixedLines(views, c.style), shownItems)+
 			c.list("No longer offered, and failed in the baseline", withdrawnLines(views, c.style), shownItems)+
+			c.list(newlyDetectedTitle, newlyDetectedLines(views, c.style), shownItems)+
 			c.list("Pruned from the catalog, but judged", prunedLines(views, c.style), shownItems))
 		if words := totalChanges(views).restWords(c.r); words != "" {
 			c.add("the unchanged totals", words+"\n\n")
@@ -165,13 +167,15 @@ func (c *comment) packageBlock(v *packageView, open bool) string {
 		}
 	}
 	body := when(v.switchedOff(), "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) +
+		c.list("Assumed", v.assumptionLines(), 0) +
+		c.list("Defects that fail the run", v.failingDefectLines(), shownRows) +
 		c.list("Advice", mapped(v.Advice, func(a result.RangeAdvice) string { return v.adviceWords(a) + when(a.Widest != "", " '"+a.Widest+"'") }), shownItems) +
 		c.list("Stranded, with no route to the head", strandedLines, shownItems) +
 		c.list("Problems in the upgrade graph", v.problemLines(c.style), shownItems) +
 		c.list("Deprecated", v.deprecationLines(c.style), shownItems) +
 		c.findings(v, v.uses(edges, pick))
-	if e := v.worstEdge(edges); e != nil && !isUnknown(e.Verdict) && c.r.Catalog.Kind != result.FromPair {
-		body += "One upgrade in full: " + plaintext.Code(command(c.r, "explain", nil, e.From, e.To)) + "\n\n"
+	if explain := v.explainCommand(c.r, v.worstEdge(edges)); explain != "" {
+		body += "One upgrade in full: " + plaintext.Code(explain) + "\n\n"
 	}
 	return folded("<code>"+html.EscapeString(plaintext.Line(c.cut(v.Name)))+"</code>: "+title, body, open)
 }

@@ -25,6 +25,9 @@ func Mermaid(w *bufio.Writer, r *result.Report, style Style) error {
 		if rest := len(v.edges) - len(edges); rest > 0 {
 			fmt.Fprintf(w, " Not drawn: %s, the oldest that OLM would not choose first. `--all` draws them.", number(rest))
 		}
+		for _, line := range v.assumptionLines() {
+			w.WriteString(" " + plaintext.Markdown(line))
+		}
 		w.WriteString(" A thick arrow is OLM's own choice.\n\n```mermaid\nflowchart LR\n")
 		v.flowchart(w, edges)
 		w.WriteString("```\n")

@@ -39,6 +39,11 @@ func (t *terminal) route(r result.Route) {
 	words, tone := routeWords(r)
 	t.Say(0, tone, "%s", words)
 	t.steps(r)
+	for _, step := range r.Steps {
+		if step.Assumed {
+			t.Say(2, screen.Yellow, "%s", sentence(result.Hop{From: step.From, To: step.To}.Assumption()))
+		}
+	}
 	if r.BlockedBy != nil {
 		t.stepFindings(r, *r.BlockedBy, "In the way: ")
 	}
@@ -83,6 +88,9 @@ func routeWords(r result.Route) (string, screen.Tone) {
 	case result.AtHead:
 		return r.From + " is the head already.", screen.Green
 	case result.Direct:
+		if slices.ContainsFunc(r.Steps, func(s result.Step) bool { return s.Assumed }) {
+			return r.From + " reaches the head in " + steps + ", if the assumed edge is added." + caveat, screen.Yellow
+		}
 		return "OLM " + r.OLM + " takes " + r.From + " to the head by itself, in " + steps + "." + caveat, verdictTone(worst)
 	case result.Pinned:
 		return r.From + " reaches the head in " + steps + ", but not by OLM " + r.OLM + "'s own choices." + caveat, screen.Yellow
@@ -118,6 +126,9 @@ func (t *terminal) steps(r result.Route) {
 func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {
 	t.Heading("%s%s -> %s is %s%s", lead, step.From, step.To, step.Verdict, when(!step.Verdict.Stops(), ", with a hazard"))
 	findings := mapped(step.Findings, func(f result.Finding) *result.Finding { return &f })
+	if step.Assumed && lead != "" {
+		t.Say(2, screen.Yellow, "%s", sentence(result.Hop{From: step.From, To: step.To}.Assumption()))
+	}
 	if step.Error != "" {
 		t.Item(2, screen.Plain, "%s", step.Error)
 	}

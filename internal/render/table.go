@@ -167,18 +167,18 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 			worstView, worst = v, e
 		}
 	}
-	// An edge that could not be checked has nothing more to show.
-	if worst == nil || isUnknown(worst.Verdict) {
+	explain := worstView.explainCommand(t.r, worst)
+	if explain == "" {
 		return
 	}
-	t.Heading("To see more, run these with the same flags")
+	t.Heading("To see more")
 	if !t.detailed(views) && !isChange(t.r) {
-		t.Verbatim(2, screen.Cyan, command(t.r, "check", []string{"--package", worstView.Name}))
+		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "check"))
 	}
-	t.Verbatim(2, screen.Cyan, command(t.r, "explain", nil, worst.From, worst.To))
+	t.Verbatim(2, screen.Cyan, explain)
 	blocked := slices.Concat(mapped(worstView.Stranded, strandedAt), mapped(worstView.Detours, detourAt))
 	if slices.ContainsFunc(blocked, func(b stuckBundle) bool { return b.bundle == worst.From }) {
-		t.Verbatim(2, screen.Cyan, command(t.r, "path", nil, worst.From))
+		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "path", worst.From))
 	}
 }
 

@@ -30,6 +30,7 @@ func (t *terminal) changes(views []*packageView) {
 	t.howToFix()
 	t.section("Fixed", fixedLines(views, t.style))
 	t.section("No longer offered, and failed in the baseline", withdrawnLines(views, t.style))
+	t.section(newlyDetectedTitle, newlyDetectedLines(views, t.style))
 	t.section("Pruned from the catalog, but judged, as clusters may still run them", prunedLines(views, t.style))
 	t.problems(changed)
 	if words := totals.restWords(t.r); words != "" {
@@ -54,6 +55,8 @@ func (t *terminal) newInPackage(v *packageView) {
 	var marks legend
 	t.edgeList(v, edges, "", &marks)
 	t.legend(marks)
+	t.paragraphs(screen.Yellow, v.assumptionLines())
+	t.paragraphs(screen.Red, v.failingDefectLines())
 	for _, group := range strandedByChannels(filtered(v.Stranded, newlyStranded)) {
 		t.stuckBundles(v, counted(len(group.stuck), "bundle")+" newly stranded, with no route to the head of "+channelWords(group.channels)+":", screen.Red, group.stuck)
 	}
@@ -65,4 +68,11 @@ func (t *terminal) newInPackage(v *packageView) {
 		}
 	}
 	t.findings(v, v.uses(edges, newCauses))
+}
+
+func (t *terminal) paragraphs(tone screen.Tone, texts []string) {
+	for _, text := range texts {
+		t.Gap()
+		t.Say(2, tone, "%s", text)
+	}
 }

@@ -44,7 +44,8 @@ func ruleTotals(views []*packageView, pick func(*edgeView) []*result.Finding) []
 					index[rule], totals = len(totals), append(totals, ruleTotal{rule: rule})
 				}
 				total := &totals[index[rule]]
-				if total.edges++; !seen[rule] {
+				total.edges++
+				if !seen[rule] {
 					seen[rule] = true
 					total.packages++
 				}

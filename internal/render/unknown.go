@@ -21,7 +21,7 @@ func unknownCauses(views []*packageView) []*unknownCause {
 	var causes []*unknownCause
 	byPattern := map[string]*unknownCause{}
 	for _, v := range views {
-		for _, e := range filtered(v.edges, func(e *edgeView) bool { return isUnknown(e.Verdict) }) {
+		for _, e := range filtered(v.edges, (*edgeView).Unchecked) {
 			unread := filtered([]result.Bundle{v.bundle(e.To), v.bundle(e.From)}, func(b result.Bundle) bool { return b.Error != "" })
 			if len(unread) == 0 {
 				unread = []result.Bundle{{Error: cmp.Or(e.Error, "no cause was recorded")}}

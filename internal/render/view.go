@@ -134,7 +134,7 @@ func (v *packageView) quiet() bool {
 }
 
 func (e *edgeView) quiet() bool {
-	return e.Verdict == result.Accepted && len(e.meaning.Hazards) == 0 && !e.Fails && !e.Waived
+	return e.Verdict == result.Accepted && len(e.meaning.Hazards) == 0 && !e.Fails && !e.Waived && !e.Assumed
 }
 
 func (e *edgeView) needsAttention() bool { return !e.quiet() }

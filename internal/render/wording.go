@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// words gives the totals, as in "5 upgrades: 2 rejected, 3 accepted".
+// countWords gives the totals, as in "5 upgrades: 2 rejected, 3 accepted".
 func countWords(c result.Counts) string {
 	if c.Total == 0 {
 		return "no upgrades"
@@ -54,17 +53,18 @@ func scopeWords(r *result.Report) string {
 
 // outcomeWords returns the outcome as a word and its reason.
 func outcomeWords(r *result.Report) (word, reason string) {
-	var failing, stranded, waived, unknown, excused int
+	var failing, stranded, defects, waived, unknown, excused int
 	for i := range r.Packages {
 		p := &r.Packages[i]
-		stranded += distinctBundles(filtered(p.Stranded, func(s result.Stranded) bool { return s.Fails }))
+		edges, bundles, problems := p.Failures()
+		failing, stranded, defects = failing+edges, stranded+bundles, defects+problems
+		waived += len(filtered(p.Problems, func(p result.Problem) bool { return p.Waived }))
 		for j := range p.Edges {
 			switch e := &p.Edges[j]; {
 			case e.Fails:
-				failing++
 			case e.Waived:
 				waived++
-			case isUnknown(e.Verdict):
+			case e.Unchecked():
 				unknown++
 			case e.Verdict == result.Rejected:
 				excused++
@@ -75,8 +75,9 @@ func outcomeWords(r *result.Report) (word, reason string) {
 	fresh := when(r.Baseline != nil, "new ")
 	switch r.Summary.Outcome {
 	case result.Fail:
-		word, reason = "FAIL", joined(" and ", when(failing > 0 || stranded == 0, counted(failing, "upgrade")),
-			when(stranded > 0, counted(stranded, "stranded bundle")))+agree(failing+stranded, " fails", " fail")+" the run"
+		word, reason = "FAIL", joined(" and ", when(failing > 0 || stranded+defects == 0, counted(failing, "upgrade")),
+			when(stranded > 0, counted(stranded, "stranded bundle")), when(defects > 0, counted(defects, "graph defect")))+
+			agree(failing+stranded+defects, " fails", " fail")+" the run"
 	case result.Pass:
 		word, reason = "PASS", "nothing "+fresh+"fails the run"
 		rest = joined(", ", some(excused, "rejected but not counted"), rest)
@@ -90,7 +91,7 @@ func outcomeWords(r *result.Report) (word, reason string) {
 
 // verdictWords gives an edge's verdict with whatever qualifies it.
 func verdictWords(e *edgeView) string {
-	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.Harmless, "harmless"),
+	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.Harmless, "harmless"), when(e.Assumed, "assumed edge"),
 		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
 }
 
@@ -157,22 +158,6 @@ func (v *packageView) edgeWords(edges []*edgeView, style Style) string {
 		return fmt.Sprintf("%s, from %s to %s", counted(len(edges), "upgrade"), v.extent(sourcesOf(edges)), v.extent(targetsOf(edges)))
 	}
 	return strings.Join(mapped(edges, func(e *edgeView) string { return v.hop(e.From, e.To) }), ", ")
-}
-
-// command spells a catalog-audit command on the report's source, for a shell.
-func command(r *result.Report, verb string, flags []string, operands ...string) string {
-	if r.Settings.OLM == "v0" {
-		flags = append(flags, "--olm", "v0")
-	}
-	if r.Settings.KubeVersion != "" {
-		flags = append(flags, "--kube-version", r.Settings.KubeVersion)
-	}
-	source := cmp.Or(r.Catalog.Source, "-")
-	words := slices.Concat([]string{source}, operands, flags)
-	if slices.ContainsFunc(words[:1+len(operands)], func(s string) bool { return len(s) > 1 && s[0] == '-' }) {
-		words = slices.Concat(flags, []string{"--", source}, operands)
-	}
-	return "catalog-audit " + verb + " " + strings.Join(mapped(words, plaintext.Shell), " ")
 }
 
 func waiverScope(w result.Waiver) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -24,6 +25,7 @@ func Tool() result.Tool {
 		Version: cmp.Or(release, moduleVersion("github.com/catalog-audit/catalog-audit"), "devel"),
 		OLMv1:   preflight.OLMReleases,
 		OLMv0:   olmv0.Release,
+		Checks:  rule.Revision,
 		Crdify:  moduleVersion("sigs.k8s.io/crdify"),
 		// Kubernetes 1.N publishes its libraries as v0.N.
 		Kubernetes: strings.Replace(moduleVersion("k8s.io/apiextensions-apiserver"), "v0.", "1.", 1),

@@ -28,7 +28,7 @@ func Check(ctx context.Context, source string, options Options) (*report.Report,
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
+	defer r.sources.Close()
 	if err := r.open(ctx, source); err != nil {
 		return nil, err
 	}
@@ -54,8 +54,8 @@ func (r *run) auditAll(ctx context.Context, names []string) ([]*audited, error) 
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Compare(len(r.catalog.BundleNames(names[b])), len(r.catalog.BundleNames(names[a])))
 	})
-	workers := r.Jobs
-	if !r.options.Offline && r.Jobs > 1 {
+	workers := r.sources.Jobs
+	if !r.options.Offline && r.sources.Jobs > 1 {
 		workers = max(workers, packagesAhead)
 	}
 	r.progress.add(0)
@@ -64,10 +64,11 @@ func (r *run) auditAll(ctx context.Context, names []string) ([]*audited, error) 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	return packages, parallel.For(ctx, workers, len(names), func(i int) {
-		var err error
-		if packages[order[i]], err = r.auditPackage(ctx, names[order[i]]); err != nil {
+		done, err := r.auditPackage(ctx, names[order[i]])
+		if err != nil {
 			stop(err)
 		}
+		packages[order[i]] = done
 	})
 }
 
@@ -81,7 +82,8 @@ type progress struct {
 func (p *progress) add(bundles int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done += bundles; p.tell != nil {
+	p.done += bundles
+	if p.tell != nil {
 		p.tell(min(p.done, p.total), p.total)
 	}
 }

@@ -6,26 +6,72 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
-	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // baseline holds either a catalog or a saved report.
 type baseline struct {
-	origin  report.Catalog
+	origin  result.Catalog
 	catalog *source.Catalog
-	saved   *report.Report
+	saved   *result.Report
 }
 
-func (b *baseline) packageNames() (names []string) {
-	if b.catalog != nil {
-		return slices.Clone(b.catalog.Names())
+// packageBaseline is one package as it was. It is empty if the package is new.
+type packageBaseline struct {
+	// listed is nil if the baseline is a saved report.
+	listed *catalog.Package
+	judged *result.Package
+	// checks is the revision of the checks that judged it.
+	checks int
+}
+
+func (b *baseline) isCatalog() bool { return b != nil && b.catalog != nil }
+
+func (b *baseline) packageNames() []string {
+	if b.isCatalog() {
+		return b.catalog.Names()
 	}
-	for i := range b.saved.Packages {
-		names = append(names, b.saved.Packages[i].Name)
+	return mapped(b.saved.Packages, func(p result.Package) string { return p.Name })
+}
+
+// of does not judge a catalog's package yet, as it may prove to be unchanged.
+func (b *baseline) of(name string) (*packageBaseline, error) {
+	switch {
+	case b == nil:
+		return nil, nil
+	case b.isCatalog():
+		listed, err := packageOrEmpty(b.catalog, name)
+		return &packageBaseline{listed: listed, checks: rule.Revision}, err
+	}
+	saved := &packageBaseline{judged: &result.Package{}, checks: b.saved.Tool.Checks}
+	if i := slices.Index(b.packageNames(), name); i >= 0 {
+		saved.judged = &b.saved.Packages[i]
+	}
+	return saved, nil
+}
+
+// rebuilt names the bundles whose image is not the one that the baseline has.
+func (b *packageBaseline) rebuilt(now *catalog.Package) sets.Set[string] {
+	if b == nil {
+		return nil
+	}
+	images, names := map[string]string{}, sets.New[string]()
+	for _, was := range b.judged.Bundles {
+		if !was.Candidate {
+			images[was.Name] = was.Image
+		}
+	}
+	for _, is := range now.Bundles {
+		if image, existed := images[is.Name]; existed && !catalog.SameImage(image, is.Image) {
+			names.Insert(is.Name)
+		}
 	}
 	return names
 }
@@ -35,7 +81,7 @@ func (r *run) openBaseline(ctx context.Context) error {
 	if name == "" {
 		return nil
 	}
-	published, text, err := r.Baseline(ctx, name)
+	published, text, err := r.sources.Baseline(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -47,16 +93,16 @@ func (r *run) openBaseline(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	r.baseline = &baseline{origin: report.Catalog{Source: name, Kind: report.FromReport, Digest: saved.Catalog.Digest}, saved: saved}
+	r.baseline = &baseline{origin: result.Catalog{Source: name, Kind: result.FromReport, Digest: saved.Catalog.Digest}, saved: saved}
 	now, then := r.options.settings(), saved.Settings
 	if now.OLM != then.OLM || now.KubeVersion != then.KubeVersion {
-		r.Warn(name + " was made with another --olm or --kube-version, so some old failures may count as new")
+		r.sources.Warn(name + " was made with another --olm or --kube-version, so some old failures may count as new")
 	}
 	narrower := !slices.Equal(now.Packages, then.Packages) && len(then.Packages) > 0 ||
 		!slices.Equal(now.Channels, then.Channels) && len(then.Channels) > 0 ||
 		!slices.Equal(now.Edges, then.Edges) && len(then.Edges) > 0
 	if narrower || len(then.Candidates)+saved.Summary.UnchangedPackages > 0 {
-		r.Warn(name + " covers only part of its catalog, and whatever it left out counts as new")
+		r.sources.Warn(name + " covers only part of its catalog, and whatever it left out counts as new")
 	}
 	return nil
 }
@@ -69,62 +115,49 @@ func (r *run) warnOfLostPackages() {
 	}
 	lost := slices.DeleteFunc(r.baseline.packageNames(), func(name string) bool { return slices.Contains(r.catalog.Names(), name) })
 	if len(lost) > 0 {
-		r.Warn("the baseline has packages that this catalog lacks, and they were not checked: " + nameSome(lost))
+		r.sources.Warn("the baseline has packages that this catalog lacks, and they were not checked: " + nameSome(lost))
 	}
 }
 
 func (j *job) sameInBaseline() bool {
-	return j.published != nil && j.published.Fingerprint == j.Fingerprint && len(j.candidates) == 0
+	return j.run.baseline.isCatalog() && j.baseline.listed.Fingerprint == j.listed.Fingerprint && len(j.run.candidates[j.listed.Name]) == 0
 }
 
-// loadBaseline finds how the package stood, and takes over the bundles that it
-// has pruned since.
+// loadBaseline judges the package of a baseline catalog, and takes over the
+// bundles that have been pruned since.
 func (j *job) loadBaseline(ctx context.Context) error {
-	if j.baseline == nil {
+	if !j.run.baseline.isCatalog() {
 		return nil
 	}
-	j.before = &report.Package{}
-	if saved := j.baseline.saved; saved != nil {
-		if i := slices.IndexFunc(saved.Packages, func(p report.Package) bool { return p.Name == j.Name }); i >= 0 {
-			j.before = &saved.Packages[i]
-		}
-	}
-	published := j.published
-	if published == nil {
-		return nil
-	}
+	published := j.baseline.listed
 	current := map[string]catalog.Bundle{}
-	for _, b := range j.Bundles {
+	for _, b := range j.listed.Bundles {
 		current[b.Name] = b
 	}
-	fetched := make([]survey.Content, len(published.Bundles))
-	if err := parallel.For(ctx, j.Pulls, len(fetched), func(i int) {
-		fetched[i] = j.fetchPublished(ctx, published.Bundles[i], current[published.Bundles[i].Name])
-	}); err != nil {
+	contents, err := j.fetchAll(ctx, published.Bundles, func(b catalog.Bundle) survey.Content {
+		return survey.Content{Found: j.fetchPublished(ctx, b, current[b.Name])}
+	})
+	if err != nil {
 		return err
 	}
-	contents := map[string]survey.Content{}
-	for i, b := range published.Bundles {
-		if contents[b.Name] = fetched[i]; current[b.Name].Name == "" {
-			fetched[i].Pruned = true
-			j.Bundles, j.contents[b.Name] = append(j.Bundles, b), fetched[i]
+	for _, b := range published.Bundles {
+		if _, still := current[b.Name]; !still {
+			j.subject.Bundles = append(j.subject.Bundles, b)
+			j.subject.Contents[b.Name] = survey.Content{Found: contents[b.Name].Found, Pruned: true}
 		}
 	}
-	options := j.surveyOptions(j.Name)
-	options.Checks.SkipProofs = true
-	past, err := survey.New(survey.Subject{Package: published, Contents: contents}, options).All(ctx)
-	j.before, j.past = past, past
+	j.baseline.judged, err = j.run.surveyVerdicts(published, contents).All(ctx)
+	j.subject.Past = j.baseline.judged
 	return err
 }
 
-// fetchPublished keeps a local folder from standing in for a published bundle
-// that the catalog has since replaced, which would let the new one excuse itself.
-func (j *job) fetchPublished(ctx context.Context, listed, current catalog.Bundle) survey.Content {
+// fetchPublished does not let a local folder stand in for a published bundle
+// that the catalog has since replaced: the new content would excuse itself.
+func (j *job) fetchPublished(ctx context.Context, listed, current catalog.Bundle) source.Found {
 	if current.Name != "" && current.Fingerprint != listed.Fingerprint {
-		if content, err := j.fetcher.Published(ctx, listed); err == nil || current.Image != listed.Image {
-			return survey.Content{Bundle: content, Err: err}
+		if found := j.fetcher.Published(ctx, listed); found.Err == nil || !catalog.SameImage(current.Image, listed.Image) {
+			return found
 		}
 	}
-	content, err := j.fetcher.Bundle(ctx, listed)
-	return survey.Content{Bundle: content, Err: err}
+	return j.fetcher.Bundle(ctx, listed)
 }

@@ -12,9 +12,12 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // candidate is a Candidate that has been read.
@@ -28,7 +31,7 @@ func (r *run) readCandidates(ctx context.Context) error {
 	r.candidates = map[string][]candidate{}
 	reader := bundle.NewReader()
 	for _, given := range r.options.Candidates {
-		content, err := r.Bundle(ctx, reader, given.Source)
+		content, err := r.sources.Bundle(ctx, reader, given.Source)
 		if err != nil {
 			return err
 		}
@@ -52,34 +55,49 @@ func (r *run) readCandidates(ctx context.Context) error {
 		}
 		r.candidates[pkg] = append(r.candidates[pkg], candidate{given, content, version})
 	}
+	// The lowest go first, so that each may replace the one before.
+	for _, candidates := range r.candidates {
+		slices.SortStableFunc(candidates, func(a, b candidate) int { return a.version.Compare(b.version) })
+	}
 	return nil
 }
 
-// insertCandidates goes lowest first, so that each may replace the one before.
 func (j *job) insertCandidates() error {
-	byVersion := func(a, b candidate) int { return a.version.Compare(b.version) }
-	for _, c := range slices.SortedStableFunc(slices.Values(j.candidates[j.Name]), byVersion) {
-		name := c.content.Name
-		entries, err := j.entriesOf(c)
+	candidates := j.run.candidates[j.listed.Name]
+	entries := make([]map[string]catalog.Entry, len(candidates))
+	for i, c := range candidates {
+		var err error
+		entries[i], err = j.entriesOf(c)
 		if err != nil {
 			return fmt.Errorf("candidate: %s: %w", c.Source, err)
 		}
-		if slices.Contains(j.catalog.BundleNames(j.Name), name) {
-			j.Warn(name + " is in the catalog already, so the candidate stands in for it; a new release needs a new CSV name")
+		j.insert(c, entries[i])
+	}
+	for i, c := range candidates {
+		if err := j.checkEdges(c, entries[i]); err != nil {
+			return fmt.Errorf("candidate: %s: %w", c.Source, err)
 		}
-		j.Bundles = slices.DeleteFunc(j.Bundles, func(b catalog.Bundle) bool { return b.Name == name })
-		j.Bundles = append(j.Bundles, catalog.Bundle{Name: name, Version: c.content.Version})
-		j.contents[name] = survey.Content{Bundle: c.content, Candidate: true}
-		for channelName, entry := range entries {
-			i, found := slices.BinarySearchFunc(j.Channels, channelName, func(c catalog.Channel, name string) int { return strings.Compare(c.Name, name) })
-			if !found {
-				j.Channels = slices.Insert(j.Channels, i, catalog.Channel{Name: channelName})
-			}
-			channel := &j.Channels[i]
-			channel.Entries = append(slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == name }), entry)
-		}
+		j.warnOfDanglingFlags(c)
 	}
 	return nil
+}
+
+func (j *job) insert(c candidate, entries map[string]catalog.Entry) {
+	name, pkg := c.content.Name, j.subject.Package
+	if slices.Contains(j.run.catalog.BundleNames(pkg.Name), name) {
+		j.run.sources.Warn(name + " is in the catalog already, so the candidate stands in for it; a new release needs a new CSV name")
+	}
+	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == name })
+	pkg.Bundles = append(pkg.Bundles, catalog.Bundle{Name: name, Version: c.content.Version})
+	j.subject.Contents[name] = survey.Content{Found: source.Found{Bundle: c.content}, Candidate: true}
+	for channelName, entry := range entries {
+		i, found := slices.BinarySearchFunc(pkg.Channels, channelName, func(c catalog.Channel, name string) int { return strings.Compare(c.Name, name) })
+		if !found {
+			pkg.Channels = slices.Insert(pkg.Channels, i, catalog.Channel{Name: channelName})
+		}
+		channel := &pkg.Channels[i]
+		channel.Entries = append(slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == name }), entry)
+	}
 }
 
 // entriesOf works out a candidate's entry in each of its channels. Overrides
@@ -87,63 +105,60 @@ func (j *job) insertCandidates() error {
 // bundle's own word.
 func (j *job) entriesOf(c candidate) (map[string]catalog.Entry, error) {
 	listed := map[string]catalog.Entry{}
-	for _, channel := range j.Channels {
+	for _, channel := range j.listed.Channels {
 		if i := slices.IndexFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == c.content.Name }); i >= 0 {
 			listed[channel.Name] = channel.Entries[i]
 		}
 	}
-	channels := firstNonEmpty(c.Channels, sortedKeys(listed), c.content.Channels, strings.Fields(j.DefaultChannel))
+	channels := firstNonEmpty(c.Channels, sortedKeys(listed), c.content.Channels, strings.Fields(j.listed.DefaultChannel))
 	if len(channels) == 0 {
 		return nil, errors.New("neither it nor the catalog names a channel; name one with --candidate-channel")
 	}
-	overrides, err := j.overrides(c)
-	if err != nil {
-		return nil, err
+	if _, err := semver.ParseRange(c.SkipRange); c.SkipRange != "" && err != nil {
+		return nil, fmt.Errorf("%q is not a range that OLM reads; write one such as \">=1.0.0 <2.0.0\"", c.SkipRange)
 	}
 	entries := map[string]catalog.Entry{}
-	for _, channel := range channels {
+	for _, channel := range sortedSet(channels) {
 		entry, inCatalog := listed[channel]
 		if !inCatalog {
 			entry.ChannelEntry = declcfg.ChannelEntry{Name: c.content.Name, Replaces: c.content.Replaces, Skips: c.content.Skips, SkipRange: c.content.SkipRange}
 		}
-		entry.Replaces, entry.SkipRange = cmp.Or(overrides.Replaces, entry.Replaces), cmp.Or(overrides.SkipRange, entry.SkipRange)
-		entry.Skips = firstNonEmpty(overrides.Skips, entry.Skips)
+		entry.Replaces, entry.SkipRange = cmp.Or(j.fullName(c.Replaces), entry.Replaces), cmp.Or(c.SkipRange, entry.SkipRange)
+		entry.Skips = firstNonEmpty(mapped(c.Skips, j.fullName), entry.Skips)
 		if !inCatalog && entry.Replaces+entry.SkipRange == "" && len(entry.Skips) == 0 {
-			entry.Replaces = survey.Head(j.Package, channel)
+			entry.Replaces = j.assumeHead(channel, entry.Name)
 		}
 		entries[channel] = entry
 	}
 	return entries, nil
 }
 
-// overrides refuses a mistyped name or range, which would check nothing and pass.
-func (j *job) overrides(c candidate) (declcfg.ChannelEntry, error) {
-	entry := declcfg.ChannelEntry{SkipRange: c.SkipRange}
-	if _, err := semver.ParseRange(c.SkipRange); c.SkipRange != "" && err != nil {
-		return entry, fmt.Errorf("%q is not a range that OLM reads; write one such as \">=1.0.0 <2.0.0\"", c.SkipRange)
+// assumeHead names the bundle that a candidate with no edge is taken to replace, if any.
+func (j *job) assumeHead(channel, name string) string {
+	head := survey.Head(j.subject.Package, channel)
+	if head != "" {
+		hop := result.Hop{From: head, To: name}
+		j.subject.Assumed[hop] = true
+		j.notices = append(j.notices, result.Problem{Kind: rule.AssumedEdge, Channel: channel, Bundle: name, Message: hop.Assumption()})
 	}
-	for i, name := range append([]string{c.Replaces}, c.Skips...) {
-		if name == "" {
-			continue
-		}
-		found, err := source.FindBundle(j.Package, name)
-		switch {
-		case err != nil:
-			return entry, err
-		case i == 0:
-			entry.Replaces = found.Name
-		default:
-			entry.Skips = append(entry.Skips, found.Name)
-		}
-	}
-	return entry, nil
+	return head
 }
 
-func firstNonEmpty(lists ...[]string) []string {
-	for _, list := range lists {
-		if len(list) > 0 {
-			return list
+// fullName turns a version that a flag gives into its bundle's name.
+func (j *job) fullName(name string) string {
+	found, err := source.FindBundle(j.subject.Package, name)
+	if name == "" || err != nil {
+		return name
+	}
+	return found.Name
+}
+
+// warnOfDanglingFlags only warns, as a pruned catalog lacks many names.
+func (j *job) warnOfDanglingFlags(c candidate) {
+	known := mapped(j.subject.Bundles, func(b catalog.Bundle) string { return b.Name })
+	for _, name := range append([]string{c.Replaces}, c.Skips...) {
+		if name != "" && !slices.Contains(known, j.fullName(name)) {
+			j.run.sources.Warn(fmt.Sprintf("the catalog has no bundle %s, so no upgrade from it was checked%s", name, suggest.Hint(name, known)))
 		}
 	}
-	return nil
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Diff judges the upgrade between two CRD files, folders of CRDs, bundle
@@ -20,27 +22,30 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	from, to, err := r.Pair(ctx, old, next)
+	defer r.sources.Close()
+	from, to, err := r.sources.Pair(ctx, old, next)
 	if err != nil {
 		return nil, err
 	}
 	if from.Label == to.Label {
 		from.Label, to.Label = from.Label+" (old)", to.Label+" (new)"
 	}
-	j := &job{run: r, Package: &catalog.Package{
+	pair := &catalog.Package{
 		Name:     cmp.Or(to.Package, from.Package, "crds"),
 		Bundles:  []catalog.Bundle{{Name: from.Label, Version: from.Version}, {Name: to.Label, Version: to.Version}},
 		Channels: []catalog.Channel{{Entries: []catalog.Entry{{ChannelEntry: declcfg.ChannelEntry{Name: to.Label, Replaces: from.Label}}}}},
-	}}
-	j.contents = map[string]survey.Content{from.Label: {Bundle: from.Bundle}, to.Label: {Bundle: to.Bundle}}
-	result, err := survey.New(survey.Subject{Package: j.Package, Contents: j.contents}, r.surveyOptions(j.Name)).All(ctx)
+	}
+	contents := map[string]survey.Content{from.Label: {Found: source.Found{Bundle: from.Bundle}}, to.Label: {Found: source.Found{Bundle: to.Bundle}}}
+	surveyed, err := survey.New(survey.Subject{Package: pair, Contents: contents}, r.surveyOptions(pair.Name)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// The channel was only a means to the edge.
-	result.Channels, result.Problems, result.Stranded, result.Detours = nil, nil, nil, nil
-	result.Edges[0].Channels, result.Edges[0].Via = nil, nil
-	result.Bundles = []report.Bundle{{Name: from.Label, Version: from.Version}, {Name: to.Label, Version: to.Version}}
-	return r.report([]*audited{j.conclude(result, false)}), nil
+	edge := surveyed.Edges[0]
+	edge.Channels, edge.Via = nil, nil
+	decided, incomplete := r.policy(pair.Name).Apply(result.Package{
+		Name: pair.Name, PreflightOff: surveyed.PreflightOff, Channels: []result.Channel{}, Edges: []result.Edge{edge}, Findings: surveyed.Findings,
+		Bundles: []result.Bundle{{Name: from.Label, Version: from.Version}, {Name: to.Label, Version: to.Version}},
+	})
+	return r.report([]*audited{{pkg: &decided, incomplete: incomplete}}), nil
 }

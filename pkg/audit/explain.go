@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Explain audits one edge, and makes its witnesses for that edge. The report
@@ -22,55 +22,56 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	j, err := r.jobFor(ctx, source, &to, &from)
+	defer r.sources.Close()
+	j, names, err := r.jobFor(ctx, source, to, from)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkEdge(j.Package, from, to); err != nil {
+	wanted := result.Hop{From: names[1], To: names[0]}
+	if err := checkEdge(j.subject.Package, wanted.From, wanted.To); err != nil {
 		return nil, err
 	}
 	s, err := j.load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.Some(ctx, func(f, t string) bool { return f == from && t == to })
+	surveyed, err := s.Some(ctx, func(hop result.Hop) bool { return hop == wanted })
 	if err != nil {
 		return nil, err
 	}
-	return r.report([]*audited{j.conclude(result, false)}), nil
+	surveyed.Problems = slices.Concat(surveyed.Problems, j.notices)
+	p := j.policy(j.baseline, surveyed)
+	p.EdgesOnly = true
+	return r.report([]*audited{j.conclude(*surveyed, p, false)}), nil
 }
 
-// jobFor prepares the package that holds the bundles, and completes their names.
-func (r *run) jobFor(ctx context.Context, catalogSource string, bundles ...*string) (*job, error) {
+// jobFor prepares the package that holds the bundles, and returns their full names.
+func (r *run) jobFor(ctx context.Context, catalogSource string, bundles ...string) (*job, []string, error) {
 	if err := r.open(ctx, catalogSource); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var names []string
-	for _, name := range bundles {
-		names = append(names, *name)
-	}
-	pkg, err := r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), names...)
+	pkg, err := r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), bundles...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	j, err := r.newJob(ctx, pkg)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := j.prepare(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	var names []string
 	for _, name := range bundles {
-		found, err := source.FindBundle(j.Package, *name)
+		found, err := source.FindBundle(j.subject.Package, name)
 		// An entry with no bundle still has edges, which are unknown.
-		if err != nil && len(channelsHolding(j.Package, *name)) == 0 {
-			return nil, err
+		if err != nil && len(channelsHolding(j.subject.Package, name)) == 0 {
+			return nil, nil, err
 		}
-		*name = cmp.Or(found.Name, *name)
+		names = append(names, cmp.Or(found.Name, name))
 	}
-	r.progress.total = len(j.Bundles) - len(j.contents)
-	return j, nil
+	r.progress.total = len(j.subject.Bundles) - len(j.subject.Contents)
+	return j, names, nil
 }
 
 func checkEdge(p *catalog.Package, from, to string) error {
@@ -85,14 +86,6 @@ func checkEdge(p *catalog.Package, from, to string) error {
 	}
 	offered := cmp.Or(nameSome(targets), "nothing")
 	return fmt.Errorf("the catalog offers no upgrade from %s to %s; from there it offers %s. The path command finds a route, and diff compares any two bundles", from, to, offered)
-}
-
-// nameSome keeps a list in a message short.
-func nameSome(names []string) string {
-	if len(names) > 5 {
-		return fmt.Sprintf("%s, %d more", strings.Join(names[:4], ", "), len(names)-4)
-	}
-	return strings.Join(names, ", ")
 }
 
 func channelsHolding(p *catalog.Package, bundle string) []string {

@@ -3,41 +3,51 @@ package audit
 import (
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+func (r *run) filters() bool { return len(r.options.Channels)+len(r.options.Edges) > 0 }
+
 func (r *run) wantsChannel(name string) bool {
-	return len(r.options.Channels) == 0 || slices.Contains(r.options.Channels, name)
+	return len(r.options.Channels) == 0 || name == "" || slices.Contains(r.options.Channels, name)
 }
 
 func (r *run) wantsVia(via string) bool {
 	return len(r.options.Edges) == 0 || slices.Contains(r.options.Edges, graph.Via(via))
 }
 
-// filter drops the channels and edges that were not asked for. It comes after
+// filtered lacks the channels and edges that were not asked for. It comes after
 // the survey, because clusters arrive by any channel and any kind of edge.
-func (r *run) filter(p *report.Package) {
-	if len(r.options.Channels)+len(r.options.Edges) == 0 {
-		return
+func (r *run) filtered(pkg result.Package, p policy.Policy) result.Package {
+	if !r.filters() {
+		return pkg
 	}
-	unwanted := func(channel string) bool { return channel != "" && !r.wantsChannel(channel) }
-	p.Channels = slices.DeleteFunc(p.Channels, func(c report.Channel) bool { return unwanted(c.Name) })
-	p.Stranded = slices.DeleteFunc(p.Stranded, func(s report.Stranded) bool { return unwanted(s.Channel) })
-	p.Detours = slices.DeleteFunc(p.Detours, func(d report.Detour) bool { return unwanted(d.Channel) })
-	p.Problems = slices.DeleteFunc(p.Problems, func(problem report.Problem) bool { return unwanted(problem.Channel) })
-	p.Dangling = slices.DeleteFunc(p.Dangling, func(d report.Dangling) bool { return unwanted(d.Channel) })
-	for i := range p.Edges {
-		p.Edges[i].Channels = slices.DeleteFunc(slices.Clone(p.Edges[i].Channels), unwanted)
-	}
-	p.Edges = slices.DeleteFunc(p.Edges, func(e report.Edge) bool { return len(e.Channels) == 0 || !slices.ContainsFunc(e.Via, r.wantsVia) })
+	pkg.Channels = kept(pkg.Channels, func(c result.Channel) bool { return r.wantsChannel(c.Name) })
+	pkg.Stranded = kept(pkg.Stranded, func(s result.Stranded) bool { return r.wantsChannel(s.Channel) })
+	pkg.Detours = kept(pkg.Detours, func(d result.Detour) bool { return r.wantsChannel(d.Channel) })
+	pkg.Problems = kept(pkg.Problems, func(problem result.Problem) bool { return r.wantsChannel(problem.Channel) })
+	pkg.Dangling = kept(pkg.Dangling, func(d result.Dangling) bool { return r.wantsChannel(d.Channel) })
+	pkg.Edges = mapped(pkg.Edges, func(e result.Edge) result.Edge {
+		e.Channels = kept(e.Channels, r.wantsChannel)
+		return e
+	})
+	return withEdges(pkg, func(e result.Edge) bool {
+		// Who is stranded hangs on every kind of edge.
+		return len(e.Channels) > 0 && (slices.ContainsFunc(e.Via, r.wantsVia) || e.Unchecked() && p.MayStrand())
+	})
+}
 
-	used := map[string]bool{}
-	for _, e := range p.Edges {
-		for _, id := range e.Findings {
-			used[id] = true
-		}
+// withEdges keeps some edges, and the findings on them.
+func withEdges(pkg result.Package, keep func(result.Edge) bool) result.Package {
+	pkg.Edges = kept(pkg.Edges, keep)
+	used := sets.New[string]()
+	for i := range pkg.Edges {
+		used.Insert(pkg.Edges[i].Findings...)
 	}
-	p.Findings = slices.DeleteFunc(p.Findings, func(f crdcheck.Finding) bool { return !used[f.ID] })
+	pkg.Findings = kept(pkg.Findings, func(f result.Finding) bool { return used.Has(f.ID) })
+	return pkg
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"time"
 
@@ -40,7 +41,8 @@ type Options struct {
 	FailOn report.FailOn
 	// Baseline is a catalog source or a saved report. Only what is new then fails.
 	Baseline string
-	// Candidates are inserted into the catalog, and only their edges are judged.
+	// Candidates are inserted into the catalog, and what they change is reported:
+	// their edges, and the bundles that they strand.
 	Candidates []Candidate
 	// Waivers excuse findings from the outcome.
 	Waivers []report.Waiver
@@ -101,11 +103,32 @@ func (o *Options) settle() error {
 	_, badKube := kubeversion.Parse(o.KubeVersion)
 	return cmp.Or(
 		badKube,
+		checkRemaps(o.Remap),
 		oneOf("OLM", []graph.OLM{o.OLM}, graph.V1, graph.V0),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
 		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever),
 		oneOf("opt-in rule", o.Enable, rule.OptIn()...),
 	)
+}
+
+func texts[T ~string](values []T) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}
+
+// withLogin matches an image prefix that starts with a user name.
+var withLogin = regexp.MustCompile(`^(\w+://)?[^/@]+@([^/]*/|[^:]*(:\d{1,5})?$)`)
+
+// checkRemaps refuses a credential, which no registry takes there and reports would repeat.
+func checkRemaps(remaps map[string]string) error {
+	for from, to := range remaps {
+		if withLogin.MatchString(from) || withLogin.MatchString(to) {
+			return errors.New("--remap takes no user name or password; log in with podman or docker, or pass --authfile")
+		}
+	}
+	return nil
 }
 
 func oneOf[T ~string](what string, given []T, known ...T) error {
@@ -115,18 +138,6 @@ func oneOf[T ~string](what string, given []T, known ...T) error {
 		}
 	}
 	return nil
-}
-
-func texts[T ~string](values []T) []string {
-	var all []string
-	for _, value := range values {
-		all = append(all, string(value))
-	}
-	return all
-}
-
-func sortedSet[T ~string](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
 func (o *Options) settings() report.Settings {

@@ -20,11 +20,12 @@ func Path(ctx context.Context, source, from string, options Options) ([]report.R
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	j, err := r.jobFor(ctx, source, &from)
+	defer r.sources.Close()
+	j, names, err := r.jobFor(ctx, source, from)
 	if err != nil {
 		return nil, err
 	}
+	from = names[0]
 	channels, err := j.channelsFor(from)
 	if err != nil {
 		return nil, err
@@ -33,17 +34,17 @@ func Path(ctx context.Context, source, from string, options Options) ([]report.R
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.All(ctx)
+	surveyed, err := s.All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	routes := make([]report.Route, len(channels))
 	for i, channel := range channels {
-		routes[i] = s.Route(result, channel, from)
+		routes[i] = s.Route(surveyed, channel, from)
 		if routes[i].Status != report.NoRoute {
 			continue
 		}
-		routes[i].Suggestion, err = advice.OpenRoute(ctx, s, result, channel, from)
+		routes[i].Suggestion, err = advice.OpenRoute(ctx, s, surveyed, channel, from)
 		if err != nil {
 			return nil, err
 		}
@@ -54,20 +55,20 @@ func Path(ctx context.Context, source, from string, options Options) ([]report.R
 // channelsFor picks the channels in which to look for a route.
 func (j *job) channelsFor(from string) ([]string, error) {
 	var all, offering []string
-	for _, channel := range j.Channels {
+	for _, channel := range j.subject.Channels {
 		all = append(all, channel.Name)
 	}
-	for _, channel := range j.options.Channels {
+	for _, channel := range j.run.options.Channels {
 		if !slices.Contains(all, channel) {
-			return nil, fmt.Errorf("package %s has no channel %q%s", j.Name, channel, suggest.Hint(channel, all))
+			return nil, fmt.Errorf("package %s has no channel %q%s", j.subject.Name, channel, suggest.Hint(channel, all))
 		}
 	}
-	for _, e := range slices.DeleteFunc(survey.Graph(j.Package).Edges(), func(e graph.Edge) bool { return e.From != from }) {
+	for _, e := range slices.DeleteFunc(survey.Graph(j.subject.Package).Edges(), func(e graph.Edge) bool { return e.From != from }) {
 		offering = append(offering, e.Channels...)
 	}
-	channels := firstNonEmpty(j.options.Channels, channelsHolding(j.Package, from), sortedSet(offering), all)
+	channels := firstNonEmpty(j.run.options.Channels, channelsHolding(j.subject.Package, from), sortedSet(offering), all)
 	if len(channels) == 0 {
-		return nil, fmt.Errorf("package %s has no channel", j.Name)
+		return nil, fmt.Errorf("package %s has no channel", j.subject.Name)
 	}
 	return channels, nil
 }

@@ -12,16 +12,15 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/version"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // run is what the packages of one audit share.
 type run struct {
-	*source.Sources
+	sources  *source.Sources
 	options  Options
 	waivers  *policy.Waivers
 	progress progress
@@ -45,14 +44,15 @@ func start(ctx context.Context, options Options) (*run, error) {
 		return nil, err
 	}
 	return &run{
-		Sources: sources, options: options, waivers: waivers,
+		sources: sources, options: options, waivers: waivers,
 		progress: progress{tell: options.Progress}, build: sync.OnceValue(version.Fingerprint),
 	}, nil
 }
 
 // open reads the catalog, the baseline and the candidates.
 func (r *run) open(ctx context.Context, name string) (err error) {
-	if r.catalog, err = r.Catalog(ctx, name); err != nil {
+	r.catalog, err = r.sources.Catalog(ctx, name)
+	if err != nil {
 		return err
 	}
 	if err := r.openBaseline(ctx); err != nil {
@@ -67,11 +67,14 @@ func (r *run) open(ctx context.Context, name string) (err error) {
 // selectPackages applies the filters, and refuses one that matches nothing.
 func (r *run) selectPackages() ([]string, error) {
 	names := r.catalog.Names()
-	if len(r.candidates) > 0 {
-		names = sortedKeys(r.candidates)
-	} else if len(r.options.Packages) > 0 {
+	if len(r.options.Packages) > 0 {
 		names = r.options.Packages
 	}
+	// Only a baseline catalog tells, without an audit, which other packages have changed.
+	if len(r.candidates) > 0 && !r.baseline.isCatalog() {
+		names = nil
+	}
+	names = sortedSet(slices.Concat(names, sortedKeys(r.candidates)))
 	if len(r.options.Channels) == 0 {
 		return names, nil
 	}
@@ -81,7 +84,8 @@ func (r *run) selectPackages() ([]string, error) {
 		for _, c := range r.candidates[name] {
 			channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.content.Channels))
 		}
-		if known = append(known, channels...); slices.ContainsFunc(channels, r.wantsChannel) {
+		known = append(known, channels...)
+		if slices.ContainsFunc(channels, r.wantsChannel) {
 			selected = append(selected, name)
 		}
 	}
@@ -98,75 +102,17 @@ func (r *run) surveyOptions(pkg string) survey.Options {
 	kube, _ := kubeversion.Parse(o.KubeVersion) // settle has checked it
 	return survey.Options{
 		Target: gate.Target{Platform: result.Platform{OLM: string(o.OLM), PreflightOff: slices.Contains(o.PreflightOff, pkg)}, Kube: kube},
-		Checks: crdgate.Options{SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.Jobs},
+		Checks: crdgate.Options{SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.sources.Jobs},
 	}
 }
 
-// report totals the packages, which are in order of name.
-func (r *run) report(packages []*audited) *report.Report {
-	result := &report.Report{
-		SchemaVersion: report.SchemaVersion, Tool: version.Tool(), Catalog: report.Catalog{Kind: report.FromPair},
-		Settings: r.options.settings(), Summary: report.Summary{Outcome: report.Pass}, Packages: []report.Package{},
-	}
-	if r.catalog != nil {
-		result.Catalog = r.catalog.Origin
-	}
-	if r.baseline != nil {
-		result.Baseline = &r.baseline.origin
-	}
-	whole, used := map[string]bool{}, map[string]bool{}
-	for _, p := range packages {
-		if p.Package == nil {
-			result.Summary.UnchangedPackages++
-			continue
-		}
-		whole[p.Name] = p.whole
-		p.addTo(result)
-		for i := range p.Findings {
-			used[p.Findings[i].Rule] = true
-		}
-	}
-	if result.Summary.Failing > 0 {
-		result.Summary.Outcome = report.Fail
-	}
-	result.Rules = slices.DeleteFunc(crdcheck.Rules(), func(rule crdcheck.Rule) bool { return !used[rule.ID] })
-	result.Waivers = r.waivers.Report(func(pkg string) bool {
-		if r.catalog == nil {
-			return false
-		}
-		if slices.Contains(r.catalog.Names(), pkg) {
-			return whole[pkg]
-		}
-		return !slices.ContainsFunc(r.catalog.Names(), func(name string) bool { return !whole[name] })
-	})
-	return result
+// surveyVerdicts is for a package that is only compared with, and so needs no proofs.
+func (r *run) surveyVerdicts(p *catalog.Package, contents map[string]survey.Content) *survey.Survey {
+	options := r.surveyOptions(p.Name)
+	options.Checks.SkipProofs = true
+	return survey.New(survey.Subject{Package: p, Contents: contents}, options)
 }
 
-func (p *audited) addTo(result *report.Report) {
-	summary := &result.Summary
-	summary.Packages++
-	for _, b := range p.Bundles {
-		if summary.Bundles++; b.Error == "" {
-			summary.BundlesRead++
-		}
-		if b.Candidate {
-			result.Settings.Candidates = append(result.Settings.Candidates, b.Name)
-		}
-	}
-	for i := range p.Edges {
-		if summary.Edges.Add(p.Edges[i].Verdict); p.Edges[i].Fails {
-			summary.Failing++
-		}
-	}
-	stranded := map[string]bool{} // one bundle may be so in several channels
-	for _, s := range p.Stranded {
-		if s.Fails {
-			stranded[s.Bundle] = true
-		}
-	}
-	summary.Failing += len(stranded)
-	if p.incomplete {
-		summary.Outcome = report.Incomplete
-	}
-	result.Packages = append(result.Packages, *p.Package)
+func (r *run) policy(pkg string) policy.Policy {
+	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.surveyOptions(pkg).Target.Platform}
 }

@@ -50,7 +50,7 @@ func (g *Graph) checkEntry(channel string, listings []Entry, ranges rangeMatcher
 	for _, e := range listings {
 		if ranges.match(e.SkipRange).invalid {
 			g.report("invalid-range", channel, name,
-				"the skipRange %q of %s in channel %s is invalid, so OLM ignores it; %s", e.SkipRange, name, channel, rangeAdvice(e.SkipRange))
+				"the skipRange %q of %s in channel %s is invalid, so opm serve refuses the whole catalog; %s", e.SkipRange, name, channel, rangeAdvice(e.SkipRange))
 			return
 		}
 	}

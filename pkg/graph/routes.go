@@ -52,8 +52,8 @@ type Routes struct {
 	tiers   []tier // best first
 }
 
-// Routes works out the routes of a channel, calling state at most once for
-// each edge. A channel that does not exist is treated as empty.
+// Routes works out the routes of a channel, calling state once for each edge
+// that this OLM can take. A channel that does not exist is treated as empty.
 func (g *Graph) Routes(channelName string, olm OLM, state func(from, to string) State) *Routes {
 	c := &channel{}
 	if i, ok := slices.BinarySearchFunc(g.channels, channelName, func(c *channel, name string) int {

@@ -160,7 +160,7 @@ func TestThePrintedWaiverCanBePasted(t *testing.T) {
 func TestSuggestedCommandsKeepTheCluster(t *testing.T) {
 	r := sample()
 	r.Settings.OLM, r.Settings.KubeVersion = "v0", "1.21"
-	says(t, written(t, r, "github", report.Style{}), true, "gizmos.v1.0.0 gizmos.v1.2.0 --olm v0 --kube-version 1.21")
+	says(t, written(t, r, "github", report.Style{}), true, "gizmos.v1.0.0 gizmos.v1.2.0 --package gizmos --olm v0 --kube-version 1.21")
 }
 
 func TestAGateThatDoesNotCountIsNoReason(t *testing.T) {

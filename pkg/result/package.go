@@ -158,6 +158,12 @@ type Hop struct {
 	To   string `json:"to"`
 }
 
+// Assumption explains an edge that is assumed.
+func (h Hop) Assumption() string {
+	return h.To + " declares no edge, so it is assumed to replace " + h.From +
+		"; in replaces mode, a bundle that declares no edge is never offered as an upgrade"
+}
+
 // Stranded is a bundle that cannot reach a channel's head without a rejected edge.
 // It is an entry of the channel, or the source of one of its edges.
 type Stranded struct {

@@ -114,7 +114,7 @@ type Inputs struct {
 	AuthFile      string           `json:"authFile,omitempty"`
 	CertDir       string           `json:"certDir,omitempty"`
 	Remap         []string         `json:"remap,omitempty"`
-	// CacheDir is given only with Offline, when nothing can be pulled again.
+	// CacheDir is given only if images were read Offline, as they cannot be pulled again.
 	CacheDir   string   `json:"cacheDir,omitempty"`
 	Config     string   `json:"config,omitempty"`
 	Extensions []string `json:"extensions,omitempty"`

@@ -100,6 +100,6 @@ func (e edit) works(ctx context.Context, change func(*catalog.Entry)) (bool, err
 	if _, found := edited.Routes(e.surveyed, e.channel).Path(e.stranded); !found || edited.FatalDefects() > e.survey.FatalDefects() {
 		return false, nil
 	}
-	judged, err := edited.Some(ctx, func(from, to string) bool { return from == e.edge.From && to == e.edge.To })
+	judged, err := edited.Some(ctx, func(hop result.Hop) bool { return hop.From == e.edge.From && hop.To == e.edge.To })
 	return err == nil && len(judged.Edges) == 1 && judged.Edges[0].Verdict == e.verdict, err
 }

@@ -5,6 +5,8 @@ package policy
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -13,51 +15,70 @@ type Policy struct {
 	FailOn   result.FailOn
 	Waivers  *Waivers
 	Platform result.Platform
-	// Baseline is the package as it was, and empty if it is new. It is nil when
-	// the run has no baseline.
-	Baseline *result.Package
-	// BaselineIsCatalog excuses an unknown edge that a change to the catalog did
-	// not touch. A saved report cannot: it may date from the same outage.
-	BaselineIsCatalog bool
+	// Baseline is nil when the run has none.
+	Baseline *Baseline
+	// EdgesOnly lets no defect of the graph fail the run.
+	EdgesOnly bool
 }
 
-// Apply marks what fails in a package. It reports whether an edge that counts
-// could not be checked.
-func (p Policy) Apply(pkg *result.Package) (incomplete bool) {
-	interpreter := p.Platform.Interpreter(pkg.Findings)
-	before, rebuilt := indexBaseline(p.Baseline), rebuiltBundles(p.Baseline, pkg)
-	excused := map[result.Hop]bool{}
-	for i := range pkg.Edges {
-		e := &pkg.Edges[i]
-		meaning := interpreter.Meaning(e)
+// Baseline is a package as it was.
+type Baseline struct {
+	// Package is empty if the package is new.
+	*result.Package
+	// Checks is the revision of the checks that judged it.
+	Checks int
+	// Scope is nil if the baseline is a saved report.
+	Scope *Scope
+}
+
+// Apply returns a copy of a surveyed package in which what fails is marked. It
+// reports whether an edge that counts could not be checked.
+func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomplete bool) {
+	decided = surveyed
+	decided.Edges = make([]result.Edge, len(surveyed.Edges))
+	interpreter, past := p.Platform.Interpreter(surveyed.Findings), p.pastEdges(&surveyed)
+	excused := sets.New[result.Hop]()
+	for i, e := range surveyed.Edges {
+		meaning := interpreter.Meaning(&e)
 		reasons := idsOf(meaning.Failing(p.FailOn))
 		counted := reasons
-		if p.Baseline != nil {
-			counted = p.compare(e, before[hopOf(e)], reasons, rebuilt[e.From] || rebuilt[e.To])
+		if past != nil {
+			counted = past.compare(&e, reasons)
 		}
-		waived := p.Waivers.apply(pkg.Name, e, meaning.Findings, reasons)
+		waived := p.Waivers.apply(surveyed.Name, &e, meaning.Findings, reasons)
 		unwaived := func(id string) bool { return !waived[id] }
 		if len(counted) > 0 {
 			e.Fails = slices.ContainsFunc(counted, unwaived)
 			e.Waived = !e.Fails
 		}
-		if e.Fails && p.Baseline != nil {
-			e.Change = result.New // its waiver may be all that changed
+		if e.Waived || !slices.ContainsFunc(reasons, unwaived) {
+			excused.Insert(e.Hop())
 		}
-		excused[hopOf(e)] = e.Waived || !slices.ContainsFunc(reasons, unwaived)
-		// One CRD may be rejected and excused while another could not be compared.
-		unchecked := e.Verdict == result.Unknown || e.Error != ""
-		if unchecked && (e.Change != result.Unchanged || !p.BaselineIsCatalog) && p.FailOn != result.FailOnNever && !e.Fails {
-			e.Waived = p.Waivers.applyToUnknown(pkg.Name, e)
+		needed := e.Unchecked() && p.mustCheck(&e)
+		if needed && !e.Fails && p.FailOn != result.FailOnNever {
+			e.Waived = p.Waivers.applyToUnknown(surveyed.Name, &e)
 			incomplete = incomplete || !e.Waived
 		}
+		// The cause may lie elsewhere: in a waiver that is gone, or in another edge.
+		if past != nil && (e.Fails || needed && p.Baseline.Scope != nil) {
+			e.Change = result.New
+		}
+		decided.Edges[i] = e
 	}
 	if p.Baseline != nil {
-		p.compareStranded(pkg, excused)
-		p.compareProblems(pkg)
+		decided.Stranded, decided.Problems = p.compareStranded(&surveyed, excused), p.compareProblems(&surveyed)
 	}
-	return incomplete
+	return decided, incomplete
 }
+
+// mustCheck is the one rule by which an edge may go unchecked in a run that
+// passes: the baseline has it just so, and nothing that bears on it has changed.
+func (p Policy) mustCheck(e *result.Edge) bool {
+	return p.Baseline == nil || e.Change != result.Unchanged || p.Baseline.Scope.Touches(e.Hop())
+}
+
+// MayStrand reports whether a newly stranded bundle could fail the run.
+func (p Policy) MayStrand() bool { return p.Baseline != nil && p.Baseline.Scope.MayStrand() }
 
 func idsOf(findings []*result.Finding) []string {
 	ids := make([]string, len(findings))
@@ -66,5 +87,3 @@ func idsOf(findings []*result.Finding) []string {
 	}
 	return ids
 }
-
-func hopOf(e *result.Edge) result.Hop { return result.Hop{From: e.From, To: e.To} }

@@ -49,7 +49,9 @@ func outcome(t *testing.T, p Policy, pkg *report.Package, waivers ...report.Waiv
 	if p.Waivers, err = NewWaivers(waivers, time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)); err != nil {
 		t.Fatal(err)
 	}
-	switch incomplete := p.Apply(pkg); {
+	decided, incomplete := p.Apply(*pkg)
+	*pkg = decided
+	switch {
 	case pkg.Edges[0].Fails:
 		return report.Fail
 	case incomplete:
@@ -145,7 +147,7 @@ func TestOnlyWhatIsNewFails(t *testing.T) {
 		"checked, and it fails":    {withEdge("unknown"), withEdge("break"), report.New, report.Fail},
 		"checked, and it passes":   {withEdge("unknown"), withEdge(), report.Fixed, report.Pass},
 	} {
-		got := outcome(t, Policy{FailOn: report.FailOnRejected, Baseline: test.was, BaselineIsCatalog: true}, test.is)
+		got := outcome(t, Policy{FailOn: report.FailOnRejected, Baseline: &Baseline{Package: test.was, Scope: &Scope{}}}, test.is)
 		if change := test.is.Edges[0].Change; got != test.want || change != test.change {
 			t.Errorf("%s: got %s and %s, want %s and %s", name, got, change, test.want, test.change)
 		}

@@ -39,7 +39,7 @@ func CheckWaiver(w result.Waiver) error {
 	if w.Path != "" && !strings.ContainsAny(w.Path[:1], ".*[") {
 		return fmt.Errorf("path is %q; a path starts with a dot, as in .spec.**", w.Path)
 	}
-	ids := rule.IDs()
+	ids := slices.Concat(rule.IDs(), rule.FatalDefects())
 	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
 		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
 	}
@@ -109,7 +109,8 @@ func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 	for i, w := range ws.list {
 		if w.fitsEdge(pkg, e.From, e.To) && w.From+w.To != "" && !selectsFindings(w.Waiver) {
 			w.used.Store(true)
-			if waived = true; !slices.Contains(e.Waivers, i) {
+			waived = true
+			if !slices.Contains(e.Waivers, i) {
 				e.Waivers = append(e.Waivers, i)
 			}
 		}
@@ -120,6 +121,19 @@ func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
 	for _, w := range ws.list {
 		if w.fitsEdge(pkg, bundle, "") && !selectsFindings(w.Waiver) {
+			w.used.Store(true)
+			waived = true
+		}
+	}
+	return waived
+}
+
+// applyToDefect takes a waiver that names the kind of defect as its rule, or one
+// for the whole package. A waiver for an edge says nothing of the graph.
+func (ws *Waivers) applyToDefect(pkg string, problem result.Problem) (waived bool) {
+	for _, w := range ws.list {
+		selects := w.Rule == problem.Kind || w.Rule+w.To == ""
+		if selects && w.CRD+w.Path+w.Finding == "" && w.fitsEdge(pkg, "", problem.Bundle) {
 			w.used.Store(true)
 			waived = true
 		}

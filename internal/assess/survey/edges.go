@@ -32,7 +32,7 @@ func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.
 			judged[i].Result = crdgate.Unchecked(err)
 			continue
 		}
-		upgrades = append(upgrades, crdgate.Upgrade{Old: s.sides[e.From].installed, New: s.sides[e.To].crds})
+		upgrades = append(upgrades, upgradeOf(s.sides[e.From], s.sides[e.To]))
 		readable = append(readable, &judged[i])
 	}
 	results, err := crdgate.Check(ctx, upgrades, s.options.Target, options)
@@ -54,6 +54,10 @@ func sideOf(b *bundle.Bundle) side {
 		crds[i] = (*crd.CRD)(c)
 	}
 	return side{crds, gate.FreshInstall(crds, b.Examples)}
+}
+
+func upgradeOf(from, to side) crdgate.Upgrade {
+	return crdgate.Upgrade{Old: from.installed, New: to.crds}
 }
 
 func (s *Survey) crdOf(bundle, name string) *crd.CRD {
@@ -104,6 +108,7 @@ func (s *Survey) gather(judged []judgedEdge) ([]result.Edge, []result.Finding) {
 		slices.Sort(order)
 		edge := &edges[i]
 		*edge = result.Edge{From: e.From, To: e.To, Channels: e.Channels, Gates: e.Gates, Findings: make([]string, 0, len(order))}
+		edge.Assumed = s.subject.Assumed[edge.Hop()]
 		for _, rank := range slices.Compact(order) {
 			edge.Findings = append(edge.Findings, findings[rank].ID)
 		}

@@ -55,7 +55,7 @@ func (s *Survey) Routes(surveyed *result.Package, channel string) *graph.Routes 
 
 // step lists an edge's reasons and hazards as they stand on that edge.
 func (s *Survey) step(meaning result.Meaning, e *result.Edge, chosen bool) *result.Step {
-	step := &result.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Harmless: e.Harmless, Error: e.Error}
+	step := &result.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Harmless: e.Harmless, Assumed: e.Assumed, Error: e.Error}
 	if listed := s.listed[e.To]; listed != nil {
 		step.Version = listed.Version
 	}
@@ -91,13 +91,11 @@ func (s *Survey) Try(ctx context.Context, surveyed *result.Package, trials []gra
 
 // Edited is the survey, without proofs, of the package with one channel entry changed.
 func (s *Survey) Edited(channel, entry string, change func(*catalog.Entry)) *Survey {
-	edited := *s.subject.Package
-	edited.Channels = slices.Clone(edited.Channels)
+	edited := s.subject.Clone()
 	c := &edited.Channels[slices.IndexFunc(edited.Channels, func(c catalog.Channel) bool { return c.Name == channel })]
-	c.Entries = slices.Clone(c.Entries)
 	change(&c.Entries[slices.IndexFunc(c.Entries, func(e catalog.Entry) bool { return e.Name == entry })])
 	subject := s.subject
-	subject.Package = &edited
+	subject.Package = edited
 	return New(subject, Options{Target: s.options.Target, Checks: s.verdictsOnly()})
 }
 

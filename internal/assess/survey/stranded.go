@@ -3,6 +3,8 @@ package survey
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -63,7 +65,7 @@ func (s *Survey) addStranded(pkg *result.Package) {
 	wayOut := map[string]bool{}
 	for _, channel := range pkg.Channels {
 		routes := s.graph.Routes(channel.Name, s.olm(), index.state)
-		for _, name := range slices.Concat(leftOver[channel.Name], routes.Entries()) {
+		for _, name := range slices.Concat(s.outside(channel.Name, routes.Entries(), leftOver[channel.Name]), routes.Entries()) {
 			if _, found := routes.Path(name); !found {
 				pkg.Stranded = append(pkg.Stranded, result.Stranded{Channel: channel.Name, Bundle: name, BlockedBy: index.blocker(routes, channel.Name, name)})
 			} else if hop, blocked := routes.Obstacle(name); blocked {
@@ -89,6 +91,25 @@ func (s *Survey) addStranded(pkg *result.Package) {
 			}
 		}
 	}
+}
+
+// outside lists, in version order, the bundles whose users may be on a channel
+// though it has no entry for them: its former entries, and the sources of its edges.
+func (s *Survey) outside(channel string, entries, former []string) []string {
+	names := sets.New(former...)
+	for _, e := range s.edges {
+		if slices.Contains(e.Channels, channel) {
+			names.Insert(e.From)
+		}
+	}
+	names.Delete(entries...)
+	var ordered []string
+	for _, b := range s.graph.Bundles() {
+		if names.Has(b.Name) {
+			ordered = append(ordered, b.Name)
+		}
+	}
+	return ordered
 }
 
 // formerEntries lists, by channel, the published entries that it has lost.

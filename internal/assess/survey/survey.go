@@ -8,7 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -21,12 +21,13 @@ type Subject struct {
 	// Past is the package as published, if known. Clusters may have taken its
 	// edges and may run its bundles, whatever the catalog offers now.
 	Past *result.Package
+	// Assumed holds the edges that stand in for those that a candidate does not declare.
+	Assumed map[result.Hop]bool
 }
 
 // Content is a bundle as read, or why it was not.
 type Content struct {
-	*bundle.Bundle
-	Err               error
+	source.Found
 	Candidate, Pruned bool
 }
 
@@ -82,6 +83,15 @@ func Graph(p *catalog.Package) *graph.Graph {
 	return graph.New(bundles, channels)
 }
 
+// Hops names every edge.
+func (s *Survey) Hops() []result.Hop {
+	hops := make([]result.Hop, len(s.edges))
+	for i, e := range s.edges {
+		hops[i] = result.Hop{From: e.From, To: e.To}
+	}
+	return hops
+}
+
 // All judges every edge, and finds who is stranded.
 func (s *Survey) All(ctx context.Context) (*result.Package, error) {
 	pkg, err := s.judgeInContext(ctx, s.edges, nil)
@@ -93,10 +103,10 @@ func (s *Survey) All(ctx context.Context) (*result.Package, error) {
 }
 
 // Some judges only the wanted edges, and so says nothing of who is stranded.
-func (s *Survey) Some(ctx context.Context, wanted func(from, to string) bool) (*result.Package, error) {
+func (s *Survey) Some(ctx context.Context, wanted func(result.Hop) bool) (*result.Package, error) {
 	var edges, others []graph.Edge
 	for _, e := range s.edges {
-		if wanted(e.From, e.To) {
+		if wanted(result.Hop{From: e.From, To: e.To}) {
 			edges = append(edges, e)
 		} else {
 			others = append(others, e)
@@ -115,59 +125,14 @@ func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge)
 	if err != nil {
 		return nil, err
 	}
+	if err := s.weighRivals(ctx, judged); err != nil {
+		return nil, err
+	}
 	s.addExtraFindings(judged, losses)
 	pkg := s.outline()
 	pkg.Edges, pkg.Findings = s.gather(judged)
 	return pkg, nil
 }
-
-// outline describes the package apart from its edges.
-func (s *Survey) outline() *result.Package {
-	p := s.subject
-	pkg := &result.Package{
-		Name: p.Name, DefaultChannel: p.DefaultChannel, Deprecation: p.Deprecation,
-		PreflightOff: s.options.Target.PreflightOff && s.olm() == graph.V1,
-	}
-	for _, b := range s.graph.Bundles() {
-		listed, content := s.listed[b.Name], p.Contents[b.Name]
-		described := result.Bundle{
-			Name: b.Name, Version: b.Version, Image: listed.Image, Deprecation: listed.Deprecation,
-			Candidate: content.Candidate, Pruned: content.Pruned,
-		}
-		if content.Err != nil {
-			described.Error = content.Err.Error()
-		} else if content.Name != b.Name && content.Name != "" {
-			pkg.Problems = append(pkg.Problems, result.Problem{
-				Kind: "wrong-bundle", Bundle: b.Name,
-				Message: "the content of " + b.Name + " is that of " + content.Name + ", and was judged as it is; check the entry's image",
-			})
-		}
-		pkg.Bundles = append(pkg.Bundles, described)
-	}
-	for _, c := range p.Channels {
-		routes := s.graph.Routes(c.Name, s.olm(), allOpen)
-		channel := result.Channel{Name: c.Name, Head: routes.Head(), Deprecation: c.Deprecation}
-		for _, name := range routes.Entries() {
-			next, _ := routes.Choice(name)
-			channel.Entries = append(channel.Entries, result.Entry{Bundle: name, Next: next})
-		}
-		pkg.Channels = append(pkg.Channels, channel)
-	}
-	for _, message := range p.Problems {
-		pkg.Problems = append(pkg.Problems, result.Problem{Kind: "catalog", Message: message})
-	}
-	for _, problem := range s.graph.Problems() {
-		if !p.Contents[problem.Bundle].Pruned || problem.Channel != "" {
-			pkg.Problems = append(pkg.Problems, result.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
-		}
-	}
-	for _, d := range s.graph.Dangling() {
-		pkg.Dangling = append(pkg.Dangling, result.Dangling{Channel: d.Channel, Bundle: d.Bundle, Via: string(d.Via), Name: d.Name})
-	}
-	return pkg
-}
-
-func allOpen(_, _ string) graph.State { return graph.Open }
 
 // Head names a channel's head, or is empty if the channel has no entries.
 func Head(p *catalog.Package, channel string) string {

@@ -28,6 +28,14 @@ type Rule struct {
 	Changelog string
 }
 
+// The revisions of what an audit detects, as in result.Tool.Checks. What only a
+// later revision finds does not fail a run against a report saved before it.
+const (
+	// SourcesStranded began to report stranded bundles outside a channel.
+	SourcesStranded = 1
+	Revision        = SourcesStranded
+)
+
 // ID is the type of any rule's constant.
 type ID interface {
 	schemadiff.Kind | OfCRD | OfBundle

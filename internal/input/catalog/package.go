@@ -46,6 +46,16 @@ type Bundle struct {
 	Fingerprint string // of all the above
 }
 
+// Clone returns a copy whose bundles, channels and entries may be added to and removed.
+func (p *Package) Clone() *Package {
+	clone := *p
+	clone.Bundles, clone.Channels = slices.Clone(p.Bundles), slices.Clone(p.Channels)
+	for i := range clone.Channels {
+		clone.Channels[i].Entries = slices.Clone(clone.Channels[i].Entries)
+	}
+	return &clone
+}
+
 // Package returns a package with its inline objects. The result is the caller's own.
 func (c *Catalog) Package(name string) (*Package, error) {
 	blobs, ok := c.packages[name]

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/opencontainers/go-digest"
@@ -62,6 +63,7 @@ type Client struct {
 	registries  *remote.Client
 	tags        sync.Map      // Reference to *resolution.
 	largeBundle chan struct{} // Held while a large bundle is in memory.
+	used        atomic.Bool
 
 	mu       sync.Mutex
 	warned   map[string]bool
@@ -143,5 +145,9 @@ func (c *Client) withImage(ctx context.Context, source string, limit time.Durati
 	if err != nil {
 		return fmt.Errorf("cannot read image %s: %w", displayName(source), err)
 	}
+	c.used.Store(true)
 	return nil
 }
+
+// Used reports whether any image has been found.
+func (c *Client) Used() bool { return c.used.Load() }

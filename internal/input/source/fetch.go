@@ -21,14 +21,9 @@ type Package struct {
 	name    string
 	reader  *bundle.Reader
 	local   func() map[string][]folder
-	fetched memo.Table[string, fetched]
+	fetched memo.Table[string, Found]
 	// unpinned records that an image was pulled by a tag that Identity left out.
 	unpinned atomic.Bool
-}
-
-type fetched struct {
-	content *bundle.Bundle
-	err     error
 }
 
 // Package starts on a package. Drop the result to free what it has read.
@@ -38,27 +33,75 @@ func (s *Sources) Package(ctx context.Context, name string) *Package {
 	return p
 }
 
-// Bundle returns a bundle's content, or why there is none.
-func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) (*bundle.Bundle, error) {
-	for _, byName := range []map[string][]folder{p.local(), p.unlabelled()} {
-		if folders := byName[listed.Name]; len(folders) > 0 {
-			return choose(folders, listed)
+// Found is a bundle's content, or why there is none.
+type Found struct {
+	*bundle.Bundle
+	Err error
+	// Rivals are other copies that differ, and that may as well be the published one.
+	Rivals []*bundle.Bundle
+	// Conflict names the places that hold differing copies, if there are any.
+	Conflict string
+}
+
+func (f *Found) tell(format string, args ...any) {
+	if f.Conflict != "" {
+		f.Conflict += ". "
+	}
+	f.Conflict += fmt.Sprintf(format, args...)
+}
+
+// Bundle looks in the local folders, then at the inline objects, and then pulls.
+func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
+	folders := p.foldersOf(listed)
+	if len(folders) == 0 {
+		found := p.Published(ctx, listed)
+		if broken := p.local()[""]; found.Err != nil && len(broken) > 0 {
+			found.Err = fmt.Errorf("%w; it may be the folder that could not be read, %w", found.Err, broken[0].err)
+		}
+		return found
+	}
+	found, path := choose(folders, listed)
+	if found.Err != nil || len(listed.Objects) == 0 {
+		return found
+	}
+	// Inline objects that are incomplete say nothing against the folder.
+	if inline, err := p.reader.ReadObjects(listed.Objects); err == nil && !same(found.Bundle, inline) {
+		found.Rivals = append(found.Rivals, inline)
+		found.tell("%s differs from the inline objects of %s in the catalog. Update the one that is out of date", path, listed.Name)
+	}
+	return found
+}
+
+// Rebuilt is Bundle for an entry whose image has changed. A local folder may
+// hold the old content, so it does not stand in.
+func (p *Package) Rebuilt(ctx context.Context, listed catalog.Bundle) Found {
+	found, folders := p.Published(ctx, listed), p.foldersOf(listed)
+	for _, f := range folders {
+		switch {
+		case found.Err != nil:
+			found.Err = fmt.Errorf("its image is now %s, so %s may be out of date and was not used (if it is the new content, pass it as --candidate): %w",
+				listed.Image, f.path, found.Err)
+			return found
+		case f.err == nil && !same(found.Bundle, f.content):
+			found.tell("%s was not used, as it differs from what the catalog now has for %s (%s)", f.path, listed.Name, listed.Image)
 		}
 	}
-	content, err := p.Published(ctx, listed)
-	if broken := p.local()[""]; err != nil && len(broken) > 0 {
-		return nil, fmt.Errorf("%w; it may be the folder that could not be read, %w", err, broken[0].err)
+	return found
+}
+
+func (p *Package) foldersOf(listed catalog.Bundle) []folder {
+	if folders := p.local()[listed.Name]; len(folders) > 0 {
+		return folders
 	}
-	return content, err
+	return p.unlabelled()[listed.Name]
 }
 
 // Published is Bundle without the local folders.
-func (p *Package) Published(ctx context.Context, listed catalog.Bundle) (*bundle.Bundle, error) {
-	result := p.fetched.Get(listed.Fingerprint, func() fetched {
+func (p *Package) Published(ctx context.Context, listed catalog.Bundle) Found {
+	return p.fetched.Get(listed.Fingerprint, func() Found {
 		content, err := p.fetch(ctx, listed)
-		return fetched{content, err}
+		return Found{Bundle: content, Err: err}
 	})
-	return result.content, result.err
 }
 
 func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bundle, error) {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
@@ -62,27 +62,48 @@ func readFolders(ctx context.Context, reader *bundle.Reader, paths []string, job
 	return byName
 }
 
-// choose picks among folders whose CSVs have the same name, and never guesses
-// between ones that differ.
-func choose(folders []folder, listed catalog.Bundle) (*bundle.Bundle, error) {
-	for _, fits := range []func(folder) bool{
-		func(f folder) bool { return f.content.Version == listed.Version },
-		func(f folder) bool { return strings.HasSuffix(listed.Image, ":"+filepath.Base(f.path)) },
-	} {
-		if slices.ContainsFunc(folders, fits) {
-			folders = slices.DeleteFunc(slices.Clone(folders), func(f folder) bool { return !fits(f) })
+// choose picks among folders whose CSVs have the same name. The catalog's
+// version rules a folder out. The image's tag is only a hint, so a folder that
+// it passes over stays a rival.
+func choose(folders []folder, listed catalog.Bundle) (Found, string) {
+	plausible := preferring(folders, func(f folder) bool { return f.content.Version == listed.Version })
+	tagged := preferring(plausible, func(f folder) bool { return strings.HasSuffix(listed.Image, ":"+filepath.Base(f.path)) })
+	chosen := tagged[0]
+	if chosen.err != nil {
+		return Found{Err: chosen.err}, chosen.path
+	}
+	found := Found{Bundle: chosen.content}
+	for _, other := range folders {
+		switch {
+		case other.err == nil && same(chosen.content, other.content):
+		case !slices.Contains(plausible, other):
+			found.tell("%s was used for %s, and not %s, whose version is not the catalog's", chosen.path, listed.Name, other.path)
+		case other.err != nil:
+			return Found{Err: fmt.Errorf("%s holds this bundle, but so does a folder that could not be read, %w", chosen.path, other.err)}, chosen.path
+		case slices.Contains(tagged, other):
+			return Found{Err: fmt.Errorf("%s and %s both hold this bundle, and they differ; remove one", chosen.path, other.path)}, chosen.path
+		default:
+			found.Rivals = append(found.Rivals, other.content)
+			found.tell("%s and %s both hold %s, and they differ; the first was used, as its name is the image's tag. Remove one", chosen.path, other.path, listed.Name)
 		}
 	}
-	first := folders[0]
-	for _, other := range folders[1:] {
-		if err := errors.Join(first.err, other.err); err != nil {
-			return nil, err
-		}
-		if !slices.EqualFunc(first.content.CRDs, other.content.CRDs, sameCRD) {
-			return nil, fmt.Errorf("%s and %s both hold this bundle, with different CRDs; remove one", first.path, other.path)
-		}
-	}
-	return first.content, first.err
+	return found, chosen.path
 }
 
-func sameCRD(a, b *crdcheck.CRD) bool { return (*crd.CRD)(a).Digest() == (*crd.CRD)(b).Digest() }
+// preferring keeps the folders that fit, or all of them if none does.
+func preferring(folders []folder, fits func(folder) bool) []folder {
+	if !slices.ContainsFunc(folders, fits) {
+		return folders
+	}
+	return slices.DeleteFunc(slices.Clone(folders), func(f folder) bool { return !fits(f) })
+}
+
+// same reports whether two copies of a bundle agree in all that the gates compare.
+func same(a, b *bundle.Bundle) bool {
+	return slices.EqualFunc(a.CRDs, b.CRDs, func(x, y *crdcheck.CRD) bool {
+		first, second := (*crd.CRD)(x), (*crd.CRD)(y)
+		return first.HeadDigest() == second.HeadDigest() && slices.EqualFunc(first.Versions(), second.Versions(), func(v, w crd.Version) bool {
+			return schema.HashOf(v.Schema) == schema.HashOf(w.Schema)
+		})
+	})
+}

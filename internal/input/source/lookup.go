@@ -55,7 +55,8 @@ func FindBundle(p *catalog.Package, name string) (catalog.Bundle, error) {
 		if b.Name == name {
 			return b, nil
 		}
-		if names = append(names, b.Name); b.Version == strings.TrimPrefix(name, "v") {
+		names = append(names, b.Name)
+		if b.Version == strings.TrimPrefix(name, "v") {
 			byVersion = append(byVersion, b)
 		}
 	}

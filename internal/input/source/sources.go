@@ -100,6 +100,9 @@ func (s *Sources) Warn(message string) {
 	}
 }
 
+// UsedImages reports whether anything has been read from an image.
+func (s *Sources) UsedImages() bool { return s.images.Used() }
+
 // Close drops connections and temporary files.
 func (s *Sources) Close() {
 	if err := s.images.Close(); err != nil {

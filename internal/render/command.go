@@ -1,0 +1,115 @@
+package render
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// command spells, for a shell, a command on this package that reads what the
+// audit read. It is empty if that cannot be read a second time.
+func (v *packageView) command(r *result.Report, verb string, bundles ...string) string {
+	if !rereadable(r.Catalog.Source) {
+		return ""
+	}
+	var flags flagList
+	flags.addItems("package", v.Name)
+	if r.Baseline != nil && rereadable(r.Baseline.Source) {
+		flags.add("baseline", r.Baseline.Source)
+	} else if slices.ContainsFunc(bundles, func(name string) bool { return v.bundle(name).Pruned }) {
+		return ""
+	}
+	flags.addCandidates(filtered(r.Settings.Inputs.Candidates, func(c result.CandidateInput) bool { return c.Package == v.Name }))
+	flags.addInputs(r.Settings.Inputs)
+	flags.addSettings(r.Settings, verb)
+	if verb == "check" {
+		flags.addItems("edges", r.Settings.Edges...)
+		flags.addItems("channel", filtered(r.Settings.Channels, v.hasChannel)...)
+	}
+	operands := append([]string{r.Catalog.Source}, bundles...)
+	words := slices.Concat(operands, flags)
+	if slices.ContainsFunc(operands, func(operand string) bool { return strings.HasPrefix(operand, "-") }) {
+		words = slices.Concat(flags, []string{"--"}, operands)
+	}
+	return "catalog-audit " + verb + " " + strings.Join(mapped(words, plaintext.Shell), " ")
+}
+
+// explainCommand is empty for an edge that could not be checked, which has nothing more to show.
+func (v *packageView) explainCommand(r *result.Report, e *edgeView) string {
+	if e == nil || isUnknown(e.Verdict) {
+		return ""
+	}
+	return v.command(r, "explain", e.From, e.To)
+}
+
+// rereadable is false for standard input, and for the pipes of a shell's <(...).
+func rereadable(source string) bool {
+	return source != "" && source != "-" && !slices.ContainsFunc([]string{"/dev/stdin", "/dev/fd/", "/proc/self/fd/"},
+		func(pipe string) bool { return strings.HasPrefix(source, pipe) })
+}
+
+func (v *packageView) hasChannel(name string) bool {
+	return slices.ContainsFunc(v.Channels, func(c result.Channel) bool { return c.Name == name })
+}
+
+// flagList holds the words of a command's flags.
+type flagList []string
+
+// add gives the flag once for each value that is not empty.
+func (l *flagList) add(flag string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			*l = append(*l, "--"+flag, value)
+		}
+	}
+}
+
+// addItems is add for a flag that reads its value as a row of CSV.
+func (l *flagList) addItems(flag string, values ...string) {
+	for _, value := range values {
+		var row strings.Builder
+		_ = csv.NewWriter(&row).WriteAll([][]string{{value}}) // a Builder never fails
+		l.add(flag, strings.TrimSuffix(row.String(), "\n"))
+	}
+}
+
+func (l *flagList) addCandidates(candidates []result.CandidateInput) {
+	l.add("candidate", mapped(candidates, func(c result.CandidateInput) string { return c.Source })...)
+	// On a command line, these flags are the same for all candidates.
+	if len(candidates) > 0 {
+		l.addItems("candidate-channel", candidates[0].Channels...)
+		l.add("replaces", candidates[0].Replaces)
+		l.addItems("skips", candidates[0].Skips...)
+		l.add("skip-range", candidates[0].SkipRange)
+	}
+}
+
+func (l *flagList) addInputs(in result.Inputs) {
+	l.add("bundles", in.Bundles...)
+	if in.Offline {
+		*l = append(*l, "--offline")
+	}
+	if in.SkipTLSVerify {
+		*l = append(*l, "--tls-verify=false")
+	}
+	l.add("authfile", in.AuthFile)
+	l.add("cert-dir", in.CertDir)
+	l.add("remap", in.Remap...)
+	l.add("cache-dir", in.CacheDir)
+	l.add("extensions", filtered(in.Extensions, rereadable)...)
+	l.add("config", when(rereadable(in.Config), in.Config))
+}
+
+// addSettings leaves out a default, unless a config file might set another.
+func (l *flagList) addSettings(s result.Settings, verb string) {
+	configured := s.Inputs.Config != ""
+	l.add("olm", when(configured || s.OLM != "v1", s.OLM))
+	l.add("kube-version", s.KubeVersion)
+	if verb != "path" {
+		l.add("fail-on", when(configured || s.FailOn != result.FailOnRejected, string(s.FailOn)))
+		l.addItems("enable", s.Enable...)
+	}
+}

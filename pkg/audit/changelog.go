@@ -1,0 +1,74 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/internal/render/changelog"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+)
+
+// ChangelogOptions adjust migration notes.
+type ChangelogOptions struct {
+	Access
+	// Catalog, if set, is the source that holds both bundles, and Packages
+	// narrows the search for them.
+	Catalog  string
+	Packages []string
+	// All also lists new fields and other changes that break nothing.
+	All bool
+}
+
+// Changelog writes the migration notes for an upgrade, in Markdown. old and next
+// are as for [Diff], or with a catalog, as for [Explain].
+func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
+	r, err := start(ctx, Options{Access: options.Access, Packages: options.Packages})
+	if err != nil {
+		return err
+	}
+	defer r.sources.Close()
+	var from, to source.Side
+	if options.Catalog == "" {
+		from, to, err = r.sources.Pair(ctx, old, next)
+	} else {
+		from, to, err = r.catalogPair(ctx, options.Catalog, old, next)
+	}
+	if err != nil {
+		return err
+	}
+	return changelog.Write(w, releaseOf(from), releaseOf(to), changelog.Options{All: options.All})
+}
+
+func (r *run) catalogPair(ctx context.Context, catalogSource, old, next string) (from, to source.Side, err error) {
+	j, names, err := r.jobFor(ctx, catalogSource, old, next)
+	if err != nil {
+		return from, to, err
+	}
+	from, err = j.side(ctx, names[0])
+	if err == nil {
+		to, err = j.side(ctx, names[1])
+	}
+	return from, to, err
+}
+
+func (j *job) side(ctx context.Context, name string) (source.Side, error) {
+	listed, err := source.FindBundle(j.listed, name)
+	if err != nil {
+		return source.Side{}, err
+	}
+	found := j.fetcher.Bundle(ctx, listed)
+	if found.Err != nil {
+		return source.Side{}, fmt.Errorf("%s: %w", name, found.Err)
+	}
+	if found.Conflict != "" {
+		j.run.sources.Warn(found.Conflict)
+	}
+	return source.Side{Bundle: found.Bundle, Label: name}, nil
+}
+
+func releaseOf(side source.Side) changelog.Release {
+	return changelog.Release{Name: side.Label, CRDs: mapped(side.CRDs, func(c *crdcheck.CRD) *crd.CRD { return (*crd.CRD)(c) })}
+}

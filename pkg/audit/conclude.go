@@ -1,0 +1,50 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// audited is a package's share of the report.
+type audited struct {
+	// pkg is nil if the baseline catalog has the very same package.
+	pkg *result.Package
+	// whole means that every edge was judged and is listed.
+	whole      bool
+	incomplete bool
+}
+
+// conclude applies the filters and the policy. Each step returns a copy, and
+// leaves what the survey found as it is.
+func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) *audited {
+	surveyed.Problems = slices.Concat(surveyed.Problems, p.RemovedChannels(&surveyed))
+	whole := judgedAll && !j.run.filters()
+	if whole {
+		surveyed.Withdrawn = p.Withdrawn(&surveyed)
+	}
+	decided, incomplete := p.Apply(j.run.filtered(surveyed, p))
+	decided.Channels = j.located(decided.Channels)
+	return &audited{&decided, whole, incomplete}
+}
+
+// located points each entry at its file and line.
+func (j *job) located(channels []result.Channel) []result.Channel {
+	places := map[[2]string]catalog.Entry{}
+	for _, channel := range j.listed.Channels {
+		for _, entry := range slices.Backward(channel.Entries) {
+			places[[2]string{channel.Name, entry.Name}] = entry
+		}
+	}
+	return mapped(channels, func(channel result.Channel) result.Channel {
+		channel.Entries = mapped(channel.Entries, func(entry result.Entry) result.Entry {
+			if place := places[[2]string{channel.Name, entry.Bundle}]; place.File != "" && j.run.catalog.File(place.File) != "" {
+				entry.File, entry.Line = j.run.catalog.File(place.File), place.Line
+			}
+			return entry
+		})
+		return channel
+	})
+}

@@ -1,0 +1,121 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// job is the work on one package.
+type job struct {
+	run     *run
+	fetcher *source.Package
+	// listed is the package as the catalog has it.
+	listed *catalog.Package
+	// subject adds the candidates, and the bundles that only the baseline has.
+	subject survey.Subject
+	// baseline is nil if the run has none.
+	baseline *packageBaseline
+	// notices are remarks on how the candidates were inserted.
+	notices []result.Problem
+}
+
+func (r *run) auditPackage(ctx context.Context, name string) (*audited, error) {
+	j, err := r.newJob(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if j.sameInBaseline() {
+		r.progress.add(len(j.listed.Bundles))
+		return &audited{}, nil
+	}
+	if err := j.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if len(r.candidates[name]) > 0 {
+		return j.auditCandidates(ctx)
+	}
+	surveyed, err := j.surveyAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return j.conclude(*surveyed, j.policy(j.baseline, surveyed), true), nil
+}
+
+func (r *run) newJob(ctx context.Context, name string) (*job, error) {
+	listed, err := packageOrEmpty(r.catalog, name)
+	if err != nil {
+		return nil, err
+	}
+	baseline, err := r.baseline.of(name)
+	if err != nil {
+		return nil, err
+	}
+	subject := survey.Subject{Package: listed.Clone(), Contents: map[string]survey.Content{}, Assumed: map[result.Hop]bool{}}
+	return &job{run: r, fetcher: r.sources.Package(ctx, name), listed: listed, subject: subject, baseline: baseline}, nil
+}
+
+// packageOrEmpty allows for a package that is new.
+func packageOrEmpty(c *source.Catalog, name string) (*catalog.Package, error) {
+	if !slices.Contains(c.Names(), name) {
+		return &catalog.Package{Name: name}, nil
+	}
+	return c.Package(name)
+}
+
+// prepare brings in what the baseline and the candidates add to the package.
+func (j *job) prepare(ctx context.Context) error {
+	if err := j.loadBaseline(ctx); err != nil {
+		return err
+	}
+	return j.insertCandidates()
+}
+
+// load fetches the bundles that the subject does not hold yet.
+func (j *job) load(ctx context.Context) (*survey.Survey, error) {
+	rebuilt := j.baseline.rebuilt(j.listed)
+	contents, err := j.fetchAll(ctx, j.subject.Bundles, func(b catalog.Bundle) survey.Content {
+		if content, held := j.subject.Contents[b.Name]; held {
+			return content
+		}
+		defer j.run.progress.add(1)
+		if rebuilt.Has(b.Name) {
+			return survey.Content{Found: j.fetcher.Rebuilt(ctx, b)}
+		}
+		return survey.Content{Found: j.fetcher.Bundle(ctx, b)}
+	})
+	if err != nil {
+		return nil, err
+	}
+	j.subject.Contents = contents
+	return survey.New(j.subject, j.run.surveyOptions(j.listed.Name)), nil
+}
+
+func (j *job) fetchAll(ctx context.Context, bundles []catalog.Bundle, fetch func(catalog.Bundle) survey.Content) (map[string]survey.Content, error) {
+	fetched := make([]survey.Content, len(bundles))
+	err := parallel.For(ctx, j.run.sources.Pulls, len(bundles), func(i int) { fetched[i] = fetch(bundles[i]) })
+	contents := make(map[string]survey.Content, len(bundles))
+	for i, b := range bundles {
+		contents[b.Name] = fetched[i]
+	}
+	return contents, err
+}
+
+// policy is the run's, set against a baseline if there is one.
+func (j *job) policy(baseline *packageBaseline, surveyed *result.Package) policy.Policy {
+	p := j.run.policy(j.listed.Name)
+	if baseline == nil {
+		return p
+	}
+	p.Baseline = &policy.Baseline{Package: baseline.judged, Checks: baseline.checks}
+	if baseline.listed != nil {
+		p.Baseline.Scope = p.ScopeOf(baseline.listed, j.subject.Package, surveyed.Edges)
+	}
+	return p
+}
