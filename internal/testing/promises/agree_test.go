@@ -1,0 +1,250 @@
+package promises
+
+import (
+	"encoding/json"
+	"html"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
+	"github.com/catalog-audit/catalog-audit/internal/testing/pagedata"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// said is what one command says of an edge.
+type said = pagedata.Edge
+
+func edgesOf(r *result.Report) map[result.Hop]said {
+	p, edges := &r.Packages[0], map[result.Hop]said{}
+	interpreter := r.Platform(p).Interpreter(p.Findings)
+	ids := func(findings []*result.Finding) (ids []string) {
+		for _, f := range findings {
+			ids = append(ids, f.ID)
+		}
+		return ids
+	}
+	for i := range p.Edges {
+		e := &p.Edges[i]
+		meaning := interpreter.Meaning(e)
+		edges[e.Hop()] = said{Verdict: e.Verdict, Harmless: e.Harmless, Reasons: ids(meaning.Reasons), Hazards: ids(meaning.Hazards)}
+	}
+	return edges
+}
+
+func (t *trial) agree(who string, hop result.Hop, want, got said) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s differs from check on %v (-check +other):\n%s", who, hop, diff)
+	}
+}
+
+func (t *trial) routes(args ...string) []result.Route {
+	_, text := t.run(slices.Concat([]string{"path"}, args, []string{"-o", "json"})...)
+	var out struct{ Routes []result.Route }
+	t.must(json.Unmarshal([]byte(text), &out))
+	return out.Routes
+}
+
+func TestCommandsAgreeOnEveryEdge(t *testing.T) {
+	seen := map[string]int{}
+	eachSeed(t, 25, func(t *trial) {
+		g := t.generate()
+		catalog := t.save(g)
+		for _, olm := range []string{"v1", "v0"} {
+			report := t.report("check", catalog, "--olm", olm)
+			checked := edgesOf(report)
+			for hop, want := range checked {
+				t.agree("explain", hop, want, edgesOf(t.report("explain", catalog, hop.From, hop.To, "--olm", olm))[hop])
+				t.pasteWaiver(catalog, hop, want.Verdict, olm)
+				seen[olm+" "+string(want.Verdict)]++
+				seen[olm+" hazard"] += len(want.Hazards)
+			}
+			t.comparePages(catalog, olm, checked)
+			for _, index := range g.indexes() {
+				for _, route := range t.routes(catalog, name(index), "--olm", olm) {
+					t.compareRoute(route, &report.Packages[0], checked)
+					seen["advice"] += t.takeSuggestion(g, route)
+				}
+			}
+		}
+	})
+	for _, needed := range []string{"v1 rejected", "v1 conditional", "v1 accepted", "v1 hazard", "v0 rejected", "v0 conditional", "v0 hazard", "advice"} {
+		if seen[needed] == 0 {
+			t.Errorf("no trial has %s: %v", needed, seen)
+		}
+	}
+}
+
+// comparePages also turns the switch on a page that was made for the other OLM.
+func (t *trial) comparePages(catalog, olm string, checked map[result.Hop]said) {
+	for _, madeFor := range []string{"v1", "v0"} {
+		_, page := t.run("check", catalog, "--olm", madeFor, "-o", "html")
+		shown, err := pagedata.Read([]byte(page))
+		t.must(err)
+		for hop, want := range checked {
+			t.agree("the page for "+madeFor+", set to "+olm+",", hop, want, shown[pagedata.Key{Package: fixture.PackageName, From: hop.From, To: hop.To, OLM: olm}])
+		}
+	}
+}
+
+var printedWaiver = regexp.MustCompile(`(?s)\nversion: 1\nwaivers:.*`)
+
+func (t *trial) pasteWaiver(catalog string, hop result.Hop, verdict result.Verdict, olm string) {
+	flags := []string{"--olm", olm, "--fail-on", pick(t, "rejected", "conditional", "hazard", "breaking")}
+	_, text := t.run(slices.Concat([]string{"explain", catalog, hop.From, hop.To}, flags)...)
+	waiver := printedWaiver.FindString(text)
+	if waiver == "" {
+		if verdict.Stops() {
+			t.Errorf("explain prints no waiver for %v:\n%s", hop, text)
+		}
+		return
+	}
+	flags = append(flags, "--config", t.write([]byte(waiver)))
+	for _, e := range t.report(slices.Concat([]string{"check", catalog}, flags)...).Packages[0].Edges {
+		if e.Hop() == hop && e.Fails || e.Hop() != hop && e.Waived {
+			t.Errorf("%q: the waiver for %v leaves %+v", flags, hop, e)
+		}
+	}
+}
+
+func (t *trial) compareRoute(route result.Route, p *result.Package, checked map[result.Hop]said) {
+	steps := route.Steps
+	if route.BlockedBy != nil {
+		steps = append(steps, *route.BlockedBy)
+	}
+	counting := result.Platform{OLM: route.OLM}.Counting()
+	for _, step := range steps {
+		got := said{Verdict: step.Verdict, Harmless: step.Harmless}
+		for _, f := range step.Findings {
+			if counting.Verdict(f.Gates).Stops() {
+				got.Reasons = append(got.Reasons, f.ID)
+			}
+			if f.Hazard {
+				got.Hazards = append(got.Hazards, f.ID)
+			}
+		}
+		hop := result.Hop{From: step.From, To: step.To}
+		t.agree("path", hop, checked[hop], got)
+	}
+	stranded := slices.ContainsFunc(p.Stranded, func(s result.Stranded) bool { return s.Bundle == route.From && s.Channel == route.Channel })
+	if stranded != (route.Status == result.NoRoute) {
+		t.Errorf("path says %s of %s in %s, but check lists as stranded %v", route.Status, route.From, route.Channel, p.Stranded)
+	}
+}
+
+// takeSuggestion applies each form of a route's suggestion, and counts them.
+func (t *trial) takeSuggestion(g generated, route result.Route) (taken int) {
+	s := route.Suggestion
+	if s == nil {
+		return 0
+	}
+	before := edgesOf(t.report("check", t.save(g), "--olm", route.OLM, "--channel", route.Channel))
+	for form, edit := range map[string]func(*declcfg.ChannelEntry){
+		s.Skips:     func(e *declcfg.ChannelEntry) { e.Skips = append(slices.Clone(e.Skips), s.Skips) },
+		s.SkipRange: func(e *declcfg.ChannelEntry) { e.SkipRange = s.SkipRange },
+	} {
+		if form == "" {
+			continue
+		}
+		taken++
+		edited := g.clone()
+		entries := edited.channels[route.Channel]
+		edit(&entries[slices.IndexFunc(entries, func(e declcfg.ChannelEntry) bool { return e.Name == s.Entry })])
+		catalog := t.save(edited)
+		for hop, edge := range edgesOf(t.report("check", catalog, "--olm", route.OLM, "--channel", route.Channel)) {
+			if _, old := before[hop]; !old && edge.Verdict != s.Verdict {
+				t.Errorf("%+v adds %v, which is %s", *s, hop, edge.Verdict)
+			}
+		}
+		if t.routes(catalog, route.From, "--olm", route.OLM, "--channel", route.Channel)[0].Status == result.NoRoute {
+			t.Errorf("%+v, taken as %s, opens no route from %s", *s, form, route.From)
+		}
+	}
+	return taken
+}
+
+func TestTheSuggestedRangePasses(t *testing.T) {
+	taken := 0
+	eachSeed(t, 40, func(t *trial) {
+		g := t.generate()
+		args := slices.Concat([]string{"check", t.save(g), "--olm", pick(t, "v1", "v0"), "--fail-on", pick(t, "rejected", "conditional")}, t.candidate(g))
+		for _, advice := range t.report(append(args, "--skip-range", "<"+version(len(g.bundles)))...).Packages[0].Advice {
+			if advice.Widest == "" {
+				continue
+			}
+			taken++
+			for _, e := range t.report(append(args, "--skip-range", advice.Widest)...).Packages[0].Edges {
+				if e.To == advice.Bundle && e.Fails && slices.Contains(e.Via, "skipRange") {
+					t.Errorf("%s takes in %+v", advice.Widest, e)
+				}
+			}
+		}
+	})
+	if taken == 0 {
+		t.Error("no trial got advice")
+	}
+}
+
+// printedCommands finds the commands in a report, as its reader would see them.
+func printedCommands(format, text string) []string {
+	switch format {
+	case "junit":
+		text = html.UnescapeString(text)
+	case "sarif":
+		text = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\u003c`, "<", `\u003e`, ">", `"`, "\n").Replace(text)
+	}
+	return regexp.MustCompile("catalog-audit (check|explain|path) [-/'][^\n`]*?( --offline[^\n`<]*)").FindAllString(text, -1)
+}
+
+func TestPrintedCommandsRunAsPrinted(t *testing.T) {
+	shell, err := exec.LookPath("sh")
+	if err != nil {
+		t.Skip("there is no shell to read the commands")
+	}
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	ran := map[string]int{}
+	eachSeed(t, 20, func(t *trial) {
+		base := t.generate()
+		proposed, root := t.change(t.change(base)), t.newPath()
+		for index, listed := range proposed.bundles {
+			t.folder(root, index, listed.traits)
+			listed.bare = listed.build == 0
+			proposed.bundles[index] = listed
+		}
+		args := slices.Concat([]string{"check", t.save(proposed), "--bundles", root, "--olm", pick(t, "v1", "v0")},
+			pick(t, nil, []string{"--baseline", t.save(base)}, t.candidate(proposed)))
+		if code, _, _ := t.exec(append(args, "--offline")...); code == 2 {
+			t.Skip("the candidate follows a bundle that was pruned")
+		}
+		checked := edgesOf(t.report(args...))
+		for _, format := range []string{"table", "markdown", "github", "junit", "sarif"} {
+			_, text := t.run(append(args, "-o", format)...)
+			for _, command := range printedCommands(format, text) {
+				ran[format]++
+				split, err := exec.CommandContext(t.Context(), shell, "-c", `printf '%s\n' `+command).Output()
+				t.must(err)
+				words := strings.Split(strings.TrimSpace(string(split)), "\n")[1:]
+				code, out, errs := t.exec(words...)
+				if code == 2 {
+					t.Fatalf("%s: %s", command, errs)
+				}
+				if words[0] != "explain" {
+					continue
+				}
+				if want := words[3] + ": " + string(checked[result.Hop{From: words[2], To: words[3]}].Verdict); !strings.Contains(out, want) {
+					t.Errorf("%s does not say %q:\n%s", command, want, out)
+				}
+			}
+		}
+	})
+	if len(ran) < 5 {
+		t.Errorf("some format printed no command: %v", ran)
+	}
+}
