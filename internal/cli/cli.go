@@ -85,7 +85,8 @@ catalog, 3 nothing fails but some upgrade could not be checked.`,
 // examples lays out command lines for a command's help.
 func examples(lines ...string) string {
 	for i, line := range lines {
-		if lines[i] = "  " + line; !strings.HasPrefix(line, "#") {
+		lines[i] = "  " + line
+		if !strings.HasPrefix(line, "#") {
 			lines[i] = "  " + program + " " + line
 		}
 	}

@@ -121,10 +121,12 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	if o.Jobs < 0 {
 		return o, usageError(cmd, "--jobs is %d; give 1 or more", o.Jobs)
 	}
-	if o.Remap, err = parseRemaps(f.remap); err != nil {
+	o.Remap, err = parseRemaps(f.remap)
+	if err != nil {
 		return o, usageError(cmd, "%v", err)
 	}
-	if o.Candidates, err = f.candidateList(); err != nil {
+	o.Candidates, err = f.candidateList()
+	if err != nil {
 		return o, usageError(cmd, "%v", err)
 	}
 	off, err := config.PreflightOff(f.extensions)

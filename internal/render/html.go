@@ -36,13 +36,15 @@ func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
 		return err
 	}
 	var err error
-	if page.Style, err = htmlSource("base.css", "layout.css", "charts.css", "edge.css"); err != nil {
+	page.Style, err = htmlSource("base.css", "layout.css", "charts.css", "edge.css")
+	if err != nil {
 		return err
 	}
 	// The scripts share one module scope. The last one starts the page.
-	if page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
+	page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
 		"package.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
-		"edge.js", "finding.js", "comparison.js", "yaml.js", "main.js"); err != nil {
+		"edge.js", "finding.js", "comparison.js", "yaml.js", "main.js")
+	if err != nil {
 		return err
 	}
 	source, err := htmlSource("page.html")

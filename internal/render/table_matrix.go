@@ -106,7 +106,8 @@ func (t *terminal) edgeList(v *packageView, edges []*edgeView, channel string, m
 	}
 	var table *screen.Table
 	for _, layout := range layouts {
-		if table = v.list(rows, layout, channel, marks); t.Fits(table) {
+		table = v.list(rows, layout, channel, marks)
+		if t.Fits(table) {
 			break
 		}
 	}

@@ -129,7 +129,8 @@ func reportOf(packages ...report.Package) *report.Report {
 	seen := map[string]bool{}
 	for _, p := range packages {
 		for _, b := range p.Bundles {
-			if r.Summary.Bundles++; b.Error == "" {
+			r.Summary.Bundles++
+			if b.Error == "" {
 				r.Summary.BundlesRead++
 			}
 		}
@@ -168,7 +169,8 @@ func gated() *report.Report {
 	for _, p := range []*report.Package{&g, &w} {
 		for i := range p.Edges {
 			e := &p.Edges[i]
-			if e.Change = report.New; e.To != "widgets.v2.0.0" {
+			e.Change = report.New
+			if e.To != "widgets.v2.0.0" {
 				e.Change, e.Was, e.Fails = report.Unchanged, e.Verdict, false
 			}
 		}

@@ -25,7 +25,8 @@ func Read(r io.Reader) (*Report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the report: %w", err)
 	}
-	if data, err = textfile.Decode(data); err != nil {
+	data, err = textfile.Decode(data)
+	if err != nil {
 		return nil, err
 	}
 	decode := decodeYAML

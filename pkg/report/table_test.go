@@ -70,7 +70,7 @@ func TestManyAcceptedPackagesAreFolded(t *testing.T) {
 func TestTotalsLeadAndOnlyATerminalShortensThePackageList(t *testing.T) {
 	var packages []report.Package
 	for i := range 30 {
-		packages = append(packages, dense(fmt.Sprint("loud", i), 2, 1))
+		packages = append(packages, dense(fmt.Sprint("busy", i), 2, 1))
 	}
 	r := reportOf(packages...)
 	head, list, _ := strings.Cut(written(t, r, "table", report.Style{Width: 80}), "Packages, worst first")

@@ -46,7 +46,8 @@ func outcome(t *testing.T, p Policy, pkg *report.Package, waivers ...report.Waiv
 		waivers[i].Reason = "Because."
 	}
 	var err error
-	if p.Waivers, err = NewWaivers(waivers, time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)); err != nil {
+	p.Waivers, err = NewWaivers(waivers, time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC))
+	if err != nil {
 		t.Fatal(err)
 	}
 	decided, incomplete := p.Apply(*pkg)

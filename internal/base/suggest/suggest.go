@@ -40,7 +40,8 @@ func Hint(name string, known []string) string {
 	if near := Near(name, known); len(near) > 0 {
 		return "; did you mean " + strings.Join(near, " or ") + "?"
 	}
-	if known = slices.Compact(slices.Sorted(slices.Values(known))); len(known) > 0 && len(known) <= 12 {
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	if len(known) > 0 && len(known) <= 12 {
 		return "; choose from " + strings.Join(known, ", ")
 	}
 	return ""

@@ -60,7 +60,8 @@ func Upsets(c *schemadiff.Change, next *schema.Node) bool {
 		if depth == len(c.Path)-1 {
 			return pruned && (k.MinProperties != nil || next.Requires(step.Name)) || !pruned && k.MaxProperties != nil
 		}
-		if next = next.Child(step); next == nil {
+		next = next.Child(step)
+		if next == nil {
 			break
 		}
 	}

@@ -113,7 +113,8 @@ func (f *Failures) CausedBy(change *schemadiff.Change) bool {
 		if step.Kind == schema.IntoValues && at.failures().has(unhandled) {
 			return true
 		}
-		if at = at.step(segmentOf(step)); at.under == nil {
+		at = at.step(segmentOf(step))
+		if at.under == nil {
 			return false
 		}
 	}

@@ -52,7 +52,8 @@ func NewChecker() (*Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if byName, err = validations.ConfigureValidations(byName, runner.DefaultRegistry(), *Config()); err != nil {
+	byName, err = validations.ConfigureValidations(byName, runner.DefaultRegistry(), *Config())
+	if err != nil {
 		return nil, err
 	}
 	delete(byName, fieldRemoval) // it walks both schemas whole; compare notes lost paths as it goes

@@ -91,7 +91,8 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Cat
 	switch kind {
 	case result.FromImage:
 		var pulled *image.Image
-		if pulled, err = s.images.Catalog(ctx, name); err != nil {
+		pulled, err = s.images.Catalog(ctx, name)
+		if err != nil {
 			return nil, nil, err
 		}
 		opened.Origin.Digest = pulled.Digest
@@ -102,7 +103,8 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Cat
 		err = within(name, err)
 	default:
 		var data []byte
-		if data, err = s.read(name); err != nil {
+		data, err = s.read(name)
+		if err != nil {
 			return nil, nil, err
 		}
 		if mayBeReport && looksLikeReport(data) {

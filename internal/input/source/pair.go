@@ -17,10 +17,12 @@ type Side struct {
 // Pair opens two bundles, CRD files or folders of CRDs.
 func (s *Sources) Pair(ctx context.Context, old, next string) (from, to Side, err error) {
 	reader := bundle.NewReader()
-	if from.Bundle, err = s.crds(ctx, reader, old); err != nil {
+	from.Bundle, err = s.crds(ctx, reader, old)
+	if err != nil {
 		return from, to, err
 	}
-	if to.Bundle, err = s.crds(ctx, reader, next); err != nil {
+	to.Bundle, err = s.crds(ctx, reader, next)
+	if err != nil {
 		return from, to, err
 	}
 	from.Label, to.Label = cmp.Or(from.Name, old), cmp.Or(to.Name, next)

@@ -60,7 +60,8 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 	s.pulling = make(chan struct{}, s.Pulls)
 
 	var err error
-	if s.folders, err = findFolders(ctx, access.BundleDirs); err != nil {
+	s.folders, err = findFolders(ctx, access.BundleDirs)
+	if err != nil {
 		return nil, err
 	}
 	s.unlabelled = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, bundle.NewReader(), s.folders[""], s.Jobs) })

@@ -127,7 +127,8 @@ func (e *Endpoint) ReadBack(written Object) Object {
 		return nil
 	}
 	stored, _ := e.decode(s, written)
-	if s, err = e.cache.slice(e.Schema, stored); err != nil {
+	s, err = e.cache.slice(e.Schema, stored)
+	if err != nil {
 		return nil
 	}
 	e.prune(s, stored)

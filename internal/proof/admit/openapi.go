@@ -44,7 +44,8 @@ func (c *Cache) objecting(n *schema.Node, values []any) *spec.Schema {
 		return nil
 	}
 	s := *p.openAPI
-	if s.Properties = properties; items != nil {
+	s.Properties = properties
+	if items != nil {
 		s.Items = &spec.SchemaOrArray{Schema: items}
 	}
 	if entries != nil {

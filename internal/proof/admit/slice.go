@@ -30,10 +30,12 @@ func (c *Cache) part(n *schema.Node) *part {
 		props.Description, props.XValidations = "", nil
 		var internal apiextensions.JSONSchemaProps
 		p := &part{}
-		if p.err = v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(props, &internal, nil); p.err != nil {
+		p.err = v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(props, &internal, nil)
+		if p.err != nil {
 			return p
 		}
-		if p.structural, p.err = structural.NewStructural(&internal); p.err != nil {
+		p.structural, p.err = structural.NewStructural(&internal)
+		if p.err != nil {
 			return p
 		}
 		_, p.openAPI, p.err = validation.NewSchemaValidator(&internal)
@@ -69,13 +71,15 @@ func (c *Cache) cut(whole *slice, n *schema.Node, values []any) (s structural.St
 	whole.listTypes = whole.listTypes || s.XListType != nil && *s.XListType != "atomic"
 	if n.Items != nil {
 		s.Items = &structural.Structural{}
-		if *s.Items, err = c.cut(whole, n.Items, itemsOf(n, values)); err != nil {
+		*s.Items, err = c.cut(whole, n.Items, itemsOf(n, values))
+		if err != nil {
 			return s, err
 		}
 	}
 	if n.Values != nil {
 		s.AdditionalProperties = &structural.StructuralOrBool{Bool: true, Structural: &structural.Structural{}}
-		if *s.AdditionalProperties.Structural, err = c.cut(whole, n.Values, entriesOf(n, values)); err != nil {
+		*s.AdditionalProperties.Structural, err = c.cut(whole, n.Values, entriesOf(n, values))
+		if err != nil {
 			return s, err
 		}
 	}
@@ -93,7 +97,8 @@ func (c *Cache) cut(whole *slice, n *schema.Node, values []any) (s structural.St
 		}
 	}
 	for _, name := range names {
-		if s.Properties[name], err = c.cut(whole, n.Property(name), valuesOf(name, values)); err != nil {
+		s.Properties[name], err = c.cut(whole, n.Property(name), valuesOf(name, values))
+		if err != nil {
 			return s, err
 		}
 	}

@@ -107,7 +107,8 @@ func (an analysis) entryFits() bool {
 		for _, step := range change.Path {
 			inner.old, inner.next = inner.old.child(step), inner.next.child(step)
 		}
-		if inner.Path = inner.old.path; inner.reason() == "" {
+		inner.Path = inner.old.path
+		if inner.reason() == "" {
 			return false
 		}
 	}

@@ -26,7 +26,8 @@ func Harmless(c Case) (reason string, ok bool) {
 	if !ok || an.pruningBegins() {
 		return "", false
 	}
-	if reason = an.reason(); reason == "" && !an.old.served && !an.next.served && an.onlyValidates() {
+	reason = an.reason()
+	if reason == "" && !an.old.served && !an.next.served && an.onlyValidates() {
 		reason = "This version is not served, so nothing is validated against it."
 	}
 	return reason, reason != ""

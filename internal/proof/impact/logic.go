@@ -50,13 +50,15 @@ func (l *logic) holdsFrom(i int, premise, conclusion formula) bool {
 	if premise()&yes == 0 || conclusion() == yes {
 		return true
 	}
-	if l.budget--; i == len(l.atoms) || l.budget < 0 {
+	l.budget--
+	if i == len(l.atoms) || l.budget < 0 {
 		return false
 	}
 	possible := l.atoms[i]
 	defer func() { l.atoms[i] = possible }()
 	for _, t := range []truth{no, yes, fails} {
-		if l.atoms[i] = t; possible&t != 0 && !l.holdsFrom(i+1, premise, conclusion) {
+		l.atoms[i] = t
+		if possible&t != 0 && !l.holdsFrom(i+1, premise, conclusion) {
 			return false
 		}
 	}

@@ -82,7 +82,8 @@ func shareField(n *schema.Node, a, b v1.ValidationRule) bool {
 	named := false
 	for _, p := range n.Properties {
 		if second.Mentions(p.Name) {
-			if named = true; first.Mentions(p.Name) {
+			named = true
+			if first.Mentions(p.Name) {
 				return true
 			}
 		}

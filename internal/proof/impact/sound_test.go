@@ -113,7 +113,8 @@ func TestHarmlessHasNoCounterexample(t *testing.T) {
 	valid := 0
 	seeded.Check(t, func(t *rapid.T) {
 		result := tryToRefute(t, isHarmless)
-		if valid += result.valid; result.counterexample != "" {
+		valid += result.valid
+		if result.counterexample != "" {
 			t.Fatal(result.counterexample)
 		}
 	})

@@ -88,7 +88,8 @@ func (m *Maker) climb(job Job, value any, check func(any) []admit.Fault, keep fu
 // weigh counts a fault of the schema heavily, as it can hide those of the rules.
 func weigh(faults []admit.Fault) (weight int) {
 	for _, fault := range faults {
-		if weight++; fault.Rule == "" {
+		weight++
+		if fault.Rule == "" {
 			weight += 9
 		}
 	}

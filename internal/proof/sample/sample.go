@@ -108,7 +108,8 @@ func bytesOf(value any, limit int) int {
 		}
 	case map[string]any:
 		for name, field := range value {
-			if total += len(name) + bytesOf(field, limit-total); total > limit {
+			total += len(name) + bytesOf(field, limit-total)
+			if total > limit {
 				break
 			}
 		}
@@ -201,7 +202,8 @@ func (m *Maker) grow(p Pair, object map[string]any, size int, without string) {
 // Sized is a list or an object with at least size members, if so many can be had.
 func (m *Maker) Sized(p Pair, size int) any {
 	var sized any
-	if size = min(size, maxMembers); p.typ() == "array" {
+	size = min(size, maxMembers)
+	if p.typ() == "array" {
 		sized = m.extend(p, []any{}, size)
 	} else {
 		object := m.Skeleton(p)
@@ -235,7 +237,8 @@ func (m *Maker) extend(p Pair, list []any, size int) []any {
 			break
 		}
 		if unique {
-			if item = m.nthItem(p, item, i); slices.ContainsFunc(list[:min(len(list), 2)], func(other any) bool { return reflect.DeepEqual(item, other) }) {
+			item = m.nthItem(p, item, i)
+			if slices.ContainsFunc(list[:min(len(list), 2)], func(other any) bool { return reflect.DeepEqual(item, other) }) {
 				continue
 			}
 		}

@@ -102,7 +102,8 @@ func (v *varier) object(p Pair, object map[string]any, depth int) any {
 			continue
 		}
 		if !present {
-			if value, present = v.Least(p.Field(name)); !present {
+			value, present = v.Least(p.Field(name))
+			if !present {
 				continue
 			}
 		}
@@ -158,7 +159,8 @@ func (v *varier) list(p Pair, list []any, depth int) any {
 		}
 		varied = append(varied, item)
 	}
-	if varied = v.Pad(p, varied); TooLarge(varied) {
+	varied = v.Pad(p, varied)
+	if TooLarge(varied) {
 		return list
 	}
 	return varied

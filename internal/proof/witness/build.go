@@ -160,7 +160,8 @@ func lookup(value any, path schema.Path) any {
 		found := false
 		switch container := value.(type) {
 		case []any:
-			if found = step.Kind == schema.IntoItems && len(container) > 0; found {
+			found = step.Kind == schema.IntoItems && len(container) > 0
+			if found {
 				value = container[0]
 			}
 		case admit.Object:
@@ -185,7 +186,8 @@ func put(container any, path schema.Path, value any) any {
 		return slices.Concat([]any{inner}, container[min(1, len(container)):])
 	case admit.Object:
 		changed := maps.Clone(container)
-		if changed[keyOf(path[0])] = inner; inner == (absent{}) {
+		changed[keyOf(path[0])] = inner
+		if inner == (absent{}) {
 			delete(changed, keyOf(path[0]))
 		}
 		return changed

@@ -50,7 +50,8 @@ func checkShare(t *testing.T, audited *report.Report) {
 		}
 		for _, f := range p.Findings {
 			if f.Keyword != "" && onRejected[f.ID] {
-				if impacts[f.Impact]++; f.Impact == crdcheck.Unproven {
+				impacts[f.Impact]++
+				if f.Impact == crdcheck.Unproven {
 					unproven[f.Rule]++
 				}
 			}

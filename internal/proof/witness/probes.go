@@ -225,7 +225,8 @@ func (s *search) refusedValues(yield func(probe) bool) {
 		if ok && !yield(probe{path: c.Path, value: value}) {
 			return
 		}
-		if repairs++; repairs == maxRepairs && sample.Constrained(c.OldNode) {
+		repairs++
+		if repairs == maxRepairs && sample.Constrained(c.OldNode) {
 			return
 		}
 	}

@@ -71,7 +71,8 @@ func (r ruleSearch) values(least any, yield func(probe) bool) bool {
 		if value, ok := r.search.validBefore(value, bad); ok && !yield(probe{path: r.search.Change.Path, value: value}) {
 			return false
 		}
-		if repairs++; repairs == maxRepairs {
+		repairs++
+		if repairs == maxRepairs {
 			break
 		}
 	}

@@ -82,7 +82,8 @@ func (s *search) run(examples []byte) *Witness {
 		if fallback == nil {
 			fallback = found
 		}
-		if tried++; tried == maxProbes || fallback != nil {
+		tried++
+		if tried == maxProbes || fallback != nil {
 			break
 		}
 	}

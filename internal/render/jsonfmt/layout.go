@@ -28,20 +28,26 @@ func (l Layout) Append(out, src []byte) []byte {
 			if next := src[i+1]; next == '}' || next == ']' {
 				out = append(out, next)
 				i++
-			} else if depth++; depth <= levels {
+				continue
+			}
+			depth++
+			if depth <= levels {
 				out = l.newline(out, depth)
 			}
 		case '}', ']':
-			if depth--; depth < levels {
+			depth--
+			if depth < levels {
 				out = l.newline(out, depth)
 			}
 			out = append(out, c)
 		case ',':
-			if out = append(out, c); depth <= levels {
+			out = append(out, c)
+			if depth <= levels {
 				out = l.newline(out, depth)
 			}
 		case ':':
-			if out = append(out, c); depth <= levels {
+			out = append(out, c)
+			if depth <= levels {
 				out = append(out, ' ')
 			}
 		default:

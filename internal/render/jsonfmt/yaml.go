@@ -121,7 +121,8 @@ func appendYAMLString(out, quoted []byte) []byte {
 		return append(out, word...)
 	}
 	start := len(out)
-	if out = appendString(out, quoted); !bytes.Contains(out[start:], []byte(`\ud`)) {
+	out = appendString(out, quoted)
+	if !bytes.Contains(out[start:], []byte(`\ud`)) {
 		return out
 	}
 	// YAML has no surrogate pairs.
@@ -184,7 +185,8 @@ func appendNode(out []byte, n *yaml.Node) ([]byte, error) {
 			out = append(appendQuoted(out, n.Content[i].Value), ':')
 		}
 		var err error
-		if out, err = appendNode(out, n.Content[i+step-1]); err != nil {
+		out, err = appendNode(out, n.Content[i+step-1])
+		if err != nil {
 			return nil, err
 		}
 	}

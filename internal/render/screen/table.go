@@ -121,7 +121,8 @@ func (s *Screen) Table(t *Table) {
 		}
 		total += room + gutter
 		titles = append(titles, s.paint(Faint, plaintext.Line(t.Columns[i].Title)))
-		if align = append(align, tw.AlignLeft); t.Columns[i].Right {
+		align = append(align, tw.AlignLeft)
+		if t.Columns[i].Right {
 			align[len(align)-1] = tw.AlignRight
 		}
 		for j, row := range t.Rows {

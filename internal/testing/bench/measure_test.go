@@ -45,14 +45,16 @@ func measure(b *testing.B, args ...string) measurement {
 	err := cmd.Wait()
 	m := measurement{seconds: time.Since(start).Seconds()}
 	close(done)
-	if m.peakMB = <-peak; err != nil {
+	m.peakMB = <-peak
+	if err != nil {
 		b.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
 	}
 	data, err := os.ReadFile(saved)
 	must(b, err)
 	result, err := report.Read(bytes.NewReader(data))
 	must(b, err)
-	if m.reportBytes, m.edges = len(data), result.Summary.Edges; m.edges.Total == 0 || m.edges.Unknown > 0 {
+	m.reportBytes, m.edges = len(data), result.Summary.Edges
+	if m.edges.Total == 0 || m.edges.Unknown > 0 {
 		b.Fatalf("%v left edges unjudged: %+v", cmd.Args, m.edges)
 	}
 	return m

@@ -86,7 +86,8 @@ func publish(b *testing.B, r *registry.Registry, w workload) (image, lastBundle 
 			}
 		}
 		blob.Image = r.PushBundle(fmt.Sprintf("%s:b%d", blob.Package, i), files)
-		if counts[blob.Package]++; counts[blob.Package] > most {
+		counts[blob.Package]++
+		if counts[blob.Package] > most {
 			most, lastBundle = counts[blob.Package], folder
 		}
 	}

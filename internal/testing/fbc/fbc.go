@@ -47,7 +47,8 @@ func inlineObjects(dir string) ([]property.Property, error) {
 		if err != nil {
 			return nil, err
 		}
-		if data, err = yaml.YAMLToJSON(data); err != nil {
+		data, err = yaml.YAMLToJSON(data)
+		if err != nil {
 			return nil, err
 		}
 		objects = append(objects, property.MustBuildBundleObject(data))

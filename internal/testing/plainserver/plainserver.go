@@ -51,7 +51,8 @@ func New(def *crd.CRD, version string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{keepUnknown: def.Head().Spec.PreserveUnknownFields}
-	if s.structural, err = structural.NewStructural(&props); err != nil {
+	s.structural, err = structural.NewStructural(&props)
+	if err != nil {
 		return nil, err
 	}
 	s.rules = cel.NewValidator(s.structural, true, celconfig.PerCallLimit)

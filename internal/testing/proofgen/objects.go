@@ -33,7 +33,8 @@ func (d drawer) value(n *schema.Node, depth int) any {
 	typ := schema.AnyType
 	// The server lets a list pass for a string with a format. No proof counts on that.
 	if n != nil && (n.Keywords.Format != "" || !d.oneIn(40)) {
-		if typ = n.Type(); len(n.Keywords.Enum) > 0 && !d.oneIn(8) {
+		typ = n.Type()
+		if len(n.Keywords.Enum) > 0 && !d.oneIn(8) {
 			var member any
 			_ = json.Unmarshal(n.Keywords.Enum[d.IntN(len(n.Keywords.Enum))].Raw, &member) // null on failure will do
 			return member
@@ -58,7 +59,8 @@ func (d drawer) typed(n *schema.Node, typ string, depth int) any {
 	case "array":
 		list := make([]any, d.IntN(3))
 		for i := range list {
-			if list[i] = d.value(n.Child(schema.Step{Kind: schema.IntoItems}), depth+1); d.oneIn(3) {
+			list[i] = d.value(n.Child(schema.Step{Kind: schema.IntoItems}), depth+1)
+			if d.oneIn(3) {
 				list[i] = list[0]
 			}
 		}
