@@ -75,9 +75,9 @@ func TestTotalsLeadAndOnlyATerminalShortensThePackageList(t *testing.T) {
 	r := reportOf(packages...)
 	head, list, _ := strings.Cut(written(t, r, "table", report.Style{Width: 80}), "Packages, worst first")
 	says(t, head, true, "30 upgrades: 30 rejected.", "field-removed 30 30")
-	says(t, list, true, "loud19 1", "Not shown: 10 more packages, with 10 rejected upgrades.")
-	says(t, list, false, "loud20 1")
-	says(t, written(t, r, "table", report.Style{}), true, "loud29 1")
+	says(t, list, true, "busy19 1", "Not shown: 10 more packages, with 10 rejected upgrades.")
+	says(t, list, false, "busy20 1")
+	says(t, written(t, r, "table", report.Style{}), true, "busy29 1")
 }
 
 // A folded row must never seem to cover an edge of another verdict.
