@@ -15,7 +15,7 @@ inputs:
   bundles:
     description: Folders of bundles to use instead of pulling, one per line.
   fail-on:
-    description: rejected, conditional, hazard, breaking or never.
+    description: rejected, likely, conditional, hazard, breaking or never.
   config:
     description: A config file, if not .catalog-audit.yaml.
   flags:

@@ -61,8 +61,8 @@ func (f *auditFlags) declareCluster(cmd *cobra.Command) {
 
 // declareOutcome is for a command whose report passes or fails.
 func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
-	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, conditional, hazard, breaking or never",
-		report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever)
+	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never",
+		report.FailOnRejected, report.FailOnLikely, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever)
 	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
 	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")
 	completeWith(cmd, "enable", rule.OptIn()...)

@@ -133,8 +133,12 @@ func (a *app) conclude(r *report.Report, outputs []output, all bool, write write
 	// With every format sent to a file, a CI log would otherwise not say why the step failed.
 	if !slices.ContainsFunc(outputs, func(o output) bool { return o.file == "" }) {
 		edges := r.Summary.Edges
-		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional, %d accepted); see %s",
-			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, edges.Accepted, outputs[0].file))
+		var likely string
+		if r.Summary.Likely > 0 {
+			likely = fmt.Sprintf(" of which %d likely to fail", r.Summary.Likely)
+		}
+		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional%s, %d accepted); see %s",
+			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, likely, edges.Accepted, outputs[0].file))
 	}
 	return nil
 }

@@ -23,6 +23,9 @@ type CRD struct {
 
 	unwired *CRD // as in the manifest, if a CSV's webhook has changed it
 
+	classic      *CRD // as classic OLM reads the manifest, if that differs
+	classicError string
+
 	digest, headDigest schema.Digest
 	manifestWebhook    bool
 }
@@ -76,6 +79,9 @@ func (c *CRD) WithCSVWebhook(reviewVersions ...string) *CRD {
 		},
 	}}
 	wired.head, wired.unwired = &head, c.Unwired()
+	if c.classic != nil {
+		wired.classic = c.classic.WithCSVWebhook(reviewVersions...)
+	}
 	wired.computeDigest()
 	return &wired
 }
@@ -92,13 +98,17 @@ func (c *CRD) computeDigest() {
 		hash := schema.HashOf(version.Schema)
 		buf = append(buf, hash[:]...)
 	}
+	if c.classic != nil {
+		buf = append(buf, c.classic.digest[:]...)
+	}
+	buf = append(buf, c.classicError...)
 	c.digest = sha256.Sum256(binary.AppendUvarint(buf, uint64(c.origin.Size)))
 }
 
 // Digest is equal for two CRDs only when nothing can tell them apart.
 func (c *CRD) Digest() schema.Digest { return c.digest }
 
-// HeadDigest is like Digest, but blind to the schemas and the size.
+// HeadDigest is like Digest, but blind to the schemas, the size and the classic reading.
 func (c *CRD) HeadDigest() schema.Digest { return c.headDigest }
 
 // Name is metadata.name.

@@ -30,7 +30,17 @@ func Decode(document []byte) (*CRD, error) {
 	if err != nil {
 		return nil, fmt.Errorf("apiVersion %w", err)
 	}
-	whole, err := DecodeAsV1(data, origin)
+	exact, err := decodeWith(json.Unmarshal, data, origin)
+	if err != nil {
+		return nil, err
+	}
+	return exact.WithClassic(data), nil
+}
+
+type decoder func(data []byte, into any) error
+
+func decodeWith(unmarshal decoder, data []byte, origin Origin) (*CRD, error) {
+	whole, err := unmarshal.asV1(data, origin)
 	if err != nil {
 		return nil, err
 	}
@@ -54,12 +64,16 @@ func OriginOf(apiVersion string, size int) (Origin, error) {
 
 // DecodeAsV1 decodes a CRD's JSON. It defaults and converts a v1beta1 CRD as the API server did.
 func DecodeAsV1(data []byte, origin Origin) (*v1.CustomResourceDefinition, error) {
+	return decoder(json.Unmarshal).asV1(data, origin)
+}
+
+func (unmarshal decoder) asV1(data []byte, origin Origin) (*v1.CustomResourceDefinition, error) {
 	out := &v1.CustomResourceDefinition{}
 	if !origin.V1beta1 {
-		return out, json.Unmarshal(data, out)
+		return out, unmarshal(data, out)
 	}
 	var legacy v1beta1.CustomResourceDefinition
-	if err := json.Unmarshal(data, &legacy); err != nil {
+	if err := unmarshal(data, &legacy); err != nil {
 		return nil, err
 	}
 	v1beta1.SetObjectDefaults_CustomResourceDefinition(&legacy)

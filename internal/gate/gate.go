@@ -17,6 +17,17 @@ type Target struct {
 	Kube kubeversion.Version
 }
 
+// IsClassic reports whether classic OLM is the one that applies CRDs.
+func (t Target) IsClassic() bool { return t.OLM == "v0" }
+
+// Reading is a CRD as the target's OLM decodes its manifest.
+func (t Target) Reading(c *crd.CRD) *crd.CRD {
+	if t.IsClassic() {
+		return c.Classic()
+	}
+	return c
+}
+
 // Installation is the old side of an upgrade.
 type Installation struct {
 	CRDs []*InstalledCRD
@@ -47,6 +58,18 @@ func FreshInstall(crds []*crd.CRD, examples []byte) Installation {
 		installation.CRDs = append(installation.CRDs, Fresh(c))
 	}
 	return installation
+}
+
+// Classic is the CRD as it would be had classic OLM applied it. It is c itself if that makes no difference.
+func (c *InstalledCRD) Classic() *InstalledCRD {
+	switch classic := c.CRD.Classic(); {
+	case classic == c.CRD:
+		return c
+	case classic.Storage() != c.Storage():
+		return Fresh(classic)
+	default:
+		return &InstalledCRD{classic, c.Stored}
+	}
 }
 
 // Dropped lists the stored versions that next does not have.

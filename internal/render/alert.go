@@ -85,7 +85,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		gates = "unknown, as it could not be checked"
 	}
 	a.lines = []string{fmt.Sprintf("The upgrade from %s to %s is %s.%s", e.From, e.To, cmp.Or(gates, verdictWords(e)),
-		when(e.Harmless, " Every change behind that is proven harmless."))}
+		when(e.Harmless, " Every change behind that is proven harmless.")+when(e.Likely, " It is likely to fail "+whereUsed+": "+e.whyLikely()+"."))}
 	if e.Error != "" {
 		a.lines = append(a.lines, e.Error)
 	}

@@ -16,6 +16,7 @@ const (
 	gravityHarmless         // rejected, but only for changes that are proven harmless
 	gravityHazard
 	gravityConditional
+	gravityLikely
 	gravityStranded
 	gravityRejected
 	gravityBreaking // rejected by the API server, or rejected with a proven break
@@ -30,6 +31,8 @@ func gravityOf(e *result.Edge, causes []*result.Finding) gravity {
 		return gravityUnknown
 	case e.Verdict == result.Accepted:
 		return gravityHazard
+	case e.Likely:
+		return gravityLikely
 	case e.Verdict == result.Conditional:
 		return gravityConditional
 	case e.Harmless:

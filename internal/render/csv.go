@@ -15,7 +15,7 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 	rows := [][]string{{
 		"package", "from", "to", "from_version", "to_version", "channels", "via",
 		"verdict", "preflight", "apiserver", "olmv0", "fails", "waived", "harmless", "change", "was",
-		"reasons", "breaking", "rules", "hazards", "error", "note",
+		"reasons", "breaking", "rules", "hazards", "error", "note", "likely",
 	}}
 	for i := range r.Packages {
 		v := viewPackage(r, &r.Packages[i])
@@ -27,7 +27,7 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 				strconv.FormatBool(e.Fails), strconv.FormatBool(e.Waived), strconv.FormatBool(e.Harmless), string(e.Change), string(e.Was),
 				strconv.Itoa(len(e.meaning.Reasons)), strconv.Itoa(len(breaking)),
 				strings.Join(v.rulesOf(e.meaning.Reasons), " "), strings.Join(v.rulesOf(e.meaning.Hazards), " "), e.Error,
-				when(e.Assumed, e.Hop().Assumption()),
+				when(e.Assumed, e.Hop().Assumption()), strconv.FormatBool(e.Likely),
 			}, plaintext.Cell)
 			row[0] = plaintext.LogLine(row[0])
 			rows = append(rows, row)

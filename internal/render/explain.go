@@ -110,6 +110,9 @@ func verdictMeaning(e *edgeView) string {
 	case result.Rejected:
 		return "It fails even on a fresh install with no custom resources." + when(e.Harmless, " Every change behind that is proven harmless.")
 	case result.Conditional:
+		if e.Likely {
+			return "It passes on a fresh install, but is likely to fail " + whereUsed + ": " + e.whyLikely() + "." + when(e.Error != "", " "+e.Error)
+		}
 		return "It passes on a fresh install, but fails on clusters with a certain upgrade history or certain objects." + when(e.Error != "", " "+e.Error)
 	case result.Accepted:
 		return "No CRD change stops it. Only CRDs were compared."
@@ -145,6 +148,7 @@ func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding,
 		{"New", when(showValues, valueWords(f.New))},
 		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
 		{"Gates", joined("; ", v.stopped(f.Gates, true), when(uncounted != "", uncounted+" (does not count)"))},
+		{"Likely", f.Likely},
 		{"Impact", impactWords(f.Impact)},
 		{"Detail", strings.Join(mapped(f.Detail, sentence), " ")},
 		{"Rule", f.Rule + ", finding " + f.ID + when(slices.Contains(e.NewFindings, f.ID), ", new since the baseline")},
@@ -154,7 +158,7 @@ func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding,
 		}
 	}
 	if f.Witness != nil {
-		t.witness(indent, f.Witness)
+		t.witness(indent, f)
 	}
 }
 
@@ -168,8 +172,8 @@ func impactWords(impact result.Impact) string {
 	return string(impact)
 }
 
-func (t *terminal) witness(indent int, w *result.Witness) {
-	fate := "treats it differently"
+func (t *terminal) witness(indent int, f *result.Finding) {
+	w, fate := f.Witness, "treats it differently"
 	switch w.Outcome {
 	case result.Refused:
 		fate = "refuses it"
@@ -192,9 +196,13 @@ func (t *terminal) witness(indent int, w *result.Witness) {
 	t.Gap()
 	if len(w.Update) == 0 {
 		t.snippet(objectYAML(w.Object))
-		return
+	} else {
+		t.snippet("# Apply this first.\n" + objectYAML(w.Object) + "---\n# Then apply this edit.\n" + objectYAML(w.Update))
 	}
-	t.snippet("# Apply this first.\n" + objectYAML(w.Object) + "---\n# Then apply this edit.\n" + objectYAML(w.Update))
+	if patches := joined("\n", statusPatch(f, w.Object), statusPatch(f, w.Update)); patches != "" {
+		t.Say(indent, screen.Plain, "kubectl apply drops the status. Write it afterwards%s:", when(len(w.Update) > 0, ", for each step in turn"))
+		t.snippet(patches + "\n")
+	}
 }
 
 func objectYAML(object json.RawMessage) string { return string(jsonfmt.AppendYAML(nil, object, "")) }

@@ -79,6 +79,9 @@ type htmlWitness struct {
 	*result.Witness
 	Object string `json:"object,omitempty"`
 	Update string `json:"update,omitempty"`
+	// Patch and UpdatePatch write the status of each.
+	Patch       string `json:"patch,omitempty"`
+	UpdatePatch string `json:"updatePatch,omitempty"`
 }
 
 // htmlOverviewOf leaves the packages' rows to be filled in.
@@ -116,7 +119,7 @@ func htmlSplit(r *result.Report, p *result.Package) (htmlRow, htmlPackage, error
 		groups.values[index].Edges++
 		onEdges[i] = variants
 		// The group and the variants say these for each OLM.
-		edge.Harmless, edge.Overrides = false, nil
+		edge.Harmless, edge.Likely, edge.Overrides = false, false, nil
 		edge.Gates = edge.Gates.Known()
 		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index})
 	}
@@ -178,11 +181,11 @@ func htmlRowOf(p *result.Package) htmlRow {
 
 func htmlFindingOf(v htmlVariant) htmlFinding {
 	f := *v.finding
-	f.Hazard = false // The roles say this for each OLM.
+	f.Hazard, f.Likely = false, "" // The roles say these for each OLM.
 	f.Gates = f.Gates.Combine(result.Gates{}, func(verdict, _ result.Verdict) result.Verdict { return htmlIfStops(verdict) })
 	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), htmlByOLM: v.roles}
 	if w := f.Witness; w != nil {
-		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update)}
+		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update), statusPatch(&f, w.Object), statusPatch(&f, w.Update)}
 	}
 	return out
 }

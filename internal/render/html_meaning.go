@@ -38,6 +38,7 @@ type htmlMeaning struct {
 	Unproven bool `json:"unproven,omitempty"`
 	Harmless bool `json:"harmless,omitempty"`
 	Hazard   bool `json:"hazard,omitempty"`
+	Likely   bool `json:"likely,omitempty"`
 }
 
 // htmlRole is the part that a finding plays on an edge under one OLM.
@@ -45,6 +46,7 @@ type htmlRole struct {
 	// Reason is the verdict for which the finding is a reason, if any.
 	Reason result.Verdict `json:"reason,omitempty"`
 	Hazard bool           `json:"hazard,omitempty"`
+	Likely string         `json:"likely,omitempty"`
 	Note   bool           `json:"note,omitempty"`
 }
 
@@ -105,7 +107,7 @@ func (in htmlInterpreter) summarize(edge *result.Edge, m result.Meaning) htmlMea
 	}
 	out := htmlMeaning{
 		Verdict: m.Verdict, Counting: m.Counting, SwitchedOff: in.switchedOff, Rules: slices.Compact(rules),
-		Breaking: has(result.Breaking), Unproven: has(result.Unproven), Harmless: rule.Harmless(m), Hazard: len(m.Hazards) > 0,
+		Breaking: has(result.Breaking), Unproven: has(result.Unproven), Harmless: rule.Harmless(m), Hazard: len(m.Hazards) > 0, Likely: m.Likely,
 	}
 	// A saved report keeps the answers that it gave, as in every other format.
 	if in.audited {
@@ -126,7 +128,7 @@ func htmlRoles(m result.Meaning) []htmlRole {
 	}
 	roles := make([]htmlRole, len(m.Findings))
 	for i, f := range m.Findings {
-		roles[i] = htmlRole{Hazard: take(&m.Hazards, f), Note: take(&m.Notes, f)}
+		roles[i] = htmlRole{Hazard: take(&m.Hazards, f), Note: take(&m.Notes, f), Likely: f.Likely}
 		if take(&m.Reasons, f) {
 			roles[i].Reason = m.Counting.Verdict(f.Gates).Known()
 		}

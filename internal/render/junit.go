@@ -45,7 +45,7 @@ type junitResult struct {
 }
 
 // JUnit writes a suite per package and a case per edge. An edge that is
-// unknown, or rejected without failing the run, is skipped: it did not pass.
+// unknown, or rejected or likely without failing the run, is skipped: it did not pass.
 func JUnit(w *bufio.Writer, r *result.Report, style Style) error {
 	all := junitSuites{junitTotals: junitTotals{Name: "catalog-audit"}}
 	for i := range r.Packages {
@@ -71,7 +71,7 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 		if e.needsAttention() {
 			a = v.edgeAlert(r, e, style)
 		}
-		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Verdict.WorseThan(result.Conditional) || e.Unchecked())
+		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Likely || e.Verdict.WorseThan(result.Conditional) || e.Unchecked())
 	}
 	for _, s := range v.Stranded {
 		if s.Fails {

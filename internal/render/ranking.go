@@ -41,6 +41,7 @@ func stopsNoGate(f *result.Finding) bool { return f.Gates == result.Gates{} }
 func (o ranking) compareFindings(a, b *result.Finding) int {
 	return cmp.Or(
 		worseFirst(o.counting.Verdict(a.Gates), o.counting.Verdict(b.Gates)),
+		trueFirst(a.Likely != "", b.Likely != ""),
 		worseFirst(a.Gates.APIServer, b.Gates.APIServer),
 		trueFirst(a.Impact == result.Breaking, b.Impact == result.Breaking),
 		trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
@@ -74,7 +75,7 @@ func (o ranking) rulesOf(findings []*result.Finding) []string {
 		i := slices.IndexFunc(samples, func(s *result.Finding) bool { return s.Rule == f.Rule })
 		if i < 0 {
 			samples = append(samples, f)
-		} else if (f.Gates != samples[i].Gates || f.Impact != samples[i].Impact) && o.compareFindings(f, samples[i]) < 0 {
+		} else if (f.Gates != samples[i].Gates || f.Impact != samples[i].Impact || f.Likely != "") && o.compareFindings(f, samples[i]) < 0 {
 			samples[i] = f
 		}
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"reflect"
 	"slices"
@@ -23,6 +24,9 @@ func Routes(w io.Writer, routes []result.Route, style Style) error {
 			t.route(route)
 		}
 	}
+	if i := slices.IndexFunc(routes, func(r result.Route) bool { return len(r.WithoutChannel) > 0 }); i >= 0 {
+		t.withoutChannel(routes[i], routes)
+	}
 	if err := t.Err(); err != nil {
 		return err
 	}
@@ -31,7 +35,7 @@ func Routes(w io.Writer, routes []result.Route, style Style) error {
 
 // sameRoute reports whether two routes differ only in their channel.
 func sameRoute(r, other result.Route) bool {
-	other.Channel = r.Channel
+	other.Channel, other.WithoutChannel = r.Channel, r.WithoutChannel
 	return reflect.DeepEqual(r, other)
 }
 
@@ -47,17 +51,51 @@ func (t *terminal) route(r result.Route) {
 	if r.BlockedBy != nil {
 		t.stepFindings(r, *r.BlockedBy, "In the way: ")
 	}
-	for _, step := range r.Steps {
-		if step.Verdict != result.Accepted || stepHasHazard(step) {
-			t.stepFindings(r, step, "")
-		}
-	}
+	t.troubledSteps(r)
 	if r.Suggestion != nil {
 		t.suggestion(*r.Suggestion, r.Channel)
 	} else if r.Status == result.NoRoute {
 		t.Gap()
 		t.Say(0, screen.Plain, "No skips or skipRange entry was found that would open a route.")
 	}
+}
+
+// withoutChannel tells where OLM v1 goes when it has every channel to choose from.
+func (t *terminal) withoutChannel(r result.Route, all []result.Route) {
+	t.Heading("%s, with no channel named", r.Package)
+	const lead = "A ClusterExtension that names no channel gets the highest successor of all channels"
+	if same := slices.IndexFunc(all, func(other result.Route) bool { return len(other.WithoutChannel) == 0 }); same >= 0 {
+		t.Say(0, screen.Plain, "%s: the same as OLM's own choices in channel %s.", lead, all[same].Channel)
+		return
+	}
+	r.Steps, r.Status = r.WithoutChannel, result.Direct
+	last := r.Steps[len(r.Steps)-1]
+	if last.Verdict == result.Rejected {
+		t.Say(0, screen.Red, "%s. From %s that is %s, which is rejected. Name a channel in spec.source.catalog.channels.", lead, last.From, last.To)
+	} else {
+		t.Say(0, verdictTone(worstOf(r.Steps)), "%s, and so goes to %s in %s.%s", lead, last.To, counted(len(r.Steps), "step"), caveats(r.Steps))
+	}
+	t.steps(r)
+	t.troubledSteps(r)
+}
+
+func (t *terminal) troubledSteps(r result.Route) {
+	for _, step := range r.Steps {
+		if step.Verdict != result.Accepted || stepHasHazard(step) {
+			t.stepFindings(r, step, "")
+		}
+	}
+}
+
+func worstOf(steps []result.Step) result.Verdict {
+	return result.Worst(mapped(steps, func(s result.Step) result.Verdict { return s.Verdict })...)
+}
+
+func caveats(steps []result.Step) string {
+	has := func(trait func(result.Step) bool) bool { return slices.ContainsFunc(steps, trait) }
+	return when(has(func(s result.Step) bool { return isUnknown(s.Verdict) }), " Part of the route could not be checked, and may fail.") + cmp.Or(
+		when(has(func(s result.Step) bool { return s.Likely }), " Part of the route is likely to fail "+whereUsed+"."),
+		when(has(func(s result.Step) bool { return s.Verdict == result.Conditional }), " Part of the route fails on some clusters."))
 }
 
 func stepHasHazard(s result.Step) bool {
@@ -80,9 +118,7 @@ func (t *terminal) suggestion(s result.Suggestion, channel string) {
 }
 
 func routeWords(r result.Route) (string, screen.Tone) {
-	worst := result.Worst(mapped(r.Steps, func(s result.Step) result.Verdict { return s.Verdict })...)
-	caveat := when(slices.ContainsFunc(r.Steps, func(s result.Step) bool { return isUnknown(s.Verdict) }), " Part of the route could not be checked, and may fail.") +
-		when(slices.ContainsFunc(r.Steps, func(s result.Step) bool { return s.Verdict == result.Conditional }), " Part of the route fails on some clusters.")
+	worst, caveat := worstOf(r.Steps), caveats(r.Steps)
 	steps := counted(len(r.Steps), "step")
 	switch r.Status {
 	case result.AtHead:
@@ -109,7 +145,7 @@ func (t *terminal) steps(r result.Route) {
 			chooser = "OLM"
 		}
 		table.Add(textCell(number(i+1)), textCell(step.To), textCell(step.Version),
-			screen.Cell{Text: string(step.Verdict) + when(stepHasHazard(step), ", hazard"), Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == result.Pinned, chooser)))
+			screen.Cell{Text: string(step.Verdict) + when(step.Likely, ", likely") + when(stepHasHazard(step), ", hazard"), Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == result.Pinned, chooser)))
 	}
 	t.Gap()
 	t.Table(table)
@@ -120,6 +156,9 @@ func (t *terminal) steps(r result.Route) {
 		t.Say(2, screen.Plain, "A Subscription cannot pin an upgrade, so under OLM v0 this route needs a catalog that offers each version in turn.")
 	default:
 		t.Say(2, screen.Plain, "Set spec.source.catalog.version in the ClusterExtension to each version in turn, and let it install before the next.")
+	}
+	for _, step := range filtered(r.Steps, func(s result.Step) bool { return s.NeedsRelease }) {
+		t.Say(2, screen.Yellow, "Only its release field tells %s from another %s. OLM v1 ignores that field unless BundleReleaseSupport is switched on.", step.To, step.Version)
 	}
 }
 

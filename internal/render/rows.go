@@ -109,7 +109,7 @@ func keepRows(rows []edgeRow, limit int) (kept []edgeRow, rest result.Counts) {
 	ranked := mapped(rows, func(row edgeRow) *edgeView { return row.edges[0] })
 	slices.Reverse(ranked)
 	slices.SortStableFunc(ranked, func(a, b *edgeView) int {
-		return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(a.needsAttention(), b.needsAttention()))
+		return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(a.Likely, b.Likely), trueFirst(a.needsAttention(), b.needsAttention()))
 	})
 	ranked, over := firstOf(ranked, limit)
 	for _, row := range rows {

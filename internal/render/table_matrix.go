@@ -18,6 +18,8 @@ func (l *legend) mark(e *edgeView, chosen bool) screen.Cell {
 		text, tone = "Xh", screen.Cyan
 	case e.Verdict == result.Rejected:
 		text = "X"
+	case e.Verdict == result.Conditional && e.Likely:
+		text = "CL"
 	case e.Verdict == result.Conditional:
 		text = "C"
 	case e.Verdict == result.Accepted:
@@ -39,7 +41,8 @@ func (t *terminal) legend(used legend) {
 	var entries []string
 	for _, entry := range [][2]string{
 		{"X", "rejected"}, {"Xh", "rejected, but only for harmless changes"}, {"?", "could not be checked"},
-		{"C", "conditional: fails on some clusters"}, {"ok", "accepted"}, {"!", "hazard that no gate stops"},
+		{"CL", "conditional, and likely to fail " + whereUsed}, {"C", "conditional: fails on some clusters"},
+		{"ok", "accepted"}, {"!", "hazard that no gate stops"},
 		{"w", "waived"}, {"[ ]", "OLM's own choice"},
 	} {
 		if slices.Contains(used, entry[0]) {

@@ -9,8 +9,9 @@ import (
 
 // totalLines totals a catalog in sentences.
 func totalLines(r *result.Report, views []*packageView) []string {
-	var harmless, hazards, stranded, strandedIn, detours int
+	var likely, harmless, hazards, stranded, strandedIn, detours int
 	for _, v := range views {
+		likely += len(filtered(v.edges, func(e *edgeView) bool { return e.Likely }))
 		harmless += len(filtered(v.edges, func(e *edgeView) bool { return e.Harmless }))
 		hazards += len(filtered(v.edges, (*edgeView).hasHazard))
 		stranded += distinctBundles(v.Stranded)
@@ -19,6 +20,7 @@ func totalLines(r *result.Report, views []*packageView) []string {
 	}
 	return filtered([]string{
 		countWords(r.Summary.Edges) + ".",
+		when(likely > 0, "Of the conditional, "+likelyWords(likely)+"."),
 		when(harmless > 0, counted(harmless, "upgrade")+agree(harmless, " is", " are")+" rejected only for changes that are proven harmless."),
 		when(hazards > 0, counted(hazards, "upgrade")+agree(hazards, " has", " have")+" a hazard: harm that follows even if every gate passes."),
 		when(stranded > 0, counted(stranded, "bundle")+" in "+counted(strandedIn, "package")+agree(stranded, " is", " are")+" stranded, with no route to a channel's head."),

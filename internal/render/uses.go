@@ -42,14 +42,14 @@ func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Fin
 
 // worseOf joins what one finding does on two edges.
 func worseOf(a, b *result.Finding) *result.Finding {
-	if a.Gates == b.Gates && a.Impact == b.Impact {
+	if a.Gates == b.Gates && a.Impact == b.Impact && (a.Likely != "" || b.Likely == "") {
 		return a
 	}
 	worse := *a
 	if a.Impact == result.Harmless {
 		worse = *b
 	}
-	worse.Gates = a.Gates.Merge(b.Gates)
+	worse.Gates, worse.Likely = a.Gates.Merge(b.Gates), cmp.Or(a.Likely, b.Likely)
 	return &worse
 }
 
@@ -103,7 +103,7 @@ func (o ranking) effect(u *findingUse) string {
 		harm = "harmless to objects, but a hazard"
 	}
 	waived := !slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Waived })
-	return joined("; ", o.stopped(u.Gates, true), harm, when(waived, "waived"))
+	return joined("; ", o.stopped(u.Gates, true), when(u.Likely != "", "likely, as "+u.Likely), harm, when(waived, "waived"))
 }
 
 // ruleCounts counts findings by rule, the commonest first.

@@ -114,7 +114,7 @@ func (v *packageView) worstEdge(edges []*edgeView) *edgeView {
 
 // compareEdges orders edges worst first.
 func compareEdges(a, b *edgeView) int {
-	return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(b.Harmless, a.Harmless))
+	return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(a.Likely, b.Likely), trueFirst(b.Harmless, a.Harmless))
 }
 
 // worstPackagesFirst returns the packages in the order in which they need attention.
@@ -140,6 +140,11 @@ func (e *edgeView) quiet() bool {
 func (e *edgeView) needsAttention() bool { return !e.quiet() }
 
 func (e *edgeView) hasHazard() bool { return len(e.meaning.Hazards) > 0 }
+
+// whyLikely gives the first reason why the edge is likely to fail.
+func (e *edgeView) whyLikely() string {
+	return cmp.Or(mapped(e.meaning.Reasons, func(f *result.Finding) string { return f.Likely })...)
+}
 
 // causes returns the reasons for the verdict, then the other hazards.
 func (e *edgeView) causes() []*result.Finding {

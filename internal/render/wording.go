@@ -53,7 +53,7 @@ func scopeWords(r *result.Report) string {
 
 // outcomeWords returns the outcome as a word and its reason.
 func outcomeWords(r *result.Report) (word, reason string) {
-	var failing, stranded, defects, waived, unknown, excused int
+	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely int
 	for i := range r.Packages {
 		p := &r.Packages[i]
 		edges, bundles, problems := p.Failures()
@@ -68,6 +68,10 @@ func outcomeWords(r *result.Report) (word, reason string) {
 				unknown++
 			case e.Verdict == result.Rejected:
 				excused++
+			case e.Likely && e.Change == result.Unchanged:
+				knownLikely++
+			case e.Likely:
+				likely++
 			}
 		}
 	}
@@ -79,19 +83,26 @@ func outcomeWords(r *result.Report) (word, reason string) {
 			when(stranded > 0, counted(stranded, "stranded bundle")), when(defects > 0, counted(defects, "graph defect")))+
 			agree(failing+stranded+defects, " fails", " fail")+" the run"
 	case result.Pass:
-		word, reason = "PASS", "nothing "+fresh+"fails the run"
-		rest = joined(", ", some(excused, "rejected but not counted"), rest)
+		word, reason = "PASS", "nothing "+fresh+"fails the run"+when(likely > 0, ", but "+likelyWords(likely))
+		rest = joined(", ", some(excused, "rejected but not counted"), some(knownLikely, "likely but not counted"), rest)
 	default:
-		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+counted(unknown, "upgrade")+" could not be checked"
+		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+counted(unknown, "upgrade")+" could not be checked"+when(likely > 0, ", and "+likelyWords(likely))
 		rest = some(waived, "waived")
 	}
 	rest = joined("; ", when(r.Settings.FailOn != result.FailOnRejected && r.Settings.FailOn != "", "--fail-on "+string(r.Settings.FailOn)), rest)
-	return word, reason + when(rest != "", " ("+rest+")") + "."
+	advise := likely > 0 && r.Summary.Outcome != result.Fail && r.Settings.FailOn == result.FailOnRejected
+	return word, reason + when(rest != "", " ("+rest+")") + "." + when(advise, " --fail-on likely counts "+agree(likely, "it.", "them."))
+}
+
+const whereUsed = "wherever the operator is in use"
+
+func likelyWords(n int) string {
+	return counted(n, "upgrade") + agree(n, " is", " are") + " likely to fail " + whereUsed
 }
 
 // verdictWords gives an edge's verdict with whatever qualifies it.
 func verdictWords(e *edgeView) string {
-	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.Harmless, "harmless"), when(e.Assumed, "assumed edge"),
+	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.Harmless, "harmless"), when(e.Likely, "likely"), when(e.Assumed, "assumed edge"),
 		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
 }
 
@@ -106,7 +117,7 @@ func findingLine(f *result.Finding) string {
 }
 
 func findingTags(f *result.Finding) string {
-	return joined(", ", f.Rule, string(f.Impact), when(f.Hazard, "hazard"))
+	return joined(", ", f.Rule, string(f.Impact), when(f.Likely != "", "likely"), when(f.Hazard, "hazard"))
 }
 
 func valueWords(value json.RawMessage) string { return cmp.Or(string(value), "(none)") }

@@ -36,7 +36,7 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 		Channels: []catalog.Channel{{Entries: []catalog.Entry{{ChannelEntry: declcfg.ChannelEntry{Name: to.Label, Replaces: from.Label}}}}},
 	}
 	contents := map[string]survey.Content{from.Label: {Found: source.Found{Bundle: from.Bundle}}, to.Label: {Found: source.Found{Bundle: to.Bundle}}}
-	surveyed, err := survey.New(survey.Subject{Package: pair, Contents: contents}, r.surveyOptions(pair.Name)).All(ctx)
+	surveyed, err := survey.New(survey.Subject{Package: pair, Contents: contents, NoHistory: true}, r.surveyOptions(pair.Name)).All(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -106,7 +106,7 @@ func (o *Options) settle() error {
 		checkRemaps(o.Remap),
 		oneOf("OLM", []graph.OLM{o.OLM}, graph.V1, graph.V0),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
-		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever),
+		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnLikely, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever),
 		oneOf("opt-in rule", o.Enable, rule.OptIn()...),
 	)
 }

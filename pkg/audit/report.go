@@ -62,6 +62,9 @@ func (done *audited) addTo(report *result.Report) {
 	}
 	for i := range p.Edges {
 		summary.Edges.Add(p.Edges[i].Verdict)
+		if p.Edges[i].Likely {
+			summary.Likely++
+		}
 	}
 	edges, stranded, defects := p.Failures()
 	summary.Failing += edges + stranded + defects

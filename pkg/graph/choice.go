@@ -25,7 +25,8 @@ func (g *Graph) ranks(c *channel, olm OLM) []int {
 	var targets []int // least preferred first
 	if olm != V0 {
 		targets = slices.Clone(c.entries)
-		slices.SortStableFunc(targets, g.compareForV1)
+		// Of equals it takes the first in the catalog, which opm writes in the order of names.
+		slices.SortFunc(targets, func(a, b int) int { return cmp.Or(g.compareForV1(a, b), cmp.Compare(g.nodes[b].Name, g.nodes[a].Name)) })
 	} else if len(c.loop) == 0 {
 		targets = slices.DeleteFunc(slices.Clone(c.chain), func(n int) bool {
 			return c.skipped[n] || g.nodes[n].Prohibited
@@ -42,7 +43,35 @@ func (g *Graph) ranks(c *channel, olm OLM) []int {
 }
 
 func (g *Graph) compareForV1(a, b int) int {
-	return cmp.Or(compareBool(!g.nodes[a].Deprecated, !g.nodes[b].Deprecated), g.nodes[a].compareVersion(g.nodes[b]))
+	return cmp.Or(compareBool(!g.nodes[a].Deprecated, !g.nodes[b].Deprecated), g.nodes[a].withoutRelease().compareVersion(g.nodes[b].withoutRelease()))
+}
+
+// WithoutChannel lists the upgrades that OLM v1 picks, one after another, for a
+// ClusterExtension that names no channel and so has them all.
+func (g *Graph) WithoutChannel(from string) []Hop {
+	all := &channel{}
+	out := make([][]step, len(g.nodes))
+	for _, c := range g.channels {
+		all.entries = append(all.entries, c.entries...)
+	}
+	ranks := g.ranks(all, V1)
+	for _, c := range g.channels {
+		for _, l := range c.links {
+			if ranks[l.to] > 0 {
+				out[l.from] = append(out[l.from], step{node: l.to})
+			}
+		}
+	}
+	var hops []Hop
+	// Each choice outranks the one before, so this ends.
+	for n, found := g.index[from]; found; {
+		next := g.choose(n, out[n], ranks, V1).node
+		if next == none {
+			break
+		}
+		hops, n = append(hops, Hop{g.nodes[n].Name, g.nodes[next].Name}), next
+	}
+	return hops
 }
 
 // choose returns the step that OLM takes of those that leave a node.

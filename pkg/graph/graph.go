@@ -15,7 +15,7 @@ import (
 type Bundle struct {
 	Name    string
 	Version string // a semantic version
-	Release string // orders bundles of one version; if empty, build metadata does
+	Release string // orders bundles of one version; if empty, and for OLM v1, build metadata does
 
 	Deprecated bool // named by olm.deprecations, so OLM v1 picks it last
 	Prohibited bool // has the legacy olm.deprecated property, so OLM v0 never picks it

@@ -16,7 +16,8 @@ type node struct {
 	Bundle
 	missing bool
 	version *semver.Version // nil if it cannot be parsed
-	release []semver.PRVersion
+	// release is what orders bundles of one version, and build is what OLM v1 takes for that.
+	release, build []semver.PRVersion
 }
 
 // orderNodes returns the nodes in version order, and their positions by name.
@@ -51,8 +52,8 @@ func newNode(b Bundle) node {
 	if err != nil {
 		return node{Bundle: b}
 	}
-	release := cmp.Or(b.Release, strings.Join(version.Build, "."))
-	return node{Bundle: b, version: &version, release: parseRelease(release)}
+	build := strings.Join(version.Build, ".")
+	return node{Bundle: b, version: &version, release: parseRelease(cmp.Or(b.Release, build)), build: parseRelease(build)}
 }
 
 // parseRelease returns nil for text that OLM does not take as a release.
@@ -80,6 +81,12 @@ func (n node) compareVersion(other node) int {
 		n.version.Compare(*other.version),
 		slices.CompareFunc(n.release, other.release, semver.PRVersion.Compare),
 	)
+}
+
+// withoutRelease is the node as OLM v1 sees it, unless its BundleReleaseSupport is switched on.
+func (n node) withoutRelease() node {
+	n.release = n.build
+	return n
 }
 
 // compareBool sorts false before true.

@@ -227,6 +227,41 @@ func TestRoutesMatchBruteForce(t *testing.T) {
 	})
 }
 
+func TestWithoutChannelMatchesBruteForce(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		m := drawModel(t)
+		g := New(m.bundles, m.channels)
+		entries := slices.Concat(m.channels[0].Entries, m.channels[1].Entries)
+		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+		m.olm, m.channels = V1, []Channel{{Name: "all", Entries: entries}}
+		for _, b := range m.bundles {
+			var want []Hop
+			for from := b.Name; m.choice(from) != ""; from = m.choice(from) {
+				want = append(want, Hop{from, m.choice(from)})
+			}
+			if diff := cmp.Diff(want, g.WithoutChannel(b.Name)); diff != "" {
+				t.Fatalf("from %s in %+v:\n%s", b.Name, m, diff)
+			}
+		}
+	})
+}
+
+func TestOLMv1GoesByBuildMetadataAndNotByRelease(t *testing.T) {
+	channels := []Channel{{Name: "stable", Entries: []Entry{{Name: "a"}, {Name: "b", Replaces: "a"}, {Name: "c", Replaces: "b", Skips: []string{"a"}}}}}
+	for _, test := range []struct {
+		b, c Bundle
+		want []Hop
+	}{
+		{Bundle{Version: "2.0.0", Release: "1"}, Bundle{Version: "2.0.0", Release: "2"}, []Hop{{"a", "b"}}},
+		{Bundle{Version: "2.0.0+1"}, Bundle{Version: "2.0.0+2"}, []Hop{{"a", "c"}}},
+	} {
+		test.b.Name, test.c.Name = "b", "c"
+		if got := New([]Bundle{{Name: "a", Version: "1.0.0"}, test.b, test.c}, channels).WithoutChannel("a"); !slices.Equal(got, test.want) {
+			t.Errorf("with %+v: got %v, want %v", test.c, got, test.want)
+		}
+	}
+}
+
 func checkRoutes(t *rapid.T, m model) {
 	r := New(m.bundles, m.channels).Routes("alpha", m.olm, func(from, to string) State { return m.states[Hop{from, to}] })
 	var stranded []string

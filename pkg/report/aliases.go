@@ -45,6 +45,7 @@ const (
 	FromReport        = result.FromReport
 	FromPair          = result.FromPair
 	FailOnRejected    = result.FailOnRejected
+	FailOnLikely      = result.FailOnLikely
 	FailOnConditional = result.FailOnConditional
 	FailOnHazard      = result.FailOnHazard
 	FailOnBreaking    = result.FailOnBreaking

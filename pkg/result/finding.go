@@ -31,6 +31,9 @@ type Finding struct {
 	// Hazard marks harm that follows even if every gate passes. A finding with
 	// neither Gates nor Hazard is a note.
 	Hazard bool `json:"hazard,omitempty"`
+	// Likely says why a conditional finding is to be expected on every cluster that uses
+	// the operator. That depends on the edge, so only a [Meaning] and a [Step] have it set.
+	Likely string `json:"likely,omitempty"`
 	// Bundles names the bundles that stored a version, for stored-version history.
 	Bundles []string `json:"bundles,omitempty"`
 
@@ -62,6 +65,9 @@ type Witness struct {
 	Outcome WitnessOutcome `json:"outcome"`
 	// Object is complete: kubectl apply takes it.
 	Object json.RawMessage `json:"object"`
+	// StatusSubresource means that kubectl apply drops the status of Object or
+	// Update, which takes kubectl patch --subresource=status.
+	StatusSubresource bool `json:"statusSubresource,omitempty"`
 	// Update is set when the break is in an edit: Object may be changed into
 	// Update under the old CRD, and not under the new one.
 	Update json.RawMessage `json:"update,omitempty"`

@@ -8,6 +8,8 @@ import "slices"
 type Meaning struct {
 	Counting GateSet
 	Verdict  Verdict
+	// Likely means that the verdict is conditional, and that a reason is likely.
+	Likely   bool
 	Findings []*Finding
 	// Reasons stop a gate that counts.
 	Reasons []*Finding
@@ -47,6 +49,7 @@ func (in *Interpreter) Meaning(e *Edge) Meaning {
 		hazard := f.Hazard || f.Impact == Breaking && m.Verdict != Rejected && !reason
 		if reason {
 			m.Reasons = append(m.Reasons, f)
+			m.Likely = m.Likely || f.Likely != "" && m.Verdict == Conditional
 		}
 		if hazard {
 			m.Hazards = append(m.Hazards, f)
@@ -59,6 +62,7 @@ func (in *Interpreter) Meaning(e *Edge) Meaning {
 }
 
 func (in *Interpreter) findingsOn(e *Edge) []*Finding {
+	counting := in.platform.Counting()
 	overrides := make(map[string]Override, len(e.Overrides))
 	for _, o := range e.Overrides {
 		overrides[o.Finding] = o
@@ -73,18 +77,21 @@ func (in *Interpreter) findingsOn(e *Edge) []*Finding {
 		if !overridden {
 			here = Override{Finding: id, Gates: f.Gates.cappedAt(e.Gates)}
 		}
+		if counting.Verdict(here.Gates) != Conditional {
+			here.Likely = ""
+		}
 		findings = append(findings, in.variant(f, here))
 	}
 	return findings
 }
 
 func (in *Interpreter) variant(f *Finding, here Override) *Finding {
-	if here.Gates == f.Gates && !here.Harmless {
+	if here.Gates == f.Gates && !here.Harmless && here.Likely == "" {
 		return f
 	}
 	if in.variants[here] == nil {
 		variant := *f
-		variant.Gates = here.Gates
+		variant.Gates, variant.Likely = here.Gates, here.Likely
 		if here.Harmless {
 			variant.Impact, variant.Witness, variant.Detail = Harmless, nil, nil
 		}
@@ -112,6 +119,8 @@ func (m Meaning) fails(f *Finding, level FailOn) bool {
 	switch level {
 	case FailOnRejected:
 		return verdict == Rejected
+	case FailOnLikely:
+		return verdict == Rejected || stops && f.Likely != ""
 	case FailOnConditional:
 		return stops
 	case FailOnHazard:

@@ -102,13 +102,15 @@ type Edge struct {
 	Gates   Gates   `json:"gates"`
 	// Findings holds IDs, in the order of Package.Findings.
 	Findings []string `json:"findings"`
-	// Overrides lists the findings that do less here than on other edges.
+	// Overrides lists the findings that do less here than on other edges, and those that are likely.
 	Overrides []Override `json:"overrides,omitempty"`
 	// Error says why the verdict is unknown.
 	Error string `json:"error,omitempty"`
 	// Harmless marks an edge that only the preflight rejects, and only for
 	// changes that are proven harmless.
 	Harmless bool `json:"harmless,omitempty"`
+	// Likely marks a conditional edge that fails wherever the operator is really used.
+	Likely bool `json:"likely,omitempty"`
 
 	// Fails marks an edge that fails the run.
 	Fails bool `json:"fails,omitempty"`
@@ -138,6 +140,8 @@ type Override struct {
 	Gates   Gates  `json:"gates,omitzero"`
 	// Harmless means that the change is proven harmless on this edge.
 	Harmless bool `json:"harmless,omitempty"`
+	// Likely is as in [Finding].
+	Likely string `json:"likely,omitempty"`
 }
 
 // Change compares an edge or a stranded bundle with the baseline.

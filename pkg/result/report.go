@@ -65,7 +65,9 @@ type FailOn string
 
 // The thresholds.
 const (
-	FailOnRejected    FailOn = "rejected"
+	FailOnRejected FailOn = "rejected"
+	// FailOnLikely adds the conditional edges that are likely.
+	FailOnLikely      FailOn = "likely"
 	FailOnConditional FailOn = "conditional"
 	// FailOnHazard adds hazards and proven breaks to FailOnConditional.
 	FailOnHazard FailOn = "hazard"
@@ -77,7 +79,7 @@ const (
 // Counts reports whether an edge fails at this threshold for its verdict alone.
 func (level FailOn) Counts(v Verdict) bool {
 	switch level {
-	case FailOnRejected:
+	case FailOnRejected, FailOnLikely:
 		return v == Rejected
 	case FailOnConditional, FailOnHazard:
 		return v == Rejected || v == Conditional
@@ -149,6 +151,8 @@ type Summary struct {
 	// BundlesRead leaves out those that could not be read.
 	BundlesRead int    `json:"bundlesRead"`
 	Edges       Counts `json:"edges"`
+	// Likely counts the conditional edges that are likely.
+	Likely int `json:"likely,omitempty"`
 	// Failing counts the edges, stranded bundles and graph defects that fail the run.
 	Failing int `json:"failing"`
 	// UnchangedPackages counts those that are the same in a baseline catalog,

@@ -14,6 +14,10 @@ type Route struct {
 	BlockedBy *Step `json:"blockedBy,omitempty"`
 	// Suggestion is a catalog edit that would open a route.
 	Suggestion *Suggestion `json:"suggestion,omitempty"`
+	// WithoutChannel holds the steps that OLM v1 takes from From for a ClusterExtension
+	// that names no channel, up to the first that is rejected. It is absent if
+	// there are none, or if this channel leads OLM v1 the same way.
+	WithoutChannel []Step `json:"withoutChannel,omitempty"`
 }
 
 // RouteStatus says whether and how the head can be reached.
@@ -38,8 +42,12 @@ type Step struct {
 	Verdict Verdict `json:"verdict"`
 	// Chosen means that OLM would take this step by itself.
 	Chosen bool `json:"chosen"`
-	// Harmless and Assumed are as in [Edge].
+	// NeedsRelease means that only the release field tells To from another bundle.
+	// OLM v1 ignores that field by default, so to pin Version may not be enough.
+	NeedsRelease bool `json:"needsRelease,omitempty"`
+	// Harmless, Likely and Assumed are as in [Edge].
 	Harmless bool `json:"harmless,omitempty"`
+	Likely   bool `json:"likely,omitempty"`
 	Assumed  bool `json:"assumed,omitempty"`
 	// Findings holds the reasons for a verdict other than accepted, and hazards.
 	Findings []Finding `json:"findings,omitempty"`

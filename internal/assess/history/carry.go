@@ -36,21 +36,30 @@ func (l *lineage) carry(versions []string, keep bool) ([][]*state, bool) {
 	if len(versions) > maxVersions {
 		return nil, false
 	}
+	f := l.newFlow(versions, keep)
+	for n, crd := range l.crds {
+		if bit := slices.IndexFunc(versions, crd.stores); bit >= 0 {
+			f.stores[n] = 1 << bit
+			f.stateAt(n, f.stores[n]).origins.add(n)
+		}
+	}
+	ok := f.settle()
+	return f.states, ok
+}
+
+// newFlow is a flow in which nothing is stored yet.
+func (l *lineage) newFlow(versions []string, keep bool) *flow {
 	size := len(l.bundles)
-	f := flow{l.graph, make([]versionSet, size), make([]versionSet, size), make([]bool, size), make([]bool, size), make([][]*state, size)}
+	f := &flow{l.graph, make([]versionSet, size), make([]versionSet, size), make([]bool, size), make([]bool, size), make([][]*state, size)}
 	for n, crd := range l.crds {
 		f.deletes[n], f.keeps[n] = !keep && l.isGap(n), l.isGap(n) || crd != nil && crd.Keep
 		for bit, version := range versions {
 			if crd.drops(version) {
 				f.drops[n] |= 1 << bit
-			} else if crd.stores(version) {
-				f.stores[n] = 1 << bit
-				f.stateAt(n, f.stores[n]).origins.add(n)
 			}
 		}
 	}
-	ok := f.settle()
-	return f.states, ok
+	return f
 }
 
 // settle sweeps until nothing changes. Without cycles, the first sweep does all the work.

@@ -26,6 +26,8 @@ type Bundle struct {
 	// Unread says that the CRDs are not known. Stored versions pass through such
 	// a bundle unchanged, and it adds none.
 	Unread bool
+	// Outside names a bundle that this one replaces, and that the graph lacks.
+	Outside string
 }
 
 // Edge is an upgrade. A name that is not among the bundles counts as an unread bundle.
@@ -41,12 +43,15 @@ type Loss struct {
 	// StoredBy names the bundles that store the version and have an allowed
 	// path to the source, in the order given. Losses share it: do not modify it.
 	StoredBy []string
+	// Outside stands in for StoredBy when the version can only have been stored before
+	// the graph begins. It is that of a [Bundle] which lists the version.
+	Outside string
 	// OnlyV0 says that every such path has a bundle without the CRD, where
 	// OLM v1 deletes the CRD and OLM v0 leaves it.
 	OnlyV0 bool
 }
 
-// Losses returns the losses of each edge, by CRD and then version. Where the
+// Losses returns the losses of each edge, by CRD. Where the
 // histories of a CRD are too many to tell apart, it may return a loss that no
 // path leads to, but it never leaves one out.
 func Losses(bundles []Bundle, edges []Edge) [][]Loss {
@@ -63,6 +68,9 @@ func Losses(bundles []Bundle, edges []Edge) [][]Loss {
 	for _, name := range slices.Sorted(maps.Keys(shipped)) {
 		if versions := versionsAtRisk(shipped[name]); len(versions) > 0 {
 			newLineage(g, shipped[name]).addLosses(losses, versions)
+		}
+		if slices.ContainsFunc(shipped[name], func(s shipment) bool { return bundles[s.node].Outside != "" && len(s.Versions) > 1 }) {
+			newLineage(g, shipped[name]).addOutsideLosses(losses)
 		}
 	}
 	return losses

@@ -46,6 +46,32 @@ func TestLastEdgeOfAChain(t *testing.T) {
 	}
 }
 
+func TestHistoryFromOutside(t *testing.T) {
+	first, both, last := ships("a", "v2", "v1"), ships("b", "v2", "v1"), ships("c", "v2")
+	first.Outside = "gone"
+	lost := Loss{CRD: "widgets", Version: "v1", Outside: "gone"}
+	lostInV0 := Loss{CRD: "widgets", Version: "v1", Outside: "gone", OnlyV0: true}
+	for name, test := range map[string]struct {
+		bundles []Bundle
+		refused bool // the first edge
+		want    []Loss
+	}{
+		"at once":            {[]Bundle{first, last}, false, []Loss{lost}},
+		"later":              {[]Bundle{first, both, last}, false, []Loss{lost}},
+		"through a gap":      {[]Bundle{first, {Name: "x"}, both, last}, false, []Loss{lostInV0}},
+		"stopped on the way": {[]Bundle{first, ships("x", "v2"), both, last}, false, nil},
+		"refused on the way": {[]Bundle{first, both, last}, true, nil},
+		"the source's own":   {[]Bundle{first, ships("x", "v1", "v2"), last}, false, nil},
+		"known for sure":     {[]Bundle{first, ships("x", "v1", "v2"), both, last}, false, []Loss{{CRD: "widgets", Version: "v1", StoredBy: []string{"x"}}}},
+	} {
+		edges := chain(test.bundles)
+		edges[0].Refused = test.refused
+		if diff := cmp.Diff(test.want, Losses(test.bundles, edges)[len(edges)-1]); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
 func TestNameWithoutBundleIsUnread(t *testing.T) {
 	bundles := []Bundle{ships("a", "v1"), {Name: "x", Unread: true}, ships("b", "v2", "v1"), ships("c", "v2")}
 	edges := chain(bundles)
@@ -169,9 +195,9 @@ func (m model) addLosses(losses [][]Loss, versions []string) {
 				continue
 			}
 			if by := m.storedBy(v1, e.From, v); by != nil {
-				losses[i] = append(losses[i], Loss{m.crd, v, by, false})
+				losses[i] = append(losses[i], Loss{CRD: m.crd, Version: v, StoredBy: by})
 			} else if by := m.storedBy(v0, e.From, v); by != nil {
-				losses[i] = append(losses[i], Loss{m.crd, v, by, true})
+				losses[i] = append(losses[i], Loss{CRD: m.crd, Version: v, StoredBy: by, OnlyV0: true})
 			}
 		}
 	}

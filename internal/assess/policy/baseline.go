@@ -94,7 +94,7 @@ func (p Policy) Withdrawn(pkg *result.Package) []result.Hop {
 	for i := range p.Baseline.Edges {
 		e := &p.Baseline.Edges[i]
 		was := p.Platform.Counting().Verdict(e.Gates)
-		if now[e.Hop()] == nil && (was == result.Rejected || p.FailOn.Counts(was)) {
+		if now[e.Hop()] == nil && (was == result.Rejected || p.FailOn.Counts(was) || p.FailOn == result.FailOnLikely && e.Likely) {
 			hops = append(hops, e.Hop())
 		}
 	}

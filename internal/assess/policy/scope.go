@@ -54,6 +54,12 @@ func (p Policy) ScopeOf(before, after *catalog.Package, judged []result.Edge) *S
 	}
 	// History never does worse than make an edge conditional.
 	if p.FailOn.Counts(result.Conditional) {
+		wasOutside := survey.Outside(was)
+		for name := range survey.Outside(is) {
+			if wasOutside[name] == "" {
+				s.downstream.Insert(name)
+			}
+		}
 		s.spread(is.Edges())
 	}
 	return s

@@ -120,7 +120,7 @@ func (s *Survey) gather(judged []judgedEdge) ([]result.Edge, []result.Finding) {
 		}
 		edge.Overrides = needed(e.Overrides, interpreter, edge)
 		meaning := interpreter.Meaning(edge)
-		edge.Verdict, edge.Harmless = meaning.Verdict, rule.Harmless(meaning)
+		edge.Verdict, edge.Harmless, edge.Likely = meaning.Verdict, rule.Harmless(meaning), meaning.Likely
 	}
 	return edges, findings
 }
@@ -136,7 +136,7 @@ func needed(overrides []result.Override, interpreter *result.Interpreter, edge *
 	}
 	var kept []result.Override
 	for _, implied := range interpreter.Meaning(edge).Findings {
-		if o, found := byID[implied.ID]; found && (o.Harmless || o.Gates != implied.Gates) {
+		if o, found := byID[implied.ID]; found && (o.Harmless || o.Likely != "" || o.Gates != implied.Gates) {
 			kept = append(kept, o)
 		}
 	}

@@ -56,16 +56,31 @@ func (s *Survey) carry(edges []history.Edge) [][]history.Loss {
 	if s.subject.Past != nil {
 		edges = slices.Concat(edges, takenEdges(s.subject.Past))
 	}
+	outside := Outside(s.graph)
 	var bundles []history.Bundle
 	for _, b := range s.graph.Bundles() {
-		bundles = append(bundles, history.Bundle{Name: b.Name, Unread: s.unreadable(b.Name) != nil, CRDs: historyCRDs(s.sides[b.Name].crds)})
+		bundles = append(bundles, history.Bundle{
+			Name: b.Name, Unread: s.unreadable(b.Name) != nil, Outside: outside[b.Name], CRDs: s.historyCRDs(s.sides[b.Name].crds),
+		})
 	}
 	return history.Losses(bundles, edges)
 }
 
-func historyCRDs(crds []*crd.CRD) []history.CRD {
+// Outside names, by bundle, one that it replaces and that the catalog lacks.
+func Outside(g *graph.Graph) map[string]string {
+	outside := map[string]string{}
+	for _, d := range slices.Backward(g.Dangling()) {
+		if d.Via == graph.Replaces {
+			outside[d.Bundle] = d.Name
+		}
+	}
+	return outside
+}
+
+func (s *Survey) historyCRDs(crds []*crd.CRD) []history.CRD {
 	all := make([]history.CRD, len(crds))
 	for i, c := range crds {
+		c = s.options.Target.Reading(c)
 		all[i] = history.CRD{Name: c.Name(), Storage: c.Storage(), Keep: c.Kept()}
 		for _, version := range c.Versions() {
 			all[i].Versions = append(all[i].Versions, version.Name)
@@ -90,6 +105,10 @@ func (s *Survey) lossGates(target string, loss history.Loss) result.Gates {
 // addHistory reports the versions that an edge drops, and that clusters may still list as stored.
 func (x *extraFindings) addHistory(e *judgedEdge, losses []history.Loss) {
 	for _, loss := range losses {
+		if loss.Outside != "" {
+			x.addPossibleLoss(e, loss, loss.Outside, "that bundle is not in the catalog")
+			continue
+		}
 		finding := x.add(e, rule.Finding(rule.StoredVersionHistory, result.Finding{CRD: loss.CRD, Version: loss.Version, Gates: x.lossGates(e.To, loss)}))
 		if x.storedBy[finding] == nil {
 			x.storedBy[finding] = map[string]bool{}
@@ -98,27 +117,41 @@ func (x *extraFindings) addHistory(e *judgedEdge, losses []history.Loss) {
 			x.storedBy[finding][name] = true
 		}
 	}
-	if x.anyUnread {
-		x.addUnreadHistory(e, losses)
+	if x.anyUnread || x.subject.NoHistory {
+		x.addUnseenHistory(e, losses)
 	}
 }
 
-// addUnreadHistory covers the versions that an edge drops, and that a bundle
-// which could not be read may have stored on the way to its source.
-func (x *extraFindings) addUnreadHistory(e *judgedEdge, known []history.Loss) {
+// addPossibleLoss reports a version that a bundle which was not seen may have stored.
+func (x *extraFindings) addPossibleLoss(e *judgedEdge, loss history.Loss, bundle, unseen string) {
+	x.add(e, rule.Finding(rule.StoredVersionHistory, result.Finding{
+		CRD: loss.CRD, Version: loss.Version, Old: rule.Fact(bundle), Gates: x.lossGates(e.To, loss), Detail: clearing(loss.CRD, loss.Version),
+		Message: fmt.Sprintf("%s is removed, and clusters that came through %s may list it as stored: %s", loss.Version, bundle, unseen),
+	}))
+}
+
+// addUnseenHistory covers the versions that an edge drops, and that may have been stored
+// on the way to its source: by a bundle that could not be read, or by any if there is no history.
+func (x *extraFindings) addUnseenHistory(e *judgedEdge, known []history.Loss) {
 	for _, was := range x.sides[e.From].installed.CRDs {
 		is := x.crdOf(e.To, was.Name())
 		for _, version := range was.Versions() {
 			loss := history.Loss{CRD: was.Name(), Version: version.Name}
-			isKnown := func(l history.Loss) bool { return l.CRD == loss.CRD && l.Version == loss.Version && !l.OnlyV0 }
+			isKnown := func(l history.Loss) bool {
+				return l.CRD == loss.CRD && l.Version == loss.Version && !l.OnlyV0 && l.Outside == ""
+			}
 			if is == nil || is.Version(version.Name) != nil || slices.Contains(was.Stored, version.Name) || slices.ContainsFunc(known, isKnown) {
 				continue
 			}
 			if unread := x.unreadBefore(e.From, loss); unread != "" {
-				x.add(e, rule.Finding(rule.StoredVersionHistory, result.Finding{
-					CRD: loss.CRD, Version: loss.Version, Old: rule.Fact(unread), Gates: x.lossGates(e.To, loss),
-					Message: fmt.Sprintf("%s is removed, and clusters that came through %s may list it as stored: that bundle could not be read", loss.Version, unread),
-				}))
+				x.addPossibleLoss(e, loss, unread, "that bundle could not be read")
+			} else if x.subject.NoHistory {
+				finding := rule.Finding(rule.StoredVersionHistory, result.Finding{
+					CRD: loss.CRD, Version: loss.Version, Detail: clearing(loss.CRD, loss.Version),
+					Message: loss.Version + " is removed: if an earlier release stored it, the upgrade fails on every cluster that came through that release",
+				})
+				finding.Hazard = true
+				x.add(e, finding)
 			}
 		}
 	}
@@ -162,11 +195,16 @@ func (x *extraFindings) wordHistory() {
 			}
 		}
 		finding.Message = fmt.Sprintf("%s is removed, but clusters that came through %s still list it as stored", finding.Version, nameSome(finding.Bundles))
-		finding.Detail = []string{
-			fmt.Sprintf("To clear it before the upgrade, rewrite every object (kubectl get %[1]s -A -o json | kubectl replace -f -), "+
-				"then take %[2]s out of status.storedVersions (kubectl edit crd %[1]s --subresource=status).", finding.CRD, finding.Version),
-			"An operator can do this itself at run time, which a catalog cannot show. If this one does, those clusters pass too.",
-		}
+		finding.Detail = clearing(finding.CRD, finding.Version)
+	}
+}
+
+// clearing says how to take a version off the list of stored ones.
+func clearing(crd, version string) []string {
+	return []string{
+		fmt.Sprintf("To clear it before the upgrade, rewrite every object (kubectl get %[1]s -A -o json | kubectl replace -f -), "+
+			"then take %[2]s out of status.storedVersions (kubectl edit crd %[1]s --subresource=status).", crd, version),
+		"An operator can do this itself at run time, which a catalog cannot show. If this one does, those clusters pass too.",
 	}
 }
 

@@ -31,7 +31,7 @@ func (s *Survey) weighRivals(ctx context.Context, judged []judgedEdge) error {
 		if err != nil {
 			return err
 		}
-		matters := storesDifferently(from)
+		matters := s.storesDifferently(from)
 		for _, rival := range results[1:] {
 			e.Gates = e.Gates.Combine(rival.Gates, agreed)
 			matters = matters || !slices.Equal(s.causes(results[0]), s.causes(rival))
@@ -55,9 +55,11 @@ func copiesOf(content Content) []side {
 }
 
 // storesDifferently reports copies that would leave clusters with different histories.
-func storesDifferently(content Content) bool {
+func (s *Survey) storesDifferently(content Content) bool {
 	copies := copiesOf(content)
-	return slices.ContainsFunc(copies[1:], func(rival side) bool { return !reflect.DeepEqual(historyCRDs(copies[0].crds), historyCRDs(rival.crds)) })
+	return slices.ContainsFunc(copies[1:], func(rival side) bool {
+		return !reflect.DeepEqual(s.historyCRDs(copies[0].crds), s.historyCRDs(rival.crds))
+	})
 }
 
 func agreed(a, b result.Verdict) result.Verdict {

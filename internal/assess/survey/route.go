@@ -26,6 +26,10 @@ func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 		choice, _ := routes.Choice(hop.From)
 		return s.step(interpreter.Meaning(index.byHop[hop]), index.byHop[hop], choice == hop.To)
 	}
+	for _, hop := range s.withoutChannel(routes, index, from) {
+		e := index.byHop[result.Hop(hop)]
+		route.WithoutChannel = append(route.WithoutChannel, *s.step(interpreter.Meaning(e), e, true))
+	}
 	path, found := routes.Path(from)
 	switch {
 	case from == route.Head:
@@ -48,6 +52,25 @@ func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 	return route
 }
 
+// withoutChannel is how far OLM v1 gets if no channel is named, unless it makes the same choices in the given one.
+func (s *Survey) withoutChannel(channel *graph.Routes, index edgeIndex, from string) []graph.Hop {
+	if s.olm() == graph.V0 {
+		return nil
+	}
+	hops := s.graph.WithoutChannel(from)
+	if i := slices.IndexFunc(hops, func(hop graph.Hop) bool { return index.state(hop.From, hop.To) == graph.Blocked }); i >= 0 {
+		hops = hops[:i+1]
+	}
+	departs := slices.ContainsFunc(hops, func(hop graph.Hop) bool {
+		choice, _ := channel.Choice(hop.From)
+		return choice != hop.To
+	})
+	if !departs {
+		return nil
+	}
+	return hops
+}
+
 // Routes answers how the target's OLM gets through a channel, given the result of All.
 func (s *Survey) Routes(surveyed *result.Package, channel string) *graph.Routes {
 	return s.graph.Routes(channel, s.olm(), indexEdges(surveyed.Edges).state)
@@ -55,9 +78,11 @@ func (s *Survey) Routes(surveyed *result.Package, channel string) *graph.Routes 
 
 // step lists an edge's reasons and hazards as they stand on that edge.
 func (s *Survey) step(meaning result.Meaning, e *result.Edge, chosen bool) *result.Step {
-	step := &result.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Harmless: e.Harmless, Assumed: e.Assumed, Error: e.Error}
+	step := &result.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Harmless: e.Harmless, Likely: e.Likely, Assumed: e.Assumed, Error: e.Error}
 	if listed := s.listed[e.To]; listed != nil {
 		step.Version = listed.Version
+		step.NeedsRelease = !chosen && s.olm() != graph.V0 && listed.Release != "" &&
+			slices.ContainsFunc(s.subject.Bundles, func(b catalog.Bundle) bool { return b.Name != e.To && b.Version == listed.Version })
 	}
 	reasons, hazards := sets.New(meaning.Reasons...), sets.New(meaning.Hazards...)
 	for _, f := range meaning.Findings {

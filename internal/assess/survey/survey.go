@@ -21,6 +21,8 @@ type Subject struct {
 	// Past is the package as published, if known. Clusters may have taken its
 	// edges and may run its bundles, whatever the catalog offers now.
 	Past *result.Package
+	// NoHistory means that nothing is known of what came before the bundles.
+	NoHistory bool
 	// Assumed holds the edges that stand in for those that a candidate does not declare.
 	Assumed map[result.Hop]bool
 }

@@ -42,7 +42,7 @@ type Result struct {
 	// Findings is ordered by rule.CompareFindings. Upgrades with a cause in common
 	// share one Finding, which has the worst gates and impact of any of them.
 	Findings []*result.Finding
-	// Overrides says which of them do less in this upgrade.
+	// Overrides says which of them do less in this upgrade, or are likely.
 	Overrides []result.Override
 	// Err says why gates are Unknown.
 	Err error
@@ -61,10 +61,8 @@ func Check(ctx context.Context, upgrades []Upgrade, target gate.Target, options 
 		return nil, err
 	}
 	examples := make([]exampleResult, len(upgrades))
-	if c.prover != nil {
-		if err := parallel.For(ctx, jobs, len(upgrades), func(i int) { examples[i] = c.tryExamples(pairsOf[i], upgrades[i].Old.Examples) }); err != nil {
-			return nil, err
-		}
+	if err := parallel.For(ctx, jobs, len(upgrades), func(i int) { examples[i] = c.tryExamples(pairsOf[i], upgrades[i].Old.Examples) }); err != nil {
+		return nil, err
 	}
 	entries := c.ledger.sorted()
 	if err := parallel.For(ctx, jobs, len(entries), func(i int) { c.complete(entries[i]) }); err != nil {
@@ -84,24 +82,26 @@ func Check(ctx context.Context, upgrades []Upgrade, target gate.Target, options 
 type checker struct {
 	target gate.Target
 	frozen bool
+	prove  bool
 
 	preflight *preflight.Checker
 	server    apiserver.Checker
-	prover    *witness.Prover // nil when proofs are off
+	prover    *witness.Prover
 	ledger    ledger
 
 	refusedExamples memo.Table[examplesKey, []*entry]
+	likely          memo.Table[examplesKey, map[*entry]string]
 }
 
 func newChecker(target gate.Target, options Options) (*checker, error) {
-	c := &checker{target: target, frozen: slices.Contains(options.Enable, string(rule.FrozenSchemaChanged))}
+	c := &checker{
+		target: target, frozen: slices.Contains(options.Enable, string(rule.FrozenSchemaChanged)),
+		prove: !options.SkipProofs, prover: witness.NewProver(),
+	}
 	for _, id := range options.Enable {
 		if !slices.Contains(rule.OptIn(), id) {
 			return nil, fmt.Errorf("%q is not an opt-in rule", id)
 		}
-	}
-	if !options.SkipProofs {
-		c.prover = witness.NewProver()
 	}
 	var err error
 	c.preflight, err = preflight.NewChecker()
@@ -129,7 +129,7 @@ func (c *checker) distinctPairs(upgrades []Upgrade) (all []*pair, byUpgrade [][]
 				key.next = next.Digest()
 			}
 			if seen[key] == nil {
-				seen[key] = &pair{checker: c, order: len(all), old: old, next: next, examples: upgrade.Old.Examples}
+				seen[key] = &pair{checker: c, order: len(all), reading: reading{old: old, next: next, classic: true, exact: true, chosen: true}, examples: upgrade.Old.Examples}
 				all = append(all, seen[key])
 			}
 			byUpgrade[i] = append(byUpgrade[i], seen[key])
@@ -163,7 +163,7 @@ func assemble(pairs []*pair, examples exampleResult, sorted []*entry) Result {
 	}
 	for _, p := range pairs {
 		r.Gates, r.Err = r.Gates.Merge(p.gates), cmp.Or(r.Err, p.err)
-		r.Overrides = append(r.Overrides, p.overrides...)
+		r.Overrides = append(r.Overrides, p.overridesWith(examples.likely)...)
 		for _, found := range p.found {
 			ranks = append(ranks, found.rank)
 		}

@@ -29,6 +29,7 @@ type occurrence struct {
 
 type entry struct {
 	finding *result.Finding
+	hash    rule.Hash
 	rank    int // in the order of CompareFindings
 
 	// first words the finding. A witness is sought on firstHarmful, then on
@@ -55,7 +56,7 @@ func (l *ledger) record(p *pair, o *occurrence) *entry {
 		if l.entries == nil {
 			l.entries = map[rule.Hash]*entry{}
 		}
-		e = &entry{finding: &result.Finding{ID: sum.ID()}}
+		e = &entry{finding: &result.Finding{ID: sum.ID()}, hash: sum}
 		l.entries[sum] = e
 	}
 	id, gates, hazard := e.finding.ID, e.finding.Gates.Merge(o.Gates), e.finding.Hazard || o.Hazard

@@ -2,7 +2,6 @@ package crdgate
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
@@ -58,21 +57,22 @@ func (p *pair) v0Validates(was, is crd.Version) bool {
 	return was.Served && is.Served && is.Schema != nil && !waived
 }
 
+// failsClassic reports whether a finding stops classic OLM's check, and that check counts.
+func (c *checker) failsClassic(gates result.Gates) bool {
+	return gates.OLMv0.Stops() && c.target.Counting().Has(result.OLMv0)
+}
+
 // objectCouldFail reports whether a change could fail classic OLM's validation.
 func (p *pair) objectCouldFail(c impact.Case) bool {
 	objects := olmv0.Objects{Schema: p.old.Version(c.OldVersion).Schema, Unpruned: p.old.Head().Spec.PreserveUnknownFields}
-	if !objects.CouldFail(&c.Change) {
-		return false
-	}
-	// Other changes may be harmless only thanks to defaulting or pruning, which OLM leaves out.
-	onScalars := []string{"pattern", "format", "enum", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
-	return !slices.Contains(onScalars, c.Change.Keyword) || harmless(c) == ""
+	return objects.CouldFail(&c.Change) && !impact.StaysValid(c)
 }
 
 func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 	validated := p.v0Validates(was, is)
 	if was.Schema == nil && validated {
-		p.report(rule.Finding(rule.SchemaAdded, result.Finding{Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional}, Message: "the version had no schema and now has one"}))
+		finding := rule.Finding(rule.SchemaAdded, result.Finding{Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional}, Message: "the version had no schema and now has one"})
+		p.suspect(p.report(finding), suspect{version: is.Name})
 	}
 	explained := false
 	changes := schemadiff.Diff(was.Schema, is.Schema)
@@ -146,10 +146,11 @@ func (p *pair) objectsOfOtherVersions(was, is crd.Version) {
 			continue
 		}
 		if reason := p.disagreement(other, was, is); reason != "" {
-			p.report(rule.Finding(rule.ServedDisagree, result.Finding{
+			reported := p.report(rule.Finding(rule.ServedDisagree, result.Finding{
 				FromVersion: other.Name, Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional},
 				Message: fmt.Sprintf("an object written as %s can be invalid as %s, and no webhook converts it (%s)", other.Name, is.Name, reason),
 			}))
+			p.suspect(reported, suspect{version: is.Name, writtenAs: other.Name})
 		}
 	}
 }
@@ -179,8 +180,9 @@ func (p *pair) reportChange(finding result.Finding, c impact.Case) {
 	finding.Version, finding.Path = c.NewVersion, c.Change.Path.String()
 	finding.Keyword, finding.Old, finding.New = c.Change.Keyword, c.Change.Old, c.Change.New
 	o := occurrence{Finding: finding, change: &c}
-	if p.prover != nil {
+	// A change that only a new default makes harmless is not so to classic OLM.
+	if p.prove && !p.failsClassic(finding.Gates) {
 		o.harmless = harmless(c)
 	}
-	p.record(&o)
+	p.suspect(p.record(&o), suspect{version: c.NewVersion, change: &c})
 }

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -14,12 +13,12 @@ import (
 type pair struct {
 	*checker
 	order    int
-	old      *gate.InstalledCRD
-	next     *crd.CRD
+	reading         // the one at hand, and in the end the chosen one
 	examples []byte // of the first upgrade that has this pair
 
 	gates     result.Gates
 	found     []found
+	suspects  []suspect
 	overrides []result.Override
 	err       error
 }
@@ -40,6 +39,20 @@ func (p *pair) name() string {
 
 func (p *pair) compare() {
 	defer p.failOnPanic(&p.err)
+	if p.next != nil && p.next.ClassicError() != "" {
+		p.report(rule.Finding(rule.CRDInvalid, result.Finding{
+			New: rule.Fact("undecodable"), Gates: result.Gates{OLMv0: result.Rejected},
+			Message: "OLM v0 reads keys in any letter case, and so fails with crd unmarshaling failed: " + p.next.ClassicError(),
+		}))
+	}
+	all := readings(p.target, p.reading)
+	for _, p.reading = range all {
+		p.compareReading()
+	}
+	p.reading = all[0]
+}
+
+func (p *pair) compareReading() {
 	if p.next == nil {
 		p.removedCRD()
 		return
@@ -61,7 +74,7 @@ func (p *pair) failOnPanic(err *error) {
 }
 
 // report records a finding, and lets it count at the gates that it names.
-func (p *pair) report(f result.Finding) { p.record(&occurrence{Finding: f}) }
+func (p *pair) report(f result.Finding) found { return p.record(&occurrence{Finding: f}) }
 
 // note is report for a case in which the rule's hazard does not arise.
 func (p *pair) note(f result.Finding) {
@@ -69,10 +82,15 @@ func (p *pair) note(f result.Finding) {
 	p.report(f)
 }
 
-func (p *pair) record(o *occurrence) {
+// record returns nothing found if the finding does not hold for the reading at hand.
+func (p *pair) record(o *occurrence) found {
 	o.CRD = p.name()
+	if !p.restrict(&o.Finding) {
+		return found{}
+	}
 	p.gates = p.gates.Merge(o.Gates)
 	p.found = append(p.found, found{p.ledger.record(p, o), o.Gates, o.harmless != ""})
+	return p.found[len(p.found)-1]
 }
 
 // settle finds where the finished findings say more than holds for this pair.

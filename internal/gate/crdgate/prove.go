@@ -26,7 +26,7 @@ func (c *checker) complete(e *entry) {
 		finding.Detail = append(finding.Detail, mergingDetail(change))
 	}
 	switch {
-	case c.prover == nil:
+	case !c.prove:
 	case e.firstHarmful.pair == nil:
 		finding.Impact, finding.Detail = result.Harmless, append(finding.Detail, e.first.harmless)
 	default:
@@ -47,9 +47,12 @@ func (c *checker) findWitness(e *entry) {
 	var effect impact.Effect
 	if w != nil {
 		finding.Impact, effect = result.Breaking, w.Effect
-		finding.Witness = &result.Witness{Outcome: result.WitnessOutcome(w.Outcome), Object: w.Object, Update: w.Update, ReadAs: w.ReadAs, Error: w.Error}
+		finding.Witness = &result.Witness{
+			Outcome: result.WitnessOutcome(w.Outcome), Object: w.Object, Update: w.Update,
+			StatusSubresource: w.StatusSubresource, ReadAs: w.ReadAs, Error: w.Error,
+		}
 	}
-	finding.Detail = append(finding.Detail, impact.Consequences(*at.change, effect)...)
+	finding.Detail = append(finding.Detail, impact.Consequences(*at.change, effect, c.failsClassic(finding.Gates))...)
 }
 
 // harmless gives the reason why a change is harmless, or nothing.
@@ -65,20 +68,23 @@ type examplesKey struct {
 	examples unique.Handle[string]
 }
 
-// exampleResult says which of an installation's examples the new CRDs refuse.
+// exampleResult is what an installation's examples add to an upgrade's judgement.
 type exampleResult struct {
+	// refused holds the findings on examples that the new CRDs refuse.
 	refused []*entry
-	err     error
+	// likely says, by finding, why it is likely to stop classic OLM.
+	likely map[*entry]string
+	err    error
 }
 
 func (c *checker) tryExamples(pairs []*pair, examples []byte) (r exampleResult) {
-	if len(examples) == 0 {
-		return r
-	}
 	handle := unique.Make(string(examples))
 	for _, p := range pairs {
-		if p.old != nil && p.next != nil && len(p.found) > 0 {
+		if c.prove && len(examples) > 0 && p.old != nil && p.next != nil && len(p.found) > 0 {
 			p.tryExamples(examples, handle, &r)
+		}
+		if len(p.suspects) > 0 {
+			p.weighSuspects(examples, handle, &r)
 		}
 	}
 	return r

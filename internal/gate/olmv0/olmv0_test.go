@@ -2,6 +2,7 @@ package olmv0_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -10,6 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
@@ -49,6 +52,35 @@ func checkUpgrades(t *testing.T, perCheck int, upgrade func(*rapid.T) (old, next
 	t.Logf("%d upgrades were accepted, and an object failed in %d others", accepted, failing)
 	if accepted < 25 || failing < 25 {
 		t.Error("too few to show anything")
+	}
+}
+
+func TestEveryObjectFailsWhereThatIsClaimed(t *testing.T) {
+	tried := 0
+	seeded.Check(t, func(t *rapid.T) {
+		for range 10 {
+			oldManifest, nextManifest := schemagen.FieldUpgrade(t)
+			old, next := schemagen.Decode(t, oldManifest), schemagen.Decode(t, nextManifest)
+			version := old.Storage()
+			claimed := slices.ContainsFunc(schemadiff.Diff(old.Version(version).Schema, next.Version(version).Schema), func(c schemadiff.Change) bool {
+				return impact.Failing(impact.Case{Old: old, New: next, OldVersion: version, NewVersion: version, Change: c}) == impact.All
+			})
+			if !claimed || !plainserver.Accepts(old) || !plainserver.Accepts(next) {
+				continue
+			}
+			for _, object := range storedObjects(t, old) {
+				if object["spec"] == nil {
+					continue
+				}
+				tried++
+				if validateAsOLM(t, old, next, []map[string]any{object}) == nil {
+					t.Fatalf("%s passes\nold: %s\nnew: %s", schemagen.JSON(t, object), schemagen.JSON(t, oldManifest.Spec.Versions), schemagen.JSON(t, nextManifest.Spec.Versions))
+				}
+			}
+		}
+	})
+	if tried < 25 {
+		t.Errorf("only %d objects were tried", tried)
 	}
 }
 

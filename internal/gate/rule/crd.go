@@ -48,7 +48,7 @@ var crdRules = map[OfCRD]Rule{
 		Fix:     "Keep the version in spec.versions, with served: false if you like. Drop it only after a release has migrated its objects and pruned status.storedVersions.",
 	},
 	StoredVersionHistory: {
-		Meaning: "A version that an earlier bundle stored is gone from the CRD.",
+		Meaning: "A version that an earlier bundle stored, or may have stored, is gone from the CRD.",
 		Why:     "A cluster that came through that bundle still lists it in status.storedVersions, and there all three gates refuse. Fresh installs pass.",
 		Fix:     "Keep the version in spec.versions with served: false. Or, before this upgrade, rewrite every object in the current storage version and prune status.storedVersions.",
 	},

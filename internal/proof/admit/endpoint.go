@@ -135,6 +135,19 @@ func (e *Endpoint) ReadBack(written Object) Object {
 	return stored
 }
 
+// List is what a client of this version gets for an object that was written through any version.
+func (e *Endpoint) List(written Object) Object {
+	if e.storage != nil {
+		return e.ReadBack(written)
+	}
+	s, err := e.cache.slice(e.Schema, written)
+	if err != nil {
+		return nil
+	}
+	listed, _ := e.decode(s, written)
+	return listed
+}
+
 func (e *Endpoint) validate(s *slice, object, old Object) []Fault {
 	p := place{node: e.Schema, schema: &s.structural, value: object, root: true}
 	if old != nil {

@@ -51,8 +51,7 @@ func seesNewDefault(branches *schema.Children, old, next *schema.Node) bool {
 
 func (an analysis) alternativesRequire(name string) bool {
 	var l logic
-	parent := an.old
-	parent.path, parent.nodes = parent.path[:an.parent()], parent.nodes[:an.here()]
+	parent := an.old.parent()
 	conclusion := l.present(parent, name)
 	return l.implies(l.alternatives(parent, &parent.node().Children), conclusion)
 }

@@ -18,9 +18,11 @@ const (
 )
 
 // Consequences says what a change that is not harmless means for the objects
-// that a cluster already holds, given the effect that a witness has shown.
-func Consequences(c Case, effect Effect) []string {
+// that a cluster already holds, given the effect that a witness has shown. With classic,
+// classic OLM is to validate them, and one of them could fail for this change.
+func Consequences(c Case, effect Effect, classic bool) []string {
 	an, ok := analyze(c)
+	an.asStored = classic
 	if !ok || !an.next.served {
 		return nil
 	}
@@ -37,23 +39,12 @@ func Consequences(c Case, effect Effect) []string {
 }
 
 func (an analysis) whoFails() string {
+	if depth, cause := an.sureFailure(); cause != "" {
+		return an.everyObjectWith(depth) + " fails, since " + cause + "."
+	}
 	switch an.Kind {
 	case schemadiff.FieldAdded:
 		return when(an.step().Kind == schema.IntoField && an.old.open(an.parent()), "The old schema kept unknown fields here, so an object can already have this one, with any value.")
-	case schemadiff.RequiredAdded:
-		if an.old.lacks(an.parent(), an.step().Name) && !hasDefault(an.NewNode) {
-			return an.everyObjectWith(an.parent()) + " fails, since the old schema had no such field."
-		}
-	case schemadiff.TypeChanged:
-		numeric := mayBe(an.OldNode, "integer") && mayBe(an.NewNode, "integer")
-		if !numeric && !mayBe(an.OldNode, an.NewNode.Type()) {
-			return an.everyObjectWith(an.here()) + " fails, since no value has both types."
-		}
-	case schemadiff.EnumValueRemoved:
-		next := schemadiff.EnumValues(an.NewNode)
-		if !slices.ContainsFunc(schemadiff.EnumValues(an.OldNode), func(value string) bool { return slices.Contains(next, value) }) {
-			return an.everyObjectWith(an.here()) + " fails, since none of the old values is left."
-		}
 	case schemadiff.FormatChanged:
 		return when(checkedFormat(an.NewNode) == "int32" || checkedFormat(an.NewNode) == "float", "The API server checks this format from Kubernetes 1.36.")
 	default:
@@ -63,21 +54,22 @@ func (an analysis) whoFails() string {
 
 // everyObjectWith names the objects that have a value at the given depth.
 func (an analysis) everyObjectWith(depth int) string {
-	for i, step := range an.Path[:depth] {
-		if step.Kind != schema.IntoField || !an.old.always(i, step.Name) || an.old.nodes[i+1].Keywords.Nullable {
-			return "Every existing object that sets " + an.Path[:depth].String()
-		}
-	}
-	return "Every existing object"
+	return "Every existing object" + when(!an.certain(depth, false), " that sets "+an.Path[:depth].String())
 }
 
 func (an analysis) storedObjects(effect Effect) string {
 	const ratcheting = "From Kubernetes 1.30, ratcheting lets a stored object that fails be updated "
 	switch {
+	case an.asStored && an.Kind == schemadiff.RequiredAdded && hasDefault(an.NewNode):
+		return "The default does not help: OLM v0 validates stored objects without it, and one that lacks the field stops the upgrade."
+	case an.asStored:
+		return "OLM v0 validates stored objects as they are, with no ratcheting or pruning, and one that fails stops the upgrade."
 	case effect == Pruned:
 		return "Ratcheting does not stop pruning: stored objects no longer show the data, and lose it at their next write."
 	case an.Kind == schemadiff.DefaultChanged, an.Kind == schemadiff.DefaultRemoved, an.Kind == schemadiff.FieldRemoved && effect == Defaulted:
 		return "Objects written under the old default keep it; those created from now on differ."
+	case effect == Defaulted && an.becomesRequired():
+		return "" // the requirement is a finding too, and says who gets the default
 	case effect == Defaulted:
 		return when(an.Kind != schemadiff.NullAllowed, "Stored objects without the field get the default too.")
 	case effect == "" && !an.onlyValidates() && an.Kind != schemadiff.TypeChanged:
@@ -92,6 +84,11 @@ func (an analysis) storedObjects(effect Effect) string {
 		return "Ratcheting never spares a rule that reads oldSelf."
 	}
 	return ratcheting + an.whileUnchanged(an.here())
+}
+
+// becomesRequired reports a default on a field that the new schema also begins to require.
+func (an analysis) becomesRequired() bool {
+	return an.Kind == schemadiff.DefaultAdded && an.here() > 0 && an.next.nodes[an.parent()].Requires(an.step().Name)
 }
 
 func (an analysis) empties() bool {

@@ -36,6 +36,8 @@ func (an analysis) constraintChanged() string {
 		reason = an.numberBoundChanged()
 	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
 		reason = an.sizeBoundChanged()
+	case "enum":
+		reason = when(an.rulesImplyEnum(), "The old schema's rules already allowed no other value.")
 	case "nullable":
 		return when(len(an.OldNode.Keywords.Enum) > 0, "The enum already ruled out null.")
 	}

@@ -15,7 +15,7 @@ func (an analysis) fieldAdded() string {
 	switch step := an.step(); {
 	case step.Kind == schema.IntoItems && !mayBe(an.old.nodes[an.parent()], "array"):
 		return "The old type allowed no list here."
-	case hasDefault(an.NewNode):
+	case an.defaulted():
 		return ""
 	case step.Kind == schema.IntoField && (an.old.lacks(an.parent(), step.Name) || !mayBe(an.old.nodes[an.parent()], "object")):
 		return "No existing object can have the new field, and it gets no default."
@@ -103,7 +103,7 @@ func (an analysis) entryFits() bool {
 		return true
 	}
 	for _, change := range schemadiff.Diff(old.node(), next.node()) {
-		inner := analysis{change, old, next}
+		inner := analysis{change, old, next, an.asStored}
 		for _, step := range change.Path {
 			inner.old, inner.next = inner.old.child(step), inner.next.child(step)
 		}
@@ -130,10 +130,14 @@ func (an analysis) requiredAdded() string {
 		return "The old type allowed no object here."
 	case an.parent() == 0 && isMetaField(name):
 		return "Every object has this field."
-	case hasDefault(an.NewNode) && !dropped:
+	case an.defaulted() && !dropped:
 		return "The field has a default, which is filled in before the requirement is checked."
+	case hasDefault(an.OldNode):
+		return ""
+	case an.alternativesRequire(name):
+		return "The old schema's alternatives already required the field."
 	}
-	return when(!hasDefault(an.OldNode) && an.alternativesRequire(name), "The old schema's alternatives already required the field.")
+	return when(an.rulesRequire(name), "The old schema's rules already required the field.")
 }
 
 func (an analysis) defaultAdded() string {

@@ -30,6 +30,9 @@ func Harmless(c Case) (reason string, ok bool) {
 	if reason == "" && !an.old.served && !an.next.served && an.onlyValidates() {
 		reason = "This version is not served, so nothing is validated against it."
 	}
+	if reason == "" && an.onlyValidates() && an.unreachable() {
+		reason = "The old schema already refused every object that has a value here."
+	}
 	return reason, reason != ""
 }
 
@@ -38,12 +41,14 @@ func Harmless(c Case) (reason string, ok bool) {
 type analysis struct {
 	schemadiff.Change
 	old, next side
+	// asStored means that objects meet the new schema without its defaults.
+	asStored bool
 }
 
 func analyze(c Case) (analysis, bool) {
 	old, oldOK := newSide(c.Old, c.OldVersion, c.Change.Path)
 	next, nextOK := newSide(c.New, c.NewVersion, c.Change.Path)
-	return analysis{c.Change, old, next}, oldOK && nextOK
+	return analysis{Change: c.Change, old: old, next: next}, oldOK && nextOK
 }
 
 func (an analysis) reason() string {

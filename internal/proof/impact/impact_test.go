@@ -73,6 +73,27 @@ func TestHarmless(t *testing.T) {
 		"required by every alternative": {schemadiff.RequiredAdded,
 			upgrade{object(ab, "anyOf: [{required: [a]}, {required: [a, b]}]"), object(ab, "required: [a]")},
 			upgrade{object(ab, "anyOf: [{required: [a]}, {required: [b]}]"), object(ab, "required: [a]")}},
+		"required by a rule": {schemadiff.RequiredAdded,
+			upgrade{object(ab, rule("has(self.a) && has(self.b)")), object(ab, "required: [a]")},
+			upgrade{object(ab, rule("has(self.a) || has(self.b)")), object(ab, "required: [a]")}},
+		"required only on an update": {schemadiff.RequiredAdded,
+			upgrade{object(a, rule("has(self.a)")), object(a, "required: [a]")},
+			upgrade{object(a, rule("has(self.a) && has(oldSelf.a)")), object(a, "required: [a]")}},
+		"enum that a rule implied": {schemadiff.EnumAdded,
+			upgrade{"{type: string, " + rule("self in ['x', 'z']") + "}", "{type: string, enum: [w, x, z]}"},
+			upgrade{"{type: string, " + rule("self in ['x', 'z']") + "}", "{type: string, enum: [w, x]}"}},
+		"enum on a list": {schemadiff.EnumAdded,
+			upgrade{names + ", enum: [x]}", "{type: array, items: {type: string, enum: [x]}}"},
+			upgrade{names + ", enum: [[z]]}", "{type: array, items: {type: string, enum: [x]}}"}},
+		"required and pruned": {schemadiff.BoundTightened,
+			upgrade{object(a, "required: [b]"), object("a: {type: string, maxLength: 1}")},
+			upgrade{object(a, "required: [b]", open), object("a: {type: string, maxLength: 1}", open)}},
+		"item of an empty list": {schemadiff.BoundTightened,
+			upgrade{names + ", maxItems: 0}", "{type: array, items: {type: string, maxLength: 1}}"},
+			upgrade{names + ", maxItems: 1}", "{type: array, items: {type: string, maxLength: 1}}"}},
+		"required of an empty object": {schemadiff.RequiredAdded,
+			upgrade{object("o: "+object(a), "maxProperties: 0"), object("o: " + object(a, "required: [a]"))},
+			upgrade{object(a, "maxProperties: 0"), object(a, "required: [a]")}},
 		"default of a required field": {schemadiff.DefaultAdded,
 			upgrade{object(a, "required: [a]"), object("a: {type: string, default: x}", "required: [a]")},
 			upgrade{object(a), object("a: {type: string, default: x}")}},
@@ -163,7 +184,7 @@ func TestSettingsOfTheCRD(t *testing.T) {
 func TestNothingIsHarmlessWhenPruningBegins(t *testing.T) {
 	old := proofgen.With(proofgen.Spec(t, "{type: integer}"), func(spec *v1.CustomResourceDefinitionSpec) { spec.PreserveUnknownFields = true })
 	c := caseOf(t, old, proofgen.Spec(t, "{type: number}"), schemadiff.TypeChanged)
-	if said := strings.Join(Consequences(c, ""), " "); isHarmless(c) || !strings.Contains(said, "turns preserveUnknownFields off") {
+	if said := strings.Join(Consequences(c, "", false), " "); isHarmless(c) || !strings.Contains(said, "turns preserveUnknownFields off") {
 		t.Errorf("harmless is %v: %s", isHarmless(c), said)
 	}
 }
@@ -196,7 +217,7 @@ func TestConsequences(t *testing.T) {
 		{object(a), object("a: {type: string, default: x}"), schemadiff.DefaultAdded, Defaulted, []string{"get the default too"}},
 		{object("", "x-preserve-unknown-fields: true"), object(a), schemadiff.FieldAdded, Refused, []string{"can already have this one", "while .spec.a is unchanged"}},
 	} {
-		got := Consequences(caseOf(t, proofgen.Spec(t, row.old), proofgen.Spec(t, row.next), row.kind), row.effect)
+		got := Consequences(caseOf(t, proofgen.Spec(t, row.old), proofgen.Spec(t, row.next), row.kind), row.effect, false)
 		if !slices.EqualFunc(got, row.want, strings.Contains) {
 			t.Errorf("%s to %s:\n got %q\nwant %q", row.old, row.next, got, row.want)
 		}

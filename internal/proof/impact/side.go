@@ -49,6 +49,12 @@ func (s side) child(step schema.Step) side {
 	return s
 }
 
+// parent is the side one step further up.
+func (s side) parent() side {
+	s.path, s.nodes = s.path[:len(s.path)-1], s.nodes[:len(s.path)]
+	return s
+}
+
 // asEntry is the side with the schema of its map's entries, if no property is its own.
 func (s side) asEntry() side {
 	if last := len(s.path); s.node() == nil {

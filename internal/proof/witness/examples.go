@@ -62,14 +62,16 @@ type refusalKey struct {
 }
 
 func (p *Prover) refusalsOf(e *admit.Endpoint, ex example) []admit.Fault {
-	return p.refusals.Get(refusalKey{e.Key(), ex.key}, func() []admit.Fault {
-		object := sentTo(e, ex.object)
-		if e.StatusSubresource {
-			// A user applies the example with one request, which cannot set it.
-			delete(object, "status")
-		}
-		return e.Write(object, nil).Faults
-	})
+	return p.refusals.Get(refusalKey{e.Key(), ex.key}, func() []admit.Fault { return e.Write(applied(e, ex), nil).Faults })
+}
+
+// applied is the example as a user sends it: in one request, which cannot set a status subresource.
+func applied(e *admit.Endpoint, ex example) admit.Object {
+	object := sentTo(e, ex.object)
+	if e.StatusSubresource {
+		delete(object, "status")
+	}
+	return object
 }
 
 // touches is false when the two schemas agree on all that the value has or gets
@@ -109,12 +111,16 @@ type example struct {
 	key    exampleKey
 }
 
-// examplesOf lists the examples of one kind. The annotation is parsed once.
+// examplesOf lists the examples of one kind.
 func (p *Prover) examplesOf(examples []byte, kind string) []example {
 	if !bytes.Contains(examples, []byte(kind)) {
 		return nil
 	}
-	all := p.examples.Get(sha256.Sum256(examples), func() (objects []example) {
+	return slices.DeleteFunc(slices.Clone(p.parsed(examples)), func(ex example) bool { return ex.object["kind"] != kind })
+}
+
+func (p *Prover) parsed(examples []byte) []example {
+	return p.examples.Get(sha256.Sum256(examples), func() (objects []example) {
 		var list []any
 		if json.Unmarshal(examples, &list) != nil {
 			return nil
@@ -126,5 +132,4 @@ func (p *Prover) examplesOf(examples []byte, kind string) []example {
 		}
 		return objects
 	})
-	return slices.DeleteFunc(slices.Clone(all), func(ex example) bool { return ex.object["kind"] != kind })
 }

@@ -18,7 +18,7 @@ type verdict struct {
 	outcome, effect impact.Effect
 	message         string
 
-	acceptedByOld bool
+	acceptedByOld, statusSubresource bool
 	// hidden is set when other faults under the new CRD stood in the way.
 	hidden bool
 }
@@ -30,7 +30,7 @@ func (v verdict) witness() *Witness {
 	if v.outcome == "" {
 		return nil
 	}
-	w := &Witness{Outcome: v.outcome, Effect: v.effect, Object: encode(v.object), Error: v.message}
+	w := &Witness{Outcome: v.outcome, Effect: v.effect, Object: encode(v.object), Error: v.message, StatusSubresource: v.statusSubresource}
 	if v.update != nil {
 		w.Update = encode(v.update)
 	}
@@ -59,7 +59,10 @@ func (s *search) judge(p probe, object admit.Object) verdict {
 	default:
 		s.judgeCreate(&v, p, before, after)
 	}
-	if _, written := object["status"]; v.outcome != "" && (written || v.update["status"] != nil) && s.next.StatusSubresource {
+	_, written := object["status"]
+	written = written || v.update["status"] != nil
+	v.statusSubresource = written && (s.old.StatusSubresource || s.next.StatusSubresource)
+	if v.outcome != "" && written && s.next.StatusSubresource {
 		v.message += " (status is written through the status subresource)"
 	}
 	return v

@@ -19,6 +19,8 @@ type Witness struct {
 	Outcome, Effect impact.Effect
 	// Update is set when the outcome is that of changing Object into it.
 	Object, Update json.RawMessage
+	// StatusSubresource means that either has a status, which takes a request of its own.
+	StatusSubresource bool
 	// ReadAs is set when the outcome is that of the same content under this version.
 	ReadAs string
 	// Error quotes the refusal, or says what is pruned or defaulted.

@@ -49,8 +49,10 @@ const declaresNoEdge = (bundle) => `${bundle} declares no edge, so it was checke
 
 function edgeNotices(pkg, edge) {
   const ends = [edge.from, edge.to].map((name) => bundleOf(pkg, name));
+  const likely = meaningOf(edge.group).likely && findingsOf(pkg, edge.findings).map((finding) => roleOf(finding).likely).find(Boolean);
   return [
     edge.error && callout('unknown', 'Could not be checked:', edge.error),
+    likely && callout('conditional', 'Likely to fail wherever the operator is in use:', `${likely}.`),
     edge.assumed && callout('conditional', 'This edge is assumed.', declaresNoEdge(edge.to)),
     ends.map((bundle) => [
       bundle.error && !edge.error?.includes(bundle.error) && callout('unknown', `${bundle.name} could not be read:`, bundle.error),

@@ -1,6 +1,6 @@
 // The filter bar and the verdict totals, shared by the overview and the packages.
 
-const IMPACTS = [['breaking', 'Proven break'], ['unproven', 'Unproven change'], ['harmless', 'Harmless only'], ['hazard', 'Hazard']];
+const IMPACTS = [['breaking', 'Proven break'], ['unproven', 'Unproven change'], ['harmless', 'Harmless only'], ['hazard', 'Hazard'], ['likely', 'Likely to fail']];
 const filtering = () => FILTERS.some((name) => state[name]);
 
 // inScope applies every filter but the verdict, so that the totals can show all four.

@@ -8,7 +8,7 @@ const IMPACT_TAGS = new Map([
 
 // reasonRank sorts the reasons for the worst verdicts first, and findings that are no reason last.
 const reasonRank = (finding) => rank(roleOf(finding).reason ?? 'accepted');
-const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, roleOf(f).hazard && 'hazard'].filter(Boolean).join(' ');
+const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, roleOf(f).likely && 'likely', roleOf(f).hazard && 'hazard'].filter(Boolean).join(' ');
 
 // findingList puts first what is new, then what decides the verdict, then what does harm,
 // and the fields that users write before those of the status.
@@ -18,7 +18,7 @@ function findingList(pkg, items, name) {
     const { finding } = item;
     const harm = roleOf(finding).hazard || finding.impact === 'breaking' ? 0 : finding.impact === 'harmless' ? 2 : 1;
     const status = finding.path?.startsWith('.status') ? 1 : 0;
-    item.order = (item.fresh ? 0 : 100) + 10 * reasonRank(finding) + 2 * harm + status;
+    item.order = (item.fresh ? 0 : 100) + 20 * reasonRank(finding) + (roleOf(finding).likely ? 0 : 10) + 2 * harm + status;
   }
   items.sort((a, b) => a.order - b.order);
   const results = el('div');
@@ -59,6 +59,7 @@ function findingCard(pkg, item, open) {
       el('span.message', finding.message),
       el('span', el('small', [finding.crd, versions, item.count && plural(item.count, 'upgrade')].filter(Boolean).join(' · ')),
         item.fresh && tag('new', 'accent'),
+        roleOf(finding).likely && tag('likely', 'rejected', roleOf(finding).likely),
         finding.impact && tag(finding.impact, ...IMPACT_TAGS.get(finding.impact) ?? []),
         roleOf(finding).hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'))),
   ], () => findingBody(pkg, item), open);
@@ -78,6 +79,7 @@ function findingBody(pkg, { finding, first }) {
     facts([
       ['Why', rule?.why],
       ['Stops', stops.length > 0 && stops.map(({ id, name }) => `${name} (${finding.gates[id]})`).join(', ')],
+      ['Likely', roleOf(finding).likely],
       ['Stored by', finding.bundles?.map((name) => labelOf(pkg, name)).join(', ')],
       ['Seen on', first && hopLink(pkg, first)],
       ['Rule', el('code', { title: rule?.meaning }, finding.rule)],
@@ -96,5 +98,7 @@ function witnessBlock(witness) {
       witness.readAs ? ` Given the same content as ${witness.readAs}, the new CRD ${result}.` : ` The new one ${result}.`),
     witness.error && el('blockquote', witness.error),
     witness.object && codeBlock(witness.update ? 'First apply this' : 'Custom resource', toYAML(witness.object)),
-    witness.update && codeBlock('Then edit it into this', toYAML(witness.update)));
+    witness.patch && codeBlock('kubectl apply drops its status, so write that with', witness.patch),
+    witness.update && codeBlock('Then edit it into this', toYAML(witness.update)),
+    witness.updatePatch && codeBlock('Write the status of that edit with', witness.updatePatch));
 }

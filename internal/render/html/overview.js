@@ -8,7 +8,7 @@ function overviewPage() {
       el('p', [plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')].join(' · '))),
     outcome(),
     filterBar(),
-    totals(groups, rejectionSplit(groups)),
+    totals(groups, verdictSplit(groups)),
     el('div.columns', packageList(), el('div.side', unknownCauses(), topRules(groups.filter(matches)), waiverList(), provenance())),
   ];
 }
@@ -118,13 +118,18 @@ function unknownCauses() {
   return report.unknownCauses.length > 0 && section('Why upgrades are unknown', pagedList(report.unknownCauses, (cause) => cause, 3));
 }
 
-// rejectionSplit says how many rejections protect users, and how many do not.
-function rejectionSplit(groups) {
+// verdictSplit says how many rejections protect users, and how many do not, and how many conditional upgrades are likely to fail.
+function verdictSplit(groups) {
   const rejected = groups.filter((group) => inScope(group) && verdictOf(group) === 'rejected');
   const part = (impact, words) => {
     const { total } = countGroups(rejected.filter((group) => meaningOf(group)[impact]));
     return total > 0 && el('a', { href: link({ verdict: 'rejected', impact }) }, el('b', number(total)), ' ', words);
   };
   const parts = [part('breaking', 'with a proven break'), part('harmless', 'for harmless changes only')].filter(Boolean);
-  return parts.length > 0 && el('p.split', 'Of the rejected: ', parts.map((node, i) => [i > 0 && ' · ', node]));
+  const likely = countGroups(groups.filter((group) => inScope(group) && meaningOf(group).likely)).total;
+  return [
+    parts.length > 0 && el('p.split', 'Of the rejected: ', parts.map((node, i) => [i > 0 && ' · ', node])),
+    likely > 0 && el('p.split', 'Of the conditional: ',
+      el('a', { href: link({ verdict: 'conditional', impact: 'likely' }) }, el('b', number(likely)), ' likely to fail wherever the operator is in use')),
+  ];
 }

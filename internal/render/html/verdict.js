@@ -53,13 +53,14 @@ function edgeTags(edge) {
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
     edge.assumed && tag('assumed', 'conditional', 'The bundle declares no edge'),
     edge.waived && tag('waived'),
+    meaningOf(edge.group).likely && tag('likely', 'rejected', 'Likely to fail wherever the operator is in use'),
     meaningOf(edge.group).breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
     hasHazard(edge) && tag('hazard', 'conditional', 'Does harm even if every gate passes'),
   ];
 }
 
 function describeEdge(pkg, edge) {
-  const traits = [hasHazard(edge) && 'hazard', edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
+  const traits = [meaningOf(edge.group).likely && 'likely', hasHazard(edge) && 'hazard', edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }
 

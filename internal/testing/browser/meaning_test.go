@@ -92,6 +92,24 @@ func testHarmlessUnderOtherOLM(browser context.Context, t *testing.T) {
 	b.wantCount(".matrix .cell.harmless", 1)
 }
 
+func testLikely(browser context.Context, t *testing.T) {
+	p := sharedBreak()
+	p.Edges[0].Overrides = []result.Override{{Finding: "enum", Gates: gates(rejected, "", conditional), Likely: "every existing Widget fails"}}
+	p.Findings[0].Witness = &result.Witness{
+		Outcome: result.Refused, StatusSubresource: true,
+		Object: []byte(`{"apiVersion":"example.com/v1","metadata":{"name":"example"},"status":{"phase":"Off"}}`),
+	}
+	b := openTab(browser, t, sampleOf(p), "#olm=v0")
+	b.wantText(".split", "Of the conditional: 1 likely to fail")
+	b.goTo("#package=shared&olm=v0&view=upgrades&impact=likely")
+	b.wantCount(".upgrades tbody tr", 1)
+	b.click(".upgrades tbody a")
+	b.wantText("#panel .callout", "Likely to fail wherever the operator is in use: every existing Widget fails.")
+	b.wantText("#panel .witness", "kubectl patch widgets.v1.example.com/example --subresource=status")
+	b.goTo("#package=shared&view=upgrades&impact=likely")
+	b.wantCount(".upgrades tbody tr", 0)
+}
+
 // testOutcome has a bundle that is stranded in two channels, and counts once.
 func testOutcome(browser context.Context, t *testing.T) {
 	p := widgets()

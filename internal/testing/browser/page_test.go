@@ -35,6 +35,7 @@ func TestPage(t *testing.T) {
 		{"roles", testRoles},
 		{"harmless under the other OLM", testHarmlessUnderOtherOLM},
 		{"outcome", testOutcome},
+		{"likely", testLikely},
 		{"assumed edge", testAssumedEdge},
 		{"graph defects", testGraphDefects},
 		{"newly detected", testNewlyDetected},

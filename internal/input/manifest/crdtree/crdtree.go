@@ -3,6 +3,7 @@
 package crdtree
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
@@ -13,7 +14,7 @@ import (
 // Builder gives equal schemas the same node. It is safe for concurrent use, and
 // the zero value is ready.
 type Builder struct {
-	byValue tree.Table[*tree.Value, *schema.Node]
+	byValue tree.Table[*tree.Value, built]
 	byHash  tree.Table[schema.Digest, *schema.Node]
 }
 
@@ -46,7 +47,21 @@ func (b *Builder) Build(document *tree.Value) (*crd.CRD, error) {
 			schemas[i] = l.nodes[version.Schema.OpenAPIV3Schema.ID]
 		}
 	}
-	return crd.New(head, schemas, origin), nil
+	c := crd.New(head, schemas, origin)
+	if l.miscased || hasMiscasedKey(skeleton, origin) {
+		c = c.WithClassic(document.JSON())
+	}
+	return c, nil
+}
+
+// hasMiscasedKey takes every key for one of the CRD's own. A label or a default
+// may so cost a second decoding, which then shows no difference.
+func hasMiscasedKey(v *tree.Value, origin crd.Origin) bool {
+	return slices.ContainsFunc(v.Items, func(item *tree.Value) bool { return hasMiscasedKey(item, origin) }) || anyMiscased(v.Fields, origin)
+}
+
+func anyMiscased(fields []tree.Field, origin crd.Origin) bool {
+	return slices.ContainsFunc(fields, func(f tree.Field) bool { return origin.Miscased(f.Name) || hasMiscasedKey(f.Value, origin) })
 }
 
 // lifter takes the schemas out of a CRD. It leaves a placeholder for each, so that
@@ -55,6 +70,8 @@ type lifter struct {
 	builder *Builder
 	nodes   map[string]*schema.Node // by the placeholder's id
 	err     error
+
+	miscased bool
 }
 
 func (l *lifter) skeleton(document *tree.Value, legacy bool) *tree.Value {
@@ -87,8 +104,9 @@ func (l *lifter) lift(holder *tree.Value, field string, path ...string) *tree.Va
 	if err != nil {
 		l.err = within(err, append(path, field, root)...)
 	}
+	l.miscased = l.miscased || node.miscased
 	id := strconv.Itoa(len(l.nodes))
-	l.nodes[id] = node
+	l.nodes[id] = node.Node
 	placeholder := tree.NewObject([]tree.Field{{Name: "id", Value: tree.NewString(id)}})
 	return holder.With(field, holder.Get(field).With(root, placeholder))
 }

@@ -16,7 +16,8 @@ import (
 // drawSchema writes a schema in flow style. A few of its keywords are malformed.
 func drawSchema(t *rapid.T, depth int) string {
 	keywords := []string{
-		"type: object", "type: string", "type: null", "Type: object", "description: a<b", "description: ''", "id: '0'", "unknown: [1]",
+		"type: object", "type: string", "type: null", "Type: object", "Required: true", "maxlength: 1", "Items: {Type: string}", "default: {Type: 1}", "x-kubernetes-validations: [{Rule: r}]",
+		"description: a<b", "description: ''", "id: '0'", "unknown: [1]",
 		"default: {b: 1.0, a: [null]}", "default: null", "default: -0.0", "default: 18446744073709551615", "example: 1e14", "enum: [a, 1, null]", "enum: []",
 		"maximum: 1.5", "minLength: 1", "required: [a]", "required: []", "nullable: true", "x-kubernetes-preserve-unknown-fields: false",
 		"x-kubernetes-validations: [{rule: r, reason: FieldValueInvalid, optionalOldSelf: true}]", "x-kubernetes-list-type: map", "$ref: r", "externalDocs: {url: u}",
@@ -44,7 +45,7 @@ func drawCRD(t *rapid.T) string {
 	holder := func() string {
 		return pick("{openAPIV3Schema: "+drawSchema(t, rapid.IntRange(0, 2).Draw(t, "depth"))+"}", "null", "{}", "{openAPIV3Schema: null}")
 	}
-	versions := pick(fmt.Sprintf("[{name: v1, served: true, storage: true, schema: %s}, {name: v2, schema: %s}]", holder(), holder()), "[]", "[null]", "[{name: 1}]")
+	versions := pick(fmt.Sprintf("[{name: v1, served: true, storage: true, schema: %s}, {name: v2, schema: %s}]", holder(), holder()), "[{name: v1, Served: true, additionalPrinterColumns: [{JSONPath: a}, {jsonPath: b}]}]", "[]", "[null]", "[{name: 1}]")
 	return fmt.Sprintf("{apiVersion: apiextensions.k8s.io/%s, kind: CustomResourceDefinition, metadata: {name: a.b}, spec: {group: b, version: v1, validation: %s, versions: %s}}",
 		pick("v1", "v1beta1", "v1", "v1beta1", "v2"), holder(), versions)
 }

@@ -6,22 +6,42 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
-func (b *Builder) node(v *tree.Value) (*schema.Node, error) {
+// built is a schema, and whether it may have a keyword that only classic OLM reads.
+type built struct {
+	*schema.Node
+	miscased bool
+}
+
+// family gathers the children of one schema.
+type family struct {
+	builder *Builder
+	schema.Children
+	miscased bool
+}
+
+func (f *family) node(v *tree.Value) (*schema.Node, error) {
+	child, err := f.builder.node(v)
+	f.miscased = f.miscased || child.miscased
+	return child.Node, err
+}
+
+func (b *Builder) node(v *tree.Value) (built, error) {
 	if node, found := b.byValue.Load(v); found {
 		return node, nil
 	}
-	var children schema.Children
+	children := family{builder: b}
 	var description, typeName string
 	var others []tree.Field
 	for _, field := range v.Fields {
-		taken, err := b.takeChildren(&children, field)
+		taken, err := children.take(field)
 		switch {
 		case err != nil:
-			return nil, within(err, field.Name)
+			return built{}, within(err, field.Name)
 		case taken:
 		case field.Name == "description" && field.Value.Is(tree.String):
 			description = field.Value.Text
@@ -33,11 +53,13 @@ func (b *Builder) node(v *tree.Value) (*schema.Node, error) {
 	}
 	keywords, err := decodeKeywords(v, others)
 	if err != nil {
-		return nil, err
+		return built{}, err
 	}
 	keywords.Description, keywords.Type = description, typeName
-	node := schema.New(keywords, children)
-	return b.byValue.Keep(v, b.byHash.Keep(node.Hash, node)), nil
+	node := schema.New(keywords, children.Children)
+	// Both API versions spell a schema's keywords alike.
+	miscased := children.miscased || anyMiscased(others, crd.Origin{})
+	return b.byValue.Keep(v, built{b.byHash.Keep(node.Hash, node), miscased}), nil
 }
 
 // decodeKeywords leaves to Kubernetes the less common fields of v, and a v that is no object.
@@ -53,37 +75,37 @@ func decodeKeywords(v *tree.Value, fields []tree.Field) (v1.JSONSchemaProps, err
 	return keywords, explain(err)
 }
 
-// takeChildren builds the schemas in a field, and reports whether it is one that holds any.
-func (b *Builder) takeChildren(children *schema.Children, field tree.Field) (bool, error) {
+// take builds the schemas in a field, and reports whether it is one that holds any.
+func (f *family) take(field tree.Field) (bool, error) {
 	var err error
 	switch v := field.Value; {
 	case v.Is(tree.Object) && field.Name == "properties":
-		children.Properties, err = b.properties(v)
+		f.Properties, err = f.properties(v)
 	case v.Is(tree.Object) && field.Name == "items":
-		children.Items, err = b.node(v)
+		f.Items, err = f.node(v)
 	case v.Is(tree.Object) && field.Name == "additionalProperties":
-		children.Values, err = b.node(v)
+		f.Values, err = f.node(v)
 	case v.Is(tree.Object) && field.Name == "not":
-		children.Not, err = b.node(v)
+		f.Not, err = f.node(v)
 	case v.Is(tree.Array) && field.Name == "allOf":
-		children.AllOf, err = b.branches(v)
+		f.AllOf, err = f.branches(v)
 	case v.Is(tree.Array) && field.Name == "anyOf":
-		children.AnyOf, err = b.branches(v)
+		f.AnyOf, err = f.branches(v)
 	case v.Is(tree.Array) && field.Name == "oneOf":
-		children.OneOf, err = b.branches(v)
+		f.OneOf, err = f.branches(v)
 	default:
 		return false, nil
 	}
 	return true, err
 }
 
-func (b *Builder) properties(v *tree.Value) ([]schema.Property, error) {
+func (f *family) properties(v *tree.Value) ([]schema.Property, error) {
 	if len(v.Fields) == 0 {
 		return nil, nil
 	}
 	properties := make([]schema.Property, len(v.Fields))
 	for i, field := range v.Fields {
-		node, err := b.node(field.Value)
+		node, err := f.node(field.Value)
 		if err != nil {
 			return nil, within(err, field.Name)
 		}
@@ -92,10 +114,10 @@ func (b *Builder) properties(v *tree.Value) ([]schema.Property, error) {
 	return properties, nil
 }
 
-func (b *Builder) branches(v *tree.Value) ([]*schema.Node, error) {
+func (f *family) branches(v *tree.Value) ([]*schema.Node, error) {
 	var nodes []*schema.Node
 	for i, item := range v.Items {
-		node, err := b.node(item)
+		node, err := f.node(item)
 		if err != nil {
 			return nil, within(err, strconv.Itoa(i))
 		}
