@@ -58,5 +58,5 @@ func ExampleGraph_Problems() {
 		fmt.Println(p.Message)
 	}
 	// Output:
-	// the skipRange "^1.4" of widgets.v2 in channel stable is invalid, so OLM ignores it; write ">=1.4.0 <2.0.0"
+	// the skipRange "^1.4" of widgets.v2 in channel stable is invalid, so opm serve refuses the whole catalog; write ">=1.4.0 <2.0.0"
 }
