@@ -8,6 +8,16 @@ spec:
   skips: [widgets.v1.3.0]
   installModes:
     - {type: AllNamespaces, supported: true}
+  install:
+    strategy: deployment
+    spec:
+      deployments:
+        - name: widgets
+          spec:
+            selector: {matchLabels: {app: widgets}}
+            template:
+              metadata: {labels: {app: widgets}}
+              spec: {containers: [{name: manager, image: registry.example.com/widgets}]}
   customresourcedefinitions:
     owned:
       - {name: widgets.example.com, kind: Widget, version: v1}

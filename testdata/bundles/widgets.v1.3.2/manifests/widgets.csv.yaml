@@ -9,6 +9,16 @@ spec:
   replaces: widgets.v1.3.1
   installModes:
     - {type: AllNamespaces, supported: true}
+  install:
+    strategy: deployment
+    spec:
+      deployments:
+        - name: widgets
+          spec:
+            selector: {matchLabels: {app: widgets}}
+            template:
+              metadata: {labels: {app: widgets}}
+              spec: {containers: [{name: manager, image: registry.example.com/widgets}]}
   customresourcedefinitions:
     owned:
       - {name: widgets.example.com, kind: Widget, version: v1}
