@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -128,5 +130,53 @@ func TestCorpusKnownCases(t *testing.T) {
 				t.Errorf("no finding concerns %q", test.concerns)
 			}
 		})
+	}
+}
+
+// TestCorpusInstallVerdicts reads rows of package, from, to and cause. They list every edge that has one of these causes.
+func TestCorpusInstallVerdicts(t *testing.T) {
+	audited := checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v0", "--prove=false")
+	causes := map[[2]string]string{
+		{"deployment-selector-changed", "rejected"}: "selector",
+		{"install-mode-dropped", "conditional"}:     "some-install-modes",
+		{"install-mode-dropped", "rejected"}:        "all-install-modes",
+	}
+	got := sets.New[string]()
+	for i := range audited.Packages {
+		p := &audited.Packages[i]
+		interpreter := audited.Platform(p).Interpreter(p.Findings)
+		for _, e := range p.Edges {
+			for _, f := range interpreter.Meaning(&e).Reasons {
+				if cause := causes[[2]string{f.Rule, string(f.Gates.InstallV0)}]; cause != "" && !f.Gates.InstallV0.WorseThan(e.Verdict) {
+					got.Insert(strings.Join([]string{p.Name, e.From, e.To, cause}, " "))
+				}
+			}
+		}
+	}
+	expected, err := os.ReadFile(filepath.Join(os.Getenv("EXPECTED"), "expected-install.tsv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := sets.New[string]()
+	for _, row := range slices.Collect(strings.Lines(string(expected)))[1:] {
+		want.Insert(strings.Join(strings.Split(row, "\t")[:4], " "))
+	}
+	if !got.Equal(want) {
+		t.Errorf("missing: %q\nunexpected: %q", sets.List(want.Difference(got)), sets.List(got.Difference(want)))
+	}
+	t.Logf("compared %d rows", want.Len())
+}
+
+func TestCorpusRenamedDeployment(t *testing.T) {
+	p := &checkCorpus(t, 1, "published/v4.16", "--package", "grafana-operator", "--olm", "v0").Packages[0]
+	for hop, want := range map[[2]string]bool{{"5.6.0", "5.6.1"}: true, {"5.6.1", "5.6.2"}: false} {
+		i := slices.IndexFunc(p.Edges, func(e report.Edge) bool { return strings.HasSuffix(e.From, hop[0]) && strings.HasSuffix(e.To, hop[1]) })
+		if i < 0 {
+			t.Fatalf("%v is no edge", hop)
+		}
+		selector := slices.ContainsFunc(findingsOf(p, &p.Edges[i]), func(f crdcheck.Finding) bool { return f.Rule == "deployment-selector-changed" })
+		if rejected := p.Edges[i].Verdict == crdcheck.Rejected; rejected != want || selector != want {
+			t.Errorf("%v: got %+v; rejected for its selector should be %v", hop, p.Edges[i], want)
+		}
 	}
 }

@@ -29,7 +29,7 @@ func packagesFromTheTop() []string {
 		internal/input/cache
 
 		pkg/crdcheck
-		internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0
+		internal/gate/install internal/gate/install/lifecycle internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0
 		internal/gate/rule internal/gate internal/gate/kubeversion
 
 		internal/proof/witness internal/proof/impact internal/proof/sample internal/proof/admit internal/proof/celrule internal/proof/pattern
@@ -37,7 +37,7 @@ func packagesFromTheTop() []string {
 		internal/crd/schemadiff internal/crd internal/crd/schema
 
 		pkg/result
-		internal/base/memo internal/base/parallel internal/base/suggest internal/base/textfile`)
+		internal/base/gzipsize internal/base/memo internal/base/parallel internal/base/suggest internal/base/textfile`)
 }
 
 // importsByPackage leaves out the packages that only tests use.

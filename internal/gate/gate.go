@@ -5,16 +5,39 @@ package gate
 import (
 	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Target is the platform on which an upgrade takes place. The zero value is
-// the newest OLM v1, on a current Kubernetes.
+// the newest OLM v1, on a current Kubernetes with nothing added.
 type Target struct {
 	result.Platform
 	Kube kubeversion.Version
+	// APIGroups lists the groups that every such cluster serves beside Kubernetes' own.
+	APIGroups []string
+	V0        V0Release
+	V1        V1Release
+}
+
+// V0Release says how a release of classic OLM differs from the newest.
+type V0Release struct {
+	// UnsupportedKinds lists the kinds that it does not take yet, such as ConsolePlugin.
+	UnsupportedKinds []string
+}
+
+// V1Release says how a release of OLM v1 differs from the newest.
+type V1Release struct {
+	// NoWebhooks means that it refuses a bundle that defines one.
+	NoWebhooks bool
+	// WatchesOneNamespace means that it also has the SingleNamespace and OwnNamespace install modes.
+	WatchesOneNamespace bool
+	// MaxReleaseBytes is the largest compressed Helm release that it can store, if that is lower.
+	MaxReleaseBytes int
 }
 
 // IsClassic reports whether classic OLM is the one that applies CRDs.
@@ -33,6 +56,21 @@ type Installation struct {
 	CRDs []*InstalledCRD
 	// Examples is a JSON list of custom resources that users are likely to have.
 	Examples []byte
+
+	// Objects are the others that the bundle created, its Deployments among them.
+	Objects []Object
+	// Leftovers may be there too, depending on the way by which the cluster came.
+	Leftovers []Leftover
+	// Modes lists the install modes that may be in use.
+	Modes []v1alpha1.InstallModeType
+	// NativeAPIs are known to be served, as the installed CSV needs them.
+	NativeAPIs []metav1.GroupVersionKind
+	// Name, Version and MinKubeVersion are the installed CSV's.
+	Name, Version, MinKubeVersion string
+	// Faults holds the IDs of the findings for which no cluster can have created its CSV or Deployments.
+	Faults []string
+	// OnlyCRDs means that Objects, Leftovers, Modes, NativeAPIs and Faults are not known.
+	OnlyCRDs bool
 }
 
 // InstalledCRD is a CRD as a cluster holds it.
@@ -51,9 +89,9 @@ func Fresh(c *crd.CRD) *InstalledCRD {
 	return installed
 }
 
-// FreshInstall is a cluster on which a bundle was just installed.
+// FreshInstall is a cluster on which CRDs were just installed.
 func FreshInstall(crds []*crd.CRD, examples []byte) Installation {
-	installation := Installation{Examples: examples}
+	installation := Installation{Examples: examples, OnlyCRDs: true}
 	for _, c := range crds {
 		installation.CRDs = append(installation.CRDs, Fresh(c))
 	}

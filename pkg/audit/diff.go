@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
@@ -43,9 +44,12 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 	// The channel was only a means to the edge.
 	edge := surveyed.Edges[0]
 	edge.Channels, edge.Via = nil, nil
+	described := func(label string) result.Bundle {
+		return surveyed.Bundles[slices.IndexFunc(surveyed.Bundles, func(b result.Bundle) bool { return b.Name == label })]
+	}
 	decided, incomplete := r.policy(pair.Name).Apply(result.Package{
 		Name: pair.Name, PreflightOff: surveyed.PreflightOff, Channels: []result.Channel{}, Edges: []result.Edge{edge}, Findings: surveyed.Findings,
-		Bundles: []result.Bundle{{Name: from.Label, Version: from.Version}, {Name: to.Label, Version: to.Version}},
+		Bundles: []result.Bundle{described(from.Label), described(to.Label)},
 	})
 	return r.report([]*audited{{pkg: &decided, incomplete: incomplete}}), nil
 }

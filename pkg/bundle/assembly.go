@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
@@ -19,9 +21,13 @@ type assembly struct {
 	bundle   Bundle
 	csv      *manifest.CSV
 	csvFile  string
+	earlyCSV bool // some CSV is the first document of its file
 	crds     map[string]definition
-	err      error // the first one
-	conflict error // the first two different CRDs of one name
+	others   []gate.Object
+	scale    manifest.Scale
+	measured install.Sizes // before the files were cut down for the cache
+	err      error         // the first one
+	conflict error         // the first two different CRDs of one name
 }
 
 type definition struct {
@@ -50,6 +56,9 @@ func (a *assembly) addFile(name string, file *manifest.File) {
 	for _, object := range file.Objects {
 		a.addObject(name, object)
 	}
+	if len(file.Objects) > 0 && file.Objects[0].Listed && !file.Objects[0].Late {
+		a.others = append(a.others, gate.Object{Kind: "List", Only: gate.V0}) // which OLM v0 does not open
+	}
 	a.fail(name, file.Err)
 	if file.Misread {
 		a.quirk(name, rule.QuirkEncoding)
@@ -66,7 +75,7 @@ func (a *assembly) addObject(file string, object manifest.Object) {
 		if a.csv != nil {
 			a.quirk(file, rule.QuirkCSVTwice)
 		}
-		a.csv, a.csvFile = object.CSV, file
+		a.csv, a.csvFile, a.earlyCSV = object.CSV, file, a.earlyCSV || !object.Late
 	case object.Kind == "":
 		a.quirk(file, rule.QuirkNoKind)
 		a.obstruct(rule.ObstacleUndecodable)
@@ -75,6 +84,11 @@ func (a *assembly) addObject(file string, object manifest.Object) {
 		if !isSupportedKind(object.Kind) {
 			a.obstruct(rule.ObstacleKind)
 		}
+		if object.Late || object.Listed {
+			a.addOther(object, gate.V1)
+		} else {
+			a.addOther(object, gate.Both)
+		}
 		return
 	}
 	if object.Late {
@@ -82,6 +96,14 @@ func (a *assembly) addObject(file string, object manifest.Object) {
 	}
 	if object.Listed {
 		a.quirk(file, rule.QuirkListed)
+	}
+}
+
+func (a *assembly) addOther(object manifest.Object, only gate.OLMs) {
+	if object.Other != nil {
+		other := *object.Other
+		other.Only = only
+		a.others = append(a.others, other)
 	}
 }
 
@@ -117,7 +139,6 @@ func (a *assembly) finish() (*Bundle, error) {
 	if csv := a.csv; csv != nil {
 		b.Name, b.Version, b.MinKubeVersion, b.Examples = csv.Name, csv.Version, csv.MinKubeVersion, csv.Examples
 		b.Replaces, b.Skips, b.SkipRange = csv.Replaces, csv.Skips, csv.SkipRange
-		b.Obstacles = append(b.Obstacles, csvObstacles(csv)...)
 	}
 	if a.err != nil {
 		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version}, a.err
@@ -131,8 +152,29 @@ func (a *assembly) finish() (*Bundle, error) {
 		}
 		b.CRDs = append(b.CRDs, (*crdcheck.CRD)(c))
 	}
+	if a.csv != nil {
+		admission := a.parser.Admit(a.csv)
+		b.Obstacles = append(b.Obstacles, csvObstacles(a.csv, admission)...)
+		b.content = a.content(admission)
+	}
 	slices.Sort(b.Obstacles)
 	slices.SortFunc(b.Quirks, func(x, y Quirk) int { return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Message, y.Message)) })
 	b.Obstacles, b.Quirks = slices.Compact(b.Obstacles), slices.Compact(b.Quirks)
+	if b.content != nil {
+		for _, obstacle := range b.Obstacles {
+			b.content.Obstacles = append(b.content.Obstacles, rule.Cause(obstacle))
+		}
+		if b.AnnotationsErr != nil {
+			b.content.NoPackage = b.AnnotationsErr.Error()
+		}
+	}
 	return &b, nil
+}
+
+func (a *assembly) content(admission manifest.Admission) *install.Content {
+	objects := slices.Concat(a.csv.Deployments(), a.others)
+	slices.SortStableFunc(objects, func(x, y gate.Object) int { return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name)) })
+	sizes := a.scale.Sizes()
+	sizes.Unpacked, sizes.Bulk = max(sizes.Unpacked, a.measured.Unpacked), max(sizes.Bulk, a.measured.Bulk)
+	return &install.Content{Spec: &a.csv.Spec, Refusals: admission.Refusals, LateCSV: !a.earlyCSV, Objects: objects, Sizes: sizes}
 }

@@ -6,6 +6,7 @@
 package bundle
 
 import (
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
@@ -35,7 +36,13 @@ type Bundle struct {
 	AnnotationsErr error
 	// Quirks are sorted by file.
 	Quirks []Quirk
+
+	content *install.Content
 }
+
+// Content is what this module's install gates need beside the CRDs. It is nil
+// for CRDs that come with no bundle. Its type may change in any release.
+func (b *Bundle) Content() *install.Content { return b.content }
 
 // Quirk is a place where OLM would read a bundle otherwise than this package did.
 type Quirk struct {

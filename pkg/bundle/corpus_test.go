@@ -48,7 +48,7 @@ func TestCorpusIsReadableRawAndDistilled(t *testing.T) {
 			for _, name := range must(fs.Glob(os.DirFS(path), "*/*")) {
 				data[name] = must(os.ReadFile(filepath.Join(path, name)))
 			}
-			requireSame(t, must(reader.Read(fileSystem(manifest.Distill(data)))), raw)
+			requireSameContent(t, must(reader.Read(fileSystem(distill(data)))), raw)
 		}
 	}
 }

@@ -146,7 +146,7 @@ func TestLimitsOnABundle(t *testing.T) {
 			for i := range test.copies {
 				data[fmt.Sprintf("manifests/%d.yaml", i)] = text
 			}
-			for _, data := range []map[string][]byte{data, manifest.Distill(data)} {
+			for _, data := range []map[string][]byte{data, distill(data)} {
 				_, err := bundle.NewReader().Read(fileSystem(data))
 				requireError(t, err, test.want.Error())
 			}

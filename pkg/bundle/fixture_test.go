@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
@@ -119,11 +121,11 @@ func fileSystem(data map[string][]byte) fstest.MapFS {
 func read(t *testing.T, f files) (*bundle.Bundle, error) {
 	t.Helper()
 	raw, err := bundle.NewReader().Read(fileSystem(f.bytes()))
-	distilled, distilledErr := bundle.NewReader().Read(fileSystem(manifest.Distill(f.bytes())))
+	distilled, distilledErr := bundle.NewReader().Read(fileSystem(distill(f.bytes())))
 	if fmt.Sprint(err) != fmt.Sprint(distilledErr) {
 		t.Fatalf("the error is %v, but once distilled %v", err, distilledErr)
 	}
-	requireSame(t, distilled, raw)
+	requireSameContent(t, distilled, raw)
 	return raw, err
 }
 
@@ -136,12 +138,25 @@ func mustRead(t *testing.T, f files) *bundle.Bundle {
 	return b
 }
 
+func distill(data map[string][]byte) map[string][]byte {
+	distilled, _ := manifest.Distill(data)
+	return distilled
+}
+
+// requireSameContent also compares what the install gates read.
+func requireSameContent(t *testing.T, got, want *bundle.Bundle) {
+	t.Helper()
+	requireSame(t, got, want)
+	if !reflect.DeepEqual(got.Content(), want.Content()) {
+		t.Fatalf("\n got %+v\nwant %+v", got.Content(), want.Content())
+	}
+}
+
 func requireSame(t *testing.T, got, want *bundle.Bundle) {
 	t.Helper()
-	a, b := *got, *want
-	a.CRDs, b.CRDs = nil, nil
-	if !reflect.DeepEqual(a, b) {
-		t.Fatalf("\n got %+v\nwant %+v", a, b)
+	byText := cmp.Comparer(func(a, b error) bool { return fmt.Sprint(a) == fmt.Sprint(b) })
+	if diff := cmp.Diff(want, got, byText, cmpopts.IgnoreUnexported(bundle.Bundle{}), cmpopts.IgnoreFields(bundle.Bundle{}, "CRDs")); diff != "" {
+		t.Fatalf("(-want +got):\n%s", diff)
 	}
 	if !maps.Equal(digests(got), digests(want)) {
 		t.Fatalf("the CRDs differ:\n got %v\nwant %v", digests(got), digests(want))

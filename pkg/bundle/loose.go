@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
@@ -46,9 +47,17 @@ func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
 		w.err = fmt.Errorf("found no %s", manifest.KindCRD)
 	}
 	found, err := w.finish()
+	// A CSV with no Deployment is the base from which a bundle is generated.
+	if w.csv == nil || len(w.csv.Deployments()) == 0 || slices.ContainsFunc(found.Quirks, isCSVTwice) {
+		found.content = nil
+	} else if found.content != nil {
+		found.content.LateCSV = false // these are not the files that a bundle will hold
+	}
 	found.Obstacles, found.Quirks = nil, nil
 	return found, err
 }
+
+func isCSVTwice(q Quirk) bool { return q.Message == string(rule.QuirkCSVTwice) }
 
 func (w *walk) readNamed(name string) {
 	data, err := w.files.ReadNamed(name)
@@ -93,7 +102,7 @@ func (w *walk) readLooseFile(entry manifest.Entry) {
 		w.fail(entry.Name, file.Err)
 	}
 	for _, object := range file.Objects {
-		if object.ClaimsCRD() && !object.IsPatch() || object.Kind == manifest.KindCSV {
+		if object.ClaimsCRD() && !object.IsPatch() || object.Kind == manifest.KindCSV || object.Other != nil && isSupportedKind(object.Kind) {
 			w.addObject(entry.Name, object)
 		}
 	}

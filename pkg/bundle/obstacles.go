@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	admission "k8s.io/api/admissionregistration/v1"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -29,7 +29,7 @@ func isSupportedKind(kind string) bool {
 }
 
 // csvObstacles may list a phrase more than once.
-func csvObstacles(csv *manifest.CSV) []string {
+func csvObstacles(csv *manifest.CSV, admission manifest.Admission) []string {
 	var found []string
 	note := func(cause rule.Cause, applies bool) {
 		if applies {
@@ -46,7 +46,7 @@ func csvObstacles(csv *manifest.CSV) []string {
 	otherModes := modes.Delete(v1alpha1.InstallModeTypeAllNamespaces).Len() > 0
 	note(rule.ObstacleDependencies, csv.Requires)
 	note(rule.ObstacleAPIServices, len(csv.Spec.APIServiceDefinitions.Owned) > 0)
-	note(rule.ObstacleMalformedCSV, csv.Malformed)
+	note(rule.ObstacleMalformedCSV, csv.Malformed || admission.Malformed)
 
 	converted := csv.Converted()
 	note(rule.ObstacleConversionUnowned, !sets.New(csv.Owned()...).HasAll(converted...))
@@ -72,11 +72,11 @@ func csvObstacles(csv *manifest.CSV) []string {
 func isName(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }
 
 // isForbidden reports a rule that could stop OLM from removing the webhook again.
-func isForbidden(match admission.RuleWithOperations) bool {
+func isForbidden(match admissionv1.RuleWithOperations) bool {
 	if slices.Contains(match.APIGroups, "*") || slices.Contains(match.APIGroups, "olm.operatorframework.io") {
 		return true
 	}
-	return slices.Contains(match.APIGroups, admission.GroupName) && slices.ContainsFunc(match.Resources, func(resource string) bool {
+	return slices.Contains(match.APIGroups, admissionv1.GroupName) && slices.ContainsFunc(match.Resources, func(resource string) bool {
 		singular := strings.TrimSuffix(strings.ToLower(resource), "s")
 		return resource == "*" || singular == "mutatingwebhookconfiguration" || singular == "validatingwebhookconfiguration"
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
@@ -24,6 +25,7 @@ func (r *Reader) Read(fsys fs.FS) (*Bundle, error) {
 		w.readLoose(w.files.Lookup("."), false)
 	} else {
 		w.readManifests(manifests)
+		w.measured = w.files.Sizes()
 	}
 	w.requireComplete()
 	return w.finish()
@@ -38,7 +40,9 @@ func (r *Reader) ReadObjects(objects [][]byte) (*Bundle, error) {
 		return &Bundle{}, manifest.ErrTooManyFiles
 	}
 	for i, data := range objects {
-		a.addFile(fmt.Sprintf("inline object %d", i+1), a.parse(data))
+		name, file := fmt.Sprintf("inline object %d", i+1), a.parse(data)
+		a.addFile(name, file)
+		a.scale.Add(name, file, len(data), func() []byte { return data })
 	}
 	a.requireComplete()
 	return a.finish()
@@ -59,7 +63,9 @@ func (w *walk) parseEntry(entry manifest.Entry) *manifest.File {
 	if err != nil {
 		return &manifest.File{Err: err}
 	}
-	return w.parse(data)
+	file := w.parse(data)
+	w.scale.Add(entry.Name, file, len(data), func() []byte { return w.files.Reread(entry) })
+	return file
 }
 
 // readManifests carries on past an error, to learn the bundle's name.
@@ -94,6 +100,9 @@ func (w *walk) readMetadata(required bool) {
 		}
 		if len(file.Objects) > 0 && file.Objects[0].Kind == manifest.KindCRD {
 			w.quirk(entry.Name, rule.QuirkInMetadata)
+		}
+		if len(file.Objects) > 0 && !file.Objects[0].Late {
+			w.addOther(file.Objects[0], gate.V0)
 		}
 	}
 	if required && w.bundle.Package == "" {

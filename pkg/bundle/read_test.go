@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
@@ -114,8 +116,6 @@ func TestHarmlessChangesGiveTheCleanResult(t *testing.T) {
 		"annotations, UTF-16": {annotationsFile: asUTF16(asCRLF(annotations), unicode.LittleEndian)},
 		"annotations, JSON":   {annotationsFile: asJSON(annotations)},
 		"malformed Service":   {"manifests/service.yaml": service + "spec: {ports: many}\n"},
-		"malformed CSV fields": {csvFile: replace(csv, "    alm-examples", "    certified: false\n    alm-examples") +
-			"      specDescriptors: 3\n  icon: none\n  maintainers: {a: [b]}\n  keywords: 7\nstatus: []\n"},
 	} {
 		t.Run(name, func(t *testing.T) { requireSame(t, mustRead(t, cleanWith(changes)), want) })
 	}
@@ -245,5 +245,20 @@ func TestOneReaderServesManyGoroutines(t *testing.T) {
 	group.Wait()
 	for i := range all {
 		requireSame(t, got[i], want[i])
+	}
+}
+
+func TestMalformedCSVFieldsAreAnObstacleAndNoError(t *testing.T) {
+	want := mustRead(t, cleanWith(nil))
+	want.Obstacles = []string{string(rule.ObstacleMalformedCSV)}
+	for _, malformed := range []string{
+		replace(csv, "    alm-examples", "    certified: false\n    alm-examples"),
+		csv + "      specDescriptors: 3\n", csv + "  icon: none\n", csv + "  keywords: 7\n", csv + "status: []\n",
+	} {
+		got := mustRead(t, cleanWith(files{csvFile: malformed}))
+		requireSame(t, got, want)
+		if !slices.ContainsFunc(got.Content().Refusals, func(r install.Refusal) bool { return r.Kind == install.Undecodable }) {
+			t.Errorf("classic OLM's refusals are %+v for\n%s", got.Content().Refusals, malformed)
+		}
 	}
 }

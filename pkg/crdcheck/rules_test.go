@@ -12,7 +12,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 
-var allAccept = crdcheck.Gates{Preflight: crdcheck.Accepted, APIServer: crdcheck.Accepted, OLMv0: crdcheck.Accepted}
+var allAccept = crdcheck.Gates{
+	Preflight: crdcheck.Accepted, APIServer: crdcheck.Accepted, OLMv0: crdcheck.Accepted, InstallV0: crdcheck.Accepted, InstallV1: crdcheck.Accepted,
+}
 
 // The fixtures pin IDs because users keep them in waivers and baselines. If an
 // ID differs, correct the code and not the fixture.

@@ -10,10 +10,12 @@ const (
 	Preflight Gate = "preflight"
 	APIServer Gate = "apiserver"
 	OLMv0     Gate = "olmv0"
+	InstallV0 Gate = "installv0"
+	InstallV1 Gate = "installv1"
 )
 
 // AllGates lists the gates, in the order of [Gates].
-func AllGates() []Gate { return []Gate{Preflight, APIServer, OLMv0} }
+func AllGates() []Gate { return []Gate{Preflight, APIServer, OLMv0, InstallV0, InstallV1} }
 
 // Gates holds one verdict for each thing that can stop an upgrade.
 type Gates struct {
@@ -38,6 +40,10 @@ func (g Gates) At(gate Gate) Verdict {
 		return g.APIServer
 	case OLMv0:
 		return g.OLMv0
+	case InstallV0:
+		return g.InstallV0
+	case InstallV1:
+		return g.InstallV1
 	}
 	return ""
 }
@@ -92,6 +98,12 @@ func (s GateSet) Verdict(g Gates) Verdict {
 	return worst
 }
 
+// Unavoidable is the worst among the gates that no user can switch off, and that
+// do not hang on existing objects: the API server, and the install gate that counts.
+func (s GateSet) Unavoidable(g Gates) Verdict {
+	return s.Verdict(Gates{APIServer: g.APIServer, InstallV0: g.InstallV0, InstallV1: g.InstallV1})
+}
+
 // Platform is the part of a cluster that decides which gates count.
 type Platform struct {
 	// OLM is as in [Settings].
@@ -105,13 +117,25 @@ func (r *Report) Platform(p *Package) Platform {
 	return Platform{OLM: r.Settings.OLM, PreflightOff: p.PreflightOff}
 }
 
-// Counting is the one place that says which gates count.
+// Counting is the one place that says which gates count. To get the verdict of
+// an edge, a baseline's included, use [Platform.CountingOn].
 func (p Platform) Counting() GateSet {
 	switch {
 	case p.OLM == "v0":
-		return GateSet{APIServer, OLMv0}
+		return GateSet{APIServer, OLMv0, InstallV0}
 	case p.PreflightOff:
-		return GateSet{APIServer}
+		return GateSet{APIServer, InstallV1}
 	}
-	return GateSet{Preflight, APIServer}
+	return GateSet{Preflight, APIServer, InstallV1}
 }
+
+// CountingOn leaves out an install gate that did not judge the edge, and
+// InstallV1 where no cluster can be on it.
+func (p Platform) CountingOn(e *Edge) GateSet {
+	return slices.DeleteFunc(p.Counting(), func(gate Gate) bool {
+		return gate == InstallV0 && e.Gates.InstallV0 == "" || gate == InstallV1 && (e.Gates.InstallV1 == "" || e.Hypothetical)
+	})
+}
+
+// Hypothetical reports whether no cluster of this platform can be on the edge.
+func (p Platform) Hypothetical(e *Edge) bool { return e.Hypothetical && p.OLM != "v0" }

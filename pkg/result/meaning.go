@@ -42,7 +42,7 @@ func (p Platform) Interpreter(findings []Finding) *Interpreter {
 
 // Meaning is the one place that says what part each finding plays on an edge.
 func (in *Interpreter) Meaning(e *Edge) Meaning {
-	m := Meaning{Counting: in.platform.Counting(), Findings: in.findingsOn(e), gates: e.Gates}
+	m := Meaning{Counting: in.platform.CountingOn(e), Findings: in.findingsOn(e), gates: e.Gates}
 	m.Verdict = m.Counting.Verdict(e.Gates.Known())
 	for _, f := range m.Findings {
 		reason := m.Counting.Verdict(f.Gates).Stops()
@@ -126,7 +126,7 @@ func (m Meaning) fails(f *Finding, level FailOn) bool {
 	case FailOnHazard:
 		return stops || f.Hazard || f.Impact == Breaking
 	case FailOnBreaking:
-		return f.Impact == Breaking || f.Gates.APIServer == Rejected
+		return f.Impact == Breaking || m.Counting.Unavoidable(f.Gates) == Rejected
 	case FailOnNever:
 	}
 	return false

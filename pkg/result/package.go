@@ -62,6 +62,9 @@ type Bundle struct {
 	// Error says why the bundle could not be read, which makes its edges unknown.
 	Error       string `json:"error,omitempty"`
 	Deprecation string `json:"deprecation,omitempty"`
+	// Obstacle gives one reason why OLM v1 cannot install the bundle, if it cannot.
+	// The edges that leave it are then hypothetical.
+	Obstacle string `json:"obstacle,omitempty"`
 	// Candidate marks an unpublished bundle that was inserted for this audit.
 	Candidate bool `json:"candidate,omitempty"`
 	// Pruned marks a bundle that only the baseline holds. Clusters may still run it.
@@ -80,7 +83,8 @@ type Channel struct {
 // Entry is a bundle's place in a channel.
 type Entry struct {
 	Bundle string `json:"bundle"`
-	// Next is the bundle that the chosen OLM would upgrade to from here.
+	// Next is the bundle that the chosen OLM would upgrade to from here. It is empty
+	// if that OLM cannot install this one.
 	Next string `json:"next,omitempty"`
 	// File and Line locate the entry, when the catalog is a folder or a file.
 	// File starts with the source as the user gave it, and has forward slashes.
@@ -97,7 +101,10 @@ type Edge struct {
 	Via []string `json:"via"`
 	// Assumed marks an edge to a candidate that declares none, from a channel's head.
 	Assumed bool `json:"assumed,omitempty"`
-	// Verdict is the worse of the API server's and the chosen OLM's.
+	// Hypothetical means that OLM v1 cannot install the source, so no cluster with
+	// OLM v1 is on this edge. InstallV1 does not count there.
+	Hypothetical bool `json:"hypothetical,omitempty"`
+	// Verdict is the worst among the gates that count.
 	Verdict Verdict `json:"verdict"`
 	Gates   Gates   `json:"gates"`
 	// Findings holds IDs, in the order of Package.Findings.

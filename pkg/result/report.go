@@ -71,7 +71,7 @@ const (
 	FailOnConditional FailOn = "conditional"
 	// FailOnHazard adds hazards and proven breaks to FailOnConditional.
 	FailOnHazard FailOn = "hazard"
-	// FailOnBreaking fails on proven breaks and on API server refusals.
+	// FailOnBreaking fails on proven breaks, and on refusals by the API server or an install gate.
 	FailOnBreaking FailOn = "breaking"
 	FailOnNever    FailOn = "never"
 )

@@ -8,6 +8,10 @@ type Route struct {
 	From    string      `json:"from"`
 	Head    string      `json:"head"`
 	Status  RouteStatus `json:"status"`
+	// Hypothetical means that this OLM cannot install From, so no cluster takes the route.
+	Hypothetical bool `json:"hypothetical,omitempty"`
+	// Obstacle says why not.
+	Obstacle string `json:"obstacle,omitempty"`
 	// Steps leads to the head, and is empty unless Status is Direct or Pinned.
 	Steps []Step `json:"steps,omitempty"`
 	// BlockedBy is the rejected edge that OLM would choose, or that cuts off the head.
@@ -49,6 +53,8 @@ type Step struct {
 	Harmless bool `json:"harmless,omitempty"`
 	Likely   bool `json:"likely,omitempty"`
 	Assumed  bool `json:"assumed,omitempty"`
+	// Hypothetical means that this OLM cannot install From. No step of a hypothetical route is Chosen.
+	Hypothetical bool `json:"hypothetical,omitempty"`
 	// Findings holds the reasons for a verdict other than accepted, and hazards.
 	Findings []Finding `json:"findings,omitempty"`
 	// Error says why the verdict is unknown.

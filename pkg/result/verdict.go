@@ -5,7 +5,7 @@ type Verdict string
 
 // The verdicts, best first.
 const (
-	// Accepted means that no CRD change stops the upgrade.
+	// Accepted means that nothing that the bundles' files show stops the upgrade.
 	Accepted Verdict = "accepted"
 	// Conditional passes on a fresh install, but fails on clusters with a
 	// certain upgrade history or certain objects.

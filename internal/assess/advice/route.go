@@ -13,8 +13,11 @@ import (
 
 // OpenRoute looks for one more edge that would pass and open a route: from what
 // a stranded bundle can reach, to a later bundle that can reach the head. It
-// returns nil if there is none.
+// returns nil if there is none, or if no cluster can run that bundle.
 func OpenRoute(ctx context.Context, s *survey.Survey, surveyed *result.Package, channel, from string) (*result.Suggestion, error) {
+	if s.Unreached(from) {
+		return nil, nil
+	}
 	trials := trialEdges(s.Routes(surveyed, channel), surveyed, from)
 	verdicts, err := s.Try(ctx, surveyed, trials)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -19,6 +20,8 @@ import (
 type judgedEdge struct {
 	graph.Edge
 	crdgate.Result
+	hypothetical bool
+	leftovers    []gate.Leftover
 }
 
 // judge takes each edge from a fresh install of its source.
@@ -27,9 +30,9 @@ func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.
 	var upgrades []crdgate.Upgrade
 	var readable []*judgedEdge
 	for i, e := range edges {
-		judged[i].Edge = e
+		judged[i].Edge, judged[i].hypothetical = e, s.obstacle(e.From) != ""
 		if err := s.unreadable(e.To, e.From); err != nil {
-			judged[i].Result = crdgate.Unchecked(err)
+			judged[i].Result = unchecked(err)
 			continue
 		}
 		upgrades = append(upgrades, upgradeOf(s.sides[e.From], s.sides[e.To]))
@@ -42,18 +45,31 @@ func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.
 	return judged, err
 }
 
+// unchecked is the result of an edge that no gate could judge.
+func unchecked(err error) crdgate.Result {
+	r := crdgate.Unchecked(err)
+	r.Gates.InstallV0, r.Gates.InstallV1 = result.Unknown, result.Unknown
+	return r
+}
+
 // side is a bundle in the forms that the gates take, as a target and as a source.
 type side struct {
 	crds      []*crd.CRD
+	bundle    *install.Bundle
 	installed gate.Installation
 }
 
-func sideOf(b *bundle.Bundle) side {
+// sideOf takes a copy of the named bundle.
+func (s *Survey) sideOf(name string, b *bundle.Bundle) side {
 	crds := make([]*crd.CRD, len(b.CRDs))
 	for i, c := range b.CRDs {
 		crds[i] = (*crd.CRD)(c)
 	}
-	return side{crds, gate.FreshInstall(crds, b.Examples)}
+	whole := &install.Bundle{
+		CRDs: crds, Examples: b.Examples, Name: b.Name, Version: b.Version, MinKubeVersion: b.MinKubeVersion,
+		Content: asListed(b.Content(), s.listed[name]),
+	}
+	return side{crds, whole, whole.Installed()}
 }
 
 func upgradeOf(from, to side) crdgate.Upgrade {
@@ -108,7 +124,7 @@ func (s *Survey) gather(judged []judgedEdge) ([]result.Edge, []result.Finding) {
 		slices.Sort(order)
 		edge := &edges[i]
 		*edge = result.Edge{From: e.From, To: e.To, Channels: e.Channels, Gates: e.Gates, Findings: make([]string, 0, len(order))}
-		edge.Assumed = s.subject.Assumed[edge.Hop()]
+		edge.Assumed, edge.Hypothetical = s.subject.Assumed[edge.Hop()], e.hypothetical
 		for _, rank := range slices.Compact(order) {
 			edge.Findings = append(edge.Findings, findings[rank].ID)
 		}

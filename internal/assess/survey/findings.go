@@ -1,13 +1,10 @@
 package survey
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/history"
-	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -61,33 +58,18 @@ func (x *extraFindings) add(e *judgedEdge, f result.Finding) *result.Finding {
 }
 
 func (x *extraFindings) addBundleFindings(e *judgedEdge) {
-	was, is := x.subject.Contents[e.From].MinKubeVersion, x.subject.Contents[e.To].MinKubeVersion
-	if was != is && kubeversion.Raised(was, is) {
-		finding := rule.Finding(rule.MinKubeRaised, result.Finding{
-			New: rule.Fact(is), Message: fmt.Sprintf("minKubeVersion raised from %s to %s", cmp.Or(was, "none"), is),
-		})
-		if was != "" {
-			finding.Old = rule.Fact(was)
-		}
-		x.add(e, finding)
-	}
+	x.addInstallFindings(e)
 	if _, done := x.byTarget[e.To]; !done {
 		x.byTarget[e.To] = x.ofBundle(e.To)
 	}
 	e.Findings = append(e.Findings, x.byTarget[e.To]...)
 }
 
-// ofBundle lists the findings about a bundle alone.
+// ofBundle lists the hazards of a bundle alone.
 func (x *extraFindings) ofBundle(name string) []*result.Finding {
 	content := x.subject.Contents[name]
 	var findings []*result.Finding
 	add := func(id rule.OfBundle, f result.Finding) { findings = append(findings, x.shared(rule.Finding(id, f))) }
-	if kube := x.options.Target.Kube; kube.Below(content.MinKubeVersion) {
-		add(rule.MinKubeUnmet, result.Finding{
-			New:     rule.Fact(content.MinKubeVersion),
-			Message: fmt.Sprintf("the bundle needs Kubernetes %s, above the %s of this audit", content.MinKubeVersion, kube),
-		})
-	}
 	for _, c := range x.sides[name].crds {
 		// Bare CRD files have no CSV to wire a webhook up.
 		if content.Name != "" && c.ManifestWebhook() && !c.CSVWebhook() {
@@ -98,18 +80,6 @@ func (x *extraFindings) ofBundle(name string) []*result.Finding {
 		add(rule.ReadDifferently, result.Finding{
 			New: rule.Fact(quirk.File + ": " + quirk.Message), Message: quirk.File + ": " + rule.Cause(quirk.Message).Message(),
 		})
-	}
-	obstacles := slices.Clone(content.Obstacles)
-	if len(x.listed[name].Requires) > 0 {
-		obstacles = append(obstacles, string(rule.ObstacleDependencies))
-	}
-	for _, obstacle := range obstacles {
-		cause := rule.Cause(obstacle)
-		message := cause.Message()
-		if cause == rule.ObstacleNoPackage && content.AnnotationsErr != nil {
-			message = content.AnnotationsErr.Error()
-		}
-		add(rule.CannotInstall, result.Finding{New: rule.Fact(cause), Message: "OLM v1 cannot install the bundle: " + message})
 	}
 	return findings
 }

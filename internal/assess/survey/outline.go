@@ -16,7 +16,7 @@ func (s *Survey) outline() *result.Package {
 		listed, content := s.listed[b.Name], p.Contents[b.Name]
 		described := result.Bundle{
 			Name: b.Name, Version: b.Version, Image: listed.Image, Deprecation: listed.Deprecation,
-			Candidate: content.Candidate, Pruned: content.Pruned,
+			Candidate: content.Candidate, Pruned: content.Pruned, Obstacle: s.obstacle(b.Name),
 		}
 		if content.Err != nil {
 			described.Error = content.Err.Error()
@@ -36,7 +36,7 @@ func (s *Survey) outline() *result.Package {
 		channel := result.Channel{Name: c.Name, Head: routes.Head(), Deprecation: c.Deprecation}
 		for _, name := range routes.Entries() {
 			next, _ := routes.Choice(name)
-			if hop := (result.Hop{From: name, To: next}); p.Assumed[hop] {
+			if hop := (result.Hop{From: name, To: next}); p.Assumed[hop] || s.Unreached(name) {
 				next = ""
 			}
 			channel.Entries = append(channel.Entries, result.Entry{Bundle: name, Next: next})

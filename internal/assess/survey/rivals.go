@@ -3,11 +3,15 @@ package survey
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -21,45 +25,77 @@ func (s *Survey) weighRivals(ctx context.Context, judged []judgedEdge) error {
 		if len(from.Rivals)+len(to.Rivals) == 0 || e.Err != nil {
 			continue
 		}
-		var upgrades []crdgate.Upgrade
-		for _, old := range copiesOf(from) {
-			for _, next := range copiesOf(to) {
-				upgrades = append(upgrades, upgradeOf(old, next))
-			}
-		}
-		results, err := crdgate.Check(ctx, upgrades, s.options.Target, s.verdictsOnly())
+		copies, err := s.judgeCopies(ctx, e.Edge)
 		if err != nil {
 			return err
 		}
-		matters := s.storesDifferently(from)
-		for _, rival := range results[1:] {
-			e.Gates = e.Gates.Combine(rival.Gates, agreed)
-			matters = matters || !slices.Equal(s.causes(results[0]), s.causes(rival))
+		matters := s.leavesDifferently(e.From)
+		for _, rival := range copies[1:] {
+			e.doubt(copies[0].Gates.Combine(rival.Gates, agreed))
+			matters = matters || !slices.Equal(s.causes(copies[0]), s.causes(rival))
 		}
-		if matters || s.options.Target.Counting().Verdict(e.Gates) == result.Unknown {
+		if matters || s.options.Target.CountingOn(&result.Edge{Gates: e.Gates, Hypothetical: e.hypothetical}).Verdict(e.Gates) == result.Unknown {
 			conflicts := slices.DeleteFunc([]string{to.Conflict, from.Conflict}, func(text string) bool { return text == "" })
-			doubt := crdgate.Unchecked(errors.New("the result depends on which copy is right: " + strings.Join(conflicts, ". ")))
+			doubt := unchecked(errors.New("the result depends on which copy is right: " + strings.Join(conflicts, ". ")))
 			e.Gates, e.Err = e.Gates.Merge(doubt.Gates), doubt.Err
 		}
 	}
 	return nil
 }
 
+// judgeCopies takes an edge from a fresh install, with each pair of copies of its ends.
+func (s *Survey) judgeCopies(ctx context.Context, e graph.Edge) ([]judgedEdge, error) {
+	var upgrades []crdgate.Upgrade
+	var installs []install.Result
+	var copies []judgedEdge
+	for _, old := range s.copiesOf(e.From) {
+		for _, next := range s.copiesOf(e.To) {
+			upgrades, installs = append(upgrades, upgradeOf(old, next)), append(installs, s.installs.Check(old.installed, next.bundle))
+			copies = append(copies, judgedEdge{hypothetical: s.installs.Obstacle(old.bundle) != ""})
+		}
+	}
+	results, err := crdgate.Check(ctx, upgrades, s.options.Target, s.verdictsOnly())
+	for i, r := range results {
+		r.Gates, r.Findings = r.Gates.Merge(installs[i].Gates), slices.Clip(r.Findings)
+		for _, f := range installs[i].Findings {
+			r.Findings = append(r.Findings, &f)
+		}
+		copies[i].Result = r
+	}
+	return copies, err
+}
+
+// doubt withdraws the edge's verdict at each gate at which gates is unknown.
+func (e *judgedEdge) doubt(gates result.Gates) {
+	withdrawn := func(v, at result.Verdict) result.Verdict {
+		if v != "" && at == result.Unknown {
+			return result.Unknown
+		}
+		return v
+	}
+	e.Gates, e.Overrides = e.Gates.Combine(gates, withdrawn), slices.Clone(e.Overrides)
+	for i, o := range e.Overrides {
+		e.Overrides[i].Gates = o.Gates.Combine(gates, withdrawn)
+	}
+}
+
 // copiesOf puts the copy that was used first.
-func copiesOf(content Content) []side {
-	sides := []side{sideOf(content.Bundle)}
-	for _, rival := range content.Rivals {
-		sides = append(sides, sideOf(rival))
+func (s *Survey) copiesOf(name string) []side {
+	sides := []side{s.sides[name]}
+	for _, rival := range s.subject.Contents[name].Rivals {
+		sides = append(sides, s.sideOf(name, rival))
 	}
 	return sides
 }
 
-// storesDifferently reports copies that would leave clusters with different histories.
-func (s *Survey) storesDifferently(content Content) bool {
-	copies := copiesOf(content)
-	return slices.ContainsFunc(copies[1:], func(rival side) bool {
-		return !reflect.DeepEqual(s.historyCRDs(copies[0].crds), s.historyCRDs(rival.crds))
-	})
+// leavesDifferently reports copies that would leave clusters with different histories.
+func (s *Survey) leavesDifferently(name string) bool {
+	leaves := func(c side) any {
+		lasting := slices.DeleteFunc(slices.Clone(c.installed.Objects), func(o gate.Object) bool { return !lasts(o) })
+		return []any{s.historyCRDs(c.crds), lasting}
+	}
+	copies := s.copiesOf(name)
+	return slices.ContainsFunc(copies[1:], func(rival side) bool { return !equality.Semantic.DeepEqual(leaves(copies[0]), leaves(rival)) })
 }
 
 func agreed(a, b result.Verdict) result.Verdict {
@@ -70,8 +106,8 @@ func agreed(a, b result.Verdict) result.Verdict {
 }
 
 // causes lists the IDs of the findings that could fail a run.
-func (s *Survey) causes(r crdgate.Result) []string {
-	edges, findings := s.gather([]judgedEdge{{Result: r}})
+func (s *Survey) causes(e judgedEdge) []string {
+	edges, findings := s.gather([]judgedEdge{e})
 	var ids []string
 	for _, f := range s.options.Target.Interpreter(findings).Meaning(&edges[0]).Failing(result.FailOnHazard) {
 		ids = append(ids, f.ID)

@@ -18,13 +18,21 @@ func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 	index := indexEdges(pkg.Edges)
 	routes := s.graph.Routes(channel, s.olm(), index.state)
 	route := result.Route{Package: pkg.Name, Channel: channel, OLM: s.options.Target.OLM, From: from, Head: routes.Head()}
+	if s.Unreached(from) {
+		route.Hypothetical, route.Obstacle = true, s.obstacle(from)
+	}
 	interpreter := s.options.Target.Interpreter(pkg.Findings)
+	chosen := func(hop result.Hop) bool {
+		choice, _ := routes.Choice(hop.From)
+		return choice == hop.To
+	}
 	step := func(hop result.Hop) *result.Step {
 		if hop.To == "" {
 			return nil
 		}
-		choice, _ := routes.Choice(hop.From)
-		return s.step(interpreter.Meaning(index.byHop[hop]), index.byHop[hop], choice == hop.To)
+		taken := s.step(interpreter.Meaning(index.byHop[hop]), index.byHop[hop], chosen(hop))
+		taken.Chosen = taken.Chosen && !route.Hypothetical
+		return taken
 	}
 	for _, hop := range s.withoutChannel(routes, index, from) {
 		e := index.byHop[result.Hop(hop)]
@@ -41,8 +49,9 @@ func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 	}
 	route.Status = result.Direct
 	for i, to := range path[1:] {
-		route.Steps = append(route.Steps, *step(result.Hop{From: path[i], To: to}))
-		if !route.Steps[i].Chosen {
+		hop := result.Hop{From: path[i], To: to}
+		route.Steps = append(route.Steps, *step(hop))
+		if !chosen(hop) {
 			route.Status = result.Pinned
 		}
 	}
@@ -54,7 +63,7 @@ func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 
 // withoutChannel is how far OLM v1 gets if no channel is named, unless it makes the same choices in the given one.
 func (s *Survey) withoutChannel(channel *graph.Routes, index edgeIndex, from string) []graph.Hop {
-	if s.olm() == graph.V0 {
+	if s.olm() == graph.V0 || s.Unreached(from) {
 		return nil
 	}
 	hops := s.graph.WithoutChannel(from)
@@ -79,6 +88,7 @@ func (s *Survey) Routes(surveyed *result.Package, channel string) *graph.Routes 
 // step lists an edge's reasons and hazards as they stand on that edge.
 func (s *Survey) step(meaning result.Meaning, e *result.Edge, chosen bool) *result.Step {
 	step := &result.Step{From: e.From, To: e.To, Verdict: e.Verdict, Chosen: chosen, Harmless: e.Harmless, Likely: e.Likely, Assumed: e.Assumed, Error: e.Error}
+	step.Hypothetical = s.options.Target.Hypothetical(e)
 	if listed := s.listed[e.To]; listed != nil {
 		step.Version = listed.Version
 		step.NeedsRelease = !chosen && s.olm() != graph.V0 && listed.Release != "" &&
@@ -99,6 +109,9 @@ func (s *Survey) step(meaning result.Meaning, e *result.Edge, chosen bool) *resu
 func (s *Survey) Try(ctx context.Context, surveyed *result.Package, trials []graph.Edge) ([]result.Verdict, error) {
 	judged, err := s.judge(ctx, trials, s.verdictsOnly())
 	if err != nil {
+		return nil, err
+	}
+	if err := s.findLeftovers(ctx, judged); err != nil {
 		return nil, err
 	}
 	edges := make([]history.Edge, len(trials))

@@ -68,7 +68,7 @@ func (s *Survey) addStranded(pkg *result.Package) {
 		for _, name := range slices.Concat(s.outside(channel.Name, routes.Entries(), leftOver[channel.Name]), routes.Entries()) {
 			if _, found := routes.Path(name); !found {
 				pkg.Stranded = append(pkg.Stranded, result.Stranded{Channel: channel.Name, Bundle: name, BlockedBy: index.blocker(routes, channel.Name, name)})
-			} else if hop, blocked := routes.Obstacle(name); blocked {
+			} else if hop, blocked := routes.Obstacle(name); blocked && !s.Unreached(name) {
 				pkg.Detours = append(pkg.Detours, result.Detour{Channel: channel.Name, Bundle: name, BlockedBy: result.Hop(hop)})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -47,18 +48,20 @@ type Survey struct {
 	edges   []graph.Edge // the graph's, which sorts them anew on every call
 	listed  map[string]*catalog.Bundle
 	sides   map[string]side // of the bundles that were read
+
+	installs *install.Checker
 }
 
 // New builds the graph.
 func New(subject Subject, options Options) *Survey {
 	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
-	s.edges = s.graph.Edges()
+	s.edges, s.installs = s.graph.Edges(), install.NewChecker(options.Target)
 	for i := range subject.Bundles {
 		s.listed[subject.Bundles[i].Name] = &subject.Bundles[i]
 	}
 	for name, content := range subject.Contents {
 		if content.Err == nil {
-			s.sides[name] = sideOf(content.Bundle)
+			s.sides[name] = s.sideOf(name, content.Bundle)
 		}
 	}
 	return s
@@ -127,10 +130,13 @@ func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.weighRivals(ctx, judged); err != nil {
+	if err := s.findLeftovers(ctx, judged); err != nil {
 		return nil, err
 	}
 	s.addExtraFindings(judged, losses)
+	if err := s.weighRivals(ctx, judged); err != nil {
+		return nil, err
+	}
 	pkg := s.outline()
 	pkg.Edges, pkg.Findings = s.gather(judged)
 	return pkg, nil

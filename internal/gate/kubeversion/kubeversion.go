@@ -2,6 +2,7 @@
 package kubeversion
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/util/version"
@@ -27,6 +28,19 @@ func Parse(text string) (Version, error) {
 	}
 	return Version{text, parsed.Minor()}, nil
 }
+
+// Current is the minor number of the newest release that this program knows.
+const Current = 37
+
+// OldestCurrent is the first release that an audit with no given version stands
+// for, as it takes the APIs that this release removed to be gone.
+const OldestCurrent = "1.25.0"
+
+// Given reports whether the version is a certain one, and not just a current one.
+func (v Version) Given() bool { return v.text != "" }
+
+// Minor is the release's second number.
+func (v Version) Minor() uint { return cmp.Or(v.minor, Current) }
 
 // ServesV1beta1 reports whether the release takes apiextensions v1beta1 CRDs.
 func (v Version) ServesV1beta1() bool { return v.text != "" && v.minor < 22 }

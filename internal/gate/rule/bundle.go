@@ -21,15 +21,15 @@ var bundleRules = map[OfBundle]Rule{
 	},
 	MinKubeRaised: {
 		Meaning: "The CSV's minKubeVersion was raised.",
-		Why:     "OLM v0 will not start the new operator on an older cluster.",
-		Fix:     "Say so in the release notes, and keep a channel for older clusters.",
-		Hazard:  true,
+		Why:     "On an older cluster OLM v0 applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
+		Fix:     "Say so in the release notes, and keep a channel for older clusters. To settle it for one cluster, pass --kube-version.",
+		Since:   Installs,
 	},
 	MinKubeUnmet: {
 		Meaning: "The CSV's minKubeVersion is above the version given by --kube-version.",
-		Why:     "OLM v0 will not start the new operator on that cluster.",
+		Why:     "OLM v0 applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
 		Fix:     "Leave the bundle out of the catalog for that Kubernetes version.",
-		Hazard:  true,
+		Since:   Installs,
 	},
 	ReadDifferently: {
 		Meaning: "An OLM would read the bundle's files otherwise than this audit did.",
@@ -39,7 +39,8 @@ var bundleRules = map[OfBundle]Rule{
 	},
 	CannotInstall: {
 		Meaning: "OLM v1 cannot install the new bundle at all.",
-		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. OLM v0 is unaffected.",
+		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. That rejects an upgrade from a bundle that it can install. What stops OLM v0 too has a finding of its own.",
 		Fix:     "Remove the obstacle if the package is meant for OLM v1.",
+		Since:   Installs,
 	},
 }

@@ -34,6 +34,7 @@ const (
 	ObstacleUndecodable       Cause = "it holds a file that OLM cannot decode"
 	ObstacleSubfolder         Cause = "its manifests folder holds a subfolder"
 	ObstacleNoPackage         Cause = "metadata/annotations.yaml is missing or names no package"
+	ObstacleWebhooks          Cause = "it defines webhooks"
 )
 
 // The causes of SchemaNotEnforced.
@@ -71,6 +72,7 @@ var causeMessages = map[Cause]string{
 	ObstacleUndecodable:       "it holds a file that OLM cannot decode",
 	ObstacleSubfolder:         "its manifests folder holds a subfolder",
 	ObstacleNoPackage:         "metadata/annotations.yaml is missing or names no package",
+	ObstacleWebhooks:          "it defines webhooks, which this release does not support",
 	LaxNoSchema:               "a schema is missing",
 	LaxNotStructural:          "a schema is not structural",
 	LaxPreservesUnknown:       "preserveUnknownFields is true",

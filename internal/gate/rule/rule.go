@@ -22,6 +22,8 @@ type Rule struct {
 	KeepPreflight bool
 	// OnlyInMaps marks a schema change that the preflight accepts outside map values.
 	OnlyInMaps bool
+	// Since is the revision that added the rule, or that let it stop a gate.
+	Since int
 	// Changelog tells an object's author what now holds for the changed field. It is
 	// a text/template of Markdown, over the facts in internal/render/changelog/facts.go.
 	// A change that no author meets has none, and nor has a field that came or went.
@@ -33,7 +35,9 @@ type Rule struct {
 const (
 	// SourcesStranded began to report stranded bundles outside a channel.
 	SourcesStranded = 1
-	Revision        = SourcesStranded
+	// Installs added the install gates.
+	Installs = 2
+	Revision = Installs
 )
 
 // ID is the type of any rule's constant.
@@ -46,6 +50,7 @@ var byID = func() map[string]Rule {
 	index(all, schemaRules)
 	index(all, crdRules)
 	index(all, bundleRules)
+	index(all, installRules)
 	return all
 }()
 

@@ -29,9 +29,9 @@ func bundleLimits() layer.Limits {
 // Bundle returns a bundle image's manifests and metadata folders, in memory.
 //
 // distill, which may be nil, gets those files by slash path, and returns the
-// ones to cache and serve. It must not change their bytes in place, and is not
-// called for a cached bundle.
-func (c *Client) Bundle(ctx context.Context, source string, distill func(files map[string][]byte) map[string][]byte) (*Image, error) {
+// ones to serve, and whether to cache them. It must not change their bytes in
+// place, and is not called for a cached bundle.
+func (c *Client) Bundle(ctx context.Context, source string, distill func(files map[string][]byte) (map[string][]byte, bool)) (*Image, error) {
 	var result *Image
 	err := c.withImage(ctx, source, bundleDeadline, func(ctx context.Context, img located) (err error) {
 		key := img.digest.String()
@@ -46,10 +46,13 @@ func (c *Client) Bundle(ctx context.Context, source string, distill func(files m
 			if err != nil {
 				return err
 			}
+			storable := true
 			if distill != nil {
-				files = distill(files)
+				files, storable = distill(files)
 			}
-			c.cacheBundle(key, files)
+			if storable {
+				c.cacheBundle(key, files)
+			}
 		}
 		if img.staleTag {
 			c.warn(staleBundleTags)

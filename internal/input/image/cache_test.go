@@ -43,17 +43,17 @@ func TestSecondRunRequestsNoBundle(t *testing.T) {
 func TestOnlyDistilledFilesAreServedAndCached(t *testing.T) {
 	r, opts, _ := cached(t)
 	ref, calls := r.PushBundle("widgets:v1", bundleFiles(1)), 0
-	distill := func(files map[string][]byte) map[string][]byte {
+	distill := func(files map[string][]byte) (map[string][]byte, bool) {
 		calls++
-		return map[string][]byte{"manifests/csv.yaml": files["manifests/csv.yaml"][:4]}
+		return map[string][]byte{"manifests/csv.yaml": files["manifests/csv.yaml"][:4]}, opts.DistillVersion != "unfit"
 	}
-	for _, opts.DistillVersion = range []string{"1", "1", "2"} {
+	for _, opts.DistillVersion = range []string{"1", "1", "2", "unfit", "unfit"} {
 		img, err := newClient(t, opts).Bundle(t.Context(), ref, distill)
 		must(t, err)
 		wantFiles(t, img.FS, registry.Files{"manifests/csv.yaml": "name"})
 	}
-	if info, _ := opts.Cache.Info(); calls != 2 || info.Entries != 3 {
-		t.Errorf("distilled %d times into %+v, want once per version, and one file", calls, info.Kinds)
+	if info, _ := opts.Cache.Info(); calls != 4 || info.Entries != 3 {
+		t.Errorf("distilled %d times into %+v, want once per version that is fit to store, and one file", calls, info.Kinds)
 	}
 	wantBundle(t, opts, ref, bundleFiles(1))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
@@ -22,6 +23,8 @@ type CSV struct {
 	Malformed bool
 	// Requires reports a dependency on another operator.
 	Requires bool
+
+	value *tree.Value
 }
 
 // crdMask names the fields of a CSV's spec that decide which CRDs are applied, and how.
@@ -32,13 +35,14 @@ func crdMask() tree.Mask {
 	}
 }
 
-// specMask adds the fields that decide whether OLM v1 can install the bundle.
+// specMask adds the fields that decide whether an OLM can install the bundle.
 func specMask() tree.Mask {
 	return tree.Mask{
-		"customresourcedefinitions": {"owned": {"name": nil}, "required": {"name": nil}},
-		"apiservicedefinitions":     {"owned": {"name": nil}, "required": {"name": nil}},
+		"customresourcedefinitions": {"owned": {"name": nil, "version": nil}, "required": {"name": nil, "version": nil}},
+		"nativeAPIs":                nil,
+		"apiservicedefinitions":     {"owned": {"name": nil, "deploymentName": nil}, "required": {"name": nil}},
 		"installModes":              {"type": nil, "supported": nil},
-		"install":                   {"spec": {"deployments": {"name": nil}}},
+		"install":                   {"spec": {"deployments": {"name": nil, "spec": {"selector": nil, "template": {"metadata": {"labels": nil}}}}}},
 		"webhookdefinitions": {
 			"type": nil, "conversionCRDs": nil, "admissionReviewVersions": nil, "generateName": nil, "deploymentName": nil,
 			"rules": {"apiGroups": nil, "resources": nil},
@@ -46,14 +50,57 @@ func specMask() tree.Mask {
 	}
 }
 
-// csvMask names everything that readCSV looks at.
-func csvMask() tree.Mask {
-	spec := specMask()
-	spec["version"], spec["replaces"], spec["skips"], spec["minKubeVersion"] = nil, nil, nil, nil
-	return tree.Mask{
-		"apiVersion": nil, "kind": nil, "spec": spec,
-		"metadata": {"name": nil, "annotations": {"alm-examples": nil, "olm.skipRange": nil, "olm.properties": nil}},
+// usedOfCSV is the part of a CSV that reading a bundle looks at.
+func usedOfCSV(v *tree.Value) *tree.Value {
+	used := v.Pick(tree.Mask{"apiVersion": nil, "kind": nil, "metadata": {"name": nil, "labels": nil, "annotations": nil}, "status": nil})
+	if spec := v.Get("spec"); spec != nil {
+		return used.With("spec", withoutText(spec))
 	}
+	return used
+}
+
+// withoutText puts a dash in place of the free text in a CSV's spec. That is
+// most of its bytes, may be a credential, and matters to no check.
+func withoutText(v *tree.Value) *tree.Value {
+	var items []*tree.Value
+	for i, item := range v.Items {
+		if short := withoutText(item); short != item {
+			if items == nil {
+				items = slices.Clone(v.Items)
+			}
+			items[i] = short
+		}
+	}
+	if items != nil {
+		return tree.NewArray(items)
+	}
+	var fields []tree.Field
+	for i, field := range v.Fields {
+		if short := fieldWithoutText(field); short != field.Value {
+			if fields == nil {
+				fields = slices.Clone(v.Fields)
+			}
+			fields[i].Value = short
+		}
+	}
+	if fields != nil {
+		return tree.NewObject(fields)
+	}
+	return v
+}
+
+var dash = tree.NewString("-")
+
+func fieldWithoutText(field tree.Field) *tree.Value {
+	switch field.Name {
+	case "selector", "labels": // a label may have any name
+		return field.Value
+	case "description", "displayName", "base64data", "image", "value":
+		if field.Value.Is(tree.String) {
+			return dash
+		}
+	}
+	return withoutText(field.Value)
 }
 
 func readCSV(v *tree.Value) (*CSV, error) {
@@ -64,6 +111,7 @@ func readCSV(v *tree.Value) (*CSV, error) {
 		Replaces:       spec.Get("replaces").Scalar(),
 		MinKubeVersion: spec.Get("minKubeVersion").Scalar(),
 		SkipRange:      annotations.Get("olm.skipRange").Scalar(),
+		value:          v,
 	}
 	if examples := annotations.Get("alm-examples").Scalar(); examples != "" {
 		csv.Examples = []byte(examples)
@@ -121,4 +169,13 @@ func (c *CSV) ConversionWebhook(crd string) *v1alpha1.WebhookDescription {
 		}
 	}
 	return nil
+}
+
+// Deployments lists the Deployments that OLM makes of the CSV.
+func (c *CSV) Deployments() []gate.Object {
+	var all []gate.Object
+	for _, deployment := range c.Spec.InstallStrategy.StrategySpec.DeploymentSpecs {
+		all = append(all, gate.Deployment(deployment.Name, deployment.Spec.Selector))
+	}
+	return all
 }

@@ -2,22 +2,44 @@ package manifest
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
-// Distill cuts a bundle's files down to what reading it needs: CRDs whole, a few
-// fields of the CSV, and of other objects only the kind. Reading the result gives
-// the same bundle or the same error, so a broken file is kept as it is. The result
-// shares bytes with files.
-func Distill(files map[string][]byte) map[string][]byte {
+// Distill cuts a bundle's files down to what reading it needs: CRDs whole, the CSV
+// without its free text, and of other objects what cannot be changed, but never
+// their data. Reading the result gives the same bundle or the same error, so a
+// broken file is kept as it is. The result shares bytes with files. It is not fit
+// to store if such a file may hold a Secret.
+func Distill(files map[string][]byte) (distilled map[string][]byte, storable bool) {
+	distilled = cutDown(files)
+	for name, data := range distilled {
+		if bytes.Equal(data, files[name]) && !isLoneCRD(data) && mayHoldSecret(data) {
+			return distilled, false
+		}
+	}
+	return distilled, true
+}
+
+var secretPattern = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret`)
+
+func mayHoldSecret(data []byte) bool {
+	text, err := textfile.Decode(data)
+	return err != nil || secretPattern.Match(text)
+}
+
+func cutDown(files map[string][]byte) map[string][]byte {
 	kept, size := make(map[string][]byte, len(files)), 0
 	for name, data := range files {
 		if top, _, _ := strings.Cut(name, "/"); top == ManifestsDir || top == MetadataDir {
@@ -30,20 +52,27 @@ func Distill(files map[string][]byte) map[string][]byte {
 	}
 	parser, distilled := NewParser(), maps.Clone(kept)
 	var budget Budget
+	var scale Scale
 	for name, data := range kept {
+		file := &File{}
 		if !isLoneCRD(data) {
-			distilled[name] = parser.distill(data, budget.Parse(parser, data), path.Dir(name) == MetadataDir)
+			file = budget.Parse(parser, data)
+			distilled[name] = parser.distill(data, file, path.Dir(name) == MetadataDir)
 		}
+		scale.Add(name, file, len(data), func() []byte { return data })
 	}
 	if budget.err() != nil {
 		return kept
+	}
+	if sizes := scale.Sizes(); sizes != (install.Sizes{}) {
+		distilled[SizesFile], _ = json.Marshal(sizes) // numbers always encode
 	}
 	return distilled
 }
 
 // DistillVersion names what Distill keeps, so that a cache of its results is never
 // misread. Raise the number when that changes other than through the masks.
-func DistillVersion() string { return fmt.Sprint(1, csvMask(), metadataMask()) }
+func DistillVersion() string { return fmt.Sprint(2, otherMask(), metadataMask()) }
 
 // isLoneCRD recognises a file that holds one CRD, without parsing it. Such a file is kept whole.
 func isLoneCRD(data []byte) bool {
@@ -93,8 +122,10 @@ func (o *Object) usedPart(metadata bool) *tree.Value {
 	case o.Kind == KindCRD:
 		return o.Value
 	case o.Kind == KindCSV:
-		return o.Value.Pick(csvMask())
-	case o.Kind == "" && metadata:
+		return usedOfCSV(o.Value)
+	case o.Kind != "":
+		return usedOfOther(o.Value)
+	case metadata:
 		return o.Value.Pick(metadataMask())
 	}
 	return o.Value.Pick(tree.Mask{"kind": nil})

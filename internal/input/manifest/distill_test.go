@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"bytes"
 	"maps"
 	"testing"
 
@@ -11,24 +12,47 @@ import (
 func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 	const crd = "# whole\nkind: CustomResourceDefinition\n"
 	got := map[string]string{}
-	for name, data := range manifest.Distill(map[string][]byte{
+	distilled, storable := manifest.Distill(map[string][]byte{
 		"manifests/crd":    []byte(crd),
-		"manifests/csv":    []byte("kind: ClusterServiceVersion\nspec: {version: 1.0.0, icon: [large]}\n"),
+		"manifests/csv":    []byte("kind: ClusterServiceVersion\nspec: {version: 1.0.0, icon: [{base64data: large}]}\n"),
 		"manifests/secret": []byte("kind: Secret\nstringData: {password: x}\n---\nkind: Role\nrules: []\n"),
 		"manifests/broken": []byte("kind: ["),
 		"metadata/any":     []byte("properties: [{type: a, value: b}]\n"),
 		"tests/config":     []byte("kind: Configuration\n"),
-	}) {
+	})
+	for name, data := range distilled {
 		got[name] = string(data)
 	}
 	want := map[string]string{
 		"manifests/crd":    crd,
-		"manifests/csv":    `{"kind":"ClusterServiceVersion","spec":{"version":"1.0.0"}}`,
+		"manifests/csv":    `{"kind":"ClusterServiceVersion","spec":{"icon":[{"base64data":"-"}],"version":"1.0.0"}}`,
 		"manifests/secret": `{"kind":"Secret"}` + "\n---\n" + `{"kind":"Role"}`,
 		"manifests/broken": "kind: [",
 		"metadata/any":     `{"properties":[{"type":"a"}]}`,
 	}
-	if !maps.Equal(got, want) {
-		t.Errorf("\n got %q\nwant %q", got, want)
+	if !maps.Equal(got, want) || !storable {
+		t.Errorf("\n got %q\nwant %q; storable: %v", got, want, storable)
+	}
+}
+
+func TestNoSecretIsStored(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {applied: hunter2}}\nstringData: {password: hunter2}\n"
+	for name, test := range map[string]struct {
+		text     string
+		storable bool
+	}{
+		"plain":             {secret, true},
+		"immutable":         {secret + "immutable: true\n", true},
+		"after another":     {"apiVersion: v1\nkind: Role\n---\n" + secret, true},
+		"in a List":         {"kind: List\nitems: [{kind: Secret, data: {password: hunter2}}]\n", true},
+		"broken":            {secret + "type: [\n", false},
+		"beside a bad file": {secret + "---\nkind: CustomResourceDefinition\nspec: 3\n", false},
+	} {
+		for _, path := range []string{"manifests/secret", "metadata/secret"} {
+			distilled, storable := manifest.Distill(map[string][]byte{path: []byte(test.text)})
+			if storable != test.storable || storable && bytes.Contains(distilled[path], []byte("hunter2")) {
+				t.Errorf("%s in %s: storable is %v for %s", name, path, storable, distilled[path])
+			}
+		}
 	}
 }

@@ -123,6 +123,15 @@ func (f *Files) Read(entry Entry) ([]byte, error) {
 	return f.ReadNamed(entry.real)
 }
 
+// Reread is Read for a file that was read before, and that counts toward the limits only once.
+func (f *Files) Reread(entry Entry) []byte {
+	counted := f.bytes
+	f.bytes = 0
+	data, _ := f.Read(entry) // a file that has since gone has no size
+	f.bytes = counted
+	return data
+}
+
 // ReadNamed is Read for a file that the user named, which may be any link, or a pipe.
 func (f *Files) ReadNamed(name string) ([]byte, error) {
 	if f.bytes > MaxBundleSize {

@@ -10,6 +10,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/jsonblock"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest/crdtree"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
@@ -29,15 +30,18 @@ type File struct {
 	Err error
 	// Misread reports an encoding, or a mix of JSON and YAML, that OLM's decoder fails on or reads otherwise.
 	Misread bool
+
+	sizes fileSizes
 }
 
 // Object is one document, or one item of a List.
 type Object struct {
 	Kind  string // empty when it states none
 	Value *tree.Value
-	CRD   *crd.CRD // set for KindCRD, unless Err is
-	CSV   *CSV     // set for KindCSV, even if Err is
-	Err   error    // why it cannot be read as its kind
+	CRD   *crd.CRD     // set for KindCRD, unless Err is
+	CSV   *CSV         // set for KindCSV, even if Err is
+	Other *gate.Object // set for any other kind
+	Err   error        // why it cannot be read as its kind
 
 	Late   bool // it is not in the file's first document
 	Listed bool // it is an item of a List
@@ -51,6 +55,7 @@ type Parser struct {
 	yaml   *yamlblock.Parser
 	json   *jsonblock.Parser
 	crds   crdtree.Builder
+	specs  memo.Table[tree.Key, Admission]
 }
 
 // NewParser returns a Parser that has seen nothing.
@@ -101,6 +106,8 @@ func (p *Parser) appendObjects(objects []Object, doc document, object Object) []
 		object.CSV, err = readCSV(v)
 	case object.ClaimsCRD():
 		err = fmt.Errorf("kind is %q, but an apiextensions.k8s.io object must be a %s", object.Kind, KindCRD)
+	case object.Kind != "":
+		object.Other = readOther(v)
 	}
 	if err != nil {
 		line := doc.line

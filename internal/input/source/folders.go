@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
@@ -75,7 +77,7 @@ func choose(folders []folder, listed catalog.Bundle) (Found, string) {
 	found := Found{Bundle: chosen.content}
 	for _, other := range folders {
 		switch {
-		case other.err == nil && same(chosen.content, other.content):
+		case other.err == nil && sameFolders(chosen.content, other.content):
 		case !slices.Contains(plausible, other):
 			found.tell("%s was used for %s, and not %s, whose version is not the catalog's", chosen.path, listed.Name, other.path)
 		case other.err != nil:
@@ -98,9 +100,14 @@ func preferring(folders []folder, fits func(folder) bool) []folder {
 	return slices.DeleteFunc(slices.Clone(folders), func(f folder) bool { return !fits(f) })
 }
 
-// same reports whether two copies of a bundle agree in all that the gates compare.
+// sameFolders reports whether two folders agree in all that the gates compare.
+func sameFolders(a, b *bundle.Bundle) bool {
+	return same(a, b) && equality.Semantic.DeepEqual(a.Content(), b.Content())
+}
+
+// same leaves out what inline objects cannot show: metadata, layout and sizes.
 func same(a, b *bundle.Bundle) bool {
-	return slices.EqualFunc(a.CRDs, b.CRDs, func(x, y *crdcheck.CRD) bool {
+	return a.MinKubeVersion == b.MinKubeVersion && a.Content().SameObjects(b.Content()) && slices.EqualFunc(a.CRDs, b.CRDs, func(x, y *crdcheck.CRD) bool {
 		first, second := (*crd.CRD)(x), (*crd.CRD)(y)
 		return first.HeadDigest() == second.HeadDigest() && slices.EqualFunc(first.Versions(), second.Versions(), func(v, w crd.Version) bool {
 			return schema.HashOf(v.Schema) == schema.HashOf(w.Schema)

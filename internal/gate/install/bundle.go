@@ -1,0 +1,71 @@
+package install
+
+import (
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+)
+
+// Bundle is the new side of an upgrade.
+type Bundle struct {
+	CRDs     []*crd.CRD
+	Examples []byte
+	// Name, Version and MinKubeVersion are the CSV's.
+	Name, Version, MinKubeVersion string
+	// Content is nil for CRDs that come with no bundle.
+	*Content
+}
+
+// Content is what a bundle holds beside its CRDs.
+type Content struct {
+	// Spec is the CSV's, with only the fields that this package reads.
+	Spec *v1alpha1.ClusterServiceVersionSpec
+	// Refusals say why classic OLM cannot create the CSV.
+	Refusals []Refusal
+	// LateCSV means that the CSV is not the first document of its file.
+	LateCSV bool
+	// Objects is ordered by kind and name.
+	Objects []gate.Object
+	Sizes   Sizes
+	// Obstacles say why the newest OLM v1 does not take the bundle.
+	Obstacles []rule.Cause
+	// NoPackage says why the bundle's annotations name no package, if they cannot be read.
+	NoPackage string
+}
+
+// Refusal is one fault of a CSV. Field and Kind tell it from others, whatever its wording.
+type Refusal struct{ Field, Kind, Message string }
+
+// Undecodable is the Kind of a Refusal by OLM itself, and not by the API server.
+const Undecodable = "undecodable"
+
+// Installed is a cluster on which the bundle was just installed.
+func (b *Bundle) Installed() gate.Installation {
+	installed := gate.FreshInstall(b.CRDs, b.Examples)
+	installed.Name, installed.Version, installed.MinKubeVersion = b.Name, b.Version, b.MinKubeVersion
+	if b.Content != nil {
+		installed.OnlyCRDs = false
+		installed.Objects, installed.Modes, installed.NativeAPIs = b.Objects, supportedModes(b.Spec), b.Spec.NativeAPIs
+		for _, f := range faults(b) {
+			installed.Faults = append(installed.Faults, f.ID)
+		}
+	}
+	return installed
+}
+
+// SameObjects reports whether two copies of a bundle agree on the CSV, and on the objects that either OLM finds.
+func (c *Content) SameObjects(other *Content) bool {
+	shown := func(c *Content) *Content {
+		if c == nil {
+			return nil
+		}
+		objects := slices.DeleteFunc(slices.Clone(c.Objects), func(o gate.Object) bool { return o.Only != gate.Both })
+		return &Content{Spec: c.Spec, Refusals: c.Refusals, Objects: objects}
+	}
+	return equality.Semantic.DeepEqual(shown(c), shown(other))
+}

@@ -1,0 +1,147 @@
+package install
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// faults lists what is so malformed in a CSV that no cluster can ever have run it.
+func faults(b *Bundle) findings {
+	if b.Content == nil {
+		return nil
+	}
+	var found findings
+	for _, refusal := range b.Refusals {
+		f := refusal.finding()
+		if refusal.Kind == Undecodable {
+			f.Message, f.Detail = "OLM v0 cannot decode the CSV: "+refusal.Message, reports(gate.V0, refusal.Message, "")
+		}
+		if !refusal.ofAnnotations() {
+			found.add(rule.CSVInvalid, f)
+		}
+	}
+	deployments(&found, b)
+	return found
+}
+
+// newFaults only notes a fault that the old side shares. No upgrade can begin
+// there, and such bundles are sketches, made to try a change of CRDs.
+func newFaults(found *findings, old gate.Installation, next *Bundle) {
+	for _, f := range faults(next) {
+		if slices.Contains(old.Faults, f.ID) {
+			f.Old, f.Gates, f.Message = f.New, result.Gates{}, "in both bundles, so that neither installs: "+f.Message
+		}
+		found.add(rule.OfBundle(f.Rule), f)
+	}
+}
+
+func (r Refusal) ofAnnotations() bool {
+	return r.Field == "metadata.annotations" && r.Kind != Undecodable
+}
+
+func (r Refusal) finding() result.Finding {
+	return stopsV0(r.Field+": "+r.Kind, "the API server refuses the CSV: "+r.Message, "error creating csv ... is invalid")
+}
+
+func annotations(found *findings, b *Bundle) {
+	for _, refusal := range b.Refusals {
+		if !refusal.ofAnnotations() {
+			continue
+		}
+		f := refusal.finding()
+		if len(b.Spec.InstallStrategy.StrategySpec.DeploymentSpecs) > 0 {
+			f.Gates = under(gate.Both, result.Rejected)
+			f.Detail = append(f.Detail, reports(gate.V1, "", "Deployment.apps ... is invalid: spec.template.annotations")...)
+		}
+		found.add(rule.AnnotationsInvalid, f)
+	}
+}
+
+// csvUnusable covers a CSV that the API server would take, and classic OLM does not.
+func csvUnusable(found *findings, b *Bundle) {
+	if b.LateCSV {
+		found.add(rule.CSVInvalid, stopsV0("late", "OLM v0 finds no CSV, as it reads only the first document of each file", "unexpected end of JSON input"))
+	}
+	if _, err := v1alpha1.NewInstallModeSet(b.Spec.InstallModes); err != nil {
+		found.add(rule.CSVInvalid, stopsV0("spec.installModes: repeated", "the CSV lists an install mode twice", "InvalidInstallModes: InstallMode list contains duplicates"))
+	}
+	all := b.Spec.InstallStrategy.StrategySpec.DeploymentSpecs
+	for _, service := range b.Spec.APIServiceDefinitions.Owned {
+		if !slices.ContainsFunc(all, func(d v1alpha1.StrategyDeploymentSpec) bool { return d.Name == service.DeploymentName }) {
+			message := fmt.Sprintf("an owned API service names the Deployment %q, which the CSV does not have", service.DeploymentName)
+			found.add(rule.CSVInvalid, stopsV0("apiservicedefinitions: "+service.DeploymentName, message, "RequirementsNotMet ... DeploymentNotFound"))
+		}
+	}
+}
+
+func unchangedName(found *findings, old gate.Installation, next *Bundle) {
+	if old.Name == next.Name && old.Version != next.Version {
+		message := fmt.Sprintf("the CSV is still named %s, though its version went from %s to %s", next.Name, old.Version, next.Version)
+		found.add(rule.NameUnchanged, stopsV0(next.Name, message, "UpgradePending"))
+	}
+}
+
+// describedVersions looks only at the CRDs of the bundle. One that another package provides is a dependency.
+func describedVersions(found *findings, b *Bundle) {
+	for _, described := range (v1alpha1.ClusterServiceVersion{Spec: *b.Spec}).GetAllCRDDescriptions() {
+		i := slices.IndexFunc(b.CRDs, func(def *crd.CRD) bool { return def.Name() == described.Name })
+		if i < 0 {
+			continue
+		}
+		message := "the CSV names this version, which the CRD does not serve"
+		switch version := b.CRDs[i].Version(described.Version); {
+		case described.Version == "":
+			message = "the CSV names no version of the CRD"
+		case version == nil:
+			message = "the CSV names this version, which the CRD does not have"
+		case version.Served:
+			continue
+		}
+		f := stopsV0("", message, "RequirementsNotMet ... CRD version not served")
+		f.CRD, f.Version, f.New = described.Name, described.Version, nil
+		found.add(rule.VersionNotServed, f)
+	}
+}
+
+// fullVersion is what classic OLM's version parser takes.
+var fullVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+(-[\dA-Za-z.-]*)?(\+[\dA-Za-z.-]*)?$`)
+
+const reportedMinKube = "RequirementsNotMet ... CSV version requirement not met"
+
+func (c *Checker) minKube(found *findings, b *Bundle) {
+	minimum := b.MinKubeVersion
+	if minimum != "" && !fullVersion.MatchString(minimum) {
+		message := fmt.Sprintf("minKubeVersion %q is not of the form 1.30.0", minimum)
+		found.add(rule.MinKubeInvalid, stopsV0(minimum, message, "RequirementsNotMet ... CSV version parsing error"))
+	}
+	if c.target.Kube.Below(minimum) {
+		message := fmt.Sprintf("the bundle needs Kubernetes %s, above the %s of this audit", minimum, c.target.Kube)
+		found.add(rule.MinKubeUnmet, stopsV0(minimum, message, reportedMinKube))
+	}
+}
+
+func (c *Checker) minKubeRaised(found *findings, old gate.Installation, next *Bundle) {
+	was, is := old.MinKubeVersion, next.MinKubeVersion
+	if was == is || !kubeversion.Raised(was, is) {
+		return
+	}
+	f := result.Finding{New: rule.Fact(is), Message: fmt.Sprintf("minKubeVersion raised from %s to %s", cmp.Or(was, "none"), is)}
+	if was != "" {
+		f.Old = rule.Fact(was)
+	}
+	// A given version is either met or unmet. Of bare CRDs, the old minimum is not known.
+	if !c.target.Kube.Given() && !old.OnlyCRDs && kubeversion.Raised(kubeversion.OldestCurrent, is) {
+		f.Gates, f.Detail = under(gate.V0, result.Conditional), reports(gate.V0, reportedMinKube, "")
+	}
+	found.add(rule.MinKubeRaised, f)
+}

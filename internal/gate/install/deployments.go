@@ -1,0 +1,32 @@
+package install
+
+import (
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+)
+
+// deployments finds the Deployments that cannot be created, by their names and selectors.
+func deployments(found *findings, b *Bundle) {
+	for _, d := range b.Spec.InstallStrategy.StrategySpec.DeploymentSpecs {
+		// The fact is hashed into the finding's ID, so it must not be reworded.
+		refuse := func(fact, message, refusal string) {
+			found.add(rule.DeploymentInvalid, stopsBoth(d.Name+": "+fact, fmt.Sprintf("Deployment %q %s", d.Name, message), "Deployment.apps ... is invalid: "+refusal))
+		}
+		if len(validation.IsDNS1123Subdomain(d.Name)) > 0 {
+			refuse("name", "has a name that is no lowercase DNS name", "metadata.name")
+		}
+		switch selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector); {
+		case err != nil:
+			refuse("selector", "has an invalid selector: "+err.Error(), "spec.selector")
+		case d.Spec.Selector == nil || selector.Empty():
+			refuse("selector", "has no selector", "spec.selector")
+		case !selector.Matches(labels.Set(d.Spec.Template.Labels)):
+			refuse("labels", fmt.Sprintf("selects {%s}, which its own pods do not match", selector), "`selector` does not match template `labels`")
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package install
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+const cannotInstall = "OLM v1 cannot install the bundle: "
+
+// obstacles reports why the target's OLM v1 does not take the bundle.
+func (c *Checker) obstacles(found *findings, b *Bundle) {
+	causes := b.Obstacles
+	if c.target.V1.NoWebhooks && len(b.Spec.WebhookDefinitions) > 0 {
+		causes = append(slices.Clip(causes), rule.ObstacleWebhooks)
+	}
+	for _, cause := range causes {
+		if cause == rule.ObstacleInstallModes && len(c.modesOfV1(supportedModes(b.Spec))) > 0 {
+			continue
+		}
+		message := cause.Message()
+		if cause == rule.ObstacleNoPackage && b.NoPackage != "" {
+			message = b.NoPackage
+		}
+		found.add(rule.CannotInstall, result.Finding{
+			New: rule.Fact(cause), Gates: under(gate.V1, result.Rejected), Message: cannotInstall + message,
+			Detail: reports(gate.V1, "", reportedObstacles[cause]),
+		})
+	}
+}
+
+// reportedObstacles quotes operator-controller.
+var reportedObstacles = map[rule.Cause]string{ //nolint:exhaustive // the other causes are not obstacles
+	rule.ObstacleDependencies:      "has a dependency declared via property ... which is currently not supported",
+	rule.ObstacleAPIServices:       "unsupported bundle: apiServiceDefintions are not supported",
+	rule.ObstacleInstallModes:      "unsupported bundle: bundle does not support AllNamespaces install mode",
+	rule.ObstacleWebhooks:          "webhookDefinitions are not supported",
+	rule.ObstacleConversionModes:   "conversion webhooks are only supported for bundles that only support AllNamespaces install mode",
+	rule.ObstacleConversionUnowned: "conversion webhook ... references custom resource definition ... not owned bundle",
+	rule.ObstacleConversionTwice:   "conversion webhooks ... reference same custom resource definition",
+	rule.ObstacleWebhookRule:       "contains forbidden rule: admission webhook rules cannot reference",
+	rule.ObstacleWebhookName:       "duplicate webhook, or: webhook of type ... has invalid name",
+	rule.ObstacleWebhookDeployment: "references non-existent deployment",
+	rule.ObstacleDeploymentName:    "duplicate strategy deployment spec, or: invalid cluster service version strategy deployment name",
+	rule.ObstacleMalformedCSV:      "error parsing objects in",
+	rule.ObstacleCRDTwice:          "bundle contains duplicate custom resource definition",
+	rule.ObstacleKind:              "unsupported resource",
+	rule.ObstacleUndecodable:       "error parsing",
+	rule.ObstacleSubfolder:         `subdirectories are not allowed within the "manifests" directory`,
+	rule.ObstacleNoPackage:         "package name is empty",
+}

@@ -1,0 +1,93 @@
+package install
+
+import (
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/gzipsize"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+const (
+	// MaxUnpackedBytes is what the ConfigMap holds into which classic OLM unpacks a bundle.
+	MaxUnpackedBytes = 1 << 20
+	// maxReleaseBytes is what the eleven Secrets hold over which OLM v1 spreads a release.
+	maxReleaseBytes = 11 * 1016 << 10
+)
+
+// Sizes are what cannot be worked out from a bundle once it is cut down.
+type Sizes struct {
+	// Unpacked is the size of the files as classic OLM stores them, if that is over MaxUnpackedBytes.
+	Unpacked int `json:"unpacked"`
+	// Bulk is the ReleaseBytes of large objects other than CRDs.
+	Bulk int `json:"bulk"`
+}
+
+func (c *Checker) sizes(found *findings, b *Bundle) {
+	if slices.Contains(b.Obstacles, rule.ObstacleSubfolder) {
+		found.add(rule.BundleNotUnpacked, stopsV0("subfolder", "OLM v0 cannot unpack a subfolder of manifests", "BundleUnpackFailed ... is a directory"))
+	}
+	// The size is no fact of these findings, so that a waiver outlasts a release.
+	if b.Sizes.Unpacked > MaxUnpackedBytes {
+		message := fmt.Sprintf("compressed and encoded, the bundle's files are over the %d KiB that OLM v0 can unpack", MaxUnpackedBytes>>10)
+		found.add(rule.BundleNotUnpacked, stopsV0("size", message, fmt.Sprintf("BundleUnpackFailed ... bundle files exceeded %d bytes limit", MaxUnpackedBytes)))
+	}
+	limit, reported := cmp.Or(c.target.V1.MaxReleaseBytes, maxReleaseBytes), "release too large"
+	if limit <= 1<<20 {
+		reported = "Secret ... is invalid: data: Too long"
+	}
+	if c.exceeds(b.CRDs, limit-b.Sizes.Bulk) {
+		found.add(rule.ReleaseTooLarge, result.Finding{
+			Gates: under(gate.V1, result.Rejected), Detail: reports(gate.V1, "", reported),
+			Message: fmt.Sprintf("compressed, the Helm release is over the %d KiB that OLM v1 can store", limit>>10),
+		})
+	}
+}
+
+// exceeds tries high estimates first, as compressing a release takes long.
+func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
+	most := 0
+	for _, def := range crds {
+		most += 3 * def.Origin().Size // once in base64, and once with its quotes escaped
+	}
+	if most <= limit {
+		return false
+	}
+	rough := 0
+	for _, def := range crds {
+		rough += c.releaseBytes.Get(def.Digest(), func() int { return gzipsize.Rough(release(manifestOf(def))) })
+	}
+	if rough <= limit {
+		return false
+	}
+	manifests := make([][]byte, len(crds))
+	for i, def := range crds {
+		manifests[i] = manifestOf(def)
+	}
+	return ReleaseBytes(manifests...) > limit
+}
+
+func manifestOf(def *crd.CRD) []byte {
+	text, _ := json.Marshal(def.Manifest()) // it was decoded from JSON
+	return text
+}
+
+// ReleaseBytes is what objects, given as JSON, take up in a stored Helm release.
+func ReleaseBytes(objects ...[]byte) int {
+	return gzipsize.Exact(gzip.BestCompression, release(objects...))
+}
+
+// release holds each object as a file of the chart, and again in the manifest.
+func release(objects ...[]byte) []byte {
+	text, _ := json.Marshal(struct { // bytes and text always encode
+		Files    [][]byte
+		Manifest string
+	}{objects, string(slices.Concat(objects...))})
+	return text
+}
