@@ -52,7 +52,7 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain SOURCE FROM TO",
 		Short: "Show one upgrade in full, with proofs and the fix",
-		Long: "Show one upgrade in full: the three gates, every finding with its proof, and\nwhat to do. " +
+		Long: "Show one upgrade in full: each gate, every finding with its proof, and\nwhat to do. " +
 			"FROM and TO are bundle names, or versions with --package.\n\n" + aboutSource,
 		Example: examples(
 			"explain ./catalog widgets.v1.0.0 widgets.v1.1.0",
@@ -87,8 +87,8 @@ const aboutPair = "OLD and NEW are each a CRD file, a folder of CRDs, a bundle f
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "Judge the upgrade between any two sets of CRDs",
-		Long:  "Judge the upgrade between any two sets of CRDs, with no catalog.\n\n" + aboutPair,
+		Short: "Judge the upgrade between any two bundles or sets of CRDs",
+		Long:  "Judge the upgrade between any two bundles or sets of CRDs, with no catalog.\n\n" + aboutPair,
 		Example: examples(
 			"diff old-crd.yaml new-crd.yaml",
 			"diff registry.example.com/widgets-bundle:1.0.0 ./bundle --fail-on breaking",

@@ -80,7 +80,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		title: fmt.Sprintf("%s %s: %s", v.Name, v.hop(e.From, e.To), verdictWords(e)),
 		at:    v.locate(e.To, e.Channels...), change: e.Change, old: isChange(r) && !v.isNew(e),
 	}
-	gates := v.stopped(e.Gates, true)
+	gates := e.stopped(e.Gates, true)
 	if isUnknown(e.Verdict) {
 		gates = "unknown, as it could not be checked"
 	}
@@ -92,8 +92,11 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	if e.Assumed {
 		a.lines = append(a.lines, sentence(e.Hop().Assumption()))
 	}
+	if e.hypothetical {
+		a.lines = append(a.lines, "It is hypothetical. "+cannotInstall(e.From, v.bundle(e.From).Obstacle))
+	}
 	causes := newCauses(e)
-	a.gravity = gravityOf(e.Edge, causes)
+	a.gravity = gravityOf(e, causes)
 	shown := v.gravest(causes, cmp.Or(style.limit(shownItems), len(causes)))
 	for _, f := range shown {
 		a.lines = append(a.lines, "- "+findingLine(f))

@@ -24,7 +24,7 @@ const (
 	gravityGraph    // a defect of the graph that fails the run
 )
 
-func gravityOf(e *result.Edge, causes []*result.Finding) gravity {
+func gravityOf(e *edgeView, causes []*result.Finding) gravity {
 	breaks := slices.ContainsFunc(causes, func(f *result.Finding) bool { return f.Impact == result.Breaking })
 	switch {
 	case isUnknown(e.Verdict):
@@ -37,7 +37,7 @@ func gravityOf(e *result.Edge, causes []*result.Finding) gravity {
 		return gravityConditional
 	case e.Harmless:
 		return gravityHarmless
-	case breaks || e.Gates.APIServer == result.Rejected:
+	case breaks || e.meaning.Counting.Unavoidable(e.Gates) == result.Rejected:
 		return gravityBreaking
 	}
 	return gravityRejected

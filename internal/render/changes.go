@@ -29,7 +29,8 @@ func newCauses(e *edgeView) []*result.Finding {
 
 // changeTotals sorts a change's edges by how they compare with the baseline.
 type changeTotals struct {
-	fresh, fixed, rest           result.Counts
+	fresh                        tally
+	fixed, rest                  result.Counts
 	stranded, withdrawn, defects int
 }
 
@@ -42,7 +43,7 @@ func totalChanges(views []*packageView) changeTotals {
 		for _, e := range v.edges {
 			switch {
 			case v.isNew(e):
-				t.fresh.Add(e.Verdict)
+				t.fresh.add(v.platform, e.Edge)
 			case e.Change == result.Fixed:
 				t.fixed.Add(e.Verdict)
 			default:
@@ -56,10 +57,10 @@ func totalChanges(views []*packageView) changeTotals {
 func (t changeTotals) headline() string {
 	besides := joined(" and ", when(t.stranded > 0, counted(t.stranded, "bundle")+agree(t.stranded, " is", " are")+" newly stranded"),
 		when(t.defects > 0, counted(t.defects, "new defect")+" in the graph "+agree(t.defects, "stops", "stop")+" classic OLM"))
-	if t.fresh.Total == 0 {
+	if t.fresh.total() == 0 {
 		return joined(", but ", "no upgrade is new or worse", besides)
 	}
-	return joined("; ", headlineOf(t.fresh, "new upgrade"), besides)
+	return joined("; ", t.fresh.headline("new upgrade"), besides)
 }
 
 func (t changeTotals) restWords(r *result.Report) string {

@@ -37,6 +37,10 @@ func Explanation(w io.Writer, r *result.Report, style Style) error {
 
 func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s", e.From, e.To, verdictWords(e))
+	if e.hypothetical {
+		t.Say(0, screen.Yellow, "%s So no cluster with OLM v1 takes this upgrade, and only its CRDs count here. Pass --olm v0 to judge it for classic OLM.",
+			cannotInstall(e.From, v.bundle(e.From).Obstacle))
+	}
 	t.Say(0, screen.Plain, "%s", verdictMeaning(e))
 	if e.Assumed {
 		t.Say(0, screen.Yellow, "%s", sentence(e.Hop().Assumption()))
@@ -115,6 +119,12 @@ func verdictMeaning(e *edgeView) string {
 		}
 		return "It passes on a fresh install, but fails on clusters with a certain upgrade history or certain objects." + when(e.Error != "", " "+e.Error)
 	case result.Accepted:
+		switch {
+		case e.hypothetical:
+			return "No CRD change would stop it."
+		case judgedInstall(e.Edge):
+			return "Nothing in the two bundles stops it. Files cannot show whether the new operator then starts and works."
+		}
 		return "No CRD change stops it. Only CRDs were compared."
 	}
 	return joined(": ", "It could not be checked", sentence(e.Error))
@@ -123,11 +133,15 @@ func verdictMeaning(e *edgeView) string {
 func (t *terminal) gateTable(v *packageView, e *edgeView) {
 	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: 1}}}
 	for _, gate := range result.AllGates() {
+		verdict := e.Gates.Known().At(gate)
+		if verdict == "" {
+			continue
+		}
 		counts := "yes"
 		if !e.meaning.Counting.Has(gate) {
-			counts = "no" + when(gate == result.Preflight && v.switchedOff(), ", switched off")
+			counts = "no" + when(gate == result.Preflight && v.switchedOff(), ", switched off") + when(gate == result.InstallV1 && e.hypothetical, ", hypothetical")
 		}
-		verdict := cmp.Or(e.Gates.At(gate), result.Unknown)
+		verdict = cmp.Or(e.Gates.At(gate), verdict)
 		table.Add(textCell(string(gate)), screen.Cell{Text: string(verdict), Tone: verdictTone(verdict)}, textCell(counts), textCell(gateNames[gate].who))
 	}
 	t.Gap()
@@ -141,13 +155,13 @@ func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding,
 	t.Gap()
 	t.Field(0, label, screen.Bold, joined(" ", subjectTitle(f), f.Path))
 	t.Say(indent, screen.Plain, "%s", f.Message)
-	uncounted := v.stopped(f.Gates, false)
+	uncounted := e.stopped(f.Gates, false)
 	showValues := len(f.Old)+len(f.New) > 0 && (f.Keyword != "" || !valuesTold(f))
 	for _, field := range [][2]string{
 		{"Old", when(showValues, valueWords(f.Old))},
 		{"New", when(showValues, valueWords(f.New))},
 		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
-		{"Gates", joined("; ", v.stopped(f.Gates, true), when(uncounted != "", uncounted+" (does not count)"))},
+		{"Gates", joined("; ", e.stopped(f.Gates, true), when(uncounted != "", uncounted+" (does not count)"))},
 		{"Likely", f.Likely},
 		{"Impact", impactWords(f.Impact)},
 		{"Detail", strings.Join(mapped(f.Detail, sentence), " ")},

@@ -23,12 +23,16 @@ func (t *terminal) whyAndFix() {
 
 // preflightSwitch says whether turning OLM v1's check off is a way through, and at what cost.
 func (t *terminal) preflightSwitch(e *edgeView) {
-	if !e.meaning.Counting.Has(result.Preflight) || e.Gates.Preflight != result.Rejected {
+	if !e.meaning.Counting.Has(result.Preflight) || e.Gates.Preflight != result.Rejected || e.hypothetical {
 		return
 	}
 	t.Heading("Switching the preflight off")
 	if e.Gates.APIServer == result.Rejected {
 		t.Say(2, screen.Red, "It would not help: the API server refuses this upgrade regardless.")
+		return
+	}
+	if e.meaning.WithoutPreflight() == result.Rejected {
+		t.Say(2, screen.Red, "It would not help: the install fails regardless.")
 		return
 	}
 	if e.Harmless {
@@ -40,6 +44,9 @@ func (t *terminal) preflightSwitch(e *edgeView) {
 	if e.Gates.APIServer.Stops() {
 		t.Say(2, screen.Yellow, "The API server's verdict would still be %s.", e.Gates.APIServer)
 	}
+	if e.Gates.InstallV1.Stops() {
+		t.Say(2, screen.Yellow, "The install's verdict would still be %s.", e.Gates.InstallV1)
+	}
 	if e.hasHazard() {
 		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(e.meaning.Hazards), "hazard", "hazards"))
 	}
@@ -50,8 +57,8 @@ func (t *terminal) preflightSwitch(e *edgeView) {
 
 func switchCost(e *edgeView) string {
 	outcomes, unproven := map[result.WitnessOutcome]int{}, 0
-	// What the API server refuses does not go through either way.
-	for _, f := range filtered(e.meaning.Reasons, func(f *result.Finding) bool { return !f.Gates.APIServer.Stops() }) {
+	// What the API server or the install refuses does not go through either way.
+	for _, f := range filtered(e.meaning.Reasons, func(f *result.Finding) bool { return !e.meaning.Counting.Unavoidable(f.Gates).Stops() }) {
 		if f.Witness != nil {
 			outcomes[f.Witness.Outcome]++
 		} else if f.Impact != result.Harmless {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -20,6 +21,8 @@ type htmlOverview struct {
 	OLM           string     `json:"olm"`
 	OutcomeReason string     `json:"outcomeReason"`
 	Gates         []htmlGate `json:"gates"`
+	// Installs means that more than CRDs were compared.
+	Installs bool `json:"installs,omitempty"`
 }
 
 // htmlGate names a gate in a heading and in a sentence, and says who it is.
@@ -89,7 +92,7 @@ func htmlOverviewOf(r *result.Report) htmlOverview {
 	_, reason := outcomeWords(r)
 	return htmlOverview{
 		Report: r, Packages: make([]htmlRow, len(r.Packages)), OLM: htmlAuditedOLM(r), OutcomeReason: capitalized(reason),
-		UnknownCauses: mapped(unknownCauses(viewPackages(r)), (*unknownCause).words),
+		Installs: tallyReport(r).installs, UnknownCauses: mapped(unknownCauses(viewPackages(r)), (*unknownCause).words),
 		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
 			words := gateNames[gate]
 			return htmlGate{ID: gate, Title: capitalized(words.name), Name: words.name, Who: words.who}
@@ -183,6 +186,9 @@ func htmlFindingOf(v htmlVariant) htmlFinding {
 	f := *v.finding
 	f.Hazard, f.Likely = false, "" // The roles say these for each OLM.
 	f.Gates = f.Gates.Combine(result.Gates{}, func(verdict, _ result.Verdict) result.Verdict { return htmlIfStops(verdict) })
+	if rule.FactsAreKeys(f.Rule) {
+		f.Old, f.New = nil, nil
+	}
 	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), htmlByOLM: v.roles}
 	if w := f.Witness; w != nil {
 		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update), statusPatch(&f, w.Object), statusPatch(&f, w.Update)}

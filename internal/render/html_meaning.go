@@ -31,6 +31,8 @@ type htmlMeaning struct {
 	Counting result.GateSet `json:"counting"`
 	// SwitchedOff lists the gates that would count, had the user not turned them off.
 	SwitchedOff result.GateSet `json:"switchedOff,omitempty"`
+	// Hypothetical means that no cluster with this OLM can be on the edge.
+	Hypothetical bool `json:"hypothetical,omitempty"`
 	// Rules names the rules that reject the edge.
 	Rules []string `json:"rules,omitempty"`
 	// These are the values of the page's impact filter.
@@ -74,7 +76,7 @@ func newHTMLReader(r *result.Report, p *result.Package) htmlReader {
 		allOn := platform
 		allOn.PreflightOff = false
 		return htmlInterpreter{
-			interpreter: platform.Interpreter(p.Findings), audited: olm == htmlAuditedOLM(r),
+			platform: platform, interpreter: platform.Interpreter(p.Findings), audited: olm == htmlAuditedOLM(r),
 			switchedOff: filtered(allOn.Counting(), func(gate result.Gate) bool { return !platform.Counting().Has(gate) }),
 		}
 	}
@@ -93,6 +95,7 @@ func (r htmlReader) read(edge *result.Edge) (htmlGroup, []htmlVariant) {
 }
 
 type htmlInterpreter struct {
+	platform    result.Platform
 	interpreter *result.Interpreter
 	switchedOff result.GateSet
 	// audited marks the OLM that the audit ran for.
@@ -106,7 +109,7 @@ func (in htmlInterpreter) summarize(edge *result.Edge, m result.Meaning) htmlMea
 		return slices.ContainsFunc(m.Findings, func(f *result.Finding) bool { return f.Impact == impact })
 	}
 	out := htmlMeaning{
-		Verdict: m.Verdict, Counting: m.Counting, SwitchedOff: in.switchedOff, Rules: slices.Compact(rules),
+		Verdict: m.Verdict, Counting: m.Counting, SwitchedOff: in.switchedOff, Rules: slices.Compact(rules), Hypothetical: in.platform.Hypothetical(edge),
 		Breaking: has(result.Breaking), Unproven: has(result.Unproven), Harmless: rule.Harmless(m), Hazard: len(m.Hazards) > 0, Likely: m.Likely,
 	}
 	// A saved report keeps the answers that it gave, as in every other format.

@@ -36,7 +36,8 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	var detailed []*packageView
 	if isChange(r) {
 		detailed = changedPackages(views)
-		c.add("the summary", c.prose(changeTitle(r)+": "+sentence(totalChanges(views).headline())+" "+scopeWords(r))+"\n\n")
+		totals := totalChanges(views)
+		c.add("the summary", joined(" ", c.prose(changeTitle(r)+": "+sentence(totals.headline())+" "+scopeWords(r)), c.prose(totals.fresh.hypotheticalWords()))+"\n\n")
 	} else {
 		views = worstPackagesFirst(views)
 		detailed = filtered(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
@@ -110,7 +111,8 @@ func folded(summaryHTML, body string, open bool) string {
 
 // overview takes the views worst first, so that the notable ones lead.
 func (c *comment) overview(views, notable []*packageView) {
-	summary := c.prose(sentence(headline(c.r.Summary.Edges)) + " " + scopeWords(c.r))
+	totals := tallyReport(c.r)
+	summary := joined(" ", c.prose(sentence(totals.headline("upgrade"))+" "+scopeWords(c.r)), c.prose(totals.hypotheticalWords()))
 	if c.r.Catalog.Source != "" {
 		summary = "In " + plaintext.Code(c.cut(c.r.Catalog.Source)) + ", " + summary
 	} else {
@@ -155,7 +157,7 @@ func (c *comment) closing(views []*packageView) {
 }
 
 func (c *comment) packageBlock(v *packageView, open bool) string {
-	edges, stranded, pick, title := v.edges, v.Stranded, (*edgeView).causes, headline(v.counts)
+	edges, stranded, pick, title := v.edges, v.Stranded, (*edgeView).causes, v.tally.headline("upgrade")
 	if isChange(c.r) {
 		edges, stranded, pick = v.newEdges(), filtered(stranded, newlyStranded), newCauses
 		title = totalChanges([]*packageView{v}).headline()

@@ -25,6 +25,9 @@ func Mermaid(w *bufio.Writer, r *result.Report, style Style) error {
 		if rest := len(v.edges) - len(edges); rest > 0 {
 			fmt.Fprintf(w, " Not drawn: %s, the oldest that OLM would not choose first. `--all` draws them.", number(rest))
 		}
+		if n := v.tally.hypothetical.Total; n > 0 {
+			fmt.Fprintf(w, " %s hypothetical, as OLM v1 cannot install the source.", number(n)+agree(n, " is", " are"))
+		}
 		for _, line := range v.assumptionLines() {
 			w.WriteString(" " + plaintext.Markdown(line))
 		}
@@ -67,7 +70,7 @@ func (v *packageView) flowchart(w *bufio.Writer, edges []*edgeView) {
 		if v.isChosen(e, "") {
 			arrow = "==>"
 		}
-		fmt.Fprintf(w, "  b%d %s%s b%d\n", id[e.From], arrow, when(e.needsAttention(), "|"+plaintext.Mermaid(verdictWords(e))+"|"), id[e.To])
+		fmt.Fprintf(w, "  b%d %s%s b%d\n", id[e.From], arrow, when(e.needsAttention() || e.hypothetical, "|"+plaintext.Mermaid(verdictWords(e))+"|"), id[e.To])
 		lines[e.Verdict] = append(lines[e.Verdict], strconv.Itoa(i))
 	}
 	for _, paint := range []struct {

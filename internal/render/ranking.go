@@ -13,6 +13,8 @@ var gateNames = map[result.Gate]struct{ name, who string }{
 	result.Preflight: {"the preflight", "OLM v1's CRD upgrade safety check"},
 	result.APIServer: {"the API server", "Kubernetes, under either OLM"},
 	result.OLMv0:     {"OLM v0", "classic OLM"},
+	result.InstallV0: {"the OLM v0 install", "classic OLM, on all but CRD validation"},
+	result.InstallV1: {"the OLM v1 install", "OLM v1, on all but CRD validation"},
 }
 
 func gateName(gate result.Gate) string { return gateNames[gate].name }
@@ -42,7 +44,7 @@ func (o ranking) compareFindings(a, b *result.Finding) int {
 	return cmp.Or(
 		worseFirst(o.counting.Verdict(a.Gates), o.counting.Verdict(b.Gates)),
 		trueFirst(a.Likely != "", b.Likely != ""),
-		worseFirst(a.Gates.APIServer, b.Gates.APIServer),
+		worseFirst(o.counting.Unavoidable(a.Gates), o.counting.Unavoidable(b.Gates)),
 		trueFirst(a.Impact == result.Breaking, b.Impact == result.Breaking),
 		trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
 }

@@ -54,7 +54,7 @@ func (t *terminal) route(r result.Route) {
 	t.troubledSteps(r)
 	if r.Suggestion != nil {
 		t.suggestion(*r.Suggestion, r.Channel)
-	} else if r.Status == result.NoRoute {
+	} else if r.Status == result.NoRoute && !r.Hypothetical {
 		t.Gap()
 		t.Say(0, screen.Plain, "No skips or skipRange entry was found that would open a route.")
 	}
@@ -120,6 +120,14 @@ func (t *terminal) suggestion(s result.Suggestion, channel string) {
 func routeWords(r result.Route) (string, screen.Tone) {
 	worst, caveat := worstOf(r.Steps), caveats(r.Steps)
 	steps := counted(len(r.Steps), "step")
+	if r.Hypothetical && r.Status != result.AtHead {
+		byCRDs := "no route leads to the head"
+		if r.Status != result.NoRoute {
+			byCRDs = "the head is " + steps + " away"
+		}
+		return cannotInstall(r.From, r.Obstacle) + " So this route is hypothetical, and no cluster with OLM v1 takes it. " +
+			"Pass --olm v0 for the route of classic OLM. By CRDs alone, " + byCRDs + "." + caveat, screen.Yellow
+	}
 	switch r.Status {
 	case result.AtHead:
 		return r.From + " is the head already.", screen.Green
@@ -144,14 +152,15 @@ func (t *terminal) steps(r result.Route) {
 		if step.Chosen {
 			chooser = "OLM"
 		}
+		verdict := joined(", ", string(step.Verdict), when(step.Hypothetical, "hypothetical"), when(step.Likely, "likely"), when(stepHasHazard(step), "hazard"))
 		table.Add(textCell(number(i+1)), textCell(step.To), textCell(step.Version),
-			screen.Cell{Text: string(step.Verdict) + when(step.Likely, ", likely") + when(stepHasHazard(step), ", hazard"), Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == result.Pinned, chooser)))
+			screen.Cell{Text: verdict, Tone: verdictTone(step.Verdict)}, textCell(when(r.Status == result.Pinned && !r.Hypothetical, chooser)))
 	}
 	t.Gap()
 	t.Table(table)
 	t.Gap()
 	switch {
-	case r.Status != result.Pinned:
+	case r.Status != result.Pinned || r.Hypothetical:
 	case r.OLM == "v0":
 		t.Say(2, screen.Plain, "A Subscription cannot pin an upgrade, so under OLM v0 this route needs a catalog that offers each version in turn.")
 	default:
@@ -174,7 +183,7 @@ func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {
 	shown, rest := ranking{result.Platform{OLM: r.OLM}.Counting()}.choose(usesOf(findings), t.style.limit(shownItems))
 	t.findingsInBrief(shown)
 	t.findingsLeftOut(rest)
-	if step.Harmless {
+	if step.Harmless && !step.Hypothetical {
 		t.Say(2, screen.Plain, "Every change behind that is proven harmless. The explain command shows how to let this upgrade through.")
 	}
 }

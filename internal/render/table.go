@@ -56,8 +56,9 @@ func (t *terminal) audit(views []*packageView) {
 	if len(views) == 1 {
 		title = views[0].Name
 	}
-	t.Heading("%s: %s", title, headline(t.r.Summary.Edges))
-	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	totals := tallyReport(t.r)
+	t.Heading("%s: %s", title, totals.headline("upgrade"))
+	t.scope(totals)
 	views = worstPackagesFirst(views)
 	if len(views) > 1 {
 		t.summary(views)
@@ -72,10 +73,18 @@ func (t *terminal) audit(views []*packageView) {
 	t.next(views, func(v *packageView) []*edgeView { return v.edges })
 }
 
+// scope follows the headline of those totals.
+func (t *terminal) scope(totals tally) {
+	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	if words := totals.hypotheticalWords(); words != "" {
+		t.Say(0, screen.Yellow, "%s", words)
+	}
+}
+
 func (t *terminal) packagesInFull(views []*packageView) {
 	for _, v := range views {
 		if len(views) > 1 {
-			t.Heading("== %s: %s", v.Name, headline(v.counts))
+			t.Heading("== %s: %s", v.Name, v.tally.headline("upgrade"))
 		}
 		t.packageInFull(v)
 	}

@@ -10,7 +10,7 @@ import (
 func (t *terminal) changes(views []*packageView) {
 	totals := totalChanges(views)
 	t.Heading("%s: %s", changeTitle(t.r), totals.headline())
-	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	t.scope(totals.fresh)
 	changed := changedPackages(views)
 	detailed, rest := firstOf(changed, t.style.limit(detailedPackages))
 	for _, v := range detailed {
@@ -24,7 +24,7 @@ func (t *terminal) changes(views []*packageView) {
 		}
 		t.leftOut(2, more, counted(more, "more package"))
 	}
-	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.Unknown > 0 {
+	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 {
 		t.unknown(views)
 	}
 	t.howToFix()
@@ -39,7 +39,7 @@ func (t *terminal) changes(views []*packageView) {
 	}
 	if t.style.All && totals.rest.Total > 0 {
 		for _, v := range worstPackagesFirst(views) {
-			t.Heading("== All of %s: %s", v.Name, headline(v.counts))
+			t.Heading("== All of %s: %s", v.Name, v.tally.headline("upgrade"))
 			t.packageInFull(v)
 		}
 	}

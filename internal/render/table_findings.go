@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -70,11 +71,12 @@ func (t *terminal) finding(v *packageView, use *findingUse) {
 func (t *terminal) notes(v *packageView) {
 	rest := v.uses(v.edges, notesOf)
 	var lines []string
-	if uncounted := filtered(rest, func(u *findingUse) bool { return !stopsNoGate(u.Finding) }); len(uncounted) > 0 {
+	// What OLM v1 cannot install is why edges are hypothetical, so it is spelled out.
+	isPlain := func(u *findingUse) bool { return stopsNoGate(u.Finding) || u.Rule == string(rule.CannotInstall) }
+	if uncounted := filtered(rest, func(u *findingUse) bool { return !isPlain(u) }); len(uncounted) > 0 {
 		lines = append(lines, v.uncountedLines(uncounted, t.style)...)
 	}
-	plain := filtered(rest, func(u *findingUse) bool { return stopsNoGate(u.Finding) })
-	for _, same := range grouped(plain, func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
+	for _, same := range grouped(filtered(rest, isPlain), func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
 		var targets []string
 		for _, use := range same {
 			targets = append(targets, targetsOf(use.edges)...)
@@ -99,7 +101,7 @@ func (t *terminal) notes(v *packageView) {
 func (v *packageView) uncountedLines(uncounted []*findingUse, style Style) []string {
 	if style.All {
 		return mapped(uncounted, func(u *findingUse) string {
-			return fmt.Sprintf("Does not count here, but %s: %s, on %s", v.stopped(u.Gates, false), findingLine(u.Finding), v.edgeWords(u.edges, style))
+			return fmt.Sprintf("Does not count here, but %s: %s, on %s", ranking{}.stopped(u.Gates, false), findingLine(u.Finding), v.edgeWords(u.edges, style))
 		})
 	}
 	var worst result.Gates

@@ -25,16 +25,17 @@ func (l *legend) mark(e *edgeView, chosen bool) screen.Cell {
 	case e.Verdict == result.Accepted:
 		text = "ok"
 	}
-	hazard, waived := when(e.hasHazard(), "!"), when(e.Waived, "w")
-	for _, used := range []string{text, hazard, waived, when(chosen, "[ ]")} {
+	hypothetical, hazard, waived := when(e.hypothetical, "~"), when(e.hasHazard(), "!"), when(e.Waived, "w")
+	for _, used := range []string{text, hypothetical, hazard, waived, when(chosen, "[ ]")} {
 		if !slices.Contains(*l, used) {
 			*l = append(*l, used)
 		}
 	}
+	text += hypothetical + hazard + waived
 	if chosen {
-		return screen.Cell{Text: "[" + text + hazard + waived + "]", Tone: tone}
+		return screen.Cell{Text: "[" + text + "]", Tone: tone}
 	}
-	return screen.Cell{Text: " " + text + hazard + waived, Tone: tone}
+	return screen.Cell{Text: " " + text, Tone: tone}
 }
 
 func (t *terminal) legend(used legend) {
@@ -43,7 +44,7 @@ func (t *terminal) legend(used legend) {
 		{"X", "rejected"}, {"Xh", "rejected, but only for harmless changes"}, {"?", "could not be checked"},
 		{"CL", "conditional, and likely to fail " + whereUsed}, {"C", "conditional: fails on some clusters"},
 		{"ok", "accepted"}, {"!", "hazard that no gate stops"},
-		{"w", "waived"}, {"[ ]", "OLM's own choice"},
+		{"~", "hypothetical"}, {"w", "waived"}, {"[ ]", "OLM's own choice"},
 	} {
 		if slices.Contains(used, entry[0]) {
 			entries = append(entries, entry[0]+" "+entry[1])

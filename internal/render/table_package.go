@@ -45,7 +45,7 @@ func (t *terminal) packageNotices(v *packageView) {
 		t.Item(0, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
 	}
 	if v.switchedOff() {
-		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts.")
+		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts%s.", when(v.tally.installs, ", and the install's"))
 	}
 }
 

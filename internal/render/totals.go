@@ -9,8 +9,9 @@ import (
 
 // totalLines totals a catalog in sentences.
 func totalLines(r *result.Report, views []*packageView) []string {
-	var likely, harmless, hazards, stranded, strandedIn, detours int
+	var hypothetical, likely, harmless, hazards, stranded, strandedIn, detours int
 	for _, v := range views {
+		hypothetical += v.tally.hypothetical.Total
 		likely += len(filtered(v.edges, func(e *edgeView) bool { return e.Likely }))
 		harmless += len(filtered(v.edges, func(e *edgeView) bool { return e.Harmless }))
 		hazards += len(filtered(v.edges, (*edgeView).hasHazard))
@@ -19,7 +20,7 @@ func totalLines(r *result.Report, views []*packageView) []string {
 		detours += len(v.inVersionOrder(mapped(v.Detours, func(d result.Detour) string { return d.Bundle })))
 	}
 	return filtered([]string{
-		countWords(r.Summary.Edges) + ".",
+		countWords(r.Summary.Edges) + when(hypothetical > 0, ", counting "+number(hypothetical)+" hypothetical") + ".",
 		when(likely > 0, "Of the conditional, "+likelyWords(likely)+"."),
 		when(harmless > 0, counted(harmless, "upgrade")+agree(harmless, " is", " are")+" rejected only for changes that are proven harmless."),
 		when(hazards > 0, counted(hazards, "upgrade")+agree(hazards, " has", " have")+" a hazard: harm that follows even if every gate passes."),

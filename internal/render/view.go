@@ -13,6 +13,7 @@ type packageView struct {
 	ranking
 	platform result.Platform
 	counts   result.Counts
+	tally    tally
 	position map[string]int // of each bundle, in version order
 	labels   map[string]string
 	chosen   map[channelHop]bool
@@ -29,6 +30,8 @@ type channelHop struct {
 type edgeView struct {
 	*result.Edge
 	meaning result.Meaning
+	// hypothetical means that no cluster with the audited OLM can be on the edge.
+	hypothetical bool
 }
 
 func viewPackages(r *result.Report) []*packageView {
@@ -62,8 +65,10 @@ func viewPackage(r *result.Report, p *result.Package) *packageView {
 	}
 	interpreter := v.platform.Interpreter(p.Findings)
 	for i := range p.Edges {
-		v.counts.Add(p.Edges[i].Verdict)
-		v.edges = append(v.edges, &edgeView{Edge: &p.Edges[i], meaning: interpreter.Meaning(&p.Edges[i])})
+		e := &p.Edges[i]
+		v.counts.Add(e.Verdict)
+		v.tally.add(v.platform, e)
+		v.edges = append(v.edges, &edgeView{Edge: e, meaning: interpreter.Meaning(e), hypothetical: v.platform.Hypothetical(e)})
 	}
 	return v
 }
@@ -114,7 +119,8 @@ func (v *packageView) worstEdge(edges []*edgeView) *edgeView {
 
 // compareEdges orders edges worst first.
 func compareEdges(a, b *edgeView) int {
-	return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(a.Likely, b.Likely), trueFirst(b.Harmless, a.Harmless))
+	return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict),
+		trueFirst(b.hypothetical, a.hypothetical), trueFirst(a.Likely, b.Likely), trueFirst(b.Harmless, a.Harmless))
 }
 
 // worstPackagesFirst returns the packages in the order in which they need attention.
@@ -131,6 +137,11 @@ func worstPackagesFirst(views []*packageView) []*packageView {
 // quiet reports whether there is nothing to say but that every edge is accepted.
 func (v *packageView) quiet() bool {
 	return len(v.Stranded)+len(v.Problems) == 0 && !slices.ContainsFunc(v.edges, (*edgeView).needsAttention)
+}
+
+// stopped words the gates that g stops, among those that count on this edge or those that do not.
+func (e *edgeView) stopped(g result.Gates, counting bool) string {
+	return ranking{e.meaning.Counting}.stopped(g, counting)
 }
 
 func (e *edgeView) quiet() bool {

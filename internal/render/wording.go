@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -20,25 +21,6 @@ func countWords(c result.Counts) string {
 
 func byVerdict(c result.Counts) string {
 	return joined(", ", some(c.Rejected, "rejected"), some(c.Unknown, "unknown"), some(c.Conditional, "conditional"), some(c.Accepted, "accepted"))
-}
-
-// headline answers the audit's question in a sentence.
-func headline(c result.Counts) string { return headlineOf(c, "upgrade") }
-
-func headlineOf(c result.Counts, noun string) string {
-	of := func(n int) string { return agree(c.Total, "the one "+noun, number(n)+" of "+counted(c.Total, noun)) }
-	unchecked := when(c.Unknown > 0, ", and "+number(c.Unknown)+" could not be checked")
-	switch {
-	case c.Total == 0:
-		return "no upgrades to check"
-	case c.Rejected > 0:
-		return of(c.Rejected) + " would be rejected" + unchecked
-	case c.Conditional > 0:
-		return of(c.Conditional) + " would fail on some clusters" + unchecked
-	case c.Unknown > 0:
-		return of(c.Unknown) + " could not be checked"
-	}
-	return "no CRD change stops " + agree(c.Total, "the one "+noun, "any of the "+counted(c.Total, noun))
 }
 
 // scopeWords says whose verdict counts and how much was read.
@@ -102,7 +84,8 @@ func likelyWords(n int) string {
 
 // verdictWords gives an edge's verdict with whatever qualifies it.
 func verdictWords(e *edgeView) string {
-	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.Harmless, "harmless"), when(e.Likely, "likely"), when(e.Assumed, "assumed edge"),
+	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.hypothetical, "hypothetical"),
+		when(e.Harmless, "harmless"), when(e.Likely, "likely"), when(e.Assumed, "assumed edge"),
 		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
 }
 
@@ -137,7 +120,7 @@ func valuesTold(f *result.Finding) bool {
 		}
 		return strings.Contains(f.Message, string(value))
 	}
-	return told(f.Old) && told(f.New)
+	return rule.FactsAreKeys(f.Rule) || told(f.Old) && told(f.New)
 }
 
 func channelWords(names []string) string {

@@ -30,7 +30,7 @@ function provenance() {
     ['Mirrors', [['OLM v1', tool.olmV1], ['OLM v0', tool.olmV0], ['crdify', tool.crdify], ['Kubernetes', tool.kubernetes]]
       .map(([name, version]) => version && el('div', `${name}: ${version}`))],
     ['Made by', `catalog-audit ${tool.version}`],
-  ]), el('p.hint', 'Only CRDs are compared. An accepted upgrade can still fail for other reasons.'));
+  ]), el('p.hint', `${limitWords()} An accepted upgrade can still fail for other reasons.`));
 }
 
 function waiverList() {

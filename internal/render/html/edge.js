@@ -27,18 +27,18 @@ function edgeDetails(pkg, edge) {
   const findings = findingsOf(pkg, edge.findings);
   const items = findings.filter((finding) => !roleOf(finding).note).map((finding) => ({ finding, fresh: fresh.has(finding) }));
   return [
-    el('p.verdict', badge(look), el('span.muted', WORDS[look].meaning), el('span', edgeTags(edge))),
+    el('p.verdict', badge(look), el('span.muted', isHypothetical(edge.group) ? 'By its CRDs alone' : meaningWords(look)), el('span', edgeTags(edge))),
     gateTiles(edge),
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
-    items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', 'Only CRDs are compared.'),
+    items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', limitWords()),
     noteSection(pkg, findings),
   ];
 }
 
 function gateTiles(edge) {
   const { counting, switchedOff = [] } = meaningOf(edge.group);
-  return el('div.gates', report.gates.map(({ id, title, who }) => {
+  return el('div.gates', report.gates.filter(({ id }) => edge.gates[id]).map(({ id, title, who }) => {
     const counts = counting.includes(id);
     return el(`div.gate.${counts ? edge.gates[id] : 'idle'}`, { title: who },
       el('small', title), badge(edge.gates[id]), !counts && el('small', switchedOff.includes(id) ? 'turned off' : 'not counted'));
@@ -54,12 +54,14 @@ function edgeNotices(pkg, edge) {
     edge.error && callout('unknown', 'Could not be checked:', edge.error),
     likely && callout('conditional', 'Likely to fail wherever the operator is in use:', `${likely}.`),
     edge.assumed && callout('conditional', 'This edge is assumed.', declaresNoEdge(edge.to)),
+    isHypothetical(edge.group) && callout('plain', 'This upgrade is hypothetical.',
+      `OLM v1 cannot install ${[edge.from, ends[0].obstacle].filter(Boolean).join(': ')}. So no cluster with OLM v1 takes it.`),
     ends.map((bundle) => [
       bundle.error && !edge.error?.includes(bundle.error) && callout('unknown', `${bundle.name} could not be read:`, bundle.error),
       bundle.deprecation && callout('plain', `${bundle.label} is deprecated.`, bundle.deprecation),
       bundle.pruned && callout('plain', `${bundle.label} was pruned from the catalog.`, 'Clusters may still run it.'),
     ]),
-    lookOf(edge) === 'harmless' && callout('plain', 'Every change that the preflight objects to is proven harmless.',
+    lookOf(edge) === 'harmless' && !isHypothetical(edge.group) && callout('plain', 'Every change that the preflight objects to is proven harmless.',
       'To let this upgrade through, turn the preflight off for it, and on again afterwards.', codeBlock('In the ClusterExtension', PREFLIGHT_OFF)),
   ];
 }

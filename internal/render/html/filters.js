@@ -1,6 +1,6 @@
 // The filter bar and the verdict totals, shared by the overview and the packages.
 
-const IMPACTS = [['breaking', 'Proven break'], ['unproven', 'Unproven change'], ['harmless', 'Harmless only'], ['hazard', 'Hazard'], ['likely', 'Likely to fail']];
+const IMPACTS = [['breaking', 'Proven break'], ['unproven', 'Unproven change'], ['harmless', 'Harmless only'], ['hazard', 'Hazard'], ['likely', 'Likely to fail'], ['hypothetical', 'Hypothetical']];
 const filtering = () => FILTERS.some((name) => state[name]);
 
 // inScope applies every filter but the verdict, so that the totals can show all four.
@@ -57,8 +57,17 @@ function totals(groups, footnote) {
     return el(counts[verdict] ? 'a.total' : 'a.total.none', { id: `total-${verdict}`, href: link({ verdict: chosen ? '' : verdict, at: '' }), 'aria-current': chosen },
       badge(verdict),
       el('span.figure', el('b', number(counts[verdict])), counts[verdict] > 0 && el('small', share(counts[verdict], counts.total))),
-      el('small.meaning', WORDS[verdict].meaning));
-  }), bar(counts), footnote);
+      el('small.meaning', meaningWords(verdict)));
+  }), bar(counts), footnote, hypotheticalSplit(groups));
+}
+
+// hypotheticalSplit counts apart the upgrades that no cluster can take.
+function hypotheticalSplit(groups) {
+  const counts = countGroups(groups.filter((group) => inScope(group) && isHypothetical(group)));
+  return counts.total > 0 && el('p.split', { id: 'hypothetical' }, 'Of all these, ',
+    el('a', { href: link({ impact: 'hypothetical' }) }, el('b', number(counts.total)), ' hypothetical'),
+    ` (${byVerdict(counts)}): OLM v1 cannot install the source, so only CRDs count. `,
+    el('a', { href: link({ olm: 'v0', impact: '' }) }, 'See them under classic OLM'));
 }
 
 // searchBox calls redraw on each keystroke, and keeps its text in the address.

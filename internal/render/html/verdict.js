@@ -10,6 +10,9 @@ const WORDS = {
   harmless: { name: 'Rejected, but harmless', glyph: '≈', meaning: 'Only the preflight objects, to harmless changes' },
 };
 
+const meaningWords = (look) => (look === 'accepted' && report.installs ? 'Nothing in the bundles stops it' : WORDS[look].meaning);
+const limitWords = () => (report.installs ? 'Files cannot show whether the new operator starts and works.' : 'Only CRDs are compared.');
+
 const rank = (verdict) => VERDICTS.indexOf(verdict);
 
 const auditedOLM = () => report.olm;
@@ -21,6 +24,7 @@ const roleOf = (finding) => finding[chosenOLM()];
 const verdictOf = (group) => meaningOf(group).verdict;
 const rejectingRules = (group) => meaningOf(group).rules ?? [];
 const hasHazard = (edge) => meaningOf(edge.group).hazard;
+const isHypothetical = (group) => meaningOf(group).hypothetical === true;
 
 // lookOf is how an edge is drawn: by its verdict, with harmless rejections told apart.
 const lookOf = ({ group }) => (meaningOf(group).harmless ? 'harmless' : verdictOf(group));
@@ -40,9 +44,11 @@ function countGroups(groups, weigh = (group) => group.edges) {
 
 const countEdges = (edges) => countGroups(edges.map((edge) => edge.group), () => 1);
 
+const byVerdict = (counts) => VERDICTS.filter((verdict) => counts[verdict]).map((verdict) => `${number(counts[verdict])} ${verdict}`).join(', ');
+
 function bar(counts) {
   const present = VERDICTS.filter((verdict) => counts[verdict]);
-  const title = present.map((verdict) => `${number(counts[verdict])} ${verdict}`).join(', ') || 'No upgrades';
+  const title = byVerdict(counts) || 'No upgrades';
   return el('span.bar', { role: 'img', title, 'aria-label': title },
     present.map((verdict) => el(`i.${verdict}`, { style: { 'flex-grow': counts[verdict] } })));
 }
@@ -52,6 +58,7 @@ function edgeTags(edge) {
     edge.change === 'new' && tag('new', 'accent', 'New or worse since the baseline'),
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
     edge.assumed && tag('assumed', 'conditional', 'The bundle declares no edge'),
+    isHypothetical(edge.group) && tag('hypothetical', 'plain', 'OLM v1 cannot install the source'),
     edge.waived && tag('waived'),
     meaningOf(edge.group).likely && tag('likely', 'rejected', 'Likely to fail wherever the operator is in use'),
     meaningOf(edge.group).breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
@@ -60,7 +67,8 @@ function edgeTags(edge) {
 }
 
 function describeEdge(pkg, edge) {
-  const traits = [meaningOf(edge.group).likely && 'likely', hasHazard(edge) && 'hazard', edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
+  const traits = [isHypothetical(edge.group) && 'hypothetical', meaningOf(edge.group).likely && 'likely', hasHazard(edge) && 'hazard',
+    edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }
 
