@@ -111,6 +111,7 @@ func TestClassicIsConditionalOnlyIfAnObjectCouldFail(t *testing.T) {
 		"an entry becomes a field": {field("{type: object, additionalProperties: {type: string}}"), object(""), result.Accepted},
 		"a field becomes an entry": {object(""), field("{type: object, additionalProperties: {type: string}}"), result.Accepted},
 		"and may not fit":          {object(""), field("{type: object, additionalProperties: {type: string, minLength: 1}}"), result.Conditional},
+		"or be no object":          {object(""), field("{type: object, additionalProperties: {type: object}}"), result.Conditional},
 		"a rule required it":       {object(`x-kubernetes-validations: [{rule: "has(self.a)"}]`), object("required: [a]"), result.Accepted},
 		"no list was valid": {field("{type: array, enum: [a], items: {type: string}}"),
 			field("{type: array, items: {type: string, enum: [a]}}"), result.Accepted},

@@ -98,9 +98,14 @@ func (o Objects) valuesCouldFail(c *schemadiff.Change) bool {
 			return false
 		}
 		// The field is now judged as a map value.
-		as := Objects{p.Node, o.Unpruned}
-		return forbidden || slices.ContainsFunc(schemadiff.Diff(p.Node, c.NewNode.Values), func(c schemadiff.Change) bool { return as.CouldFail(&c) })
+		as := Objects{asSpec(p.Node), o.Unpruned}
+		return forbidden || slices.ContainsFunc(schemadiff.Diff(as.Schema, asSpec(c.NewNode.Values)), func(c schemadiff.Change) bool { return as.CouldFail(&c) })
 	})
+}
+
+// asSpec puts a schema below a root, so that it is not taken for that of a whole resource.
+func asSpec(n *schema.Node) *schema.Node {
+	return schema.New(v1.JSONSchemaProps{Type: "object"}, schema.Children{Properties: []schema.Property{{Name: "spec", Node: n}}})
 }
 
 // narrows reports whether a change to one node's keywords may exclude a value.
