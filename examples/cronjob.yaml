@@ -38,9 +38,9 @@ spec:
                 - sh
                 - -c
                 - |
-                  gate=--fail-on=never # the first night has nothing to compare with
-                  if [ -f last.json ]; then gate=--baseline=last.json; fi
-                  catalog-audit check "$CATALOG" "$gate" --cache-dir cache \
+                  mode=--fail-on=never # the first night has nothing to compare with
+                  if [ -f last.json ]; then mode=--baseline=last.json; fi
+                  catalog-audit check "$CATALOG" "$mode" --cache-dir cache \
                     -o table -o json=tonight.json -o html=tonight.html
                   code=$?
                   # Exit codes 0 and 1 can hide bundles that were not read, whose old failures

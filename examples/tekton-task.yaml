@@ -1,4 +1,4 @@
-# Gates a catalog folder in a workspace against the published catalog image.
+# Checks a catalog folder in a workspace against the published catalog image.
 apiVersion: tekton.dev/v1
 kind: Task
 metadata:

@@ -85,14 +85,18 @@ func (v *packageView) newEdges() []*edgeView { return filtered(v.edges, v.isNew)
 // changedPackages returns those with something new, the ones that fail first.
 func changedPackages(views []*packageView) []*packageView {
 	changed := filtered(views, func(v *packageView) bool {
-		return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, newlyStranded) ||
-			slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
+		return v.hasNews() || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
 	})
 	notable := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).needsAttention) }
 	slices.SortStableFunc(changed, func(a, b *packageView) int {
 		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(notable(a), notable(b)))
 	})
 	return changed
+}
+
+// hasNews leaves out the problems that fail nothing, which are listed apart.
+func (v *packageView) hasNews() bool {
+	return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, newlyStranded) || v.fails()
 }
 
 func (v *packageView) fails() bool {
@@ -131,7 +135,13 @@ const newlyDetectedTitle = "Newly detected, and not counted, as the release that
 func newlyDetectedLines(views []*packageView, style Style) []string {
 	return linePerPackage(views, func(v *packageView) string {
 		stranded := mapped(filtered(v.Stranded, func(s result.Stranded) bool { return s.NewlyDetected }), func(s result.Stranded) string { return s.Bundle })
-		return when(len(stranded) > 0, v.bundleWords(stranded, style)+" stranded")
+		edges := filtered(v.edges, func(e *edgeView) bool { return len(e.NewlyDetected) > 0 })
+		var findings []*result.Finding
+		for _, e := range edges {
+			findings = append(findings, filtered(e.meaning.Findings, func(f *result.Finding) bool { return slices.Contains(e.NewlyDetected, f.ID) })...)
+		}
+		return joined("; ", when(len(edges) > 0, listed(v.rulesOf(findings), style.limit(3))+" on "+v.edgeWords(edges, style)),
+			when(len(stranded) > 0, v.bundleWords(stranded, style)+" stranded"))
 	})
 }
 

@@ -27,6 +27,8 @@ func (v *packageView) command(r *result.Report, verb string, bundles ...string) 
 	flags.addSettings(r.Settings, verb)
 	if verb == "check" {
 		flags.addItems("edges", r.Settings.Edges...)
+	}
+	if verb != "explain" {
 		flags.addItems("channel", filtered(r.Settings.Channels, v.hasChannel)...)
 	}
 	operands := append([]string{r.Catalog.Source}, bundles...)

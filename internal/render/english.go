@@ -37,7 +37,11 @@ func listed(items []string, limit int) string {
 
 // joined joins the parts that are not empty.
 func joined(separator string, parts ...string) string {
-	return strings.Join(filtered(parts, func(s string) bool { return s != "" }), separator)
+	return strings.Join(nonEmpty(parts...), separator)
+}
+
+func nonEmpty(parts ...string) []string {
+	return filtered(parts, func(s string) bool { return s != "" })
 }
 
 func when(condition bool, text string) string {
@@ -52,7 +56,7 @@ func some(n int, what string) string { return when(n > 0, number(n)+" "+what) }
 // sentence ends text with a full stop, unless it is empty or has one.
 func sentence(text string) string {
 	text = strings.TrimSpace(text)
-	return text + when(text != "" && !strings.HasSuffix(text, "."), ".")
+	return text + when(text != "" && !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?"), ".")
 }
 
 // capitalized takes text that starts with one of our own words.

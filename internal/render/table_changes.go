@@ -13,7 +13,7 @@ func (t *terminal) changes(views []*packageView) {
 	t.scope(totals.fresh)
 	changed := changedPackages(views)
 	detailed, rest := firstOf(changed, t.style.limit(detailedPackages))
-	for _, v := range detailed {
+	for _, v := range filtered(detailed, (*packageView).hasNews) {
 		t.newInPackage(v)
 	}
 	if rest > 0 {

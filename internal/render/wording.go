@@ -61,8 +61,8 @@ func outcomeWords(r *result.Report) (word, reason string) {
 	fresh := when(r.Baseline != nil, "new ")
 	switch r.Summary.Outcome {
 	case result.Fail:
-		word, reason = "FAIL", joined(" and ", when(failing > 0 || stranded+defects == 0, counted(failing, "upgrade")),
-			when(stranded > 0, counted(stranded, "stranded bundle")), when(defects > 0, counted(defects, "graph defect")))+
+		word, reason = "FAIL", listed(nonEmpty(when(failing > 0 || stranded+defects == 0, counted(failing, "upgrade")),
+			when(stranded > 0, counted(stranded, "stranded bundle")), when(defects > 0, counted(defects, "graph defect"))), 0)+
 			agree(failing+stranded+defects, " fails", " fail")+" the run"
 	case result.Pass:
 		word, reason = "PASS", "nothing "+fresh+"fails the run"+when(likely > 0, ", but "+likelyWords(likely))

@@ -57,19 +57,27 @@ func (b *baseline) of(name string) (*packageBaseline, error) {
 	return saved, nil
 }
 
-// rebuilt names the bundles whose image is not the one that the baseline has.
+// rebuilt names the bundles whose entries name other content than in the baseline.
 func (b *packageBaseline) rebuilt(now *catalog.Package) sets.Set[string] {
+	names := sets.New[string]()
 	if b == nil {
-		return nil
+		return names
 	}
-	images, names := map[string]string{}, sets.New[string]()
-	for _, was := range b.judged.Bundles {
-		if !was.Candidate {
-			images[was.Name] = was.Image
-		}
-	}
+	current := map[string]catalog.Bundle{}
 	for _, is := range now.Bundles {
-		if image, existed := images[is.Name]; existed && !catalog.SameImage(image, is.Image) {
+		current[is.Name] = is
+	}
+	if b.listed != nil {
+		for _, was := range b.listed.Bundles {
+			if is, still := current[was.Name]; still && !catalog.SameContent(was, is) {
+				names.Insert(is.Name)
+			}
+		}
+		return names
+	}
+	// A saved report has only the images.
+	for _, was := range b.judged.Bundles {
+		if is, still := current[was.Name]; still && !was.Candidate && !catalog.SameImage(was.Image, is.Image) {
 			names.Insert(is.Name)
 		}
 	}

@@ -13,11 +13,9 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // candidate is a Candidate that has been read.
@@ -62,7 +60,7 @@ func (r *run) readCandidates(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) insertCandidates() error {
+func (j *job) insertCandidates(ctx context.Context) error {
 	candidates := j.run.candidates[j.listed.Name]
 	entries := make([]map[string]catalog.Entry, len(candidates))
 	for i, c := range candidates {
@@ -78,6 +76,7 @@ func (j *job) insertCandidates() error {
 			return fmt.Errorf("candidate: %s: %w", c.Source, err)
 		}
 		j.warnOfDanglingFlags(c)
+		j.followGeneratedChain(ctx, c, entries[i])
 	}
 	return nil
 }
@@ -90,14 +89,19 @@ func (j *job) insert(c candidate, entries map[string]catalog.Entry) {
 	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == name })
 	pkg.Bundles = append(pkg.Bundles, catalog.Bundle{Name: name, Version: c.content.Version})
 	j.subject.Contents[name] = survey.Content{Found: source.Found{Bundle: c.content}, Candidate: true}
-	for channelName, entry := range entries {
-		i, found := slices.BinarySearchFunc(pkg.Channels, channelName, func(c catalog.Channel, name string) int { return strings.Compare(c.Name, name) })
-		if !found {
-			pkg.Channels = slices.Insert(pkg.Channels, i, catalog.Channel{Name: channelName})
-		}
-		channel := &pkg.Channels[i]
-		channel.Entries = append(slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == name }), entry)
+	for channel, entry := range entries {
+		j.setEntry(channel, entry)
 	}
+}
+
+func (j *job) setEntry(channelName string, entry catalog.Entry) {
+	pkg := j.subject.Package
+	i, found := slices.BinarySearchFunc(pkg.Channels, channelName, func(c catalog.Channel, name string) int { return strings.Compare(c.Name, name) })
+	if !found {
+		pkg.Channels = slices.Insert(pkg.Channels, i, catalog.Channel{Name: channelName})
+	}
+	channel := &pkg.Channels[i]
+	channel.Entries = append(slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == entry.Name }), entry)
 }
 
 // entriesOf works out a candidate's entry in each of its channels. Overrides
@@ -131,17 +135,6 @@ func (j *job) entriesOf(c candidate) (map[string]catalog.Entry, error) {
 		entries[channel] = entry
 	}
 	return entries, nil
-}
-
-// assumeHead names the bundle that a candidate with no edge is taken to replace, if any.
-func (j *job) assumeHead(channel, name string) string {
-	head := survey.Head(j.subject.Package, channel)
-	if head != "" {
-		hop := result.Hop{From: head, To: name}
-		j.subject.Assumed[hop] = true
-		j.notices = append(j.notices, result.Problem{Kind: rule.AssumedEdge, Channel: channel, Bundle: name, Message: hop.Assumption()})
-	}
-	return head
 }
 
 // fullName turns a version that a flag gives into its bundle's name.

@@ -33,12 +33,12 @@ func (j *job) auditCandidates(ctx context.Context) (*audited, error) {
 		baseline = &packageBaseline{listed: j.withoutCandidates(), checks: rule.Revision}
 	}
 	scope := j.policy(baseline, surveyed).Baseline.Scope
-	wide := scope.MayStrand() || slices.ContainsFunc(s.Hops(), func(hop result.Hop) bool { return scope.Touches(hop) && !j.touchesCandidate(hop) })
-	if wide {
+	wholePackage := scope.MayStrand() || slices.ContainsFunc(s.Hops(), func(hop result.Hop) bool { return scope.Touches(hop) && !j.touchesCandidate(hop) })
+	if wholePackage {
 		surveyed, err = s.All(ctx)
 	}
 	if err == nil && j.baseline == nil {
-		baseline.judged, err = j.judgeWithoutCandidates(ctx, baseline.listed, wide)
+		baseline.judged, err = j.judgeWithoutCandidates(ctx, baseline.listed, wholePackage)
 	}
 	if err != nil {
 		return nil, err
@@ -82,9 +82,9 @@ func (j *job) withoutCandidates() *catalog.Package {
 	return before
 }
 
-// judgeWithoutCandidates finds the defects of the graph, and if wide is set, the
+// judgeWithoutCandidates finds the defects of the graph, and if wholePackage is set, the
 // verdicts and the stranded bundles.
-func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Package, wide bool) (*result.Package, error) {
+func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Package, wholePackage bool) (*result.Package, error) {
 	contents, err := j.fetchAll(ctx, before.Bundles, func(b catalog.Bundle) survey.Content {
 		if content := j.subject.Contents[b.Name]; !content.Candidate || len(channelsHolding(before, b.Name)) == 0 {
 			return content
@@ -95,14 +95,17 @@ func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Packag
 		return nil, err
 	}
 	s := j.run.surveyVerdicts(before, contents)
-	if !wide {
-		return s.Some(ctx, func(result.Hop) bool { return false })
+	var judged *result.Package
+	if wholePackage {
+		judged, err = s.All(ctx)
+	} else {
+		judged, err = s.Some(ctx, func(result.Hop) bool { return false })
 	}
-	judged, err := s.All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A candidate's own edges are never excused as old.
+	// A candidate's own edges and defects are never excused as old.
+	judged.Problems = kept(judged.Problems, func(p result.Problem) bool { return !j.subject.Contents[p.Bundle].Candidate })
 	judged.Edges = kept(judged.Edges, func(e result.Edge) bool { return !j.touchesCandidate(e.Hop()) })
 	return judged, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -35,13 +36,14 @@ func (j *job) checkEdges(c candidate, entries map[string]catalog.Entry) error {
 		if !arrives {
 			return fmt.Errorf("nothing would be checked, as %s If not, name the bundle that it follows with --replaces", doubt)
 		}
-		j.notify(result.Problem{Kind: "new-channel", Channel: channel, Bundle: name, Message: doubt})
+		j.notify(result.Problem{Kind: rule.NewChannel, Channel: channel, Bundle: name, Message: doubt})
 	}
 	if !arrives {
-		j.notify(result.Problem{
-			Kind: "no-upgrade", Bundle: name,
-			Message: "no bundle of the catalog upgrades to " + name + ", so no upgrade to it was checked; name one with --replaces",
-		})
+		message := "no bundle of the catalog upgrades to " + name + ", so no upgrade to it was checked; name one with --replaces"
+		if known := j.run.catalog.Channels(j.listed.Name); len(known) > 0 && !slices.ContainsFunc(known, func(channel string) bool { return entries[channel].Name != "" }) {
+			message += fmt.Sprintf(". It would start a new channel (%s); to put it in %s, use --candidate-channel", nameSome(sortedKeys(entries)), nameSome(known))
+		}
+		j.notify(result.Problem{Kind: rule.NoUpgrade, Bundle: name, Message: message})
 	}
 	return nil
 }
@@ -62,7 +64,7 @@ func (j *job) describeEdges(entry catalog.Entry, g *graph.Graph) string {
 	if len(j.listed.Bundles) == 0 {
 		return j.describeNewPackage(named, entry.SkipRange)
 	}
-	published := kept(j.run.catalog.BundleNames(j.listed.Name), func(name string) bool { return name != entry.Name })
+	published := kept(mapped(j.subject.Bundles, func(b catalog.Bundle) string { return b.Name }), func(name string) bool { return name != entry.Name })
 	var clauses []string
 	switch {
 	case entry.Replaces == entry.Name:

@@ -21,11 +21,20 @@ type audited struct {
 // leaves what the survey found as it is.
 func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) *audited {
 	surveyed.Problems = slices.Concat(surveyed.Problems, p.RemovedChannels(&surveyed))
+	if judgedAll {
+		surveyed.Problems = append(surveyed.Problems, p.Unconnected(&surveyed)...)
+	}
 	whole := judgedAll && !j.run.filters()
 	if whole {
 		surveyed.Withdrawn = p.Withdrawn(&surveyed)
 	}
-	decided, incomplete := p.Apply(j.run.filtered(surveyed, p))
+	if j.run.filters() {
+		p.Blockers = blockersOf(surveyed)
+	}
+	shown := j.run.filtered(surveyed, p)
+	j.warnOfHiddenChanges(surveyed, shown)
+	j.warnOfLostBundles(surveyed)
+	decided, incomplete := p.Apply(shown)
 	decided.Channels = j.located(decided.Channels)
 	return &audited{&decided, whole, incomplete}
 }

@@ -40,7 +40,15 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 		return nil, err
 	}
 	surveyed.Problems = slices.Concat(surveyed.Problems, j.notices)
-	p := j.policy(j.baseline, surveyed)
+	// Whether an edge may go unchecked depends on the others.
+	all := surveyed
+	if j.run.baseline.isCatalog() && surveyed.Edges[0].Unchecked() {
+		all, err = s.All(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	p := j.policy(j.baseline, all)
 	p.EdgesOnly = true
 	return r.report([]*audited{j.conclude(*surveyed, p, false)}), nil
 }

@@ -41,6 +41,12 @@ func (r *run) filtered(pkg result.Package, p policy.Policy) result.Package {
 	})
 }
 
+// blockersOf keeps of a package the edges that are in a stranded bundle's way.
+func blockersOf(pkg result.Package) result.Package {
+	blockers := sets.New(mapped(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
+	return withEdges(pkg, func(e result.Edge) bool { return blockers.Has(e.Hop()) })
+}
+
 // withEdges keeps some edges, and the findings on them.
 func withEdges(pkg result.Package, keep func(result.Edge) bool) result.Package {
 	pkg.Edges = kept(pkg.Edges, keep)

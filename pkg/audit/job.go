@@ -74,7 +74,7 @@ func (j *job) prepare(ctx context.Context) error {
 	if err := j.loadBaseline(ctx); err != nil {
 		return err
 	}
-	return j.insertCandidates()
+	return j.insertCandidates(ctx)
 }
 
 // load fetches the bundles that the subject does not hold yet.

@@ -124,6 +124,7 @@ func (m Meaning) fails(f *Finding, level FailOn) bool {
 	case FailOnConditional:
 		return stops
 	case FailOnHazard:
+		// A break that is only a note here counts too: it takes effect once the edge's reasons are mended or waived.
 		return stops || f.Hazard || f.Impact == Breaking
 	case FailOnBreaking:
 		return f.Impact == Breaking || m.Counting.Unavoidable(f.Gates) == Rejected

@@ -131,6 +131,9 @@ type Edge struct {
 	Was Verdict `json:"was,omitempty"`
 	// NewFindings holds the IDs that the baseline's edge did not have.
 	NewFindings []string `json:"newFindings,omitempty"`
+	// NewlyDetected holds the IDs that the release which saved the baseline did not
+	// look for. They fail nothing.
+	NewlyDetected []string `json:"newlyDetected,omitempty"`
 }
 
 // Hop names the edge.
@@ -171,7 +174,7 @@ type Hop struct {
 
 // Assumption explains an edge that is assumed.
 func (h Hop) Assumption() string {
-	return h.To + " declares no edge, so it is assumed to replace " + h.From +
+	return h.To + " declares no edge from " + h.From + ", so it is assumed to replace it, as in semver mode" +
 		"; in replaces mode, a bundle that declares no edge is never offered as an upgrade"
 }
 

@@ -1,7 +1,10 @@
 package policy
 
 import (
+	"maps"
 	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -12,7 +15,8 @@ import (
 // pastEdges indexes the baseline's edges.
 type pastEdges struct {
 	byHop    map[result.Hop]*result.Edge
-	counting result.GateSet
+	platform result.Platform
+	checks   int
 	rebuilt  sets.Set[string] // the bundles whose image is not the baseline's
 }
 
@@ -21,11 +25,16 @@ func (p Policy) pastEdges(pkg *result.Package) *pastEdges {
 	if p.Baseline == nil {
 		return nil
 	}
-	past := &pastEdges{byHop(p.Baseline.Package), p.Platform.Counting(), sets.New[string]()}
-	images := map[string]string{}
+	past := &pastEdges{byHop(p.Baseline.Package), p.Platform, p.Baseline.Checks, sets.New[string]()}
+	images, unpublished := map[string]string{}, sets.New[string]()
 	for _, b := range p.Baseline.Bundles {
 		images[b.Name] = b.Image
+		if b.Candidate && p.Baseline.Scope == nil {
+			unpublished.Insert(b.Name)
+		}
 	}
+	// A report on a candidate shows what would have been, and excuses none of it.
+	maps.DeleteFunc(past.byHop, func(hop result.Hop, _ *result.Edge) bool { return unpublished.HasAny(hop.From, hop.To) })
 	for _, b := range pkg.Bundles {
 		if !catalog.SameImage(images[b.Name], b.Image) {
 			past.rebuilt.Insert(b.Name)
@@ -42,31 +51,34 @@ func byHop(pkg *result.Package) map[result.Hop]*result.Edge {
 	return index
 }
 
+// verdictOn is for an edge of the baseline, which may have been saved for the other OLM, but has all gates.
+func verdictOn(platform result.Platform, e *result.Edge) result.Verdict {
+	return platform.CountingOn(e).Verdict(e.Gates)
+}
+
 // compare marks how an edge has changed, and returns the reasons that are new.
-func (p *pastEdges) compare(e *result.Edge, reasons []string) []string {
+func (p *pastEdges) compare(e *result.Edge, meaning result.Meaning, reasons []string) []string {
 	before := p.byHop[e.Hop()]
 	if before == nil {
 		e.Change = result.New
 		return reasons
 	}
-	// The baseline may have been saved for the other OLM, but has all gates.
-	e.Was = p.counting.Verdict(before.Gates)
-	had := make(map[string]bool, len(before.Findings))
-	for _, id := range before.Findings {
-		had[id] = true
+	e.Was = verdictOn(p.platform, before)
+	known, rebuilt, verdict := sets.New(before.Findings...), p.rebuilt.HasAny(e.From, e.To), e.Verdict
+	// A channel that gains an edge offers it to clusters that never had it.
+	promoted := slices.ContainsFunc(e.Channels, func(c string) bool { return !slices.Contains(before.Channels, c) })
+	if p.checks < rule.Revision && !rebuilt && !promoted {
+		e.NewlyDetected, verdict = p.newlyDetected(e, meaning, known)
+		reasons = without(reasons, sets.New(e.NewlyDetected...))
+		known.Insert(e.NewlyDetected...)
 	}
-	known := func(id string) bool { return had[id] }
-	if fresh := slices.DeleteFunc(slices.Clone(e.Findings), known); len(fresh) > 0 {
-		e.NewFindings = fresh
-	}
-	fresh := slices.DeleteFunc(slices.Clone(reasons), known)
+	e.NewFindings = without(e.Findings, known)
+	fresh := without(reasons, known)
 
 	// An edge that was not checked, then or now, is never fixed by that.
-	unchecked := e.Verdict != e.Was && e.Verdict != result.Accepted && (e.Verdict == result.Unknown || e.Was == result.Unknown)
-	// A channel that gains an edge offers it to clusters that never had it.
-	promoted := e.Verdict != result.Accepted && slices.ContainsFunc(e.Channels, func(c string) bool { return !slices.Contains(before.Channels, c) })
+	unchecked := verdict != e.Was && (verdict == result.Unknown || e.Was == result.Unknown) || rebuilt && verdict == result.Unknown
 	switch {
-	case unchecked || p.rebuilt.HasAny(e.From, e.To) && e.Verdict == result.Unknown || promoted || e.Verdict.WorseThan(e.Was):
+	case verdict != result.Accepted && (unchecked || promoted) || verdict.WorseThan(e.Was):
 		e.Change = result.New
 		return reasons
 	case len(fresh) > 0:
@@ -83,6 +95,38 @@ func (p *pastEdges) compare(e *result.Edge, reasons []string) []string {
 	return fresh
 }
 
+// newlyDetected lists the reasons and hazards that the release which saved the
+// baseline did not look for, and gives the verdict without them.
+func (p *pastEdges) newlyDetected(e *result.Edge, meaning result.Meaning, known sets.Set[string]) (ids []string, verdict result.Verdict) {
+	verdict = result.Accepted
+	if e.Unchecked() {
+		verdict = result.Unknown
+	}
+	for _, f := range meaning.Reasons {
+		if rule.Since(f) > p.checks {
+			ids = append(ids, f.ID)
+		} else {
+			verdict = result.Worst(verdict, meaning.Counting.Verdict(f.Gates))
+		}
+	}
+	for _, f := range meaning.Hazards {
+		if rule.Since(f) > p.checks && !known.Has(f.ID) && !slices.Contains(ids, f.ID) {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids, verdict
+}
+
+// without returns nil if nothing is left.
+func without(ids []string, unwanted sets.Set[string]) (rest []string) {
+	for _, id := range ids {
+		if !unwanted.Has(id) {
+			rest = append(rest, id)
+		}
+	}
+	return rest
+}
+
 // Withdrawn lists the baseline's failing edges that a package, judged in
 // full, no longer has.
 func (p Policy) Withdrawn(pkg *result.Package) []result.Hop {
@@ -93,7 +137,7 @@ func (p Policy) Withdrawn(pkg *result.Package) []result.Hop {
 	var hops []result.Hop
 	for i := range p.Baseline.Edges {
 		e := &p.Baseline.Edges[i]
-		was := p.Platform.Counting().Verdict(e.Gates)
+		was := verdictOn(p.Platform, e)
 		if now[e.Hop()] == nil && (was == result.Rejected || p.FailOn.Counts(was) || p.FailOn == result.FailOnLikely && e.Likely) {
 			hops = append(hops, e.Hop())
 		}

@@ -19,6 +19,9 @@ type Policy struct {
 	Baseline *Baseline
 	// EdgesOnly lets no defect of the graph fail the run.
 	EdgesOnly bool
+	// Blockers holds the edges in a stranded bundle's way, if a filter may have left
+	// some out. To waive such an edge still waives what it strands.
+	Blockers result.Package
 }
 
 // Baseline is a package as it was.
@@ -35,15 +38,25 @@ type Baseline struct {
 // reports whether an edge that counts could not be checked.
 func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomplete bool) {
 	decided = surveyed
-	decided.Edges = make([]result.Edge, len(surveyed.Edges))
-	interpreter, past := p.Platform.Interpreter(surveyed.Findings), p.pastEdges(&surveyed)
 	excused := sets.New[result.Hop]()
+	decided.Edges, incomplete = p.decide(&surveyed, excused)
+	if p.Baseline != nil {
+		p.decide(&p.Blockers, excused)
+		decided.Stranded, decided.Problems = p.compareStranded(&decided, excused), p.compareProblems(&surveyed)
+	}
+	return decided, incomplete
+}
+
+// decide marks copies of the edges, and adds to excused those that give no cause to fail.
+func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop]) (edges []result.Edge, incomplete bool) {
+	edges = make([]result.Edge, len(surveyed.Edges))
+	interpreter, past := p.Platform.Interpreter(surveyed.Findings), p.pastEdges(surveyed)
 	for i, e := range surveyed.Edges {
 		meaning := interpreter.Meaning(&e)
 		reasons := idsOf(meaning.Failing(p.FailOn))
 		counted := reasons
 		if past != nil {
-			counted = past.compare(&e, reasons)
+			counted = past.compare(&e, meaning, reasons)
 		}
 		waived := p.Waivers.apply(surveyed.Name, &e, meaning.Findings, reasons)
 		unwaived := func(id string) bool { return !waived[id] }
@@ -63,18 +76,15 @@ func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomple
 		if past != nil && (e.Fails || needed && p.Baseline.Scope != nil) {
 			e.Change = result.New
 		}
-		decided.Edges[i] = e
+		edges[i] = e
 	}
-	if p.Baseline != nil {
-		decided.Stranded, decided.Problems = p.compareStranded(&surveyed, excused), p.compareProblems(&surveyed)
-	}
-	return decided, incomplete
+	return edges, incomplete
 }
 
 // mustCheck is the one rule by which an edge may go unchecked in a run that
 // passes: the baseline has it just so, and nothing that bears on it has changed.
 func (p Policy) mustCheck(e *result.Edge) bool {
-	return p.Baseline == nil || e.Change != result.Unchanged || p.Baseline.Scope.Touches(e.Hop())
+	return p.Baseline == nil || e.Change != result.Unchanged || len(e.NewFindings) > 0 || p.Baseline.Scope.Touches(e.Hop())
 }
 
 // MayStrand reports whether a newly stranded bundle could fail the run.

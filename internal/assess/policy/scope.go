@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -27,8 +26,8 @@ type routeRisk int
 
 const (
 	routesKept routeRisk = iota
-	// cutAtHead means that only new edges out of a former head are in the way.
-	// They are the blockers, whatever becomes of older edges.
+	// cutAtHead means that a new edge out of the former head is rejected. Every bundle
+	// that this strands is blocked by that edge, so older edges cannot change the result.
 	cutAtHead
 	// cutAnywhere means that who is newly stranded can hang on any edge.
 	cutAnywhere
@@ -60,7 +59,7 @@ func (p Policy) ScopeOf(before, after *catalog.Package, judged []result.Edge) *S
 				s.downstream.Insert(name)
 			}
 		}
-		s.spread(is.Edges())
+		s.markDownstream(is.Edges())
 	}
 	return s
 }
@@ -87,9 +86,7 @@ func changedBundles(before, after *catalog.Package) sets.Set[string] {
 	changed := sets.New[string]()
 	for _, b := range after.Bundles {
 		was, existed := old[b.Name]
-		// To drop the inline objects, as a migration to olm.csv.metadata does, leaves the image's content.
-		otherObjects := len(b.Objects) > 0 && !slices.EqualFunc(was.Objects, b.Objects, bytes.Equal)
-		if !existed || otherObjects || !catalog.SameImage(was.Image, b.Image) || was.Defect != b.Defect || !slices.Equal(was.Requires, b.Requires) {
+		if !existed || !catalog.SameContent(was, b) || !slices.Equal(was.Requires, b.Requires) {
 			changed.Insert(b.Name)
 		}
 	}
@@ -162,7 +159,8 @@ func routesOver(g *graph.Graph, channel string, olm graph.OLM, open sets.Set[res
 	}), eligible
 }
 
-func (s *Scope) spread(edges []graph.Edge) {
+// markDownstream follows the edges on from each one that the change edits.
+func (s *Scope) markDownstream(edges []graph.Edge) {
 	for size := -1; size != s.downstream.Len(); {
 		size = s.downstream.Len()
 		for _, e := range edges {

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -22,12 +23,12 @@ func (s *Survey) outline() *result.Package {
 			described.Error = content.Err.Error()
 		} else if content.Name != b.Name && content.Name != "" {
 			pkg.Problems = append(pkg.Problems, result.Problem{
-				Kind: "wrong-bundle", Bundle: b.Name,
+				Kind: rule.WrongBundle, Bundle: b.Name,
 				Message: "the content of " + b.Name + " is that of " + content.Name + ", and was judged as it is; check the entry's image",
 			})
 		}
 		if content.Conflict != "" {
-			pkg.Problems = append(pkg.Problems, result.Problem{Kind: "differing-copies", Bundle: b.Name, Message: content.Conflict})
+			pkg.Problems = append(pkg.Problems, result.Problem{Kind: rule.DifferingCopies, Bundle: b.Name, Message: content.Conflict})
 		}
 		pkg.Bundles = append(pkg.Bundles, described)
 	}
@@ -39,12 +40,19 @@ func (s *Survey) outline() *result.Package {
 			if hop := (result.Hop{From: name, To: next}); p.Assumed[hop] || s.Unreached(name) {
 				next = ""
 			}
+			// The graph takes a pruned bundle for present.
+			if p.Contents[name].Pruned {
+				pkg.Problems = append(pkg.Problems, result.Problem{
+					Kind: rule.MissingBundle, Channel: c.Name, Bundle: name,
+					Message: "channel " + c.Name + " still lists " + name + ", but the catalog no longer has that bundle; remove the entry too",
+				})
+			}
 			channel.Entries = append(channel.Entries, result.Entry{Bundle: name, Next: next})
 		}
 		pkg.Channels = append(pkg.Channels, channel)
 	}
 	for _, message := range p.Problems {
-		pkg.Problems = append(pkg.Problems, result.Problem{Kind: "catalog", Message: message})
+		pkg.Problems = append(pkg.Problems, result.Problem{Kind: rule.CatalogDefect, Message: message})
 	}
 	for _, problem := range s.graph.Problems() {
 		if !p.Contents[problem.Bundle].Pruned || problem.Channel != "" {

@@ -94,12 +94,20 @@ func (s *Survey) addStranded(pkg *result.Package) {
 }
 
 // outside lists, in version order, the bundles whose users may be on a channel
-// though it has no entry for them: its former entries, and the sources of its edges.
+// though it has no entry for them: its former entries, and the sources of its edges,
+// present or published.
 func (s *Survey) outside(channel string, entries, former []string) []string {
 	names := sets.New(former...)
 	for _, e := range s.edges {
 		if slices.Contains(e.Channels, channel) {
 			names.Insert(e.From)
+		}
+	}
+	if s.subject.Past != nil {
+		for i := range s.subject.Past.Edges {
+			if e := &s.subject.Past.Edges[i]; slices.Contains(e.Channels, channel) {
+				names.Insert(e.From)
+			}
 		}
 	}
 	names.Delete(entries...)

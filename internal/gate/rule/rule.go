@@ -69,6 +69,15 @@ func Finding[T ID](id T, f result.Finding) result.Finding {
 	return f
 }
 
+// Since is the revision that began to report a finding.
+func Since(f *result.Finding) int {
+	// The rule is older than its look at bundles outside the catalog, which such a finding names.
+	if f.Rule == string(StoredVersionHistory) && f.Old != nil {
+		return Installs
+	}
+	return byID[f.Rule].Since
+}
+
 // IDs lists every rule's ID, in order.
 func IDs() []string { return slices.Sorted(maps.Keys(byID)) }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -50,11 +51,26 @@ func (f *Found) tell(format string, args ...any) {
 	f.Conflict += fmt.Sprintf(format, args...)
 }
 
+// passOver names a folder that was not used.
+func (f *Found) passOver(path, reason string) {
+	if f.Err != nil {
+		f.Err = fmt.Errorf("%s was not used, as %s. Otherwise, %w", path, reason, f.Err)
+		return
+	}
+	f.tell("%s was not used, as %s", path, reason)
+}
+
 // Bundle looks in the local folders, then at the inline objects, and then pulls.
 func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
+	if listed.Defect != "" {
+		return Found{Err: errors.New(listed.Defect)}
+	}
 	folders := p.foldersOf(listed)
-	if len(folders) == 0 {
+	if !slices.ContainsFunc(folders, func(f folder) bool { return f.mayBe(listed) }) {
 		found := p.Published(ctx, listed)
+		if len(folders) > 0 {
+			found.passOver(folders[0].path, fmt.Sprintf("its version is %s, and the catalog's is %s", folders[0].content.Version, listed.Version))
+		}
 		if broken := p.local()[""]; found.Err != nil && len(broken) > 0 {
 			found.Err = fmt.Errorf("%w; it may be the folder that could not be read, %w", found.Err, broken[0].err)
 		}
@@ -72,28 +88,24 @@ func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
 	return found
 }
 
-// Rebuilt is Bundle for an entry whose image has changed. A local folder may
+// Rebuilt is Bundle for an entry whose image or inline objects have changed. A local folder may
 // hold the old content, so it does not stand in.
 func (p *Package) Rebuilt(ctx context.Context, listed catalog.Bundle) Found {
 	found, folders := p.Published(ctx, listed), p.foldersOf(listed)
 	for _, f := range folders {
 		switch {
 		case found.Err != nil:
-			found.Err = fmt.Errorf("its image is now %s, so %s may be out of date and was not used (if it is the new content, pass it as --candidate): %w",
-				listed.Image, f.path, found.Err)
+			found.passOver(f.path, "the catalog's entry ("+listed.Image+") has changed and the folder may be out of date; if it is the new content, pass it as --candidate")
 			return found
 		case f.err == nil && !same(found.Bundle, f.content):
-			found.tell("%s was not used, as it differs from what the catalog now has for %s (%s)", f.path, listed.Name, listed.Image)
+			found.passOver(f.path, "it differs from what the catalog now has for "+listed.Name+" ("+listed.Image+")")
 		}
 	}
 	return found
 }
 
 func (p *Package) foldersOf(listed catalog.Bundle) []folder {
-	if folders := p.local()[listed.Name]; len(folders) > 0 {
-		return folders
-	}
-	return p.unlabelled()[listed.Name]
+	return slices.Concat(p.local()[listed.Name], p.unlabelled()[listed.Name])
 }
 
 // Published is Bundle without the local folders.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"github.com/blang/semver/v4"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
@@ -44,6 +45,13 @@ type folder struct {
 	err     error
 }
 
+// mayBe is false for a folder of another version. Build metadata may be added when a bundle is published.
+func (f folder) mayBe(listed catalog.Bundle) bool {
+	mine, err := semver.ParseTolerant(f.content.Version)
+	theirs, listedErr := semver.ParseTolerant(listed.Version)
+	return err != nil || listedErr != nil || mine.Equals(theirs)
+}
+
 // readFolders groups folders by CSV name. Those too broken to have one are under "".
 func readFolders(ctx context.Context, reader *bundle.Reader, paths []string, jobs int) map[string][]folder {
 	read := make([]folder, len(paths))
@@ -68,7 +76,7 @@ func readFolders(ctx context.Context, reader *bundle.Reader, paths []string, job
 // version rules a folder out. The image's tag is only a hint, so a folder that
 // it passes over stays a rival.
 func choose(folders []folder, listed catalog.Bundle) (Found, string) {
-	plausible := preferring(folders, func(f folder) bool { return f.content.Version == listed.Version })
+	plausible := preferring(preferring(folders, func(f folder) bool { return f.mayBe(listed) }), func(f folder) bool { return f.content.Version == listed.Version })
 	tagged := preferring(plausible, func(f folder) bool { return strings.HasSuffix(listed.Image, ":"+filepath.Base(f.path)) })
 	chosen := tagged[0]
 	if chosen.err != nil {

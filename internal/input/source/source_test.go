@@ -86,7 +86,7 @@ func TestWhereABundleComesFrom(t *testing.T) {
 
 func TestAFolderNeverStandsInForARebuiltImage(t *testing.T) {
 	folders := map[string]fixture.Release{"one": withField("a")}
-	if found := fetcher(t, folders).Rebuilt(t.Context(), listing(t)); found.Err == nil || !strings.Contains(found.Err.Error(), "one may be out of date") {
+	if found := fetcher(t, folders).Rebuilt(t.Context(), listing(t)); found.Err == nil || !strings.Contains(found.Err.Error(), "one was not used") {
 		t.Errorf("with nothing inline: got %+v", found)
 	}
 	if found := fetcher(t, folders).Rebuilt(t.Context(), listing(t, withField("b"))); found.Err != nil || !strings.Contains(found.Conflict, "one was not used") {
@@ -130,6 +130,17 @@ func TestABundleIsFoundByNameOrByAVersionOfItsOwn(t *testing.T) {
 	for given, want := range map[string]string{"w.b": "w.b", "1.0.0": "w.a", "v1.0.0": "w.a", "2.0.0": "", "w.d": ""} {
 		if found, err := source.FindBundle(p, given); found.Name != want || (err == nil) != (want != "") {
 			t.Errorf("%s: got %q and %v, want %q", given, found.Name, err, want)
+		}
+	}
+}
+
+func TestAFolderDoesNotStandInForWhatItCannotBe(t *testing.T) {
+	otherVersion, defective := listing(t), listing(t)
+	otherVersion.Version, defective.Defect = "1.0.1", "it is malformed"
+	for want, listed := range map[string]catalog.Bundle{"its version is 1.0.0, and the catalog's is 1.0.1": otherVersion, defective.Defect: defective} {
+		found := fetcher(t, map[string]fixture.Release{"one": withField("a")}).Bundle(t.Context(), listed)
+		if found.Err == nil || !strings.Contains(found.Err.Error(), want) {
+			t.Errorf("got %v, want %q", found.Err, want)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
@@ -128,7 +130,10 @@ func (k *kindChanges) droppedVersions(dropped, served []string) {
 		text += " Use " + code(served[len(served)-1]) + "."
 	}
 	k.breaking = append(k.breaking, text)
-	if stored := k.old.Storage(); stored != "" && k.next.Version(stored) == nil && k.old.Name() == k.next.Name() {
+	if k.old.Name() != k.next.Name() {
+		return
+	}
+	for _, stored := range gate.Fresh(k.old).Dropped(k.next) {
 		k.breakingf("The CRD no longer defines %s, in which objects were stored. Kubernetes refuses the new CRD while %s lists that version.",
 			code(stored), code("status.storedVersions"))
 	}

@@ -57,6 +57,7 @@ function edgeTags(edge) {
   return [
     edge.change === 'new' && tag('new', 'accent', 'New or worse since the baseline'),
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
+    edge.newlyDetected && tag('newly detected', 'plain', 'The release that saved the baseline did not look for this, so it does not fail the audit'),
     edge.assumed && tag('assumed', 'conditional', 'The bundle declares no edge'),
     isHypothetical(edge.group) && tag('hypothetical', 'plain', 'OLM v1 cannot install the source'),
     edge.waived && tag('waived'),

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/catalog-audit/catalog-audit/pkg/report"
@@ -67,6 +69,7 @@ func TestAnOutageExcusesOnlyWhatTheChangeLeavesAlone(test *testing.T) {
 	older, newer := chain(plain, plain), chain(plain, plain, plain)
 	older.bundles[0], newer.bundles[0] = listing{bare: true}, listing{bare: true}
 	t.expect(0, words("check", t.save(newer), "--baseline", t.save(older)), "1 unknown")
+	t.expect(0, words("explain", t.save(newer), name(0), name(1), "--baseline", t.save(older)))
 
 	_, saved := t.run("check", t.save(older), "-o", "json")
 	t.expect(3, words("check", t.save(older), "--baseline", t.write([]byte(saved))))
@@ -76,7 +79,8 @@ func TestAnOldFolderDoesNotHideAChange(test *testing.T) {
 	t := newTrial(test, 0)
 	base, proposed, root := chain(plain, plain), chain(plain, retyped), t.newPath()
 	folder := t.folder(root, 1, plain)
-	t.expect(3, words("check", t.save(proposed), "--baseline", t.save(base), "--bundles", root), folder, "inline objects of "+name(1))
+	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base), "--bundles", root), folder, "what the catalog now has for "+name(1))
+	t.expect(3, words("check", t.save(proposed), "--bundles", root), folder, "inline objects of "+name(1))
 
 	proposed.bundles[1] = listing{traits: retyped, build: 1, bare: true}
 	t.expect(3, words("check", t.save(proposed), "--baseline", t.save(base), "--bundles", root), folder, "build1:2.0.0")
@@ -89,7 +93,10 @@ func TestDifferingFoldersAreBothNamed(test *testing.T) {
 		t.folder(root, 0, plain)
 		tagged, rebuilt := t.folder(root, 1, plain), filepath.Join(root, "rebuilt")
 		t.must(os.Rename(t.folder(t.newPath(), 1, other), rebuilt))
-		t.expect(code, words("check", t.save(chain(plain, plain).unreadable()), "--bundles", root), tagged, rebuilt)
+		args := words("check", t.save(chain(plain, plain).unreadable()), "--bundles", root)
+		t.expect(code, args, tagged, rebuilt)
+		t.must(os.WriteFile(filepath.Join(rebuilt, "metadata", "annotations.yaml"), []byte("annotations: ["), 0o644))
+		t.expect(3, args, tagged, rebuilt)
 	}
 }
 
@@ -185,4 +192,97 @@ func TestABundleFromOutsideAChannelCanBeStranded(test *testing.T) {
 	saved, err := json.Marshal(checked)
 	t.must(err)
 	t.expect(0, words("check", catalog, "--baseline", t.write(saved)), "Newly detected", "1.0.0 stranded")
+}
+
+func TestToTakeAwayTheWayIntoAChannelStrands(test *testing.T) {
+	t, base := newTrial(test, 0), chain(plain, plain)
+	base.channels = map[string][]declcfg.ChannelEntry{"stable": base.channels["stable"][:1], "fast": base.channels["stable"][1:]}
+	proposed := base.clone()
+	proposed.channels["fast"][0].Replaces = ""
+	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "no route to the head of channel fast")
+}
+
+func TestAnEntryThatLosesItsBundleFails(test *testing.T) {
+	t, base := newTrial(test, 0), chain(plain, plain, plain)
+	proposed := base.clone()
+	delete(proposed.bundles, 2)
+	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "rule missing-bundle")
+}
+
+func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
+	t, base := newTrial(test, 0), chain(plain, plain)
+	proposed := base.clone()
+	proposed.bundles[2], proposed.channels["fast"] = listing{}, []declcfg.ChannelEntry{{Name: name(2), Replaces: "widgets.2.0.0"}}
+	t.expect(0, words("check", t.save(proposed), "--baseline", t.save(base)), "no upgrade leads to the new bundle "+name(2))
+}
+
+func TestAListedCandidateAnswersForItsOwnDefect(test *testing.T) {
+	t, g := newTrial(test, 0), chain(plain, plain, plain)
+	g.channels["stable"][1].SkipRange = "<v2"
+	t.expect(1, words("check", t.save(g), "--candidate", t.folder(t.newPath(), 1, plain)), "rule invalid-range")
+}
+
+func TestAFilterDoesNotUndoAWaiver(test *testing.T) {
+	t := newTrial(test, 0)
+	waiver := t.write([]byte(`{"version": 1, "waivers": [{"to": "` + name(2) + `", "reason": "Meant."}]}`))
+	args := words("check", t.save(chain(plain, plain, retyped)), "--baseline", t.save(chain(plain, plain)), "--edges", "skips")
+	t.expect(1, args, "newly stranded")
+	t.expect(0, append(args, "--config", waiver))
+}
+
+func TestAFilterThatHidesANewFailureGetsAWarning(test *testing.T) {
+	t := newTrial(test, 0)
+	t.expect(0, words("check", t.save(chain(plain, plain, retyped)), "--baseline", t.save(chain(plain, plain)), "--edges", "skips", "--fail-on", "never"),
+		"leaves out new upgrades that are not accepted: "+name(1)+" -> "+name(2))
+}
+
+func TestASavedReportDoesNotSpeakForWhatItNeverSawPublished(test *testing.T) {
+	t := newTrial(test, 0)
+	published := t.save(chain(plain, plain))
+	_, trial := t.run("check", published, "--candidate", t.folder(t.newPath(), 2, retyped), "-o", "json")
+	t.expect(1, words("check", t.save(chain(plain, plain, retyped)), "--baseline", t.write([]byte(trial))), "1 upgrade")
+
+	_, whole := t.run("check", t.save(chain(plain, plain, plain)), "-o", "json")
+	t.expect(0, words("check", published, "--baseline", t.write([]byte(whole))), "are gone", name(2))
+}
+
+func TestACandidateThatOnlySkipsFollowsAGeneratedChain(test *testing.T) {
+	t, root := newTrial(test, 0), test.TempDir()
+	skipping := func(root string, index int, skipRange string) string {
+		release, path := plain.release(), filepath.Join(root, version(index))
+		release.CSV = json.RawMessage(`{"metadata": {"annotations": {"olm.skipRange": "` + skipRange + `"}}}`)
+		t.must(os.CopyFS(path, release.BundleFiles(t, index)))
+		return path
+	}
+	t.folder(root, 0, plain)
+	skipping(root, 1, "<2.0.0")
+	wide, narrow := skipping(t.newPath(), 2, "<3.0.0"), skipping(t.newPath(), 2, "<2.0.0")
+	generated := words("check", t.save(chain(plain, plain).unreadable()), "--bundles", root, "--candidate")
+	t.expect(0, append(generated, wide), "declares no replaces, so it is assumed to replace "+name(1))
+	t.expect(0, append(generated, narrow), "declares no edge from "+name(1))
+	t.expect(1, words("check", t.save(chain(plain, plain)), "--candidate", wide), "2 heads")
+}
+
+func TestWhatOnlyANewerRuleFindsFailsNothing(test *testing.T) {
+	t, narrowed := newTrial(test, 0), traits{modes: 1}
+	g := chain(plain, plain, narrowed)
+	// This is the report that the first release would have saved.
+	old := t.report("check", t.save(chain(plain, plain, plain)))
+	old.Tool.Checks = 0
+	for i := range old.Packages[0].Edges {
+		old.Packages[0].Edges[i].Gates.InstallV0, old.Packages[0].Edges[i].Gates.InstallV1 = "", ""
+	}
+	save := func() string {
+		saved, err := json.Marshal(old)
+		t.must(err)
+		return t.write(saved)
+	}
+	t.expect(0, words("check", t.save(g), "--baseline", save()), "Newly detected", "olmv1-cannot-install on 2.0.0 -> 3.0.0", "1.0.0, 2.0.0 stranded")
+
+	rebuilt := g.clone()
+	rebuilt.bundles[2] = listing{traits: narrowed, build: 1}
+	t.expect(1, words("check", t.save(rebuilt), "--baseline", save()))
+	t.expect(1, words("check", t.save(chain(plain, plain, traits{modes: 1, size: 3})), "--baseline", save()))
+	old.Tool.Checks = rule.Revision
+	t.expect(1, words("check", t.save(g), "--baseline", save()))
 }

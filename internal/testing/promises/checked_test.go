@@ -2,6 +2,8 @@ package promises
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -21,8 +23,8 @@ func (t *trial) change(g generated) generated {
 	case 0, 1: // release
 		g.bundles[last+1] = listing{traits: t.vary(g.bundles[last].traits)}
 		g.channels[channel] = append(entries, t.entry(last+1, last))
-	case 2, 3: // rebuild
-		g.bundles[some] = listing{traits: t.vary(t.vary(g.bundles[some].traits)), build: 1}
+	case 2, 3: // rebuild, or edit only the inline objects
+		g.bundles[some] = listing{traits: t.vary(t.vary(g.bundles[some].traits)), build: t.IntN(3)}
 	case 4: // take edges away
 		entry.Skips, entry.SkipRange = nil, ""
 	case 5: // add edges
@@ -32,8 +34,11 @@ func (t *trial) change(g generated) generated {
 	case 7: // prune
 		if len(entries) > 1 && len(g.bundles) > 2 {
 			delete(g.bundles, some)
-			for channel, entries := range g.channels {
-				g.channels[channel] = slices.DeleteFunc(entries, func(e declcfg.ChannelEntry) bool { return e.Name == name(some) })
+			for _, channel := range g.channelNames() {
+				entries := g.channels[channel]
+				if !t.oneIn(5) {
+					g.channels[channel] = slices.DeleteFunc(entries, func(e declcfg.ChannelEntry) bool { return e.Name == name(some) })
+				}
 			}
 		}
 	case 8: // rewire
@@ -56,7 +61,16 @@ func (t *trial) degrade(base, proposed generated) (flags []string) {
 		was, existed := base.bundles[index]
 		is, exists := proposed.bundles[index]
 		rebuilt := existed && exists && was.build != is.build
-		switch luck := t.IntN(8); {
+		switch luck := t.IntN(9); {
+		case existed && exists && !rebuilt && was != is: // only the inline objects show this change
+			t.folder(root, index, was.traits)
+			flags = []string{"--bundles", root}
+		case luck == 8 && exists && !rebuilt: // two folders, of which the wrong one has the tag's name
+			strip(base, index)
+			strip(proposed, index)
+			t.must(os.Rename(t.folder(root, index, is.traits), filepath.Join(root, name(index))))
+			t.folder(root, index, t.vary(is.traits))
+			flags = []string{"--bundles", root}
 		case luck < 2 && rebuilt: // the folder was not updated
 			strip(proposed, index)
 			if t.oneIn(2) {

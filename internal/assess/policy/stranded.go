@@ -21,10 +21,12 @@ func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop
 		wasStranded.Insert(place{s.Channel, s.Bundle})
 	}
 	entries, wasSource := entriesOf(pkg).Union(entriesOf(p.Baseline.Package)), sourcesOf(p.Baseline.Package)
-	var pastRoutes memo.Table[string, *graph.Routes]
-	hadRoute := func(at place) bool {
-		_, found := pastRoutes.Get(at.channel, func() *graph.Routes { return p.pastRoutes(at.channel) }).Path(at.bundle)
-		return found
+	wasThere := entriesOf(p.Baseline.Package).Union(wasSource)
+	hadRoute, hadRouteByToday := p.hadRoute(nil), p.hadRoute(newlyRejected(pkg))
+	// It was stranded already, but the release that saved the baseline could not see it.
+	overlooked := func(at place) bool {
+		unlisted := !entries.Has(at) && p.Baseline.Checks < rule.SourcesStranded
+		return p.Baseline.Checks < rule.Revision && wasThere.Has(at) && !hadRouteByToday(at) && (unlisted || hadRoute(at))
 	}
 	stranded := slices.Clone(pkg.Stranded)
 	for i := range stranded {
@@ -33,7 +35,7 @@ func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop
 		switch at := (place{s.Channel, s.Bundle}); {
 		case wasStranded.Has(at):
 		case !entries.Has(at) && !wasSource.Has(at): // it had no way into the channel, so it has lost none
-		case !entries.Has(at) && p.Baseline.Checks < rule.SourcesStranded && !hadRoute(at):
+		case overlooked(at):
 			s.NewlyDetected = true
 		default:
 			s.Change = result.New
@@ -63,8 +65,27 @@ func sourcesOf(pkg *result.Package) sets.Set[place] {
 	return places
 }
 
+// newlyRejected names the unchanged edges that only a newer rule rejects.
+func newlyRejected(pkg *result.Package) sets.Set[result.Hop] {
+	hops := sets.New[result.Hop]()
+	for i := range pkg.Edges {
+		if e := &pkg.Edges[i]; e.Verdict == result.Rejected && len(e.NewlyDetected) > 0 && e.Change != result.New {
+			hops.Insert(e.Hop())
+		}
+	}
+	return hops
+}
+
+// hadRoute tells whether a bundle could reach the head in the baseline, if some further edges were rejected.
+func (p Policy) hadRoute(alsoRejected sets.Set[result.Hop]) func(place) bool {
+	var routes memo.Table[string, *graph.Routes]
+	return func(at place) bool {
+		return reachesHead(routes.Get(at.channel, func() *graph.Routes { return p.pastRoutes(at.channel, alsoRejected) }), at.bundle)
+	}
+}
+
 // pastRoutes rebuilds a channel from the edges of a saved report.
-func (p Policy) pastRoutes(channel string) *graph.Routes {
+func (p Policy) pastRoutes(channel string, alsoRejected sets.Set[result.Hop]) *graph.Routes {
 	past := p.Baseline.Package
 	var bundles []graph.Bundle
 	versions := map[string]string{}
@@ -77,7 +98,7 @@ func (p Policy) pastRoutes(channel string) *graph.Routes {
 			entries = append(entries, graph.Entry{Name: at.bundle})
 		}
 	}
-	rejected := sets.New[result.Hop]()
+	rejected := alsoRejected.Clone()
 	for i := range past.Edges {
 		e := &past.Edges[i]
 		if !slices.Contains(e.Channels, channel) {
@@ -92,7 +113,7 @@ func (p Policy) pastRoutes(channel string) *graph.Routes {
 			entry.Skips = []string{e.From}
 		}
 		entries = append(entries, entry)
-		if p.Platform.Counting().Verdict(e.Gates) == result.Rejected {
+		if verdictOn(p.Platform, e) == result.Rejected {
 			rejected.Insert(e.Hop())
 		}
 	}
@@ -102,43 +123,4 @@ func (p Policy) pastRoutes(channel string) *graph.Routes {
 		}
 		return graph.Open
 	})
-}
-
-// compareProblems fails a new defect that stops classic OLM.
-func (p Policy) compareProblems(pkg *result.Package) []result.Problem {
-	problems := slices.Clone(pkg.Problems)
-	for i := range problems {
-		problem := &problems[i]
-		if slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) }) {
-			continue
-		}
-		problem.New = true
-		if rule.IsFatal(problem.Kind) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
-			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
-			problem.Fails = !problem.Waived
-		}
-	}
-	return problems
-}
-
-// sameProblem goes by the message only where nothing else tells two apart.
-func sameProblem(a, b result.Problem) bool {
-	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" || a.Message == b.Message)
-}
-
-// RemovedChannels lists, as problems, the baseline's channels that a package has lost.
-func (p Policy) RemovedChannels(pkg *result.Package) []result.Problem {
-	if p.Baseline == nil {
-		return nil
-	}
-	var problems []result.Problem
-	for _, old := range p.Baseline.Channels {
-		if !slices.ContainsFunc(pkg.Channels, func(c result.Channel) bool { return c.Name == old.Name }) {
-			problems = append(problems, result.Problem{
-				Kind: "channel-removed", Channel: old.Name, New: true,
-				Message: "channel " + old.Name + " is gone, so its subscribers get no upgrade until they switch to another",
-			})
-		}
-	}
-	return problems
 }

@@ -1,0 +1,78 @@
+package policy
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// compareProblems fails a new defect that stops classic OLM.
+func (p Policy) compareProblems(pkg *result.Package) []result.Problem {
+	problems := slices.Clone(pkg.Problems)
+	for i := range problems {
+		problem := &problems[i]
+		if slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) }) {
+			continue
+		}
+		problem.New = true
+		if rule.IsFatal(problem.Kind) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
+			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
+			problem.Fails = !problem.Waived
+		}
+	}
+	return problems
+}
+
+// sameProblem goes by the message only where nothing else tells two apart.
+func sameProblem(a, b result.Problem) bool {
+	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" || a.Message == b.Message)
+}
+
+// Unconnected lists, as problems, the new bundles of a published package to which no edge leads.
+func (p Policy) Unconnected(pkg *result.Package) []result.Problem {
+	if p.Baseline == nil || len(p.Baseline.Bundles) == 0 {
+		return nil
+	}
+	settled := sets.New[string]()
+	for _, b := range p.Baseline.Bundles {
+		settled.Insert(b.Name)
+	}
+	for i := range pkg.Edges {
+		settled.Insert(pkg.Edges[i].To)
+	}
+	var problems []result.Problem
+	for _, channel := range pkg.Channels {
+		for _, entry := range channel.Entries {
+			if settled.Has(entry.Bundle) {
+				continue
+			}
+			settled.Insert(entry.Bundle)
+			message := "no upgrade leads to the new bundle " + entry.Bundle + " in channel " + channel.Name + ", so none was checked"
+			if i := slices.IndexFunc(pkg.Dangling, func(d result.Dangling) bool { return d.Bundle == entry.Bundle }); i >= 0 {
+				message += ": it " + pkg.Dangling[i].Via + " " + pkg.Dangling[i].Name + ", which the catalog lacks"
+			}
+			problems = append(problems, result.Problem{Kind: rule.NoUpgrade, Channel: channel.Name, Bundle: entry.Bundle, Message: message})
+		}
+	}
+	return problems
+}
+
+// RemovedChannels lists, as problems, the baseline's channels that a package has lost.
+func (p Policy) RemovedChannels(pkg *result.Package) []result.Problem {
+	if p.Baseline == nil {
+		return nil
+	}
+	var problems []result.Problem
+	for _, old := range p.Baseline.Channels {
+		if !slices.ContainsFunc(pkg.Channels, func(c result.Channel) bool { return c.Name == old.Name }) {
+			problems = append(problems, result.Problem{
+				Kind: rule.ChannelRemoved, Channel: old.Name, New: true,
+				Message: "channel " + old.Name + " is gone, so its subscribers get no upgrade until they switch to another",
+			})
+		}
+	}
+	return problems
+}
