@@ -24,6 +24,7 @@ type assembly struct {
 	earlyCSV bool // some CSV is the first document of its file
 	crds     map[string]definition
 	others   []gate.Object
+	lister   manifest.Lister
 	scale    manifest.Scale
 	measured install.Sizes // before the files were cut down for the cache
 	err      error         // the first one
@@ -135,13 +136,14 @@ func (a *assembly) requireComplete() {
 }
 
 func (a *assembly) finish() (*Bundle, error) {
-	b := a.bundle
+	b, lister := a.bundle, a.lister
+	b.lister = &lister
 	if csv := a.csv; csv != nil {
 		b.Name, b.Version, b.MinKubeVersion, b.Examples = csv.Name, csv.Version, csv.MinKubeVersion, csv.Examples
 		b.Replaces, b.Skips, b.SkipRange = csv.Replaces, csv.Skips, csv.SkipRange
 	}
 	if a.err != nil {
-		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version}, a.err
+		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version, lister: b.lister}, a.err
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.crds)) {
 		c := a.crds[name].crd

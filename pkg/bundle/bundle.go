@@ -38,7 +38,12 @@ type Bundle struct {
 	Quirks []Quirk
 
 	content *install.Content
+	lister  *manifest.Lister
 }
+
+// Listing is what a catalog that is built from the bundle says of it, as far as it
+// could be read. It is empty after ReadObjects. Its type may change in any release.
+func (b *Bundle) Listing() manifest.Listing { return b.lister.Listing() }
 
 // Content is what this module's install gates need beside the CRDs. It is nil
 // for CRDs that come with no bundle. Its type may change in any release.

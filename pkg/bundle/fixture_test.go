@@ -126,6 +126,9 @@ func read(t *testing.T, f files) (*bundle.Bundle, error) {
 		t.Fatalf("the error is %v, but once distilled %v", err, distilledErr)
 	}
 	requireSameContent(t, distilled, raw)
+	if diff := cmp.Diff(raw.Listing().Properties, distilled.Listing().Properties); diff != "" {
+		t.Fatalf("the properties change once distilled:\n%s", diff)
+	}
 	return raw, err
 }
 

@@ -61,9 +61,12 @@ func (r *Reader) startWalk(fsys fs.FS) *walk {
 func (w *walk) parseEntry(entry manifest.Entry) *manifest.File {
 	data, err := w.files.Read(entry)
 	if err != nil {
-		return &manifest.File{Err: err}
+		file := &manifest.File{Err: err}
+		w.lister.Add(entry.Name, nil, file)
+		return file
 	}
 	file := w.parse(data)
+	w.lister.Add(entry.Name, data, file)
 	w.scale.Add(entry.Name, file, len(data), func() []byte { return w.files.Reread(entry) })
 	return file
 }

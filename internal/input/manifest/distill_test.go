@@ -17,7 +17,7 @@ func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 		"manifests/csv":    []byte("kind: ClusterServiceVersion\nspec: {version: 1.0.0, icon: [{base64data: large}]}\n"),
 		"manifests/secret": []byte("kind: Secret\nstringData: {password: x}\n---\nkind: Role\nrules: []\n"),
 		"manifests/broken": []byte("kind: ["),
-		"metadata/any":     []byte("properties: [{type: a, value: b}]\n"),
+		"metadata/any":     []byte("properties: [{type: a, value: b}]\nother: c\n"),
 		"tests/config":     []byte("kind: Configuration\n"),
 	})
 	for name, data := range distilled {
@@ -28,7 +28,7 @@ func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 		"manifests/csv":    `{"kind":"ClusterServiceVersion","spec":{"icon":[{"base64data":"-"}],"version":"1.0.0"}}`,
 		"manifests/secret": `{"kind":"Secret"}` + "\n---\n" + `{"kind":"Role"}`,
 		"manifests/broken": "kind: [",
-		"metadata/any":     `{"properties":[{"type":"a"}]}`,
+		"metadata/any":     `{"properties":[{"type":"a","value":"b"}]}`,
 	}
 	if !maps.Equal(got, want) || !storable {
 		t.Errorf("\n got %q\nwant %q; storable: %v", got, want, storable)

@@ -16,13 +16,15 @@ const (
 
 // Annotations are the facts in a bundle's annotations file.
 type Annotations struct {
-	Package  string
-	Channels []string
+	Package, DefaultChannel string
+	Channels                []string
+	// OpenShift is com.redhat.openshift.versions, as written.
+	OpenShift string
 }
 
-// metadataMask names what Annotations and DeclaresDependencies look at.
+// metadataMask names what Annotations, DeclaresDependencies and a Lister look at.
 func metadataMask() tree.Mask {
-	return tree.Mask{"annotations": nil, "dependencies": {"type": nil}, "properties": {"type": nil}}
+	return tree.Mask{"annotations": nil, "dependencies": nil, "properties": nil}
 }
 
 // Annotations reads the file as an annotations file. What it lacks stays empty.
@@ -30,7 +32,10 @@ func (f *File) Annotations() Annotations {
 	get := func(name string) string {
 		return f.first().Get("annotations", "operators.operatorframework.io.bundle."+name+".v1").Scalar()
 	}
-	annotations := Annotations{Package: get("package")}
+	annotations := Annotations{
+		Package: get("package"), DefaultChannel: strings.TrimSpace(get("channel.default")),
+		OpenShift: f.first().Get("annotations", "com.redhat.openshift.versions").Scalar(),
+	}
 	for channel := range strings.SplitSeq(get("channels"), ",") {
 		channel = strings.TrimSpace(channel)
 		if channel != "" {
