@@ -127,8 +127,10 @@ func (r *run) warnOfLostPackages() {
 	}
 }
 
+// sameInBaseline also asks whether the other packages still do the same to this one.
 func (j *job) sameInBaseline() bool {
-	return j.run.baseline.isCatalog() && j.baseline.listed.Fingerprint == j.listed.Fingerprint && len(j.run.candidates[j.listed.Name]) == 0
+	return j.run.baseline.isCatalog() && j.baseline.listed.Fingerprint == j.listed.Fingerprint && len(j.run.candidates[j.listed.Name]) == 0 &&
+		j.run.relationsOf(j.listed).Digest() == j.run.publishedRelationsOf(j.listed).Digest()
 }
 
 // loadBaseline judges the package of a baseline catalog, and takes over the
@@ -154,7 +156,7 @@ func (j *job) loadBaseline(ctx context.Context) error {
 			j.subject.Contents[b.Name] = survey.Content{Found: contents[b.Name].Found, Pruned: true}
 		}
 	}
-	j.baseline.judged, err = j.run.surveyVerdicts(published, contents).All(ctx)
+	j.baseline.judged, err = j.run.surveyVerdicts(published, contents, j.run.publishedRelationsOf(published)).All(ctx)
 	j.subject.Past = j.baseline.judged
 	return err
 }

@@ -55,5 +55,5 @@ func (j *job) resultKey(ctx context.Context) string {
 	}
 	settings := j.run.surveyOptions(j.listed.Name)
 	settings.Checks.Jobs = 0
-	return fmt.Sprintf("%s %#v %s %q", j.run.build(), settings, j.listed.Fingerprint, identities)
+	return fmt.Sprintf("%s %#v %s %q %x", j.run.build(), settings, j.listed.Fingerprint, identities, j.run.relationsOf(j.listed).Digest())
 }

@@ -25,6 +25,11 @@ type candidate struct {
 	version semver.Version
 }
 
+// listing is the candidate as a catalog would list it.
+func (c candidate) listing() catalog.Bundle {
+	return catalog.Bundle{Name: c.content.Name, Version: c.content.Version, Relations: catalog.Relations(c.content.Listing().Properties)}
+}
+
 func (r *run) readCandidates(ctx context.Context) error {
 	r.candidates = map[string][]candidate{}
 	reader := bundle.NewReader()
@@ -87,7 +92,7 @@ func (j *job) insert(c candidate, entries map[string]catalog.Entry) {
 		j.run.sources.Warn(name + " is in the catalog already, so the candidate stands in for it; a new release needs a new CSV name")
 	}
 	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == name })
-	pkg.Bundles = append(pkg.Bundles, catalog.Bundle{Name: name, Version: c.content.Version})
+	pkg.Bundles = append(pkg.Bundles, c.listing())
 	j.subject.Contents[name] = survey.Content{Found: source.Found{Bundle: c.content}, Candidate: true}
 	for channel, entry := range entries {
 		j.setEntry(channel, entry)

@@ -93,7 +93,7 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.subject.Contents = contents
+	j.subject.Contents, j.subject.Relations = contents, j.run.relationsOf(j.subject.Package)
 	return survey.New(j.subject, j.run.surveyOptions(j.listed.Name)), nil
 }
 

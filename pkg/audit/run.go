@@ -6,8 +6,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
@@ -25,6 +27,7 @@ type run struct {
 	waivers  *policy.Waivers
 	progress progress
 	build    func() string
+	indexes  *memo.Table[*source.Catalog, *dependencies.Index]
 
 	catalog    *source.Catalog
 	baseline   *baseline              // nil if there is none
@@ -46,6 +49,7 @@ func start(ctx context.Context, options Options) (*run, error) {
 	return &run{
 		sources: sources, options: options, waivers: waivers,
 		progress: progress{tell: options.Progress}, build: sync.OnceValue(version.Fingerprint),
+		indexes: &memo.Table[*source.Catalog, *dependencies.Index]{},
 	}, nil
 }
 
@@ -107,10 +111,10 @@ func (r *run) surveyOptions(pkg string) survey.Options {
 }
 
 // surveyVerdicts is for a package that is only compared with, and so needs no proofs.
-func (r *run) surveyVerdicts(p *catalog.Package, contents map[string]survey.Content) *survey.Survey {
+func (r *run) surveyVerdicts(p *catalog.Package, contents map[string]survey.Content, relations survey.Relations) *survey.Survey {
 	options := r.surveyOptions(p.Name)
 	options.Checks.SkipProofs = true
-	return survey.New(survey.Subject{Package: p, Contents: contents}, options)
+	return survey.New(survey.Subject{Package: p, Contents: contents, Relations: relations}, options)
 }
 
 func (r *run) policy(pkg string) policy.Policy {

@@ -79,7 +79,12 @@ func (g *Graph) choose(from int, steps []step, ranks []int, olm OLM) step {
 	if len(steps) == 0 {
 		return step{node: none}
 	}
-	best := slices.MaxFunc(steps, func(a, b step) int { return cmp.Compare(ranks[a.node], ranks[b.node]) })
+	resolves := func(s step) bool {
+		return olm != V0 || g.unresolvable == nil || !g.unresolvable(Hop{g.nodes[from].Name, g.nodes[s.node].Name})
+	}
+	best := slices.MaxFunc(steps, func(a, b step) int {
+		return cmp.Or(compareBool(resolves(a), resolves(b)), cmp.Compare(ranks[a.node], ranks[b.node]))
+	})
 	if olm != V0 && ranks[from] > 0 && g.compareForV1(from, best.node) >= 0 {
 		return step{node: none}
 	}

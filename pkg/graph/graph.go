@@ -60,11 +60,20 @@ type Reference struct {
 
 // Graph is the upgrade graph of one package.
 type Graph struct {
-	nodes    []node         // in version order, so a higher index is a later bundle
-	index    map[string]int // into nodes
-	channels []*channel     // in name order
-	problems []Problem
-	dangling []Reference
+	nodes        []node         // in version order, so a higher index is a later bundle
+	index        map[string]int // into nodes
+	channels     []*channel     // in name order
+	problems     []Problem
+	dangling     []Reference
+	unresolvable func(Hop) bool // may be nil
+}
+
+// PassingOver returns the graph in which OLM v0 cannot resolve some upgrades, as for
+// want of a dependency. It then takes the next successor, if there is one.
+func (g *Graph) PassingOver(unresolvable func(Hop) bool) *Graph {
+	changed := *g
+	changed.unresolvable = unresolvable
+	return &changed
 }
 
 // New builds the graph. Of two bundles with one name the first counts; two

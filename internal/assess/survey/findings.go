@@ -29,9 +29,15 @@ func (s *Survey) addExtraFindings(judged []judgedEdge, losses [][]history.Loss) 
 		byID:      map[string]*result.Finding{}, byTarget: map[string][]*result.Finding{}, storedBy: map[*result.Finding]map[string]bool{},
 	}
 	for i := range judged {
-		if e := &judged[i]; s.unreadable(e.From, e.To) == nil {
+		e := &judged[i]
+		if s.unreadable(e.From, e.To) == nil {
 			x.addHistory(e, losses[i])
 			x.addBundleFindings(e)
+		}
+		if s.subject.Relations != nil {
+			for _, f := range s.subject.Relations.Findings(result.Hop{From: e.From, To: e.To}) {
+				x.add(e, f)
+			}
 		}
 	}
 	x.wordHistory()

@@ -26,6 +26,15 @@ type Subject struct {
 	NoHistory bool
 	// Assumed holds the edges that stand in for those that a candidate does not declare.
 	Assumed map[result.Hop]bool
+	// Relations is nil if there is no catalog around the package.
+	Relations Relations
+}
+
+// Relations says what the other packages of a catalog do to an edge.
+type Relations interface {
+	Findings(result.Hop) []result.Finding
+	// Stalls reports whether classic OLM passes over the edge, and tries the next successor.
+	Stalls(result.Hop) bool
 }
 
 // Content is a bundle as read, or why it was not.
@@ -56,6 +65,9 @@ type Survey struct {
 func New(subject Subject, options Options) *Survey {
 	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
 	s.edges, s.installs = s.graph.Edges(), install.NewChecker(options.Target)
+	if subject.Relations != nil {
+		s.graph = s.graph.PassingOver(func(hop graph.Hop) bool { return subject.Relations.Stalls(result.Hop(hop)) })
+	}
 	for i := range subject.Bundles {
 		s.listed[subject.Bundles[i].Name] = &subject.Bundles[i]
 	}

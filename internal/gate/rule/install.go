@@ -24,8 +24,9 @@ const (
 // FactsAreKeys reports a rule whose findings have an old and a new value only to
 // tell them apart. Their messages say all that people need.
 func FactsAreKeys(id string) bool {
-	_, found := installRules[OfBundle(id)]
-	return found
+	_, install := installRules[OfBundle(id)]
+	_, dependency := dependencyRules[OfBundle(id)]
+	return install || dependency
 }
 
 const halfUpgraded = " The cluster is left with the new CRDs and the old operator."

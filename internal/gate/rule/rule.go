@@ -51,6 +51,7 @@ var byID = func() map[string]Rule {
 	index(all, crdRules)
 	index(all, bundleRules)
 	index(all, installRules)
+	index(all, dependencyRules)
 	return all
 }()
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,6 +15,30 @@ import (
 
 // typeProhibited is the legacy property that stops OLM v0 from installing a bundle.
 const typeProhibited = "olm.deprecated"
+
+// The types of property by which a bundle has a label, and requires one of another bundle.
+const (
+	TypeLabel         = "olm.label"
+	TypeLabelRequired = "olm.label.required"
+)
+
+// Relations picks the properties by which bundles provide and require things. Two
+// spellings of one catalog give the same list.
+func Relations(properties []property.Property) []property.Property {
+	var relations []property.Property
+	for _, p := range properties {
+		switch p.Type {
+		case property.TypeGVK, property.TypeGVKRequired, property.TypePackageRequired, property.TypeConstraint, TypeLabel, TypeLabelRequired:
+			value := jsontext.Value(p.Value).Clone()
+			_ = value.Canonicalize() // whoever decodes a faulty value reports it
+			relations = append(relations, property.Property{Type: p.Type, Value: []byte(value)})
+		}
+	}
+	slices.SortFunc(relations, func(a, b property.Property) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), bytes.Compare(a.Value, b.Value))
+	})
+	return relations
+}
 
 // readBundle fails only if the bundle has no name or package. Any other fault is its Defect.
 func (b *blob) readBundle(o *object) error {
@@ -48,6 +73,7 @@ func (b *blob) readProperties(o *object) error {
 			b.bundle.Prohibited = true
 		}
 	}
+	b.bundle.Relations = Relations(properties)
 	slices.Sort(b.bundle.Requires)
 	b.bundle.Requires = slices.Compact(b.bundle.Requires)
 

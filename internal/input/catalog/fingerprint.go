@@ -30,7 +30,11 @@ func (c Channel) fingerprint() string {
 }
 
 func (b *Bundle) fingerprint() string {
-	return fingerprint(b.Name, b.Version, b.Release, b.Image, fingerprint(b.Objects...), fingerprint(b.Requires...),
+	var relations []string
+	for _, p := range b.Relations {
+		relations = append(relations, p.Type, string(p.Value))
+	}
+	return fingerprint(b.Name, b.Version, b.Release, b.Image, fingerprint(b.Objects...), fingerprint(relations...),
 		b.Deprecation, strconv.FormatBool(b.Prohibited), b.Defect)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
 )
 
 // Package is one operator in a catalog.
@@ -38,8 +39,10 @@ type Entry struct {
 type Bundle struct {
 	Name, Version, Release, Image string
 
-	Objects     [][]byte // decoded from olm.bundle.object
-	Requires    []string // the types of its dependency properties, sorted
+	Objects  [][]byte // decoded from olm.bundle.object
+	Requires []string // the types of its dependency properties, sorted
+	// Relations are the properties by which bundles provide and require things, in a canonical form.
+	Relations   []property.Property
 	Deprecation string
 	Prohibited  bool   // it has the legacy olm.deprecated property
 	Defect      string // why it cannot be trusted, if so
@@ -81,6 +84,21 @@ func (c *Catalog) Package(name string) (*Package, error) {
 	p.Problems = slices.Compact(p.Problems)
 	p.Fingerprint = p.fingerprint()
 	return p, nil
+}
+
+// Outlines returns every package's channels and bundles, without reading any file.
+// They lack inline objects, deprecations and fingerprints.
+func (c *Catalog) Outlines() []*Package {
+	var all []*Package
+	for _, name := range c.Names() {
+		p := &Package{Name: name}
+		p.addChannels(ofSchema(c.packages[name], declcfg.SchemaChannel))
+		for _, b := range ofSchema(c.packages[name], declcfg.SchemaBundle) {
+			p.Bundles = append(p.Bundles, *b.bundle)
+		}
+		all = append(all, p)
+	}
+	return all
 }
 
 // ofSchema returns the blobs of one schema, by name and then position.

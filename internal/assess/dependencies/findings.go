@@ -1,0 +1,65 @@
+package dependencies
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+const (
+	silently     = "the upgrade stalls with no error"
+	noCondition  = "The Subscription gets no InstallPlan and no condition, and its state stays AtLatestKnown."
+	freshInstall = `A fresh install gets ResolutionFailed: "requires an operator".`
+)
+
+var conditionalUnderV0 = result.Gates{InstallV0: result.Conditional}
+
+func unmet(need requirement, matched bool) result.Finding {
+	why := "which nothing in the catalog provides; unless another catalog does, " + silently
+	switch {
+	case need.opaque:
+		why = "which was not evaluated; unless some bundle meets it, " + silently
+	case matched:
+		why = "and no bundle of the catalog that provides it can be installed beside this one; unless another catalog has one, " + silently
+	}
+	return rule.Finding(rule.DependencyUnmet, result.Finding{
+		New: rule.Fact(need.text), Gates: conditionalUnderV0, Detail: []string{noCondition, freshInstall},
+		Message: "the new bundle requires " + need.text + ", " + why,
+	})
+}
+
+func invalid(property string) result.Finding {
+	return rule.Finding(rule.DependencyInvalid, result.Finding{
+		New: rule.Fact(property), Gates: result.Gates{InstallV0: result.Rejected},
+		Message: "OLM v0 cannot read the property " + property + `, so every Subscription in the namespace gets "ResolutionFailed"`,
+	})
+}
+
+func dropped(dependent string, versions []string, need requirement) result.Finding {
+	return rule.Finding(rule.DependencyDropped, result.Finding{
+		Old: rule.Fact(dependent), New: rule.Fact(need.text), Gates: conditionalUnderV0, Detail: []string{noCondition},
+		Message: fmt.Sprintf("%s (%s) requires %s, which the old bundle meets and the new one does not; where both packages are in one namespace, %s",
+			dependent, few(versions), need.text, silently),
+	})
+}
+
+func takenOver(owner string, kinds []string) result.Finding {
+	return rule.Finding(rule.CRDTakenOver, result.Finding{
+		Old: rule.Fact(owner), New: rule.Fact(strings.Join(kinds, " ")),
+		Gates:   result.Gates{InstallV0: result.Conditional, InstallV1: result.Conditional},
+		Message: fmt.Sprintf("the new bundle adds %s, which the package %s provides too; the upgrade fails or stalls where that is installed", few(kinds), owner),
+		Detail: []string{
+			`Under OLM v0 it stalls with no error in one namespace. Across OperatorGroups the CSV fails with InterOperatorGroupOwnerConflict: "provide the same apis".`,
+			`OLM v1 says that the CRD "cannot be managed by operator-controller".`,
+		},
+	})
+}
+
+func few(names []string) string {
+	if len(names) > 4 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:3], ", "), len(names)-3)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,110 @@
+// Package dependencies finds the upgrades that other packages of a catalog hold
+// back. Classic OLM resolves a whole namespace at once, and leaves a Subscription
+// where it is, with no error, if the next bundle does not fit.
+//
+// It reads only catalog properties, so it pulls no bundle.
+package dependencies
+
+import (
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+)
+
+// Index holds the bundles that a catalog's channels offer. It is safe for concurrent use.
+type Index struct {
+	offered    []*release
+	dependents []*release // those of offered that require something
+	byKind     map[schema.GroupKind][]*release
+	providers  memo.Table[string, []*release] // by a requirement's text
+	successors map[string]func() map[string][]*release
+}
+
+// NewIndex takes the catalog's packages, which need no inline objects, and
+// candidates by package. A candidate is taken to follow its package's heads.
+func NewIndex(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
+	index := &Index{byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
+	for _, p := range packages {
+		index.add(p, candidates[p.Name])
+	}
+	return index
+}
+
+func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
+	entries := sets.New[string]()
+	for _, channel := range p.Channels {
+		for _, entry := range channel.Entries {
+			entries.Insert(entry.Name)
+		}
+	}
+	byName := map[string]*release{}
+	var unpublished []*release
+	for _, b := range candidates {
+		entries.Delete(b.Name)
+		unpublished = append(unpublished, index.offer(p.Name, b))
+	}
+	for _, b := range p.Bundles {
+		if entries.Has(b.Name) && !b.Prohibited {
+			byName[b.Name] = index.offer(p.Name, b)
+		}
+	}
+	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
+		next := map[string][]*release{}
+		for _, e := range survey.Graph(p).Edges() {
+			if to := byName[e.To]; to != nil {
+				next[e.From] = append(next[e.From], to)
+			}
+		}
+		for name := range byName {
+			if len(next[name]) == 0 {
+				next[name] = unpublished
+			}
+		}
+		return next
+	})
+}
+
+func (index *Index) offer(pkg string, b catalog.Bundle) *release {
+	r := releaseOf(pkg, b)
+	index.offered = append(index.offered, r)
+	if len(r.requirements) > 0 {
+		index.dependents = append(index.dependents, r)
+	}
+	for kind := range r.kinds {
+		index.byKind[kind] = append(index.byKind[kind], r)
+	}
+	return r
+}
+
+func (index *Index) successorsOf(r *release) []*release { return index.successors[r.pkg]()[r.name] }
+
+// providersOf lists the bundles that meet a requirement, in any package.
+func (index *Index) providersOf(need requirement) []*release {
+	return index.providers.Get(need.text, func() []*release {
+		return slices.DeleteFunc(slices.Clone(index.offered), func(r *release) bool { return !need.matches(r) })
+	})
+}
+
+// canSupply reports whether a bundle meets its own requirement, or OLM can install
+// another that does: one whose requirements can be met in turn. A namespace holds
+// one bundle of a package, and one provider of an API.
+func (index *Index) canSupply(need requirement, to *release, installable map[*release]bool) bool {
+	return need.matches(to) || slices.ContainsFunc(index.providersOf(need), func(provider *release) bool {
+		if provider.pkg == to.pkg || provider.sharesAPI(to) {
+			return false
+		}
+		if _, known := installable[provider]; !known {
+			installable[provider] = true // for bundles that require each other
+			installable[provider] = !slices.ContainsFunc(provider.requirements, func(own requirement) bool {
+				return !own.opaque && !own.matches(to) && !index.canSupply(own, provider, installable)
+			})
+		}
+		return installable[provider]
+	})
+}

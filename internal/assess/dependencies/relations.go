@@ -1,0 +1,156 @@
+package dependencies
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Relations is how one package stands to the others.
+type Relations struct {
+	index    *Index
+	pkg      *catalog.Package
+	releases map[string]*release
+	// claims are other packages' requirements that this one meets, at some version.
+	claims   []claim
+	unmetFor memo.Table[*release, []requirement]
+}
+
+type claim struct {
+	dependent *release
+	need      requirement
+}
+
+// Of takes a package as it is audited, with any candidates and pruned bundles.
+func (index *Index) Of(p *catalog.Package) *Relations {
+	r := &Relations{index: index, pkg: p, releases: map[string]*release{}}
+	for _, b := range p.Bundles {
+		r.releases[b.Name] = releaseOf(p.Name, b)
+	}
+	var claimed memo.Table[string, bool]
+	for _, dependent := range index.dependents {
+		for _, need := range dependent.requirements {
+			if dependent.pkg != p.Name && !need.matches(dependent) && claimed.Get(need.text, func() bool { return r.meetsAlone(need) }) {
+				r.claims = append(r.claims, claim{dependent, need})
+			}
+		}
+	}
+	return r
+}
+
+// meetsAlone reports whether some bundle of this package meets a requirement, and none of another.
+func (r *Relations) meetsAlone(need requirement) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.releases)), need.matches) &&
+		!slices.ContainsFunc(r.index.providersOf(need), func(provider *release) bool { return provider.pkg != r.pkg.Name })
+}
+
+// Findings says what other packages do to an edge.
+func (r *Relations) Findings(hop result.Hop) []result.Finding {
+	from, to := r.releases[hop.From], r.releases[hop.To]
+	if from == nil || to == nil {
+		return nil
+	}
+	var findings []result.Finding
+	for _, fault := range to.faults {
+		findings = append(findings, invalid(fault))
+	}
+	for _, need := range r.unmet(from, to) {
+		findings = append(findings, unmet(need, len(r.index.providersOf(need)) > 0))
+	}
+	return slices.Concat(findings, r.brokenClaims(from, to), r.takeovers(from, to))
+}
+
+// Stalls reports whether classic OLM, given only this catalog, passes over an edge
+// and tries the next successor.
+func (r *Relations) Stalls(hop result.Hop) bool {
+	from, to := r.releases[hop.From], r.releases[hop.To]
+	return from != nil && to != nil && r.stalls(from, to)
+}
+
+func (r *Relations) stalls(from, to *release) bool {
+	return slices.ContainsFunc(r.unmet(from, to), func(need requirement) bool { return !need.opaque })
+}
+
+// Digest changes whenever the findings on the package's edges do.
+func (r *Relations) Digest() string {
+	sum := sha256.New()
+	for _, e := range survey.Graph(r.pkg).Edges() {
+		for _, f := range r.Findings(result.Hop{From: e.From, To: e.To}) {
+			fmt.Fprintf(sum, "%q %q %q\n", e.From, e.To, f.Message)
+		}
+	}
+	return string(sum.Sum(nil))
+}
+
+// unmet leaves out what the source required too: its cluster has a provider, from wherever.
+func (r *Relations) unmet(from, to *release) []requirement {
+	all := r.unmetFor.Get(to, func() []requirement {
+		return slices.DeleteFunc(slices.Clone(to.requirements), func(need requirement) bool {
+			return r.index.canSupply(need, to, map[*release]bool{})
+		})
+	})
+	return slices.DeleteFunc(slices.Clone(all), from.requires)
+}
+
+// brokenClaims finds the dependents that the upgrade would leave without what they
+// require. One that has a successor for either end of the edge moves on by itself.
+func (r *Relations) brokenClaims(from, to *release) []result.Finding {
+	var findings []result.Finding
+	told := sets.New[[2]string]()
+	for _, c := range r.claims {
+		key := [2]string{c.dependent.pkg, c.need.text}
+		if told.Has(key) || !c.need.matches(from) || c.need.matches(to) || c.dependent.sharesAPI(from) {
+			continue
+		}
+		movesOn := func(next *release) bool {
+			return !r.stalls(c.dependent, next) && (r.suits(from, next) || r.suits(to, next))
+		}
+		if !slices.ContainsFunc(r.index.successorsOf(c.dependent), movesOn) {
+			told.Insert(key)
+			findings = append(findings, dropped(c.dependent.pkg, r.versionsClaiming(key), c.need))
+		}
+	}
+	return findings
+}
+
+// suits reports whether a bundle of this package meets all of a dependent's claims on it.
+func (r *Relations) suits(provider, dependent *release) bool {
+	return !slices.ContainsFunc(r.claims, func(c claim) bool { return c.dependent == dependent && !c.need.matches(provider) })
+}
+
+func (r *Relations) versionsClaiming(key [2]string) []string {
+	var versions []string
+	for _, c := range r.claims {
+		if key == [2]string{c.dependent.pkg, c.need.text} {
+			versions = append(versions, c.dependent.version)
+		}
+	}
+	return slices.Compact(versions)
+}
+
+// takeovers finds the packages whose latest bundles provide a kind that the upgrade adds.
+// One that shares a kind with the source cannot be installed beside it to begin with.
+func (r *Relations) takeovers(from, to *release) []result.Finding {
+	taken := map[string]sets.Set[string]{}
+	for kind := range to.kinds.Difference(from.kinds) {
+		for _, owner := range r.index.byKind[kind] {
+			if owner.pkg == to.pkg || len(r.index.successorsOf(owner)) > 0 || owner.kinds.Intersection(from.kinds).Len() > 0 {
+				continue
+			}
+			taken[owner.pkg] = taken[owner.pkg].Union(sets.New(kind.String()))
+		}
+	}
+	var findings []result.Finding
+	for _, owner := range slices.Sorted(maps.Keys(taken)) {
+		findings = append(findings, takenOver(owner, sets.List(taken[owner])))
+	}
+	return findings
+}
