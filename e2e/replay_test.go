@@ -23,6 +23,9 @@ func TestFixtureVerdicts(t *testing.T) {
 			if upgrade.NeedsV1beta1() {
 				t.Skip("this server no longer has apiextensions v1beta1")
 			}
+			if upgrade.FailsBelow != "" && upgrade.Gates.APIServer != "" {
+				upgrade.KubeVersion = upgrade.FailsBelow // as this server is newer, and must agree that it passes there
+			}
 			audited := upgrade.Audit(t)
 			if replayed := c.replay(t, upgrade.Releases(), audited); len(replayed) != len(audited.Edges) {
 				t.Errorf("replayed %d of %d edges", len(replayed), len(audited.Edges))

@@ -15,12 +15,17 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
-// checkCorpus audits a catalog under $CORPUS, offline.
-func checkCorpus(t *testing.T, wantCode int, catalog string, flags ...string) *report.Report {
+func needCorpus(t *testing.T) {
 	t.Helper()
 	if os.Getenv("CORPUS") == "" || os.Getenv("EXPECTED") == "" {
 		t.Skip("run make corpus CORPUS=DIR EXPECTED=DIR")
 	}
+}
+
+// checkCorpus audits a catalog under $CORPUS, offline.
+func checkCorpus(t *testing.T, wantCode int, catalog string, flags ...string) *report.Report {
+	t.Helper()
+	needCorpus(t)
 	cmd := exec.CommandContext(t.Context(), "catalog-audit", append([]string{"check", catalog, "--offline", "--no-cache", "-o", "json"}, flags...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = os.Getenv("CORPUS"), &stderr
@@ -69,6 +74,32 @@ func compareVerdicts(t *testing.T, result *report.Report, file string) {
 		t.Errorf("%v is not an expected edge", edge)
 	}
 	t.Logf("compared %d edges", len(rows))
+}
+
+// TestCorpusReleaseVerdicts reads rows of package, from and to, and then the
+// preflight's verdict under each release of OLM v1 that the first row names.
+func TestCorpusReleaseVerdicts(t *testing.T) {
+	needCorpus(t)
+	text, err := os.ReadFile(filepath.Join(os.Getenv("EXPECTED"), "expected-releases.tsv"))
+	check(t, err)
+	rows := slices.Collect(strings.Lines(string(text)))
+	for column, name := range strings.Fields(rows[0])[3:] {
+		t.Run(name, func(t *testing.T) {
+			verdicts := map[[3]string]crdcheck.Verdict{}
+			for _, p := range checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v"+name, "--prove=false").Packages {
+				for _, e := range p.Edges {
+					verdicts[[3]string{p.Name, e.From, e.To}] = e.Gates.Preflight
+				}
+			}
+			for _, row := range rows[1:] {
+				fields := strings.Fields(row)
+				if got, want := verdicts[[3]string(fields)], fields[3+column]; !agrees(got, want) {
+					t.Errorf("%v: got %q, want %s", fields[:3], got, want)
+				}
+			}
+			t.Logf("compared %d edges", len(rows)-1)
+		})
+	}
 }
 
 // agrees allows for expectations that know only fresh installs, or have none.

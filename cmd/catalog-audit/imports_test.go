@@ -20,7 +20,7 @@ func packagesFromTheTop() []string {
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
 
-		internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/history
+		internal/assess/fold internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/history
 		pkg/graph
 
 		internal/input/source pkg/bundle internal/input/catalog
@@ -30,7 +30,7 @@ func packagesFromTheTop() []string {
 
 		pkg/crdcheck
 		internal/gate/install internal/gate/install/lifecycle internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0
-		internal/gate/rule internal/gate internal/gate/kubeversion
+		internal/gate/release internal/gate/rule internal/gate internal/gate/kubeversion
 
 		internal/proof/witness internal/proof/impact internal/proof/sample internal/proof/admit internal/proof/celrule internal/proof/pattern
 

@@ -83,8 +83,8 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, old, next)), 0o644))
 }
 
-// edges FILE prints a line for each edge of a saved report: versions, verdict,
-// gates, effect on the run, change since the baseline, and rules. It also holds
+// edges FILE prints a line for each edge of a saved report: any OpenShift releases, versions,
+// verdict, gates, effect on the run, change since the baseline, and rules. It also holds
 // the report to the published schema.
 func listEdges(ts *testscript.TestScript, _ bool, args []string) {
 	schema, err := os.ReadFile(repository + "/docs/report.schema.json")
@@ -105,6 +105,9 @@ func listEdges(ts *testscript.TestScript, _ bool, args []string) {
 				effect = "waived"
 			}
 			line := fmt.Sprintf("%s %s %s (%s %s %s) %s %s", e.From, e.To, e.Verdict, e.Gates.Preflight, e.Gates.APIServer, e.Gates.OLMv0, effect, e.Change)
+			if len(p.OpenShift) > 0 {
+				line = strings.Join(p.OpenShift, ",") + " " + line
+			}
 			for _, f := range findingsOf(&p, &e) {
 				line += " " + f.Rule
 			}

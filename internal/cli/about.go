@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 )
 
@@ -16,8 +20,18 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:    arguments(0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
 			tool := version.Tool()
-			_, err := fmt.Fprintf(a.stdout, "%s %s\nMirrors the checks of:\n  OLM v1      %s\n  OLM v0      %s\n  crdify      %s\n  Kubernetes  %s\n",
+			var text bytes.Buffer
+			fmt.Fprintf(&text, "%s %s\nMirrors the checks of:\n  OLM v1      %s\n  OLM v0      %s\n  crdify      %s\n  Kubernetes  %s\n",
 				program, tool.Version, tool.OLMv1, tool.OLMv0, tool.Crdify, tool.Kubernetes)
+			for _, table := range []release.Table{release.UpstreamTable(), release.OpenShiftTable()} {
+				columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+				fmt.Fprintln(columns)
+				for _, row := range table {
+					fmt.Fprintln(columns, strings.Join(row, "\t"))
+				}
+				_ = columns.Flush() // a Buffer never fails
+			}
+			_, err := text.WriteTo(a.stdout)
 			return err
 		},
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -32,7 +33,7 @@ type auditFlags struct {
 }
 
 func newAuditFlags(cmd *cobra.Command) *auditFlags {
-	f := &auditFlags{prove: true, options: audit.Options{OLM: graph.V1, FailOn: report.FailOnRejected}}
+	f := &auditFlags{prove: true}
 	cmd.Flags().SortFlags = false
 	return f
 }
@@ -54,14 +55,17 @@ func (f *auditFlags) declareEdges(cmd *cobra.Command) {
 
 // declareCluster is for a command that gives verdicts.
 func (f *auditFlags) declareCluster(cmd *cobra.Command) {
-	declareChoice(cmd, &f.options.OLM, "olm", "whose verdict counts: OLM `VERSION` v1, or v0 for classic OLM", graph.V1, graph.V0)
+	cmd.Flags().StringArrayVar(&f.options.OpenShift, "openshift", nil, "judge for the OpenShift `RELEASES`, such as 4.18 or 4.18-4.22 (repeatable)")
+	completeWith(cmd, "openshift", release.OpenShifts()...)
+	declareChoice(cmd, &f.options.OLM, "olm", "whose verdict counts: OLM `VERSION` v1, a release such as v1.3, v0 for classic OLM, or both (default v1; both with --openshift)",
+		release.OLMs[graph.OLM]()...)
 	cmd.Flags().StringVar(&f.options.KubeVersion, "kube-version", "", "the clusters' Kubernetes `VERSION`, such as 1.21 (default a current one)")
 	cmd.Flags().StringArrayVar(&f.extensions, "extensions", nil, "honour the preflight switch of the ClusterExtensions in `PATH`, a file or folder")
 }
 
 // declareOutcome is for a command whose report passes or fails.
 func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
-	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never",
+	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never (default rejected; likely with --openshift)",
 		report.FailOnRejected, report.FailOnLikely, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever)
 	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
 	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")

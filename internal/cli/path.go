@@ -19,7 +19,7 @@ func (a *app) pathCommand() *cobra.Command {
 		Short: "Find the way from a bundle to the channel head",
 		Long: `Find the way from a bundle to the head of its channels, around rejected
 upgrades. Where there is none, name what blocks it and an edit that would open
-one. It exits with 1 if no channel has a route.
+one. It exits with 1 if no channel has a route, under any one OLM and release.
 
 ` + aboutSource,
 		Example: examples("path ./catalog widgets.v1.0.0", "path ./catalog 1.0.0 --package widgets --channel stable --olm v0"),
@@ -58,8 +58,31 @@ one. It exits with 1 if no channel has a route.
 	return cmd
 }
 
-// exitCodeOfRoutes goes by the best route.
+// exitCodeOfRoutes goes by the platform that fares worst.
 func exitCodeOfRoutes(routes []report.Route) int {
+	byPlatform := map[[2]string][]report.Route{}
+	for _, route := range routes {
+		releases := route.OpenShift
+		if len(releases) == 0 {
+			releases = []string{""}
+		}
+		for _, name := range releases {
+			byPlatform[[2]string{route.OLM, name}] = append(byPlatform[[2]string{route.OLM, name}], route)
+		}
+	}
+	code := exitPass
+	for _, routes := range byPlatform {
+		switch exitCodeOfBest(routes) {
+		case exitFail:
+			return exitFail
+		case exitIncomplete:
+			code = exitIncomplete
+		}
+	}
+	return code
+}
+
+func exitCodeOfBest(routes []report.Route) int {
 	code := exitFail
 	for _, route := range routes {
 		switch {

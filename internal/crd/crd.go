@@ -95,8 +95,8 @@ func (c *CRD) computeDigest() {
 	c.headDigest = sha256.Sum256(buf)
 	buf = append(buf[:0], c.headDigest[:]...)
 	for _, version := range c.versions {
-		hash := schema.HashOf(version.Schema)
-		buf = append(buf, hash[:]...)
+		hash, empties := schema.HashOf(version.Schema), schema.EmptiesOf(version.Schema)
+		buf = append(append(buf, hash[:]...), empties[:]...)
 	}
 	if c.classic != nil {
 		buf = append(buf, c.classic.digest[:]...)

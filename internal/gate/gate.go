@@ -17,17 +17,23 @@ import (
 // the newest OLM v1, on a current Kubernetes with nothing added.
 type Target struct {
 	result.Platform
-	Kube kubeversion.Version
+	// OpenShift names the release, such as "4.18", if the platform is one.
+	OpenShift string
+	Kube      kubeversion.Version
 	// APIGroups lists the groups that every such cluster serves beside Kubernetes' own.
 	APIGroups []string
 	V0        V0Release
 	V1        V1Release
+	Engine    Engine
 }
 
 // V0Release says how a release of classic OLM differs from the newest.
 type V0Release struct {
 	// UnsupportedKinds lists the kinds that it does not take yet, such as ConsolePlugin.
 	UnsupportedKinds []string
+	// OneSchema means that it validates objects only if all versions of the new CRD have
+	// the same schema. It then does so for every version served before, webhook or not.
+	OneSchema bool
 }
 
 // V1Release says how a release of OLM v1 differs from the newest.
@@ -40,8 +46,8 @@ type V1Release struct {
 	MaxReleaseBytes int
 }
 
-// IsClassic reports whether classic OLM is the one that applies CRDs.
-func (t Target) IsClassic() bool { return t.OLM == "v0" }
+// IsClassic reports whether the API server is given CRDs as classic OLM reads them.
+func (t Target) IsClassic() bool { return t.Line() == result.V0 }
 
 // Reading is a CRD as the target's OLM decodes its manifest.
 func (t Target) Reading(c *crd.CRD) *crd.CRD {

@@ -51,12 +51,11 @@ func (a alert) text() string { return strings.Join(mapped(a.lines, plaintext.Pro
 // alerts lists everything but quiet edges, with the errors first.
 func alerts(r *result.Report, style Style) []alert {
 	var all []alert
-	for i := range r.Packages {
-		v := viewPackage(r, &r.Packages[i])
+	for v := range eachPackage(r) {
 		for _, e := range filtered(v.edges, (*edgeView).needsAttention) {
 			all = append(all, v.edgeAlert(r, e, style))
 		}
-		for _, same := range grouped(v.Stranded, func(s result.Stranded) result.Stranded { s.Bundle = ""; return s }) {
+		for _, same := range grouped(v.Stranded, v.strandedAlike) {
 			all = append(all, v.strandedAlert(r, same, style))
 		}
 		all = append(all, mapped(v.defects(), v.problemAlert)...)
@@ -84,7 +83,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	if isUnknown(e.Verdict) {
 		gates = "unknown, as it could not be checked"
 	}
-	a.lines = []string{fmt.Sprintf("The upgrade from %s to %s is %s.%s", e.From, e.To, cmp.Or(gates, verdictWords(e)),
+	a.lines = []string{fmt.Sprintf("The upgrade from %s to %s is %s.%s", e.From, e.To, cmp.Or(when(gates != "", joined(", ", gates, e.where)), verdictWords(e)),
 		when(e.Harmless, " Every change behind that is proven harmless.")+when(e.Likely, " It is likely to fail "+whereUsed+": "+e.whyLikely()+"."))}
 	if e.Error != "" {
 		a.lines = append(a.lines, e.Error)
@@ -129,6 +128,18 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	return a
 }
 
+// strandedKind is a stranded bundle without its name.
+type strandedKind struct {
+	result.Stranded
+	where string
+}
+
+func (v *packageView) strandedAlike(s result.Stranded) strandedKind {
+	where := v.strandedAt(s).where
+	s.Bundle = ""
+	return strandedKind{s, where}
+}
+
 // strandedAlert tells of bundles that differ only in name, at the entry of the latest.
 func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, style Style) alert {
 	s, why := same[len(same)-1], "the channel offers no way there"
@@ -140,7 +151,7 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 		severity: severityNote, rule: alertStranded, name: v.Name + "/" + s.Channel + "/" + s.Bundle,
 		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, bundles, s.Channel),
 		lines: []string{fmt.Sprintf("%s of %s (%s) %s no route to the head of channel %s: %s.",
-			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, why)},
+			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, joined(", ", why, v.strandedAt(s).where))},
 		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isChange(r) && !newlyStranded(s),
 	}
 	if s.Fails {
@@ -152,7 +163,7 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 func (v *packageView) problemAlert(p result.Problem) alert {
 	a := alert{
 		severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind),
-		title: v.Name + ": " + p.Kind, lines: []string{p.Message}, at: v.locate(p.Bundle, p.Channel),
+		title: v.Name + ": " + p.Kind, lines: []string{joined(", ", p.Message, onThoseWith(v, p, problemsOf))}, at: v.locate(p.Bundle, p.Channel),
 	}
 	switch {
 	case p.Fails:

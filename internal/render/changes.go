@@ -43,7 +43,7 @@ func totalChanges(views []*packageView) changeTotals {
 		for _, e := range v.edges {
 			switch {
 			case v.isNew(e):
-				t.fresh.add(v.platform, e.Edge)
+				t.fresh.add(e)
 			case e.Change == result.Fixed:
 				t.fixed.Add(e.Verdict)
 			default:
@@ -153,7 +153,8 @@ func prunedLines(views []*packageView, style Style) []string {
 
 // adviceWords leads up to the range a.Widest, if there is one.
 func (v *packageView) adviceWords(a result.RangeAdvice) string {
-	lead := fmt.Sprintf("The skipRange '%s' of %s takes in sources that fail. ", a.SkipRange, v.label(a.Bundle))
+	on := onThoseWith(v, a, func(p *result.Package) []result.RangeAdvice { return p.Advice })
+	lead := fmt.Sprintf("The skipRange '%s' of %s takes in sources that %s. ", a.SkipRange, v.label(a.Bundle), joined(" ", "fail", on))
 	if a.Widest == "" {
 		return lead + "No part of it passes."
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -108,10 +109,12 @@ func (l *flagList) addInputs(in result.Inputs) {
 // addSettings leaves out a default, unless a config file might set another.
 func (l *flagList) addSettings(s result.Settings, verb string) {
 	configured := s.Inputs.Config != ""
-	l.add("olm", when(configured || s.OLM != "v1", s.OLM))
+	olm, failOn := release.Defaults(s.OpenShift)
+	l.add("openshift", strings.ReplaceAll(release.Words(s.OpenShift), " ", ""))
+	l.add("olm", when(configured || s.OLM != olm, s.OLM))
 	l.add("kube-version", s.KubeVersion)
 	if verb != "path" {
-		l.add("fail-on", when(configured || s.FailOn != result.FailOnRejected, string(s.FailOn)))
+		l.add("fail-on", when(configured || s.FailOn != failOn, string(s.FailOn)))
 		l.addItems("enable", s.Enable...)
 	}
 }

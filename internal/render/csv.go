@@ -10,15 +10,15 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// CSV writes a row for each edge.
+// CSV writes a row for each edge, and for each group of OpenShift releases.
 func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 	rows := [][]string{{
 		"package", "from", "to", "from_version", "to_version", "channels", "via",
 		"verdict", "preflight", "apiserver", "olmv0", "fails", "waived", "harmless", "change", "was",
-		"reasons", "breaking", "rules", "hazards", "error", "note", "likely", "installv0", "installv1", "hypothetical",
+		"reasons", "breaking", "rules", "hazards", "error", "note", "likely", "installv0", "installv1", "hypothetical", "openshift",
 	}}
 	for i := range r.Packages {
-		v := viewPackage(r, &r.Packages[i])
+		v := viewEntry(r, &r.Packages[i])
 		for _, e := range v.edges {
 			breaking := filtered(e.meaning.Reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
 			row := mapped([]string{
@@ -28,7 +28,7 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 				strconv.Itoa(len(e.meaning.Reasons)), strconv.Itoa(len(breaking)),
 				strings.Join(v.rulesOf(e.meaning.Reasons), " "), strings.Join(v.rulesOf(e.meaning.Hazards), " "), e.Error,
 				when(e.Assumed, e.Hop().Assumption()), strconv.FormatBool(e.Likely),
-				string(e.Gates.InstallV0), string(e.Gates.InstallV1), strconv.FormatBool(e.Hypothetical),
+				string(e.Gates.InstallV0), string(e.Gates.InstallV1), strconv.FormatBool(e.Hypothetical), strings.Join(v.OpenShift, " "),
 			}, plaintext.Cell)
 			row[0] = plaintext.LogLine(row[0])
 			rows = append(rows, row)

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -25,18 +27,51 @@ const (
 // Explanation explains one edge in full. The report must hold one package, with
 // that edge and its findings.
 func Explanation(w io.Writer, r *result.Report, style Style) error {
-	if len(r.Packages) != 1 || len(r.Packages[0].Edges) != 1 {
+	if packages := fold.ByName(r.Packages); len(packages) != 1 || len(fold.Worst(packages[0]).Edges) != 1 {
 		return errors.New("explaining an edge needs a report of one package with one edge")
 	}
 	return To(w, r, func(w *bufio.Writer, r *result.Report, style Style) error {
-		t, v := newTerminal(w, r, style), viewPackage(r, &r.Packages[0])
-		t.edgeInFull(v, v.edges[0])
+		t := newTerminal(w, r, style)
+		t.explanation(viewPackages(r)[0])
 		return t.Err()
 	}, style)
 }
 
-func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
+// explanation tells the package's one edge, once for each way in which it stands, the worst first.
+func (t *terminal) explanation(v *packageView) {
+	e := v.edges[0]
 	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s", e.From, e.To, verdictWords(e))
+	if s := t.r.Settings; len(s.OpenShift) > 0 || s.OLM != result.V1 && s.OLM != result.V0 {
+		t.Say(0, screen.Faint, "Judged for %s.", platformWords(s))
+	}
+	ways := grouped(e.parts(), wayOf)
+	if len(ways) == 1 {
+		t.edgeInFull(v, e, nil)
+		return
+	}
+	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{{Title: "OPENSHIFT"}, {Title: "VERDICT"}, {Title: "WHY", Elastic: true}}}
+	for _, same := range ways {
+		table.Add(textCell(release.Words(releasesOfEdges(same))), screen.Cell{Text: verdictWords(same[0]), Tone: verdictTone(same[0].Verdict)},
+			textCell(listed(v.rulesOf(same[0].why()), t.style.limit(3))))
+	}
+	t.Gap()
+	t.Table(table)
+	slices.SortStableFunc(ways, func(a, b []*edgeView) int { return compareEdges(a[0], b[0]) })
+	for _, same := range ways {
+		t.Gap()
+		t.Say(0, screen.Bold+";"+verdictTone(same[0].Verdict), "== On OpenShift %s: %s", release.Words(releasesOfEdges(same)), verdictWords(same[0]))
+		t.edgeInFull(same[0].entry, same[0], releasesOfEdges(same))
+	}
+}
+
+// wayOf is equal for the releases on which an explanation would read the same.
+func wayOf(e *edgeView) string {
+	findings := mapped(e.meaning.Findings, func(f *result.Finding) string { return fmt.Sprint(f.ID, f.Gates, f.Impact, f.Likely) })
+	return fmt.Sprint(standingOf(e), e.Fails, e.Gates, e.Error, e.meaning.Counting, findings)
+}
+
+// edgeInFull takes the releases that it is about, if the edge stands otherwise on others.
+func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 	if e.hypothetical {
 		t.Say(0, screen.Yellow, "%s So no cluster with OLM v1 takes this upgrade, and only its CRDs count here. Pass --olm v0 to judge it for classic OLM.",
 			cannotInstall(e.From, v.bundle(e.From).Obstacle))
@@ -52,10 +87,13 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 		if b.Deprecation != "" {
 			t.Item(0, screen.Yellow, "%s is deprecated: %s", b.Name, b.Deprecation)
 		}
+		if b.MaxOpenShift != "" {
+			t.Item(0, screen.Faint, "%s has olm.maxOpenShiftVersion %s. That stops no upgrade of the operator, but holds back a cluster that runs it.", b.Name, b.MaxOpenShift)
+		}
 	}
 	t.gateTable(v, e)
 
-	others, numbered := e.meaning.Notes, 0
+	others := e.meaning.Notes
 	for _, part := range []struct {
 		title    string
 		findings []*result.Finding
@@ -70,17 +108,21 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView) {
 			continue
 		}
 		t.Heading("%s: %s", part.title, impactCounts(part.findings))
-		full, rest := v.choose(usesOf(part.findings), t.style.limit(part.inFull))
+		told := filtered(usesOf(part.findings), func(u *findingUse) bool { return t.told[u.ID] > 0 })
+		if len(told) > 0 {
+			t.Say(2, screen.Plain, "As above: %s %s.", agree(len(told), "finding", "findings"), listed(mapped(told, func(u *findingUse) string { return number(t.told[u.ID]) }), 0))
+		}
+		full, rest := v.choose(filtered(usesOf(part.findings), func(u *findingUse) bool { return t.told[u.ID] == 0 }), t.style.limit(part.inFull))
 		slices.SortStableFunc(full, func(a, b *findingUse) int { return v.compareHarm(a.Finding, b.Finding) })
 		for _, use := range full {
-			numbered++
-			t.findingInFull(v, e, use.Finding, numbered)
+			t.told[use.ID] = len(t.told) + 1
+			t.findingInFull(v, e, use.Finding, t.told[use.ID])
 		}
 		t.otherFindings(rest)
 	}
 	t.whyAndFix()
 	t.preflightSwitch(e)
-	t.waiverFor(v, e)
+	t.waiverFor(v, e, only)
 }
 
 // impactCounts totals findings, as in "5 findings (2 breaking, 3 harmless)".
@@ -134,12 +176,15 @@ func (t *terminal) gateTable(v *packageView, e *edgeView) {
 	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: 1}}}
 	for _, gate := range result.AllGates() {
 		verdict := e.Gates.Known().At(gate)
-		if verdict == "" {
+		if verdict == "" || (gate == result.Preflight || gate == result.InstallV1) && e.entry.lacksV1() {
 			continue
 		}
 		counts := "yes"
 		if !e.meaning.Counting.Has(gate) {
 			counts = "no" + when(gate == result.Preflight && v.switchedOff(), ", switched off") + when(gate == result.InstallV1 && e.hypothetical, ", hypothetical")
+			if e.Hypothetical && e.entry.platform.OLM == result.Both {
+				counts = "no, as OLM v1 cannot install the source"
+			}
 		}
 		verdict = cmp.Or(e.Gates.At(gate), verdict)
 		table.Add(textCell(string(gate)), screen.Cell{Text: string(verdict), Tone: verdictTone(verdict)}, textCell(counts), textCell(gateNames[gate].who))

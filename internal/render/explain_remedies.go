@@ -6,13 +6,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func (t *terminal) whyAndFix() {
-	for _, id := range t.fixes {
+	fresh := t.fixes[t.advised:]
+	t.advised = len(t.fixes)
+	for _, id := range fresh {
 		if rule := findRule(t.r, id); rule.Why != "" || rule.Fix != "" {
 			t.Heading("Rule %s", id)
 			t.Field(2, "Why:", screen.Plain, rule.Why)
@@ -31,7 +34,7 @@ func (t *terminal) preflightSwitch(e *edgeView) {
 		t.Say(2, screen.Red, "It would not help: the API server refuses this upgrade regardless.")
 		return
 	}
-	if e.meaning.WithoutPreflight() == result.Rejected {
+	if e.Gates.InstallV1 == result.Rejected {
 		t.Say(2, screen.Red, "It would not help: the install fails regardless.")
 		return
 	}
@@ -73,7 +76,7 @@ func switchCost(e *edgeView) string {
 		cost(unproven, "changes that are not proven harmless would go through")), "later upgrades would go unchecked too") + "."
 }
 
-func (t *terminal) waiverFor(v *packageView, e *edgeView) {
+func (t *terminal) waiverFor(v *packageView, e *edgeView, only []string) {
 	t.section("Waivers that apply", mapped(waiversOf(t.r, e.Edge), waiverWords))
 	if t.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional {
 		return
@@ -83,6 +86,9 @@ func (t *terminal) waiverFor(v *packageView, e *edgeView) {
 		"Save this as .catalog-audit.yaml, or add its entry to the waivers there:")
 	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n",
 		jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To))
+	if len(only) > 0 {
+		yaml += "    openshift: " + jsonfmt.Quote(release.Words(only)) + "\n"
+	}
 	if toWaive := sets.New(e.meaning.Reasons...).Insert(e.meaning.Failing(t.r.Settings.FailOn)...); toWaive.Len() == 1 {
 		yaml += "    finding: " + jsonfmt.Quote(toWaive.UnsortedList()[0].ID) + "\n"
 	} else {

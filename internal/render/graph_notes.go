@@ -11,11 +11,17 @@ import (
 type stuckBundle struct {
 	bundle string
 	by     result.Hop
+	// where names the OLM and the releases, unless it is stuck on all.
+	where string
 }
 
-func strandedAt(s result.Stranded) stuckBundle { return stuckBundle{s.Bundle, s.BlockedBy} }
+func (v *packageView) strandedAt(s result.Stranded) stuckBundle {
+	return stuckBundle{s.Bundle, s.BlockedBy, v.whereStuck(func(entry *packageView) []string { return entry.strandedUnder[place{s.Channel, s.Bundle}] })}
+}
 
-func detourAt(d result.Detour) stuckBundle { return stuckBundle{d.Bundle, d.BlockedBy} }
+func (v *packageView) detourAt(d result.Detour) stuckBundle {
+	return stuckBundle{d.Bundle, d.BlockedBy, v.whereStuck(func(entry *packageView) []string { return entry.detoursUnder[place{d.Channel, d.Bundle}] })}
+}
 
 // strandedGroup is channels that strand the same bundles in the same way.
 type strandedGroup struct {
@@ -23,10 +29,10 @@ type strandedGroup struct {
 	stuck    []stuckBundle
 }
 
-func strandedByChannels(stranded []result.Stranded) []strandedGroup {
+func (v *packageView) strandedByChannels(stranded []result.Stranded) []strandedGroup {
 	var groups []strandedGroup
 	for _, same := range grouped(stranded, func(s result.Stranded) string { return s.Channel }) {
-		stuck := mapped(same, strandedAt)
+		stuck := mapped(same, v.strandedAt)
 		i := slices.IndexFunc(groups, func(g strandedGroup) bool { return slices.Equal(g.stuck, stuck) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, strandedGroup{stuck: stuck})
@@ -38,7 +44,7 @@ func strandedByChannels(stranded []result.Stranded) []strandedGroup {
 
 // stuckLines words the bundles, grouped by the target that they cannot reach, latest first.
 func (v *packageView) stuckLines(stuck []stuckBundle, style Style) []string {
-	groups := grouped(stuck, func(b stuckBundle) string { return b.by.To })
+	groups := grouped(stuck, func(b stuckBundle) [2]string { return [2]string{b.by.To, b.where} })
 	slices.Reverse(groups)
 	return mapped(groups, func(group []stuckBundle) string {
 		by := group[0].by
@@ -48,7 +54,7 @@ func (v *packageView) stuckLines(stuck []stuckBundle, style Style) []string {
 		} else if slices.ContainsFunc(group, func(b stuckBundle) bool { return b.by != by }) {
 			why = "blocked on the way into " + v.label(by.To)
 		}
-		return v.bundleWords(mapped(group, func(b stuckBundle) string { return b.bundle }), style) + ": " + why
+		return v.bundleWords(mapped(group, func(b stuckBundle) string { return b.bundle }), style) + ": " + joined(", ", why, group[0].where)
 	})
 }
 
@@ -66,7 +72,14 @@ func (v *packageView) failingDefectLines() []string {
 }
 
 func (v *packageView) failingDefectWords(p result.Problem) string {
-	return sentence(p.Message) + " This is new, and fails the run. To let it pass, add a waiver with package " + v.Name + " and rule " + p.Kind + "."
+	return v.problemWords(p) + " This is new, and fails the run. To let it pass, add a waiver with package " + v.Name + " and rule " + p.Kind + "."
+}
+
+func problemsOf(p *result.Package) []result.Problem { return p.Problems }
+
+func (v *packageView) problemWords(p result.Problem) string {
+	on := onThoseWith(v, p, problemsOf)
+	return sentence(p.Message) + when(on != "", " This holds "+on+".")
 }
 
 // problemLines tells one problem of each kind in full, and where else that kind
@@ -74,7 +87,7 @@ func (v *packageView) failingDefectWords(p result.Problem) string {
 func (v *packageView) problemLines(style Style) []string {
 	problems := filtered(v.defects(), func(p result.Problem) bool { return !p.Fails })
 	if style.All {
-		return mapped(problems, func(p result.Problem) string { return sentence(p.Message) })
+		return mapped(problems, v.problemWords)
 	}
 	return mapped(grouped(problems, func(p result.Problem) string { return p.Kind }), func(same []result.Problem) string {
 		first, others := same[0], same[1:]
@@ -82,7 +95,7 @@ func (v *packageView) problemLines(style Style) []string {
 		channels := slices.Compact(mapped(filtered(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))
 		where := joined(" ", when(len(bundles) > 0, "for "+v.bundleWords(bundles, style)),
 			when(len(channels) > 0, "in "+channelWords(channels)))
-		return sentence(first.Message) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
+		return v.problemWords(first) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
 	})
 }
 

@@ -42,7 +42,7 @@ func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
 	}
 	// The scripts share one module scope. The last one starts the page.
 	page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
-		"package.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
+		"package.js", "releases.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
 		"edge.js", "finding.js", "comparison.js", "yaml.js", "main.js")
 	if err != nil {
 		return err
@@ -60,21 +60,22 @@ func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
 
 // pack compresses each package by itself, so the page unpacks only those that are opened.
 func (page *htmlPage) pack(r *result.Report) error {
-	overview := htmlOverviewOf(r)
-	page.Packages = make([]string, len(r.Packages))
-	failures := make([]error, len(r.Packages))
+	views := viewPackages(r)
+	overview, sheets := htmlOverviewOf(r, views), htmlSheets(views)
+	overview.Packages, page.Packages = make([]htmlRow, len(sheets)), make([]string, len(sheets))
+	failures := make([]error, len(sheets))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range r.Packages {
+	for i, sheet := range sheets {
 		workers.Go(func() error {
-			overview.Packages[i], page.Packages[i], failures[i] = htmlPackPackage(r, &r.Packages[i])
+			overview.Packages[i], page.Packages[i], failures[i] = htmlPackPackage(r, sheet)
 			return nil
 		})
 	}
 	_ = workers.Wait() // Failures are read in package order, to report the same one every time.
 	for i, err := range failures {
 		if err != nil {
-			return fmt.Errorf("package %q: %w", r.Packages[i].Name, err)
+			return fmt.Errorf("package %q: %w", sheets[i].Name, err)
 		}
 	}
 	var err error
@@ -82,8 +83,8 @@ func (page *htmlPage) pack(r *result.Report) error {
 	return err
 }
 
-func htmlPackPackage(r *result.Report, p *result.Package) (htmlRow, string, error) {
-	row, data, err := htmlSplit(r, p)
+func htmlPackPackage(r *result.Report, sheet htmlSheet) (htmlRow, string, error) {
+	row, data, err := htmlSplit(r, sheet)
 	if err != nil {
 		return row, "", err
 	}

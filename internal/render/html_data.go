@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -23,6 +24,9 @@ type htmlOverview struct {
 	Gates         []htmlGate `json:"gates"`
 	// Installs means that more than CRDs were compared.
 	Installs bool `json:"installs,omitempty"`
+	// Platform says what the audit judged for.
+	Platform  string             `json:"platform"`
+	ByRelease []htmlReleaseTotal `json:"byRelease,omitempty"`
 }
 
 // htmlGate names a gate in a heading and in a sentence, and says who it is.
@@ -47,6 +51,10 @@ type htmlRow struct {
 	PreflightOff  bool        `json:"preflightOff,omitempty"`
 	Candidate     bool        `json:"candidate,omitempty"`
 	Groups        []htmlGroup `json:"groups,omitempty"`
+	// OpenShift lists the releases for which the row is shown. Partial keeps it from the view of all releases.
+	OpenShift  []string `json:"openshift,omitempty"`
+	Partial    bool     `json:"partial,omitempty"`
+	RejectedOn string   `json:"rejectedOn,omitempty"`
 }
 
 // htmlPackage is unpacked when its package is opened.
@@ -57,6 +65,26 @@ type htmlPackage struct {
 	Findings []htmlFinding `json:"findings,omitempty"`
 	// Sets holds each distinct list of findings once, as by htmlRuns.
 	Sets [][]int `json:"sets,omitempty"`
+	// Stranded, Detours and Problems also say where they hold, unless that is everywhere.
+	Stranded []htmlStranded `json:"stranded"`
+	Detours  []htmlDetour   `json:"detours,omitempty"`
+	Problems []htmlProblem  `json:"problems,omitempty"`
+	Grid     *htmlGrid      `json:"grid,omitempty"`
+}
+
+type htmlStranded struct {
+	result.Stranded
+	Where string `json:"where,omitempty"`
+}
+
+type htmlDetour struct {
+	result.Detour
+	Where string `json:"where,omitempty"`
+}
+
+type htmlProblem struct {
+	result.Problem
+	Where string `json:"where,omitempty"`
 }
 
 type htmlEdge struct {
@@ -66,6 +94,8 @@ type htmlEdge struct {
 	NewFindings int `json:"newFindings"`
 	// Group is an index in htmlRow.Groups.
 	Group int `json:"group"`
+	// Where is as in edgeView.
+	Where string `json:"where,omitempty"`
 }
 
 // htmlFinding holds JSON values as text, because JavaScript would round their
@@ -88,11 +118,14 @@ type htmlWitness struct {
 }
 
 // htmlOverviewOf leaves the packages' rows to be filled in.
-func htmlOverviewOf(r *result.Report) htmlOverview {
+func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	_, reason := outcomeWords(r)
 	return htmlOverview{
-		Report: r, Packages: make([]htmlRow, len(r.Packages)), OLM: htmlAuditedOLM(r), OutcomeReason: capitalized(reason),
-		Installs: tallyReport(r).installs, UnknownCauses: mapped(unknownCauses(viewPackages(r)), (*unknownCause).words),
+		Report: r, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r), OutcomeReason: capitalized(reason),
+		Installs: tallyAll(views).installs, UnknownCauses: mapped(unknownCauses(views), (*unknownCause).words),
+		ByRelease: mapped(releaseTotals(r, views), func(total releaseTotal) htmlReleaseTotal {
+			return htmlReleaseTotal{total, release.Words(total.Releases)}
+		}),
 		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
 			words := gateNames[gate]
 			return htmlGate{ID: gate, Title: capitalized(words.name), Name: words.name, Who: words.who}
@@ -101,30 +134,41 @@ func htmlOverviewOf(r *result.Report) htmlOverview {
 }
 
 // htmlSplit divides a package into its line of the overview and its details.
-func htmlSplit(r *result.Report, p *result.Package) (htmlRow, htmlPackage, error) {
-	row, data := htmlRowOf(p), htmlPackage{Package: p}
+func htmlSplit(r *result.Report, v htmlSheet) (htmlRow, htmlPackage, error) {
+	p := v.Package
+	row, data := htmlRowOf(p), htmlPackage{
+		Package: p, Grid: htmlGridOf(v.whole),
+		Stranded: mapped(p.Stranded, func(s result.Stranded) htmlStranded { return htmlStranded{s, v.strandedAt(s).where} }),
+		Detours:  mapped(p.Detours, func(d result.Detour) htmlDetour { return htmlDetour{d, v.detourAt(d).where} }),
+		Problems: mapped(p.Problems, func(p result.Problem) htmlProblem { return htmlProblem{p, onThoseWith(v.packageView, p, problemsOf)} }),
+	}
+	row.OpenShift, row.Partial, row.RejectedOn = p.OpenShift, v.packageView != v.whole, v.rejectedOn()
 	positions := make(map[string]int, len(p.Findings))
 	for i, f := range p.Findings {
 		positions[f.ID] = i
 	}
 
-	reader := newHTMLReader(r, p)
+	readers := map[*packageView]htmlReader{}
+	for _, entry := range v.parts() {
+		readers[entry] = newHTMLReader(r, entry)
+	}
 	var groups htmlTable[htmlGroup]
 	onEdges := make([][]htmlVariant, len(p.Edges))
-	for i, edge := range p.Edges {
+	for i, e := range v.edges {
+		edge := *e.Edge
 		for _, id := range slices.Concat(edge.Findings, edge.NewFindings) {
 			if _, ok := positions[id]; !ok {
 				return row, data, fmt.Errorf("edge from %q to %q: the package has no finding %q", edge.From, edge.To, id)
 			}
 		}
-		group, variants := reader.read(&edge)
+		group, variants := readers[e.entry].read(&edge)
 		index := groups.index(group)
 		groups.values[index].Edges++
 		onEdges[i] = variants
 		// The group and the variants say these for each OLM.
 		edge.Harmless, edge.Likely, edge.Overrides = false, false, nil
 		edge.Gates = edge.Gates.Known()
-		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index})
+		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index, Where: e.where})
 	}
 	row.Groups = groups.values
 	data.addFindings(onEdges, positions)

@@ -8,11 +8,13 @@ import (
 )
 
 // The page has a switch between the OLMs. Its script is handed each edge's
-// result.Meaning under both, and works none of it out.
+// result.Meaning at each position, and works none of it out.
 
 type htmlByOLM[T any] struct {
 	V1 T `json:"v1"`
 	V0 T `json:"v0"`
+	// Both is set if the audit ran for both.
+	Both T `json:"both,omitzero"`
 }
 
 // htmlGroup stands for the edges of a package that no filter can tell apart,
@@ -60,19 +62,22 @@ type htmlVariant struct {
 }
 
 func htmlAuditedOLM(r *result.Report) string {
-	if r.Settings.OLM == "v0" {
-		return "v0"
+	if r.Settings.OLM == result.V0 || r.Settings.OLM == result.Both {
+		return r.Settings.OLM
 	}
-	return "v1"
+	return result.V1
 }
 
-// htmlReader reads the edges of one package under both OLMs.
+// htmlReader reads the edges of one entry at each position of the switch.
 type htmlReader htmlByOLM[htmlInterpreter]
 
-func newHTMLReader(r *result.Report, p *result.Package) htmlReader {
+func newHTMLReader(r *result.Report, p *packageView) htmlReader {
 	under := func(olm string) htmlInterpreter {
-		platform := r.Platform(p)
+		platform := p.platform
 		platform.OLM = olm
+		if p.lacksV1() {
+			platform.OLM = result.V0
+		}
 		allOn := platform
 		allOn.PreflightOff = false
 		return htmlInterpreter{
@@ -80,7 +85,11 @@ func newHTMLReader(r *result.Report, p *result.Package) htmlReader {
 			switchedOff: filtered(allOn.Counting(), func(gate result.Gate) bool { return !platform.Counting().Has(gate) }),
 		}
 	}
-	return htmlReader{V1: under("v1"), V0: under("v0")}
+	reader := htmlReader{V1: under(result.V1), V0: under(result.V0)}
+	if r.Settings.OLM == result.Both {
+		reader.Both = under(result.Both)
+	}
+	return reader
 }
 
 func (r htmlReader) read(edge *result.Edge) (htmlGroup, []htmlVariant) {
@@ -91,6 +100,13 @@ func (r htmlReader) read(edge *result.Edge) (htmlGroup, []htmlVariant) {
 		variants[i] = htmlVariant{f, htmlByOLM[htmlRole]{V1: v1Roles[i], V0: v0Roles[i]}}
 	}
 	meanings := htmlByOLM[htmlMeaning]{V1: r.V1.summarize(edge, v1), V0: r.V0.summarize(edge, v0)}
+	if r.Both.audited {
+		both := r.Both.interpreter.Meaning(edge)
+		meanings.Both = r.Both.summarize(edge, both)
+		for i, role := range htmlRoles(both) {
+			variants[i].roles.Both = role
+		}
+	}
 	return htmlGroup{htmlByOLM: meanings, Via: edge.Via, Change: edge.Change, Fails: edge.Fails}, variants
 }
 

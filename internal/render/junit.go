@@ -48,8 +48,8 @@ type junitResult struct {
 // unknown, or rejected or likely without failing the run, is skipped: it did not pass.
 func JUnit(w *bufio.Writer, r *result.Report, style Style) error {
 	all := junitSuites{junitTotals: junitTotals{Name: "catalog-audit"}}
-	for i := range r.Packages {
-		suite := viewPackage(r, &r.Packages[i]).junit(r, style)
+	for v := range eachPackage(r) {
+		suite := v.junit(r, style)
 		all.Tests += suite.Tests
 		all.Failures += suite.Failures
 		all.Skipped += suite.Skipped

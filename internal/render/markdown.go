@@ -90,6 +90,9 @@ func (c *comment) prose(text string) string { return plaintext.Markdown(c.cut(te
 
 func (c *comment) cell(text string) string { return when(text != "", plaintext.CodeCell(c.cut(text))) }
 
+// text is prose for a table's cell.
+func (c *comment) text(text string) string { return c.prose(strings.ReplaceAll(text, "|", " ")) }
+
 // bullets lists lines that are Markdown already, under a title.
 func bullets(title string, lines []string, rest int) string {
 	if len(lines) == 0 {
@@ -111,7 +114,7 @@ func folded(summaryHTML, body string, open bool) string {
 
 // overview takes the views worst first, so that the notable ones lead.
 func (c *comment) overview(views, notable []*packageView) {
-	totals := tallyReport(c.r)
+	totals := tallyAll(views)
 	summary := joined(" ", c.prose(sentence(totals.headline("upgrade"))+" "+scopeWords(c.r)), c.prose(totals.hypotheticalWords()))
 	if c.r.Catalog.Source != "" {
 		summary = "In " + plaintext.Code(c.cut(c.r.Catalog.Source)) + ", " + summary
@@ -119,6 +122,7 @@ func (c *comment) overview(views, notable []*packageView) {
 		summary = capitalized(summary)
 	}
 	c.add("the summary", summary+"\n\n"+when(c.r.Summary.Edges.Total > 1, bullets("", totalLines(c.r, views), 0)))
+	c.add("the table of releases", c.releaseTotals(views))
 	if len(views) < 2 || len(notable) == 0 {
 		return
 	}
@@ -126,7 +130,7 @@ func (c *comment) overview(views, notable []*packageView) {
 	table := markdownRow("Package", "Rejected", "Unknown", "Conditional", "Accepted", "Stranded", "Main cause") + "|---|--:|--:|--:|--:|--:|---|\n"
 	for _, v := range shown {
 		table += markdownRow(c.cell(v.Name), number(v.counts.Rejected), number(v.counts.Unknown), number(v.counts.Conditional),
-			number(v.counts.Accepted), number(distinctBundles(v.Stranded)), c.cell(v.mainCause()))
+			number(v.counts.Accepted), number(distinctBundles(v.Stranded)), joined(", ", c.cell(v.mainCause()), c.text(when(v.rejectedOn() != "", "rejected on "+v.rejectedOn()))))
 	}
 	if unlisted := unlistedWords(views[len(shown):]); unlisted != "" {
 		table += "\nNot listed: " + unlisted + ".\n"
@@ -163,18 +167,19 @@ func (c *comment) packageBlock(v *packageView, open bool) string {
 		title = totalChanges([]*packageView{v}).headline()
 	}
 	var strandedLines []string
-	for _, group := range strandedByChannels(stranded) {
+	for _, group := range v.strandedByChannels(stranded) {
 		for _, line := range v.stuckLines(group.stuck, c.style) {
 			strandedLines = append(strandedLines, "In "+channelWords(group.channels)+", "+line)
 		}
 	}
-	body := when(v.switchedOff(), "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) +
+	body := when(v.switchedOff(), "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) + c.releaseGrid(v, edges) +
 		c.list("Assumed", v.assumptionLines(), 0) +
 		c.list("Defects that fail the run", v.failingDefectLines(), shownRows) +
 		c.list("Advice", mapped(v.Advice, func(a result.RangeAdvice) string { return v.adviceWords(a) + when(a.Widest != "", " '"+a.Widest+"'") }), shownItems) +
 		c.list("Stranded, with no route to the head", strandedLines, shownItems) +
 		c.list("Problems in the upgrade graph", v.problemLines(c.style), shownItems) +
 		c.list("Deprecated", v.deprecationLines(c.style), shownItems) +
+		c.list(ceilingTitle, v.ceilingLines(c.style), shownItems) +
 		c.findings(v, v.uses(edges, pick))
 	if explain := v.explainCommand(c.r, v.worstEdge(edges)); explain != "" {
 		body += "One upgrade in full: " + plaintext.Code(explain) + "\n\n"
@@ -189,7 +194,7 @@ func (c *comment) edgeTable(v *packageView, edges []*edgeView) string {
 	}
 	table := markdownRow("Upgrades", "Count", "Verdict", "Why") + "|---|--:|---|---|\n"
 	for _, row := range rows {
-		verdict := c.prose(strings.ReplaceAll(row.look.verdict, "|", " "))
+		verdict := c.text(row.look.verdict)
 		if row.look.fails {
 			verdict = "**" + verdict + "**"
 		}

@@ -18,9 +18,10 @@ const shownArrows = 300
 // Mermaid writes Markdown with a fenced graph per package, as one Mermaid
 // text can hold only one graph.
 func Mermaid(w *bufio.Writer, r *result.Report, style Style) error {
-	for i := range r.Packages {
-		v := viewPackage(r, &r.Packages[i])
-		fmt.Fprintf(w, "%s## %s\n\n%s.", when(i > 0, "\n"), plaintext.Code(v.Name), countWords(v.counts))
+	gap := ""
+	for v := range eachPackage(r) {
+		fmt.Fprintf(w, "%s## %s\n\n%s.", gap, plaintext.Code(v.Name), countWords(v.counts))
+		gap = "\n"
 		edges := v.arrows(style.limit(shownArrows))
 		if rest := len(v.edges) - len(edges); rest > 0 {
 			fmt.Fprintf(w, " Not drawn: %s, the oldest that OLM would not choose first. `--all` draws them.", number(rest))

@@ -25,15 +25,25 @@ type ranking struct{ counting result.GateSet }
 // stopped words the gates that g stops, among those that count or those that do not.
 func (o ranking) stopped(g result.Gates, counting bool) string {
 	gates := filtered(result.AllGates(), func(gate result.Gate) bool { return o.counting.Has(gate) == counting && g.At(gate).Stops() })
-	var parts []string
-	for _, same := range grouped(gates, g.At) {
-		verdict, preposition := g.At(same[0]), " at "
-		if verdict == result.Rejected {
-			preposition = " by "
+	return stopWords(mapped(gates, func(gate result.Gate) stop { return stop{gate: gate, verdict: g.At(gate)} }))
+}
+
+// stop is a verdict at a gate, with the releases on which it is given unless that is all.
+type stop struct {
+	gate    result.Gate
+	verdict result.Verdict
+	on      string
+}
+
+func stopWords(stops []stop) string {
+	groups := grouped(stops, func(s stop) stop { return stop{verdict: s.verdict, on: s.on} })
+	return strings.Join(mapped(groups, func(same []stop) string {
+		preposition := "at"
+		if same[0].verdict == result.Rejected {
+			preposition = "by"
 		}
-		parts = append(parts, string(verdict)+preposition+listed(mapped(same, gateName), 0))
-	}
-	return strings.Join(parts, ", ")
+		return joined(" ", string(same[0].verdict), preposition, listed(mapped(same, func(s stop) string { return gateName(s.gate) }), 0), same[0].on)
+	}), ", ")
 }
 
 // stopsNoGate tells a plain note from one that would matter under another OLM.

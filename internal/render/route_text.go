@@ -7,6 +7,9 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -17,15 +20,17 @@ func Routes(w io.Writer, routes []result.Route, style Style) error {
 	out := bufio.NewWriter(w)
 	t := newTerminal(out, nil, style)
 	for i, route := range routes {
-		t.Heading("%s, channel %s%s", route.Package, route.Channel, when(route.Head != "", ", head "+route.Head))
+		t.Heading("%s, channel %s%s%s", route.Package, route.Channel, when(route.Head != "", ", head "+route.Head), routePlatform(route, routes))
 		if twin := slices.IndexFunc(routes[:i], func(other result.Route) bool { return sameRoute(route, other) }); twin >= 0 && !style.All {
-			t.Say(0, screen.Plain, "The same as in channel %s.", routes[twin].Channel)
+			t.Say(0, screen.Plain, "The same as in channel %s%s.", routes[twin].Channel,
+				when(!slices.Equal(route.OpenShift, routes[twin].OpenShift), routePlatform(routes[twin], routes)))
 		} else {
 			t.route(route)
 		}
 	}
-	if i := slices.IndexFunc(routes, func(r result.Route) bool { return len(r.WithoutChannel) > 0 }); i >= 0 {
-		t.withoutChannel(routes[i], routes)
+	roaming := filtered(routes, func(r result.Route) bool { return len(r.WithoutChannel) > 0 })
+	for _, same := range grouped(roaming, func(r result.Route) string { return routePlatform(r, routes) }) {
+		t.withoutChannel(same[0], routes)
 	}
 	if err := t.Err(); err != nil {
 		return err
@@ -33,9 +38,17 @@ func Routes(w io.Writer, routes []result.Route, style Style) error {
 	return out.Flush()
 }
 
-// sameRoute reports whether two routes differ only in their channel.
+// routePlatform follows a heading, where the routes are for several OLMs or for OpenShift.
+func routePlatform(r result.Route, all []result.Route) string {
+	if len(r.OpenShift) > 0 {
+		return ", under OLM " + r.OLM + " on OpenShift " + release.Words(r.OpenShift)
+	}
+	return when(slices.ContainsFunc(all, func(other result.Route) bool { return other.OLM != r.OLM }), ", under OLM "+r.OLM)
+}
+
+// sameRoute reports whether two routes differ only in their channel and their releases.
 func sameRoute(r, other result.Route) bool {
-	other.Channel, other.WithoutChannel = r.Channel, r.WithoutChannel
+	other.Channel, other.WithoutChannel, other.OpenShift = r.Channel, r.WithoutChannel, r.OpenShift
 	return reflect.DeepEqual(r, other)
 }
 
@@ -62,9 +75,12 @@ func (t *terminal) route(r result.Route) {
 
 // withoutChannel tells where OLM v1 goes when it has every channel to choose from.
 func (t *terminal) withoutChannel(r result.Route, all []result.Route) {
-	t.Heading("%s, with no channel named", r.Package)
+	t.Heading("%s, with no channel named%s", r.Package, routePlatform(r, all))
 	const lead = "A ClusterExtension that names no channel gets the highest successor of all channels"
-	if same := slices.IndexFunc(all, func(other result.Route) bool { return len(other.WithoutChannel) == 0 }); same >= 0 {
+	alike := func(other result.Route) bool {
+		return len(other.WithoutChannel) == 0 && other.OLM == r.OLM && sets.New(other.OpenShift...).HasAll(r.OpenShift...)
+	}
+	if same := slices.IndexFunc(all, alike); same >= 0 {
 		t.Say(0, screen.Plain, "%s: the same as OLM's own choices in channel %s.", lead, all[same].Channel)
 		return
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,9 +23,19 @@ type edgeRow struct {
 type look struct {
 	verdict string
 	fails   bool
+	// byRelease spells how the edges stand on each release, if that varies.
+	byRelease string
 }
 
-func lookOf(e *edgeView) look { return look{verdictWords(e), e.Fails} }
+func lookOf(e *edgeView) look {
+	l := look{verdict: verdictWords(e), fails: e.Fails}
+	if e.varies() {
+		for _, part := range e.across {
+			l.byRelease += fmt.Sprint(part.entry.OpenShift, standingOf(part))
+		}
+	}
+	return l
+}
 
 // interval is a run of bundles in version order.
 type interval struct{ first, last int }

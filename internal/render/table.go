@@ -29,10 +29,13 @@ type terminal struct {
 	style Style
 	// fixes holds the rules of the findings shown so far.
 	fixes []string
+	// told numbers the findings that were explained in full, and advised counts the fixes that were.
+	told    map[string]int
+	advised int
 }
 
 func newTerminal(w *bufio.Writer, r *result.Report, style Style) *terminal {
-	return &terminal{Screen: screen.New(w, style.Width, style.Color, style.All), r: r, style: style}
+	return &terminal{Screen: screen.New(w, style.Width, style.Color, style.All), r: r, style: style, told: map[string]int{}}
 }
 
 // Table writes the report for a terminal.
@@ -40,7 +43,7 @@ func Table(w *bufio.Writer, r *result.Report, style Style) error {
 	t, views := newTerminal(w, r, style), viewPackages(r)
 	switch {
 	case r.Catalog.Kind == result.FromPair && len(views) == 1 && len(views[0].edges) == 1:
-		t.edgeInFull(views[0], views[0].edges[0])
+		t.explanation(views[0])
 		t.waivers()
 	case isChange(r):
 		t.changes(views)
@@ -56,9 +59,10 @@ func (t *terminal) audit(views []*packageView) {
 	if len(views) == 1 {
 		title = views[0].Name
 	}
-	totals := tallyReport(t.r)
+	totals := tallyAll(views)
 	t.Heading("%s: %s", title, totals.headline("upgrade"))
 	t.scope(totals)
+	t.releaseTotals(views)
 	views = worstPackagesFirst(views)
 	if len(views) > 1 {
 		t.summary(views)
@@ -185,7 +189,7 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "check"))
 	}
 	t.Verbatim(2, screen.Cyan, explain)
-	blocked := slices.Concat(mapped(worstView.Stranded, strandedAt), mapped(worstView.Detours, detourAt))
+	blocked := slices.Concat(mapped(worstView.Stranded, worstView.strandedAt), mapped(worstView.Detours, worstView.detourAt))
 	if slices.ContainsFunc(blocked, func(b stuckBundle) bool { return b.bundle == worst.From }) {
 		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "path", worst.From))
 	}

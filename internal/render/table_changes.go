@@ -54,10 +54,11 @@ func (t *terminal) newInPackage(v *packageView) {
 	t.Gap()
 	var marks legend
 	t.edgeList(v, edges, "", &marks)
+	t.releaseGrid(v, edges, &marks)
 	t.legend(marks)
 	t.paragraphs(screen.Yellow, v.assumptionLines())
 	t.paragraphs(screen.Red, v.failingDefectLines())
-	for _, group := range strandedByChannels(filtered(v.Stranded, newlyStranded)) {
+	for _, group := range v.strandedByChannels(filtered(v.Stranded, newlyStranded)) {
 		t.stuckBundles(v, counted(len(group.stuck), "bundle")+" newly stranded, with no route to the head of "+channelWords(group.channels)+":", screen.Red, group.stuck)
 	}
 	for _, advice := range v.Advice {

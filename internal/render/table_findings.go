@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -70,6 +72,11 @@ func (t *terminal) finding(v *packageView, use *findingUse) {
 // notes tells, quietly, of what decides no verdict.
 func (t *terminal) notes(v *packageView) {
 	rest := v.uses(v.edges, notesOf)
+	if v.entries != nil {
+		// What stops an edge on one release is no note for being idle on another.
+		causes := sets.New(mapped(v.uses(v.edges, (*edgeView).causes), func(u *findingUse) string { return u.ID })...)
+		rest = filtered(rest, func(u *findingUse) bool { return !causes.Has(u.ID) })
+	}
 	var lines []string
 	// What OLM v1 cannot install is why edges are hypothetical, so it is spelled out.
 	isPlain := func(u *findingUse) bool { return stopsNoGate(u.Finding) || u.Rule == string(rule.CannotInstall) }
@@ -82,7 +89,7 @@ func (t *terminal) notes(v *packageView) {
 			targets = append(targets, targetsOf(use.edges)...)
 		}
 		latest := slices.MaxFunc(same, func(a, b *findingUse) int { return cmp.Compare(a.latest, b.latest) })
-		lines = append(lines, fmt.Sprintf("%s: %s%s", v.bundleWords(targets, t.style), findingLine(latest.Finding),
+		lines = append(lines, fmt.Sprintf("%s: %s%s", joined(" ", v.bundleWords(targets, t.style), v.onOf(latest)), findingLine(latest.Finding),
 			when(len(same) > 1, ", and "+number(len(same)-1)+" more like it")))
 	}
 	if len(v.Dangling) > 0 {

@@ -26,16 +26,30 @@ func (l *legend) mark(e *edgeView, chosen bool) screen.Cell {
 		text = "ok"
 	}
 	hypothetical, hazard, waived := when(e.hypothetical, "~"), when(e.hasHazard(), "!"), when(e.Waived, "w")
-	for _, used := range []string{text, hypothetical, hazard, waived, when(chosen, "[ ]")} {
-		if !slices.Contains(*l, used) {
-			*l = append(*l, used)
-		}
-	}
-	text += hypothetical + hazard + waived
+	varies := when(e.where != "", "*")
+	l.use(text, hypothetical, hazard, waived, varies, when(chosen, "[ ]"))
+	text += hypothetical + hazard + waived + varies
 	if chosen {
 		return screen.Cell{Text: "[" + text + "]", Tone: tone}
 	}
 	return screen.Cell{Text: " " + text, Tone: tone}
+}
+
+// markIfOffered takes nil for an edge that is not.
+func (l *legend) markIfOffered(e *edgeView) screen.Cell {
+	if e == nil {
+		l.use("-")
+		return screen.Cell{Text: " -", Tone: screen.Faint}
+	}
+	return l.mark(e, false)
+}
+
+func (l *legend) use(marks ...string) {
+	for _, mark := range marks {
+		if !slices.Contains(*l, mark) {
+			*l = append(*l, mark)
+		}
+	}
 }
 
 func (t *terminal) legend(used legend) {
@@ -44,7 +58,7 @@ func (t *terminal) legend(used legend) {
 		{"X", "rejected"}, {"Xh", "rejected, but only for harmless changes"}, {"?", "could not be checked"},
 		{"CL", "conditional, and likely to fail " + whereUsed}, {"C", "conditional: fails on some clusters"},
 		{"ok", "accepted"}, {"!", "hazard that no gate stops"},
-		{"~", "hypothetical"}, {"w", "waived"}, {"[ ]", "OLM's own choice"},
+		{"~", "hypothetical"}, {"w", "waived"}, {"*", "on some releases only"}, {"-", "not offered"}, {"[ ]", "OLM's own choice"},
 	} {
 		if slices.Contains(used, entry[0]) {
 			entries = append(entries, entry[0]+" "+entry[1])

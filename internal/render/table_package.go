@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -44,7 +45,13 @@ func (t *terminal) packageNotices(v *packageView) {
 	if v.Deprecation != "" {
 		t.Item(0, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
 	}
-	if v.switchedOff() {
+	if releases := releasesOfEntries(v.parts()); len(releases) > 0 && len(releases) < len(t.r.Settings.OpenShift) {
+		t.Say(0, screen.Faint, "This is for OpenShift %s only.", release.Words(releases))
+	}
+	switch {
+	case v.switchedOff() && v.platform.OLM == result.Both:
+		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so its verdict does not count.")
+	case v.switchedOff():
 		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts%s.", when(v.tally.installs, ", and the install's"))
 	}
 }
@@ -54,12 +61,14 @@ func (t *terminal) packageInFull(v *packageView) {
 	channels := v.channelViews()
 	detailed, _ := firstOf(channels, t.style.limit(detailedChannels))
 	var marks legend
+	t.releaseGrid(v, v.edges, &marks)
 	for i, c := range detailed {
 		t.channel(v, c, detailed[:i], &marks)
 	}
 	t.legend(marks)
 	t.otherChannels(v, channels[len(detailed):])
 	t.section("Deprecated bundles", v.deprecatedBundleLines(t.style))
+	t.section(ceilingTitle, v.ceilingLines(t.style))
 	t.problems([]*packageView{v})
 	t.findings(v, v.uses(v.edges, (*edgeView).causes))
 	t.notes(v)
@@ -74,9 +83,9 @@ func (t *terminal) channel(v *packageView, c channelView, earlier []channelView,
 	if c.Deprecation != "" {
 		t.Item(2, screen.Yellow, "Deprecated: %s", t.Clip(c.Deprecation, 3))
 	}
-	stranded, detours := mapped(c.stranded, strandedAt), mapped(c.detours, detourAt)
+	stranded, detours := mapped(c.stranded, v.strandedAt), mapped(c.detours, v.detourAt)
 	twin := slices.IndexFunc(earlier, func(other channelView) bool {
-		return slices.Equal(other.edges, c.edges) && slices.Equal(mapped(other.stranded, strandedAt), stranded) &&
+		return slices.Equal(other.edges, c.edges) && slices.Equal(mapped(other.stranded, v.strandedAt), stranded) &&
 			!slices.ContainsFunc(c.edges, func(e *edgeView) bool { return v.isChosen(e, c.Name) != v.isChosen(e, other.Name) })
 	})
 	if twin >= 0 && len(c.edges) > 0 && !t.style.All {

@@ -36,13 +36,14 @@ func (t *terminal) packageList(views []*packageView) {
 		{Title: "ACCEPTED", Right: true},
 		{Title: "STRANDED", Right: true},
 		{Title: "HAZARDS", Right: true, Spare: 1},
+		{Title: "REJECTED ON", Spare: 3},
 		{Title: "MAIN CAUSE", Elastic: true, Spare: 2},
 	}}
 	for _, v := range shown {
 		table.Add(textCell(v.Name+when(v.Deprecation != "", " (deprecated)")),
 			countCell(v.counts.Rejected, screen.Red), countCell(v.counts.Unknown, screen.Magenta), countCell(v.counts.Conditional, screen.Yellow),
 			screen.Cell{Text: number(v.counts.Accepted), Tone: screen.Green}, countCell(distinctBundles(v.Stranded), screen.Plain),
-			countCell(len(filtered(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.mainCause()))
+			countCell(len(filtered(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.rejectedOn()), textCell(v.mainCause()))
 	}
 	t.Heading("Packages, worst first")
 	t.Table(table)

@@ -11,25 +11,24 @@ type tally struct {
 	installs bool
 }
 
-func tallyReport(r *result.Report) tally {
+func tallyAll(views []*packageView) tally {
 	var t tally
-	for i := range r.Packages {
-		p := &r.Packages[i]
-		for j := range p.Edges {
-			t.add(r.Platform(p), &p.Edges[j])
+	for _, v := range views {
+		for _, e := range v.edges {
+			t.add(e)
 		}
 	}
 	return t
 }
 
-func (t *tally) add(platform result.Platform, e *result.Edge) {
-	t.installs = t.installs || judgedInstall(e)
-	if !platform.Hypothetical(e) {
+func (t *tally) add(e *edgeView) {
+	t.installs = t.installs || judgedInstall(e.Edge)
+	if !e.hypothetical {
 		t.real.Add(e.Verdict)
 		return
 	}
 	t.hypothetical.Add(e.Verdict)
-	if e.Verdict != result.Rejected && (result.Platform{OLM: "v0"}).CountingOn(e).Verdict(e.Gates) == result.Rejected {
+	if e.Verdict != result.Rejected && (result.Platform{OLM: result.V0}).CountingOn(e.Edge).Verdict(e.Gates) == result.Rejected {
 		t.classic++
 	}
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,20 +15,27 @@ type findingUse struct {
 	edges []*edgeView
 	// latest is the index of its last edge, and order its own in the package.
 	latest, order int
+	// stops holds the gates that count and that it stops, in each entry in which it matters.
+	stops map[*packageView]result.Gates
 }
 
 // uses gathers the findings that pick finds on the edges, in the package's order.
 func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Finding) []*findingUse {
 	found := map[string]*findingUse{}
 	for i, e := range edges {
-		for _, f := range pick(e) {
-			use := found[f.ID]
-			if use == nil {
-				use = &findingUse{Finding: f}
-				found[f.ID] = use
+		for _, part := range e.parts() {
+			for _, f := range pick(part) {
+				use := found[f.ID]
+				if use == nil {
+					use = &findingUse{Finding: f, latest: -1, stops: map[*packageView]result.Gates{}}
+					found[f.ID] = use
+				}
+				use.Finding = worseOf(use.Finding, f)
+				if use.latest != i {
+					use.edges, use.latest = append(use.edges, e), i
+				}
+				use.stops[part.entry] = use.stops[part.entry].Merge(gatesAmong(part.meaning.Counting, f.Gates))
 			}
-			use.Finding = worseOf(use.Finding, f)
-			use.edges, use.latest = append(use.edges, e), i
 		}
 	}
 	var uses []*findingUse
@@ -38,6 +46,15 @@ func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Fin
 		}
 	}
 	return uses
+}
+
+// gatesAmong drops the verdicts of all other gates.
+func gatesAmong(set result.GateSet, g result.Gates) result.Gates {
+	keep := func(gate result.Gate) result.Verdict { return result.Verdict(when(set.Has(gate), string(g.At(gate)))) }
+	return result.Gates{
+		Preflight: keep(result.Preflight), APIServer: keep(result.APIServer), OLMv0: keep(result.OLMv0),
+		InstallV0: keep(result.InstallV0), InstallV1: keep(result.InstallV1),
+	}
 }
 
 // worseOf joins what one finding does on two edges.
@@ -97,13 +114,30 @@ func usesOf(findings []*result.Finding) []*findingUse {
 func (u *findingUse) finding() *result.Finding { return u.Finding }
 
 // effect says what a finding does to the gates that count, and to objects.
-func (o ranking) effect(u *findingUse) string {
+func (v *packageView) effect(u *findingUse) string {
 	harm := joined("; ", string(u.Impact), when(u.Hazard, "hazard"))
 	if u.Hazard && u.Impact == result.Harmless {
 		harm = "harmless to objects, but a hazard"
 	}
 	waived := !slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Waived })
-	return joined("; ", o.stopped(u.Gates, true), when(u.Likely != "", "likely, as "+u.Likely), harm, when(waived, "waived"))
+	return joined("; ", cmp.Or(v.stopsWords(u), v.onOf(u)), when(u.Likely != "", "likely, as "+u.Likely), harm, when(waived, "waived"))
+}
+
+// onOf names the releases on which a finding matters, unless that is all.
+func (v *packageView) onOf(u *findingUse) string {
+	return v.on(releasesOfEntries(slices.Collect(maps.Keys(u.stops))))
+}
+
+// stopsWords says which gates a finding stops, and on which releases.
+func (v *packageView) stopsWords(u *findingUse) string {
+	var stops []stop
+	for _, gate := range result.AllGates() {
+		stopped := filtered(v.parts(), func(entry *packageView) bool { return u.stops[entry].At(gate).Stops() })
+		for _, same := range grouped(stopped, func(entry *packageView) result.Verdict { return u.stops[entry].At(gate) }) {
+			stops = append(stops, stop{gate, u.stops[same[0]].At(gate), v.on(releasesOfEntries(same))})
+		}
+	}
+	return stopWords(stops)
 }
 
 // ruleCounts counts findings by rule, the commonest first.

@@ -2,8 +2,10 @@ package render
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -19,7 +21,13 @@ type packageView struct {
 	chosen   map[channelHop]bool
 	// edges parallels Package.Edges.
 	edges []*edgeView
+	// entries is set if the report has several for the package, which Package then unites.
+	entries []*packageView
+	// strandedUnder and detoursUnder hold the OLM of each record in an entry.
+	strandedUnder, detoursUnder map[place][]string
 }
+
+type place struct{ channel, bundle string }
 
 type channelHop struct {
 	channel string
@@ -32,17 +40,53 @@ type edgeView struct {
 	meaning result.Meaning
 	// hypothetical means that no cluster with the audited OLM can be on the edge.
 	hypothetical bool
+	// entry is the one in which the edge stands so.
+	entry *packageView
+	// across holds the edge as it stands in each entry, if there are several.
+	across []*edgeView
+	// where names the releases on which it stands so, as in "on 4.18 only", unless that is all.
+	where string
 }
 
-func viewPackages(r *result.Report) []*packageView {
-	views := make([]*packageView, len(r.Packages))
-	for i := range r.Packages {
-		views[i] = viewPackage(r, &r.Packages[i])
+// viewPackages gives one view for each package, however many entries it has.
+func viewPackages(r *result.Report) []*packageView { return slices.Collect(eachPackage(r)) }
+
+// eachPackage is viewPackages for those who need only one at a time.
+func eachPackage(r *result.Report) iter.Seq[*packageView] {
+	return func(yield func(*packageView) bool) {
+		for _, entries := range fold.ByName(r.Packages) {
+			if !yield(viewTogether(r, entries)) {
+				return
+			}
+		}
 	}
-	return views
 }
 
-func viewPackage(r *result.Report, p *result.Package) *packageView {
+func viewEntry(r *result.Report, p *result.Package) *packageView {
+	v := viewOutline(r, fold.Worst([]*result.Package{p}))
+	v.strandedUnder, v.detoursUnder = map[place][]string{}, map[place][]string{}
+	for _, s := range p.Stranded {
+		v.strandedUnder[place{s.Channel, s.Bundle}] = append(v.strandedUnder[place{s.Channel, s.Bundle}], s.OLM)
+	}
+	for _, d := range p.Detours {
+		v.detoursUnder[place{d.Channel, d.Bundle}] = append(v.detoursUnder[place{d.Channel, d.Bundle}], d.OLM)
+	}
+	interpreter := v.platform.Interpreter(p.Findings)
+	for i := range p.Edges {
+		e := &p.Edges[i]
+		v.add(&edgeView{Edge: e, meaning: interpreter.Meaning(e), hypothetical: v.platform.Hypothetical(e), entry: v})
+	}
+	return v
+}
+
+func (v *packageView) add(e *edgeView) {
+	v.counts.Add(e.Verdict)
+	v.tally.add(e)
+	v.edges = append(v.edges, e)
+}
+
+// viewOutline leaves the edges to be added.
+func viewOutline(r *result.Report, p *result.Package) *packageView {
 	v := &packageView{
 		Package: p, platform: r.Platform(p), ranking: ranking{r.Platform(p).Counting()},
 		position: map[string]int{}, labels: map[string]string{},
@@ -61,14 +105,8 @@ func viewPackage(r *result.Report, p *result.Package) *packageView {
 	for _, c := range p.Channels {
 		for _, entry := range c.Entries {
 			v.chosen[channelHop{c.Name, result.Hop{From: entry.Bundle, To: entry.Next}}] = true
+			v.chosen[channelHop{c.Name, result.Hop{From: entry.Bundle, To: entry.NextV1}}] = true
 		}
-	}
-	interpreter := v.platform.Interpreter(p.Findings)
-	for i := range p.Edges {
-		e := &p.Edges[i]
-		v.counts.Add(e.Verdict)
-		v.tally.add(v.platform, e)
-		v.edges = append(v.edges, &edgeView{Edge: e, meaning: interpreter.Meaning(e), hypothetical: v.platform.Hypothetical(e)})
 	}
 	return v
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -27,7 +28,7 @@ func byVerdict(c result.Counts) string {
 func scopeWords(r *result.Report) string {
 	s := r.Settings
 	read := fmt.Sprintf(" Read %s of %s in %s.", number(r.Summary.BundlesRead), counted(r.Summary.Bundles, "bundle"), counted(r.Summary.Packages, "package"))
-	return "Judged for OLM " + s.OLM + when(s.KubeVersion != "", " on Kubernetes "+s.KubeVersion) + "." +
+	return "Judged for " + platformWords(s) + when(len(s.OpenShift) > 1, ", counting each upgrade at its worst") + "." +
 		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read) +
 		when(len(s.Channels) > 0, " Only in "+agree(len(s.Channels), "channel ", "channels ")+listed(s.Channels, 0)+".") +
 		when(len(s.Edges) > 0, " Only upgrades by "+listed(s.Edges, 0)+".")
@@ -36,8 +37,8 @@ func scopeWords(r *result.Report) string {
 // outcomeWords returns the outcome as a word and its reason.
 func outcomeWords(r *result.Report) (word, reason string) {
 	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely int
-	for i := range r.Packages {
-		p := &r.Packages[i]
+	for _, entries := range fold.ByName(r.Packages) {
+		p := fold.Worst(entries)
 		edges, bundles, problems := p.Failures()
 		failing, stranded, defects = failing+edges, stranded+bundles, defects+problems
 		waived += len(filtered(p.Problems, func(p result.Problem) bool { return p.Waived }))
@@ -64,6 +65,7 @@ func outcomeWords(r *result.Report) (word, reason string) {
 		word, reason = "FAIL", listed(nonEmpty(when(failing > 0 || stranded+defects == 0, counted(failing, "upgrade")),
 			when(stranded > 0, counted(stranded, "stranded bundle")), when(defects > 0, counted(defects, "graph defect"))), 0)+
 			agree(failing+stranded+defects, " fails", " fail")+" the run"
+		reason = joined(", ", reason, failingReleases(r))
 	case result.Pass:
 		word, reason = "PASS", "nothing "+fresh+"fails the run"+when(likely > 0, ", but "+likelyWords(likely))
 		rest = joined(", ", some(excused, "rejected but not counted"), some(knownLikely, "likely but not counted"), rest)
@@ -84,7 +86,7 @@ func likelyWords(n int) string {
 
 // verdictWords gives an edge's verdict with whatever qualifies it.
 func verdictWords(e *edgeView) string {
-	return joined(", ", string(cmp.Or(e.Verdict, result.Unknown)), when(e.hypothetical, "hypothetical"),
+	return joined(", ", joined(" ", string(cmp.Or(e.Verdict, result.Unknown)), e.where), when(e.hypothetical, "hypothetical"),
 		when(e.Harmless, "harmless"), when(e.Likely, "likely"), when(e.Assumed, "assumed edge"),
 		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
 }
@@ -157,7 +159,7 @@ func (v *packageView) edgeWords(edges []*edgeView, style Style) string {
 func waiverScope(w result.Waiver) string {
 	field := func(key, value string) string { return when(value != "", key+" "+value) }
 	return cmp.Or(joined(", ", field("package", w.Package), field("from", w.From), field("to", w.To), field("crd", w.CRD),
-		field("path", w.Path), field("rule", w.Rule), field("finding", w.Finding)), "everything")
+		field("path", w.Path), field("rule", w.Rule), field("finding", w.Finding), field("openshift", w.OpenShift)), "everything")
 }
 
 func waiverWords(w result.Waiver) string {

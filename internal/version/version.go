@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
-	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	releases "github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -23,7 +23,7 @@ var release string
 func Tool() result.Tool {
 	return result.Tool{
 		Version: cmp.Or(release, moduleVersion("github.com/catalog-audit/catalog-audit"), "devel"),
-		OLMv1:   preflight.OLMReleases,
+		OLMv1:   releases.Newest(),
 		OLMv0:   olmv0.Release,
 		Checks:  rule.Revision,
 		Crdify:  moduleVersion("sigs.k8s.io/crdify"),

@@ -24,52 +24,72 @@ const packagesAhead = 4
 
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Options) (*report.Report, error) {
-	r, err := start(ctx, options)
+	all, err := start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer r.sources.Close()
-	if err := r.open(ctx, source); err != nil {
+	defer all.close()
+	if err := all.open(ctx, source); err != nil {
 		return nil, err
 	}
-	names, err := r.selectPackages()
+	selected, err := all.selectPackages()
 	if err != nil {
 		return nil, err
 	}
-	packages, err := r.auditAll(ctx, names)
+	packages, err := all[0].auditAll(ctx, selected)
 	if err != nil {
 		return nil, err
 	}
-	r.warnOfLostPackages()
-	return r.report(packages), nil
+	for _, r := range all {
+		r.warnOfLostPackages()
+	}
+	return all.report(packages), nil
 }
 
-func (r *run) auditAll(ctx context.Context, names []string) ([]*audited, error) {
-	order := make([]int, len(names))
+// auditAll audits each package in the runs that selected it, and returns them in order of name.
+func (r *run) auditAll(ctx context.Context, selected map[string]runs) ([]*folded, error) {
+	names := sortedKeys(selected)
+	order, sizes := make([]int, len(names)), make([]int, len(names))
 	for i, name := range names {
-		order[i] = i
-		r.progress.total += len(r.catalog.BundleNames(name))
+		order[i], sizes[i] = i, len(selected[name][0].catalog.BundleNames(name))
+		r.progress.total += sizes[i]
 	}
 	// The largest go first, so that none is left to run alone at the end.
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Compare(len(r.catalog.BundleNames(names[b])), len(r.catalog.BundleNames(names[a])))
-	})
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
 	workers := r.sources.Jobs
 	if !r.options.Offline && r.sources.Jobs > 1 {
 		workers = max(workers, packagesAhead)
 	}
 	r.progress.add(0)
 
-	packages := make([]*audited, len(names))
+	packages := make([]*folded, len(names))
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	return packages, parallel.For(ctx, workers, len(names), func(i int) {
-		done, err := r.auditPackage(ctx, names[order[i]])
+		name := names[order[i]]
+		done, err := selected[name].auditPackage(ctx, name)
 		if err != nil {
 			stop(err)
 		}
 		packages[order[i]] = done
 	})
+}
+
+func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) {
+	var results folded
+	next := all.workspaces(ctx, name)
+	for _, r := range all {
+		j, err := r.newJob(name, next())
+		if err != nil {
+			return nil, err
+		}
+		done, err := j.audit(ctx)
+		if err != nil {
+			return nil, err
+		}
+		results.add(r, done)
+	}
+	return &results, nil
 }
 
 // progress counts bundles for Options.Progress.

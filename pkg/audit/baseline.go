@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
@@ -38,11 +39,11 @@ func (b *baseline) packageNames() []string {
 	if b.isCatalog() {
 		return b.catalog.Names()
 	}
-	return mapped(b.saved.Packages, func(p result.Package) string { return p.Name })
+	return slices.Compact(mapped(b.saved.Packages, func(p result.Package) string { return p.Name }))
 }
 
 // of does not judge a catalog's package yet, as it may prove to be unchanged.
-func (b *baseline) of(name string) (*packageBaseline, error) {
+func (b *baseline) of(name, openShift string) (*packageBaseline, error) {
 	switch {
 	case b == nil:
 		return nil, nil
@@ -51,7 +52,12 @@ func (b *baseline) of(name string) (*packageBaseline, error) {
 		return &packageBaseline{listed: listed, checks: rule.Revision}, err
 	}
 	saved := &packageBaseline{judged: &result.Package{}, checks: b.saved.Tool.Checks}
-	if i := slices.Index(b.packageNames(), name); i >= 0 {
+	// The nearest release stands in for one that the report lacks.
+	nearest := release.Nearest(b.saved.Settings.OpenShift, openShift)
+	holds := func(p result.Package) bool {
+		return p.Name == name && (nearest == "" || slices.Contains(p.OpenShift, nearest))
+	}
+	if i := slices.IndexFunc(b.saved.Packages, holds); i >= 0 {
 		saved.judged = &b.saved.Packages[i]
 	}
 	return saved, nil
@@ -106,6 +112,9 @@ func (r *run) openBaseline(ctx context.Context) error {
 	if now.OLM != then.OLM || now.KubeVersion != then.KubeVersion {
 		r.sources.Warn(name + " was made with another --olm or --kube-version, so some old failures may count as new")
 	}
+	if !sets.New(then.OpenShift...).HasAll(now.OpenShift...) || len(now.OpenShift) == 0 && len(then.OpenShift) > 0 {
+		r.sources.Warn(name + " was made with another --openshift, so some old failures may count as new")
+	}
 	narrower := !slices.Equal(now.Packages, then.Packages) && len(then.Packages) > 0 ||
 		!slices.Equal(now.Channels, then.Channels) && len(then.Channels) > 0 ||
 		!slices.Equal(now.Edges, then.Edges) && len(then.Edges) > 0
@@ -156,7 +165,7 @@ func (j *job) loadBaseline(ctx context.Context) error {
 			j.subject.Contents[b.Name] = survey.Content{Found: contents[b.Name].Found, Pruned: true}
 		}
 	}
-	j.baseline.judged, err = j.run.surveyVerdicts(published, contents, j.run.publishedRelationsOf(published)).All(ctx)
+	j.baseline.judged, err = j.surveyVerdicts(published, contents, j.run.publishedRelationsOf(published)).All(ctx)
 	j.subject.Past = j.baseline.judged
 	return err
 }

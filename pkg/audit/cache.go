@@ -21,7 +21,7 @@ func (j *job) surveyAll(ctx context.Context) (*result.Package, error) {
 	if key != "" {
 		var surveyed result.Package
 		if data, found := j.run.sources.Cache.Get(resultKind, key); found && gob.NewDecoder(bytes.NewReader(data)).Decode(&surveyed) == nil {
-			j.run.progress.add(len(j.listed.Bundles))
+			j.progress.add(len(j.listed.Bundles))
 			return &surveyed, nil
 		}
 	}
@@ -53,7 +53,7 @@ func (j *job) resultKey(ctx context.Context) string {
 	if err != nil || slices.Contains(identities, "") || j.run.build() == "" {
 		return ""
 	}
-	settings := j.run.surveyOptions(j.listed.Name)
+	settings := j.run.surveyOptions(j.listed.Name, nil)
 	settings.Checks.Jobs = 0
 	return fmt.Sprintf("%s %#v %s %q %x", j.run.build(), settings, j.listed.Fingerprint, identities, j.run.relationsOf(j.listed).Digest())
 }

@@ -27,7 +27,8 @@ type candidate struct {
 
 // listing is the candidate as a catalog would list it.
 func (c candidate) listing() catalog.Bundle {
-	return catalog.Bundle{Name: c.content.Name, Version: c.content.Version, Relations: catalog.Relations(c.content.Listing().Properties)}
+	properties := c.content.Listing().Properties
+	return catalog.Bundle{Name: c.content.Name, Version: c.content.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
 }
 
 func (r *run) readCandidates(ctx context.Context) error {

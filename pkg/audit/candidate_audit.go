@@ -94,7 +94,7 @@ func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Packag
 	if err != nil {
 		return nil, err
 	}
-	s := j.run.surveyVerdicts(before, contents, j.run.relationsOf(before))
+	s := j.surveyVerdicts(before, contents, j.run.relationsOf(before))
 	var judged *result.Package
 	if wholePackage {
 		judged, err = s.All(ctx)

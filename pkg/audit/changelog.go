@@ -25,16 +25,16 @@ type ChangelogOptions struct {
 // Changelog writes the migration notes for an upgrade, in Markdown. old and next
 // are as for [Diff], or with a catalog, as for [Explain].
 func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
-	r, err := start(ctx, Options{Access: options.Access, Packages: options.Packages})
+	all, err := start(ctx, Options{Access: options.Access, Packages: options.Packages})
 	if err != nil {
 		return err
 	}
-	defer r.sources.Close()
+	defer all.close()
 	var from, to source.Side
 	if options.Catalog == "" {
-		from, to, err = r.sources.Pair(ctx, old, next)
+		from, to, err = all[0].sources.Pair(ctx, old, next)
 	} else {
-		from, to, err = r.catalogPair(ctx, options.Catalog, old, next)
+		from, to, err = all.catalogPair(ctx, options.Catalog, old, next)
 	}
 	if err != nil {
 		return err
@@ -42,14 +42,15 @@ func Changelog(ctx context.Context, w io.Writer, old, next string, options Chang
 	return changelog.Write(w, releaseOf(from), releaseOf(to), changelog.Options{All: options.All})
 }
 
-func (r *run) catalogPair(ctx context.Context, catalogSource, old, next string) (from, to source.Side, err error) {
-	j, names, err := r.jobFor(ctx, catalogSource, old, next)
+func (all runs) catalogPair(ctx context.Context, catalogSource, old, next string) (from, to source.Side, err error) {
+	jobs, err := all.jobsFor(ctx, catalogSource, nil, old, next)
 	if err != nil {
 		return from, to, err
 	}
-	from, err = j.side(ctx, names[0])
+	j := jobs[len(jobs)-1]
+	from, err = j.side(ctx, j.names[0])
 	if err == nil {
-		to, err = j.side(ctx, names[1])
+		to, err = j.side(ctx, j.names[1])
 	}
 	return from, to, err
 }

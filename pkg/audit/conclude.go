@@ -8,7 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// audited is a package's share of the report.
+// audited is what a package comes to on one target.
 type audited struct {
 	// pkg is nil if the baseline catalog has the very same package.
 	pkg *result.Package

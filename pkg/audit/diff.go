@@ -19,25 +19,41 @@ import (
 // one edge. Filters, the baseline and candidates play no part.
 func Diff(ctx context.Context, old, next string, options Options) (*report.Report, error) {
 	options.Packages, options.Channels, options.Edges, options.BundleDirs = nil, nil, nil, nil
-	r, err := start(ctx, options)
+	all, err := start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer r.sources.Close()
-	from, to, err := r.sources.Pair(ctx, old, next)
+	defer all.close()
+	from, to, err := all[0].sources.Pair(ctx, old, next)
 	if err != nil {
 		return nil, err
 	}
 	if from.Label == to.Label {
 		from.Label, to.Label = from.Label+" (old)", to.Label+" (new)"
 	}
+	listed := func(side source.Side) catalog.Bundle {
+		return catalog.Bundle{Name: side.Label, Version: side.Version, MaxOpenShift: catalog.MaxOpenShift(side.Listing().Properties)}
+	}
 	pair := &catalog.Package{
 		Name:     cmp.Or(to.Package, from.Package, "crds"),
-		Bundles:  []catalog.Bundle{{Name: from.Label, Version: from.Version}, {Name: to.Label, Version: to.Version}},
+		Bundles:  []catalog.Bundle{listed(from), listed(to)},
 		Channels: []catalog.Channel{{Entries: []catalog.Entry{{ChannelEntry: declcfg.ChannelEntry{Name: to.Label, Replaces: from.Label}}}}},
 	}
 	contents := map[string]survey.Content{from.Label: {Found: source.Found{Bundle: from.Bundle}}, to.Label: {Found: source.Found{Bundle: to.Bundle}}}
-	surveyed, err := survey.New(survey.Subject{Package: pair, Contents: contents, NoHistory: true}, r.surveyOptions(pair.Name)).All(ctx)
+	var results folded
+	memory := survey.NewMemory()
+	for _, r := range all {
+		done, err := r.auditPair(ctx, survey.Subject{Package: pair, Contents: contents, NoHistory: true}, memory)
+		if err != nil {
+			return nil, err
+		}
+		results.add(r, done)
+	}
+	return all.report([]*folded{&results}), nil
+}
+
+func (r *run) auditPair(ctx context.Context, pair survey.Subject, memory *survey.Memory) (*audited, error) {
+	surveyed, err := survey.New(pair, r.surveyOptions(pair.Name, memory)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +65,7 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 	}
 	decided, incomplete := r.policy(pair.Name).Apply(result.Package{
 		Name: pair.Name, PreflightOff: surveyed.PreflightOff, Channels: []result.Channel{}, Edges: []result.Edge{edge}, Findings: surveyed.Findings,
-		Bundles: []result.Bundle{described(from.Label), described(to.Label)},
+		Bundles: []result.Bundle{described(edge.From), described(edge.To)},
 	})
-	return r.report([]*audited{{pkg: &decided, incomplete: incomplete}}), nil
+	return &audited{pkg: &decided, incomplete: incomplete}, nil
 }

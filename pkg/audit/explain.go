@@ -8,29 +8,37 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Explain audits one edge, and makes its witnesses for that edge. The report
-// has one package with one edge. from and to are bundle names, or versions if
+// has one package with one edge, in an entry for each group of OpenShift releases.
+// from and to are bundle names, or versions if
 // only one package is in question.
 func Explain(ctx context.Context, source, from, to string, options Options) (*report.Report, error) {
 	options.Channels, options.Edges = nil, nil
-	r, err := start(ctx, options)
+	all, err := start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer r.sources.Close()
-	j, names, err := r.jobFor(ctx, source, to, from)
+	defer all.close()
+	jobs, err := all.jobsFor(ctx, source, func(j *namedJob) error { return checkEdge(j.subject.Package, j.names[1], j.names[0]) }, to, from)
 	if err != nil {
 		return nil, err
 	}
-	wanted := result.Hop{From: names[1], To: names[0]}
-	if err := checkEdge(j.subject.Package, wanted.From, wanted.To); err != nil {
-		return nil, err
+	var results folded
+	for _, j := range jobs {
+		done, err := j.auditEdge(ctx, result.Hop{From: j.names[1], To: j.names[0]})
+		if err != nil {
+			return nil, err
+		}
+		results.add(j.run, done)
 	}
+	return all.report([]*folded{&results}), nil
+}
+
+func (j *job) auditEdge(ctx context.Context, wanted result.Hop) (*audited, error) {
 	s, err := j.load(ctx)
 	if err != nil {
 		return nil, err
@@ -50,36 +58,7 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 	}
 	p := j.policy(j.baseline, all)
 	p.EdgesOnly = true
-	return r.report([]*audited{j.conclude(*surveyed, p, false)}), nil
-}
-
-// jobFor prepares the package that holds the bundles, and returns their full names.
-func (r *run) jobFor(ctx context.Context, catalogSource string, bundles ...string) (*job, []string, error) {
-	if err := r.open(ctx, catalogSource); err != nil {
-		return nil, nil, err
-	}
-	pkg, err := r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), bundles...)
-	if err != nil {
-		return nil, nil, err
-	}
-	j, err := r.newJob(ctx, pkg)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := j.prepare(ctx); err != nil {
-		return nil, nil, err
-	}
-	var names []string
-	for _, name := range bundles {
-		found, err := source.FindBundle(j.subject.Package, name)
-		// An entry with no bundle still has edges, which are unknown.
-		if err != nil && len(channelsHolding(j.subject.Package, name)) == 0 {
-			return nil, nil, err
-		}
-		names = append(names, cmp.Or(found.Name, name))
-	}
-	r.progress.total = len(j.subject.Bundles) - len(j.subject.Contents)
-	return j, names, nil
+	return j.conclude(*surveyed, p, false), nil
 }
 
 func checkEdge(p *catalog.Package, from, to string) error {

@@ -12,10 +12,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// job is the work on one package.
+// job is the work on one package, for one target.
 type job struct {
-	run     *run
-	fetcher *source.Package
+	run *run
+	workspace
 	// listed is the package as the catalog has it.
 	listed *catalog.Package
 	// subject adds the candidates, and the bundles that only the baseline has.
@@ -26,19 +26,15 @@ type job struct {
 	notices []result.Problem
 }
 
-func (r *run) auditPackage(ctx context.Context, name string) (*audited, error) {
-	j, err := r.newJob(ctx, name)
-	if err != nil {
-		return nil, err
-	}
+func (j *job) audit(ctx context.Context) (*audited, error) {
 	if j.sameInBaseline() {
-		r.progress.add(len(j.listed.Bundles))
+		j.progress.add(len(j.listed.Bundles))
 		return &audited{}, nil
 	}
 	if err := j.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if len(r.candidates[name]) > 0 {
+	if len(j.run.candidates[j.listed.Name]) > 0 {
 		return j.auditCandidates(ctx)
 	}
 	surveyed, err := j.surveyAll(ctx)
@@ -48,17 +44,17 @@ func (r *run) auditPackage(ctx context.Context, name string) (*audited, error) {
 	return j.conclude(*surveyed, j.policy(j.baseline, surveyed), true), nil
 }
 
-func (r *run) newJob(ctx context.Context, name string) (*job, error) {
+func (r *run) newJob(name string, shared workspace) (*job, error) {
 	listed, err := packageOrEmpty(r.catalog, name)
 	if err != nil {
 		return nil, err
 	}
-	baseline, err := r.baseline.of(name)
+	baseline, err := r.baseline.of(name, r.target.OpenShift)
 	if err != nil {
 		return nil, err
 	}
 	subject := survey.Subject{Package: listed.Clone(), Contents: map[string]survey.Content{}, Assumed: map[result.Hop]bool{}}
-	return &job{run: r, fetcher: r.sources.Package(ctx, name), listed: listed, subject: subject, baseline: baseline}, nil
+	return &job{run: r, workspace: shared, listed: listed, subject: subject, baseline: baseline}, nil
 }
 
 // packageOrEmpty allows for a package that is new.
@@ -84,7 +80,7 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 		if content, held := j.subject.Contents[b.Name]; held {
 			return content
 		}
-		defer j.run.progress.add(1)
+		defer j.progress.add(1)
 		if rebuilt.Has(b.Name) {
 			return survey.Content{Found: j.fetcher.Rebuilt(ctx, b)}
 		}
@@ -94,7 +90,14 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 		return nil, err
 	}
 	j.subject.Contents, j.subject.Relations = contents, j.run.relationsOf(j.subject.Package)
-	return survey.New(j.subject, j.run.surveyOptions(j.listed.Name)), nil
+	return survey.New(j.subject, j.run.surveyOptions(j.listed.Name, j.memory)), nil
+}
+
+// surveyVerdicts is for a package that is only compared with, and so needs no proofs.
+func (j *job) surveyVerdicts(p *catalog.Package, contents map[string]survey.Content, relations survey.Relations) *survey.Survey {
+	options := j.run.surveyOptions(p.Name, j.memory)
+	options.Checks.SkipProofs = true
+	return survey.New(survey.Subject{Package: p, Contents: contents, Relations: relations}, options)
 }
 
 func (j *job) fetchAll(ctx context.Context, bundles []catalog.Bundle, fetch func(catalog.Bundle) survey.Content) (map[string]survey.Content, error) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
@@ -26,8 +26,12 @@ type Options struct {
 	Packages, Channels []string
 	Edges              []graph.Via
 
-	// OLM says whose gate counts beside the API server's. The default is graph.V1.
+	// OLM says whose gates count beside the API server's: graph.V1, a release of it
+	// such as "v1.3", graph.V0, or "both". The default is graph.V1, and "both" on OpenShift.
 	OLM graph.OLM
+	// OpenShift names the releases to judge for, as "4.18" or "4.18-4.22". Each
+	// sets the release of both OLMs, and the Kubernetes version.
+	OpenShift []string
 	// KubeVersion, such as "1.21", is the clusters'. Empty means a current one.
 	KubeVersion string
 	// SkipProofs leaves out impacts and witnesses. Verdicts stay the same.
@@ -37,7 +41,8 @@ type Options struct {
 	// PreflightOff names the packages whose ClusterExtension turns the preflight off.
 	PreflightOff []string
 
-	// FailOn sets the report's outcome. The default is report.FailOnRejected.
+	// FailOn sets the report's outcome. The default is report.FailOnRejected,
+	// and report.FailOnLikely on OpenShift.
 	FailOn report.FailOn
 	// Baseline is a catalog source or a saved report. Only what is new then fails.
 	Baseline string
@@ -91,8 +96,13 @@ type Candidate struct {
 }
 
 // settle fills in defaults, and refuses what makes no sense before any work is done.
-func (o *Options) settle() error {
-	o.OLM, o.FailOn = cmp.Or(o.OLM, graph.V1), cmp.Or(o.FailOn, report.FailOnRejected)
+func (o *Options) settle() (err error) {
+	o.OpenShift, err = release.ParseOpenShift(o.OpenShift...)
+	if err != nil {
+		return err
+	}
+	olm, failOn := release.Defaults(o.OpenShift)
+	o.OLM, o.FailOn = cmp.Or(o.OLM, graph.OLM(olm)), cmp.Or(o.FailOn, failOn)
 	o.Packages, o.Channels, o.Edges, o.Enable = sortedSet(o.Packages), sortedSet(o.Channels), sortedSet(o.Edges), sortedSet(o.Enable)
 	if o.Now.IsZero() {
 		o.Now = time.Now()
@@ -100,11 +110,8 @@ func (o *Options) settle() error {
 	if o.FailOn == report.FailOnBreaking && o.SkipProofs {
 		return errors.New("failing on proven breaks needs proofs: drop --prove=false")
 	}
-	_, badKube := kubeversion.Parse(o.KubeVersion)
 	return cmp.Or(
-		badKube,
 		checkRemaps(o.Remap),
-		oneOf("OLM", []graph.OLM{o.OLM}, graph.V1, graph.V0),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
 		oneOf("--fail-on level", []report.FailOn{o.FailOn}, report.FailOnRejected, report.FailOnLikely, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever),
 		oneOf("opt-in rule", o.Enable, rule.OptIn()...),
@@ -142,7 +149,7 @@ func oneOf[T ~string](what string, given []T, known ...T) error {
 
 func (o *Options) settings() report.Settings {
 	return report.Settings{
-		OLM: string(o.OLM), KubeVersion: o.KubeVersion, FailOn: o.FailOn, Prove: !o.SkipProofs,
+		OLM: string(o.OLM), OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, FailOn: o.FailOn, Prove: !o.SkipProofs,
 		Packages: o.Packages, Channels: o.Channels, Edges: texts(o.Edges), Enable: o.Enable,
 	}
 }

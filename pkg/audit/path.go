@@ -6,26 +6,49 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Path finds the way from a bundle to the head of each channel that holds it,
-// or of each of Options.Channels, around rejected edges.
+// or of each of Options.Channels, around rejected edges. Each OLM that counts has
+// routes of its own, and so has each group of OpenShift releases.
 func Path(ctx context.Context, source, from string, options Options) ([]report.Route, error) {
 	options.FailOn = ""
-	r, err := start(ctx, options)
+	all, err := start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer r.sources.Close()
-	j, names, err := r.jobFor(ctx, source, from)
+	defer all.close()
+	jobs, err := all.perLine().jobsFor(ctx, source, func(j *namedJob) error {
+		_, err := j.channelsFor(j.names[0])
+		return err
+	}, from)
 	if err != nil {
 		return nil, err
 	}
-	from = names[0]
+	var routes []report.Route
+	for _, j := range jobs {
+		found, err := j.routesFrom(ctx, j.names[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, route := range found {
+			// Where both count, OLM v1 does so only if it can install the bundle.
+			if !route.Hypothetical || j.run.options.OLM != result.Both {
+				route.OpenShift = j.run.releases()
+				routes = fold.AddRoute(routes, route)
+			}
+		}
+	}
+	return routes, nil
+}
+
+func (j *job) routesFrom(ctx context.Context, from string) ([]report.Route, error) {
 	channels, err := j.channelsFor(from)
 	if err != nil {
 		return nil, err

@@ -3,13 +3,15 @@ package audit
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // report totals the packages, which are in order of name.
-func (r *run) report(packages []*audited) *result.Report {
+func (all runs) report(packages []*folded) *result.Report {
+	r := all[0]
 	report := &result.Report{
 		SchemaVersion: result.SchemaVersion, Tool: version.Tool(), Catalog: result.Catalog{Kind: result.FromPair},
 		Settings: r.options.settings(), Summary: result.Summary{Outcome: result.Pass}, Packages: []result.Package{},
@@ -22,34 +24,38 @@ func (r *run) report(packages []*audited) *result.Report {
 	}
 	whole, used := map[string]bool{}, map[string]bool{}
 	for _, done := range packages {
-		if done.pkg == nil {
+		if len(done.entries) == 0 {
 			report.Summary.UnchangedPackages++
 			continue
 		}
-		whole[done.pkg.Name] = done.whole
+		whole[done.entries[0].Name] = !done.partial
 		done.addTo(report)
-		for i := range done.pkg.Findings {
-			used[done.pkg.Findings[i].Rule] = true
+	}
+	for i := range report.Packages {
+		for j := range report.Packages[i].Findings {
+			used[report.Packages[i].Findings[j].Rule] = true
 		}
 	}
 	if report.Summary.Failing > 0 {
 		report.Summary.Outcome = result.Fail
 	}
 	report.Rules = kept(rule.All(), func(described result.Rule) bool { return used[described.ID] })
-	report.Waivers = r.waivers.Report(func(pkg string) bool {
-		if r.catalog == nil {
-			return false
-		}
-		if slices.Contains(r.catalog.Names(), pkg) {
-			return whole[pkg]
-		}
-		return !slices.ContainsFunc(r.catalog.Names(), func(name string) bool { return !whole[name] })
-	})
+	report.Waivers = r.waivers.Report(r.options.OpenShift, func(pkg string) bool { return r.catalog != nil && all.covered(pkg, whole) })
 	return report
 }
 
-func (done *audited) addTo(report *result.Report) {
-	summary, p := &report.Summary, done.pkg
+// covered reports whether a package is among the whole ones. For any other name, all must be.
+func (all runs) covered(pkg string, whole map[string]bool) bool {
+	if len(all.having(pkg)) > 0 {
+		return whole[pkg]
+	}
+	return !slices.ContainsFunc(all, func(r *run) bool {
+		return slices.ContainsFunc(r.catalog.Names(), func(name string) bool { return !whole[name] })
+	})
+}
+
+func (done *folded) addTo(report *result.Report) {
+	summary, p := &report.Summary, fold.Worst(done.entries)
 	summary.Packages++
 	summary.Bundles += len(p.Bundles)
 	for _, b := range p.Bundles {
@@ -71,7 +77,9 @@ func (done *audited) addTo(report *result.Report) {
 	if done.incomplete {
 		summary.Outcome = result.Incomplete
 	}
-	report.Packages = append(report.Packages, withoutNulls(*p))
+	for _, entry := range done.entries {
+		report.Packages = append(report.Packages, *entry)
+	}
 }
 
 // inputs records how the content was found, for the commands that a report suggests.

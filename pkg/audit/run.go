@@ -13,19 +13,18 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
-	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/version"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// run is what the packages of one audit share.
+// run is an audit for one target.
 type run struct {
 	sources  *source.Sources
 	options  Options
+	target   gate.Target
 	waivers  *policy.Waivers
-	progress progress
+	progress *progress
 	build    func() string
 	indexes  *memo.Table[*source.Catalog, *dependencies.Index]
 
@@ -34,8 +33,12 @@ type run struct {
 	candidates map[string][]candidate // by package
 }
 
-func start(ctx context.Context, options Options) (*run, error) {
+func start(ctx context.Context, options Options) (runs, error) {
 	if err := options.settle(); err != nil {
+		return nil, err
+	}
+	targets, warnings, err := release.Targets(release.Choice{OLM: string(options.OLM), Kube: options.KubeVersion, OpenShift: options.OpenShift})
+	if err != nil {
 		return nil, err
 	}
 	waivers, err := policy.NewWaivers(options.Waivers, options.Now)
@@ -46,54 +49,59 @@ func start(ctx context.Context, options Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &run{
-		sources: sources, options: options, waivers: waivers,
-		progress: progress{tell: options.Progress}, build: sync.OnceValue(version.Fingerprint),
-		indexes: &memo.Table[*source.Catalog, *dependencies.Index]{},
-	}, nil
+	for _, warning := range warnings {
+		sources.Warn(warning)
+	}
+	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
+	indexes := &memo.Table[*source.Catalog, *dependencies.Index]{}
+	return mapped(targets, func(target gate.Target) *run {
+		return &run{sources: sources, options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes}
+	}), nil
 }
 
-// open reads the catalog, the baseline and the candidates.
-func (r *run) open(ctx context.Context, name string) (err error) {
-	r.catalog, err = r.sources.Catalog(ctx, name)
+// open reads the catalog, the baseline and the candidates, and gives them to every run.
+func (all runs) open(ctx context.Context, name string) (err error) {
+	first := all[0]
+	first.catalog, err = first.sources.Catalog(ctx, name)
 	if err != nil {
 		return err
 	}
-	if err := r.openBaseline(ctx); err != nil {
+	if err := first.openBaseline(ctx); err != nil {
 		return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
 	}
-	if err := r.readCandidates(ctx); err != nil {
+	if err := first.readCandidates(ctx); err != nil {
 		return fmt.Errorf("candidate: %w", err)
 	}
-	return r.catalog.CheckPackages(slices.DeleteFunc(slices.Clone(r.options.Packages), func(name string) bool { return r.candidates[name] != nil }))
+	for _, r := range all[1:] {
+		r.catalog, r.baseline, r.candidates = first.catalog, first.baseline, first.candidates
+	}
+	return all.checkPackages()
 }
 
-// selectPackages applies the filters, and refuses one that matches nothing.
-func (r *run) selectPackages() ([]string, error) {
-	names := r.catalog.Names()
-	if len(r.options.Packages) > 0 {
-		names = r.options.Packages
-	}
-	// Only a baseline catalog tells, without an audit, which other packages have changed.
-	if len(r.candidates) > 0 && !r.baseline.isCatalog() {
-		names = nil
-	}
-	names = sortedSet(slices.Concat(names, sortedKeys(r.candidates)))
-	if len(r.options.Channels) == 0 {
-		return names, nil
-	}
-	var selected, known []string
-	for _, name := range names {
-		channels := r.catalog.Channels(name)
-		for _, c := range r.candidates[name] {
-			channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.content.Channels))
-		}
-		known = append(known, channels...)
-		if slices.ContainsFunc(channels, r.wantsChannel) {
-			selected = append(selected, name)
+// checkPackages refuses a --package that no run has.
+func (all runs) checkPackages() error {
+	return all[len(all)-1].catalog.CheckPackages(kept(all[0].options.Packages, func(name string) bool { return len(all.having(name)) == 0 }))
+}
+
+// having keeps the runs whose catalog or candidates hold a package.
+func (all runs) having(name string) runs {
+	return kept(all, func(r *run) bool { return r.candidates[name] != nil || slices.Contains(r.catalog.Names(), name) })
+}
+
+// selectPackages says in which runs to audit each package. It refuses a filter that matches nothing.
+func (all runs) selectPackages() (map[string]runs, error) {
+	selected := map[string]runs{}
+	var known []string
+	for _, r := range all {
+		for _, name := range r.packageNames() {
+			channels := r.channelsOf(name)
+			known = append(known, channels...)
+			if len(r.options.Channels) == 0 || slices.ContainsFunc(channels, r.wantsChannel) {
+				selected[name] = append(selected[name], r)
+			}
 		}
 	}
-	for _, channel := range r.options.Channels {
+	for _, channel := range all[0].options.Channels {
 		if !slices.Contains(known, channel) {
 			return nil, fmt.Errorf("no selected package has a channel %q%s", channel, suggest.Hint(channel, known))
 		}
@@ -101,22 +109,38 @@ func (r *run) selectPackages() ([]string, error) {
 	return selected, nil
 }
 
-func (r *run) surveyOptions(pkg string) survey.Options {
-	o := &r.options
-	kube, _ := kubeversion.Parse(o.KubeVersion) // settle has checked it
-	return survey.Options{
-		Target: gate.Target{Platform: result.Platform{OLM: string(o.OLM), PreflightOff: slices.Contains(o.PreflightOff, pkg)}, Kube: kube},
-		Checks: crdgate.Options{SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.sources.Jobs},
+func (r *run) packageNames() []string {
+	names := r.catalog.Names()
+	if len(r.options.Packages) > 0 {
+		names = kept(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
 	}
+	// Only a baseline catalog tells, without an audit, which other packages have changed.
+	if len(r.candidates) > 0 && !r.baseline.isCatalog() {
+		names = nil
+	}
+	return sortedSet(slices.Concat(names, sortedKeys(r.candidates)))
 }
 
-// surveyVerdicts is for a package that is only compared with, and so needs no proofs.
-func (r *run) surveyVerdicts(p *catalog.Package, contents map[string]survey.Content, relations survey.Relations) *survey.Survey {
-	options := r.surveyOptions(p.Name)
-	options.Checks.SkipProofs = true
-	return survey.New(survey.Subject{Package: p, Contents: contents, Relations: relations}, options)
+func (r *run) channelsOf(pkg string) []string {
+	channels := r.catalog.Channels(pkg)
+	for _, c := range r.candidates[pkg] {
+		channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.content.Channels))
+	}
+	return channels
+}
+
+// targetFor adds a package's preflight switch to the target.
+func (r *run) targetFor(pkg string) gate.Target {
+	target := r.target
+	target.PreflightOff = slices.Contains(r.options.PreflightOff, pkg)
+	return target
+}
+
+func (r *run) surveyOptions(pkg string, memory *survey.Memory) survey.Options {
+	o := &r.options
+	return survey.Options{Target: r.targetFor(pkg), Checks: crdgate.Options{SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.sources.Jobs}, Memory: memory}
 }
 
 func (r *run) policy(pkg string) policy.Policy {
-	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.surveyOptions(pkg).Target.Platform}
+	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform}
 }

@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Gate names one thing that can stop an upgrade, by its key in [Gates].
 type Gate string
@@ -104,6 +107,14 @@ func (s GateSet) Unavoidable(g Gates) Verdict {
 	return s.Verdict(Gates{APIServer: g.APIServer, InstallV0: g.InstallV0, InstallV1: g.InstallV1})
 }
 
+// The values of [Settings].OLM, beside a release of OLM v1 such as "v1.3".
+const (
+	V0 = "v0"
+	V1 = "v1"
+	// Both counts classic OLM, and OLM v1 wherever it can install an edge's source.
+	Both = "both"
+)
+
 // Platform is the part of a cluster that decides which gates count.
 type Platform struct {
 	// OLM is as in [Settings].
@@ -114,15 +125,36 @@ type Platform struct {
 
 // Platform is the one for which a package of the report was judged.
 func (r *Report) Platform(p *Package) Platform {
-	return Platform{OLM: r.Settings.OLM, PreflightOff: p.PreflightOff}
+	return Platform{OLM: cmp.Or(p.OLM, r.Settings.OLM), PreflightOff: p.PreflightOff}
+}
+
+// Line is V0 or V1. Under Both it is V0, which can install any source.
+func (p Platform) Line() string {
+	if p.OLM == V0 || p.OLM == Both {
+		return V0
+	}
+	return V1
+}
+
+// Lines gives a platform for each OLM that counts, classic first. A cluster takes
+// all the upgrades of a package under one of them.
+func (p Platform) Lines() []Platform {
+	if p.OLM == Both {
+		return []Platform{{OLM: V0}, {OLM: V1, PreflightOff: p.PreflightOff}}
+	}
+	return []Platform{p}
 }
 
 // Counting is the one place that says which gates count. To get the verdict of
 // an edge, a baseline's included, use [Platform.CountingOn].
 func (p Platform) Counting() GateSet {
 	switch {
-	case p.OLM == "v0":
+	case p.OLM == V0:
 		return GateSet{APIServer, OLMv0, InstallV0}
+	case p.OLM == Both && p.PreflightOff:
+		return GateSet{APIServer, OLMv0, InstallV0, InstallV1}
+	case p.OLM == Both:
+		return AllGates()
 	case p.PreflightOff:
 		return GateSet{APIServer, InstallV1}
 	}
@@ -130,12 +162,14 @@ func (p Platform) Counting() GateSet {
 }
 
 // CountingOn leaves out an install gate that did not judge the edge, and
-// InstallV1 where no cluster can be on it.
+// InstallV1 where no cluster with OLM v1 can be on it. Under Both, that goes for
+// the preflight too.
 func (p Platform) CountingOn(e *Edge) GateSet {
 	return slices.DeleteFunc(p.Counting(), func(gate Gate) bool {
-		return gate == InstallV0 && e.Gates.InstallV0 == "" || gate == InstallV1 && (e.Gates.InstallV1 == "" || e.Hypothetical)
+		return gate == InstallV0 && e.Gates.InstallV0 == "" || gate == InstallV1 && (e.Gates.InstallV1 == "" || e.Hypothetical) ||
+			gate == Preflight && e.Hypothetical && p.OLM == Both
 	})
 }
 
 // Hypothetical reports whether no cluster of this platform can be on the edge.
-func (p Platform) Hypothetical(e *Edge) bool { return e.Hypothetical && p.OLM != "v0" }
+func (p Platform) Hypothetical(e *Edge) bool { return e.Hypothetical && p.Line() == V1 }

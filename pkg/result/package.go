@@ -2,7 +2,11 @@ package result
 
 // Package is the audit of one operator package.
 type Package struct {
-	Name           string `json:"name"`
+	Name string `json:"name"`
+	// OpenShift lists the releases for which this entry holds, if the run named any.
+	OpenShift []string `json:"openshift,omitempty"`
+	// OLM is V0 if those releases have no OLM v1, and Settings.OLM asks for it.
+	OLM            string `json:"olm,omitempty"`
 	DefaultChannel string `json:"defaultChannel,omitempty"`
 	// Deprecation is the catalog's olm.deprecations message, if it has one.
 	Deprecation string `json:"deprecation,omitempty"`
@@ -65,6 +69,8 @@ type Bundle struct {
 	// Obstacle gives one reason why OLM v1 cannot install the bundle, if it cannot.
 	// The edges that leave it are then hypothetical.
 	Obstacle string `json:"obstacle,omitempty"`
+	// MaxOpenShift is its olm.maxOpenShiftVersion. A cluster that runs it is not upgraded beyond that.
+	MaxOpenShift string `json:"maxOpenShiftVersion,omitempty"`
 	// Candidate marks an unpublished bundle that was inserted for this audit.
 	Candidate bool `json:"candidate,omitempty"`
 	// Pruned marks a bundle that only the baseline holds. Clusters may still run it.
@@ -84,8 +90,10 @@ type Channel struct {
 type Entry struct {
 	Bundle string `json:"bundle"`
 	// Next is the bundle that the chosen OLM would upgrade to from here. It is empty
-	// if that OLM cannot install this one.
+	// if that OLM cannot install this one. Under Both, it is classic OLM's choice.
 	Next string `json:"next,omitempty"`
+	// NextV1 is OLM v1's choice under Both, where that is another bundle.
+	NextV1 string `json:"nextV1,omitempty"`
 	// File and Line locate the entry, when the catalog is a folder or a file.
 	// File starts with the source as the user gave it, and has forward slashes.
 	File string `json:"file,omitempty"`
@@ -183,6 +191,8 @@ func (h Hop) Assumption() string {
 type Stranded struct {
 	Channel string `json:"channel"`
 	Bundle  string `json:"bundle"`
+	// OLM is V0 or V1 if the run is for Both, and this holds under that one alone.
+	OLM string `json:"olm,omitempty"`
 	// BlockedBy is the rejected edge in the way. It is absent when the channel
 	// offers no way forward at all.
 	BlockedBy Hop    `json:"blockedBy,omitzero"`
@@ -197,6 +207,8 @@ type Stranded struct {
 type Detour struct {
 	Channel string `json:"channel"`
 	Bundle  string `json:"bundle"`
+	// OLM is as in [Stranded].
+	OLM string `json:"olm,omitempty"`
 	// BlockedBy is the rejected edge that OLM would choose.
 	BlockedBy Hop `json:"blockedBy"`
 }

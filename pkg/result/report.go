@@ -21,7 +21,8 @@ type Report struct {
 	Waivers []Waiver `json:"waivers,omitempty"`
 	// Rules describes the rules that the findings name, by ID.
 	Rules []Rule `json:"rules,omitempty"`
-	// Packages is ordered by name.
+	// Packages is ordered by name. With several OpenShift releases, a package has an
+	// entry for each group of them with the same result, in the order of their first.
 	Packages []Package `json:"packages"`
 }
 
@@ -90,11 +91,13 @@ func (level FailOn) Counts(v Verdict) bool {
 
 // Settings are the options that shaped the result.
 type Settings struct {
-	// OLM is "v1" or "v0": whose gate counts, beside the API server's.
-	OLM         string `json:"olm"`
-	KubeVersion string `json:"kubeVersion,omitempty"`
-	FailOn      FailOn `json:"failOn"`
-	Prove       bool   `json:"prove"`
+	// OLM is V1, a release of it such as "v1.3", V0 or Both: whose gates count, beside the API server's.
+	OLM string `json:"olm"`
+	// OpenShift lists the releases that were judged, in order.
+	OpenShift   []string `json:"openshift,omitempty"`
+	KubeVersion string   `json:"kubeVersion,omitempty"`
+	FailOn      FailOn   `json:"failOn"`
+	Prove       bool     `json:"prove"`
 	// Packages, Channels and Edges are filters. Empty means all.
 	Packages []string `json:"packages,omitempty"`
 	Channels []string `json:"channels,omitempty"`
@@ -143,7 +146,7 @@ const (
 	Incomplete Outcome = "incomplete"
 )
 
-// Summary totals a report.
+// Summary totals a report. What several OpenShift releases share counts once, at its worst.
 type Summary struct {
 	Outcome  Outcome `json:"outcome"`
 	Packages int     `json:"packages"`
@@ -195,7 +198,9 @@ type Waiver struct {
 	Path    string `json:"path,omitempty"`
 	Rule    string `json:"rule,omitempty"`
 	Finding string `json:"finding,omitempty"`
-	Reason  string `json:"reason"`
+	// OpenShift limits it to releases, as in "4.18" or "4.16, 4.18-4.20".
+	OpenShift string `json:"openshift,omitempty"`
+	Reason    string `json:"reason"`
 	// Expires is the last day on which the waiver holds, as YYYY-MM-DD in UTC.
 	Expires string `json:"expires,omitempty"`
 	// Status is set by the audit.

@@ -2,12 +2,14 @@ package result
 
 // Route is the way from one bundle to the head of one channel.
 type Route struct {
-	Package string      `json:"package"`
-	Channel string      `json:"channel"`
-	OLM     string      `json:"olm"`
-	From    string      `json:"from"`
-	Head    string      `json:"head"`
-	Status  RouteStatus `json:"status"`
+	Package string `json:"package"`
+	Channel string `json:"channel"`
+	OLM     string `json:"olm"`
+	// OpenShift lists the releases for which the route holds, if any were named.
+	OpenShift []string    `json:"openshift,omitempty"`
+	From      string      `json:"from"`
+	Head      string      `json:"head"`
+	Status    RouteStatus `json:"status"`
 	// Hypothetical means that this OLM cannot install From, so no cluster takes the route.
 	Hypothetical bool `json:"hypothetical,omitempty"`
 	// Obstacle says why not.

@@ -49,7 +49,10 @@ func (p Policy) ScopeOf(before, after *catalog.Package, judged []result.Edge) *S
 	}
 	s.routes = cutAnywhere
 	if newOffers.IsSuperset(oldOffers) {
-		s.routes = s.riskTo(after.Channels, was, is, graph.OLM(p.Platform.OLM), judged)
+		s.routes = routesKept
+		for _, line := range p.Platform.Lines() {
+			s.routes = max(s.routes, s.riskTo(after.Channels, was, is, graph.OLM(line.Line()), judged))
+		}
 	}
 	// History never does worse than make an edge conditional.
 	if p.FailOn.Counts(result.Conditional) {

@@ -16,10 +16,7 @@ type place struct{ channel, bundle string }
 
 // compareStranded fails a newly stranded bundle, unless the edge in its way is excused.
 func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop]) []result.Stranded {
-	wasStranded := sets.New[place]()
-	for _, s := range p.Baseline.Stranded {
-		wasStranded.Insert(place{s.Channel, s.Bundle})
-	}
+	wasStranded := strandedUnder(p.Baseline.Stranded)
 	entries, wasSource := entriesOf(pkg).Union(entriesOf(p.Baseline.Package)), sourcesOf(p.Baseline.Package)
 	wasThere := entriesOf(p.Baseline.Package).Union(wasSource)
 	hadRoute, hadRouteByToday := p.hadRoute(nil), p.hadRoute(newlyRejected(pkg))
@@ -33,7 +30,7 @@ func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop
 		s := &stranded[i]
 		s.Change = result.Unchanged
 		switch at := (place{s.Channel, s.Bundle}); {
-		case wasStranded.Has(at):
+		case wasStranded[at].HasAll(linesOf(s)...):
 		case !entries.Has(at) && !wasSource.Has(at): // it had no way into the channel, so it has lost none
 		case overlooked(at):
 			s.NewlyDetected = true
@@ -43,6 +40,23 @@ func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop
 		}
 	}
 	return stranded
+}
+
+// strandedUnder says under which OLMs each place is stranded.
+func strandedUnder(stranded []result.Stranded) map[place]sets.Set[string] {
+	lines := map[place]sets.Set[string]{}
+	for i := range stranded {
+		at := place{stranded[i].Channel, stranded[i].Bundle}
+		lines[at] = sets.New(linesOf(&stranded[i])...).Union(lines[at])
+	}
+	return lines
+}
+
+func linesOf(s *result.Stranded) []string {
+	if s.OLM != "" {
+		return []string{s.OLM}
+	}
+	return []string{result.V0, result.V1}
 }
 
 func entriesOf(pkg *result.Package) sets.Set[place] {
@@ -117,7 +131,7 @@ func (p Policy) pastRoutes(channel string, alsoRejected sets.Set[result.Hop]) *g
 			rejected.Insert(e.Hop())
 		}
 	}
-	return graph.New(bundles, []graph.Channel{{Name: channel, Entries: entries}}).Routes(channel, graph.OLM(p.Platform.OLM), func(from, to string) graph.State {
+	return graph.New(bundles, []graph.Channel{{Name: channel, Entries: entries}}).Routes(channel, graph.OLM(p.Platform.Line()), func(from, to string) graph.State {
 		if rejected.Has(result.Hop{From: from, To: to}) {
 			return graph.Blocked
 		}

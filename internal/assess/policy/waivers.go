@@ -9,20 +9,28 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Waivers matches a run's waivers, and notes which were used. It is safe for
 // concurrent use.
-type Waivers struct{ list []*waiver }
+type Waivers struct {
+	list []*waiver
+	// openShift is the release at hand, if any.
+	openShift string
+}
 
 type waiver struct {
 	result.Waiver
-	path    *regexp.Regexp
-	expired bool
-	used    atomic.Bool
+	path     *regexp.Regexp
+	releases []string
+	expired  bool
+	used     atomic.Bool
 }
 
 // CheckWaiver says what is wrong with a waiver, if anything.
@@ -39,11 +47,21 @@ func CheckWaiver(w result.Waiver) error {
 	if w.Path != "" && !strings.ContainsAny(w.Path[:1], ".*[") {
 		return fmt.Errorf("path is %q; a path starts with a dot, as in .spec.**", w.Path)
 	}
+	if _, err := releasesOf(w); err != nil {
+		return err
+	}
 	ids := slices.Concat(rule.IDs(), rule.FatalDefects())
 	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
 		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
 	}
 	return nil
+}
+
+func releasesOf(w result.Waiver) ([]string, error) {
+	if w.OpenShift == "" {
+		return nil, nil
+	}
+	return release.ParseOpenShift(w.OpenShift)
 }
 
 // NewWaivers checks waivers, and sets aside those that expired before today.
@@ -54,10 +72,14 @@ func NewWaivers(waivers []result.Waiver, now time.Time) (*Waivers, error) {
 		if err := CheckWaiver(w); err != nil {
 			return nil, fmt.Errorf("waiver %d: %w", i+1, err)
 		}
-		all.list = append(all.list, &waiver{Waiver: w, path: compileGlob(w.Path), expired: w.Expires != "" && w.Expires < today})
+		releases, _ := releasesOf(w) // CheckWaiver has read them
+		all.list = append(all.list, &waiver{Waiver: w, releases: releases, path: compileGlob(w.Path), expired: w.Expires != "" && w.Expires < today})
 	}
 	return all, nil
 }
+
+// On gives the waivers as they hold on a release of OpenShift. A use counts for all releases.
+func (ws *Waivers) On(openShift string) *Waivers { return &Waivers{ws.list, openShift} }
 
 // compileGlob treats only stars as special, since paths hold brackets and braces.
 func compileGlob(glob string) *regexp.Regexp {
@@ -69,8 +91,9 @@ func selectsFindings(w result.Waiver) bool { return w.CRD+w.Path+w.Rule+w.Findin
 
 func fits(selector, value string) bool { return selector == "" || selector == value }
 
-func (w *waiver) fitsEdge(pkg, from, to string) bool {
-	return !w.expired && fits(w.Package, pkg) && fits(w.From, from) && fits(w.To, to)
+func (ws *Waivers) fitsEdge(w *waiver, pkg, from, to string) bool {
+	inForce := !w.expired && (w.releases == nil || slices.Contains(w.releases, ws.openShift))
+	return inForce && fits(w.Package, pkg) && fits(w.From, from) && fits(w.To, to)
 }
 
 func (w *waiver) fitsFinding(f *result.Finding) bool {
@@ -82,7 +105,7 @@ func (w *waiver) fitsFinding(f *result.Finding) bool {
 func (ws *Waivers) apply(pkg string, e *result.Edge, findings []*result.Finding, reasons []string) map[string]bool {
 	var waived map[string]bool
 	for i, w := range ws.list {
-		if !w.fitsEdge(pkg, e.From, e.To) {
+		if !ws.fitsEdge(w, pkg, e.From, e.To) {
 			continue
 		}
 		applies := false
@@ -107,7 +130,7 @@ func (ws *Waivers) apply(pkg string, e *result.Edge, findings []*result.Finding,
 // cannot hide a registry that is down.
 func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 	for i, w := range ws.list {
-		if w.fitsEdge(pkg, e.From, e.To) && w.From+w.To != "" && !selectsFindings(w.Waiver) {
+		if ws.fitsEdge(w, pkg, e.From, e.To) && w.From+w.To != "" && !selectsFindings(w.Waiver) {
 			w.used.Store(true)
 			waived = true
 			if !slices.Contains(e.Waivers, i) {
@@ -120,7 +143,7 @@ func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 
 func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
 	for _, w := range ws.list {
-		if w.fitsEdge(pkg, bundle, "") && !selectsFindings(w.Waiver) {
+		if ws.fitsEdge(w, pkg, bundle, "") && !selectsFindings(w.Waiver) {
 			w.used.Store(true)
 			waived = true
 		}
@@ -133,7 +156,7 @@ func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
 func (ws *Waivers) applyToDefect(pkg string, problem result.Problem) (waived bool) {
 	for _, w := range ws.list {
 		selects := w.Rule == problem.Kind || w.Rule+w.To == ""
-		if selects && w.CRD+w.Path+w.Finding == "" && w.fitsEdge(pkg, "", problem.Bundle) {
+		if selects && w.CRD+w.Path+w.Finding == "" && ws.fitsEdge(w, pkg, "", problem.Bundle) {
 			w.used.Store(true)
 			waived = true
 		}
@@ -141,9 +164,9 @@ func (ws *Waivers) applyToDefect(pkg string, problem result.Problem) (waived boo
 	return waived
 }
 
-// Report gives each waiver its status. coveredInFull says whether the run saw
-// every edge of a package, or of the catalog for "".
-func (ws *Waivers) Report(coveredInFull func(pkg string) bool) []result.Waiver {
+// Report gives each waiver its status, after a run for some releases of OpenShift.
+// coveredInFull says whether it saw every edge of a package, or of the catalog for "".
+func (ws *Waivers) Report(openShift []string, coveredInFull func(pkg string) bool) []result.Waiver {
 	var list []result.Waiver
 	for _, w := range ws.list {
 		described := w.Waiver
@@ -152,7 +175,7 @@ func (ws *Waivers) Report(coveredInFull func(pkg string) bool) []result.Waiver {
 			described.Status = result.WaiverExpired
 		case w.used.Load():
 			described.Status = result.WaiverUsed
-		case coveredInFull(w.Package):
+		case coveredInFull(w.Package) && sets.New(openShift...).HasAll(w.releases...):
 			described.Status = result.WaiverUnused
 		default:
 			described.Status = result.WaiverOutOfScope

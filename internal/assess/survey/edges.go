@@ -99,7 +99,7 @@ func (s *Survey) unreadable(names ...string) error {
 }
 
 func (s *Survey) verdictsOnly() crdgate.Options {
-	return crdgate.Options{SkipProofs: true, Jobs: s.options.Checks.Jobs}
+	return crdgate.Options{SkipProofs: true, Jobs: s.options.Checks.Jobs, Memory: s.options.Checks.Memory}
 }
 
 // gather lists each finding once, and describes the edges by their IDs.

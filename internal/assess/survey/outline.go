@@ -11,13 +11,13 @@ func (s *Survey) outline() *result.Package {
 	p := s.subject
 	pkg := &result.Package{
 		Name: p.Name, DefaultChannel: p.DefaultChannel, Deprecation: p.Deprecation,
-		PreflightOff: s.options.Target.PreflightOff && s.olm() == graph.V1,
+		PreflightOff: s.options.Target.PreflightOff && s.options.Target.OLM != result.V0,
 	}
 	for _, b := range s.graph.Bundles() {
 		listed, content := s.listed[b.Name], p.Contents[b.Name]
 		described := result.Bundle{
 			Name: b.Name, Version: b.Version, Image: listed.Image, Deprecation: listed.Deprecation,
-			Candidate: content.Candidate, Pruned: content.Pruned, Obstacle: s.obstacle(b.Name),
+			Candidate: content.Candidate, Pruned: content.Pruned, Obstacle: s.obstacle(b.Name), MaxOpenShift: listed.MaxOpenShift,
 		}
 		if content.Err != nil {
 			described.Error = content.Err.Error()
@@ -36,10 +36,6 @@ func (s *Survey) outline() *result.Package {
 		routes := s.graph.Routes(c.Name, s.olm(), allOpen)
 		channel := result.Channel{Name: c.Name, Head: routes.Head(), Deprecation: c.Deprecation}
 		for _, name := range routes.Entries() {
-			next, _ := routes.Choice(name)
-			if hop := (result.Hop{From: name, To: next}); p.Assumed[hop] || s.Unreached(name) {
-				next = ""
-			}
 			// The graph takes a pruned bundle for present.
 			if p.Contents[name].Pruned {
 				pkg.Problems = append(pkg.Problems, result.Problem{
@@ -47,8 +43,9 @@ func (s *Survey) outline() *result.Package {
 					Message: "channel " + c.Name + " still lists " + name + ", but the catalog no longer has that bundle; remove the entry too",
 				})
 			}
-			channel.Entries = append(channel.Entries, result.Entry{Bundle: name, Next: next})
+			channel.Entries = append(channel.Entries, result.Entry{Bundle: name, Next: s.next(routes, name)})
 		}
+		s.addChoicesOfV1(&channel)
 		pkg.Channels = append(pkg.Channels, channel)
 	}
 	for _, message := range p.Problems {
@@ -59,10 +56,20 @@ func (s *Survey) outline() *result.Package {
 			pkg.Problems = append(pkg.Problems, result.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
 		}
 	}
+	pkg.Problems = append(pkg.Problems, s.heldBack(pkg)...)
 	for _, d := range s.graph.Dangling() {
 		pkg.Dangling = append(pkg.Dangling, result.Dangling{Channel: d.Channel, Bundle: d.Bundle, Via: string(d.Via), Name: d.Name})
 	}
 	return pkg
+}
+
+// next is the upgrade that a real cluster takes by itself from a bundle, if any.
+func (s *Survey) next(routes *graph.Routes, from string) string {
+	to, _ := routes.Choice(from)
+	if s.subject.Assumed[result.Hop{From: from, To: to}] || s.Unreached(from) {
+		return ""
+	}
+	return to
 }
 
 func allOpen(_, _ string) graph.State { return graph.Open }

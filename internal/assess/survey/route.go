@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -11,10 +12,11 @@ import (
 )
 
 // Route finds the way from a bundle to a channel's head, given the result of All.
+// The target must count only one OLM.
 func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 	index := indexEdges(pkg.Edges)
 	routes := s.graph.Routes(channel, s.olm(), index.state)
-	route := result.Route{Package: pkg.Name, Channel: channel, OLM: s.options.Target.OLM, From: from, Head: routes.Head()}
+	route := result.Route{Package: pkg.Name, Channel: channel, OLM: cmp.Or(s.options.Target.OLM, result.V1), From: from, Head: routes.Head()}
 	if s.Unreached(from) {
 		route.Hypothetical, route.Obstacle = true, s.obstacle(from)
 	}

@@ -59,7 +59,7 @@ func (index edgeIndex) blocker(routes *graph.Routes, channel, from string) resul
 	return result.Hop{}
 }
 
-func (s *Survey) addStranded(pkg *result.Package) {
+func (s *Survey) findStranded(pkg *result.Package) {
 	index := indexEdges(pkg.Edges)
 	leftOver := s.formerEntries(pkg)
 	wayOut := map[string]bool{}

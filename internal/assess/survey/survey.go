@@ -47,6 +47,8 @@ type Content struct {
 type Options struct {
 	Target gate.Target
 	Checks crdgate.Options
+	// Memory is optional.
+	Memory *Memory
 }
 
 // Survey is a package's graph, ready to be judged.
@@ -63,6 +65,10 @@ type Survey struct {
 
 // New builds the graph.
 func New(subject Subject, options Options) *Survey {
+	if options.Memory == nil {
+		options.Memory = NewMemory()
+	}
+	options.Checks.Memory = options.Memory.crds
 	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
 	s.edges, s.installs = s.graph.Edges(), install.NewChecker(options.Target)
 	if subject.Relations != nil {
@@ -79,7 +85,7 @@ func New(subject Subject, options Options) *Survey {
 	return s
 }
 
-func (s *Survey) olm() graph.OLM { return graph.OLM(s.options.Target.OLM) }
+func (s *Survey) olm() graph.OLM { return graph.OLM(s.options.Target.Line()) }
 
 // Graph is the upgrade graph of a package.
 func Graph(p *catalog.Package) *graph.Graph {

@@ -40,7 +40,7 @@ func (s *Survey) Edited(channel, entry string, change func(*catalog.Entry)) *Sur
 	change(&c.Entries[slices.IndexFunc(c.Entries, func(e catalog.Entry) bool { return e.Name == entry })])
 	subject := s.subject
 	subject.Package = edited
-	return New(subject, Options{Target: s.options.Target, Checks: s.verdictsOnly()})
+	return New(subject, Options{Target: s.options.Target, Checks: s.verdictsOnly(), Memory: s.options.Memory})
 }
 
 // FatalDefects counts the defects of the graph that stop classic OLM.

@@ -128,7 +128,7 @@ func waivers(node *yaml.Node) ([]result.Waiver, error) {
 func decodeWaiver(node *yaml.Node, w *result.Waiver) error {
 	fields := map[string]*string{
 		"package": &w.Package, "from": &w.From, "to": &w.To, "crd": &w.CRD, "path": &w.Path,
-		"rule": &w.Rule, "finding": &w.Finding, "reason": &w.Reason, "expires": &w.Expires,
+		"rule": &w.Rule, "finding": &w.Finding, "openshift": &w.OpenShift, "reason": &w.Reason, "expires": &w.Expires,
 	}
 	var keys []string
 	for key := range fields {

@@ -26,6 +26,9 @@ type Node struct {
 	// Local is like Shape, but also blind to properties and items. It covers
 	// what crdify's comparators see of this node.
 	Local Digest
+	// Empties tells apart schemas of one Hash by their [Node.EmptyKeywords]. It is
+	// zero if the subtree has none.
+	Empties Digest
 
 	// HasRules and HasDefaults report a CEL rule or a default in the subtree.
 	HasRules, HasDefaults bool
@@ -59,6 +62,7 @@ func New(keywords v1.JSONSchemaProps, children Children) *Node {
 		n.HasDefaults = n.HasDefaults || child.HasDefaults
 	})
 	n.computeDigests()
+	n.computeEmpties()
 	return n
 }
 

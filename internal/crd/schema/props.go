@@ -16,6 +16,9 @@ func FromProps(props *v1.JSONSchemaProps) *Node {
 		Not: FromProps(props.Not),
 	}
 	keywords.Properties, keywords.AllOf, keywords.AnyOf, keywords.OneOf, keywords.Not = nil, nil, nil, nil, nil
+	if props.Properties != nil {
+		children.Properties = make([]Property, 0, len(props.Properties))
+	}
 	for name, property := range props.Properties {
 		children.Properties = append(children.Properties, Property{name, FromProps(&property)})
 	}
@@ -29,7 +32,10 @@ func FromProps(props *v1.JSONSchemaProps) *Node {
 }
 
 func fromBranches(branches []v1.JSONSchemaProps) []*Node {
-	var nodes []*Node
+	if branches == nil {
+		return nil
+	}
+	nodes := make([]*Node, 0, len(branches))
 	for i := range branches {
 		nodes = append(nodes, FromProps(&branches[i]))
 	}

@@ -36,6 +36,9 @@ type Checker struct {
 	schemas    schemaChecker
 	heads      memo.Table[headsKey, []Refusal]
 	structural memo.Table[schema.Digest, bool]
+
+	expressions   memo.Table[schema.Digest, []NewExpression]
+	firstReleases memo.Table[expression, uint]
 }
 
 type headsKey struct {

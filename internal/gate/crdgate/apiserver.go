@@ -34,6 +34,7 @@ func (p *pair) apiServerGate() {
 		finding.Gates = refused
 		p.report(finding)
 	}
+	p.rulesTooNew()
 	if p.next.CSVWebhook() && p.next.ManifestWebhook() {
 		p.manifestConversion()
 	}
@@ -57,11 +58,28 @@ const maxStoredBytes = 3 << 19
 // storedSize is a low estimate of the CRD's size in etcd, which holds a schema
 // once if all versions have the same.
 func storedSize(c *crd.CRD) int {
-	versions := c.Versions()
-	if slices.ContainsFunc(versions, func(v crd.Version) bool { return schema.HashOf(v.Schema) != schema.HashOf(versions[0].Schema) }) {
+	if !hasOneSchema(c) {
 		return c.Origin().Size
 	}
-	return c.Origin().Size / max(len(versions), 1)
+	return c.Origin().Size / max(len(c.Versions()), 1)
+}
+
+// hasOneSchema reports whether all versions have the same, down to the descriptions.
+func hasOneSchema(c *crd.CRD) bool {
+	versions := c.Versions()
+	return !slices.ContainsFunc(versions, func(v crd.Version) bool { return schema.HashOf(v.Schema) != schema.HashOf(versions[0].Schema) })
+}
+
+// rulesTooNew reports the CEL expressions that the target's Kubernetes cannot compile.
+func (p *pair) rulesTooNew() {
+	for _, version := range p.next.Versions() {
+		for _, e := range p.server.TooNew(version.Schema, p.target.Kube) {
+			p.report(rule.Finding(rule.CELTooNew, result.Finding{
+				Version: version.Name, Path: e.Path.String(), New: rule.Fact(e.Text), Gates: result.Gates{APIServer: result.Rejected},
+				Message: fmt.Sprintf("the API server compiles this CEL expression only from Kubernetes 1.%d: %s", e.Since, brief(rule.Fact(e.Text))),
+			}))
+		}
+	}
 }
 
 // v1beta1Installs reports a v1beta1 CRD, and whether the server still reads one.

@@ -15,10 +15,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
-	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/proof/witness"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -34,6 +32,8 @@ type Options struct {
 	SkipProofs bool
 	Enable     []string
 	Jobs       int
+	// Memory is optional.
+	Memory *Memory
 }
 
 // Result is the judgement of one Upgrade.
@@ -84,9 +84,8 @@ type checker struct {
 	frozen bool
 	prove  bool
 
+	*Memory
 	preflight *preflight.Checker
-	server    apiserver.Checker
-	prover    *witness.Prover
 	ledger    ledger
 
 	refusedExamples memo.Table[examplesKey, []*entry]
@@ -96,7 +95,10 @@ type checker struct {
 func newChecker(target gate.Target, options Options) (*checker, error) {
 	c := &checker{
 		target: target, frozen: slices.Contains(options.Enable, string(rule.FrozenSchemaChanged)),
-		prove: !options.SkipProofs, prover: witness.NewProver(),
+		prove: !options.SkipProofs, Memory: options.Memory,
+	}
+	if c.Memory == nil {
+		c.Memory = NewMemory()
 	}
 	for _, id := range options.Enable {
 		if !slices.Contains(rule.OptIn(), id) {
@@ -104,7 +106,7 @@ func newChecker(target gate.Target, options Options) (*checker, error) {
 		}
 	}
 	var err error
-	c.preflight, err = preflight.NewChecker()
+	c.preflight, err = c.preflightOf(target.Engine)
 	return c, err
 }
 

@@ -56,6 +56,9 @@ func describeKind(c *schemadiff.Change) string {
 	case schemadiff.DescriptionEdited, schemadiff.DocumentationEdited:
 		return c.Keyword + " edited"
 	case schemadiff.Respelled:
+		if c.IsEmptiness() {
+			return c.Keyword + " is empty on one side and absent on the other, which means the same"
+		}
 		return c.Keyword + " reordered or respelled, with the same meaning"
 	case schemadiff.AlternativesChanged:
 		return describeAlternatives(c)

@@ -26,11 +26,18 @@ func (p *pair) olmGates() {
 			Message: "the version has no schema on one side, which crashes the preflight",
 		}))
 	}
+	if found.NoneServed {
+		p.report(rule.Finding(rule.PreflightCrashes, result.Finding{
+			Gates: result.Gates{Preflight: result.Rejected}, Message: "the CRD serves no version, which crashes this release's preflight",
+		}))
+	}
 	p.reportDropped(result.Gates{OLMv0: result.Rejected})
 	for _, was := range p.old.Versions() {
 		if is := p.next.Version(was.Name); is != nil {
 			p.sameVersion(was, *is, found.Same[was.Name])
 			p.objectsOfOtherVersions(was, *is)
+		} else if p.target.V0.OneSchema {
+			p.objectsOfRemovedVersion(was)
 		}
 	}
 	for _, served := range found.Served {
@@ -53,6 +60,9 @@ func (p *pair) reportCRDWide(check string, errors []string) {
 
 // v0Validates reports whether classic OLM would fail on an invalid object of a version.
 func (p *pair) v0Validates(was, is crd.Version) bool {
+	if p.target.V0.OneSchema {
+		return was.Served && is.Schema != nil && hasOneSchema(p.next)
+	}
 	waived := p.next.ManifestWebhook() && !p.next.Origin().V1beta1
 	return was.Served && is.Served && is.Schema != nil && !waived
 }
@@ -74,13 +84,13 @@ func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 		finding := rule.Finding(rule.SchemaAdded, result.Finding{Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional}, Message: "the version had no schema and now has one"})
 		p.suspect(p.report(finding), suspect{version: is.Name})
 	}
-	explained := false
+	explained := p.reportSpelling(failures, impact.Case{Old: p.old.CRD, New: p.next, OldVersion: was.Name, NewVersion: is.Name})
 	changes := schemadiff.Diff(was.Schema, is.Schema)
 	for i := range changes {
 		change := &changes[i]
 		finding := rule.Finding(change.Kind, result.Finding{})
 		finding.Hazard = finding.Hazard && !keepsMerging(change)
-		if failures.CausedBy(change) {
+		if p.preflight.Blames(failures, change) {
 			finding.Gates.Preflight, explained = result.Rejected, true
 		}
 		c := impact.Case{Old: p.old.CRD, New: p.next, OldVersion: was.Name, NewVersion: is.Name, Change: *change}
@@ -97,17 +107,17 @@ func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 }
 
 func (p *pair) servedPair(served preflight.ServedPair) {
-	explained := false
+	explained := p.reportSpelling(served.Failures, impact.Case{Old: p.next, New: p.next, OldVersion: served.Lower, NewVersion: served.Higher})
 	var byChance []string
 	changes := schemadiff.Diff(p.next.Version(served.Lower).Schema, p.next.Version(served.Higher).Schema)
 	for i := range changes {
 		switch change := &changes[i]; {
-		case served.Failures.CausedBy(change):
+		case p.preflight.Blames(served.Failures, change):
 			explained = true
 			p.reportChange(
 				rule.Finding(rule.ServedMismatch, result.Finding{FromVersion: served.Lower, Gates: result.Gates{Preflight: result.Rejected}}),
 				impact.Case{Old: p.next, New: p.next, OldVersion: served.Lower, NewVersion: served.Higher, Change: *change})
-		case change.Kind == schemadiff.RequiredAdded && served.ByChance.CausedBy(change):
+		case change.Kind == schemadiff.RequiredAdded && p.preflight.Blames(served.ByChance, change):
 			byChance = append(byChance, change.Path.String())
 		}
 	}
@@ -152,6 +162,21 @@ func (p *pair) objectsOfOtherVersions(was, is crd.Version) {
 			}))
 			p.suspect(reported, suspect{version: is.Name, writtenAs: other.Name})
 		}
+	}
+}
+
+// objectsOfRemovedVersion covers an OLM that lists objects under a version which the
+// new CRD lacks, and validates them against the one schema that it has.
+func (p *pair) objectsOfRemovedVersion(was crd.Version) {
+	is := p.next.Version(p.next.Storage())
+	if is == nil || !p.v0Validates(was, *is) {
+		return
+	}
+	if reason := p.disagreement(was, was, *is); reason != "" {
+		p.report(rule.Finding(rule.ServedDisagree, result.Finding{
+			FromVersion: was.Name, Version: is.Name, New: rule.Fact("removed"), Gates: result.Gates{OLMv0: result.Conditional},
+			Message: fmt.Sprintf("this release of OLM v0 reads objects as %s, which is removed, and validates them as %s (%s)", was.Name, is.Name, reason),
+		}))
 	}
 }
 

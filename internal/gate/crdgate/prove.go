@@ -2,8 +2,10 @@ package crdgate
 
 import (
 	"fmt"
+	"slices"
 	"unique"
 
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -18,9 +20,9 @@ func (c *checker) complete(e *entry) {
 		return
 	}
 	finding, change := e.finding, &e.first.change.Change
-	finding.Message = describe(change)
-	if finding.FromVersion != "" {
-		finding.Message = fmt.Sprintf("from %s to %s, both served with no webhook: %s", finding.FromVersion, finding.Version, finding.Message)
+	finding.Message = between(finding) + describe(change)
+	if c.target.Engine.ItemsAttached && rule.Of(change.Kind).OnlyInMaps && !change.InsideMap() && slices.Contains(change.Path, schema.Step{Kind: schema.IntoItems}) {
+		finding.Message += " inside a list's items"
 	}
 	if finding.Hazard {
 		finding.Detail = append(finding.Detail, mergingDetail(change))
@@ -32,6 +34,14 @@ func (c *checker) complete(e *entry) {
 	default:
 		c.findWitness(e)
 	}
+}
+
+// between opens the message of a finding on two served versions.
+func between(f *result.Finding) string {
+	if f.FromVersion == "" {
+		return ""
+	}
+	return fmt.Sprintf("from %s to %s, both served with no webhook: ", f.FromVersion, f.Version)
 }
 
 func (c *checker) findWitness(e *entry) {

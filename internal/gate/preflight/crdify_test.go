@@ -61,7 +61,7 @@ type race struct {
 
 func newRace(t testing.TB) race {
 	t.Helper()
-	checker, err := preflight.NewChecker()
+	checker, err := preflight.NewChecker(gate.Engine{})
 	if err != nil {
 		t.Fatal(err)
 	}

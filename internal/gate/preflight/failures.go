@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
-	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 )
 
 // The names of crdify's checks that need care of their own.
@@ -23,13 +22,17 @@ type Failures struct {
 	children  map[string]*Failures
 	// flat means that children holds all descendants, each by its whole path from here.
 	flat bool
+	// branch means that here is about a branch that has taken the place of a node,
+	// and ownBranch that it is one of that very node's.
+	branch, ownBranch bool
 }
 
 type failure struct{ check, text string }
 
-func (f *Failures) add(failed failure) *Failures {
+// add keeps a failure that was found on from.
+func (f *Failures) add(from *Failures, failed failure) *Failures {
 	if f == nil {
-		f = &Failures{}
+		f = &Failures{branch: from.branch, ownBranch: from.ownBranch}
 	}
 	f.here = append(f.here, failed)
 	return f
@@ -98,60 +101,4 @@ func (f *Failures) First() (path, check string) {
 		path, f = path+segment, f.children[segment]
 	}
 	return path, f.here[0].check
-}
-
-// CausedBy reports whether a change between the two root schemas is among the
-// reasons for these failures.
-func (f *Failures) CausedBy(change *schemadiff.Change) bool {
-	path := change.Path
-	if change.Kind == schemadiff.RequiredAdded || change.Kind == schemadiff.RequiredRemoved {
-		path = path[:len(path)-1]
-	}
-	at := place{under: f}
-	for _, step := range path {
-		// A map's value schema is part of the map's own node, so any edit fails it.
-		if step.Kind == schema.IntoValues && at.failures().has(unhandled) {
-			return true
-		}
-		at = at.step(segmentOf(step))
-		if at.under == nil {
-			return false
-		}
-	}
-	switch change.Kind {
-	case schemadiff.FieldAdded, schemadiff.RequiredRemoved:
-		return false
-	case schemadiff.FieldRemoved, schemadiff.TypeChanged:
-		return at.failures() != nil
-	case schemadiff.AlternativesChanged, schemadiff.ValuesChanged, schemadiff.KeywordChanged:
-		if at.beneath(change.Keyword) {
-			return true
-		}
-		fallthrough
-	default:
-		return at.failures().has(checkOf(change.Keyword))
-	}
-}
-
-func (p place) beneath(keyword string) bool {
-	if p.under == nil {
-		return false
-	}
-	nested := p.rest + "." + keyword
-	for path := range p.under.children {
-		if path == nested || strings.HasPrefix(path, nested+"[") {
-			return true
-		}
-	}
-	return false
-}
-
-// checkOf names the check that claims a keyword.
-func checkOf(keyword string) string {
-	switch keyword {
-	case "type", required, "enum", "default", "pattern", "nullable", "oneOf", "description",
-		"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties":
-		return keyword
-	}
-	return unhandled
 }

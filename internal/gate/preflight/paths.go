@@ -4,80 +4,114 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
-// child is a nested schema, and what crdify appends to a path to reach it.
-type child struct {
+// nested is a schema within another, and what crdify appends to a path to reach it.
+type nested struct {
 	segment string
 	node    *schema.Node
+	// inBranch means that it lies in a branch that shares its node's path.
+	inBranch bool
 }
 
-func segmentOf(step schema.Step) string {
-	switch step.Kind {
-	case schema.IntoItems:
+func (c *Checker) segmentOf(step schema.Step) string {
+	switch {
+	case step.Kind == schema.IntoField:
+		return "." + step.Name
+	case c.engine.SharedPaths:
+		return "[*]"
+	case step.Kind == schema.IntoItems:
 		return ".items"
-	case schema.IntoValues:
-		return ".additionalProperties"
 	}
-	return "." + step.Name
+	return ".additionalProperties"
 }
 
-// children lists a node's nested schemas in the order that crdify visits them.
-func children(n *schema.Node) []child {
-	if n == nil {
-		return nil
-	}
-	list := make([]child, 0, len(n.Properties)+1)
-	add := func(segment string, node *schema.Node) {
+// visit goes through a node's nested schemas in crdify's order. It says of each
+// whether it is a branch: one that describes the same value as the node.
+func (c *Checker) visit(n *schema.Node, see func(segment string, node *schema.Node, branch bool)) {
+	add := func(segment string, node *schema.Node, branch bool) {
 		if node != nil {
-			list = append(list, child{segment, node})
+			see(segment, node, branch)
 		}
 	}
 	addEach := func(keyword string, nodes []*schema.Node) {
 		for i, node := range nodes {
-			add(keyword+"["+strconv.Itoa(i)+"]", node)
+			add(keyword+"["+strconv.Itoa(i)+"]", node, true)
 		}
 	}
 	addNamed := func(keyword string, named map[string]v1.JSONSchemaProps) {
 		for _, name := range slices.Sorted(maps.Keys(named)) {
-			add(keyword+"["+name+"]", schema.FromProps(new(named[name])))
+			add(keyword+"["+name+"]", schema.FromProps(new(named[name])), true)
 		}
 	}
-	add(".items", n.Items)
+	items := c.segmentOf(schema.Step{Kind: schema.IntoItems})
+	add(items, n.Items, false)
 	if tuple := n.Keywords.Items; tuple != nil {
 		for i := range tuple.JSONSchemas {
-			add(".items["+strconv.Itoa(i)+"]", schema.FromProps(&tuple.JSONSchemas[i]))
+			add(strings.TrimSuffix(items, "[*]")+"["+strconv.Itoa(i)+"]", schema.FromProps(&tuple.JSONSchemas[i]), false)
 		}
 	}
 	addEach(".allOf", n.AllOf)
 	addEach(".anyOf", n.AnyOf)
 	addEach(".oneOf", n.OneOf)
-	add(".not", n.Not)
+	add(".not", n.Not, true)
 	for _, p := range n.Properties {
-		add("."+p.Name, p.Node)
+		add("."+p.Name, p.Node, false)
 	}
-	add(".additionalProperties", n.Values)
+	add(c.segmentOf(schema.Step{Kind: schema.IntoValues}), n.Values, false)
 	addNamed(".patternProperties", n.Keywords.PatternProperties)
 	if extra := n.Keywords.AdditionalItems; extra != nil {
-		add(".additionalItems", schema.FromProps(extra.Schema))
+		add(".additionalItems", schema.FromProps(extra.Schema), true)
 	}
 	addNamed(".definitions", n.Keywords.Definitions)
 	for _, name := range slices.Sorted(maps.Keys(n.Keywords.Dependencies)) {
-		add(".dependencies["+name+"]", schema.FromProps(n.Keywords.Dependencies[name].Schema))
+		add(".dependencies["+name+"]", schema.FromProps(n.Keywords.Dependencies[name].Schema), true)
 	}
+}
+
+// children lists the schemas one path segment down, in the order that crdify visits them.
+func (c *Checker) children(parent nested) []nested {
+	if parent.node == nil {
+		return nil
+	}
+	list := make([]nested, 0, len(parent.node.Properties)+1)
+	c.visit(parent.node, func(segment string, node *schema.Node, branch bool) {
+		if branch && c.engine.SharedPaths {
+			list = append(list, c.children(nested{node: node, inBranch: true})...)
+		} else {
+			list = append(list, nested{segment, node, parent.inBranch})
+		}
+	})
 	return list
+}
+
+// lastAtPath is the schema that the engine compares in a node's place.
+func (c *Checker) lastAtPath(n *schema.Node) *schema.Node {
+	if n == nil || !c.engine.SharedPaths {
+		return n
+	}
+	own := *n
+	own.Properties = nil // no field is a branch
+	last := n
+	c.visit(&own, func(_ string, node *schema.Node, branch bool) {
+		if branch {
+			last = c.lastAtPath(node)
+		}
+	})
+	return last
 }
 
 // pathsCollide reports whether crdify, which does not escape names, could give
 // two schemas one path: a field "a.b" and the field b of a field a, say.
-func pathsCollide(before, after []child) bool {
+func pathsCollide(before, after []nested) bool {
 	const inBefore, inAfter = 1, 2
 	seen := make(map[string]int, len(before))
-	for side, list := range map[int][]child{inBefore: before, inAfter: after} {
+	for side, list := range map[int][]nested{inBefore: before, inAfter: after} {
 		for _, c := range list {
 			if seen[c.segment]&side != 0 {
 				return true
@@ -96,19 +130,16 @@ func pathsCollide(before, after []child) bool {
 }
 
 // descendants flattens a subtree as crdify does: the last schema at a path wins.
-func descendants(n *schema.Node) []child {
-	byPath := map[string]*schema.Node{}
-	var visit func(prefix string, n *schema.Node)
-	visit = func(prefix string, n *schema.Node) {
-		for _, c := range children(n) {
-			byPath[prefix+c.segment] = c.node
-			visit(prefix+c.segment, c.node)
+func (c *Checker) descendants(root nested) []nested {
+	byPath := map[string]nested{}
+	var collect func(parent nested)
+	collect = func(parent nested) {
+		for _, child := range c.children(parent) {
+			child.segment = parent.segment + child.segment
+			byPath[child.segment] = child
+			collect(child)
 		}
 	}
-	visit("", n)
-	list := make([]child, 0, len(byPath))
-	for path, node := range byPath {
-		list = append(list, child{path, node})
-	}
-	return list
+	collect(nested{node: root.node, inBranch: root.inBranch})
+	return slices.Collect(maps.Values(byPath))
 }

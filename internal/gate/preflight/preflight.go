@@ -19,49 +19,59 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 )
 
-// OLMReleases names the releases of OLM v1 that configure crdify as Config does.
-const OLMReleases = "1.10-1.11"
-
 // Config restates OLM v1's configuration of crdify, which OLM does not export.
-func Config() *config.Config {
+func Config(engine gate.Engine) *config.Config {
+	additions := "Allow"
+	if engine.NoEnumAdditions {
+		additions = "Disallow"
+	}
 	return &config.Config{
 		Conversion:           config.ConversionPolicyIgnore,
 		UnhandledEnforcement: config.EnforcementPolicyError,
 		Validations: []config.ValidationConfig{
 			{Name: "description", Enforcement: config.EnforcementPolicyNone},
-			{Name: "enum", Enforcement: config.EnforcementPolicyError, Configuration: map[string]any{"additionPolicy": "Allow"}},
+			{Name: "enum", Enforcement: config.EnforcementPolicyError, Configuration: map[string]any{"additionPolicy": additions}},
 		},
 	}
 }
 
 // Checker remembers what it has compared. It is safe for concurrent use.
 type Checker struct {
+	engine     gate.Engine
+	checkNames []string
 	crdChecks  []validations.Comparator[v1.CustomResourceDefinition]
 	nodeChecks []validations.Comparator[v1.JSONSchemaProps]
 
-	trees memo.Table[digests, *Failures]
-	nodes memo.Table[digests, []failure]
-	texts memo.Table[digests, string]
+	trees memo.Table[[2]subtree, *Failures]
+	nodes memo.Table[[2]local, []failure]
+	texts memo.Table[[2]local, string]
 }
 
-type digests [2]schema.Digest
-
 // NewChecker fails only if crdify no longer accepts Config.
-func NewChecker() (*Checker, error) {
+func NewChecker(engine gate.Engine) (*Checker, error) {
 	byName, err := validations.LoadValidationsFromRegistry(runner.DefaultRegistry())
 	if err != nil {
 		return nil, err
 	}
-	byName, err = validations.ConfigureValidations(byName, runner.DefaultRegistry(), *Config())
+	byName, err = validations.ConfigureValidations(byName, runner.DefaultRegistry(), *Config(engine))
 	if err != nil {
 		return nil, err
 	}
 	delete(byName, fieldRemoval) // it walks both schemas whole; compare notes lost paths as it goes
+	for name, absent := range map[string]bool{
+		"oneOf": engine.NoOneOfCheck, "pattern": engine.NoPatternCheck, "nullable": engine.NoPatternCheck, "description": engine.Literal,
+	} {
+		if absent {
+			delete(byName, name)
+		}
+	}
+	names := slices.Sorted(maps.Keys(byName))
 	var all []validations.Validation
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
+	for _, name := range names {
 		all = append(all, byName[name])
 	}
 	return &Checker{
+		engine: engine, checkNames: names,
 		crdChecks:  validations.ComparatorsForValidations[v1.CustomResourceDefinition](all...),
 		nodeChecks: validations.ComparatorsForValidations[v1.JSONSchemaProps](all...),
 	}, nil
@@ -73,6 +83,8 @@ type Result struct {
 	CRDWide []validations.ComparisonResult
 	// Schemaless names a version whose missing schema crashes crdify.
 	Schemaless string
+	// NoneServed means that the check crashes, as the new CRD serves no version.
+	NoneServed bool
 	// Same holds the failures within each version that both CRDs have.
 	Same map[string]*Failures
 	// Served holds the pairs of the new CRD's served versions that fail, or may.
@@ -101,13 +113,14 @@ func (c *Checker) Check(installed *gate.InstalledCRD, next *crd.CRD) Result {
 			result.CRDWide = append(result.CRDWide, outcome)
 		}
 	}
-	result.Schemaless = schemaless(old, next)
+	result.Schemaless = c.schemaless(old, next)
+	result.NoneServed = c.engine.Unforgiving && !next.Converts() && len(served(next)) == 0
 	for _, was := range old.Versions() {
 		is := next.Version(was.Name)
 		if is == nil || result.Schemaless == was.Name {
 			continue
 		}
-		if failures := c.compare(was.Schema, is.Schema); failures != nil {
+		if failures := c.compareRoots(c.AsRead(was.Schema), is.Schema); failures != nil {
 			if result.Same == nil {
 				result.Same = map[string]*Failures{}
 			}
@@ -120,10 +133,18 @@ func (c *Checker) Check(installed *gate.InstalledCRD, next *crd.CRD) Result {
 	return result
 }
 
+// AsRead is an installed schema as the preflight reads it from the cluster.
+func (c *Checker) AsRead(installed *schema.Node) *schema.Node {
+	if c.engine.Literal {
+		return installed.Stored()
+	}
+	return installed
+}
+
 // schemaless finds a version that crdify would compare and that has no schema field.
-func schemaless(old, next *crd.CRD) string {
+func (c *Checker) schemaless(old, next *crd.CRD) string {
 	for _, side := range [][2]*crd.CRD{{old, next}, {next, old}} {
-		paired := !next.Converts() && len(served(side[0])) > 1
+		paired := !next.Converts() && len(served(side[0])) > 1 && (side[0] == next || !c.engine.Unforgiving)
 		for _, v := range side[0].Head().Spec.Versions {
 			if v.Schema == nil && (side[1].Version(v.Name) != nil || paired && v.Served) {
 				return v.Name

@@ -15,11 +15,11 @@ func (c *Checker) servedPairs(old, next *crd.CRD) []ServedPair {
 	for i, lower := range versions {
 		for _, higher := range versions[i+1:] {
 			var known *Failures
-			if a, b := old.Version(lower.Name), old.Version(higher.Name); a != nil && b != nil && a.Served && b.Served {
-				known = c.compare(a.Schema, b.Schema)
+			if a, b := old.Version(lower.Name), old.Version(higher.Name); !c.engine.Unforgiving && a != nil && b != nil && a.Served && b.Served {
+				known = c.compareRoots(a.Schema, b.Schema)
 			}
 			pair := ServedPair{Lower: lower.Name, Higher: higher.Name}
-			pair.Failures, pair.ByChance = c.forgive(c.compare(lower.Schema, higher.Schema), place{under: known})
+			pair.Failures, pair.ByChance = c.forgive(c.compareRoots(lower.Schema, higher.Schema), place{under: known})
 			if pair.Failures != nil || pair.ByChance != nil {
 				pairs = append(pairs, pair)
 			}
@@ -36,11 +36,11 @@ func (c *Checker) forgive(now *Failures, before place) (left, byChance *Failures
 	known := before.failures()
 	for _, f := range now.here {
 		switch {
-		case f.check == fieldRemoval: // not among the checks on served pairs
+		case f.check == fieldRemoval && !c.engine.Literal: // not among the checks on served pairs
 		case !known.has(f.check) || !c.sameWords(f, now, known):
-			left = left.add(f)
+			left = left.add(now, f)
 		case f.check == required && now.newlyRequired().Len() > 1:
-			byChance = byChance.add(f)
+			byChance = byChance.add(now, f)
 		}
 	}
 	for segment, child := range now.children {
@@ -52,7 +52,7 @@ func (c *Checker) forgive(now *Failures, before place) (left, byChance *Failures
 
 func (c *Checker) sameWords(f failure, now, known *Failures) bool {
 	switch {
-	case localKey(now.old, now.next) == localKey(known.old, known.next):
+	case c.localKey(now.old, now.next) == c.localKey(known.old, known.next):
 		return true
 	case f.check == required:
 		// crdify lists these names in map order, so the words may agree

@@ -17,6 +17,7 @@ const (
 	SchemaAdded          OfCRD = "schema-added"
 	CRDInvalid           OfCRD = "crd-invalid"
 	CRDTooLarge          OfCRD = "crd-too-large"
+	CELTooNew            OfCRD = "cel-rule-too-new"
 	V1beta1              OfCRD = "apiextensions-v1beta1"
 	FrozenSchemaChanged  OfCRD = "frozen-schema-changed"
 	CRDRemoved           OfCRD = "crd-removed"
@@ -54,7 +55,7 @@ var crdRules = map[OfCRD]Rule{
 	},
 	ServedMismatch: {
 		Meaning: "Two served versions of the new CRD differ in a new way, with no conversion webhook.",
-		Why:     "Without a webhook the API server only relabels objects, so one version may refuse or prune what the other holds. OLM v1 rejects the upgrade.",
+		Why:     "Without a webhook the API server only relabels objects, so one version may refuse or prune what the other holds. OLM v1 rejects the upgrade. Up to v1.4 and on OpenShift 4.18, it also does so for a difference that is not new.",
 		Fix:     webhookOrAlign,
 	},
 	ServedDisagree: {
@@ -67,10 +68,16 @@ var crdRules = map[OfCRD]Rule{
 		Why:     "OLM v1 forgives an old mismatch only if its message comes out the same twice, and it lists the names in random order. It fails and retries until they agree.",
 		Fix:     webhookOrAlign,
 	},
+	CELTooNew: {
+		Meaning: "A CEL rule uses a function or syntax that the target's Kubernetes does not have yet.",
+		Why:     "The API server cannot compile the rule, so it refuses the CRD under either OLM.",
+		Fix:     "Write the rule with older functions, or publish the bundle only for releases that have them.",
+		Since:   Targets,
+	},
 	PreflightCrashes: {
-		Meaning: "A version that the preflight must compare has no schema.",
+		Meaning: "A version that the preflight must compare has no schema. Or, up to OLM v1.4, no version is served.",
 		Why:     "The comparison that OLM v1 uses crashes on it, so the upgrade never proceeds.",
-		Fix:     "Give every version a schema. If the installed CRD lacks one, users must turn the preflight off for this upgrade.",
+		Fix:     "Give every version a schema, and serve one. If the installed CRD lacks one, users must turn the preflight off for this upgrade.",
 	},
 	PreflightOther: {
 		Meaning: "The preflight fails for a reason that no other rule names.",

@@ -7,15 +7,16 @@ import (
 
 // The kinds of problem that an audit adds to those of graph.Problem.
 const (
-	CatalogDefect   = "catalog"
-	MissingBundle   = "missing-bundle"
-	WrongBundle     = "wrong-bundle"
-	DifferingCopies = "differing-copies"
-	ChannelRemoved  = "channel-removed"
-	NewChannel      = "new-channel"
-	NoUpgrade       = "no-upgrade"
-	AssumedEdge     = "assumed-edge"
-	AssumedReplaces = "assumed-replaces"
+	CatalogDefect    = "catalog"
+	MissingBundle    = "missing-bundle"
+	WrongBundle      = "wrong-bundle"
+	DifferingCopies  = "differing-copies"
+	ChannelRemoved   = "channel-removed"
+	NewChannel       = "new-channel"
+	NoUpgrade        = "no-upgrade"
+	AssumedEdge      = "assumed-edge"
+	AssumedReplaces  = "assumed-replaces"
+	HoldsClusterBack = "holds-cluster-back"
 )
 
 // fatal has every kind of problem, and says whether opm refuses to serve a catalog
@@ -25,6 +26,7 @@ var fatal = map[string]bool{
 	"invalid-range": true, "invalid-version": true, "no-channel": true, "no-head": true, "several-heads": true,
 	"off-chain": false, // opm validate refuses it, but published catalogs hold such entries
 	WrongBundle: false, DifferingCopies: false, ChannelRemoved: false, NewChannel: false, NoUpgrade: false, AssumedEdge: false, AssumedReplaces: false,
+	HoldsClusterBack: false,
 }
 
 // FatalDefects lists the kinds of problem that fail a run if they are new.

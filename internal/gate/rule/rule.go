@@ -20,7 +20,7 @@ type Rule struct {
 	// KeepPreflight marks a hazard that loses data or an API. Nobody is advised
 	// to switch the preflight off for an edge that has one.
 	KeepPreflight bool
-	// OnlyInMaps marks a schema change that the preflight accepts outside map values.
+	// OnlyInMaps marks a schema change that the preflight accepts outside map values, but in its oldest releases.
 	OnlyInMaps bool
 	// Since is the revision that added the rule, or that let it stop a gate.
 	Since int
@@ -37,7 +37,9 @@ const (
 	SourcesStranded = 1
 	// Installs added the install gates.
 	Installs = 2
-	Revision = Installs
+	// Targets began to compile CEL rules as an older Kubernetes does.
+	Targets  = 3
+	Revision = Targets
 )
 
 // ID is the type of any rule's constant.

@@ -6,7 +6,7 @@ import "github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 const (
 	bothOLMs   = " OLM v1 rejects the upgrade, and OLM v0 fails on a cluster that holds such an object."
 	failClosed = "OLM v1 has no rule that allows this, so it rejects the upgrade."
-	inMaps     = "OLM v1 accepts this elsewhere, but rejects every edit inside a map's value schema."
+	inMaps     = "OLM v1 accepts this elsewhere, but rejects every edit inside a map's value schema. Up to v1.2 and in v1.4, that goes for a list's items too."
 	newVersion = " or make the change in a new API version with a conversion webhook."
 	undoOrSkip = "Undo the edit. If it must stay and is harmless, have users turn the preflight off for this upgrade."
 	mustMatch  = "{{if .Quantity}}must now be a quantity, such as `500m` or `2Gi`{{else}}must now match {{or .Pattern \"a new pattern\"}}{{end}}"
@@ -160,15 +160,15 @@ var schemaRules = map[schemadiff.Kind]Rule{
 		OnlyInMaps: true,
 	},
 	schemadiff.EnumValueAdded: {
-		Meaning:    "A value was added to an enum inside a map value.",
+		Meaning:    "A value was added to an enum inside a map value, or anywhere under OLM v1.4.",
 		Why:        inMaps,
 		Fix:        undoOrSkip,
 		Changelog:  "now accepts {{.EnumGained}}",
 		OnlyInMaps: true,
 	},
 	schemadiff.DescriptionEdited: {
-		Meaning:    "A description inside a map value was edited.",
-		Why:        inMaps,
+		Meaning:    "A description inside a map value was edited, or anywhere up to OLM v1.3 and on OpenShift 4.18.",
+		Why:        inMaps + " Up to v1.3 and on OpenShift 4.18, it rejects any edit of a description.",
 		Fix:        undoOrSkip,
 		OnlyInMaps: true,
 	},

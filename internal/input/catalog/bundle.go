@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,6 +39,19 @@ func Relations(properties []property.Property) []property.Property {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), bytes.Compare(a.Value, b.Value))
 	})
 	return relations
+}
+
+// MaxOpenShift is the value of olm.maxOpenShiftVersion, or several of them with commas.
+func MaxOpenShift(properties []property.Property) string {
+	var values []string
+	for _, p := range properties {
+		if p.Type == "olm.maxOpenShiftVersion" {
+			// The text of a number counts, as 4.10 is not 4.1.
+			values = append(values, strings.Trim(string(p.Value), `"`))
+		}
+	}
+	slices.Sort(values)
+	return strings.Join(values, ", ")
 }
 
 // readBundle fails only if the bundle has no name or package. Any other fault is its Defect.
@@ -73,7 +87,7 @@ func (b *blob) readProperties(o *object) error {
 			b.bundle.Prohibited = true
 		}
 	}
-	b.bundle.Relations = Relations(properties)
+	b.bundle.Relations, b.bundle.MaxOpenShift = Relations(properties), MaxOpenShift(properties)
 	slices.Sort(b.bundle.Requires)
 	b.bundle.Requires = slices.Compact(b.bundle.Requires)
 

@@ -35,7 +35,7 @@ func (b *Bundle) fingerprint() string {
 		relations = append(relations, p.Type, string(p.Value))
 	}
 	return fingerprint(b.Name, b.Version, b.Release, b.Image, fingerprint(b.Objects...), fingerprint(relations...),
-		b.Deprecation, strconv.FormatBool(b.Prohibited), b.Defect)
+		b.Deprecation, strconv.FormatBool(b.Prohibited), b.MaxOpenShift, b.Defect)
 }
 
 func (p *Package) fingerprint() string {

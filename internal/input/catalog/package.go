@@ -42,11 +42,12 @@ type Bundle struct {
 	Objects  [][]byte // decoded from olm.bundle.object
 	Requires []string // the types of its dependency properties, sorted
 	// Relations are the properties by which bundles provide and require things, in a canonical form.
-	Relations   []property.Property
-	Deprecation string
-	Prohibited  bool   // it has the legacy olm.deprecated property
-	Defect      string // why it cannot be trusted, if so
-	Fingerprint string // of all the above
+	Relations    []property.Property
+	Deprecation  string
+	Prohibited   bool   // it has the legacy olm.deprecated property
+	MaxOpenShift string // its olm.maxOpenShiftVersion, or several of them with commas
+	Defect       string // why it cannot be trusted, if so
+	Fingerprint  string // of all the above
 }
 
 // Clone returns a copy whose bundles, channels and entries may be added to and removed.

@@ -42,6 +42,7 @@ type Sources struct {
 
 	warn    func(string)
 	warning sync.Mutex
+	warned  map[string]bool
 	stdin   io.Reader
 	images  *image.Client
 	pulling chan struct{}
@@ -52,7 +53,7 @@ type Sources struct {
 
 // Open finds the local bundle folders, and dials nothing.
 func Open(ctx context.Context, access Access) (*Sources, error) {
-	s := &Sources{Jobs: cmp.Or(max(access.Jobs, 0), runtime.GOMAXPROCS(0)), warn: access.Warn, stdin: access.Stdin}
+	s := &Sources{Jobs: cmp.Or(max(access.Jobs, 0), runtime.GOMAXPROCS(0)), warn: access.Warn, warned: map[string]bool{}, stdin: access.Stdin}
 	s.Pulls = max(maxPulls, s.Jobs)
 	if access.Jobs > 0 {
 		s.Pulls = min(s.Pulls, 8*access.Jobs)
@@ -92,11 +93,12 @@ func CacheDir(chosen string) (string, error) {
 	return cache.DefaultDir()
 }
 
-// Warn tells the user of something that does not stop the run.
+// Warn tells the user, once, of something that does not stop the run.
 func (s *Sources) Warn(message string) {
 	s.warning.Lock()
 	defer s.warning.Unlock()
-	if s.warn != nil {
+	if s.warn != nil && !s.warned[message] {
+		s.warned[message] = true
 		s.warn(message)
 	}
 }

@@ -18,6 +18,9 @@ type Case struct {
 	Change                 schemadiff.Change
 }
 
+// OnlyDocumentation is the reason why an edit of a description is harmless.
+const OnlyDocumentation = "Only documentation changed."
+
 // Harmless reports that, as far as this change goes, every object that was
 // valid stays valid and is stored the same. It is sound and not complete:
 // false means only that no reason was found.
@@ -54,7 +57,7 @@ func analyze(c Case) (analysis, bool) {
 func (an analysis) reason() string {
 	switch an.Kind {
 	case schemadiff.DescriptionEdited, schemadiff.DocumentationEdited:
-		return "Only documentation changed."
+		return OnlyDocumentation
 	case schemadiff.Respelled:
 		return "The new spelling means the same."
 	case schemadiff.RuleMessageChanged:

@@ -7,7 +7,7 @@ const OUTCOMES = new Map([['pass', ['accepted', 'The audit passes.']], ['fail', 
 function outcome() {
   const [look, heading] = OUTCOMES.get(report.summary.outcome) ?? ['unknown', 'The audit is incomplete.'];
   return el(`p.outcome.${look}`, mark(look), el('span', el('b', heading), ' ', report.outcomeReason),
-    el('small', `OLM ${auditedOLM()}, `, el('code', `--fail-on ${report.settings.failOn}`), report.baseline && ', against the baseline'));
+    el('small', `${report.platform[0].toUpperCase()}${report.platform.slice(1)}, `, el('code', `--fail-on ${report.settings.failOn}`), report.baseline && ', against the baseline'));
 }
 
 function provenance() {
@@ -25,6 +25,7 @@ function provenance() {
     ['Only channels', settings.channels?.join(', ')],
     ['Only edges', settings.edges?.join(', ')],
     ['Opt-in rules', settings.enable?.join(', ')],
+    ['OpenShift', settings.openshift?.join(', ')],
     ['Cluster', settings.kubeVersion && `Kubernetes ${settings.kubeVersion}`],
     ['Proofs', settings.prove ? 'On' : 'Off, so findings have no impact or witness'],
     ['Mirrors', [['OLM v1', tool.olmV1], ['OLM v0', tool.olmV0], ['crdify', tool.crdify], ['Kubernetes', tool.kubernetes]]
@@ -39,7 +40,7 @@ function waiverList() {
 }
 
 function waiverLine(waiver) {
-  const selectors = ['package', 'from', 'to', 'crd', 'path', 'rule', 'finding', 'expires'].filter((key) => waiver[key]);
+  const selectors = ['package', 'from', 'to', 'crd', 'path', 'rule', 'finding', 'openshift', 'expires'].filter((key) => waiver[key]);
   return [
     waiver.reason,
     waiver.status && tag(waiver.status, ['expired', 'unused'].includes(waiver.status) ? 'conditional' : 'plain'),

@@ -35,7 +35,7 @@ function packageSections(pkg) {
 }
 
 function problemTags(problem) {
-  return [problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'), problem.waived && tag('waived')];
+  return [problem.where && tag(problem.where), problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'), problem.waived && tag('waived')];
 }
 
 // notesEverywhere gives, once each, the findings that are a note on every edge that has them.
@@ -56,6 +56,7 @@ function bundleLine(bundle) {
   return [
     el('b', bundle.name),
     bundle.candidate && tag('candidate', 'accent'), bundle.pruned && tag('pruned'), bundle.deprecation && tag('deprecated'),
+    bundle.maxOpenShiftVersion && tag(`up to OpenShift ${bundle.maxOpenShiftVersion}`, 'conditional', 'Its olm.maxOpenShiftVersion holds back a cluster that runs it'),
     [bundle.deprecation, bundle.image].map((text) => text && el('small.block', text)),
   ];
 }

@@ -1,13 +1,13 @@
 // Beside a channel's picture: why its upgrades fail, and who is stuck.
 
 function channelCauses(pkg, channel) {
-  const olm = `OLM ${auditedOLM()}`;
+  const olm = auditedOLM() === 'both' ? 'each OLM, unless one is named' : auditedName();
   const sections = content([
     rejectionSection(pkg, channel),
     unreadableSection(pkg),
     blockedSection(pkg, channel, channel.stranded, 'Stranded bundles', `Under ${olm}, no route leads from these to the head without a rejected upgrade.`),
     blockedSection(pkg, channel, channel.detours, 'Detours',
-      `From these, ${olm} meets a rejected upgrade that pinning versions gets around. “catalog-audit path” prints the route.`),
+      `From these, ${auditedOLM() === 'both' ? 'OLM' : olm} meets a rejected upgrade that pinning versions gets around. “catalog-audit path” prints the route.`),
   ]);
   return sections.hasChildNodes() && el('div.side', sections);
 }
@@ -53,7 +53,7 @@ function unreadableSection(pkg) {
 
 // blockedSection groups bundles by the release that they cannot get to: new ones first, then the latest.
 function blockedSection(pkg, channel, items, title, hint) {
-  const groups = [...groupBy(items.toReversed(), (item) => JSON.stringify([item.channel, item.blockedBy?.to, item.change, item.fails, item.newlyDetected])).values()];
+  const groups = [...groupBy(items.toReversed(), (item) => JSON.stringify([item.channel, item.blockedBy?.to, item.change, item.fails, item.newlyDetected, item.where])).values()];
   groups.sort(([a], [b]) => (b.change === 'new') - (a.change === 'new'));
   const line = (group) => {
     const [item] = group;
@@ -62,7 +62,7 @@ function blockedSection(pkg, channel, items, title, hint) {
       bundleNames(pkg, group.map(({ bundle }) => bundle)),
       el('div.reason', item.blockedBy ? ['blocked by ', hopLink(pkg, item.blockedBy)] : 'no upgrade leads on to the head',
         others > 0 && ` and ${number(others)} more to that release`,
-        channel.all && tag(item.channel), item.change === 'new' && tag('new', 'accent'), item.fails && tag('fails the audit', 'rejected'),
+        channel.all && tag(item.channel), item.where && tag(item.where), item.change === 'new' && tag('new', 'accent'), item.fails && tag('fails the audit', 'rejected'),
         item.newlyDetected && tag('newly detected', 'plain', 'The release that saved the baseline did not look for this, so it does not fail the audit')),
     ];
   };

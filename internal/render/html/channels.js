@@ -10,6 +10,7 @@ function scopeOf(pkg, channel = { name: ALL_CHANNELS, entries: pkg.bundles.map((
     ...channel, offered,
     edges: offered.filter((edge) => matches(edge.group)),
     next: new Map(channel.entries.map((entry) => [entry.bundle, entry.next])),
+    nextV1: new Map(channel.entries.map((entry) => [entry.bundle, entry.nextV1])),
     stranded: pkg.stranded.filter(within),
     detours: pkg.detours.filter(within),
   };

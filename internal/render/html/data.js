@@ -16,7 +16,7 @@ function withLists(object, ...names) {
 let report;
 
 async function loadReport() {
-  report = withLists(await unpack('overview'), 'packages', 'waivers', 'rules', 'unknownCauses');
+  report = withLists(await unpack('overview'), 'packages', 'waivers', 'rules', 'unknownCauses', 'byRelease');
   report.rulesById = new Map(report.rules.map((rule) => [rule.id, rule]));
   for (const row of report.packages) withLists(row, 'groups');
 }

@@ -16,7 +16,7 @@ function pairPage(pkg) {
   return el('div.pair',
     el('div.title', el('h1', `${edge.from} → ${edge.to}`), el('p', 'Two inputs, compared with no catalog')),
     outcome(),
-    el('div.filters', olmPicker()), otherOLMNotice(),
+    el('div.filters', releasePicker(), olmPicker()), otherOLMNotice(),
     el('div.card.padded', edgeDetails(pkg, edge)),
     el('div.appendix', waiverList(), provenance()));
 }
@@ -28,6 +28,7 @@ function edgeDetails(pkg, edge) {
   const items = findings.filter((finding) => !roleOf(finding).note).map((finding) => ({ finding, fresh: fresh.has(finding) }));
   return [
     el('p.verdict', badge(look), el('span.muted', isHypothetical(edge.group) ? 'By its CRDs alone' : meaningWords(look)), el('span', edgeTags(edge))),
+    edgeReleases(pkg, edge),
     gateTiles(edge),
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
@@ -59,6 +60,8 @@ function edgeNotices(pkg, edge) {
     ends.map((bundle) => [
       bundle.error && !edge.error?.includes(bundle.error) && callout('unknown', `${bundle.name} could not be read:`, bundle.error),
       bundle.deprecation && callout('plain', `${bundle.label} is deprecated.`, bundle.deprecation),
+      bundle.maxOpenShiftVersion && callout('plain', `${bundle.label} has olm.maxOpenShiftVersion ${bundle.maxOpenShiftVersion}.`,
+        'That stops no upgrade of the operator, but holds back a cluster that runs it.'),
       bundle.pruned && callout('plain', `${bundle.label} was pruned from the catalog.`, 'Clusters may still run it.'),
     ]),
     lookOf(edge) === 'harmless' && !isHypothetical(edge.group) && callout('plain', 'Every change that the preflight objects to is proven harmless.',
@@ -68,14 +71,14 @@ function edgeNotices(pkg, edge) {
 
 function edgeFacts(pkg, edge) {
   const channels = pkg.channels.filter(({ name }) => edge.channels.includes(name));
-  const chosenIn = channels.filter(({ entries }) => entries.some((entry) => entry.bundle === edge.from && entry.next === edge.to));
+  const chosenIn = channels.filter(({ entries }) => entries.some((entry) => entry.bundle === edge.from && [entry.next, entry.nextV1].includes(edge.to)));
   const entries = channels.flatMap((channel) => channel.entries.filter((entry) => entry.bundle === edge.to && entry.file));
   const place = ([file, sharers]) => el('code.block', file, sharers[0].line && `:${[...new Set(sharers.map(({ line }) => line))].join(', ')}`);
   const named = (names) => (names.length > 4 ? el('span', { title: names.join(', ') }, plural(names.length, 'channel')) : names.join(', '));
-  const audit = chosenOLM() === auditedOLM() ? 'Audit' : `Audit (OLM ${auditedOLM()})`;
+  const audit = chosenOLM() === auditedOLM() ? 'Audit' : `Audit (${auditedName()})`;
   return facts([
     edge.assumed ? ['Assumed in', named(edge.channels)] : ['Offered by', edge.channels.length > 0 && [`${edge.via.join(', ')} in `, named(edge.channels)]],
-    [`OLM ${auditedOLM()}`, chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
+    [auditedOLM() === 'both' ? 'OLM' : auditedName(), chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
     ['Entry', entries.length > 0 && [...groupBy(entries, (entry) => entry.file)].map(place)],
     ['Baseline', edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],
     [audit, edge.fails ? 'Fails on this upgrade' : edge.waived && 'Would count this upgrade, but for its waivers'],

@@ -19,14 +19,14 @@ function picker(name, label, options, value = state[name] ?? '') {
     options.map(([key, text]) => el('option', { value: key, selected: key === value }, text))));
 }
 
-const olmPicker = () => picker('olm', 'OLM', [['v1', 'v1'], ['v0', 'v0 (classic)']], chosenOLM());
+const olmPicker = () => picker('olm', 'OLM', [auditedOLM() === 'both' && ['both', 'Both'], ['v1', 'v1'], ['v0', 'v0 (classic)']].filter(Boolean), chosenOLM());
 
 function filterBar() {
   const any = ['', 'Any'];
   const cleared = Object.fromEntries([...FILTERS, 'at'].map((name) => [name, '']));
   return [
     el('div.filters', { role: 'group', 'aria-label': 'Filters' },
-      olmPicker(),
+      releasePicker(), olmPicker(),
       picker('verdict', 'Verdict', [any, ...VERDICTS.map((verdict) => [verdict, WORDS[verdict].name])]),
       picker('via', 'Edge kind', [any, ...['replaces', 'skips', 'skipRange'].map((via) => [via, via])]),
       picker('impact', 'Impact', [any, ...IMPACTS]),
@@ -39,7 +39,7 @@ function filterBar() {
 
 function otherOLMNotice() {
   return chosenOLM() !== auditedOLM() && callout('accent', `Verdicts are shown for OLM ${chosenOLM()}.`,
-    `The outcome, OLM’s choices, stranded bundles, detours and baseline changes are still those of OLM ${auditedOLM()}. `,
+    `The outcome, OLM’s choices, stranded bundles, detours and baseline changes are still those of ${auditedName()}. `,
     'Run the audit with ', el('code', `--olm ${chosenOLM()}`), ' to get them.');
 }
 

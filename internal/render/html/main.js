@@ -9,7 +9,7 @@ async function render() {
   const before = state;
   readState();
   const pair = report.catalog.kind === 'pair' && report.packages[0]?.groups.length > 0;
-  const index = pair ? 0 : report.packages.findIndex(({ name }) => name === state.package);
+  const index = report.packages.indexOf(shownRows().find(({ name }) => pair || name === state.package));
   const pkg = index >= 0 ? await loadPackage(index) : null;
   if (turn !== renders) return;
 
@@ -34,9 +34,9 @@ function drawPage(pkg, index, pair) {
   document.title = visible(`${inside ? pkg.name : sourceName(report.catalog)} · catalog-audit`);
   fill(byId('crumbs'), el('a.brand', { href: '#' }, 'catalog-audit'),
     inside && [el('a', { id: 'overview', href: packageLink('') }, 'All packages'), el('span', pkg.name)]);
-  if (pair) fill(main, pairPage(pkg));
+  if (pair && pkg) fill(main, pairPage(pkg));
   else if (pkg) fill(main, packagePage(pkg, report.packages[index]));
-  else fill(main, state.package && callout('unknown', 'This report has no such package:', state.package), overviewPage());
+  else fill(main, state.package && callout('unknown', `This report has no such package${chosenRelease() && ` on OpenShift ${chosenRelease()}`}:`, state.package), overviewPage());
 }
 
 const linksTo = (hop, kind = '') => [...main.querySelectorAll(`${kind}[data-hop]`)].filter((node) => node.dataset.hop === hop);

@@ -1,7 +1,7 @@
 // The first page: totals, the package list, and the rules that reject most.
 
 function overviewPage() {
-  const groups = report.packages.flatMap((row) => row.groups);
+  const groups = shownRows().flatMap((row) => row.groups);
   const { summary } = report;
   return [
     el('div.title', el('h1', sourceName(report.catalog)),
@@ -9,6 +9,7 @@ function overviewPage() {
     outcome(),
     filterBar(),
     totals(groups, verdictSplit(groups)),
+    releaseTotals(),
     el('div.columns', packageList(), el('div.side', unknownCauses(), topRules(groups.filter(matches)), waiverList(), provenance())),
   ];
 }
@@ -18,7 +19,7 @@ function packageList() {
   const count = el('small', { role: 'status' });
   function redraw() {
     const rows = packageRows();
-    fill(count, rows.length === report.packages.length ? number(rows.length) : `${number(rows.length)} of ${number(report.packages.length)}`);
+    fill(count, rows.length === shownRows().length ? number(rows.length) : `${number(rows.length)} of ${number(shownRows().length)}`);
     fill(results, rows.length ? packageTable(rows) : empty('No package matches.'));
   }
   redraw();
@@ -28,7 +29,7 @@ function packageList() {
 }
 
 function packageRows() {
-  const rows = report.packages.filter((row) => containsWords(row.name, state.q)).map((row) => {
+  const rows = shownRows().filter((row) => containsWords(row.name, state.q)).map((row) => {
     const groups = row.groups.filter(matches);
     const count = (test) => countGroups(groups.filter(test)).total;
     return { ...row, ...countGroups(groups), fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) + row.otherFailures };
@@ -89,6 +90,7 @@ function packageFigure(row, key) {
 function packageTags(row) {
   return [
     row.candidate && tag('candidate', 'accent'),
+    row.rejectedOn && tag(`rejected on ${row.rejectedOn}`, 'rejected'),
     row.deprecated && tag('deprecated'),
     row.preflightOff && tag('preflight off'),
     row.problems && tag(plural(row.problems, 'problem'), 'conditional', 'Defects of the upgrade graph'),

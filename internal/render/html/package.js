@@ -9,6 +9,7 @@ function packagePage(pkg, row) {
     packageNotices(pkg),
     filterBar(),
     totals(row.groups),
+    releaseGrid(pkg),
     channelPicker(pkg, scopes, channel),
     channel.deprecation && callout('plain', 'This channel is deprecated.', channel.deprecation),
     el('div.columns.package', channelCard(pkg, channel), channelCauses(pkg, channel), el('div.appendix', packageSections(pkg))),
@@ -52,7 +53,7 @@ function rolesOf(pkg, channel, name) {
   ].filter(Boolean);
 }
 
-const isChoice = (channel, edge) => channel.next.get(edge.from) === edge.to;
+const isChoice = (channel, edge) => channel.next.get(edge.from) === edge.to || channel.nextV1.get(edge.from) === edge.to;
 
 function upgradesView(pkg, channel) {
   const edges = channel.edges.toReversed().sort((a, b) => (b.change === 'new') - (a.change === 'new')

@@ -16,6 +16,7 @@ const limitWords = () => (report.installs ? 'Files cannot show whether the new o
 const rank = (verdict) => VERDICTS.indexOf(verdict);
 
 const auditedOLM = () => report.olm;
+const auditedName = () => (auditedOLM() === 'both' ? 'both OLMs' : `OLM ${auditedOLM()}`);
 const chosenOLM = () => (state.olm === 'v0' || state.olm === 'v1' ? state.olm : auditedOLM());
 
 // These read what html_meaning.go worked out, for the chosen OLM. The script decides none of it.
@@ -55,6 +56,7 @@ function bar(counts) {
 
 function edgeTags(edge) {
   return [
+    chosenOLM() === auditedOLM() && edge.where && tag(edge.where, 'accent', 'On other OpenShift releases it fares better, or is not offered'),
     edge.change === 'new' && tag('new', 'accent', 'New or worse since the baseline'),
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
     edge.newlyDetected && tag('newly detected', 'plain', 'The release that saved the baseline did not look for this, so it does not fail the audit'),
@@ -68,7 +70,7 @@ function edgeTags(edge) {
 }
 
 function describeEdge(pkg, edge) {
-  const traits = [isHypothetical(edge.group) && 'hypothetical', meaningOf(edge.group).likely && 'likely', hasHazard(edge) && 'hazard',
+  const traits = [chosenOLM() === auditedOLM() && edge.where, isHypothetical(edge.group) && 'hypothetical', meaningOf(edge.group).likely && 'likely', hasHazard(edge) && 'hazard',
     edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }

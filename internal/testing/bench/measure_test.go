@@ -18,6 +18,7 @@ import (
 // measurement is one run of the program.
 type measurement struct {
 	seconds     float64
+	cpuSeconds  float64
 	peakMB      float64 // zero where there is no /proc
 	reportBytes int
 	edges       report.Counts
@@ -49,6 +50,7 @@ func measure(b *testing.B, args ...string) measurement {
 	if err != nil {
 		b.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
 	}
+	m.cpuSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	data, err := os.ReadFile(saved)
 	must(b, err)
 	result, err := report.Read(bytes.NewReader(data))

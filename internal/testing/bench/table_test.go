@@ -35,6 +35,7 @@ func BenchmarkTable(b *testing.B) {
 	t := table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	_, _ = fmt.Fprintf(t, "\nWORK, ON %d CPUS\tTIME\tPEAK MEMORY\tAGAINST THE TARGET\n", runtime.GOMAXPROCS(0))
 	folderRows(b, t, w)
+	releaseRows(b, t, w)
 	registryRows(b, t, w)
 	scalingRows(b, t)
 	must(b, t.Flush())
@@ -53,6 +54,13 @@ func folderRows(b *testing.B, t table, w workload) {
 	_, _ = fmt.Fprintf(t, "Plain crdify loop\t%.2f s\t\t(%d CRD pairs fail)\n", plain, failed)
 	t.row(fmt.Sprintf("Folders, no proofs (%d edges)", quick.edges.Total), quick, "%.1f times as fast; want 25 on the corpus, and 512 MB", plain/quick.seconds)
 	t.row("Folders, with proofs", proven, "%.2f times that time; want 2 at most", proven.seconds/quick.seconds)
+}
+
+func releaseRows(b *testing.B, t table, w workload) {
+	one, five := median(b, fromFolders(w, "--openshift", "4.22")...), median(b, fromFolders(w, "--openshift", "4.18-4.22")...)
+	t.row("Folders, OpenShift 4.22", one, "")
+	t.row("Folders, OpenShift 4.18-4.22", five, "%.2f times that time, and %.2f times its CPU time; want 2 at most, and 512 MB",
+		five.seconds/one.seconds, five.cpuSeconds/one.cpuSeconds)
 }
 
 func registryRows(b *testing.B, t table, w workload) {

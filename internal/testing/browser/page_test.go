@@ -32,6 +32,7 @@ func TestPage(t *testing.T) {
 		{"filters", testFilters},
 		{"sorting", testSorting},
 		{"other OLM", testOtherOLM},
+		{"OpenShift releases", testReleases},
 		{"roles", testRoles},
 		{"harmless under the other OLM", testHarmlessUnderOtherOLM},
 		{"outcome", testOutcome},

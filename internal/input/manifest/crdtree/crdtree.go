@@ -15,7 +15,7 @@ import (
 // the zero value is ready.
 type Builder struct {
 	byValue tree.Table[*tree.Value, built]
-	byHash  tree.Table[schema.Digest, *schema.Node]
+	byHash  tree.Table[[2]schema.Digest, *schema.Node]
 }
 
 // Build gives what crd.Decode would for the document's JSON, and fails when it would.

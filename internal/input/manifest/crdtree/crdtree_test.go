@@ -95,7 +95,7 @@ func FuzzBuild(f *testing.F) {
 
 func TestEqualSchemasAreOneNode(t *testing.T) {
 	v, err := tree.FromYAML([]byte(`{apiVersion: apiextensions.k8s.io/v1, spec: {versions: [{schema: {openAPIV3Schema:
-  {properties: {a: {type: string}, b: {items: {type: string, required: []}}}}}}]}}`))
+  {properties: {a: {type: string}, b: {items: {nullable: false, type: string}}}}}}]}}`))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,7 +59,7 @@ func (b *Builder) node(v *tree.Value) (built, error) {
 	node := schema.New(keywords, children.Children)
 	// Both API versions spell a schema's keywords alike.
 	miscased := children.miscased || anyMiscased(others, crd.Origin{})
-	return b.byValue.Keep(v, built{b.byHash.Keep(node.Hash, node), miscased}), nil
+	return b.byValue.Keep(v, built{b.byHash.Keep([2]schema.Digest{node.Hash, node.Empties}, node), miscased}), nil
 }
 
 // decodeKeywords leaves to Kubernetes the less common fields of v, and a v that is no object.
@@ -100,9 +100,6 @@ func (f *family) take(field tree.Field) (bool, error) {
 }
 
 func (f *family) properties(v *tree.Value) ([]schema.Property, error) {
-	if len(v.Fields) == 0 {
-		return nil, nil
-	}
 	properties := make([]schema.Property, len(v.Fields))
 	for i, field := range v.Fields {
 		node, err := f.node(field.Value)
@@ -115,7 +112,7 @@ func (f *family) properties(v *tree.Value) ([]schema.Property, error) {
 }
 
 func (f *family) branches(v *tree.Value) ([]*schema.Node, error) {
-	var nodes []*schema.Node
+	nodes := make([]*schema.Node, 0, len(v.Items))
 	for i, item := range v.Items {
 		node, err := f.node(item)
 		if err != nil {

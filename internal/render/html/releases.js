@@ -1,0 +1,41 @@
+// OpenShift releases: the switch between them, and the tables that set them side by side.
+
+const openShifts = () => report.settings.openshift ?? [];
+const chosenRelease = () => (openShifts().includes(state.openshift) ? state.openshift : '');
+
+// shownRows gives one row for each package: for the chosen release, or for all at their worst.
+const shownRows = () => report.packages.filter((row) => (chosenRelease() ? row.openshift?.includes(chosenRelease()) : !row.partial));
+
+const releasePicker = () => openShifts().length > 1
+  && picker('openshift', 'OpenShift', [['', 'Worst of all'], ...openShifts().map((name) => [name, name])], chosenRelease());
+
+const releaseLink = (releases, title, changes = {}) => el('a',
+  { href: link({ openshift: releases[0], ...changes }), 'aria-current': releases.includes(chosenRelease()) }, title);
+
+function releaseTotals() {
+  const figure = (n) => el('td.number', n ? number(n) : el('span.zero', '0'));
+  const headings = [el('th', 'OpenShift'), el('th.share', 'Verdicts'), ['Rejected', 'Conditional', 'Stranded', 'Failing'].map((name) => el('th.number', name))];
+  return report.byRelease.length > 1 && el('section', { id: 'releases' }, el('h2', 'By OpenShift release'), el('p.hint', 'As the audit judged them, with no filter.'),
+    pagedTable('packages', headings, report.byRelease, ({ releases, title, counts, stranded, failing }) => el('tr',
+      el('td', releaseLink(releases, title)), el('td.share', bar(counts)), [counts.rejected, counts.conditional, stranded, failing].map(figure)), 30));
+}
+
+// gridTable draws rows of a package's grid. Each cell opens its upgrade on its release.
+function gridTable(pkg, rows, named) {
+  const { columns } = pkg.grid;
+  const headings = [named && el('th', 'Upgrade'), columns.map(({ releases, title }) => el('th', releaseLink(releases, title))), named && el('th.minor', 'Cause')];
+  const cell = (row) => ({ look, words }, i) => el('td', look
+    ? releaseLink(columns[i].releases, el('span.badge', mark(look), words), { from: row.from, to: row.to, olm: '' }) : el('span.zero', 'not offered'));
+  return pagedTable('releases', headings, rows, (row) => el('tr',
+    named && el('td.version', hopLabel(pkg, row)), row.cells.map(cell(row)), named && el('td.minor.cause', el('small', row.rules?.slice(0, 2).join(', ')))), 8);
+}
+
+function releaseGrid(pkg) {
+  return pkg.grid && el('section.card.padded', { id: 'releases' },
+    el('h2', 'Upgrades that depend on the OpenShift release ', el('small', number(pkg.grid.rows.length))), gridTable(pkg, pkg.grid.rows.toReversed(), true));
+}
+
+function edgeReleases(pkg, edge) {
+  const row = pkg.grid?.rows.find((one) => hopKey(one) === hopKey(edge));
+  return row && gridTable(pkg, [row], false);
+}
