@@ -38,21 +38,48 @@ var csvSpecSchema = sync.OnceValue(func() *schema.Node {
 // Admit does as classic OLM does: it decodes the CSV, encodes it again, and
 // hands it to the API server's validation.
 func (p *Parser) Admit(csv *CSV) Admission {
-	// Releases of a package differ in a few fields of the spec, which its schema
-	// does not constrain. The rest is often the same, and is validated once.
-	var perRelease, shared []tree.Field
-	for _, f := range withoutText(csv.value.Get("spec")).Fields {
-		if slices.Contains([]string{"version", "replaces", "skips", "relatedImages"}, f.Name) {
-			perRelease = append(perRelease, f)
-		} else {
-			shared = append(shared, f)
+	admission := admitHead(csv.value.Pick(tree.Mask{"metadata": {"name": nil, "labels": nil, "annotations": nil}, "status": nil}))
+	for i, part := range partsOf(withoutText(csv.value.Get("spec"))) {
+		text := only(part, "spec").JSON()
+		ofPart := p.specs.Get(p.hasher.Key(text), func() Admission { return admitSpec(text) })
+		admission.Malformed = admission.Malformed || ofPart.Malformed
+		for _, refusal := range ofPart.Refusals {
+			// Every part but the first lacks the Deployments.
+			if i == 0 || refusal.Field != "spec.install.spec.deployments" {
+				admission.Refusals = append(admission.Refusals, refusal)
+			}
 		}
 	}
-	head := csv.value.Pick(tree.Mask{"metadata": {"name": nil, "labels": nil, "annotations": nil}, "status": nil})
-	admission := admitHead(head.With("spec", tree.NewObject(perRelease)))
-	spec := tree.NewObject([]tree.Field{{Name: "spec", Value: tree.NewObject(shared)}}).JSON()
-	ofSpec := p.specs.Get(p.hasher.Key(spec), func() Admission { return p.admitSpec(spec) })
-	return Admission{slices.Concat(admission.Refusals, ofSpec.Refusals), admission.Malformed || ofSpec.Malformed}
+	return admission
+}
+
+// partsOf splits a spec into specs that the schema judges apart. Most of them are
+// the same in the next release, and so are validated once. The first holds the Deployments.
+func partsOf(spec *tree.Value) []*tree.Value {
+	var strategy []tree.Field
+	var parts []*tree.Value
+	for _, f := range spec.Fields {
+		if !strings.EqualFold(f.Name, "install") {
+			parts = append(parts, only(f.Value, f.Name))
+			continue
+		}
+		for _, name := range []string{"permissions", "clusterPermissions"} {
+			if rules := f.Value.Get("spec", name); rules != nil {
+				parts = append(parts, only(rules, f.Name, "spec", name))
+				f.Value = f.Value.With("spec", f.Value.Get("spec").With(name, tree.NewArray(nil)))
+			}
+		}
+		strategy = append(strategy, f)
+	}
+	return slices.Insert(parts, 0, tree.NewObject(strategy))
+}
+
+// only is an object that holds nothing but a value, at a path.
+func only(v *tree.Value, path ...string) *tree.Value {
+	for _, name := range slices.Backward(path) {
+		v = tree.NewObject([]tree.Field{{Name: name, Value: v}})
+	}
+	return v
 }
 
 // decodeCSV returns nil, and why, if the text does not fit the CSV's Go type.
@@ -87,7 +114,7 @@ func admitHead(head *tree.Value) Admission {
 	return refused("", validation.ValidateObjectMeta(&meta, false, validation.NameIsDNSSubdomain, field.NewPath("metadata")))
 }
 
-func (p *Parser) admitSpec(text []byte) Admission {
+func admitSpec(text []byte) Admission {
 	csv, admission := decodeCSV(text)
 	if csv == nil {
 		return admission

@@ -64,7 +64,9 @@ func (n *tally) file(t *testing.T, parser *manifest.Parser, path string, data []
 		case fromYAML.Kind != manifest.KindCSV:
 		case compareCSV(t, path, want.json, fromYAML):
 			n.csvs.Add(1)
+			compareAdmission(t, parser, want.json, fromYAML.CSV)
 		default:
+			compareAdmission(t, parser, want.json, fromYAML.CSV)
 			n.undecodable.Add(1)
 		}
 	}
