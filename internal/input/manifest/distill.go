@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
@@ -30,13 +28,6 @@ func Distill(files map[string][]byte) (distilled map[string][]byte, storable boo
 		}
 	}
 	return distilled, true
-}
-
-var secretPattern = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret`)
-
-func mayHoldSecret(data []byte) bool {
-	text, err := textfile.Decode(data)
-	return err != nil || secretPattern.Match(text)
 }
 
 func cutDown(files map[string][]byte) map[string][]byte {

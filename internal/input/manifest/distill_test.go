@@ -3,6 +3,7 @@ package manifest_test
 import (
 	"bytes"
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -52,6 +53,17 @@ func TestNoSecretIsStored(t *testing.T) {
 			distilled, storable := manifest.Distill(map[string][]byte{path: []byte(test.text)})
 			if storable != test.storable || storable && bytes.Contains(distilled[path], []byte("hunter2")) {
 				t.Errorf("%s in %s: storable is %v for %s", name, path, storable, distilled[path])
+			}
+		}
+	}
+}
+
+func TestNoErrorQuotesASecret(t *testing.T) {
+	for _, value := range []string{"*hunter2", "&hunter2 [*hunter2]", "!!int hunter2", "{{hunter2}}", "{~: hunter2}"} {
+		for kind, quoted := range map[string]bool{"Secret": false, "ConfigMap": true} {
+			err := manifest.NewParser().Parse([]byte("kind: " + kind + "\ndata:\n  password: " + value + "\n")).FirstError()
+			if err == nil || strings.Contains(err.Error(), "hunter2") != quoted || !strings.HasPrefix(err.Error(), "line 1: ") {
+				t.Errorf("%s in a %s: got %v", value, kind, err)
 			}
 		}
 	}

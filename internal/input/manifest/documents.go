@@ -65,7 +65,7 @@ func (p *Parser) nextDocument(text []byte, line int, mayBeJSON bool) (doc docume
 		value, err = tree.FromYAML(text)
 	}
 	if err != nil {
-		return doc, nil, atLine(line, err)
+		return doc, nil, atLine(line, withoutSecret(err, text))
 	}
 	return document{value, text, line, false}, rest, nil
 }
