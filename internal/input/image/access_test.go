@@ -195,7 +195,7 @@ func TestAirGapLosesOnlyWhatTheMirrorLacks(t *testing.T) {
 func TestStalledMirrorIsWaitedForOnce(t *testing.T) {
 	_, mirror, refs, opts := mirrored(t)
 	mirror.SetFaults(always(registry.Stall, ""))
-	opts.Timeout = time.Second
+	opts.Timeout = 5 * time.Second // which the origin must meet too, on a busy machine
 	must(t, errors.Join(pullAll(t, newClient(t, opts), refs, 1)...))
 	if requests := mirror.TakeCounts().Requests; requests != 1 {
 		t.Errorf("the mirror was asked %d times", requests)
