@@ -57,8 +57,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Find the upgrades in an OLM catalog that would be rejected",
 		Long: `Find the upgrades in an OLM catalog that would be rejected.
 
-It walks every channel of a File-Based Catalog, and compares each bundle's CRDs
-with its predecessor's as OLM and the Kubernetes API server would.
+It walks every channel of a File-Based Catalog, and judges each upgrade as OLM
+and the Kubernetes API server would: by its CRDs, immutable fields, install
+modes and dependencies, and by whether the new bundle can be installed.
 
 Exit codes: 0 nothing fails, 1 something fails, 2 bad usage or an unreadable
 catalog, 3 nothing fails but some upgrade could not be checked.`,

@@ -159,7 +159,7 @@ func verdictMeaning(e *edgeView) string {
 		if e.Likely {
 			return "It passes on a fresh install, but is likely to fail " + whereUsed + ": " + e.whyLikely() + "." + when(e.Error != "", " "+e.Error)
 		}
-		return "It passes on a fresh install, but fails on clusters with a certain upgrade history or certain objects." + when(e.Error != "", " "+e.Error)
+		return "It fails only on some clusters, for their history, their objects or their setup. The findings say which." + when(e.Error != "", " "+e.Error)
 	case result.Accepted:
 		switch {
 		case e.hypothetical:

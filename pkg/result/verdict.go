@@ -7,8 +7,8 @@ type Verdict string
 const (
 	// Accepted means that nothing that the bundles' files show stops the upgrade.
 	Accepted Verdict = "accepted"
-	// Conditional passes on a fresh install, but fails on clusters with a
-	// certain upgrade history or certain objects.
+	// Conditional fails only on clusters with a certain upgrade history,
+	// certain objects or a certain setup.
 	Conditional Verdict = "conditional"
 	// Unknown could not be checked.
 	Unknown Verdict = "unknown"

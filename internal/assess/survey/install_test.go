@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
@@ -79,6 +80,23 @@ func TestNothingSaysThatOLMv1TakesAHypotheticalEdge(t *testing.T) {
 	says("path", &out, report.WriteRoutes(&out, routes, report.Style{}), "AllNamespaces")
 	if route := routes[0]; !route.Hypothetical || route.Steps[0].Chosen || route.Status != result.Direct {
 		t.Errorf("got %+v", route)
+	}
+}
+
+func TestANewDependencyStopsOLMv1(t *testing.T) {
+	inCatalog := fixture.Release{Properties: []property.Property{property.MustBuildPackageRequired("gadgets", ">=1.0.0")}}
+	for name, needy := range map[string]fixture.Release{
+		"in the catalog alone": inCatalog,
+		"in the CSV":           {CSV: json.RawMessage(`{"spec": {"customresourcedefinitions": {"required": [{"name": "gadgets.example.com", "kind": "Gadget", "version": "v1"}]}}}`)},
+		"in the metadata":      {Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}},
+	} {
+		p := fixture.Audit(t, []fixture.Release{{}, needy, needy}, audit.Options{})
+		if gains := p.Edges[0]; gains.Verdict != result.Rejected || gains.Gates.InstallV1 != result.Rejected || gains.Hypothetical {
+			t.Errorf("%s: the edge that gains it is %+v", name, gains)
+		}
+		if keeps := p.Edges[1]; keeps.Verdict != result.Accepted || !keeps.Hypothetical {
+			t.Errorf("%s: the edge that keeps it is %+v", name, keeps)
+		}
 	}
 }
 

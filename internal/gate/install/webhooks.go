@@ -80,10 +80,13 @@ func conversionServices(found *findings, b *Bundle) {
 			continue
 		}
 		if service := conversion.Webhook.ClientConfig.Service; service != nil && !b.hasService(service.Name) {
+			message := fmt.Sprintf("the CRD converts through the Service %s, which the bundle does not ship", service.Name)
+			if def.CSVWebhook() {
+				message += ", until OLM v0 has set the CSV's webhook; OLM v1 sets that from the start"
+			}
 			found.add(rule.ServiceMissing, result.Finding{
-				CRD: def.Name(), New: rule.Fact(service.Name),
-				Message: fmt.Sprintf("the CRD converts through the Service %s, which the bundle does not ship", service.Name),
-				Detail:  []string{fmt.Sprintf("The API server reports: conversion webhook for ... failed ... service %q not found", service.Name)},
+				CRD: def.Name(), New: rule.Fact(service.Name), Message: message,
+				Detail: []string{fmt.Sprintf("The API server reports: conversion webhook for ... failed ... service %q not found", service.Name)},
 			})
 		}
 	}
