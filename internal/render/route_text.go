@@ -81,7 +81,11 @@ func (t *terminal) withoutChannel(r result.Route, all []result.Route) {
 		return len(other.WithoutChannel) == 0 && other.OLM == r.OLM && sets.New(other.OpenShift...).HasAll(r.OpenShift...)
 	}
 	if same := slices.IndexFunc(all, alike); same >= 0 {
-		t.Say(0, screen.Plain, "%s: the same as OLM's own choices in channel %s.", lead, all[same].Channel)
+		tone, outcome := screen.Plain, ""
+		if status := all[same].Status; status == result.Pinned || status == result.NoRoute {
+			tone, outcome = screen.Red, ", which do not reach its head"
+		}
+		t.Say(0, tone, "%s: the same as OLM's own choices in channel %s%s.", lead, all[same].Channel, outcome)
 		return
 	}
 	r.Steps, r.Status = r.WithoutChannel, result.Direct

@@ -254,6 +254,18 @@ func TestPathOfAnExtensionThatNamesNoChannel(t *testing.T) {
 	}
 }
 
+func TestNoChannelLeadsIntoAnotherChannelsDeadEnd(t *testing.T) {
+	const size = "fields: {size: {type: integer}}"
+	channels := map[string]string{"channel.json": `
+{"schema": "olm.channel", "package": "widgets", "name": "stable", "entries": [{"name": "widgets.v1.0.0"}, {"name": "widgets.v2.0.0", "replaces": "widgets.v1.0.0"}]}
+{"schema": "olm.channel", "package": "widgets", "name": "fast", "entries": [{"name": "widgets.v1.0.0"}, {"name": "widgets.v3.0.0", "replaces": "widgets.v1.0.0"}]}`}
+	for last, want := range map[string]string{size: "choices in channel fast.", "": "choices in channel fast, which do not reach its head."} {
+		if _, text := routesFromFirst(t, graph.V1, channels, size, size, last); !strings.Contains(text, want) {
+			t.Errorf("want %q in: %s", want, text)
+		}
+	}
+}
+
 func TestPathToAHigherRelease(t *testing.T) {
 	rebuilt := map[string]string{"widgets.v2.0.0.json": `{"schema": "olm.bundle", "package": "widgets", "name": "widgets.v2.0.0", "image": "registry.invalid/widgets:2",
 "properties": [{"type": "olm.package", "value": {"packageName": "widgets", "version": "1.0.0", "release": "2"}}]}`}
