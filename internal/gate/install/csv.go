@@ -75,9 +75,8 @@ func csvUnusable(found *findings, b *Bundle) {
 	if _, err := v1alpha1.NewInstallModeSet(b.Spec.InstallModes); err != nil {
 		found.add(rule.CSVInvalid, stopsV0("spec.installModes: repeated", "the CSV lists an install mode twice", "InvalidInstallModes: InstallMode list contains duplicates"))
 	}
-	all := b.Spec.InstallStrategy.StrategySpec.DeploymentSpecs
 	for _, service := range b.Spec.APIServiceDefinitions.Owned {
-		if !slices.ContainsFunc(all, func(d v1alpha1.StrategyDeploymentSpec) bool { return d.Name == service.DeploymentName }) {
+		if !b.hasDeployment(service.DeploymentName) {
 			message := fmt.Sprintf("an owned API service names the Deployment %q, which the CSV does not have", service.DeploymentName)
 			found.add(rule.CSVInvalid, stopsV0("apiservicedefinitions: "+service.DeploymentName, message, "RequirementsNotMet ... DeploymentNotFound"))
 		}

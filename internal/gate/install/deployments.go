@@ -2,13 +2,19 @@ package install
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 )
+
+func (b *Bundle) hasDeployment(name string) bool {
+	return slices.ContainsFunc(b.Spec.InstallStrategy.StrategySpec.DeploymentSpecs, func(d v1alpha1.StrategyDeploymentSpec) bool { return d.Name == name })
+}
 
 // deployments finds the Deployments that cannot be created, by their names and selectors.
 func deployments(found *findings, b *Bundle) {

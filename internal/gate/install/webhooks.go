@@ -27,6 +27,9 @@ func webhooks(found *findings, b *Bundle) {
 			refuse("repeated", "shares its generateName with another", "InvalidWebhookDescription: CSV contains repeated WebhookDescription name")
 		}
 		seen[webhook.GenerateName] = true
+		if !b.hasDeployment(webhook.DeploymentName) {
+			refuse("deployment", fmt.Sprintf("names the Deployment %q, which the CSV does not have", webhook.DeploymentName), "NeedsReinstall: calculated deployment install is bad")
+		}
 		for _, match := range webhook.Rules {
 			if covered := forbiddenInV0(match); covered != "" {
 				refuse(covered, "has a rule for "+covered, "InvalidWebhookDescription: webhook rules cannot include "+covered)

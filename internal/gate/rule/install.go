@@ -102,7 +102,7 @@ var installRules = map[OfBundle]Rule{
 	WebhookInvalid: {
 		Meaning: "OLM v0 or the API server refuses one of the CSV's webhookdefinitions.",
 		Why:     "Under OLM v0 the new CSV fails." + halfUpgraded + " What OLM v1 itself refuses is under olmv1-cannot-install.",
-		Fix: "Give every webhook its own generateName, like check.example.com, and keep its rules off OLM's resources and webhook configurations. " +
+		Fix: "Give every webhook its own generateName, like check.example.com, and a Deployment of the CSV. Keep its rules off OLM's resources and webhook configurations. " +
 			"A conversion webhook must list CRDs that the CSV owns, and needs AllNamespaces to be the only install mode.",
 		Since: Installs,
 	},
