@@ -86,7 +86,7 @@ func (n need) finding(v result.Verdict, why string) result.Finding {
 	}
 	return result.Finding{
 		New: rule.Fact(n.by + ": " + api), Gates: under(n.olms, v), Message: message,
-		Detail: reports(n.olms, "api-server resource not found installing ... not found on the cluster", "unable to build kubernetes objects from new release manifest"),
+		Detail: reports(n.olms, "api-server resource not found installing ... not found on the cluster", "resource mapping not found ... no matches for kind"),
 	}
 }
 
