@@ -3,10 +3,12 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 PREFIX ?=
 # The last release, whose Go API must keep working.
 RELEASED ?= 774dfed02ec2ed7e10dee6181fe324f12cf64438
+EDGES ?= 100
+SEED ?= 1
 BINARY := bin/catalog-audit
 LDFLAGS := -s -w -X github.com/catalog-audit/catalog-audit/internal/version.release=$(VERSION)
 
-.PHONY: build demo install test race e2e corpus lint apidiff bench dist clean
+.PHONY: build demo install test race e2e e2e-olm corpus-olm corpus lint apidiff bench dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o $(BINARY) ./cmd/catalog-audit
@@ -27,6 +29,14 @@ race:
 e2e:
 	cd e2e && go test -skip '^TestCorpus' ./...
 
+# Each test that runs at a time has a cluster of its own, which mostly waits.
+e2e-olm: build
+	cd e2e/olm && go test -count 1 -timeout 30m -parallel 8 -skip '^TestCorpus' ./...
+
+corpus-olm: build
+	$(if $(CORPUS),,$(error usage: make corpus-olm CORPUS=DIR [EDGES=100] [SEED=1]))
+	cd e2e/olm && CORPUS='$(abspath $(CORPUS))' go test -count 1 -timeout 3h -parallel 4 -v -run '^TestCorpus' . -edges $(EDGES) -seed $(SEED)
+
 corpus:
 	$(if $(and $(CORPUS),$(EXPECTED)),,$(error usage: make corpus CORPUS=DIR EXPECTED=DIR))
 	CORPUS='$(abspath $(CORPUS))' EXPECTED='$(abspath $(EXPECTED))' go test -count 1 -timeout 60m -run '^TestCorpus' \
@@ -35,6 +45,7 @@ corpus:
 lint:
 	golangci-lint run ./...
 	cd e2e && golangci-lint run ./...
+	cd e2e/olm && golangci-lint run ./...
 	cd scripts/apidiff && golangci-lint run ./...
 	actionlint
 	shellcheck .ci/run $$(find scripts -maxdepth 1 -type f)

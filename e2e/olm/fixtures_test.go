@@ -1,0 +1,119 @@
+package olm
+
+import (
+	"flag"
+	"slices"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+var allCRDFixtures = flag.Bool("all", false, "replay every fixture of the CRD gates, which takes long")
+
+func TestInstallFixtures(t *testing.T) {
+	t.Parallel()
+	for _, failing := range fixture.InstallCases(t) {
+		for _, c := range []fixture.Case{failing, failing.Passing()} {
+			t.Run(c.Title(), func(t *testing.T) {
+				t.Parallel()
+				on, u := lease(t), upgradeOf(t, c)
+				audit := u.audit(t, on, "v0")
+				classic, helm := u.compareOLM(t, on, audit), u.compareHelm(t, on, u.audit(t, on, "v1"))
+				// The case was written for an older Kubernetes release than the server's.
+				if c.FailsBelow != "" {
+					return
+				}
+				for _, f := range c.Findings {
+					if !hasRule(audit.Meaning(audit.edge(t, u.from, u.to)).Findings, f.Rule) {
+						t.Errorf("the audit does not find %s", f.Rule)
+					}
+				}
+				if want := result.Worst(result.Accepted, c.Gates.APIServer, c.Gates.OLMv0, c.Gates.InstallV0); classic != want {
+					t.Errorf("it is %s under classic OLM, and the fixture says %s", classic, want)
+				}
+				if want := result.Worst(result.Accepted, c.Gates.APIServer, c.Gates.InstallV1); helm != "" && helm != want {
+					t.Errorf("it is %s under Helm, and the fixture says %s", helm, want)
+				}
+			})
+		}
+	}
+}
+
+// notReplayed says why no cluster here can bear out a rule.
+var notReplayed = map[rule.OfBundle]string{
+	rule.CannotInstall: "operator-controller refuses such a bundle before Helm gets it, and its packages are internal",
+}
+
+// It needs no cluster, as the other tests hold each case to the rules that it names.
+func TestEveryInstallRuleIsReplayed(t *testing.T) {
+	replayed := sets.New(classicRules...)
+	for _, c := range fixture.InstallCases(t) {
+		for _, f := range c.Findings {
+			// Such a case shows nothing on this server, or is kept from Helm.
+			if c.FailsBelow == "" && f.Rule != string(rule.CannotInstall) {
+				replayed.Insert(f.Rule)
+			}
+		}
+	}
+	for _, s := range scenarios(t) {
+		replayed.Insert(s.Rule)
+	}
+	wanted := sets.New(filter(rule.IDs(), func(id string) bool { return rule.Of(rule.OfBundle(id)).Since >= rule.Installs })...)
+	for _, c := range fixture.Cases(t) {
+		// Such a case shows the rule for which its file is named, unless that is a CRD's.
+		if (c.Gates.InstallV0.Stops() || c.Gates.InstallV1.Stops()) && c.Gates.Preflight == "" && c.Gates.APIServer == "" {
+			wanted.Insert(c.File)
+		}
+	}
+	for id, why := range notReplayed {
+		if replayed.Has(string(id)) || !wanted.Has(string(id)) {
+			t.Errorf("%s needs no excuse, and has this one: %s", id, why)
+		}
+		wanted.Delete(string(id))
+	}
+	for _, id := range sets.List(wanted.Difference(replayed)) {
+		t.Errorf("nothing replays %s: give it a fixture in cases/install, a scenario that names it, or a reason in notReplayed", id)
+	}
+}
+
+// classicRules show each way in which classic OLM treats a CRD. The API server's
+// part in the other rules is tested by the module e2e.
+var classicRules = []string{
+	"enum-value-removed", "manifest-read-differently", "required-field-added", "served-versions-disagree",
+	"stored-version-history", "stored-version-removed",
+}
+
+func TestCRDFixtures(t *testing.T) {
+	t.Parallel()
+	for _, c := range fixture.Cases(t) {
+		if c.NeedsV1beta1() || !*allCRDFixtures && !slices.Contains(classicRules, c.File) {
+			continue
+		}
+		t.Run(c.Title(), func(t *testing.T) {
+			t.Parallel()
+			on, u := lease(t), upgradeOf(t, c)
+			u.compareOLM(t, on, u.audit(t, on, "v0"))
+		})
+	}
+}
+
+func upgradeOf(t *testing.T, c fixture.Case) upgrade {
+	t.Helper()
+	return lastUpgrade(writeCatalog(t, c.Catalog()), len(c.Releases()))
+}
+
+// lastUpgrade is the one to the last of a fixture's releases.
+func lastUpgrade(c catalog, releases int) upgrade {
+	u := upgrade{catalog: c, from: fixture.BundleName(releases - 2), to: fixture.BundleName(releases - 1)}
+	if releases > 2 {
+		u.histories = make([][]string, 1)
+		for i := range releases - 2 {
+			u.histories[0] = append(u.histories[0], fixture.BundleName(i))
+		}
+	}
+	return u
+}
