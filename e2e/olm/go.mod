@@ -3,7 +3,7 @@ module github.com/catalog-audit/catalog-audit/e2e/olm
 go 1.26.3
 
 require (
-	github.com/blang/semver/v4 v4.0.0 // indirect
+	github.com/blang/semver/v4 v4.0.0
 	github.com/docker/distribution v2.8.3+incompatible // indirect
 	github.com/docker/docker-credential-helpers v0.9.10 // indirect
 	github.com/go-git/go-git/v5 v5.19.1 // indirect
