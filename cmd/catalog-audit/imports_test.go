@@ -20,7 +20,7 @@ func packagesFromTheTop() []string {
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
 
-		internal/assess/fold internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/history
+		internal/assess/fold internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 		pkg/graph
 
 		internal/input/source pkg/bundle internal/input/catalog

@@ -36,6 +36,9 @@ type Finding struct {
 	Likely string `json:"likely,omitempty"`
 	// Bundles names the bundles that stored a version, for stored-version history.
 	Bundles []string `json:"bundles,omitempty"`
+	// IntroducedBy names the releases that brought it, in version order. On an edge, that is
+	// the last of them up to the target. Any other than the target makes it inherited.
+	IntroducedBy []string `json:"introducedBy,omitempty"`
 
 	// Impact is set on schema findings, when proofs are on.
 	Impact Impact `json:"impact,omitempty"`

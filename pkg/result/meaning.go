@@ -46,7 +46,7 @@ func (in *Interpreter) Meaning(e *Edge) Meaning {
 	m.Verdict = m.Counting.Verdict(e.Gates.Known())
 	for _, f := range m.Findings {
 		reason := m.Counting.Verdict(f.Gates).Stops()
-		hazard := f.Hazard || f.Impact == Breaking && m.Verdict != Rejected && !reason
+		hazard := m.IsHazard(f)
 		if reason {
 			m.Reasons = append(m.Reasons, f)
 			m.Likely = m.Likely || f.Likely != "" && m.Verdict == Conditional
@@ -59,6 +59,11 @@ func (in *Interpreter) Meaning(e *Edge) Meaning {
 		}
 	}
 	return m
+}
+
+// IsHazard reports whether one of Findings is among Hazards.
+func (m Meaning) IsHazard(f *Finding) bool {
+	return f.Hazard || f.Impact == Breaking && m.Verdict != Rejected && !m.Counting.Verdict(f.Gates).Stops()
 }
 
 func (in *Interpreter) findingsOn(e *Edge) []*Finding {

@@ -119,6 +119,8 @@ type Edge struct {
 	Findings []string `json:"findings"`
 	// Overrides lists the findings that do less here than on other edges, and those that are likely.
 	Overrides []Override `json:"overrides,omitempty"`
+	// Standing holds the IDs of those that were already true of the source.
+	Standing []string `json:"standing,omitempty"`
 	// Error says why the verdict is unknown.
 	Error string `json:"error,omitempty"`
 	// Harmless marks an edge that only the preflight rejects, and only for

@@ -157,7 +157,7 @@ func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge)
 	}
 	pkg := s.outline()
 	pkg.Edges, pkg.Findings = s.gather(judged)
-	return pkg, nil
+	return pkg, s.addOrigins(ctx, pkg, others)
 }
 
 // Head names a channel's head, or is empty if the channel has no entries.

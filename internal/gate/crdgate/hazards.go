@@ -33,7 +33,7 @@ func (p *pair) removedCRD() {
 // targetHazards are those of the new CRD alone.
 func (p *pair) targetHazards() {
 	if p.next.Origin().Size > validation.TotalAnnotationSizeLimitB {
-		p.hazard(rule.NeedsServerSideApply, "", "the CRD is over 256 KiB, too large for client-side apply: it needs server-side apply")
+		p.report(rule.Finding(rule.NeedsServerSideApply, result.Finding{Message: "the CRD is over 256 KiB, too large for client-side apply: it needs server-side apply"}))
 	}
 	if cause := p.laxSchema(); cause != "" {
 		p.report(rule.Finding(rule.SchemaNotEnforced, result.Finding{

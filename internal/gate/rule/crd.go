@@ -144,7 +144,6 @@ var crdRules = map[OfCRD]Rule{
 		Meaning: "The CRD is too large for client-side apply.",
 		Why:     "kubectl apply keeps a copy in an annotation of at most 256 KiB. OLM is unaffected, but people and GitOps tools that apply the CRD are not.",
 		Fix:     "Tell users to apply it with --server-side, or shorten its descriptions.",
-		Hazard:  true,
 	},
 	SchemaNotEnforced: {
 		Meaning: "A schema is missing or not structural, or preserveUnknownFields is true.",

@@ -81,6 +81,16 @@ func Since(f *result.Finding) int {
 	return byID[f.Rule].Since
 }
 
+// OfTheSource reports a finding whose rule only ever tells of a difference that the old bundle had too.
+func OfTheSource(f *result.Finding) bool {
+	return f.Rule == string(PassesByChance) || f.Rule == string(ServedDisagree) && f.New == nil
+}
+
+// LosesVersion reports one of the rules that tell, each for other sources, that an API version is gone.
+func LosesVersion(id string) bool {
+	return slices.Contains([]OfCRD{StoredVersionRemoved, StoredVersionHistory, ServedVersionRemoved}, OfCRD(id))
+}
+
 // IDs lists every rule's ID, in order.
 func IDs() []string { return slices.Sorted(maps.Keys(byID)) }
 

@@ -1,0 +1,165 @@
+// Package triage says what to look at first: which release brought each finding,
+// which findings are one cause, and which causes and packages do the most harm.
+// It reads only a result, and changes no verdict.
+package triage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Origin says where a finding on an edge comes from.
+type Origin struct {
+	// Standing means that it was already true of the edge's source.
+	Standing bool
+	// Release is the bundle that introduced it: the edge's target, or one that the
+	// edge passes over. It is empty for a standing finding.
+	Release string
+}
+
+// Origins finds the origin of each finding on a package's edges.
+type Origins struct {
+	position     map[string]int
+	introducedBy map[string][]string
+	// saved marks a report from before origins were recorded.
+	saved bool
+}
+
+// OriginsOf reads what [Trace] recorded. For a report saved without that, it works it out.
+func OriginsOf(p *result.Package) *Origins {
+	recorded := slices.ContainsFunc(p.Findings, func(f result.Finding) bool { return len(f.IntroducedBy) > 0 }) ||
+		slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return len(e.Standing) > 0 })
+	if !recorded {
+		return Trace(p, true)
+	}
+	o := &Origins{position: positions(p), introducedBy: make(map[string][]string, len(p.Findings))}
+	for i := range p.Findings {
+		o.introducedBy[p.Findings[i].ID] = p.Findings[i].IntroducedBy
+	}
+	return o
+}
+
+func positions(p *result.Package) map[string]int {
+	position := make(map[string]int, len(p.Bundles))
+	for i, b := range p.Bundles {
+		position[b.Name] = i
+	}
+	return position
+}
+
+// Of gives the origin of a finding on an edge.
+func (o *Origins) Of(e *result.Edge, f *result.Finding) Origin {
+	if o.standing(e, f) {
+		return Origin{Standing: true}
+	}
+	return Origin{Release: cmp.Or(o.latestBetween(f.ID, e.From, e.To), e.To)}
+}
+
+// IntroducedBy lists the releases that introduced a finding, in version order.
+func (o *Origins) IntroducedBy(id string) []string { return o.introducedBy[id] }
+
+func (o *Origins) standing(e *result.Edge, f *result.Finding) bool {
+	return slices.Contains(e.Standing, f.ID) || o.saved && rule.OfTheSource(f)
+}
+
+// latestBetween looks for a release that introduced a finding after one bundle, and up to another.
+func (o *Origins) latestBetween(id, after, upTo string) string {
+	for _, name := range slices.Backward(o.introducedBy[id]) {
+		if name == upTo || o.position[after] < o.position[name] && o.position[name] < o.position[upTo] {
+			return name
+		}
+	}
+	return ""
+}
+
+// Trace works out origins from the edges into each bundle. What is found on the way
+// from its latest source is the bundle's own. What is found from one source, and not
+// from the next, came with that next one. saved means that Edge.Standing is not filled in.
+func Trace(p *result.Package, saved bool) *Origins {
+	o := &Origins{position: positions(p), introducedBy: map[string][]string{}, saved: saved}
+	findings := make(map[string]*traced, len(p.Findings))
+	places := map[place]*run{}
+	for i := range p.Findings {
+		at := placeOf(&p.Findings[i])
+		if places[at] == nil {
+			places[at] = &run{}
+		}
+		findings[p.Findings[i].ID] = &traced{&p.Findings[i], places[at]}
+	}
+	var later *result.Edge
+	for _, e := range o.latestSourceFirst(p.Edges) {
+		if later != nil && (later.To != e.To || o.position[later.From] > o.position[e.To]) {
+			later = nil
+		}
+		for _, id := range e.Findings {
+			if f := findings[id]; f != nil && !o.standing(e, f.Finding) {
+				o.add(id, e.From, f.extend(e, later))
+			}
+		}
+		// An edge that was not checked says nothing of what its source lacks.
+		if !e.Unchecked() {
+			later = e
+		}
+	}
+	return o
+}
+
+func (o *Origins) latestSourceFirst(all []result.Edge) []*result.Edge {
+	edges := make([]*result.Edge, len(all))
+	for i := range all {
+		edges[i] = &all[i]
+	}
+	slices.SortStableFunc(edges, func(a, b *result.Edge) int {
+		return cmp.Or(cmp.Compare(o.position[a.To], o.position[b.To]), cmp.Compare(o.position[b.From], o.position[a.From]))
+	})
+	return edges
+}
+
+// add keeps an earlier release that is known to have introduced the finding, as a range may have gaps.
+func (o *Origins) add(id, source, release string) {
+	if o.latestBetween(id, source, release) == "" {
+		o.introducedBy[id] = append(o.introducedBy[id], release)
+		slices.SortFunc(o.introducedBy[id], func(a, b string) int { return cmp.Compare(o.position[a], o.position[b]) })
+	}
+}
+
+type traced struct {
+	*result.Finding
+	*run
+}
+
+// run follows one place through neighbouring sources of a target.
+type run struct {
+	last    *result.Edge
+	release string
+}
+
+// extend takes the edge from the next later source, if there is one, and gives the release that changed the place.
+func (r *run) extend(e, later *result.Edge) string {
+	switch {
+	case later == nil:
+		r.release = e.To
+	case r.last != later && r.last != e:
+		r.release = later.From
+	}
+	if !e.Unchecked() {
+		r.last = e
+	}
+	return r.release
+}
+
+// place is what a finding is about, without the old value, which differs from source to source.
+type place struct{ rule, crd, fromVersion, version, path, keyword, value string }
+
+func placeOf(f *result.Finding) place {
+	switch {
+	case rule.LosesVersion(f.Rule):
+		return place{crd: f.CRD, version: f.Version}
+	case f.Keyword != "":
+		return place{crd: f.CRD, fromVersion: f.FromVersion, version: f.Version, path: f.Path, keyword: f.Keyword}
+	}
+	return place{rule: f.Rule, crd: f.CRD, fromVersion: f.FromVersion, version: f.Version, path: f.Path, value: string(f.New)}
+}
