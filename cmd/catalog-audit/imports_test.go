@@ -24,7 +24,8 @@ func packagesFromTheTop() []string {
 		pkg/graph
 
 		internal/input/source pkg/bundle internal/input/catalog
-		internal/input/manifest internal/input/manifest/crdtree internal/input/yamlblock internal/input/jsonblock internal/input/tree
+		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk
+		internal/input/yamlblock internal/input/jsonblock internal/input/tree
 		internal/input/image internal/input/image/remote internal/input/image/verify internal/input/image/layer internal/input/image/filetree
 		internal/input/cache
 
