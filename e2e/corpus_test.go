@@ -13,6 +13,7 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
@@ -92,7 +93,7 @@ type shelf struct {
 
 func newShelf(t *testing.T, root string) *shelf {
 	t.Helper()
-	folders, err := manifest.Find(t.Context(), root)
+	folders, err := manifest.Find(t.Context(), disk.Now, root)
 	must(t, err)
 	return &shelf{folders: folders}
 }

@@ -16,6 +16,7 @@ func eachPage(t *testing.T, test func(p *pipeline, path, text string)) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			p := &pipeline{T: t, dir: t.TempDir(), env: append(isolated(t.TempDir()), "COLUMNS=100")}
+			p.env = append(p.env, "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com")
 			check(t, os.CopyFS(filepath.Join(p.dir, "testdata"), os.DirFS(repository+"/testdata")))
 			test(p, path, readFile(t, path))
 		})
@@ -34,6 +35,9 @@ func fenced(language, text string) (blocks []string) {
 func TestDocsShowRealOutput(t *testing.T) {
 	eachPage(t, func(p *pipeline, _, text string) {
 		for _, block := range fenced("console", text) {
+			if _, err := exec.LookPath("git"); err != nil && strings.Contains(block, "git ") {
+				continue
+			}
 			for _, turn := range strings.Split("\n"+strings.ReplaceAll(block, "\\\n", ""), "\n$ ")[1:] {
 				command, shown, _ := strings.Cut(turn, "\n")
 				cmd := exec.CommandContext(p.Context(), "sh", "-c", command)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,10 +39,11 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, isolated(env.WorkDir)...)
 			return errors.Join(
 				os.CopyFS(env.WorkDir, os.DirFS(repository+"/testdata/catalogs")),
+				os.CopyFS(filepath.Join(env.WorkDir, "repository"), os.DirFS(repository+"/testdata/repository")),
 				os.CopyFS(filepath.Join(env.WorkDir, "bundles"), os.DirFS(repository+"/testdata/bundles")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "edit": edit, "copy": copyTree, "render": renderBundles, "edges": listEdges, "paste-waiver": pasteWaiver,
+			"exits": exits, "edit": edit, "copy": copyTree, "rename": rename, "render": renderBundles, "edges": listEdges, "paste-waiver": pasteWaiver,
 			"registry": func(ts *testscript.TestScript, _ bool, args []string) { useRegistry(t, ts, args) },
 		},
 	})
@@ -129,6 +131,18 @@ func pasteWaiver(ts *testscript.TestScript, _ bool, args []string) {
 // copy FROM TO copies a folder.
 func copyTree(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+}
+
+// rename DIR OLD NEW replaces a word, capitalized or not, in the text of every file under a folder.
+func rename(ts *testscript.TestScript, _ bool, args []string) {
+	capitalized := func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+	words := strings.NewReplacer(args[1], args[2], capitalized(args[1]), capitalized(args[2]))
+	ts.Check(filepath.WalkDir(ts.MkAbs(args[0]), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return os.WriteFile(path, []byte(words.Replace(ts.ReadFile(path))), 0o644)
+	}))
 }
 
 // render FILE DIR... writes olm.bundle objects with the bundles inline.

@@ -11,7 +11,9 @@ import (
 )
 
 const aboutSource = `SOURCE is a catalog image (docker://REF, a bare reference, oci:, oci-archive:,
-docker-archive:), a folder, a file, or - for standard input.`
+docker-archive:), a folder, a file, or - for standard input. It may also be an
+opm template, a folder of bundle folders, a folder of v4.NN catalogs, or a
+repository with operators/.`
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,6 +25,7 @@ func (a *app) checkCommand() *cobra.Command {
 			"check ./catalog --package widgets --bundles ./bundles --offline",
 			"check ./catalog -o table -o html=report.html -o json=report.json",
 			"# Fail only on what a change breaks, or an unpublished bundle would:",
+			"check . --since origin/main",
 			"check ./catalog --baseline registry.example.com/catalog:latest",
 			"check registry.example.com/catalog:latest --candidate ./bundle",
 		),

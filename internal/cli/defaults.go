@@ -41,7 +41,9 @@ func (a *app) applyConfig(cmd *cobra.Command, path string) (*config.File, error)
 	for _, d := range file.Defaults {
 		// Another command must not overwrite the files that check writes.
 		forCheckOnly := d.Flag == "output" || d.Flag == "all"
-		if flag := cmd.Flags().Lookup(d.Flag); flag != nil && !flag.Changed && (cmd == check || !forCheckOnly) {
+		// Either of these on the command line takes the place of the other.
+		overruled := cmd.Flags().Changed(map[string]string{"baseline": "since", "since": "baseline"}[d.Flag])
+		if flag := cmd.Flags().Lookup(d.Flag); flag != nil && !flag.Changed && !overruled && (cmd == check || !forCheckOnly) {
 			if err := setDefault(flag, d.Values, filepath.Dir(path)); err != nil {
 				return nil, fmt.Errorf("%s:%d: %s %w", path, d.Line, d.Flag, err)
 			}

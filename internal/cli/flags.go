@@ -76,6 +76,7 @@ func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
 func (f *auditFlags) declareChange(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Baseline, "baseline", "", "fail only on what is new since `SOURCE`, a catalog or a saved JSON report")
+	flags.StringVar(&f.options.Since, "since", "", "fail only on what is new since the git `REF`, uncommitted changes included")
 	flags.StringArrayVar(&f.candidates, "candidate", nil, "judge the upgrades into `BUNDLE`, an unpublished folder or image (repeatable)")
 	flags.StringSliceVar(&f.override.Channels, "candidate-channel", nil, "put the candidate in the channel `NAME` (repeatable)")
 	flags.StringVar(&f.override.Replaces, "replaces", "", "let the candidate replace `BUNDLE`")
@@ -116,8 +117,10 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	for _, kind := range f.edges {
 		o.Edges = append(o.Edges, graph.Via(kind))
 	}
-	if cmd.Flags().Changed("baseline") && o.Baseline == "" {
-		return o, usageError(cmd, "--baseline is empty")
+	for name, value := range map[string]string{"baseline": o.Baseline, "since": o.Since} {
+		if cmd.Flags().Changed(name) && value == "" {
+			return o, usageError(cmd, "--%s is empty", name)
+		}
 	}
 	if _, err := os.Stat(o.AuthFile); o.AuthFile != "" && err != nil {
 		return o, fmt.Errorf("--authfile: %w", err)

@@ -36,9 +36,9 @@ func auditInputs(cmd *cobra.Command, f *auditFlags) []input {
 	if args := cmd.Flags().Args(); cmd.Name() == "diff" {
 		add("the operand", bundleReads, args...)
 	} else {
-		inputs = append(inputs, input{role: "the catalog", name: args[0], folderReads: catalogReads, isCatalog: true})
+		inputs = append(inputs, input{role: "the catalog", name: args[0], folderReads: sourceReads, isCatalog: true})
 	}
-	inputs = append(inputs, input{role: "--baseline", name: f.options.Baseline, folderReads: catalogReads, isCatalog: true, isBaseline: true})
+	inputs = append(inputs, input{role: "--baseline", name: f.options.Baseline, folderReads: sourceReads, isCatalog: true, isBaseline: true})
 	add("--bundles", bundlesRead, f.options.BundleDirs...)
 	add("--candidate", bundleReads, f.candidates...)
 	add("--extensions", extensionsRead, f.extensions...)
@@ -109,7 +109,7 @@ func (a *app) renewsReport(baseline string, o output) bool {
 // pipeline that starts from a fresh checkout never meets the file again.
 func (a *app) warnIfInCatalog(file string) {
 	for _, in := range a.inputs {
-		if in.isCatalog && isFolder(in.name) && catalogReads(context.Background(), in.name, file) {
+		if in.isCatalog && isFolder(in.name) && sourceReads(context.Background(), in.name, file) {
 			a.warn(fmt.Sprintf("%s is now in the catalog folder %s, where opm and the next run will fail on it; move it, or list it in %s",
 				file, in.name, filepath.Join(in.name, ".indexignore")))
 			return

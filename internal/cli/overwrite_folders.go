@@ -12,12 +12,40 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // A folderReader reports whether reading a folder as one kind of input uses an
 // existing file. It ignores errors: the command itself will meet and report them.
 type folderReader func(ctx context.Context, folder, file string) bool
+
+// sourceReads is for a catalog, or for any other folder that can be a SOURCE.
+func sourceReads(ctx context.Context, folder, file string) bool {
+	switch source.KindOfFolder(ctx, folder) {
+	case result.FromRepository, result.FromBundles:
+		if repository.IsSetting(file) || isBundleFile(file) {
+			return true
+		}
+		fallthrough
+	case result.FromReleases:
+		return inReleaseFolder(folder, file)
+	}
+	return catalogReads(ctx, folder, file)
+}
+
+// inReleaseFolder reports whether a file lies in a catalog such as v4.18, under the folder or in its repository.
+func inReleaseFolder(folder, file string) bool {
+	return slices.ContainsFunc([]string{".", "catalogs", "../catalogs", "../../catalogs"}, func(above string) bool {
+		dir := filepath.Join(folder, above)
+		return slices.ContainsFunc(repository.ReleaseFolders(disk.Now, dir), func(release string) bool {
+			return holds(repository.ReleaseFolder(dir, release), file, anyName)
+		})
+	})
+}
 
 func catalogReads(ctx context.Context, folder, file string) bool {
 	names, _ := catalog.FileNames(ctx, os.DirFS(folder))
@@ -35,7 +63,7 @@ func bundlesRead(ctx context.Context, root, file string) bool {
 	if !isBundleFile(file) {
 		return false // which spares an earlier report the search through thousands of folders
 	}
-	found, _ := manifest.Find(ctx, root)
+	found, _ := manifest.Find(ctx, disk.Now, root)
 	return slices.ContainsFunc(found, func(f manifest.Folder) bool { return holds(f.Path, file, anyName) })
 }
 

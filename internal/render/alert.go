@@ -77,7 +77,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	a := alert{
 		severity: severityWarning, rule: alertVerdict, name: v.Name + "/" + e.From + "/" + e.To,
 		title: fmt.Sprintf("%s %s: %s", v.Name, v.hop(e.From, e.To), verdictWords(e)),
-		at:    v.locate(e.To, e.Channels...), change: e.Change, old: isChange(r) && !v.isNew(e),
+		at:    e.entry.locate(e.To, e.Channels...), change: e.Change, old: isChange(r) && !v.isNew(e),
 	}
 	gates := e.stopped(e.Gates, true)
 	if isUnknown(e.Verdict) {
@@ -164,6 +164,12 @@ func (v *packageView) problemAlert(p result.Problem) alert {
 	a := alert{
 		severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind),
 		title: v.Name + ": " + p.Kind, lines: []string{joined(", ", p.Message, onThoseWith(v, p, problemsOf))}, at: v.locate(p.Bundle, p.Channel),
+	}
+	if p.File != "" {
+		a.at = result.Entry{File: p.File, Line: p.Line}
+	}
+	if p.Unchecked {
+		a.rule = alertUnknown
 	}
 	switch {
 	case p.Fails:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -76,6 +77,9 @@ func (t changeTotals) restWords(r *result.Report) string {
 func changeTitle(r *result.Report) string {
 	if len(r.Settings.Candidates) > 0 {
 		return agree(len(r.Settings.Candidates), "Candidate ", "Candidates ") + listed(r.Settings.Candidates, 3)
+	}
+	if r.Baseline.Since != "" {
+		return "Since " + strings.Replace(r.Baseline.Since, r.Baseline.Commit, fmt.Sprintf("%.12s", r.Baseline.Commit), 1)
 	}
 	return "Against " + cmp.Or(r.Baseline.Source, "the baseline")
 }

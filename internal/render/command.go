@@ -18,7 +18,9 @@ func (v *packageView) command(r *result.Report, verb string, bundles ...string) 
 	}
 	var flags flagList
 	flags.addItems("package", v.Name)
-	if r.Baseline != nil && rereadable(r.Baseline.Source) {
+	if r.Baseline != nil && r.Baseline.Since != "" {
+		flags.add("since", r.Baseline.Since)
+	} else if r.Baseline != nil && rereadable(r.Baseline.Source) {
 		flags.add("baseline", r.Baseline.Source)
 	} else if slices.ContainsFunc(bundles, func(name string) bool { return v.bundle(name).Pruned }) {
 		return ""

@@ -83,6 +83,9 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 		t.Say(0, screen.Faint, "Package %s offers it in %s %s, by %s.", v.Name, agree(len(e.Channels), "channel", "channels"),
 			listed(e.Channels, 0), listed(e.Via, 0))
 	}
+	if at := declaredAt(t.r, e); at != "" {
+		t.Say(0, screen.Faint, "It is declared in %s.", at)
+	}
 	for _, b := range []result.Bundle{v.bundle(e.From), v.bundle(e.To)} {
 		if b.Deprecation != "" {
 			t.Item(0, screen.Yellow, "%s is deprecated: %s", b.Name, b.Deprecation)

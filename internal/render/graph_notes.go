@@ -83,9 +83,9 @@ func (v *packageView) problemWords(p result.Problem) string {
 }
 
 // problemLines tells one problem of each kind in full, and where else that kind
-// occurs. Those that fail the run have lines of their own.
+// occurs. Gaps, and those that fail the run, have lines of their own.
 func (v *packageView) problemLines(style Style) []string {
-	problems := filtered(v.defects(), func(p result.Problem) bool { return !p.Fails })
+	problems := filtered(v.defects(), func(p result.Problem) bool { return !p.Fails && !p.Unchecked })
 	if style.All {
 		return mapped(problems, v.problemWords)
 	}

@@ -79,8 +79,8 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 		}
 	}
 	for _, p := range v.Problems {
-		if p.Fails {
-			suite.add(joined(" ", "no", p.Kind, when(p.Bundle != "", "at "+p.Bundle), when(p.Channel != "", "in "+p.Channel)), v.problemAlert(p), false)
+		if p.Fails || p.Unchecked {
+			suite.add(joined(" ", "no", p.Kind, when(p.Bundle != "", "at "+p.Bundle), when(p.Channel != "", "in "+p.Channel)), v.problemAlert(p), p.Unchecked)
 		}
 	}
 	return suite

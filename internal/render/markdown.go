@@ -152,7 +152,7 @@ func (c *comment) closing(views []*packageView) {
 			c.add("the unchanged totals", words+"\n\n")
 		}
 	}
-	c.add("the causes of unknown upgrades", c.list("Could not be checked", mapped(unknownCauses(views), (*unknownCause).words), shownItems))
+	c.add("the causes of unknown upgrades", c.list("Could not be checked", uncheckedLines(views, c.style), shownItems))
 	waivers := filtered(c.r.Waivers, func(w result.Waiver) bool { return c.style.All || w.Status != result.WaiverOutOfScope })
 	slices.SortStableFunc(waivers, func(a, b result.Waiver) int {
 		return trueFirst(a.Status != result.WaiverUsed, b.Status != result.WaiverUsed)
@@ -162,8 +162,10 @@ func (c *comment) closing(views []*packageView) {
 
 func (c *comment) packageBlock(v *packageView, open bool) string {
 	edges, stranded, pick, title := v.edges, v.Stranded, (*edgeView).causes, v.tally.headline("upgrade")
+	var declared []string
 	if isChange(c.r) {
 		edges, stranded, pick = v.newEdges(), filtered(stranded, newlyStranded), newCauses
+		declared = v.declaredLines(c.r, edges, c.style)
 		title = totalChanges([]*packageView{v}).headline()
 	}
 	var strandedLines []string
@@ -173,6 +175,7 @@ func (c *comment) packageBlock(v *packageView, open bool) string {
 		}
 	}
 	body := when(v.switchedOff(), "The preflight is switched off for this package.\n\n") + c.edgeTable(v, edges) + c.releaseGrid(v, edges) +
+		c.list("Where the graph comes from", slices.Concat(v.builtLines(), declared), shownItems) +
 		c.list("Assumed", v.assumptionLines(), 0) +
 		c.list("Defects that fail the run", v.failingDefectLines(), shownRows) +
 		c.list("Advice", mapped(v.Advice, func(a result.RangeAdvice) string { return v.adviceWords(a) + when(a.Widest != "", " '"+a.Widest+"'") }), shownItems) +

@@ -124,7 +124,7 @@ func (t *terminal) leftOut(indent, n int, what string) {
 }
 
 func (t *terminal) unknown(views []*packageView) {
-	t.section("Could not be checked", mapped(unknownCauses(views), (*unknownCause).words))
+	t.section("Could not be checked", uncheckedLines(views, t.style))
 }
 
 func (t *terminal) problems(views []*packageView) {

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -24,7 +26,8 @@ func (t *terminal) changes(views []*packageView) {
 		}
 		t.leftOut(2, more, counted(more, "more package"))
 	}
-	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 {
+	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 ||
+		slices.ContainsFunc(views, func(v *packageView) bool { return len(v.gaps()) > 0 }) {
 		t.unknown(views)
 	}
 	t.howToFix()
@@ -56,6 +59,10 @@ func (t *terminal) newInPackage(v *packageView) {
 	t.edgeList(v, edges, "", &marks)
 	t.releaseGrid(v, edges, &marks)
 	t.legend(marks)
+	if declared := v.declaredLines(t.r, edges, t.style); len(declared) > 0 {
+		t.Gap()
+		t.items(2, declared)
+	}
 	t.paragraphs(screen.Yellow, v.assumptionLines())
 	t.paragraphs(screen.Red, v.failingDefectLines())
 	for _, group := range v.strandedByChannels(filtered(v.Stranded, newlyStranded)) {

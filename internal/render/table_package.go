@@ -42,6 +42,9 @@ func (v *packageView) switchedOff() bool {
 }
 
 func (t *terminal) packageNotices(v *packageView) {
+	for _, line := range v.builtLines() {
+		t.Say(0, screen.Faint, "%s", line)
+	}
 	if v.Deprecation != "" {
 		t.Item(0, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
 	}

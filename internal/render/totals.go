@@ -25,6 +25,7 @@ func totalLines(r *result.Report, views []*packageView) []string {
 		when(harmless > 0, counted(harmless, "upgrade")+agree(harmless, " is", " are")+" rejected only for changes that are proven harmless."),
 		when(hazards > 0, counted(hazards, "upgrade")+agree(hazards, " has", " have")+" a hazard: harm that follows even if every gate passes."),
 		when(stranded > 0, counted(stranded, "bundle")+" in "+counted(strandedIn, "package")+agree(stranded, " is", " are")+" stranded, with no route to a channel's head."),
+		builtTotal(views),
 		when(detours > 0, counted(detours, "bundle")+agree(detours, " reaches", " reach")+" a head only by a detour from OLM's own choice."),
 	}, func(line string) bool { return line != "" })
 }

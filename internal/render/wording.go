@@ -36,12 +36,13 @@ func scopeWords(r *result.Report) string {
 
 // outcomeWords returns the outcome as a word and its reason.
 func outcomeWords(r *result.Report) (word, reason string) {
-	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely int
+	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely, partial int
 	for _, entries := range fold.ByName(r.Packages) {
 		p := fold.Worst(entries)
 		edges, bundles, problems := p.Failures()
 		failing, stranded, defects = failing+edges, stranded+bundles, defects+problems
 		waived += len(filtered(p.Problems, func(p result.Problem) bool { return p.Waived }))
+		partial += min(1, len(filtered(p.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })))
 		for j := range p.Edges {
 			switch e := &p.Edges[j]; {
 			case e.Fails:
@@ -58,7 +59,8 @@ func outcomeWords(r *result.Report) (word, reason string) {
 			}
 		}
 	}
-	rest := joined(", ", some(unknown, "unknown"), some(waived, "waived"))
+	unchecked := when(partial > 0, "a part of "+counted(partial, "package"))
+	rest := joined(", ", some(unknown, "unknown"), when(partial > 0, unchecked+" not checked"), some(waived, "waived"))
 	fresh := when(r.Baseline != nil, "new ")
 	switch r.Summary.Outcome {
 	case result.Fail:
@@ -70,7 +72,8 @@ func outcomeWords(r *result.Report) (word, reason string) {
 		word, reason = "PASS", "nothing "+fresh+"fails the run"+when(likely > 0, ", but "+likelyWords(likely))
 		rest = joined(", ", some(excused, "rejected but not counted"), some(knownLikely, "likely but not counted"), rest)
 	default:
-		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+counted(unknown, "upgrade")+" could not be checked"+when(likely > 0, ", and "+likelyWords(likely))
+		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+joined(" and ", when(unknown > 0 || partial == 0, counted(unknown, "upgrade")), unchecked)+
+			" could not be checked"+when(likely > 0, ", and "+likelyWords(likely))
 		rest = some(waived, "waived")
 	}
 	rest = joined("; ", when(r.Settings.FailOn != result.FailOnRejected && r.Settings.FailOn != "", "--fail-on "+string(r.Settings.FailOn)), rest)

@@ -2,7 +2,9 @@
 // judges every upgrade that the catalog offers, and returns a report.
 //
 // A source is an image (docker://REF, a bare reference, oci:, oci-archive: or
-// docker-archive:), a folder, a file, or "-" for Access.Stdin.
+// docker-archive:), a folder, a file, or "-" for Access.Stdin. A file may be an opm
+// template. A folder may hold bundle folders, a catalog for each OpenShift release,
+// or a repository with operators/ and catalogs/.
 //
 // An error means that the options are wrong or the catalog could not be read.
 // A bundle that cannot be read is no error: its edges are unknown.
@@ -11,6 +13,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -24,19 +27,16 @@ const packagesAhead = 4
 
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Options) (*report.Report, error) {
-	all, err := start(ctx, options)
+	all, err := open(ctx, source, options)
 	if err != nil {
 		return nil, err
 	}
 	defer all.close()
-	if err := all.open(ctx, source); err != nil {
-		return nil, err
-	}
 	selected, err := all.selectPackages()
 	if err != nil {
 		return nil, err
 	}
-	packages, err := all[0].auditAll(ctx, selected)
+	packages, err := all.auditSelected(ctx, selected)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +46,56 @@ func Check(ctx context.Context, source string, options Options) (*report.Report,
 	return all.report(packages), nil
 }
 
-// auditAll audits each package in the runs that selected it, and returns them in order of name.
-func (r *run) auditAll(ctx context.Context, selected map[string]runs) ([]*folded, error) {
+// auditSelected returns the packages in order of name. One that git shows to be
+// untouched is read only if a change to another bears on it.
+func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]*folded, error) {
+	touched, results := map[string]runs{}, map[string]*folded{}
+	for _, name := range sortedKeys(selected) {
+		untouched, err := selected[name].untouched(name)
+		if err != nil {
+			return nil, err
+		}
+		results[name] = &folded{present: true, partial: true}
+		if !untouched {
+			touched[name] = selected[name]
+		}
+	}
+	for _, r := range all {
+		r.few = len(touched) <= fewPackages
+	}
+	if err := all[0].auditAll(ctx, touched, results); err != nil {
+		return nil, err
+	}
+	bystanders := map[string]runs{}
+	for name := range touched {
+		for _, other := range results[name].bystanders {
+			if touched[other] == nil && selected[other] != nil {
+				bystanders[other] = selected[other]
+			}
+		}
+	}
+	if len(bystanders) > 0 {
+		if err := all[0].auditAll(ctx, bystanders, results); err != nil {
+			return nil, err
+		}
+	}
+	return mapped(sortedKeys(results), func(name string) *folded { return results[name] }), nil
+}
+
+// untouched reports whether git shows that a package is as it was.
+func (all runs) untouched(name string) (bool, error) {
+	if all[0].options.Since == "" || slices.ContainsFunc(all, func(r *run) bool { return r.candidates[name] != nil }) {
+		return false, nil
+	}
+	return all[0].baseline.catalog.Untouched(name)
+}
+
+// auditAll audits each package in the runs that selected it, into results.
+func (r *run) auditAll(ctx context.Context, selected map[string]runs, results map[string]*folded) error {
 	names := sortedKeys(selected)
 	order, sizes := make([]int, len(names)), make([]int, len(names))
 	for i, name := range names {
-		order[i], sizes[i] = i, len(selected[name][0].catalog.BundleNames(name))
+		order[i], sizes[i] = i, selected[name][0].catalog.Size(name)
 		r.progress.total += sizes[i]
 	}
 	// The largest go first, so that none is left to run alone at the end.
@@ -65,7 +109,7 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs) ([]*folded
 	packages := make([]*folded, len(names))
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	return packages, parallel.For(ctx, workers, len(names), func(i int) {
+	err := parallel.For(ctx, workers, len(names), func(i int) {
 		name := names[order[i]]
 		done, err := selected[name].auditPackage(ctx, name)
 		if err != nil {
@@ -73,21 +117,34 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs) ([]*folded
 		}
 		packages[order[i]] = done
 	})
+	for i, name := range names {
+		results[name] = packages[i]
+	}
+	return err
 }
 
 func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) {
 	var results folded
 	next := all.workspaces(ctx, name)
 	for _, r := range all {
-		j, err := r.newJob(name, next())
+		j, err := r.newJob(ctx, name, next())
 		if err != nil {
 			return nil, err
+		}
+		if j.absent() {
+			continue
 		}
 		done, err := j.audit(ctx)
 		if err != nil {
 			return nil, err
 		}
 		results.add(r, done)
+		if r.options.Since != "" && r.catalog.IsBuilt() {
+			results.bystanders = append(results.bystanders, j.around().bystanders()...)
+		}
+	}
+	if !results.present && slices.Contains(all[0].options.Packages, name) {
+		return nil, fmt.Errorf("the package %s has no bundle for the releases that are judged", name)
 	}
 	return &results, nil
 }

@@ -29,6 +29,8 @@ type packageBaseline struct {
 	// listed is nil if the baseline is a saved report.
 	listed *catalog.Package
 	judged *result.Package
+	// edited holds what was in the bundles whose folders have changed.
+	edited map[string]source.Found
 	// checks is the revision of the checks that judged it.
 	checks int
 }
@@ -43,12 +45,12 @@ func (b *baseline) packageNames() []string {
 }
 
 // of does not judge a catalog's package yet, as it may prove to be unchanged.
-func (b *baseline) of(name, openShift string) (*packageBaseline, error) {
+func (b *baseline) of(ctx context.Context, fetcher *source.Package, name, openShift string) (*packageBaseline, error) {
 	switch {
 	case b == nil:
 		return nil, nil
 	case b.isCatalog():
-		listed, err := packageOrEmpty(b.catalog, name)
+		listed, err := fetcher.In(ctx, b.catalog)
 		return &packageBaseline{listed: listed, checks: rule.Revision}, err
 	}
 	saved := &packageBaseline{judged: &result.Package{}, checks: b.saved.Tool.Checks}
@@ -75,7 +77,7 @@ func (b *packageBaseline) rebuilt(now *catalog.Package) sets.Set[string] {
 	}
 	if b.listed != nil {
 		for _, was := range b.listed.Bundles {
-			if is, still := current[was.Name]; still && !catalog.SameContent(was, is) {
+			if is, still := current[was.Name]; still && catalog.OutrunsFolders(was, is) {
 				names.Insert(is.Name)
 			}
 		}
@@ -83,31 +85,32 @@ func (b *packageBaseline) rebuilt(now *catalog.Package) sets.Set[string] {
 	}
 	// A saved report has only the images.
 	for _, was := range b.judged.Bundles {
-		if is, still := current[was.Name]; still && !was.Candidate && !catalog.SameImage(was.Image, is.Image) {
+		if is, still := current[was.Name]; still && !was.Candidate && catalog.OutrunsFolders(catalog.Bundle{Image: was.Image, Objects: is.Objects, Defect: is.Defect}, is) {
 			names.Insert(is.Name)
 		}
 	}
 	return names
 }
 
-func (r *run) openBaseline(ctx context.Context) error {
-	name := r.options.Baseline
-	if name == "" {
-		return nil
-	}
-	published, text, err := r.sources.Baseline(ctx, name)
-	if err != nil {
-		return err
-	}
-	if published != nil {
-		r.baseline = &baseline{origin: published.Origin, catalog: published}
-		return nil
+// readBaseline returns a catalog. A saved report it gives to every run.
+func (all runs) readBaseline(ctx context.Context) (*source.Source, error) {
+	name := all[0].options.Baseline
+	published, text, err := all[0].sources.Baseline(ctx, name)
+	if err != nil || published != nil {
+		return published, err
 	}
 	saved, err := report.Read(bytes.NewReader(text))
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	r.baseline = &baseline{origin: result.Catalog{Source: name, Kind: result.FromReport, Digest: saved.Catalog.Digest}, saved: saved}
+	for _, r := range all {
+		r.baseline = &baseline{origin: result.Catalog{Source: name, Kind: result.FromReport, Digest: saved.Catalog.Digest}, saved: saved}
+	}
+	all[0].warnOfOtherSettings(name, saved)
+	return nil, nil
+}
+
+func (r *run) warnOfOtherSettings(name string, saved *result.Report) {
 	now, then := r.options.settings(), saved.Settings
 	if now.OLM != then.OLM || now.KubeVersion != then.KubeVersion {
 		r.sources.Warn(name + " was made with another --olm or --kube-version, so some old failures may count as new")
@@ -121,16 +124,15 @@ func (r *run) openBaseline(ctx context.Context) error {
 	if narrower || len(then.Candidates)+saved.Summary.UnchangedPackages > 0 {
 		r.sources.Warn(name + " covers only part of its catalog, and whatever it left out counts as new")
 	}
-	return nil
 }
 
 // warnOfLostPackages only warns, since a catalog under review is often a few
 // packages set against a whole published one.
 func (r *run) warnOfLostPackages() {
-	if r.baseline == nil || len(r.options.Packages)+len(r.candidates) > 0 {
+	if r.baseline == nil || r.options.Since != "" || len(r.options.Packages)+len(r.candidates) > 0 {
 		return
 	}
-	lost := slices.DeleteFunc(r.baseline.packageNames(), func(name string) bool { return slices.Contains(r.catalog.Names(), name) })
+	lost := slices.DeleteFunc(r.baseline.packageNames(), r.catalog.Has)
 	if len(lost) > 0 {
 		r.sources.Warn("the baseline has packages that this catalog lacks, and they were not checked: " + nameSome(lost))
 	}
@@ -138,8 +140,8 @@ func (r *run) warnOfLostPackages() {
 
 // sameInBaseline also asks whether the other packages still do the same to this one.
 func (j *job) sameInBaseline() bool {
-	return j.run.baseline.isCatalog() && j.baseline.listed.Fingerprint == j.listed.Fingerprint && len(j.run.candidates[j.listed.Name]) == 0 &&
-		j.run.relationsOf(j.listed).Digest() == j.run.publishedRelationsOf(j.listed).Digest()
+	return j.run.baseline.isCatalog() && j.baseline.listed.Fingerprint == j.listed.Fingerprint && !j.listed.Opaque() &&
+		len(j.run.candidates[j.listed.Name]) == 0 && !j.around().bearsAnewOn(j.listed)
 }
 
 // loadBaseline judges the package of a baseline catalog, and takes over the
@@ -159,13 +161,17 @@ func (j *job) loadBaseline(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.baseline.edited = map[string]source.Found{}
 	for _, b := range published.Bundles {
+		if catalog.Edited(b, current[b.Name]) {
+			j.baseline.edited[b.Name] = contents[b.Name].Found
+		}
 		if _, still := current[b.Name]; !still {
 			j.subject.Bundles = append(j.subject.Bundles, b)
 			j.subject.Contents[b.Name] = survey.Content{Found: contents[b.Name].Found, Pruned: true}
 		}
 	}
-	j.baseline.judged, err = j.surveyVerdicts(published, contents, j.run.publishedRelationsOf(published)).All(ctx)
+	j.baseline.judged, err = j.surveyVerdicts(published, contents, j.around().before.Of(published)).All(ctx)
 	j.subject.Past = j.baseline.judged
 	return err
 }

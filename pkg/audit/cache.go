@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -45,7 +46,7 @@ func (j *job) surveyAll(ctx context.Context) (*result.Package, error) {
 // resultKey names all that the survey depends on. It is empty if some of that
 // cannot be named without reading it.
 func (j *job) resultKey(ctx context.Context) string {
-	if j.run.sources.Cache == nil || j.subject.Past != nil {
+	if j.run.sources.Cache == nil || j.subject.Past != nil || slices.ContainsFunc(j.listed.Bundles, func(b catalog.Bundle) bool { return len(b.Folders) > 0 }) {
 		return ""
 	}
 	identities := make([]string, len(j.listed.Bundles))
@@ -55,5 +56,5 @@ func (j *job) resultKey(ctx context.Context) string {
 	}
 	settings := j.run.surveyOptions(j.listed.Name, nil)
 	settings.Checks.Jobs = 0
-	return fmt.Sprintf("%s %#v %s %q %x", j.run.build(), settings, j.listed.Fingerprint, identities, j.run.relationsOf(j.listed).Digest())
+	return fmt.Sprintf("%s %#v %s %q %x", j.run.build(), settings, j.listed.Fingerprint, identities, j.around().now.Of(j.listed).Digest())
 }

@@ -13,65 +13,18 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
-
-// candidate is a Candidate that has been read.
-type candidate struct {
-	Candidate
-	content *bundle.Bundle
-	version semver.Version
-}
-
-// listing is the candidate as a catalog would list it.
-func (c candidate) listing() catalog.Bundle {
-	properties := c.content.Listing().Properties
-	return catalog.Bundle{Name: c.content.Name, Version: c.content.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
-}
-
-func (r *run) readCandidates(ctx context.Context) error {
-	r.candidates = map[string][]candidate{}
-	reader := bundle.NewReader()
-	for _, given := range r.options.Candidates {
-		content, err := r.sources.Bundle(ctx, reader, given.Source)
-		if err != nil {
-			return err
-		}
-		version, err := semver.Parse(content.Version)
-		if err != nil {
-			return fmt.Errorf("%s: the CSV's spec.version %q is not a semantic version", given.Source, content.Version)
-		}
-		pkg, filter := content.Package, r.options.Packages
-		if pkg == "" && len(filter) == 1 {
-			pkg = filter[0]
-		}
-		switch {
-		case content.AnnotationsErr != nil: // even with --package, since the file also names the channels
-			return fmt.Errorf("%s: %w", given.Source, content.AnnotationsErr)
-		case pkg == "":
-			return fmt.Errorf("%s has no metadata/annotations.yaml that names a package; give the folder that holds manifests/ and metadata/, or add --package", given.Source)
-		case len(filter) > 0 && !slices.Contains(filter, pkg):
-			return fmt.Errorf("%s belongs to %s, which --package leaves out", given.Source, pkg)
-		case slices.ContainsFunc(r.candidates[pkg], func(c candidate) bool { return c.content.Name == content.Name }):
-			return fmt.Errorf("%s: another candidate is named %s too", given.Source, content.Name)
-		}
-		r.candidates[pkg] = append(r.candidates[pkg], candidate{given, content, version})
-	}
-	// The lowest go first, so that each may replace the one before.
-	for _, candidates := range r.candidates {
-		slices.SortStableFunc(candidates, func(a, b candidate) int { return a.version.Compare(b.version) })
-	}
-	return nil
-}
 
 func (j *job) insertCandidates(ctx context.Context) error {
 	candidates := j.run.candidates[j.listed.Name]
 	entries := make([]map[string]catalog.Entry, len(candidates))
 	for i, c := range candidates {
 		var err error
-		entries[i], err = j.entriesOf(c)
+		entries[i], err = j.entriesOf(ctx, c)
 		if err != nil {
 			return fmt.Errorf("candidate: %s: %w", c.Source, err)
 		}
@@ -89,38 +42,37 @@ func (j *job) insertCandidates(ctx context.Context) error {
 
 func (j *job) insert(c candidate, entries map[string]catalog.Entry) {
 	name, pkg := c.content.Name, j.subject.Package
-	if slices.Contains(j.run.catalog.BundleNames(pkg.Name), name) {
+	if j.listed.Holds(name) {
 		j.run.sources.Warn(name + " is in the catalog already, so the candidate stands in for it; a new release needs a new CSV name")
 	}
 	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == name })
 	pkg.Bundles = append(pkg.Bundles, c.listing())
+	pkg.Notices = slices.DeleteFunc(slices.Clone(pkg.Notices), func(n catalog.Notice) bool { return n.Kind == rule.NotRendered && n.Bundle == name })
 	j.subject.Contents[name] = survey.Content{Found: source.Found{Bundle: c.content}, Candidate: true}
 	for channel, entry := range entries {
-		j.setEntry(channel, entry)
+		pkg.Put(channel, entry)
 	}
 }
 
-func (j *job) setEntry(channelName string, entry catalog.Entry) {
-	pkg := j.subject.Package
-	i, found := slices.BinarySearchFunc(pkg.Channels, channelName, func(c catalog.Channel, name string) int { return strings.Compare(c.Name, name) })
-	if !found {
-		pkg.Channels = slices.Insert(pkg.Channels, i, catalog.Channel{Name: channelName})
+// entriesOf works out a candidate's entry in each of its channels. Overrides come first, then
+// entries that the catalog already has for it, then its release-config.yaml, then its CSV.
+func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.Entry, error) {
+	declared := j.listed.Entries(c.content.Name)
+	own := catalog.Entry{
+		ChannelEntry: declcfg.ChannelEntry{Name: c.content.Name, Replaces: c.content.Replaces, Skips: c.content.Skips, SkipRange: c.content.SkipRange},
+		File:         c.csv, Line: c.content.Listing().Line,
 	}
-	channel := &pkg.Channels[i]
-	channel.Entries = append(slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == entry.Name }), entry)
-}
-
-// entriesOf works out a candidate's entry in each of its channels. Overrides
-// come first, then entries that the catalog already has for it, then the
-// bundle's own word.
-func (j *job) entriesOf(c candidate) (map[string]catalog.Entry, error) {
-	listed := map[string]catalog.Entry{}
-	for _, channel := range j.listed.Channels {
-		if i := slices.IndexFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == c.content.Name }); i >= 0 {
-			listed[channel.Name] = channel.Entries[i]
+	if len(declared) == 0 && c.config != nil {
+		var err error
+		declared, err = j.configuredEntries(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if len(declared) > 0 {
+			own = declared[sortedKeys(declared)[0]]
 		}
 	}
-	channels := firstNonEmpty(c.Channels, sortedKeys(listed), c.content.Channels, strings.Fields(j.listed.DefaultChannel))
+	channels := firstNonEmpty(c.Channels, sortedKeys(declared), c.content.Channels, strings.Fields(j.listed.DefaultChannel))
 	if len(channels) == 0 {
 		return nil, errors.New("neither it nor the catalog names a channel; name one with --candidate-channel")
 	}
@@ -129,18 +81,39 @@ func (j *job) entriesOf(c candidate) (map[string]catalog.Entry, error) {
 	}
 	entries := map[string]catalog.Entry{}
 	for _, channel := range sortedSet(channels) {
-		entry, inCatalog := listed[channel]
-		if !inCatalog {
-			entry.ChannelEntry = declcfg.ChannelEntry{Name: c.content.Name, Replaces: c.content.Replaces, Skips: c.content.Skips, SkipRange: c.content.SkipRange}
+		entry, isDeclared := declared[channel]
+		if !isDeclared {
+			entry = own
+		}
+		if c.setsEdges() && !j.listed.Holds(entry.Name) {
+			entry.File, entry.Line = "", 0
 		}
 		entry.Replaces, entry.SkipRange = cmp.Or(j.fullName(c.Replaces), entry.Replaces), cmp.Or(c.SkipRange, entry.SkipRange)
 		entry.Skips = firstNonEmpty(mapped(c.Skips, j.fullName), entry.Skips)
-		if !inCatalog && entry.Replaces+entry.SkipRange == "" && len(entry.Skips) == 0 {
+		if !isDeclared && entry.SameEdges(catalog.Entry{}) {
 			entry.Replaces = j.assumeHead(channel, entry.Name)
 		}
 		entries[channel] = entry
 	}
 	return entries, nil
+}
+
+func (c Candidate) setsEdges() bool { return c.Replaces+c.SkipRange != "" || len(c.Skips) > 0 }
+
+// configuredEntries follows a release-config.yaml. In a semver template, that also moves the edges of other bundles.
+func (j *job) configuredEntries(ctx context.Context, c candidate) (map[string]catalog.Entry, error) {
+	places, err := c.config.Places(j.subject.Package, j.run.catalog.Release(j.run.target.OpenShift), j.run.catalog.Template())
+	if err != nil && c.setsEdges() {
+		return nil, nil // the flags settle it
+	}
+	edited := j.subject.Clone()
+	if err == nil {
+		err = repository.Place(ctx, edited, repository.Render(c.content.Listing(), ""), places)
+	}
+	if len(c.Channels) == 0 {
+		j.subject.Channels = edited.Channels
+	}
+	return edited.Entries(c.content.Name), err
 }
 
 // fullName turns a version that a flag gives into its bundle's name.

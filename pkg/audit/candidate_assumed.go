@@ -30,7 +30,7 @@ func (j *job) assume(channel string, hop result.Hop) {
 // semver mode would seem to add a second head.
 func (j *job) followGeneratedChain(ctx context.Context, c candidate, entries map[string]catalog.Entry) {
 	name := c.content.Name
-	if len(channelsHolding(j.listed, name)) > 0 {
+	if c.config != nil || len(channelsHolding(j.listed, name)) > 0 {
 		return
 	}
 	for _, channel := range sortedKeys(entries) {
@@ -49,7 +49,7 @@ func (j *job) followGeneratedChain(ctx context.Context, c candidate, entries map
 			j.assume(channel, hop)
 		}
 		entry.Replaces = hop.From
-		j.setEntry(channel, entry)
+		j.subject.Put(channel, entry)
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -32,8 +30,7 @@ func (j *job) auditCandidates(ctx context.Context) (*audited, error) {
 	if baseline == nil {
 		baseline = &packageBaseline{listed: j.withoutCandidates(), checks: rule.Revision}
 	}
-	scope := j.policy(baseline, surveyed).Baseline.Scope
-	wholePackage := scope.MayStrand() || slices.ContainsFunc(s.Hops(), func(hop result.Hop) bool { return scope.Touches(hop) && !j.touchesCandidate(hop) })
+	wholePackage := bearsOnOthers(j.policy(baseline, surveyed).Baseline.Scope, s, j.touchesCandidate)
 	if wholePackage {
 		surveyed, err = s.All(ctx)
 	}
@@ -94,7 +91,7 @@ func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Packag
 	if err != nil {
 		return nil, err
 	}
-	s := j.surveyVerdicts(before, contents, j.run.relationsOf(before))
+	s := j.surveyVerdicts(before, contents, j.around().now.Of(before))
 	var judged *result.Package
 	if wholePackage {
 		judged, err = s.All(ctx)
@@ -112,12 +109,9 @@ func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Packag
 
 // candidatesPart keeps of a package what the candidates change.
 func (j *job) candidatesPart(pkg result.Package) result.Package {
-	pkg.Detours = nil
-	pkg.Stranded = kept(pkg.Stranded, func(s result.Stranded) bool { return s.Change == result.New })
-	blockers := sets.New(mapped(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
-	pkg = withEdges(pkg, func(e result.Edge) bool {
+	pkg = newPart(pkg, func(e result.Edge) bool {
 		unexcused := e.Unchecked() && j.run.baseline != nil && !j.run.baseline.isCatalog()
-		return j.touchesCandidate(e.Hop()) || e.Change == result.New || blockers.Has(e.Hop()) || unexcused
+		return j.touchesCandidate(e.Hop()) || unexcused
 	})
 	if j.baseline == nil {
 		pkg.Edges = mapped(pkg.Edges, func(e result.Edge) result.Edge {

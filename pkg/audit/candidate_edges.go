@@ -40,7 +40,7 @@ func (j *job) checkEdges(c candidate, entries map[string]catalog.Entry) error {
 	}
 	if !arrives {
 		message := "no bundle of the catalog upgrades to " + name + ", so no upgrade to it was checked; name one with --replaces"
-		if known := j.run.catalog.Channels(j.listed.Name); len(known) > 0 && !slices.ContainsFunc(known, func(channel string) bool { return entries[channel].Name != "" }) {
+		if known := j.listed.ChannelNames(); len(known) > 0 && !slices.ContainsFunc(known, func(channel string) bool { return entries[channel].Name != "" }) {
 			message += fmt.Sprintf(". It would start a new channel (%s); to put it in %s, use --candidate-channel", nameSome(sortedKeys(entries)), nameSome(known))
 		}
 		j.notify(result.Problem{Kind: rule.NoUpgrade, Bundle: name, Message: message})
@@ -106,7 +106,7 @@ func (j *job) describeNewPackage(named []string, skipRange string) string {
 // resembledChannels lists the channels of which a new one looks like a
 // misspelling. One that differs only in its numbers is the next of a series.
 func (j *job) resembledChannels(channel string) []string {
-	known := j.run.catalog.Channels(j.listed.Name)
+	known := j.listed.ChannelNames()
 	if slices.Contains(known, channel) {
 		return nil
 	}

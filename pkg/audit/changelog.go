@@ -25,7 +25,11 @@ type ChangelogOptions struct {
 // Changelog writes the migration notes for an upgrade, in Markdown. old and next
 // are as for [Diff], or with a catalog, as for [Explain].
 func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
-	all, err := start(ctx, Options{Access: options.Access, Packages: options.Packages})
+	begin := start
+	if options.Catalog != "" {
+		begin = func(ctx context.Context, o Options) (runs, error) { return open(ctx, options.Catalog, o) }
+	}
+	all, err := begin(ctx, Options{Access: options.Access, Packages: options.Packages})
 	if err != nil {
 		return err
 	}
@@ -34,7 +38,7 @@ func Changelog(ctx context.Context, w io.Writer, old, next string, options Chang
 	if options.Catalog == "" {
 		from, to, err = all[0].sources.Pair(ctx, old, next)
 	} else {
-		from, to, err = all.catalogPair(ctx, options.Catalog, old, next)
+		from, to, err = all.catalogPair(ctx, old, next)
 	}
 	if err != nil {
 		return err
@@ -42,8 +46,8 @@ func Changelog(ctx context.Context, w io.Writer, old, next string, options Chang
 	return changelog.Write(w, releaseOf(from), releaseOf(to), changelog.Options{All: options.All})
 }
 
-func (all runs) catalogPair(ctx context.Context, catalogSource, old, next string) (from, to source.Side, err error) {
-	jobs, err := all.jobsFor(ctx, catalogSource, nil, old, next)
+func (all runs) catalogPair(ctx context.Context, old, next string) (from, to source.Side, err error) {
+	jobs, err := all.jobsFor(ctx, nil, old, next)
 	if err != nil {
 		return from, to, err
 	}

@@ -35,22 +35,22 @@ func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool)
 	j.warnOfHiddenChanges(surveyed, shown)
 	j.warnOfLostBundles(surveyed)
 	decided, incomplete := p.Apply(shown)
-	decided.Channels = j.located(decided.Channels)
+	decided.Channels, decided.Built = j.located(decided.Channels), j.listed.Built
 	return &audited{&decided, whole, incomplete}
 }
 
 // located points each entry at its file and line.
 func (j *job) located(channels []result.Channel) []result.Channel {
 	places := map[[2]string]catalog.Entry{}
-	for _, channel := range j.listed.Channels {
+	for _, channel := range j.subject.Channels {
 		for _, entry := range slices.Backward(channel.Entries) {
 			places[[2]string{channel.Name, entry.Name}] = entry
 		}
 	}
 	return mapped(channels, func(channel result.Channel) result.Channel {
 		channel.Entries = mapped(channel.Entries, func(entry result.Entry) result.Entry {
-			if place := places[[2]string{channel.Name, entry.Bundle}]; place.File != "" && j.run.catalog.File(place.File) != "" {
-				entry.File, entry.Line = j.run.catalog.File(place.File), place.Line
+			if place := places[[2]string{channel.Name, entry.Bundle}]; place.File != "" {
+				entry.File, entry.Line = place.File, place.Line
 			}
 			return entry
 		})

@@ -18,12 +18,12 @@ import (
 // only one package is in question.
 func Explain(ctx context.Context, source, from, to string, options Options) (*report.Report, error) {
 	options.Channels, options.Edges = nil, nil
-	all, err := start(ctx, options)
+	all, err := open(ctx, source, options)
 	if err != nil {
 		return nil, err
 	}
 	defer all.close()
-	jobs, err := all.jobsFor(ctx, source, func(j *namedJob) error { return checkEdge(j.subject.Package, j.names[1], j.names[0]) }, to, from)
+	jobs, err := all.jobsFor(ctx, func(j *namedJob) error { return checkEdge(j.subject.Package, j.names[1], j.names[0]) }, to, from)
 	if err != nil {
 		return nil, err
 	}

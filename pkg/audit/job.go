@@ -2,13 +2,12 @@ package audit
 
 import (
 	"context"
-	"slices"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -22,6 +21,7 @@ type job struct {
 	subject survey.Subject
 	// baseline is nil if the run has none.
 	baseline *packageBaseline
+	around   func() *surroundings
 	// notices are remarks on how the candidates were inserted.
 	notices []result.Problem
 }
@@ -30,6 +30,9 @@ func (j *job) audit(ctx context.Context) (*audited, error) {
 	if j.sameInBaseline() {
 		j.progress.add(len(j.listed.Bundles))
 		return &audited{}, nil
+	}
+	if j.onlyAdds() {
+		return j.auditAdditions(ctx)
 	}
 	if err := j.prepare(ctx); err != nil {
 		return nil, err
@@ -41,28 +44,38 @@ func (j *job) audit(ctx context.Context) (*audited, error) {
 	if err != nil {
 		return nil, err
 	}
-	return j.conclude(*surveyed, j.policy(j.baseline, surveyed), true), nil
+	done := j.conclude(*surveyed, j.policy(j.baseline, surveyed), true)
+	if j.run.options.Since != "" {
+		j.adviseOnNewBundles(done.pkg)
+	}
+	return done, nil
 }
 
-func (r *run) newJob(name string, shared workspace) (*job, error) {
-	listed, err := packageOrEmpty(r.catalog, name)
+func (r *run) newJob(ctx context.Context, name string, shared workspace) (*job, error) {
+	listed, err := shared.fetcher.In(ctx, r.catalog)
 	if err != nil {
 		return nil, err
 	}
-	baseline, err := r.baseline.of(name, r.target.OpenShift)
+	baseline, err := r.baseline.of(ctx, shared.fetcher, name, r.target.OpenShift)
 	if err != nil {
 		return nil, err
 	}
 	subject := survey.Subject{Package: listed.Clone(), Contents: map[string]survey.Content{}, Assumed: map[result.Hop]bool{}}
-	return &job{run: r, workspace: shared, listed: listed, subject: subject, baseline: baseline}, nil
+	for _, channel := range listed.Channels {
+		for _, entry := range channel.Entries {
+			if entry.Assumed {
+				subject.Assumed[result.Hop{From: entry.Replaces, To: entry.Name}] = true
+			}
+		}
+	}
+	j := &job{run: r, workspace: shared, listed: listed, subject: subject, baseline: baseline}
+	j.around = sync.OnceValue(func() *surroundings { return j.surround(ctx) })
+	return j, nil
 }
 
-// packageOrEmpty allows for a package that is new.
-func packageOrEmpty(c *source.Catalog, name string) (*catalog.Package, error) {
-	if !slices.Contains(c.Names(), name) {
-		return &catalog.Package{Name: name}, nil
-	}
-	return c.Package(name)
+// absent reports whether a repository has nothing of the package for this target, and had nothing.
+func (j *job) absent() bool {
+	return j.listed.Empty() && len(j.run.candidates[j.listed.Name]) == 0 && (!j.run.baseline.isCatalog() || j.baseline.listed.Empty())
 }
 
 // prepare brings in what the baseline and the candidates add to the package.
@@ -84,12 +97,16 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 		if rebuilt.Has(b.Name) {
 			return survey.Content{Found: j.fetcher.Rebuilt(ctx, b)}
 		}
-		return survey.Content{Found: j.fetcher.Bundle(ctx, b)}
+		found := j.fetcher.Bundle(ctx, b)
+		if j.baseline != nil && j.baseline.edited[b.Name].Bundle != nil {
+			found.Was(j.baseline.edited[b.Name])
+		}
+		return survey.Content{Found: found}
 	})
 	if err != nil {
 		return nil, err
 	}
-	j.subject.Contents, j.subject.Relations = contents, j.run.relationsOf(j.subject.Package)
+	j.subject.Contents, j.subject.Relations = contents, j.around().now.Of(j.subject.Package)
 	return survey.New(j.subject, j.run.surveyOptions(j.listed.Name, j.memory)), nil
 }
 

@@ -15,10 +15,7 @@ type namedJob struct {
 
 // jobsFor prepares the package that holds the bundles, in each run whose catalog
 // has them and passes check, which may be nil. If none does, it fails as the newest.
-func (all runs) jobsFor(ctx context.Context, catalogSource string, check func(*namedJob) error, bundles ...string) ([]*namedJob, error) {
-	if err := all.open(ctx, catalogSource); err != nil {
-		return nil, err
-	}
+func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundles ...string) ([]*namedJob, error) {
 	pkg, err := all.packageOf(bundles)
 	if err != nil {
 		return nil, err
@@ -27,7 +24,7 @@ func (all runs) jobsFor(ctx context.Context, catalogSource string, check func(*n
 	var lacking error
 	next := all.workspaces(ctx, pkg)
 	for _, r := range all.having(pkg) {
-		j, err := r.newJob(pkg, next())
+		j, err := r.newJob(ctx, pkg, next())
 		if err != nil {
 			return nil, err
 		}

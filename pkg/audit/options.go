@@ -46,6 +46,8 @@ type Options struct {
 	FailOn report.FailOn
 	// Baseline is a catalog source or a saved report. Only what is new then fails.
 	Baseline string
+	// Since is a git ref. The baseline is then the source as it was where HEAD left that ref.
+	Since string
 	// Candidates are inserted into the catalog, and what they change is reported:
 	// their edges, and the bundles that they strand.
 	Candidates []Candidate
@@ -84,7 +86,7 @@ type Access struct {
 }
 
 // Candidate is an unpublished bundle. Its other fields, where set, override
-// what the bundle's annotations and CSV say. If nothing gives it an edge, it
+// what the bundle's release-config.yaml, annotations and CSV say. If nothing gives it an edge, it
 // replaces the head of each of its channels.
 type Candidate struct {
 	// Source is a bundle folder or image.
@@ -106,6 +108,9 @@ func (o *Options) settle() (err error) {
 	o.Packages, o.Channels, o.Edges, o.Enable = sortedSet(o.Packages), sortedSet(o.Channels), sortedSet(o.Edges), sortedSet(o.Enable)
 	if o.Now.IsZero() {
 		o.Now = time.Now()
+	}
+	if o.Since != "" && o.Baseline != "" {
+		return errors.New("--since and --baseline each name a baseline; drop one")
 	}
 	if o.FailOn == report.FailOnBreaking && o.SkipProofs {
 		return errors.New("failing on proven breaks needs proofs: drop --prove=false")

@@ -19,12 +19,12 @@ import (
 // routes of its own, and so has each group of OpenShift releases.
 func Path(ctx context.Context, source, from string, options Options) ([]report.Route, error) {
 	options.FailOn = ""
-	all, err := start(ctx, options)
+	all, err := open(ctx, source, options)
 	if err != nil {
 		return nil, err
 	}
 	defer all.close()
-	jobs, err := all.perLine().jobsFor(ctx, source, func(j *namedJob) error {
+	jobs, err := all.perLine().jobsFor(ctx, func(j *namedJob) error {
 		_, err := j.channelsFor(j.names[0])
 		return err
 	}, from)

@@ -17,13 +17,13 @@ func (all runs) report(packages []*folded) *result.Report {
 		Settings: r.options.settings(), Summary: result.Summary{Outcome: result.Pass}, Packages: []result.Package{},
 	}
 	if r.catalog != nil {
-		report.Catalog, report.Settings.Inputs = r.catalog.Origin, r.inputs()
+		report.Catalog, report.Settings.Inputs = r.catalog.Origin, all.inputs()
 	}
 	if r.baseline != nil {
 		report.Baseline = &r.baseline.origin
 	}
 	whole, used := map[string]bool{}, map[string]bool{}
-	for _, done := range packages {
+	for _, done := range kept(packages, func(done *folded) bool { return done.present }) {
 		if len(done.entries) == 0 {
 			report.Summary.UnchangedPackages++
 			continue
@@ -83,7 +83,8 @@ func (done *folded) addTo(report *result.Report) {
 }
 
 // inputs records how the content was found, for the commands that a report suggests.
-func (r *run) inputs() result.Inputs {
+func (all runs) inputs() result.Inputs {
+	r := all[0]
 	o := &r.options
 	inputs := result.Inputs{Bundles: o.BundleDirs, Offline: o.Offline, SkipTLSVerify: o.SkipTLSVerify, AuthFile: o.AuthFile, CertDir: o.CertDir}
 	if o.Offline && !o.NoCache && r.sources.UsedImages() {
@@ -92,12 +93,10 @@ func (r *run) inputs() result.Inputs {
 	for _, from := range sortedKeys(o.Remap) {
 		inputs.Remap = append(inputs.Remap, from+"="+o.Remap[from])
 	}
-	for _, pkg := range sortedKeys(r.candidates) {
-		for _, c := range r.candidates[pkg] {
-			inputs.Candidates = append(inputs.Candidates, result.CandidateInput{
-				Source: c.Source, Package: pkg, Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange,
-			})
-		}
+	for _, c := range r.given {
+		inputs.Candidates = append(inputs.Candidates, result.CandidateInput{
+			Source: c.Source, Package: c.pkg, Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange,
+		})
 	}
 	return inputs
 }

@@ -26,22 +26,22 @@ type run struct {
 	waivers  *policy.Waivers
 	progress *progress
 	build    func() string
-	indexes  *memo.Table[*source.Catalog, *dependencies.Index]
+	indexes  *memo.Table[indexKey, *dependencies.Index]
 
-	catalog    *source.Catalog
-	baseline   *baseline              // nil if there is none
-	candidates map[string][]candidate // by package
+	catalog  *source.Catalog
+	baseline *baseline // nil if there is none
+	// few means that so few packages are audited that reading only their neighbours pays.
+	few bool
+	// whole is the surroundings of any package, unless few is set.
+	whole func() *surroundings
+
+	given      []candidate            // for any target
+	candidates map[string][]candidate // those for this target, by package
 }
 
+// start refuses wrong options before it opens anything.
 func start(ctx context.Context, options Options) (runs, error) {
-	if err := options.settle(); err != nil {
-		return nil, err
-	}
-	targets, warnings, err := release.Targets(release.Choice{OLM: string(options.OLM), Kube: options.KubeVersion, OpenShift: options.OpenShift})
-	if err != nil {
-		return nil, err
-	}
-	waivers, err := policy.NewWaivers(options.Waivers, options.Now)
+	all, warnings, err := plan(options)
 	if err != nil {
 		return nil, err
 	}
@@ -49,33 +49,37 @@ func start(ctx context.Context, options Options) (runs, error) {
 	if err != nil {
 		return nil, err
 	}
+	return all.using(sources, warnings), nil
+}
+
+// plan makes a run for each target.
+func plan(options Options) (all runs, warnings []string, err error) {
+	if err := options.settle(); err != nil {
+		return nil, nil, err
+	}
+	targets, warnings, err := release.Targets(release.Choice{OLM: string(options.OLM), Kube: options.KubeVersion, OpenShift: options.OpenShift})
+	if err != nil {
+		return nil, nil, err
+	}
+	waivers, err := policy.NewWaivers(options.Waivers, options.Now)
+	if err != nil {
+		return nil, nil, err
+	}
+	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
+	indexes := &memo.Table[indexKey, *dependencies.Index]{}
+	return mapped(targets, func(target gate.Target) *run {
+		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes}
+	}), warnings, nil
+}
+
+func (all runs) using(sources *source.Sources, warnings []string) runs {
 	for _, warning := range warnings {
 		sources.Warn(warning)
 	}
-	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
-	indexes := &memo.Table[*source.Catalog, *dependencies.Index]{}
-	return mapped(targets, func(target gate.Target) *run {
-		return &run{sources: sources, options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes}
-	}), nil
-}
-
-// open reads the catalog, the baseline and the candidates, and gives them to every run.
-func (all runs) open(ctx context.Context, name string) (err error) {
-	first := all[0]
-	first.catalog, err = first.sources.Catalog(ctx, name)
-	if err != nil {
-		return err
+	for _, r := range all {
+		r.sources = sources
 	}
-	if err := first.openBaseline(ctx); err != nil {
-		return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
-	}
-	if err := first.readCandidates(ctx); err != nil {
-		return fmt.Errorf("candidate: %w", err)
-	}
-	for _, r := range all[1:] {
-		r.catalog, r.baseline, r.candidates = first.catalog, first.baseline, first.candidates
-	}
-	return all.checkPackages()
+	return all
 }
 
 // checkPackages refuses a --package that no run has.
@@ -85,8 +89,11 @@ func (all runs) checkPackages() error {
 
 // having keeps the runs whose catalog or candidates hold a package.
 func (all runs) having(name string) runs {
-	return kept(all, func(r *run) bool { return r.candidates[name] != nil || slices.Contains(r.catalog.Names(), name) })
+	return kept(all, func(r *run) bool { return r.candidates[name] != nil || r.catalog.Has(name) || r.removes(name) })
 }
+
+// removes reports whether git shows that a package is gone. Any other baseline may just hold more than the catalog.
+func (r *run) removes(name string) bool { return r.options.Since != "" && r.baseline.catalog.Has(name) }
 
 // selectPackages says in which runs to audit each package. It refuses a filter that matches nothing.
 func (all runs) selectPackages() (map[string]runs, error) {
@@ -94,9 +101,13 @@ func (all runs) selectPackages() (map[string]runs, error) {
 	var known []string
 	for _, r := range all {
 		for _, name := range r.packageNames() {
-			channels := r.channelsOf(name)
-			known = append(known, channels...)
-			if len(r.options.Channels) == 0 || slices.ContainsFunc(channels, r.wantsChannel) {
+			var channels []string
+			if len(r.options.Channels) > 0 {
+				channels = r.channelsOf(name)
+				known = append(known, channels...)
+			}
+			// One with no channel may be a package that could not be read.
+			if len(channels) == 0 && r.catalog.IsBuilt() || len(r.options.Channels) == 0 || slices.ContainsFunc(channels, r.wantsChannel) {
 				selected[name] = append(selected[name], r)
 			}
 		}
@@ -111,6 +122,9 @@ func (all runs) selectPackages() (map[string]runs, error) {
 
 func (r *run) packageNames() []string {
 	names := r.catalog.Names()
+	if r.options.Since != "" {
+		names = slices.Concat(names, r.baseline.packageNames())
+	}
 	if len(r.options.Packages) > 0 {
 		names = kept(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
 	}
@@ -124,7 +138,7 @@ func (r *run) packageNames() []string {
 func (r *run) channelsOf(pkg string) []string {
 	channels := r.catalog.Channels(pkg)
 	for _, c := range r.candidates[pkg] {
-		channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.content.Channels))
+		channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.configuredChannels(), c.content.Channels))
 	}
 	return channels
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // runs is an audit: a run for each target, oldest release first. All have the same
-// sources, options, candidates and progress. Each may have a catalog and a baseline of its own.
+// sources, options and progress. Each may have a catalog, a baseline and candidates of its own.
 type runs []*run
 
 func (all runs) close() { all[0].sources.Close() }
@@ -58,12 +58,17 @@ func (all runs) workspaces(ctx context.Context, name string) func() workspace {
 type folded struct {
 	// entries is empty if each baseline catalog has the very same package.
 	entries []*result.Package
+	// present is false if a repository has the package for none of the targets.
+	present bool
+	// bystanders names other packages on which a change to this one bears.
+	bystanders []string
 	// partial means that some edge was not judged, or is not listed.
 	partial, incomplete bool
 }
 
 // add takes in what the package came to in one run.
 func (f *folded) add(r *run, done *audited) {
+	f.present = true
 	f.partial, f.incomplete = f.partial || !done.whole, f.incomplete || done.incomplete
 	if done.pkg == nil {
 		return

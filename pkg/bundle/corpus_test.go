@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
@@ -20,7 +21,7 @@ func corpus(tb testing.TB) [][]string {
 	if root == "" {
 		tb.Skip("CORPUS is not set")
 	}
-	folders, err := manifest.Find(tb.Context(), root+"/bundles")
+	folders, err := manifest.Find(tb.Context(), disk.Now, root+"/bundles")
 	if err != nil || len(folders) == 0 {
 		tb.Fatalf("found %d bundles: %v", len(folders), err)
 	}

@@ -13,6 +13,8 @@ type Package struct {
 	// PreflightOff means that the preflight does not count toward this
 	// package's verdicts, as its ClusterExtension turns it off.
 	PreflightOff bool `json:"preflightOff,omitempty"`
+	// Built is set if the graph was worked out, and not read from a rendered catalog.
+	Built *Built `json:"built,omitempty"`
 	// Bundles is in version order.
 	Bundles []Bundle `json:"bundles"`
 	// Channels is ordered by name.
@@ -35,6 +37,19 @@ type Package struct {
 	Withdrawn []Hop `json:"withdrawn,omitempty"`
 	// Advice holds suggestions for candidates' skipRanges.
 	Advice []RangeAdvice `json:"advice,omitempty"`
+}
+
+// Built says how a package's graph was worked out.
+type Built struct {
+	// From is FromTemplate or FromBundles.
+	From SourceKind `json:"from"`
+	// Mode is a template's schema, or for bundle folders "replaces-mode" or "semver-mode",
+	// or "release-config.yaml" if those files place every bundle.
+	Mode string `json:"mode"`
+	// File is the template, or the ci.yaml that names the mode.
+	File string `json:"file,omitempty"`
+	// Assumed means that no ci.yaml names the mode.
+	Assumed bool `json:"assumed,omitempty"`
 }
 
 // Failures counts what fails the run. A bundle stranded in several channels counts once.
@@ -94,8 +109,8 @@ type Entry struct {
 	Next string `json:"next,omitempty"`
 	// NextV1 is OLM v1's choice under Both, where that is another bundle.
 	NextV1 string `json:"nextV1,omitempty"`
-	// File and Line locate the entry, when the catalog is a folder or a file.
-	// File starts with the source as the user gave it, and has forward slashes.
+	// File and Line locate the entry, and so the edges into the bundle, unless the catalog is an image.
+	// File can be opened from where the audit ran, and has forward slashes.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 }
@@ -107,7 +122,7 @@ type Edge struct {
 	Channels []string `json:"channels"`
 	// Via holds any of "replaces", "skips" and "skipRange".
 	Via []string `json:"via"`
-	// Assumed marks an edge to a candidate that declares none, from a channel's head.
+	// Assumed marks an edge to an unpublished bundle that declares none, from a channel's head.
 	Assumed bool `json:"assumed,omitempty"`
 	// Hypothetical means that OLM v1 cannot install the source, so no cluster with
 	// OLM v1 is on this edge. InstallV1 does not count there.
@@ -221,6 +236,11 @@ type Problem struct {
 	Channel string `json:"channel,omitempty"`
 	Bundle  string `json:"bundle,omitempty"`
 	Message string `json:"message"`
+	// File and Line locate a problem that no channel entry does.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Unchecked marks one that kept upgrades from being checked. Unless it is waived, the run is incomplete.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// New marks one that the baseline did not have, and all those of a candidate's package.
 	New bool `json:"new,omitempty"`
 	// Fails marks a new defect that stops classic OLM from serving or resolving.

@@ -46,6 +46,14 @@ const (
 	FromFolder SourceKind = "folder"
 	FromFile   SourceKind = "file"
 	FromStdin  SourceKind = "stdin"
+	// FromTemplate is an opm catalog template.
+	FromTemplate SourceKind = "template"
+	// FromBundles is a folder of bundle folders.
+	FromBundles SourceKind = "bundles"
+	// FromRepository is a folder with operators/ and perhaps catalogs/, or a part of one.
+	FromRepository SourceKind = "repository"
+	// FromReleases is a folder with a catalog for each OpenShift release.
+	FromReleases SourceKind = "releases"
 	// FromReport is a saved report, used as a baseline.
 	FromReport SourceKind = "report"
 	// FromPair is two inputs compared with no catalog: one package, one edge, no channel.
@@ -59,6 +67,9 @@ type Catalog struct {
 	Kind   SourceKind `json:"kind"`
 	// Digest is that of the image's manifest, or of the files' content.
 	Digest string `json:"digest,omitempty"`
+	// Since is the git ref, as given, if this baseline is the source as it was. Commit is where HEAD left it.
+	Since  string `json:"since,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // FailOn says which edges fail a run.

@@ -13,17 +13,24 @@ import (
 )
 
 // Add puts the result on further releases into a package's entries: into one that
-// differs only in its releases, if there is one.
+// differs only in its releases and in where its files lie, if there is one.
 func Add(entries []*result.Package, next *result.Package) []*result.Package {
 	for _, entry := range entries {
 		twin := *next
-		twin.OpenShift = entry.OpenShift
-		if same(entry, &twin) {
+		twin.OpenShift, twin.Channels = entry.OpenShift, entry.Channels
+		if slices.EqualFunc(entry.Channels, next.Channels, sameChannel) && same(entry, &twin) {
 			entry.OpenShift = slices.Concat(entry.OpenShift, next.OpenShift)
 			return entries
 		}
 	}
 	return append(entries, next)
+}
+
+func sameChannel(a, b result.Channel) bool {
+	return a.Name == b.Name && a.Head == b.Head && a.Deprecation == b.Deprecation && slices.EqualFunc(a.Entries, b.Entries, func(x, y result.Entry) bool {
+		x.File, x.Line = y.File, y.Line
+		return x == y
+	})
 }
 
 // AddRoute is Add for routes.
@@ -83,7 +90,9 @@ func Worst(entries []*result.Package) *result.Package {
 	worst.Findings = union(entries, func(p *result.Package) []result.Finding { return p.Findings }, func(f *result.Finding) string { return f.ID }, nil)
 	worst.Problems = union(entries, func(p *result.Package) []result.Problem { return p.Problems },
 		func(p *result.Problem) [4]string { return [4]string{p.Kind, p.Channel, p.Bundle, p.Message} },
-		func(a, b *result.Problem) bool { return a.Fails && !b.Fails || a.Fails == b.Fails && a.New && !b.New })
+		func(a, b *result.Problem) bool {
+			return a.Fails && !b.Fails || a.Fails == b.Fails && (a.New && !b.New || a.Unchecked && !a.Waived && (!b.Unchecked || b.Waived))
+		})
 	worst.Dangling = union(entries, func(p *result.Package) []result.Dangling { return p.Dangling }, itself, nil)
 	worst.Withdrawn = union(entries, func(p *result.Package) []result.Hop { return p.Withdrawn }, itself, nil)
 	worst.Advice = union(entries, func(p *result.Package) []result.RangeAdvice { return p.Advice }, itself, nil)

@@ -35,7 +35,7 @@ type Baseline struct {
 }
 
 // Apply returns a copy of a surveyed package in which what fails is marked. It
-// reports whether an edge that counts could not be checked.
+// reports whether anything that counts could not be checked.
 func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomplete bool) {
 	decided = surveyed
 	excused := sets.New[result.Hop]()
@@ -44,7 +44,7 @@ func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomple
 		p.decide(&p.Blockers, excused)
 		decided.Stranded, decided.Problems = p.compareStranded(&decided, excused), p.compareProblems(&surveyed)
 	}
-	return decided, incomplete
+	return decided, p.markGaps(&decided) || incomplete
 }
 
 // decide marks copies of the edges, and adds to excused those that give no cause to fail.

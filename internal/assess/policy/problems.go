@@ -26,6 +26,24 @@ func (p Policy) compareProblems(pkg *result.Package) []result.Problem {
 	return problems
 }
 
+// markGaps marks the problems that kept upgrades from being checked, and reports whether any counts.
+// No baseline excuses one, since nothing tells which edges it hides.
+func (p Policy) markGaps(pkg *result.Package) (incomplete bool) {
+	pkg.Problems = slices.Clone(pkg.Problems)
+	for i := range pkg.Problems {
+		problem := &pkg.Problems[i]
+		// The index builder refuses to add a bundle that it would leave out.
+		refused := problem.Kind == rule.LeftOut && p.Baseline != nil &&
+			!slices.ContainsFunc(p.Baseline.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
+		problem.Unchecked = refused || rule.IsGap(problem.Kind)
+		if problem.Unchecked && !p.EdgesOnly && p.FailOn != result.FailOnNever {
+			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
+			incomplete = incomplete || !problem.Waived
+		}
+	}
+	return incomplete
+}
+
 // sameProblem goes by the message only where nothing else tells two apart.
 func sameProblem(a, b result.Problem) bool {
 	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" || a.Message == b.Message)
@@ -42,6 +60,11 @@ func (p Policy) Unconnected(pkg *result.Package) []result.Problem {
 	}
 	for i := range pkg.Edges {
 		settled.Insert(pkg.Edges[i].To)
+	}
+	for _, told := range pkg.Problems {
+		if told.Kind == rule.NoUpgrade {
+			settled.Insert(told.Bundle)
+		}
 	}
 	var problems []result.Problem
 	for _, channel := range pkg.Channels {

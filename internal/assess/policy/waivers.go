@@ -50,7 +50,7 @@ func CheckWaiver(w result.Waiver) error {
 	if _, err := releasesOf(w); err != nil {
 		return err
 	}
-	ids := slices.Concat(rule.IDs(), rule.FatalDefects())
+	ids := slices.Concat(rule.IDs(), rule.FatalDefects(), rule.Gaps(), []string{rule.LeftOut})
 	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
 		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
 	}
@@ -152,10 +152,11 @@ func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
 }
 
 // applyToDefect takes a waiver that names the kind of defect as its rule, or one
-// for the whole package. A waiver for an edge says nothing of the graph.
+// for the whole package. A waiver for an edge says nothing of the graph, and a broad
+// one must not hide what was never checked.
 func (ws *Waivers) applyToDefect(pkg string, problem result.Problem) (waived bool) {
 	for _, w := range ws.list {
-		selects := w.Rule == problem.Kind || w.Rule+w.To == ""
+		selects := w.Rule == problem.Kind || w.Rule+w.To == "" && !problem.Unchecked
 		if selects && w.CRD+w.Path+w.Finding == "" && ws.fitsEdge(w, pkg, "", problem.Bundle) {
 			w.used.Store(true)
 			waived = true

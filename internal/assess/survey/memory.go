@@ -1,11 +1,15 @@
 package survey
 
-import "github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+import (
+	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
+)
 
 // Memory lets the surveys of one package, for any targets, share their work. It
 // never changes an answer.
 type Memory struct {
-	crds *crdgate.Memory
+	crds     *crdgate.Memory
+	installs install.Memory
 }
 
 // NewMemory returns a Memory that holds nothing yet.

@@ -51,8 +51,13 @@ func (s *Survey) outline() *result.Package {
 	for _, message := range p.Problems {
 		pkg.Problems = append(pkg.Problems, result.Problem{Kind: rule.CatalogDefect, Message: message})
 	}
+	explained := map[string]bool{}
+	for _, n := range p.Notices {
+		explained[n.Bundle] = explained[n.Bundle] || n.Kind == rule.LeftOut || n.Kind == rule.UnresolvedImage && n.Bundle != ""
+		pkg.Problems = append(pkg.Problems, result.Problem{Kind: n.Kind, Bundle: n.Bundle, Message: n.Message, File: n.File, Line: n.Line})
+	}
 	for _, problem := range s.graph.Problems() {
-		if !p.Contents[problem.Bundle].Pruned || problem.Channel != "" {
+		if !p.Contents[problem.Bundle].Pruned && !explained[problem.Bundle] || problem.Channel != "" {
 			pkg.Problems = append(pkg.Problems, result.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
 		}
 	}

@@ -22,7 +22,7 @@ func (s *Survey) weighRivals(ctx context.Context, judged []judgedEdge) error {
 	for i := range judged {
 		e := &judged[i]
 		from, to := s.subject.Contents[e.From], s.subject.Contents[e.To]
-		if len(from.Rivals)+len(to.Rivals) == 0 || e.Err != nil {
+		if len(from.Rivals)+len(to.Rivals) == 0 && from.Former == nil || e.Err != nil {
 			continue
 		}
 		copies, err := s.judgeCopies(ctx, e.Edge)
@@ -48,7 +48,7 @@ func (s *Survey) judgeCopies(ctx context.Context, e graph.Edge) ([]judgedEdge, e
 	var upgrades []crdgate.Upgrade
 	var installs []install.Result
 	var copies []judgedEdge
-	for _, old := range s.copiesOf(e.From) {
+	for _, old := range s.installedCopiesOf(e.From) {
 		for _, next := range s.copiesOf(e.To) {
 			upgrades, installs = append(upgrades, upgradeOf(old, next)), append(installs, s.installs.Check(old.installed, next.bundle))
 			copies = append(copies, judgedEdge{hypothetical: s.installs.Obstacle(old.bundle) != ""})
@@ -88,13 +88,21 @@ func (s *Survey) copiesOf(name string) []side {
 	return sides
 }
 
+// installedCopiesOf adds the copy that is no longer offered, but that clusters may run.
+func (s *Survey) installedCopiesOf(name string) []side {
+	if former := s.subject.Contents[name].Former; former != nil {
+		return append(s.copiesOf(name), s.sideOf(name, former))
+	}
+	return s.copiesOf(name)
+}
+
 // leavesDifferently reports copies that would leave clusters with different histories.
 func (s *Survey) leavesDifferently(name string) bool {
 	leaves := func(c side) any {
 		lasting := slices.DeleteFunc(slices.Clone(c.installed.Objects), func(o gate.Object) bool { return !lasts(o) })
 		return []any{s.historyCRDs(c.crds), lasting}
 	}
-	copies := s.copiesOf(name)
+	copies := s.installedCopiesOf(name)
 	return slices.ContainsFunc(copies[1:], func(rival side) bool { return !equality.Semantic.DeepEqual(leaves(copies[0]), leaves(rival)) })
 }
 

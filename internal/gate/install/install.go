@@ -26,13 +26,22 @@ type Result struct {
 // Checker judges upgrades for one target, and looks at each bundle once. It is
 // safe for concurrent use.
 type Checker struct {
-	target       gate.Target
-	alone        memo.Table[*Bundle, findings]
+	target gate.Target
+	alone  memo.Table[*Bundle, findings]
+	*Memory
+}
+
+// Memory holds what is the same for every target. The zero value is ready to use.
+type Memory struct {
 	releaseBytes memo.Table[schema.Digest, int]
+	exactBytes   memo.Table[string, int] // by the digests of a bundle's CRDs
 }
 
 // NewChecker returns a Checker that has seen nothing.
-func NewChecker(target gate.Target) *Checker { return &Checker{target: target} }
+func NewChecker(target gate.Target) *Checker { return new(Memory).Checker(target) }
+
+// Checker returns one that shares the memory with those for other targets.
+func (m *Memory) Checker(target gate.Target) *Checker { return &Checker{target: target, Memory: m} }
 
 // Check judges the upgrade of an installation to a bundle.
 func (c *Checker) Check(old gate.Installation, next *Bundle) Result {

@@ -66,11 +66,17 @@ func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
 	if rough <= limit {
 		return false
 	}
-	manifests := make([][]byte, len(crds))
-	for i, def := range crds {
-		manifests[i] = manifestOf(def)
+	var key []byte
+	for _, def := range crds {
+		key = fmt.Appendf(key, "%x", def.Digest())
 	}
-	return ReleaseBytes(manifests...) > limit
+	return limit < c.exactBytes.Get(string(key), func() int {
+		manifests := make([][]byte, len(crds))
+		for i, def := range crds {
+			manifests[i] = manifestOf(def)
+		}
+		return ReleaseBytes(manifests...)
+	})
 }
 
 func manifestOf(def *crd.CRD) []byte {

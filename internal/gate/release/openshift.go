@@ -37,6 +37,9 @@ func Compare(a, b string) int {
 	return x.compare(y)
 }
 
+// TooOld reports whether a release comes before the first that is known.
+func TooOld(release string) bool { return Compare(release, openShift[0].name) < 0 }
+
 // ParseOpenShift lists, in order and once each, the releases that texts such as
 // "4.18", "4.18-4.22" and "4.16,4.18" name.
 func ParseOpenShift(texts ...string) ([]string, error) {
@@ -67,7 +70,7 @@ func parseRange(text string) ([]string, error) {
 		return nil, fmt.Errorf("%q is not an OpenShift release such as %s, or a range such as %s-%[2]s", text, newest, oldest)
 	case first.compare(last) > 0:
 		return nil, fmt.Errorf("the OpenShift range %s runs backwards; write %s-%s", text, last, first)
-	case Compare(from, oldest) < 0:
+	case TooOld(from):
 		return nil, fmt.Errorf("OpenShift %s is older than %s, the first release that is known; use --olm v0 with --kube-version", first, oldest)
 	}
 	var releases []string

@@ -73,7 +73,7 @@ func (b *blob) readEntries(o *object) error {
 			return &lineError{line, fmt.Errorf(`"name" is missing in this %s`, b.schema)}
 		}
 		entries[i].Skips = append([]string(nil), entries[i].Skips...) // an empty list is no list
-		b.entries = append(b.entries, Entry{entries[i], b.document.file.name, line})
+		b.entries = append(b.entries, Entry{ChannelEntry: entries[i], File: b.document.file.name, Line: line})
 	}
 	return nil
 }

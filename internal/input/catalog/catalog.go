@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -88,7 +87,7 @@ func index(ctx context.Context, files []*file) (*Catalog, error) {
 		return !slices.ContainsFunc(blobs, func(b *blob) bool { return b.schema != declcfg.SchemaDeprecation })
 	})
 	if len(c.packages) == 0 {
-		return nil, errors.New("the catalog is empty: it holds no olm.package, olm.channel or olm.bundle")
+		return nil, ErrEmpty
 	}
 	return c, nil
 }

@@ -89,7 +89,7 @@ func TestSpellingsGiveTheSameCatalog(t *testing.T) {
 func TestUnquotedNamesKeepTheirSpelling(t *testing.T) {
 	const channel = "{schema: olm.channel, package: p, name: 4.10, base: &b {replaces: 1.20}, entries: [{name: on, <<: *b, skips: [010]}]}"
 	p := loadAll(t, folder("f", channel))["p"]
-	if got := fmt.Sprint(p.Channels); got != "[{4.10  [{{on 1.20 [010] } f 1}]}]" {
+	if got := fmt.Sprint(p.Channels); got != "[{4.10  [{{on 1.20 [010] } f 1 false}]}]" {
 		t.Errorf("got %s", got)
 	}
 	if got := strings.Count(fmt.Sprint(p.Problems), "needs quotes"); got != 4 {

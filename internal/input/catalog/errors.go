@@ -43,7 +43,9 @@ func checkSchema(o *object) error {
 		return errors.New("expected a catalog object, found a list; a catalog holds one object after another, with no list around them")
 	case o.kind != '{':
 		return errNotObject
-	case strings.HasPrefix(schema, "olm.template.") || schema == "olm.semver" || schema == "olm.composite":
+	case strings.HasPrefix(schema, "olm.template.") || schema == "olm.semver":
+		return ErrTemplate
+	case schema == "olm.composite":
 		return templateError(schema)
 	case schema == declcfg.SchemaBundle && !o.has("name") && !o.has("package") && o.has("image"):
 		return templateError("a bundle has only an image")
@@ -63,6 +65,12 @@ func checkSchema(o *object) error {
 
 const bundleAdvice = "to compare two bundles, run `catalog-audit diff OLD NEW`; " +
 	"to try one against a catalog, run `catalog-audit check CATALOG --candidate BUNDLE`"
+
+// The errors for what is no catalog, but may be read otherwise.
+var (
+	ErrTemplate = errors.New("this is a catalog template, not a catalog; to check it, name the file itself")
+	ErrEmpty    = errors.New("the catalog is empty: it holds no olm.package, olm.channel or olm.bundle")
+)
 
 var errReport = errors.New("this is a saved report, not a catalog; to show it, run `catalog-audit render REPORT.json`")
 

@@ -35,7 +35,7 @@ func (b *Bundle) fingerprint() string {
 		relations = append(relations, p.Type, string(p.Value))
 	}
 	return fingerprint(b.Name, b.Version, b.Release, b.Image, fingerprint(b.Objects...), fingerprint(relations...),
-		b.Deprecation, strconv.FormatBool(b.Prohibited), b.MaxOpenShift, b.Defect)
+		b.Deprecation, strconv.FormatBool(b.Prohibited), b.MaxOpenShift, b.Defect, b.Stamp())
 }
 
 func (p *Package) fingerprint() string {
@@ -46,5 +46,9 @@ func (p *Package) fingerprint() string {
 	for _, b := range p.Bundles {
 		bundles = append(bundles, b.Fingerprint)
 	}
-	return fingerprint(p.Name, p.DefaultChannel, fingerprint(channels...), fingerprint(bundles...), p.Deprecation, fingerprint(p.Problems...))
+	var notices []string
+	for _, n := range p.Notices {
+		notices = append(notices, n.Kind, n.Message, n.File, strconv.Itoa(n.Line))
+	}
+	return fingerprint(fingerprint(notices...), p.Name, p.DefaultChannel, fingerprint(channels...), fingerprint(bundles...), p.Deprecation, fingerprint(p.Problems...))
 }

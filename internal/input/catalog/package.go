@@ -8,6 +8,8 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Package is one operator in a catalog.
@@ -18,7 +20,10 @@ type Package struct {
 	Bundles        []Bundle  // by name, each name once
 	Deprecation    string    // the message from olm.deprecations, here and below
 	Problems       []string  // sorted
-	Fingerprint    string    // of all the above, except the positions of entries
+	Notices        []Notice
+	Fingerprint    string // of all the above, except the positions of entries
+	// Built is set if the graph was worked out from a template or from bundle folders.
+	Built *result.Built
 }
 
 // Channel is an olm.channel.
@@ -31,8 +36,10 @@ type Channel struct {
 // Entry is a channel entry and its position.
 type Entry struct {
 	declcfg.ChannelEntry
-	File string // a slash-separated path within the catalog
+	File string // a slash-separated path, within the catalog until it is relocated
 	Line int
+	// Assumed means that Replaces stands in for edges that nothing declares.
+	Assumed bool
 }
 
 // Bundle is an olm.bundle.
@@ -44,15 +51,17 @@ type Bundle struct {
 	// Relations are the properties by which bundles provide and require things, in a canonical form.
 	Relations    []property.Property
 	Deprecation  string
-	Prohibited   bool   // it has the legacy olm.deprecated property
-	MaxOpenShift string // its olm.maxOpenShiftVersion, or several of them with commas
-	Defect       string // why it cannot be trusted, if so
-	Fingerprint  string // of all the above
+	Prohibited   bool     // it has the legacy olm.deprecated property
+	MaxOpenShift string   // its olm.maxOpenShiftVersion, or several of them with commas
+	Folders      []Folder // those that come with the catalog and hold it
+	Defect       string   // why it cannot be trusted, if so
+	Fingerprint  string   // of all the above
 }
 
 // Clone returns a copy whose bundles, channels and entries may be added to and removed.
 func (p *Package) Clone() *Package {
 	clone := *p
+	clone.Problems, clone.Notices = slices.Clone(p.Problems), slices.Clone(p.Notices)
 	clone.Bundles, clone.Channels = slices.Clone(p.Bundles), slices.Clone(p.Channels)
 	for i := range clone.Channels {
 		clone.Channels[i].Entries = slices.Clone(clone.Channels[i].Entries)

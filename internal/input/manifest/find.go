@@ -3,10 +3,11 @@ package manifest
 import (
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
 
 // Folder is a bundle on disk.
@@ -19,8 +20,8 @@ type Folder struct {
 // path. A bundle folder holds a manifests folder, and beside it a metadata folder
 // or in it a file named like a CSV; or it holds such a file directly. Find follows
 // a link only to a bundle folder, and does not look into hidden folders.
-func Find(ctx context.Context, root string) ([]Folder, error) {
-	f := finder{parser: NewParser()}
+func Find(ctx context.Context, d disk.Disk, root string) ([]Folder, error) {
+	f := finder{disk: d, parser: NewParser()}
 	if err := f.walk(ctx, root, true); err != nil {
 		return nil, err
 	}
@@ -29,6 +30,7 @@ func Find(ctx context.Context, root string) ([]Folder, error) {
 }
 
 type finder struct {
+	disk   disk.Disk
 	parser *Parser
 	found  []Folder
 }
@@ -37,11 +39,11 @@ func (f *finder) walk(ctx context.Context, dir string, descend bool) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := f.disk.ReadDir(dir)
 	if err != nil {
 		return err
 	}
-	standard := isBundle(dir, entries)
+	standard := f.isBundle(dir, entries)
 	if standard || slices.ContainsFunc(entries, namedLikeCSV) {
 		f.found = append(f.found, Folder{dir, f.packageOf(dir)})
 	}
@@ -50,7 +52,7 @@ func (f *finder) walk(ctx context.Context, dir string, descend bool) error {
 		if !descend || strings.HasPrefix(name, ".") || standard && (name == ManifestsDir || name == MetadataDir) {
 			continue
 		}
-		if child := filepath.Join(dir, name); isFolder(child, entry) {
+		if child := filepath.Join(dir, name); f.isFolder(child, entry) {
 			if err := f.walk(ctx, child, entry.IsDir()); err != nil {
 				return err
 			}
@@ -59,9 +61,9 @@ func (f *finder) walk(ctx context.Context, dir string, descend bool) error {
 	return nil
 }
 
-func isBundle(dir string, entries []fs.DirEntry) bool {
+func (f *finder) isBundle(dir string, entries []fs.DirEntry) bool {
 	holds := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && isFolder(filepath.Join(dir, name), e) })
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name && f.isFolder(filepath.Join(dir, name), e) })
 	}
 	if !holds(ManifestsDir) {
 		return false
@@ -69,16 +71,15 @@ func isBundle(dir string, entries []fs.DirEntry) bool {
 	if holds(MetadataDir) {
 		return true
 	}
-	manifests, _ := os.ReadDir(filepath.Join(dir, ManifestsDir)) // the walk reports a folder that it cannot read
+	manifests, _ := f.disk.ReadDir(filepath.Join(dir, ManifestsDir)) // the walk reports a folder that it cannot read
 	return slices.ContainsFunc(manifests, namedLikeCSV)
 }
 
-func isFolder(path string, entry fs.DirEntry) bool {
+func (f *finder) isFolder(path string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {
 		return entry.IsDir()
 	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return f.disk.IsFolder(path)
 }
 
 func namedLikeCSV(entry fs.DirEntry) bool {
@@ -86,7 +87,7 @@ func namedLikeCSV(entry fs.DirEntry) bool {
 }
 
 func (f *finder) packageOf(dir string) string {
-	files := NewFiles(os.DirFS(dir))
+	files := NewFiles(f.disk(dir))
 	defer files.Release()
 	data, err := files.Read(files.Lookup(AnnotationsFile))
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
@@ -39,19 +40,19 @@ func TestFind(t *testing.T) {
 		"a/deep/1.0":   {at("a/deep/1.0", "widgets")},
 		"not-a-bundle": nil,
 	} {
-		if got, err := manifest.Find(t.Context(), filepath.Join(root, start)); err != nil || !slices.Equal(got, want) {
+		if got, err := manifest.Find(t.Context(), disk.Now, filepath.Join(root, start)); err != nil || !slices.Equal(got, want) {
 			t.Errorf("from %s: got %v and the error %v, want %v", start, got, err, want)
 		}
 	}
 }
 
 func TestFindFails(t *testing.T) {
-	if _, err := manifest.Find(t.Context(), filepath.Join(t.TempDir(), "gone")); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := manifest.Find(t.Context(), disk.Now, filepath.Join(t.TempDir(), "gone")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing root gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := manifest.Find(ctx, t.TempDir()); !errors.Is(err, context.Canceled) {
+	if _, err := manifest.Find(ctx, disk.Now, t.TempDir()); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled search gave %v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
@@ -20,17 +21,22 @@ import (
 type Package struct {
 	*Sources
 	name    string
-	reader  *bundle.Reader
+	parser  *bundle.Reader
 	local   func() map[string][]folder
-	fetched memo.Table[string, Found]
+	fetched memo.Table[string, Found] // by fingerprint
+	pulled  memo.Table[string, Found] // by image
+	// What a repository or a template has read of the package.
+	operators memo.Table[*kept, *repository.Operator]
+	listed    memo.Table[folderAt, *repository.Folder]
+	contents  memo.Table[[2]string, folder] // by path and stamp
 	// unpinned records that an image was pulled by a tag that Identity left out.
 	unpinned atomic.Bool
 }
 
 // Package starts on a package. Drop the result to free what it has read.
 func (s *Sources) Package(ctx context.Context, name string) *Package {
-	p := &Package{Sources: s, name: name, reader: bundle.NewReader()}
-	p.local = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, p.reader, s.folders[name], s.Jobs) })
+	p := &Package{Sources: s, name: name, parser: bundle.NewReader()}
+	p.local = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, p.parser, s.folders[name], s.Jobs) })
 	return p
 }
 
@@ -40,6 +46,8 @@ type Found struct {
 	Err error
 	// Rivals are other copies that differ, and that may as well be the published one.
 	Rivals []*bundle.Bundle
+	// Former is what a published bundle held before its folder was edited. Clusters that run it keep that.
+	Former *bundle.Bundle
 	// Conflict names the places that hold differing copies, if there are any.
 	Conflict string
 }
@@ -60,14 +68,22 @@ func (f *Found) passOver(path, reason string) {
 	f.tell("%s was not used, as %s", path, reason)
 }
 
-// Bundle looks in the local folders, then at the inline objects, and then pulls.
+// Was notes what a bundle held when it was published, if the gates could tell that from what it holds now.
+func (f *Found) Was(published Found) {
+	if f.Err == nil && published.Err == nil && !sameFolders(f.Bundle, published.Bundle) {
+		f.Former = published.Bundle
+		f.tell("%s is published, and its folder has changed. Clusters that run it keep what it was, so the upgrades from it were judged with both", f.Name)
+	}
+}
+
+// Bundle looks in the catalog's own folders and the --bundles ones, then at the inline objects, and then pulls.
 func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
 	if listed.Defect != "" {
 		return Found{Err: errors.New(listed.Defect)}
 	}
 	folders := p.foldersOf(listed)
-	if !slices.ContainsFunc(folders, func(f folder) bool { return f.mayBe(listed) }) {
-		found := p.Published(ctx, listed)
+	if !anyMayBe(folders, listed) {
+		found := p.fromCatalog(ctx, listed)
 		if len(folders) > 0 {
 			found.passOver(folders[0].path, fmt.Sprintf("its version is %s, and the catalog's is %s", folders[0].content.Version, listed.Version))
 		}
@@ -76,12 +92,20 @@ func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
 		}
 		return found
 	}
+	return p.fromFolders(folders, listed)
+}
+
+func anyMayBe(folders []folder, listed catalog.Bundle) bool {
+	return slices.ContainsFunc(folders, func(f folder) bool { return f.mayBe(listed) })
+}
+
+func (p *Package) fromFolders(folders []folder, listed catalog.Bundle) Found {
 	found, path := choose(folders, listed)
 	if found.Err != nil || len(listed.Objects) == 0 {
 		return found
 	}
 	// Inline objects that are incomplete say nothing against the folder.
-	if inline, err := p.reader.ReadObjects(listed.Objects); err == nil && !same(found.Bundle, inline) {
+	if inline, err := p.parser.ReadObjects(listed.Objects); err == nil && !same(found.Bundle, inline) {
 		found.Rivals = append(found.Rivals, inline)
 		found.tell("%s differs from the inline objects of %s in the catalog. Update the one that is out of date", path, listed.Name)
 	}
@@ -91,7 +115,7 @@ func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
 // Rebuilt is Bundle for an entry whose image or inline objects have changed. A local folder may
 // hold the old content, so it does not stand in.
 func (p *Package) Rebuilt(ctx context.Context, listed catalog.Bundle) Found {
-	found, folders := p.Published(ctx, listed), p.foldersOf(listed)
+	found, folders := p.fromCatalog(ctx, listed), p.foldersOf(listed)
 	for _, f := range folders {
 		switch {
 		case found.Err != nil:
@@ -105,11 +129,23 @@ func (p *Package) Rebuilt(ctx context.Context, listed catalog.Bundle) Found {
 }
 
 func (p *Package) foldersOf(listed catalog.Bundle) []folder {
-	return slices.Concat(p.local()[listed.Name], p.unlabelled()[listed.Name])
+	own := p.ownFolders(listed)
+	if anyMayBe(own, listed) {
+		return own
+	}
+	return slices.Concat(own, p.local()[listed.Name], p.unlabelled()[listed.Name])
 }
 
-// Published is Bundle without the local folders.
+// Published is Bundle without the --bundles folders.
 func (p *Package) Published(ctx context.Context, listed catalog.Bundle) Found {
+	if own := p.ownFolders(listed); listed.Defect == "" && anyMayBe(own, listed) {
+		return p.fromFolders(own, listed)
+	}
+	return p.fromCatalog(ctx, listed)
+}
+
+// fromCatalog takes the inline objects, or else the image.
+func (p *Package) fromCatalog(ctx context.Context, listed catalog.Bundle) Found {
 	return p.fetched.Get(listed.Fingerprint, func() Found {
 		content, err := p.fetch(ctx, listed)
 		return Found{Bundle: content, Err: err}
@@ -122,7 +158,7 @@ func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bun
 	}
 	noInline := errors.New("the catalog holds no CRDs for it")
 	if len(listed.Objects) > 0 {
-		content, err := p.reader.ReadObjects(listed.Objects)
+		content, err := p.parser.ReadObjects(listed.Objects)
 		if err == nil {
 			return content, nil
 		}
@@ -134,17 +170,24 @@ func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bun
 	if listed.Image == "" {
 		return nil, fmt.Errorf("%w, and it names no image", noInline)
 	}
-	p.pulling <- struct{}{}
-	defer func() { <-p.pulling }()
-	pulled, err := p.images.Bundle(ctx, registryOnly(listed.Image), manifest.Distill)
-	if errors.Is(err, image.ErrOffline) {
+	found := p.pull(ctx, listed.Image)
+	if errors.Is(found.Err, image.ErrOffline) {
 		return nil, fmt.Errorf("%w, and --offline forbids pulling its image; drop --offline or pass --bundles", noInline)
 	}
-	if err != nil {
-		return nil, err
-	}
-	content, err := p.reader.Read(pulled.FS)
-	return content, within(listed.Image, err)
+	return found.Bundle, found.Err
+}
+
+func (p *Package) pull(ctx context.Context, name string) Found {
+	return p.pulled.Get(name, func() Found {
+		p.pulling <- struct{}{}
+		defer func() { <-p.pulling }()
+		pulled, err := p.images.Bundle(ctx, registryOnly(name), manifest.Distill)
+		if err != nil {
+			return Found{Err: err}
+		}
+		content, err := p.parser.Read(pulled.FS)
+		return Found{Bundle: content, Err: within(name, err)}
+	})
 }
 
 // registryOnly keeps a catalog from naming a local file as an image.
@@ -155,7 +198,7 @@ func registryOnly(reference string) string {
 // Identity names the content of a bundle without fetching it. It is empty if
 // local folders are in play, or a tag cannot be resolved.
 func (p *Package) Identity(ctx context.Context, listed catalog.Bundle) string {
-	if len(p.folders[p.name])+len(p.folders[""]) > 0 {
+	if len(p.folders[p.name])+len(p.folders[""])+len(listed.Folders) > 0 {
 		return ""
 	}
 	if len(listed.Objects) > 0 {

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,14 +22,14 @@ import (
 )
 
 // findFolders looks for bundle folders at any depth under each root.
-func findFolders(ctx context.Context, roots []string) (map[string][]string, error) {
+func findFolders(ctx context.Context, from side, roots []string) (map[string][]string, error) {
 	folders := map[string][]string{}
 	for _, root := range roots {
-		found, err := manifest.Find(ctx, root)
+		found, err := manifest.Find(ctx, from.disk(), root)
 		if err != nil {
 			return nil, fmt.Errorf("looking for bundle folders: %w", err)
 		}
-		if len(found) == 0 {
+		if len(found) == 0 && from.revision == nil {
 			return nil, fmt.Errorf("%s holds no bundle folder; each has manifests/ and metadata/", root)
 		}
 		for _, folder := range found {
@@ -52,13 +53,15 @@ func (f folder) mayBe(listed catalog.Bundle) bool {
 	return err != nil || listedErr != nil || mine.Equals(theirs)
 }
 
+func readFolder(reader *bundle.Reader, path string, files fs.FS) folder {
+	content, err := reader.Read(files)
+	return folder{path, content, within(path, err)}
+}
+
 // readFolders groups folders by CSV name. Those too broken to have one are under "".
 func readFolders(ctx context.Context, reader *bundle.Reader, paths []string, jobs int) map[string][]folder {
 	read := make([]folder, len(paths))
-	if parallel.For(ctx, jobs, len(paths), func(i int) {
-		content, err := reader.Read(os.DirFS(paths[i]))
-		read[i] = folder{paths[i], content, within(paths[i], err)}
-	}) != nil {
+	if parallel.For(ctx, jobs, len(paths), func(i int) { read[i] = readFolder(reader, paths[i], os.DirFS(paths[i])) }) != nil {
 		return nil
 	}
 	byName := map[string][]folder{}

@@ -18,6 +18,10 @@ func (c *Catalog) PackageOf(among []string, bundles ...string) (string, error) {
 	if len(among) == 1 {
 		return among[0], nil
 	}
+	// A repository would have to read every package to say which hold a name.
+	if prefix, _, _ := strings.Cut(bundles[0], "."); c.IsBuilt() && slices.Contains(among, prefix) && slices.Contains(c.BundleNames(prefix), bundles[0]) {
+		return prefix, nil
+	}
 	var holders, known []string
 	for _, name := range among {
 		held := c.BundleNames(name)

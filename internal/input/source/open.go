@@ -1,65 +1,30 @@
-// Package source opens what a user names: a catalog, a saved report, a bundle
-// or CRD files. It also finds the content of a catalog's bundles.
+// Package source opens what a user names: a catalog, a template, a repository,
+// a saved report, a bundle or CRD files. It also finds the content of a catalog's bundles.
 package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/image/filetree"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
-
-// Catalog is an open catalog and where it came from.
-type Catalog struct {
-	*catalog.Catalog
-	Origin result.Catalog
-}
-
-// File turns a path within the catalog into one that the user can open. It is
-// empty for an image or standard input.
-func (c *Catalog) File(within string) string {
-	switch c.Origin.Kind {
-	case result.FromFolder:
-		return path.Join(filepath.ToSlash(c.Origin.Source), within)
-	case result.FromFile:
-		return path.Clean(filepath.ToSlash(c.Origin.Source))
-	}
-	return ""
-}
-
-// classify tells a path from an image. What exists on disk is never an image,
-// and a mistyped path is never sent to a registry.
-func classify(name string) (result.SourceKind, error) {
-	if name == "-" {
-		return result.FromStdin, nil
-	}
-	info, err := os.Stat(name)
-	switch {
-	case err == nil && info.IsDir():
-		return result.FromFolder, nil
-	case err == nil:
-		return result.FromFile, nil
-	case image.IsReference(name):
-		return result.FromImage, nil
-	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%s: no such file or folder (to name an image, start with docker://)", name)
-	}
-	return "", err
-}
 
 func (s *Sources) read(name string) ([]byte, error) {
 	if name != "-" {
@@ -72,56 +37,111 @@ func (s *Sources) read(name string) ([]byte, error) {
 }
 
 // Catalog opens an image, a folder, a file, or standard input.
-func (s *Sources) Catalog(ctx context.Context, name string) (*Catalog, error) {
+func (s *Sources) Catalog(ctx context.Context, name string) (*Source, error) {
 	opened, _, err := s.open(ctx, name, false)
 	return opened, err
 }
 
 // Baseline opens a catalog, or else returns the text of a saved report.
-func (s *Sources) Baseline(ctx context.Context, name string) (*Catalog, []byte, error) {
+func (s *Sources) Baseline(ctx context.Context, name string) (*Source, []byte, error) {
 	return s.open(ctx, name, true)
 }
 
-func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (*Catalog, []byte, error) {
+func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (opened *Source, report []byte, err error) {
 	kind, err := classify(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	opened := &Catalog{Origin: result.Catalog{Source: name, Kind: kind}}
 	switch kind {
 	case result.FromImage:
-		var pulled *image.Image
-		pulled, err = s.images.Catalog(ctx, name)
-		if err != nil {
-			return nil, nil, err
-		}
-		opened.Origin.Digest = pulled.Digest
-		opened.Catalog, err = catalog.Open(ctx, pulled.FS)
-		err = within(name, err)
+		opened, err = s.openImage(ctx, name)
+		return opened, nil, err
 	case result.FromFolder:
-		opened.Catalog, err = catalog.Open(ctx, os.DirFS(name))
-		err = within(name, err)
-	default:
-		var data []byte
-		data, err = s.read(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		if mayBeReport && looksLikeReport(data) {
-			return nil, data, nil
-		}
-		if kind == result.FromStdin {
-			name = "standard input"
-		}
-		opened.Catalog, err = catalog.OpenFile(ctx, name, data)
+		opened, err = s.openFolder(ctx, side{}, name, KindOfFolder(ctx, name))
+		return opened, nil, err
 	}
+	data, err := s.read(name)
+	if err != nil || mayBeReport && looksLikeReport(data) {
+		return nil, data, err
+	}
+	opened, err = s.openText(ctx, side{}, name, data)
+	return opened, nil, err
+}
+
+func ofRendered(c *catalog.Catalog, origin result.Catalog) *Source {
+	origin.Digest = cmp.Or(origin.Digest, c.Digest())
+	return &Source{Origin: origin, only: rendered{c, origin}}
+}
+
+func (s *Sources) openImage(ctx context.Context, name string) (*Source, error) {
+	pulled, err := s.images.Catalog(ctx, name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if opened.Origin.Digest == "" {
-		opened.Origin.Digest = opened.Digest()
+	c, err := catalog.Open(ctx, pulled.FS)
+	if err != nil {
+		return nil, within(name, err)
 	}
-	return opened, nil, nil
+	return ofRendered(c, result.Catalog{Source: name, Kind: result.FromImage, Digest: pulled.Digest}), nil
+}
+
+func (s *Sources) openFolder(ctx context.Context, from side, name string, kind result.SourceKind) (*Source, error) {
+	origin := result.Catalog{Source: name, Kind: kind}
+	switch kind {
+	case result.FromBundles:
+		repo, err := repository.OfBundles(ctx, from.disk(), name)
+		return &Source{Origin: origin, kept: &kept{Repository: repo, sources: s, side: from}}, err
+	case result.FromRepository:
+		root, only, _ := repository.Locate(ctx, disk.Now, name)
+		repo, err := repository.Open(ctx, from.disk(), root, only)
+		if err != nil {
+			return nil, err
+		}
+		return &Source{Origin: origin, Releases: repo.Offered(), kept: &kept{Repository: repo, sources: s, side: from}}, nil
+	case result.FromReleases:
+		return s.openReleases(from, origin), nil
+	}
+	c, err := catalog.Open(ctx, from.disk()(name))
+	if err != nil {
+		return nil, within(name, err)
+	}
+	return ofRendered(c, origin), nil
+}
+
+// openReleases reads a release's catalog only if that release is judged. One that has no folder is empty.
+func (s *Sources) openReleases(from side, origin result.Catalog) *Source {
+	releases := repository.ReleaseFolders(from.disk(), origin.Source)
+	return &Source{Origin: origin, Releases: releases, ofRelease: func(ctx context.Context, release string) (packages, error) {
+		if !slices.Contains(releases, release) {
+			return built{}, nil
+		}
+		opened, err := s.openFolder(ctx, from, repository.ReleaseFolder(origin.Source, release), result.FromFolder)
+		if err != nil {
+			return nil, err
+		}
+		return opened.only, nil
+	}}
+}
+
+// openText opens a catalog that is one file, or a template.
+func (s *Sources) openText(ctx context.Context, from side, name string, data []byte) (*Source, error) {
+	origin, label, path := result.Catalog{Source: name, Kind: result.FromFile}, name, name
+	if name == "-" {
+		origin.Kind, label, path = result.FromStdin, "standard input", ""
+	}
+	c, err := catalog.OpenFile(ctx, label, data)
+	if err == nil {
+		return ofRendered(c, origin), nil
+	}
+	if !errors.Is(err, catalog.ErrTemplate) {
+		return nil, err
+	}
+	made, err := s.renderTemplate(ctx, from, label, path, data)
+	if err != nil {
+		return nil, err
+	}
+	origin.Kind, origin.Digest = result.FromTemplate, fmt.Sprintf("sha256:%x", sha256.Sum256(data))
+	return &Source{Origin: origin, only: made}, nil
 }
 
 // looksLikeReport spots a key that every report has and no catalog object does.

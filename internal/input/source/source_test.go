@@ -112,8 +112,12 @@ func TestKindsOfSource(t *testing.T) {
 	sources := open(t, source.Access{Stdin: strings.NewReader(string(text))})
 	for name, kind := range map[string]result.SourceKind{folder: result.FromFolder, file: result.FromFile, "-": result.FromStdin} {
 		opened, saved, err := sources.Baseline(t.Context(), name)
-		if err != nil || saved != nil || opened.Origin.Kind != kind || opened.Names()[0] != "widgets" {
-			t.Errorf("%s: got %+v and %v, want a %s", name, opened, err, kind)
+		if err != nil || saved != nil || opened.Origin.Kind != kind {
+			t.Fatalf("%s: got %+v and %v, want a %s", name, opened, err, kind)
+		}
+		catalogs, err := opened.Catalogs(t.Context(), []string{""})
+		if err != nil || !catalogs[0].Has("widgets") {
+			t.Errorf("%s lacks its package: %v", name, err)
 		}
 	}
 	must(t, os.WriteFile(file, []byte(`{"schemaVersion": 1}`), 0o644))

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/cache"
+	"github.com/catalog-audit/catalog-audit/internal/input/git"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
@@ -47,6 +48,10 @@ type Sources struct {
 	images  *image.Client
 	pulling chan struct{}
 
+	offline  bool
+	revision *git.Revision // nil unless Since was called
+
+	bundleDirs []string
 	folders    map[string][]string // by package; those that name none are under ""
 	unlabelled func() map[string][]folder
 }
@@ -61,7 +66,8 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 	s.pulling = make(chan struct{}, s.Pulls)
 
 	var err error
-	s.folders, err = findFolders(ctx, access.BundleDirs)
+	s.offline, s.bundleDirs = access.Offline, access.BundleDirs
+	s.folders, err = findFolders(ctx, side{}, access.BundleDirs)
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +112,11 @@ func (s *Sources) Warn(message string) {
 // UsedImages reports whether anything has been read from an image.
 func (s *Sources) UsedImages() bool { return s.images.Used() }
 
-// Close drops connections and temporary files.
+// Close drops connections, processes and temporary files.
 func (s *Sources) Close() {
+	if s.revision != nil {
+		s.revision.Close()
+	}
 	if err := s.images.Close(); err != nil {
 		s.Warn(err.Error())
 	}

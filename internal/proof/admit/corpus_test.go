@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
 	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
@@ -22,7 +23,7 @@ func TestCorpusSlicesAgreeWithWholeSchemas(t *testing.T) {
 	if root == "" {
 		t.Skip("CORPUS is not set")
 	}
-	folders, err := manifest.Find(t.Context(), filepath.Join(root, "bundles"))
+	folders, err := manifest.Find(t.Context(), disk.Now, filepath.Join(root, "bundles"))
 	if err != nil {
 		t.Fatal(err)
 	}

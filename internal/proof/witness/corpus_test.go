@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 	"github.com/catalog-audit/catalog-audit/internal/proof/witness"
@@ -22,7 +23,7 @@ func TestCorpusProofs(t *testing.T) {
 	audited, bundles := fixture.AuditCorpus(t)
 	t.Run("share", func(t *testing.T) { checkShare(t, audited) })
 	t.Run("replay", func(t *testing.T) {
-		folders, err := manifest.Find(t.Context(), bundles)
+		folders, err := manifest.Find(t.Context(), disk.Now, bundles)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,6 +5,9 @@ function packageNotices(pkg) {
   const unlinked = new Set(pkg.edges.filter((edge) => edge.assumed).map((edge) => edge.to));
   return [
     pkg.problems.filter((problem) => problem.fails).map((problem) => callout('rejected', 'A new defect of the graph fails the audit:', problem.message)),
+    pkg.problems.filter((problem) => problem.unchecked).slice(0, 3).map((problem) => callout('unknown', 'A part of this package was not checked:', problem.message)),
+    pkg.built && callout('plain', pkg.built.from === 'template' ? 'The graph is rendered from a template.' : 'The graph is built from bundle folders.',
+      [pkg.built.mode, pkg.built.assumed && 'assumed, as no ci.yaml sets updateGraph', pkg.built.file].filter(Boolean).join(', ')),
     pkg.deprecation && callout('plain', 'This package is deprecated.', pkg.deprecation),
     pkg.preflightOff && callout('plain', 'The preflight is off for this package.', 'Under OLM v1, only the API server decides its verdicts.'),
     candidates.length > 0 && callout('accent', 'Not published yet:', candidates.join(', ')),
@@ -35,7 +38,8 @@ function packageSections(pkg) {
 }
 
 function problemTags(problem) {
-  return [problem.where && tag(problem.where), problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'), problem.waived && tag('waived')];
+  return [problem.where && tag(problem.where), problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'),
+    problem.unchecked && tag('not checked', 'unknown'), problem.waived && tag('waived')];
 }
 
 // notesEverywhere gives, once each, the findings that are a note on every edge that has them.

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
@@ -51,7 +52,7 @@ func plainLoop(b *testing.B, w workload) int64 {
 }
 
 func plainPackage(w workload, p *catalog.Package, failed *atomic.Int64) error {
-	crdify, err := runner.New(preflight.Config(), runner.DefaultRegistry())
+	crdify, err := runner.New(preflight.Config(gate.Engine{}), runner.DefaultRegistry())
 	if err != nil {
 		return err
 	}

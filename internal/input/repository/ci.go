@@ -1,0 +1,94 @@
+package repository
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
+)
+
+// The values of updateGraph.
+const (
+	replacesMode = "replaces-mode"
+	semverMode   = "semver-mode"
+)
+
+// ci is what a package's ci.yaml says of its graph.
+type ci struct {
+	path string
+	mode string // empty if it names none
+	// fbc means that the package is published from templates.
+	fbc       bool
+	templates map[string]string // the name of each release's template
+	schemas   map[string]string // by template
+}
+
+type ciText struct {
+	UpdateGraph yaml.Node `yaml:"updateGraph"`
+	FBC         struct {
+		Enabled bool `yaml:"enabled"`
+		Mapping []struct {
+			Template yaml.Node   `yaml:"template_name"`
+			Type     string      `yaml:"type"`
+			Catalogs []yaml.Node `yaml:"catalog_names"`
+		} `yaml:"catalog_mapping"`
+	} `yaml:"fbc"`
+}
+
+// decodeFile reads a small YAML file into a struct.
+func decodeFile(d disk.Disk, path string, into any) error {
+	data, err := d.ReadFile(path, tree.MaxSize)
+	if err != nil {
+		return err
+	}
+	root, err := disk.Document(path, data, tree.ManifestLimits())
+	if err != nil {
+		return err
+	}
+	return disk.Explain(path, root.Decode(into))
+}
+
+// readCI passes over other keys, as most of the file is for the pipeline alone.
+func readCI(d disk.Disk, dir string) (ci, error) {
+	c := ci{path: filepath.Join(dir, ciFile), templates: map[string]string{}, schemas: map[string]string{}}
+	if !d.Exists(c.path) {
+		return c, nil
+	}
+	var text ciText
+	if err := decodeFile(d, c.path, &text); err != nil {
+		return c, err
+	}
+	mode := tree.Resolve(&text.UpdateGraph)
+	c.fbc = text.FBC.Enabled
+	switch {
+	case mode.IsZero() || mode.ShortTag() == "!!null":
+	case mode.Value == replacesMode || mode.Value == semverMode:
+		c.mode = mode.Value
+	default:
+		return c, fmt.Errorf("%s:%d: there is no updateGraph %q%s", c.path, mode.Line, mode.Value, suggest.Hint(mode.Value, []string{replacesMode, semverMode}))
+	}
+	for _, mapping := range text.FBC.Mapping {
+		name := tree.Resolve(&mapping.Template).Value
+		if !filepath.IsLocal(name) {
+			return c, fmt.Errorf("%s:%d: each catalog_mapping needs a template_name, which is a file in %s", c.path, max(mapping.Template.Line, 1), templatesDir)
+		}
+		c.schemas[name] = mapping.Type
+		for _, item := range mapping.Catalogs {
+			named := tree.Resolve(&item).Value
+			release := releaseOf(named)
+			if release == "" {
+				return c, fmt.Errorf("%s:%d: %q is no catalog's name; write one such as v4.18", c.path, item.Line, named)
+			}
+			c.templates[release] = name // the last one rendered wins
+		}
+	}
+	return c, nil
+}
+
+func (c ci) templatePath(name string) string {
+	return filepath.Join(filepath.Dir(c.path), templatesDir, name)
+}

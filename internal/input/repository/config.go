@@ -1,0 +1,188 @@
+package repository
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/template"
+)
+
+// ReleaseConfig is a bundle's release-config.yaml. The pipeline takes the bundle's
+// channels and edges from it, and not from the CSV.
+type ReleaseConfig struct {
+	Path       string
+	placements []Placement
+	ci         ci
+}
+
+// Placement is a bundle's place in one template.
+type Placement struct {
+	Template  string   `yaml:"template_name"`
+	Channels  []string `yaml:"channels"`
+	Default   string   `yaml:"defaultChannel"`
+	Replaces  string   `yaml:"replaces"`
+	Skips     []string `yaml:"skips"`
+	SkipRange string   `yaml:"skipRange"`
+
+	file   string
+	line   int
+	schema string // of the template, if ci.yaml gives it
+}
+
+// ReadReleaseConfig returns nil if a bundle folder has none.
+func ReadReleaseConfig(d disk.Disk, bundle string) (*ReleaseConfig, error) {
+	c := &ReleaseConfig{Path: releaseConfigPath(d, bundle)}
+	if !d.Exists(c.Path) {
+		return nil, nil
+	}
+	var text struct {
+		Items []yaml.Node `yaml:"catalog_templates"`
+	}
+	err := decodeFile(d, c.Path, &text)
+	if err == nil {
+		c.ci, err = readCI(d, homeOf(d, bundle))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(text.Items) == 0 {
+		return nil, fmt.Errorf("%s: it lists no catalog_templates, so the bundle would not be published", c.Path)
+	}
+	for i := range text.Items {
+		if err := c.add(&text.Items[i]); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// releaseConfigPath allows for a bundle that lies one folder below its version's.
+func releaseConfigPath(d disk.Disk, bundle string) string {
+	path, parent := filepath.Join(bundle, releaseFile), disk.Parent(bundle)
+	if !d.Exists(path) && parent != homeOf(d, bundle) {
+		return filepath.Join(parent, releaseFile)
+	}
+	return path
+}
+
+// add refuses an unknown key, since a misspelt one would hide edges.
+func (c *ReleaseConfig) add(item *yaml.Node) error {
+	p := Placement{file: filepath.ToSlash(c.Path), line: item.Line}
+	var fields map[string]yaml.Node
+	if err := item.Decode(&p); err != nil {
+		return disk.Explain(c.Path, err)
+	}
+	_ = item.Decode(&fields) // it is a mapping, as that went well
+	known := []string{"skipRange", "skips", "replaces", "template_name", "channels", "defaultChannel"}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(known, key) {
+			return fmt.Errorf("%s:%d: unknown key %q%s", c.Path, fields[key].Line, key, suggest.Hint(key, known))
+		}
+	}
+	for _, key := range known[:3] {
+		if value, found := fields[key]; found {
+			p.line = value.Line
+		}
+	}
+	var mapped bool
+	p.schema, mapped = c.ci.schemas[p.Template]
+	switch {
+	case p.Template == "" || len(p.Channels) == 0 || slices.Contains(p.Channels, ""):
+		return fmt.Errorf("%s:%d: each of catalog_templates needs a template_name and channels", c.Path, item.Line)
+	case !mapped && len(c.ci.schemas) > 0:
+		return fmt.Errorf("%s:%d: %s maps no template %q%s", c.Path, item.Line, c.ci.path, p.Template,
+			suggest.Hint(p.Template, slices.Sorted(maps.Keys(c.ci.schemas))))
+	}
+	c.placements = append(c.placements, p)
+	return nil
+}
+
+// Channels lists those that it names for any template.
+func (c *ReleaseConfig) Channels() (channels []string) {
+	for _, p := range c.placements {
+		channels = append(channels, p.Channels...)
+	}
+	return channels
+}
+
+// For gives the bundle's places on an OpenShift release. It may have none there.
+func (c *ReleaseConfig) For(release string) []Placement { return c.In(c.ci.templates[release]) }
+
+// In gives the bundle's places in a template.
+func (c *ReleaseConfig) In(name string) []Placement {
+	return slices.DeleteFunc(slices.Clone(c.placements), func(p Placement) bool { return p.Template != name })
+}
+
+// Known gives the bundle's places in a catalog, if its release or the name of its template tells which they are.
+func (c *ReleaseConfig) Known(release, template string) (places []Placement, known bool) {
+	if _, mapped := c.ci.schemas[template]; mapped || len(c.In(template)) > 0 {
+		return c.In(template), true
+	}
+	return c.For(release), release != "" && len(c.ci.templates) > 0
+}
+
+// Places is Known, but goes by the package if need be. It then fails unless the templates that fit agree.
+func (c *ReleaseConfig) Places(p *catalog.Package, release, template string) ([]Placement, error) {
+	if places, known := c.Known(release, template); known {
+		return places, nil
+	}
+	fitting := slices.DeleteFunc(slices.Clone(c.placements), func(place Placement) bool { return place.Replaces != "" && !p.Holds(place.Replaces) })
+	if len(fitting) == 0 {
+		fitting = c.placements
+	}
+	first := c.In(fitting[0].Template)
+	for _, other := range fitting {
+		if !slices.EqualFunc(first, c.In(other.Template), Placement.equal) {
+			return nil, fmt.Errorf("%s gives other edges in %s than in %s; say which catalog this is with --openshift, or give the edges with --replaces",
+				c.Path, other.Template, first[0].Template)
+		}
+	}
+	return first, nil
+}
+
+func (p Placement) equal(other Placement) bool {
+	return p.Entry("").SameEdges(other.Entry("")) && strings.Join(p.Channels, "\n") == strings.Join(other.Channels, "\n")
+}
+
+// Entry is the bundle's entry in each of Channels, unless the template is a semver one.
+func (p Placement) Entry(bundle string) catalog.Entry {
+	return catalog.Entry{
+		ChannelEntry: declcfg.ChannelEntry{Name: bundle, Replaces: p.Replaces, Skips: p.Skips, SkipRange: p.SkipRange}, File: p.file, Line: p.line,
+	}
+}
+
+// isSemver goes by the look of things where no ci.yaml gives the template's schema.
+func (p Placement) isSemver(pkg *catalog.Package) bool {
+	if p.schema != "" {
+		return p.schema == template.Semver
+	}
+	return p.Entry("").SameEdges(catalog.Entry{}) && !slices.ContainsFunc(p.Channels, func(name string) bool {
+		return !template.IsTier(name) || name == strings.ToLower(name) ||
+			slices.ContainsFunc(pkg.Channels, func(c catalog.Channel) bool { return c.Name == name })
+	})
+}
+
+// Place edits a package's channels as the pipeline would edit its template for a bundle.
+func Place(ctx context.Context, pkg *catalog.Package, b catalog.Bundle, places []Placement) error {
+	for _, p := range places {
+		semver := p.isSemver(pkg)
+		for _, channel := range p.Channels {
+			if !semver {
+				pkg.Put(channel, p.Entry(b.Name))
+			} else if err := template.AddToTier(ctx, pkg, b, channel, p.file, p.line); err != nil {
+				return fmt.Errorf("%s:%d: %w", p.file, p.line, err)
+			}
+		}
+	}
+	return nil
+}

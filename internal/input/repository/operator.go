@@ -1,0 +1,158 @@
+package repository
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/template"
+)
+
+// Reader reads bundles for a repository.
+type Reader interface {
+	// Folders reads each folder once.
+	Folders(ctx context.Context, paths []string) []*Folder
+	// Resolve finds the bundles of images elsewhere than in the repository.
+	Resolve(ctx context.Context, images []string) map[string]template.Resolved
+}
+
+// Operator is one package of a repository. It keeps all that it has read, so drop it when done.
+type Operator struct {
+	repo   *Repository
+	name   string
+	reader Reader
+
+	ci       func() (ci, error)
+	folders  func() ([]*Folder, error)
+	catalogs memo.Table[string, *catalog.Package] // by release
+	renders  memo.Table[string, *catalog.Package] // by release
+	texts    memo.Table[*Folder, string]          // of release-config.yaml
+	configs  memo.Table[*Folder, func() (*ReleaseConfig, error)]
+}
+
+// Operator starts on a package, which the repository may lack.
+func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *Operator {
+	h, known := r.homes[name]
+	return &Operator{
+		repo: r, name: name, reader: reader,
+		ci: sync.OnceValues(func() (ci, error) {
+			if !known {
+				return ci{}, nil
+			}
+			return readCI(r.disk, h.dir)
+		}),
+		folders: sync.OnceValues(func() (_ []*Folder, err error) {
+			if h.bundles == nil && known && r.disk.Exists(h.dir) {
+				h.bundles, err = findBundles(ctx, r.disk, h.dir)
+			}
+			return reader.Folders(ctx, h.bundles), err
+		}),
+	}
+}
+
+// Package is the package as it is published for a release: by its rendered catalog if it has
+// any, and otherwise by its folders. With no release, every folder counts.
+func (o *Operator) Package(ctx context.Context, release string) *catalog.Package {
+	p := o.published(ctx, release, false)
+	if rendered := o.rendered(ctx, release); !rendered.Empty() && !p.Opaque() {
+		o.noteUnrendered(ctx, p, release)
+	}
+	return o.Bind(p)
+}
+
+// Outline is Package without its remarks and its bundles' content.
+func (o *Operator) Outline(ctx context.Context, release string) *catalog.Package {
+	return o.published(ctx, release, false).Outline()
+}
+
+// Baseline is Package for the earlier side of a change. A template stands in
+// for a catalog that has not been rendered.
+func (o *Operator) Baseline(ctx context.Context, release string) *catalog.Package {
+	return o.Bind(o.published(ctx, release, true))
+}
+
+// Bind gives a package's bundles this operator's folders, and seals it.
+func (o *Operator) Bind(p *catalog.Package) *catalog.Package {
+	folders, _ := o.folders()
+	Bind(p, folders)
+	return p.Seal()
+}
+
+// published returns a package that the caller may edit.
+func (o *Operator) published(ctx context.Context, release string, orTemplate bool) *catalog.Package {
+	c, errCI := o.ci()
+	folders, err := o.folders()
+	switch {
+	case errCI != nil:
+		return catalog.Unreadable(o.name, filepath.ToSlash(c.path), errCI)
+	case err != nil:
+		return catalog.Unreadable(o.name, "", err)
+	case !o.fromCatalogs(ctx, orTemplate):
+		return o.fromFolders(ctx, folders, c, release)
+	}
+	p := o.rendered(ctx, release)
+	if p.Empty() && orTemplate {
+		p = o.fromTemplate(ctx, release)
+	}
+	return p.Clone()
+}
+
+// fromCatalogs reports whether the package is published from files, and not by the index builder.
+func (o *Operator) fromCatalogs(ctx context.Context, orTemplate bool) bool {
+	c, _ := o.ci()
+	return orTemplate && c.fbc && len(c.templates) > 0 && o.repo.root != "" ||
+		slices.ContainsFunc(o.repo.Releases, func(release string) bool { return !o.rendered(ctx, release).Empty() })
+}
+
+// rendered is the package in catalogs/, which may be empty. It is shared.
+func (o *Operator) rendered(ctx context.Context, release string) *catalog.Package {
+	return o.catalogs.Get(release, func() *catalog.Package {
+		dir, opened := o.repo.catalogDir(release), o.repo.wholes[release]
+		if opened == nil {
+			dir = filepath.Join(dir, o.name)
+		}
+		if _, known := o.repo.homes[o.name]; !known || !slices.Contains(o.repo.Releases, release) || !o.repo.disk.Exists(dir) {
+			return &catalog.Package{Name: o.name}
+		}
+		p, err := o.readCatalog(ctx, opened, dir)
+		if err != nil {
+			return catalog.Unreadable(o.name, filepath.ToSlash(dir), within(dir, err))
+		}
+		p.Relocate(func(file string) string { return filepath.ToSlash(filepath.Join(dir, file)) })
+		return p
+	})
+}
+
+func (o *Operator) readCatalog(ctx context.Context, whole *catalog.Catalog, dir string) (*catalog.Package, error) {
+	if whole != nil && !slices.Contains(whole.Names(), o.name) {
+		return &catalog.Package{Name: o.name}, nil
+	}
+	if whole != nil {
+		return whole.Package(o.name)
+	}
+	if entries, err := o.repo.disk.ReadDir(dir); err == nil && len(entries) == 0 { // as git would have it
+		return &catalog.Package{Name: o.name}, nil
+	}
+	opened, err := catalog.Open(ctx, o.repo.disk(dir))
+	if err != nil {
+		return nil, err
+	}
+	if names := opened.Names(); !slices.Equal(names, []string{o.name}) {
+		return nil, fmt.Errorf("it defines %s, but may hold only the package that it is named after", strings.Join(names, " and "))
+	}
+	return opened.Package(o.name)
+}
+
+func within(place string, err error) error { return fmt.Errorf("%s: %w", place, err) }
+
+// config is nil for a folder that has no release-config.yaml.
+func (o *Operator) config(f *Folder) (*ReleaseConfig, error) {
+	return o.configs.Get(f, func() func() (*ReleaseConfig, error) {
+		return sync.OnceValues(func() (*ReleaseConfig, error) { return ReadReleaseConfig(o.repo.disk, f.Path) })
+	})()
+}

@@ -1,0 +1,81 @@
+package repository
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	openshift "github.com/catalog-audit/catalog-audit/internal/gate/release"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+)
+
+// releaseName matches an OpenShift release, and allows for a patch number.
+var releaseName = regexp.MustCompile(`^[vV]?(\d{1,3})\.(\d{1,3})(\.\d+)?$`)
+
+// releaseFolderName matches the releases that have had catalogs as files.
+var releaseFolderName = regexp.MustCompile(`^v(4\.([6-9]|[1-9]\d)|5\.1?\d)$`)
+
+// releaseOf turns "v4.18" into "4.18". It is empty for what names no release.
+func releaseOf(name string) string {
+	parts := releaseName.FindStringSubmatch(strings.TrimSpace(name))
+	if parts == nil {
+		return ""
+	}
+	return parts[1] + "." + parts[2]
+}
+
+// ReleaseFolders lists, in order, the releases that have a folder such as v4.18 in dir.
+func ReleaseFolders(d disk.Disk, dir string) []string {
+	folders, _, _ := d.Names(dir)
+	var releases []string
+	for _, name := range folders {
+		if releaseFolderName.MatchString(name) {
+			releases = append(releases, releaseOf(name))
+		}
+	}
+	slices.SortFunc(releases, openshift.Compare)
+	return releases
+}
+
+// ReleaseFolder is the folder of a release within dir.
+func ReleaseFolder(dir, release string) string { return filepath.Join(dir, "v"+release) }
+
+// ReleaseIn finds the release in a path such as catalogs/v4.18/widgets, or in an image's tag.
+func ReleaseIn(source string) string {
+	for _, part := range slices.Backward(strings.FieldsFunc(filepath.ToSlash(source), func(r rune) bool { return r == '/' || r == ':' })) {
+		if releaseFolderName.MatchString(part) {
+			return releaseOf(part)
+		}
+	}
+	return ""
+}
+
+// Admits reads com.redhat.openshift.versions. With no annotation, no release, or an error, it admits.
+func Admits(annotation, release string) (bool, error) {
+	text := strings.TrimSpace(annotation)
+	if text == "" {
+		return true, nil
+	}
+	var bounds []string
+	exact, isExact := strings.CutPrefix(text, "=")
+	first, last, isRange := strings.Cut(text, "-")
+	switch {
+	case isExact:
+		bounds = []string{exact, exact}
+	case isRange:
+		bounds = []string{first, last}
+	default: // a list is an old spelling of its lowest and later
+		bounds = strings.Split(text, ",")
+	}
+	for i, bound := range bounds {
+		bounds[i] = releaseOf(bound)
+	}
+	if slices.Contains(bounds, "") || isRange && openshift.Compare(bounds[0], bounds[1]) > 0 {
+		return true, fmt.Errorf("com.redhat.openshift.versions is %q; write v4.18, =v4.18 or v4.18-v4.20", annotation)
+	}
+	return release == "" || openshift.Compare(release, slices.MinFunc(bounds, openshift.Compare)) >= 0 &&
+		(!isExact && !isRange || openshift.Compare(release, bounds[1]) <= 0), nil
+}

@@ -1,0 +1,180 @@
+// Package repository builds packages from what their maintainers keep: bundle
+// folders, ci.yaml, templates, release-config.yaml, and a rendered catalog for
+// each OpenShift release. A package is read only when it is asked for.
+package repository
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	openshift "github.com/catalog-audit/catalog-audit/internal/gate/release"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+)
+
+// The fixed names in a repository.
+const (
+	operatorsDir = "operators"
+	catalogsDir  = "catalogs"
+	templatesDir = "catalog-templates"
+	ignoreFile   = ".indexignore"
+	ciFile       = "ci.yaml"
+	releaseFile  = "release-config.yaml"
+)
+
+// Repository is a repository, a part of one, or a folder of bundle folders. It is safe for concurrent use.
+type Repository struct {
+	// Releases are the OpenShift releases that have a folder in catalogs/, in order.
+	Releases []string
+
+	disk  disk.Disk
+	root  string
+	homes map[string]home // by package
+	// wholes holds the catalogs that are not kept as one folder for each package.
+	wholes map[string]*catalog.Catalog
+	mapped func() []string
+}
+
+// home is where a package is kept.
+type home struct {
+	dir string // holds ci.yaml, if there is one
+	// bundles is nil until dir has been searched.
+	bundles []string
+}
+
+// Open lists the packages of the repository at root, or only the one that is named.
+func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, error) {
+	r := &Repository{disk: d, root: root, homes: map[string]home{}, wholes: map[string]*catalog.Catalog{}}
+	r.mapped = sync.OnceValue(r.mappedReleases)
+	names, _, err := d.Names(filepath.Join(root, operatorsDir))
+	if err != nil {
+		return nil, err
+	}
+	r.Releases = ReleaseFolders(d, filepath.Join(root, catalogsDir))
+	for _, release := range r.Releases {
+		dir := r.catalogDir(release)
+		folders, files, err := d.Names(dir)
+		if err == nil && (slices.ContainsFunc(files, isData) || d.Exists(filepath.Join(dir, ignoreFile))) {
+			r.wholes[release], err = catalog.Open(ctx, d(dir))
+		}
+		if err != nil {
+			return nil, within(dir, err)
+		}
+		if whole := r.wholes[release]; whole != nil {
+			folders = whole.Names()
+		}
+		names = append(names, folders...)
+	}
+	for _, name := range names {
+		if only == "" || name == only {
+			r.homes[name] = home{dir: filepath.Join(root, operatorsDir, name)}
+		}
+	}
+	return r, nil
+}
+
+func isData(file string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(file))
+}
+
+// OfBundles groups the bundle folders at any depth under dir by their packages.
+func OfBundles(ctx context.Context, d disk.Disk, dir string) (*Repository, error) {
+	r := &Repository{disk: d, homes: map[string]home{}}
+	if !d.Exists(dir) {
+		return r, nil
+	}
+	found, err := manifest.Find(ctx, d, dir)
+	for _, folder := range found {
+		// A folder with no readable annotations goes with its neighbours.
+		name, parent := folder.Package, filepath.Dir(folder.Path)
+		for i := 0; name == "" && i < len(found); i++ {
+			if filepath.Dir(found[i].Path) == parent {
+				name = found[i].Package
+			}
+		}
+		if name == "" {
+			name = disk.Base(parent)
+		}
+		h := r.homes[name]
+		if nearest := homeOf(d, folder.Path); h.dir == "" || !d.Exists(filepath.Join(h.dir, ciFile)) && d.Exists(filepath.Join(nearest, ciFile)) {
+			h.dir = nearest
+		}
+		h.bundles = append(h.bundles, folder.Path)
+		r.homes[name] = h
+	}
+	return r, err
+}
+
+// homeOf allows for a bundle that lies one folder below its version's.
+func homeOf(d disk.Disk, bundle string) string {
+	parent := disk.Parent(bundle)
+	if above := disk.Parent(parent); versionLike.MatchString(disk.Base(parent)) && !d.Exists(filepath.Join(parent, ciFile)) && d.Exists(filepath.Join(above, ciFile)) {
+		return above
+	}
+	return parent
+}
+
+// Names lists the packages of every release, sorted.
+func (r *Repository) Names() []string { return slices.Sorted(maps.Keys(r.homes)) }
+
+// Size is about how many bundles a package has. It reads no file.
+func (r *Repository) Size(pkg string) int {
+	h := r.homes[pkg]
+	if h.bundles != nil {
+		return len(h.bundles)
+	}
+	folders, _, _ := r.disk.Names(h.dir)
+	return len(folders)
+}
+
+// Places lists all the files and folders from which a package is built.
+func (r *Repository) Places(pkg string) []string {
+	h, known := r.homes[pkg]
+	if !known {
+		return nil
+	}
+	if h.bundles != nil {
+		places := []string{filepath.Join(h.dir, ciFile), filepath.Join(h.dir, templatesDir)}
+		for _, bundle := range h.bundles {
+			places = append(places, bundle, filepath.Join(disk.Parent(bundle), releaseFile))
+		}
+		return places
+	}
+	places := []string{h.dir}
+	for _, release := range r.Releases {
+		if r.wholes[release] != nil {
+			places = append(places, r.catalogDir(release))
+		} else {
+			places = append(places, filepath.Join(r.catalogDir(release), pkg))
+		}
+	}
+	return places
+}
+
+// Offered lists the releases for which the repository publishes catalogs: those that
+// have a folder, or if none has, those to which a package's ci.yaml sends a template.
+func (r *Repository) Offered() []string {
+	if len(r.Releases) > 0 || r.root == "" {
+		return r.Releases
+	}
+	return r.mapped()
+}
+
+func (r *Repository) mappedReleases() []string {
+	var releases []string
+	for _, h := range r.homes {
+		ci, _ := readCI(r.disk, h.dir) // the package reports it
+		releases = append(releases, slices.Collect(maps.Keys(ci.templates))...)
+	}
+	slices.SortFunc(releases, openshift.Compare)
+	return slices.Compact(releases)
+}
+
+func (r *Repository) catalogDir(release string) string {
+	return ReleaseFolder(filepath.Join(r.root, catalogsDir), release)
+}

@@ -1,0 +1,44 @@
+package repository
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+)
+
+// noteUnrendered tells of a template or a new bundle that a rendered catalog does not show yet.
+func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, release string) {
+	const remedy = ", so that was not checked; --since judges a change before it is rendered"
+	switch made := o.render(ctx, release, false); {
+	case made.Opaque():
+		made.Notices[0].Kind = rule.NotRendered
+		p.Notices = append(p.Notices, made.Notices[0])
+	case !made.Empty() && made.Difference(p) != "":
+		p.Notices = append(p.Notices, catalog.Notice{
+			Kind: rule.NotRendered, File: made.Built.File,
+			Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + made.Difference(p) + remedy,
+		})
+	}
+	folders, _ := o.folders()
+	for _, f := range folders {
+		if f.Name != "" && isNewest(p, f) && o.isMeantFor(ctx, f, release) {
+			p.Notices = append(p.Notices, f.notice(rule.NotRendered, "%s has a folder, but is not in the rendered catalog"+remedy, f.Name))
+		}
+	}
+}
+
+func (o *Operator) isMeantFor(ctx context.Context, f *Folder, release string) bool {
+	if config, _ := o.config(f); config != nil {
+		return len(config.For(release)) > 0
+	}
+	admitted, _ := Admits(f.OpenShift, release)
+	return admitted && !slices.ContainsFunc(o.repo.Releases, func(other string) bool { return o.rendered(ctx, other).Holds(f.Name) })
+}
+
+// isNewest reports whether a folder's version is above all that a package has.
+func isNewest(p *catalog.Package, f *Folder) bool {
+	return !slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool { return compareVersions(b.Version, f.Version) >= 0 })
+}

@@ -1,0 +1,95 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/internal/input/template"
+)
+
+// reader reads the bundles from which a graph is built. The Package keeps
+// their content, so that judging does not read them again.
+type reader struct {
+	*Package
+	side side
+}
+
+// folderAt tells a folder from what it was before a change.
+type folderAt struct {
+	path   string
+	former bool
+}
+
+func (r reader) Folders(ctx context.Context, paths []string) []*repository.Folder {
+	folders := make([]*repository.Folder, len(paths))
+	if parallel.For(ctx, r.Jobs, len(paths), func(i int) { folders[i] = r.folder(paths[i]) }) != nil {
+		return nil
+	}
+	return folders
+}
+
+func (r reader) folder(path string) *repository.Folder {
+	from := r.side
+	if !from.differs(path) {
+		from = side{}
+	}
+	return r.listed.Get(folderAt{path, from != side{}}, func() *repository.Folder {
+		files := from.disk()(path)
+		read := readFolder(r.parser, path, files)
+		listing := read.content.Listing()
+		r.contents.Get([2]string{path, listing.Stamp}, func() folder { return read })
+		return repository.NewFolder(path, files, listing, read.err)
+	})
+}
+
+// ownFolders reads the folders that came with a bundle's catalog.
+func (p *Package) ownFolders(listed catalog.Bundle) []folder {
+	var folders []folder
+	for _, f := range listed.Folders {
+		folders = append(folders, p.contents.Get([2]string{f.Path, f.Stamp}, func() folder { return readFolder(p.parser, f.Path, f.Files) }))
+	}
+	return folders
+}
+
+// Resolve looks among the --bundles folders, and then in the cache and the registries.
+// It takes all images at once, since rendering asks for one after another.
+func (r reader) Resolve(ctx context.Context, images []string) map[string]template.Resolved {
+	resolved := make([]template.Resolved, len(images))
+	err := parallel.For(ctx, r.Pulls, len(images), func(i int) { resolved[i] = r.resolve(ctx, images[i]) })
+	answers := map[string]template.Resolved{}
+	for i, name := range images {
+		answers[name] = resolved[i]
+		if err != nil {
+			answers[name] = template.Resolved{Err: err}
+		}
+	}
+	return answers
+}
+
+func (r reader) resolve(ctx context.Context, name string) template.Resolved {
+	for _, pkg := range slices.Sorted(maps.Keys(r.folders)) {
+		if r.name != "" && pkg != r.name || !repository.NamedAfter(name, pkg) {
+			continue
+		}
+		if b := repository.Tagged(reader{r.Package, side{}}.Folders(ctx, r.folders[pkg]), name); b != nil {
+			return template.Resolved{Package: pkg, Bundle: *b}
+		}
+	}
+	found := r.pull(ctx, name)
+	switch {
+	case errors.Is(found.Err, image.ErrOffline):
+		return template.Resolved{Err: errors.New("no rendered catalog, bundle folder or cache entry has it, and --offline forbids pulling it")}
+	case found.Bundle == nil || found.Name == "":
+		return template.Resolved{Err: found.Err}
+	case found.Package == "":
+		return template.Resolved{Err: fmt.Errorf("the annotations of %s name no package", found.Name)}
+	}
+	return template.Resolved{Package: found.Package, Bundle: repository.Render(found.Listing(), name)}
+}
