@@ -6,8 +6,12 @@ branding:
 
 inputs:
   source:
-    description: The catalog to check, as a folder, a file or an image.
-    required: true
+    description: What to check, as a repository, a folder of bundles, a template, or a catalog folder, file or image.
+    default: .
+  since:
+    description: >-
+      A git ref. Only what is new since then fails. On a pull request with no baseline or candidate, the default is
+      its base, if the source is in the checkout. Write none to audit everything.
   baseline:
     description: The published catalog, or a saved report. Only what is new since then fails.
   candidate:
@@ -42,6 +46,9 @@ runs:
       # Inputs go through the environment, so that none is ever read as shell.
       env:
         SOURCE: ${{ inputs.source }}
+        SINCE: ${{ inputs.since }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         BASELINE: ${{ inputs.baseline }}
         CANDIDATE: ${{ inputs.candidate }}
         BUNDLES: ${{ inputs.bundles }}
@@ -58,6 +65,20 @@ runs:
             if [ -n "$value" ]; then args+=("$1$value"); fi
           done <<<"$2"
         }
+        names_baseline() {
+          grep -qE '^[[:space:]]*--(baseline|since|candidate)\b' <<<"$FLAGS" ||
+            grep -qsE '^[[:space:]]*(baseline|since|candidate):' "${CONFIG:-.catalog-audit.yaml}"
+        }
+        if [ -z "$SINCE$BASELINE$CANDIDATE" ] && [ -n "$PULL_REQUEST_BASE" ] && ! names_baseline; then
+          dir=$SOURCE
+          if [ -f "$SOURCE" ]; then dir=$(dirname -- "$SOURCE"); fi
+          if [ -n "$(git -C "$dir" ls-files 2>/dev/null | head -n 1)" ]; then
+            SINCE=$PULL_REQUEST_BASE
+            # A checkout of the merge commit has the base, as it is now, for its first parent.
+            if [ "$(git -C "$dir" rev-parse -q --verify 'HEAD^2')" = "$PULL_REQUEST_HEAD" ]; then SINCE='HEAD^1'; fi
+          fi
+        fi
+        if [ "$SINCE" != none ]; then add --since= "$SINCE"; fi
         add --baseline= "$BASELINE"
         add --candidate= "$CANDIDATE"
         add --bundles= "$BUNDLES"

@@ -1,4 +1,4 @@
-# Checks a catalog folder in a workspace against the published catalog image.
+# Checks what a pull request changes in a git checkout, or a catalog folder against the published image.
 apiVersion: tekton.dev/v1
 kind: Task
 metadata:
@@ -8,12 +8,17 @@ spec:
     - name: image
       description: The image built from this project's Containerfile.
     - name: catalog
-      description: The catalog's folder within the source workspace.
-      default: catalog
+      description: The repository, folder or template within the source workspace.
+      default: .
+    - name: since
+      description: A git ref. Only what is new since then fails. Clone with enough depth to hold where HEAD left it.
+      default: origin/main
     - name: baseline
-      description: The published catalog image. Only what is new since then fails.
+      description: The published catalog image, to compare with in place of the git ref.
+      default: ""
     - name: fail-on
-      default: rejected
+      description: As --fail-on. Empty leaves it to the target.
+      default: ""
   workspaces:
     - name: source
       description: The checkout. The reports are written here, so user 65532 must be able to write to it.
@@ -21,16 +26,22 @@ spec:
     - name: check
       image: $(params.image)
       workingDir: $(workspaces.source.path)
-      command: [catalog-audit]
-      args:
+      env:
+        # The checkout belongs to the user of the task that cloned it, and git refuses it without these.
+        - {name: GIT_CONFIG_COUNT, value: "1"}
+        - {name: GIT_CONFIG_KEY_0, value: safe.directory}
+        - {name: GIT_CONFIG_VALUE_0, value: $(workspaces.source.path)}
+      # Parameters come as arguments, so that none is ever read as shell.
+      command:
+        - sh
+        - -c
+        - |
+          against=--since=$2
+          if [ -n "$3" ]; then against=--baseline=$3; fi
+          exec catalog-audit check "$against" ${4:+"--fail-on=$4"} -o table -o markdown=catalog-audit.md \
+            -o junit=catalog-audit.xml -o html=catalog-audit.html -- "$1"
         - check
-        - --baseline=$(params.baseline)
-        - --fail-on=$(params.fail-on)
-        - --output=table
-        - --output=junit=catalog-audit.xml
-        - --output=html=catalog-audit.html
-        - --
-        - $(params.catalog)
+      args: [$(params.catalog), $(params.since), $(params.baseline), $(params.fail-on)]
       securityContext:
         runAsNonRoot: true
         allowPrivilegeEscalation: false

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fbc"
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/internal/testing/registry"
 )
 
@@ -94,16 +95,47 @@ func (p *pipeline) requireText(text, want string) {
 	}
 }
 
+// runAction takes inputs by name, and the pull request's commits as base.sha and head.sha.
+func (p *pipeline) runAction(wantCode int, inputs map[string]string) string {
+	p.Helper()
+	gate := actionStep(p.T, "check")
+	p.env = append(p.env, "RUNNER_TEMP="+p.TempDir(), "GITHUB_STEP_SUMMARY=summary.md", "GITHUB_OUTPUT=outputs")
+	for name, expression := range gate.Env {
+		p.env = append(p.env, name+"="+inputs[regexp.MustCompile(`(?:inputs|pull_request)\.(\S+)`).FindStringSubmatch(expression)[1]])
+	}
+	return p.run(wantCode, "bash", "-eo", "pipefail", "-c", gate.Run)
+}
+
+// pullRequest checks out a branch that adds a bundle which fails on 4.18, and returns where it left main.
+func (p *pipeline) pullRequest() (base string) {
+	check(p.T, os.CopyFS(p.dir, os.DirFS(repository+"/testdata/repository")))
+	fixture.Git(p, p.dir, "init", "-b", "main")
+	base = fixture.Commit(p, p.dir)
+	fixture.Git(p, p.dir, "switch", "-c", "topic")
+	check(p.T, os.CopyFS(filepath.Join(p.dir, "operators/widgets/2.0.0"), os.DirFS(repository+"/testdata/bundles/widgets.v2.0.0")))
+	fixture.Commit(p, p.dir)
+	return base
+}
+
+func TestGitHubActionDefaultsToTheBaseOfThePullRequest(t *testing.T) {
+	p := newPipeline(t)
+	base := p.pullRequest()
+	inputs := map[string]string{"source": ".", "base.sha": base, "head.sha": fixture.Git(t, p.dir, "rev-parse", "HEAD"), "flags": "--offline"}
+	p.requireText(p.runAction(1, inputs), "::error file=operators/widgets/2.0.0/")
+	p.requireText(readFile(t, p.dir, "summary.md"), "Since "+base[:12])
+
+	// What actions/checkout gives by default is the merge commit.
+	fixture.Git(t, p.dir, "switch", "--detach", "main")
+	fixture.Git(t, p.dir, "merge", "--no-ff", "--no-edit", "topic")
+	p.requireText(p.runAction(1, inputs), "Since HEAD^1")
+
+	inputs["since"] = "none"
+	p.runAction(0, inputs)
+}
+
 func TestGitHubAction(t *testing.T) {
 	p := newPipeline(t)
-	gate := actionStep(t, "check")
-	runWith := func(wantCode int, inputs map[string]string) string {
-		p.env = append(p.env, "RUNNER_TEMP="+t.TempDir(), "GITHUB_STEP_SUMMARY=summary.md", "GITHUB_OUTPUT=outputs")
-		for name, expression := range gate.Env {
-			p.env = append(p.env, name+"="+inputs[regexp.MustCompile(`inputs\.(\S+)`).FindStringSubmatch(expression)[1]])
-		}
-		return p.run(wantCode, "bash", "-eo", "pipefail", "-c", gate.Run)
-	}
+	runWith := p.runAction
 
 	const folder = "my $(catalog)"
 	published := p.publish("1.2.0", "1.3.0", "1.3.1")
@@ -115,24 +147,39 @@ func TestGitHubAction(t *testing.T) {
 	p.requireText(runWith(2, map[string]string{"source": "./missing"}), "no such file")
 }
 
-func TestTektonTask(t *testing.T) {
-	p := newPipeline(t)
+// tektonStep returns the example's command, with some parameters given as pairs of name and value.
+func (p *pipeline) tektonStep(params ...string) []string {
 	var task struct {
 		Spec struct {
 			Params []struct{ Name, Default string }
 			Steps  []core.Container
 		}
 	}
-	check(t, yaml.Unmarshal([]byte(readFile(t, repository, "examples/tekton-task.yaml")), &task))
-	values := []string{"$(params.baseline)", p.publish("1.2.0", "1.3.0", "1.3.1")}
+	check(p.T, yaml.Unmarshal([]byte(readFile(p.T, repository, "examples/tekton-task.yaml")), &task))
 	for _, param := range task.Spec.Params {
-		values = append(values, "$(params."+param.Name+")", param.Default)
+		params = append(params, param.Name, param.Default)
+	}
+	for i := 0; i < len(params); i += 2 {
+		params[i] = "$(params." + params[i] + ")"
 	}
 	command := slices.Concat(task.Spec.Steps[0].Command, task.Spec.Steps[0].Args)
 	for i := range command {
-		command[i] = strings.NewReplacer(values...).Replace(command[i])
+		command[i] = strings.NewReplacer(params...).Replace(command[i])
 	}
+	return command
+}
 
+func TestTektonTaskOnAPullRequest(t *testing.T) {
+	p := newPipeline(t)
+	p.pullRequest()
+	p.requireText(p.run(1, p.tektonStep("since", "main")...), "networkId")
+	p.requireText(readFile(t, p.dir, "catalog-audit.md"), "on OpenShift 4.18 only")
+	p.run(0, p.tektonStep("since", "main", "fail-on", "never")...)
+}
+
+func TestTektonTask(t *testing.T) {
+	p := newPipeline(t)
+	command := p.tektonStep("catalog", "catalog", "baseline", p.publish("1.2.0", "1.3.0", "1.3.1"))
 	p.propose("catalog", "1.2.0", "1.3.0", "1.3.1", "1.3.2")
 	p.run(0, command...)
 	p.propose("catalog", "1.2.0", "1.3.0", "1.3.1", "2.0.0")
