@@ -77,10 +77,14 @@ func (p *Package) Failures() (edges, stranded, defects int) {
 type Bundle struct {
 	Name    string `json:"name"`
 	Version string `json:"version,omitempty"`
+	// Release orders the bundles of one version.
+	Release string `json:"release,omitempty"`
 	Image   string `json:"image,omitempty"`
 	// Error says why the bundle could not be read, which makes its edges unknown.
 	Error       string `json:"error,omitempty"`
 	Deprecation string `json:"deprecation,omitempty"`
+	// Prohibited marks the legacy olm.deprecated property. Classic OLM never upgrades to such a bundle.
+	Prohibited bool `json:"prohibited,omitempty"`
 	// Obstacle gives one reason why OLM v1 cannot install the bundle, if it cannot.
 	// The edges that leave it are then hypothetical.
 	Obstacle string `json:"obstacle,omitempty"`
@@ -99,6 +103,16 @@ type Channel struct {
 	Deprecation string `json:"deprecation,omitempty"`
 	// Entries is in version order. An edge's source need not be among them.
 	Entries []Entry `json:"entries"`
+	// Listed holds the entries as the catalog has them, from which routes can be found again.
+	Listed []Listing `json:"listed,omitempty"`
+}
+
+// Listing is a channel entry as written.
+type Listing struct {
+	Bundle    string   `json:"bundle"`
+	Replaces  string   `json:"replaces,omitempty"`
+	Skips     []string `json:"skips,omitempty"`
+	SkipRange string   `json:"skipRange,omitempty"`
 }
 
 // Entry is a bundle's place in a channel.
@@ -127,6 +141,8 @@ type Edge struct {
 	// Hypothetical means that OLM v1 cannot install the source, so no cluster with
 	// OLM v1 is on this edge. InstallV1 does not count there.
 	Hypothetical bool `json:"hypothetical,omitempty"`
+	// Stalls means that the catalog cannot meet the target's dependencies, so classic OLM tries the next successor.
+	Stalls bool `json:"stalls,omitempty"`
 	// Verdict is the worst among the gates that count.
 	Verdict Verdict `json:"verdict"`
 	Gates   Gates   `json:"gates"`

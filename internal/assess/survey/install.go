@@ -29,7 +29,7 @@ func (s *Survey) obstacle(name string) string {
 	if side, read := s.sides[name]; read {
 		return s.installs.Obstacle(side.bundle)
 	}
-	return ""
+	return s.obstacles[name]
 }
 
 func (x *extraFindings) addInstallFindings(e *judgedEdge) {

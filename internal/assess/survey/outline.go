@@ -16,7 +16,7 @@ func (s *Survey) outline() *result.Package {
 	for _, b := range s.graph.Bundles() {
 		listed, content := s.listed[b.Name], p.Contents[b.Name]
 		described := result.Bundle{
-			Name: b.Name, Version: b.Version, Image: listed.Image, Deprecation: listed.Deprecation,
+			Name: b.Name, Version: b.Version, Release: b.Release, Prohibited: b.Prohibited, Image: listed.Image, Deprecation: listed.Deprecation,
 			Candidate: content.Candidate, Pruned: content.Pruned, Obstacle: s.obstacle(b.Name), MaxOpenShift: listed.MaxOpenShift,
 		}
 		if content.Err != nil {
@@ -35,6 +35,9 @@ func (s *Survey) outline() *result.Package {
 	for _, c := range p.Channels {
 		routes := s.graph.Routes(c.Name, s.olm(), allOpen)
 		channel := result.Channel{Name: c.Name, Head: routes.Head(), Deprecation: c.Deprecation}
+		for _, e := range c.Entries {
+			channel.Listed = append(channel.Listed, result.Listing{Bundle: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange})
+		}
 		for _, name := range routes.Entries() {
 			// The graph takes a pruned bundle for present.
 			if p.Contents[name].Pruned {

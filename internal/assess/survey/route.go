@@ -37,27 +37,39 @@ func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
 		e := index.byHop[result.Hop(hop)]
 		route.WithoutChannel = append(route.WithoutChannel, *s.step(interpreter.Meaning(e), e, true))
 	}
-	path, found := routes.Path(from)
-	switch {
-	case from == route.Head:
-		route.Status = result.AtHead
-		return route
-	case !found:
-		route.Status, route.BlockedBy = result.NoRoute, step(index.blocker(routes, channel, from))
+	var path []string
+	route.Status, path = statusOf(routes, from)
+	if route.Status == result.NoRoute {
+		route.BlockedBy = step(index.blocker(routes, channel, from))
+	}
+	if len(path) == 0 {
 		return route
 	}
-	route.Status = result.Direct
-	for i, to := range path[1:] {
-		hop := result.Hop{From: path[i], To: to}
-		route.Steps = append(route.Steps, *step(hop))
-		if !chosen(hop) {
-			route.Status = result.Pinned
-		}
+	at := from
+	for _, to := range path {
+		route.Steps, at = append(route.Steps, *step(result.Hop{From: at, To: to})), to
 	}
 	if hop, blocked := routes.Obstacle(from); blocked {
 		route.BlockedBy = step(result.Hop(hop))
 	}
 	return route
+}
+
+// statusOf also gives the bundles that follow from on the best route to the head.
+func statusOf(routes *graph.Routes, from string) (result.RouteStatus, []string) {
+	path, found := routes.Path(from)
+	switch {
+	case from == routes.Head():
+		return result.AtHead, nil
+	case !found:
+		return result.NoRoute, nil
+	}
+	for i, to := range path[1:] {
+		if choice, _ := routes.Choice(path[i]); choice != to {
+			return result.Pinned, path[1:]
+		}
+	}
+	return result.Direct, path[1:]
 }
 
 // withoutChannel is how far OLM v1 gets if no channel is named, unless it makes the same choices in the given one.

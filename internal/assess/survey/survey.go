@@ -59,6 +59,8 @@ type Survey struct {
 	edges   []graph.Edge // the graph's, which sorts them anew on every call
 	listed  map[string]*catalog.Bundle
 	sides   map[string]side // of the bundles that were read
+	// obstacles stands in for sides in a Saved.
+	obstacles map[string]string
 
 	installs *install.Checker
 }
