@@ -36,14 +36,14 @@ func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
 		return err
 	}
 	var err error
-	page.Style, err = htmlSource("base.css", "layout.css", "charts.css", "edge.css")
+	page.Style, err = htmlSource("base.css", "layout.css", "charts.css", "edge.css", "plans.css")
 	if err != nil {
 		return err
 	}
 	// The scripts share one module scope. The last one starts the page.
 	page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
 		"package.js", "releases.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
-		"edge.js", "finding.js", "comparison.js", "yaml.js", "main.js")
+		"news.js", "route.js", "cluster.js", "edge.js", "finding.js", "comparison.js", "yaml.js", "main.js")
 	if err != nil {
 		return err
 	}
@@ -60,22 +60,21 @@ func HTML(w *bufio.Writer, r *result.Report, _ Style) error {
 
 // pack compresses each package by itself, so the page unpacks only those that are opened.
 func (page *htmlPage) pack(r *result.Report) error {
-	views := viewPackages(r)
-	overview, sheets := htmlOverviewOf(r, views), htmlSheets(views)
-	overview.Packages, page.Packages = make([]htmlRow, len(sheets)), make([]string, len(sheets))
-	failures := make([]error, len(sheets))
+	overview, blocks := htmlLayOut(r)
+	page.Packages = make([]string, len(blocks))
+	failures := make([]error, len(blocks))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, sheet := range sheets {
+	for i, sheets := range blocks {
 		workers.Go(func() error {
-			overview.Packages[i], page.Packages[i], failures[i] = htmlPackPackage(r, sheet)
+			page.Packages[i], failures[i] = htmlPackBlock(sheets)
 			return nil
 		})
 	}
 	_ = workers.Wait() // Failures are read in package order, to report the same one every time.
 	for i, err := range failures {
 		if err != nil {
-			return fmt.Errorf("package %q: %w", sheets[i].Name, err)
+			return fmt.Errorf("package %q: %w", blocks[i][0].Name, err)
 		}
 	}
 	var err error
@@ -83,24 +82,33 @@ func (page *htmlPage) pack(r *result.Report) error {
 	return err
 }
 
-func htmlPackPackage(r *result.Report, sheet htmlSheet) (htmlRow, string, error) {
-	row, data, err := htmlSplit(r, sheet)
-	if err != nil {
-		return row, "", err
+func htmlPackBlock(sheets []*htmlSheet) (string, error) {
+	var block htmlBlock
+	bodies := htmlBodies{known: map[bodyKey]int{}}
+	for _, sheet := range sheets {
+		data, err := sheet.fill(&bodies)
+		if err != nil {
+			return "", err
+		}
+		block.Sheets = append(block.Sheets, data)
 	}
-	packed, err := htmlPack(data)
-	return row, packed, err
+	block.Bodies = bodies.values
+	return htmlPack(block)
+}
+
+func htmlJSON(value any) ([]byte, error) {
+	text, err := json.Marshal(value)
+	// Invalid UTF-8 is written as this escape, but as the character once it
+	// has been through a saved report.
+	return bytes.ReplaceAll(text, []byte("\ufffd"), []byte(`\ufffd`)), err
 }
 
 // htmlPack gives a value as JSON, gzipped, in base64.
 func htmlPack(value any) (string, error) {
-	text, err := json.Marshal(value)
+	text, err := htmlJSON(value)
 	if err != nil {
 		return "", err
 	}
-	// Invalid UTF-8 is written as this escape, but as the character once it
-	// has been through a saved report.
-	text = bytes.ReplaceAll(text, []byte("\ufffd"), []byte(`\ufffd`))
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
 	if _, err := zip.Write(text); err != nil {

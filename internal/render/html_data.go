@@ -1,12 +1,13 @@
 package render
 
 import (
-	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -16,17 +17,26 @@ import (
 // htmlOverview is all that the page unpacks when it opens.
 type htmlOverview struct {
 	*result.Report
-	Packages      []htmlRow `json:"packages,omitempty"`
-	UnknownCauses []string  `json:"unknownCauses,omitempty"`
-	// OLM is the position of the page's switch for which the audit ran.
-	OLM           string     `json:"olm"`
-	OutcomeReason string     `json:"outcomeReason"`
-	Gates         []htmlGate `json:"gates"`
+	Packages []struct{} `json:"packages,omitempty"`
+	// Positions holds what each position of the page's switch shows, and OLM names the audit's own.
+	Positions     map[string]*htmlPosition `json:"positions"`
+	OLM           string                   `json:"olm"`
+	OutcomeReason string                   `json:"outcomeReason"`
+	Gates         []htmlGate               `json:"gates"`
 	// Installs means that more than CRDs were compared.
 	Installs bool `json:"installs,omitempty"`
 	// Platform says what the audit judged for.
-	Platform  string             `json:"platform"`
-	ByRelease []htmlReleaseTotal `json:"byRelease,omitempty"`
+	Platform string `json:"platform"`
+}
+
+// htmlPosition is the overview under one OLM.
+type htmlPosition struct {
+	// Packages is in the order in which they need attention.
+	Packages      []*htmlRow         `json:"packages,omitempty"`
+	UnknownCauses []string           `json:"unknownCauses,omitempty"`
+	ByRelease     []htmlReleaseTotal `json:"byRelease,omitempty"`
+	News          *htmlChange        `json:"news,omitempty"`
+	Notice        string             `json:"notice,omitempty"`
 }
 
 // htmlGate names a gate in a heading and in a sentence, and says who it is.
@@ -37,13 +47,16 @@ type htmlGate struct {
 	Who   string      `json:"who"`
 }
 
-// htmlRow is a package's line in the overview.
+// htmlRow is a sheet's line in the overview.
 type htmlRow struct {
-	Name     string `json:"name"`
-	Bundles  int    `json:"bundles"`
-	Stranded int    `json:"stranded"`
-	// NewlyStranded counts the bundles that had a route in the baseline.
-	NewlyStranded int `json:"newlyStranded,omitempty"`
+	Name string `json:"name"`
+	// Block and Sheet say where its details are.
+	Block int `json:"block"`
+	Sheet int `json:"sheet"`
+	// Stuck and Breaks are as in triage.Harm. StuckUnknown means that the audit did not look.
+	Stuck        int  `json:"stuck"`
+	StuckUnknown bool `json:"stuckUnknown,omitempty"`
+	Breaks       int  `json:"breaks"`
 	// OtherFailures counts the stranded bundles and graph defects that fail the run.
 	OtherFailures int         `json:"otherFailures"`
 	Problems      int         `json:"problems,omitempty"`
@@ -51,25 +64,59 @@ type htmlRow struct {
 	PreflightOff  bool        `json:"preflightOff,omitempty"`
 	Candidate     bool        `json:"candidate,omitempty"`
 	Groups        []htmlGroup `json:"groups,omitempty"`
+	News          *htmlNews   `json:"news,omitempty"`
 	// OpenShift lists the releases for which the row is shown. Partial keeps it from the view of all releases.
 	OpenShift  []string `json:"openshift,omitempty"`
 	Partial    bool     `json:"partial,omitempty"`
 	RejectedOn string   `json:"rejectedOn,omitempty"`
+	// Routed names the OLM of the sheet's routes, if it has any.
+	Routed string `json:"routed,omitempty"`
 }
 
-// htmlPackage is unpacked when its package is opened.
+// htmlGroup stands for the edges of a sheet that no filter can tell apart,
+// which lets the overview apply filters without unpacking any package.
+type htmlGroup struct {
+	Edges    int            `json:"edges"`
+	Verdict  result.Verdict `json:"verdict"`
+	Counting result.GateSet `json:"counting"`
+	// SwitchedOff lists the gates that would count, had the user not turned them off.
+	SwitchedOff result.GateSet `json:"switchedOff,omitempty"`
+	// Rules names the rules that reject the edges.
+	Rules  []string      `json:"rules,omitempty"`
+	Via    []string      `json:"via,omitempty"`
+	Change result.Change `json:"change,omitempty"`
+	Fails  bool          `json:"fails,omitempty"`
+	// These are the values of the page's impact filter.
+	Breaking     bool `json:"breaking,omitempty"`
+	Unproven     bool `json:"unproven,omitempty"`
+	Harmless     bool `json:"harmless,omitempty"`
+	Hazard       bool `json:"hazard,omitempty"`
+	Likely       bool `json:"likely,omitempty"`
+	Hypothetical bool `json:"hypothetical,omitempty"`
+}
+
+// htmlBlock is unpacked when its package is opened.
+type htmlBlock struct {
+	Bodies []json.RawMessage `json:"bodies,omitempty"`
+	Sheets []*htmlPackage    `json:"sheets"`
+}
+
+// htmlPackage is a sheet in full.
 type htmlPackage struct {
 	*result.Package
-	Edges []htmlEdge `json:"edges,omitempty"`
-	// Findings holds a finding once for each way in which it stands on an edge.
-	Findings []htmlFinding `json:"findings,omitempty"`
+	Channels []result.Channel `json:"channels"`
+	Edges    []htmlEdge       `json:"edges,omitempty"`
+	Findings []htmlFinding    `json:"findings,omitempty"`
 	// Sets holds each distinct list of findings once, as by htmlRuns.
-	Sets [][]int `json:"sets,omitempty"`
+	Sets  [][]int  `json:"sets,omitempty"`
+	Fixes []string `json:"fixes"`
 	// Stranded, Detours and Problems also say where they hold, unless that is everywhere.
-	Stranded []htmlStranded `json:"stranded"`
-	Detours  []htmlDetour   `json:"detours,omitempty"`
-	Problems []htmlProblem  `json:"problems,omitempty"`
-	Grid     *htmlGrid      `json:"grid,omitempty"`
+	Stranded    []htmlStranded `json:"stranded"`
+	Detours     []htmlDetour   `json:"detours,omitempty"`
+	Problems    []htmlProblem  `json:"problems,omitempty"`
+	Unpublished []string       `json:"unpublished,omitempty"`
+	Grid        *htmlGrid      `json:"grid,omitempty"`
+	Routes      *htmlRoutes    `json:"routes,omitempty"`
 }
 
 type htmlStranded struct {
@@ -96,36 +143,17 @@ type htmlEdge struct {
 	Group int `json:"group"`
 	// Where is as in edgeView.
 	Where string `json:"where,omitempty"`
+	// Quiet means that there is nothing to tell of it.
+	Quiet  bool                 `json:"quiet,omitempty"`
+	Switch *htmlPreflightSwitch `json:"switch,omitempty"`
 }
 
-// htmlFinding holds JSON values as text, because JavaScript would round their
-// large integers while unpacking.
-type htmlFinding struct {
-	result.Finding
-	Old     string       `json:"old,omitempty"`
-	New     string       `json:"new,omitempty"`
-	Witness *htmlWitness `json:"witness,omitempty"`
-	htmlByOLM[htmlRole]
-}
-
-type htmlWitness struct {
-	*result.Witness
-	Object string `json:"object,omitempty"`
-	Update string `json:"update,omitempty"`
-	// Patch and UpdatePatch write the status of each.
-	Patch       string `json:"patch,omitempty"`
-	UpdatePatch string `json:"updatePatch,omitempty"`
-}
-
-// htmlOverviewOf leaves the packages' rows to be filled in.
+// htmlOverviewOf leaves the positions to be added.
 func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	_, reason := outcomeWords(r)
 	return htmlOverview{
-		Report: r, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r), OutcomeReason: capitalized(reason),
-		Installs: tallyAll(views).installs, UnknownCauses: mapped(unknownCauses(views), (*unknownCause).words),
-		ByRelease: mapped(releaseTotals(r, views), func(total releaseTotal) htmlReleaseTotal {
-			return htmlReleaseTotal{total, release.Words(total.Releases)}
-		}),
+		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
+		OutcomeReason: capitalized(reason), Installs: tallyAll(views).installs,
 		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
 			words := gateNames[gate]
 			return htmlGate{ID: gate, Title: capitalized(words.name), Name: words.name, Who: words.who}
@@ -133,143 +161,71 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	}
 }
 
-// htmlSplit divides a package into its line of the overview and its details.
-func htmlSplit(r *result.Report, v htmlSheet) (htmlRow, htmlPackage, error) {
+// htmlPositionOf leaves the rows to be added.
+func htmlPositionOf(r *result.Report, views []*packageView) *htmlPosition {
+	return &htmlPosition{
+		UnknownCauses: mapped(unknownCauses(views), (*unknownCause).words), News: htmlChangeOf(r, views),
+		ByRelease: mapped(releaseTotals(r, views), func(total releaseTotal) htmlReleaseTotal {
+			return htmlReleaseTotal{total, release.Words(total.Releases)}
+		}),
+	}
+}
+
+// fill makes the sheet's row, and returns its details.
+func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 	p := v.Package
-	row, data := htmlRowOf(p), htmlPackage{
-		Package: p, Grid: htmlGridOf(v.whole),
+	data := &htmlPackage{
+		Package: p, Grid: htmlGridOf(v.whole), Routes: v.routes(),
+		Channels: mapped(p.Channels, func(c result.Channel) result.Channel { c.Listed = nil; return c }),
 		Stranded: mapped(p.Stranded, func(s result.Stranded) htmlStranded { return htmlStranded{s, v.strandedAt(s).where} }),
 		Detours:  mapped(p.Detours, func(d result.Detour) htmlDetour { return htmlDetour{d, v.detourAt(d).where} }),
 		Problems: mapped(p.Problems, func(p result.Problem) htmlProblem { return htmlProblem{p, onThoseWith(v.packageView, p, problemsOf)} }),
 	}
-	row.OpenShift, row.Partial, row.RejectedOn = p.OpenShift, v.packageView != v.whole, v.rejectedOn()
-	positions := make(map[string]int, len(p.Findings))
-	for i, f := range p.Findings {
-		positions[f.ID] = i
-	}
-
-	readers := map[*packageView]htmlReader{}
-	for _, entry := range v.parts() {
-		readers[entry] = newHTMLReader(r, entry)
-	}
+	data.Unpublished = filtered(mapped(p.Bundles, bundleName), triage.Unpublished(p).Has)
 	var groups htmlTable[htmlGroup]
-	onEdges := make([][]htmlVariant, len(p.Edges))
-	for i, e := range v.edges {
-		edge := *e.Edge
-		for _, id := range slices.Concat(edge.Findings, edge.NewFindings) {
-			if _, ok := positions[id]; !ok {
-				return row, data, fmt.Errorf("edge from %q to %q: the package has no finding %q", edge.From, edge.To, id)
-			}
-		}
-		group, variants := readers[e.entry].read(&edge)
-		index := groups.index(group)
+	for _, e := range v.edges {
+		group := v.groupOf(e)
+		index := groups.index(fmt.Sprint(group), group)
 		groups.values[index].Edges++
-		onEdges[i] = variants
-		// The group and the variants say these for each OLM.
-		edge.Harmless, edge.Likely, edge.Overrides = false, false, nil
-		edge.Gates = edge.Gates.Known()
-		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index, Where: e.where})
+		edge := *e.Edge
+		// The group and the findings say these.
+		edge.Harmless, edge.Likely, edge.Overrides, edge.Standing = false, false, nil, nil
+		edge.Verdict, edge.Change, edge.Gates = group.Verdict, group.Change, edge.Gates.Known()
+		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index, Where: e.where, Quiet: e.quiet(), Switch: htmlPreflightSwitchOn(e)})
 	}
-	row.Groups = groups.values
-	data.addFindings(onEdges, positions)
-	return row, data, nil
+	v.describe(groups.values)
+	if data.Routes != nil {
+		v.row.Routed = v.platform.Line()
+	}
+	return data, data.addFindings(v.report, v.packageView, bodies)
 }
 
-// addFindings lists the edges' findings in the package's order, and points each edge at its own.
-func (data *htmlPackage) addFindings(onEdges [][]htmlVariant, positions map[string]int) {
-	var distinct []htmlVariant
-	indexes := map[htmlVariant]int{}
-	for _, variants := range onEdges {
-		for _, v := range variants {
-			if _, seen := indexes[v]; !seen {
-				indexes[v] = 0
-				distinct = append(distinct, v)
-			}
-		}
-	}
-	slices.SortStableFunc(distinct, func(a, b htmlVariant) int { return cmp.Compare(positions[a.finding.ID], positions[b.finding.ID]) })
-	for i, v := range distinct {
-		indexes[v] = i
-		data.Findings = append(data.Findings, htmlFindingOf(v))
-	}
-
-	var sets htmlTable[[]int]
-	setOf := func(variants []htmlVariant) int {
-		return sets.index(htmlRuns(mapped(variants, func(v htmlVariant) int { return indexes[v] })))
-	}
-	for i, variants := range onEdges {
-		edge := &data.Edges[i]
-		isNew := map[string]bool{}
-		for _, id := range edge.Edge.NewFindings {
-			isNew[id] = true
-		}
-		edge.Findings = setOf(variants)
-		edge.NewFindings = setOf(filtered(variants, func(v htmlVariant) bool { return isNew[v.finding.ID] }))
-	}
-	data.Sets = sets.values
+func (v *htmlSheet) describe(groups []htmlGroup) {
+	row, harm := v.row, triage.HarmOf(v.platform, v.Package)
+	row.Name, row.Groups, row.News = v.Name, groups, v.htmlNews(v.report)
+	row.Stuck, row.Breaks = harm.Stuck, harm.Breaks
+	row.StuckUnknown = harm.Stuck == 0 && slices.ContainsFunc(v.saved, func(s *survey.Saved) bool { return !s.Whole() })
+	_, stranded, defects := v.Failures()
+	row.OtherFailures, row.Problems, row.Deprecated, row.PreflightOff = stranded+defects, len(v.Problems), v.Deprecation != "", v.PreflightOff
+	row.Candidate = slices.ContainsFunc(v.Bundles, func(b result.Bundle) bool { return b.Candidate })
+	row.OpenShift, row.Partial, row.RejectedOn = v.OpenShift, v.packageView != v.whole, v.rejectedOn()
 }
 
-func htmlRowOf(p *result.Package) htmlRow {
-	// A bundle may be stranded in several channels, and counts once.
-	stranded, newly := map[string]bool{}, map[string]bool{}
-	for _, s := range p.Stranded {
-		stranded[s.Bundle] = true
-		if s.Change == result.New {
-			newly[s.Bundle] = true
-		}
+func (v *htmlSheet) groupOf(e *edgeView) htmlGroup {
+	rules := mapped(e.meaning.Failing(result.FailOnRejected), func(f *result.Finding) string { return f.Rule })
+	slices.Sort(rules)
+	has := func(impact result.Impact) bool {
+		return slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool { return f.Impact == impact })
 	}
-	_, failingStranded, failingDefects := p.Failures()
-	return htmlRow{
-		Name: p.Name, Bundles: len(p.Bundles), Stranded: len(stranded), NewlyStranded: len(newly),
-		OtherFailures: failingStranded + failingDefects, Problems: len(p.Problems), Deprecated: p.Deprecation != "", PreflightOff: p.PreflightOff,
-		Candidate: slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Candidate }),
+	platform := e.entry.platform
+	group := htmlGroup{
+		Verdict: e.Verdict.Known(), Counting: e.meaning.Counting, Rules: slices.Compact(rules), Via: e.Via, Change: e.Change, Fails: e.Fails,
+		SwitchedOff: filtered(result.Platform{OLM: platform.OLM}.Counting(), func(gate result.Gate) bool { return !platform.Counting().Has(gate) }),
+		Breaking:    has(result.Breaking), Unproven: has(result.Unproven), Harmless: e.Harmless && e.Verdict == result.Rejected,
+		Hazard: e.hasHazard(), Likely: e.meaning.Likely, Hypothetical: e.hypothetical,
 	}
-}
-
-func htmlFindingOf(v htmlVariant) htmlFinding {
-	f := *v.finding
-	f.Hazard, f.Likely = false, "" // The roles say these for each OLM.
-	f.Gates = f.Gates.Combine(result.Gates{}, func(verdict, _ result.Verdict) result.Verdict { return htmlIfStops(verdict) })
-	if rule.FactsAreKeys(f.Rule) {
-		f.Old, f.New = nil, nil
+	if isChange(v.report) && v.isNew(e) {
+		group.Change = result.New
 	}
-	out := htmlFinding{Finding: f, Old: string(f.Old), New: string(f.New), htmlByOLM: v.roles}
-	if w := f.Witness; w != nil {
-		out.Witness = &htmlWitness{w, string(w.Object), string(w.Update), statusPatch(&f, w.Object), statusPatch(&f, w.Update)}
-	}
-	return out
-}
-
-// htmlRuns sorts indexes, and writes them as pairs: how many to skip, how many to take.
-func htmlRuns(indexes []int) []int {
-	runs, next := []int{}, 0
-	slices.Sort(indexes)
-	for _, index := range slices.Compact(indexes) {
-		if index != next || len(runs) == 0 {
-			runs = append(runs, index-next, 0)
-		}
-		runs[len(runs)-1]++
-		next = index + 1
-	}
-	return runs
-}
-
-// htmlTable numbers distinct values in order of first appearance.
-type htmlTable[T any] struct {
-	values  []T
-	indexes map[string]int
-}
-
-func (t *htmlTable[T]) index(value T) int {
-	key := fmt.Sprintf("%#v", value)
-	index, ok := t.indexes[key]
-	if !ok {
-		if t.indexes == nil {
-			t.indexes = map[string]int{}
-		}
-		index = len(t.values)
-		t.indexes[key] = index
-		t.values = append(t.values, value)
-	}
-	return index
+	return group
 }

@@ -2,25 +2,6 @@ package render
 
 import "github.com/catalog-audit/catalog-audit/internal/gate/release"
 
-// htmlSheet is a package as the page shows it for some positions of its switch
-// between OpenShift releases.
-type htmlSheet struct {
-	*packageView
-	// whole is the package on all its releases, each edge at its worst.
-	whole *packageView
-}
-
-// htmlSheets gives each package as a whole, and then its entries if it has several.
-func htmlSheets(views []*packageView) (sheets []htmlSheet) {
-	for _, v := range views {
-		sheets = append(sheets, htmlSheet{v, v})
-		for _, entry := range v.entries {
-			sheets = append(sheets, htmlSheet{entry, v})
-		}
-	}
-	return sheets
-}
-
 // htmlReleaseTotal is a line of the overview's table of releases.
 type htmlReleaseTotal struct {
 	releaseTotal
@@ -68,11 +49,8 @@ func htmlGridOf(v *packageView) *htmlGrid {
 }
 
 func htmlCellOf(e *edgeView) htmlCell {
-	switch {
-	case e == nil:
+	if e == nil {
 		return htmlCell{}
-	case e.Harmless:
-		return htmlCell{"harmless", standingOf(e).words()}
 	}
-	return htmlCell{string(e.Verdict.Known()), standingOf(e).words()}
+	return htmlCell{htmlLook(e.Verdict.Known(), e.Harmless), standingOf(e).words()}
 }

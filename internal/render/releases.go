@@ -57,9 +57,11 @@ func (v *packageView) parts() []*packageView {
 	return v.entries
 }
 
+func (v *packageView) lacksV1() bool { return lacksV1(v.Package) }
+
 // lacksV1 reports whether none of an entry's releases has OLM v1.
-func (v *packageView) lacksV1() bool {
-	return len(v.OpenShift) > 0 && len(release.WithoutV1(v.OpenShift)) == len(v.OpenShift)
+func lacksV1(p *result.Package) bool {
+	return len(p.OpenShift) > 0 && len(release.WithoutV1(p.OpenShift)) == len(p.OpenShift)
 }
 
 // parts gives the edge as it stands in each entry that has it.

@@ -179,16 +179,19 @@ func (t *terminal) steps(r result.Route) {
 	t.Gap()
 	t.Table(table)
 	t.Gap()
-	switch {
-	case r.Status != result.Pinned || r.Hypothetical:
-	case r.OLM == "v0":
-		t.Say(2, screen.Plain, "A Subscription cannot pin an upgrade, so under OLM v0 this route needs a catalog that offers each version in turn.")
-	default:
-		t.Say(2, screen.Plain, "Set spec.source.catalog.version in the ClusterExtension to each version in turn, and let it install before the next.")
+	if r.Status == result.Pinned && !r.Hypothetical {
+		t.Say(2, screen.Plain, "%s", howToPin(r.OLM))
 	}
 	for _, step := range filtered(r.Steps, func(s result.Step) bool { return s.NeedsRelease }) {
 		t.Say(2, screen.Yellow, "Only its release field tells %s from another %s. OLM v1 ignores that field unless BundleReleaseSupport is switched on.", step.To, step.Version)
 	}
+}
+
+func howToPin(olm string) string {
+	if olm == result.V0 {
+		return "A Subscription cannot pin an upgrade, so under OLM v0 this route needs a catalog that offers each version in turn."
+	}
+	return "Set spec.source.catalog.version in the ClusterExtension to each version in turn, and let it install before the next."
 }
 
 func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {

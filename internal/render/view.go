@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -13,6 +14,7 @@ import (
 type packageView struct {
 	*result.Package
 	ranking
+	origins  *triage.Origins
 	platform result.Platform
 	counts   result.Counts
 	tally    tally

@@ -1,6 +1,6 @@
 // What the run concluded, what it read, and what it excused.
 
-const sourceName = (catalog) => (catalog.kind === 'stdin' ? 'Standard input' : catalog.source || 'Catalog');
+const sourceName = (catalog) => (catalog.kind === 'stdin' ? 'Standard input' : catalog.source || (catalog.kind === 'cluster' ? 'The cluster' : 'Catalog'));
 
 const OUTCOMES = new Map([['pass', ['accepted', 'The audit passes.']], ['fail', ['rejected', 'The audit fails.']]]);
 
@@ -15,7 +15,7 @@ function provenance() {
   const digest = (source) => source.digest && el('code', source.digest);
   const pair = catalog.kind === 'pair';
   return section('About this audit', facts([
-    ['Source', !pair && `${sourceName(catalog)} (${catalog.kind})`],
+    ['Source', !pair && !report.cluster && `${sourceName(catalog)} (${catalog.kind})`],
     ['Digest', digest(catalog)],
     ['Baseline', baseline && [`${sourceName(baseline)} (${baseline.kind}) `, digest(baseline)]],
     ['Unchanged', summary.unchangedPackages && `${plural(summary.unchangedPackages, 'package')}, neither read nor listed`],

@@ -1,20 +1,14 @@
 // What a package's page says around the channel: notices above, and lists below.
 
 function packageNotices(pkg) {
-  const candidates = pkg.bundles.filter((bundle) => bundle.candidate).map(({ name }) => name);
   const unlinked = new Set(pkg.edges.filter((edge) => edge.assumed).map((edge) => edge.to));
   return [
-    pkg.problems.filter((problem) => problem.fails).map((problem) => callout('rejected', 'A new defect of the graph fails the audit:', problem.message)),
     pkg.problems.filter((problem) => problem.unchecked).slice(0, 3).map((problem) => callout('unknown', 'A part of this package was not checked:', problem.message)),
     pkg.built && callout('plain', pkg.built.from === 'template' ? 'The graph is rendered from a template.' : 'The graph is built from bundle folders.',
       [pkg.built.mode, pkg.built.assumed && 'assumed, as no ci.yaml sets updateGraph', pkg.built.file].filter(Boolean).join(', ')),
     pkg.deprecation && callout('plain', 'This package is deprecated.', pkg.deprecation),
     pkg.preflightOff && callout('plain', 'The preflight is off for this package.', 'Under OLM v1, only the API server decides its verdicts.'),
-    candidates.length > 0 && callout('accent', 'Not published yet:', candidates.join(', ')),
     [...unlinked].map((bundle) => callout('conditional', 'An edge is assumed.', declaresNoEdge(bundle))),
-    pkg.advice.map((advice) => callout('conditional', `The skipRange of ${advice.bundle} takes in sources that fail.`,
-      advice.widest ? ['Narrow ', el('code', advice.skipRange), ' to ', el('code', advice.widest), '.']
-        : ['No part of ', el('code', advice.skipRange), ' passes.'])),
   ];
 }
 
@@ -45,14 +39,14 @@ function problemTags(problem) {
 // notesEverywhere gives, once each, the findings that are a note on every edge that has them.
 function notesEverywhere(pkg) {
   return [...groupBy(pkg.findings, ({ id }) => id).values()]
-    .filter((variants) => variants.every((finding) => roleOf(finding).note)).map(([finding]) => finding);
+    .filter((variants) => variants.every((finding) => finding.note)).map(([finding]) => finding);
 }
 
 function noteSection(pkg, all) {
-  const notes = groupBy(all.filter((finding) => roleOf(finding).note), (finding) => finding.rule);
+  const notes = groupBy(all.filter((finding) => finding.note), (finding) => finding.rule);
   return listing('Notes', 'These change no verdict.', [...notes], ([id, findings]) => [
     el('code', id), el('small.block', report.rulesById.get(id)?.meaning),
-    pagedList(findings, (finding) => findingCard(pkg, { finding }), 5),
+    pagedList(byCause(findings.map((finding) => ({ finding }))), (cause) => findingCard(pkg, cause), 5),
   ]);
 }
 

@@ -6,9 +6,10 @@ const ALL_CHANNELS = '*';
 function scopeOf(pkg, channel = { name: ALL_CHANNELS, entries: pkg.bundles.map(({ name }) => ({ bundle: name })), all: true }) {
   const within = (item) => channel.all || item.channel === channel.name;
   const offered = pkg.edges.filter((edge) => channel.all || edge.channels.includes(channel.name));
+  const edges = offered.filter((edge) => matches(edge.group));
   return {
-    ...channel, offered,
-    edges: offered.filter((edge) => matches(edge.group)),
+    ...channel, offered, edges,
+    fresh: edges.filter((edge) => edge.change === 'new').length,
     next: new Map(channel.entries.map((entry) => [entry.bundle, entry.next])),
     nextV1: new Map(channel.entries.map((entry) => [entry.bundle, entry.nextV1])),
     stranded: pkg.stranded.filter(within),
@@ -25,10 +26,10 @@ function scopesOf(pkg) {
   return scopes.length === 1 ? scopes : [...scopes, scopeOf(pkg)];
 }
 
-// chosenScope is the one that the address names, or else the first with the selected edge, or with any.
+// chosenScope is the one that the address names, or else the first with the selected edge, with a new one, or with any.
 function chosenScope(scopes) {
   const named = scopes.find(({ name }) => name === state.channel);
-  const usual = scopes.find((scope) => scope.edges.length) ?? scopes[0];
+  const usual = scopes.find((scope) => scope.fresh) ?? scopes.find((scope) => scope.edges.length) ?? scopes[0];
   const selected = scopes.find((scope) => scope.edges.some((edge) => edge.from === state.from && edge.to === state.to));
   // The channel must outlast the panel that led to it.
   if (!named && selected && selected !== usual) remember({ channel: selected.name });
@@ -39,9 +40,10 @@ function chosenScope(scopes) {
 function channelPicker(pkg, scopes, chosen) {
   const fitting = Math.max(1, Math.floor(pageWidth() / 160) - 2);
   const chips = scopes.map((scope, i) => {
-    const folded = scopes.length > fitting + 2 && i >= fitting && !scope.all && scope !== chosen;
+    const folded = scopes.length > fitting + 2 && i >= fitting && !scope.all && !scope.fresh && scope !== chosen;
     return el('a.channel', { id: `channel-${i}`, href: link({ channel: scope.name, at: '' }), 'aria-current': scope === chosen, hidden: folded },
-      el('span', scope.all ? 'All channels' : scope.name, scope.name === pkg.defaultChannel && tag('default'), scope.deprecation && tag('deprecated')),
+      el('span', scope.all ? 'All channels' : scope.name, scope.name === pkg.defaultChannel && tag('default'), scope.deprecation && tag('deprecated'),
+        scope.fresh && !scope.all && tag(`${number(scope.fresh)} new`, 'accent')),
       el('small', { title: 'Upgrades' }, number(scope.edges.length)),
       bar(countEdges(scope.edges)));
   });

@@ -16,27 +16,31 @@ function withLists(object, ...names) {
 let report;
 
 async function loadReport() {
-  report = withLists(await unpack('overview'), 'packages', 'waivers', 'rules', 'unknownCauses', 'byRelease');
+  report = withLists(await unpack('overview'), 'waivers', 'rules');
   report.rulesById = new Map(report.rules.map((rule) => [rule.id, rule]));
-  for (const row of report.packages) withLists(row, 'groups');
+  for (const position of Object.values(report.positions)) {
+    for (const row of withLists(position, 'packages', 'unknownCauses', 'byRelease').packages) withLists(row, 'groups');
+  }
 }
 
 // Only the package last opened is kept, as a large one takes tens of megabytes.
 let lastOpened = {};
 
-function loadPackage(index) {
-  if (lastOpened.index !== index) {
-    lastOpened = { index, data: unpack(index).then((pkg) => indexPackage(pkg, report.packages[index])) };
-  }
-  return lastOpened.data;
+// loadSheet gives a package as it stands for a row: under one OLM, on some releases.
+async function loadSheet(row) {
+  if (lastOpened.block !== row.block) lastOpened = { block: row.block, data: unpack(row.block) };
+  const { bodies, sheets } = await lastOpened.data;
+  const sheet = sheets[row.sheet];
+  return sheet.row ? sheet : indexSheet(sheet, row, bodies);
 }
 
-function indexPackage(pkg, row) {
-  withLists(pkg, 'edges', 'findings', 'detours', 'problems', 'dangling', 'withdrawn', 'advice');
+function indexSheet(pkg, row, bodies) {
+  withLists(pkg, 'edges', 'findings', 'detours', 'problems', 'dangling', 'withdrawn').row = row;
+  pkg.findings = pkg.findings.map((role, order) => ({ ...bodies[role.body], ...role, order }));
   const versions = tally(pkg.bundles.map((bundle) => bundle.version));
   pkg.bundlesByName = new Map(pkg.bundles.map((bundle, order) => {
     const label = bundle.version && versions.get(bundle.version) === 1 ? bundle.version : bundle.name;
-    return [bundle.name, { ...bundle, order, label }];
+    return [bundle.name, { ...bundle, order, label, unpublished: pkg.unpublished?.includes(bundle.name) }];
   }));
   pkg.edgesByHop = new Map();
   for (const edge of pkg.edges) {
@@ -45,6 +49,9 @@ function indexPackage(pkg, row) {
   }
   return pkg;
 }
+
+// A sheet's findings are in the order in which to tell them.
+const inToldOrder = (a, b) => a.finding.order - b.finding.order;
 
 const hopKey = (hop) => JSON.stringify([hop.from, hop.to]);
 const edgeOf = (pkg, hop) => pkg.edgesByHop.get(hopKey(hop));

@@ -45,7 +45,8 @@ const byId = (id) => document.getElementById(id);
 // These mirror the widths in layout.css.
 const pageWidth = () => Math.min(document.documentElement.clientWidth, 1500);
 const isNarrow = () => innerWidth < 700;
-const panelWidth = () => (innerWidth < 1000 ? 0 : Math.max(440, Math.min(0.38 * innerWidth, 680)));
+const isStacked = () => innerWidth < 1000;
+const panelWidth = () => (isStacked() ? 0 : Math.max(440, Math.min(0.38 * innerWidth, 680)));
 
 const numbers = new Intl.NumberFormat('en');
 const number = (n) => numbers.format(n);
@@ -54,6 +55,8 @@ const tag = (text, tone = 'plain', title) => el(`span.tag.${tone}`, { title }, t
 const callout = (tone, heading, ...body) => el(`div.callout.${tone}`, el('b', heading), ' ', body);
 const empty = (text) => el('p.empty', text);
 const section = (heading, ...body) => el('section', el('h2', heading), body);
+
+const separated = (nodes, separator) => nodes.filter(Boolean).map((node, i) => [i > 0 && separator, node]);
 
 // facts lists the [term, value] pairs that have a value.
 function facts(pairs) {
@@ -70,19 +73,29 @@ function fold(spec, summary, body, open = false) {
   return node;
 }
 
-// paged draws the first items into a container, and returns the button for more.
-function paged(container, items, draw, size) {
+// focusOn takes any element. One that Tab passes over becomes the place from which it goes on.
+function focusOn(node, options) {
+  if (!node.matches('a[href], button, input, select, summary, [tabindex]')) node.tabIndex = -1;
+  node.focus(options);
+}
+
+// paged draws items into a container, in pages up to the one with a given index, and returns the button for more.
+function paged(container, items, draw, size, through = 0) {
   let shown = 0;
-  const button = el('button.more', { type: 'button', onclick: () => more()?.querySelector('a, summary')?.focus() });
-  function more() {
+  function onclick() {
+    const first = more(size);
+    focusOn(first.querySelector('a[href], summary') ?? first);
+  }
+  const button = el('button.more', { type: 'button', onclick });
+  function more(count) {
     const before = container.children.length;
-    container.append(content(items.slice(shown, shown + size).map((item, i) => draw(item, shown + i))));
-    shown += size;
+    container.append(content(items.slice(shown, shown + count).map((item, i) => draw(item, shown + i))));
+    shown += count;
     button.hidden = shown >= items.length;
     fill(button, `Show more (${number(items.length - shown)} left)`);
     return container.children[before];
   }
-  more();
+  more(size * (1 + Math.floor(Math.max(0, through) / size)));
   return button;
 }
 
@@ -91,9 +104,9 @@ function pagedList(items, draw, size = 12) {
   return [list, paged(list, items, (item) => el('li', draw(item)), size)];
 }
 
-function pagedTable(spec, headings, items, draw, size) {
+function pagedTable(spec, headings, items, draw, size, through) {
   const body = el('tbody');
-  return [el('div.scroll', el(`table.${spec}`, el('thead', el('tr', headings)), body)), paged(body, items, draw, size)];
+  return [el('div.scroll', el(`table.${spec}`, el('thead', el('tr', headings)), body)), paged(body, items, draw, size, through)];
 }
 
 function codeBlock(caption, text) {

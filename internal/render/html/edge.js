@@ -14,31 +14,36 @@ function edgePanel(pkg, edge) {
 function pairPage(pkg) {
   const [edge] = pkg.edges;
   return el('div.pair',
-    el('div.title', el('h1', `${edge.from} → ${edge.to}`), el('p', 'Two inputs, compared with no catalog')),
+    titleBar(`${edge.from} → ${edge.to}`, 'Two inputs, compared with no catalog'),
     outcome(),
-    el('div.filters', releasePicker(), olmPicker()), otherOLMNotice(),
+    otherOLMNotice(),
     el('div.card.padded', edgeDetails(pkg, edge)),
-    el('div.appendix', waiverList(), provenance()));
+    el('div.closing', waiverList(), provenance()));
 }
 
 function edgeDetails(pkg, edge) {
   const look = lookOf(edge);
   const fresh = new Set(findingsOf(pkg, edge.newFindings));
   const findings = findingsOf(pkg, edge.findings);
-  const items = findings.filter((finding) => !roleOf(finding).note).map((finding) => ({ finding, fresh: fresh.has(finding) }));
+  const items = findings.filter((finding) => !finding.note).map((finding) => ({ finding, fresh: fresh.has(finding) }));
+  // The author of a release that is not out yet is told first what it changes.
+  const split = bundleOf(pkg, edge.to).unpublished && items.some(({ finding }) => finding.inherited || finding.standing);
+  const older = ({ finding }) => split && Boolean(finding.inherited || finding.standing);
+  items.sort((a, b) => older(a) - older(b) || b.fresh - a.fresh);
+  const partOf = (item) => split && (older(item) ? 'From earlier releases' : `What ${labelOf(pkg, edge.to)} changes`);
   return [
     el('p.verdict', badge(look), el('span.muted', isHypothetical(edge.group) ? 'By its CRDs alone' : meaningWords(look)), el('span', edgeTags(edge))),
     edgeReleases(pkg, edge),
     gateTiles(edge),
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
-    items.length ? findingList(pkg, items, 'only') : look === 'accepted' && el('p.hint', limitWords()),
+    items.length ? findingList(pkg, items, 'only', partOf) : look === 'accepted' && el('p.hint', limitWords()),
     noteSection(pkg, findings),
   ];
 }
 
 function gateTiles(edge) {
-  const { counting, switchedOff = [] } = meaningOf(edge.group);
+  const { counting, switchedOff = [] } = edge.group;
   return el('div.gates', report.gates.filter(({ id }) => edge.gates[id]).map(({ id, title, who }) => {
     const counts = counting.includes(id);
     return el(`div.gate.${counts ? edge.gates[id] : 'idle'}`, { title: who },
@@ -50,7 +55,7 @@ const declaresNoEdge = (bundle) => `${bundle} declares no edge, so it was checke
 
 function edgeNotices(pkg, edge) {
   const ends = [edge.from, edge.to].map((name) => bundleOf(pkg, name));
-  const likely = meaningOf(edge.group).likely && findingsOf(pkg, edge.findings).map((finding) => roleOf(finding).likely).find(Boolean);
+  const likely = edge.group.likely && findingsOf(pkg, edge.findings).map((finding) => finding.likely).find(Boolean);
   return [
     edge.error && callout('unknown', 'Could not be checked:', edge.error),
     likely && callout('conditional', 'Likely to fail wherever the operator is in use:', `${likely}.`),
@@ -64,24 +69,26 @@ function edgeNotices(pkg, edge) {
         'That stops no upgrade of the operator, but holds back a cluster that runs it.'),
       bundle.pruned && callout('plain', `${bundle.label} was pruned from the catalog.`, 'Clusters may still run it.'),
     ]),
-    lookOf(edge) === 'harmless' && !isHypothetical(edge.group) && callout('plain', 'Every change that the preflight objects to is proven harmless.',
-      'To let this upgrade through, turn the preflight off for it, and on again afterwards.', codeBlock('In the ClusterExtension', PREFLIGHT_OFF)),
+    edge.switch && callout('plain', edge.switch.heading, edge.switch.words, edge.switch.safe && codeBlock('In the ClusterExtension', PREFLIGHT_OFF)),
   ];
 }
 
 function edgeFacts(pkg, edge) {
   const channels = pkg.channels.filter(({ name }) => edge.channels.includes(name));
   const chosenIn = channels.filter(({ entries }) => entries.some((entry) => entry.bundle === edge.from && [entry.next, entry.nextV1].includes(edge.to)));
-  const entries = channels.flatMap((channel) => channel.entries.filter((entry) => entry.bundle === edge.to && entry.file));
-  const place = ([file, sharers]) => el('code.block', file, sharers[0].line && `:${[...new Set(sharers.map(({ line }) => line))].join(', ')}`);
+  const places = channels.toSorted((a, b) => (b.name === state.channel) - (a.name === state.channel))
+    .flatMap((channel) => channel.entries.filter((entry) => entry.bundle === edge.to && entry.file))
+    .map(({ file, line }) => (line ? `${file}:${line}` : file));
+  const [place, ...elsewhere] = new Set(places);
   const named = (names) => (names.length > 4 ? el('span', { title: names.join(', ') }, plural(names.length, 'channel')) : names.join(', '));
-  const audit = chosenOLM() === auditedOLM() ? 'Audit' : `Audit (${auditedName()})`;
   return facts([
     edge.assumed ? ['Assumed in', named(edge.channels)] : ['Offered by', edge.channels.length > 0 && [`${edge.via.join(', ')} in `, named(edge.channels)]],
-    [auditedOLM() === 'both' ? 'OLM' : auditedName(), chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
-    ['Entry', entries.length > 0 && [...groupBy(entries, (entry) => entry.file)].map(place)],
-    ['Baseline', edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],
-    [audit, edge.fails ? 'Fails on this upgrade' : edge.waived && 'Would count this upgrade, but for its waivers'],
+    [chosenOLM() === 'both' ? 'OLM' : olmName(), chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
+    ['Entry', place && [el('code', place), elsewhere.length > 0 && fold('places', el('small', `and ${number(elsewhere.length)} more`), () => elsewhere.map((other) => el('code.block', other)))]],
+    ['Route', channels.length > 0 && !report.cluster && state.view !== 'route'
+      && el('a', { href: routeLink(labelOf(pkg, edge.from), edge.channels.includes(state.channel) ? state.channel : edge.channels[0]) }, `From ${labelOf(pkg, edge.from)} to the head`)],
+    ['Baseline', report.baseline && asAudited() && edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],
+    ['Audit', edge.fails ? 'Fails on this upgrade' : edge.waived && 'Would count this upgrade, but for its waivers'],
     ['Waivers', edge.waivers.length > 0 && edge.waivers.map((i) => report.waivers[i] && el('div', waiverLine(report.waivers[i])))],
   ]);
 }

@@ -6,12 +6,12 @@ const filtering = () => FILTERS.some((name) => state[name]);
 // inScope applies every filter but the verdict, so that the totals can show all four.
 function inScope(group) {
   return (!state.via || group.via?.includes(state.via))
-    && (!state.impact || meaningOf(group)[state.impact] === true)
+    && (!state.impact || group[state.impact] === true)
     && (!state.change || group.change === state.change)
     && (!state.rule || rejectingRules(group).includes(state.rule));
 }
 
-const matches = (group) => inScope(group) && (!state.verdict || verdictOf(group) === state.verdict);
+const matches = (group) => inScope(group) && (!state.verdict || group.verdict === state.verdict);
 
 function picker(name, label, options, value = state[name] ?? '') {
   const onchange = (event) => go({ [name]: event.target.value, at: '' });
@@ -19,29 +19,28 @@ function picker(name, label, options, value = state[name] ?? '') {
     options.map(([key, text]) => el('option', { value: key, selected: key === value }, text))));
 }
 
-const olmPicker = () => picker('olm', 'OLM', [auditedOLM() === 'both' && ['both', 'Both'], ['v1', 'v1'], ['v0', 'v0 (classic)']].filter(Boolean), chosenOLM());
+const olmPicker = () => picker('olm', 'OLM',
+  [['both', 'Both'], ['v1', 'v1'], ['v0', 'v0 (classic)']].filter(([olm]) => report.positions[olm]), chosenOLM());
+
+// targetBar holds the switches that every part of a page follows.
+const targetBar = () => el('div.filters.platform', { id: 'platform', role: 'group', 'aria-label': 'Platform' }, releasePicker(), olmPicker());
 
 function filterBar() {
   const any = ['', 'Any'];
-  const cleared = Object.fromEntries([...FILTERS, 'at'].map((name) => [name, '']));
-  return [
-    el('div.filters', { role: 'group', 'aria-label': 'Filters' },
-      releasePicker(), olmPicker(),
-      picker('verdict', 'Verdict', [any, ...VERDICTS.map((verdict) => [verdict, WORDS[verdict].name])]),
-      picker('via', 'Edge kind', [any, ...['replaces', 'skips', 'skipRange'].map((via) => [via, via])]),
-      picker('impact', 'Impact', [any, ...IMPACTS]),
-      report.baseline && picker('change', 'Since baseline', [any, ['new', 'New'], ['fixed', 'Fixed'], ['unchanged', 'Unchanged']]),
-      state.rule && el('a.chip', { href: link({ rule: '' }), title: 'Remove this filter' }, 'Rejected by ', el('code', state.rule), ' ×'),
-      filtering() && el('a', { href: link(cleared) }, 'Clear filters')),
-    otherOLMNotice(),
-  ];
+  const cleared = Object.fromEntries([...FILTERS, 'at', 'q', 'find'].map((name) => [name, '']));
+  return el('div.filters', { id: 'filters', role: 'group', 'aria-label': 'Filters' },
+    picker('verdict', 'Verdict', [any, ...VERDICTS.map((verdict) => [verdict, WORDS[verdict].name])]),
+    picker('via', 'Edge kind', [any, ...['replaces', 'skips', 'skipRange'].map((via) => [via, via])]),
+    picker('impact', 'Impact', [any, ...IMPACTS]),
+    report.baseline && picker('change', 'Since baseline', [any, ['new', 'New'], ['fixed', 'Fixed'], ['unchanged', 'Unchanged']]),
+    state.rule && el('a.chip', { href: link({ rule: '' }), title: 'Remove this filter' }, 'Rejected by ', el('code', state.rule), ' ×'),
+    filtering() && el('a.resets', { id: 'clear', href: link(cleared) }, 'Clear filters'));
 }
 
-function otherOLMNotice() {
-  return chosenOLM() !== auditedOLM() && callout('accent', `Verdicts are shown for OLM ${chosenOLM()}.`,
-    `The outcome, OLM’s choices, stranded bundles, detours and baseline changes are still those of ${auditedName()}. `,
-    'Run the audit with ', el('code', `--olm ${chosenOLM()}`), ' to get them.');
-}
+const otherOLMNotice = () => position().notice && callout('accent', `Shown for ${olmName()}.`, position().notice);
+
+// titleBar names a page, and has its switches.
+const titleBar = (name, ...about) => el('div.title', el('h1', name), el('p', separated(about, ' · ')), !report.cluster && targetBar());
 
 function share(part, whole) {
   const percent = (100 * part) / whole;
@@ -76,7 +75,7 @@ function searchBox(name, label, redraw) {
     remember({ [name]: event.target.value });
     redraw();
   };
-  return el('input', { id: `search-${name}`, type: 'search', placeholder: label, 'aria-label': label, value: state[name], oninput });
+  return el('input', { id: `search-${name}`, type: 'search', placeholder: label, 'aria-label': label, autocomplete: 'off', value: state[name], oninput });
 }
 
 function containsWords(text, query = '') {

@@ -1,4 +1,4 @@
-// Findings. An item is a finding with what a list adds to it: whether it is new, or how many edges have it.
+// Findings. An item is a finding with what a list adds to it: whether it is new, or which edges have it.
 
 const IMPACT_TAGS = new Map([
   ['breaking', ['rejected', 'A custom resource proves the break']],
@@ -6,21 +6,13 @@ const IMPACT_TAGS = new Map([
   ['harmless', ['accepted', 'Every object valid before is valid and unchanged after']],
 ]);
 
-// reasonRank sorts the reasons for the worst verdicts first, and findings that are no reason last.
-const reasonRank = (finding) => rank(roleOf(finding).reason ?? 'accepted');
-const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, roleOf(f).likely && 'likely', roleOf(f).hazard && 'hazard'].filter(Boolean).join(' ');
+const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, f.likely && 'likely', f.hazard && 'hazard'].filter(Boolean).join(' ');
 
-// findingList puts first what is new, then what decides the verdict, then what does harm,
-// and the fields that users write before those of the status.
-// The search text is kept in the address, under the given name.
-function findingList(pkg, items, name) {
-  for (const item of items) {
-    const { finding } = item;
-    const harm = roleOf(finding).hazard || finding.impact === 'breaking' ? 0 : finding.impact === 'harmless' ? 2 : 1;
-    const status = finding.path?.startsWith('.status') ? 1 : 0;
-    item.order = (item.fresh ? 0 : 100) + 20 * reasonRank(finding) + (roleOf(finding).likely ? 0 : 10) + 2 * harm + status;
-  }
-  items.sort((a, b) => a.order - b.order);
+// byCause gathers the items that are one change, and keeps their order.
+const byCause = (items) => [...groupBy(items, ({ finding }) => finding.cause).values()];
+
+// findingList has a card for each cause. The search text is kept in the address, under the given name.
+function findingList(pkg, items, name, partOf = () => '') {
   const results = el('div');
   const count = el('small', { role: 'status' });
   function redraw() {
@@ -30,7 +22,10 @@ function findingList(pkg, items, name) {
     const found = words ? items.filter(({ finding }) => (isRule ? finding.rule === words : containsWords(searchText(finding), words))) : items;
     const list = el('div.findings');
     fill(count, words ? `${number(found.length)} of ${number(items.length)}` : number(items.length));
-    fill(results, found.length ? [list, paged(list, found, (item, i) => findingCard(pkg, item, i === 0), 30)] : empty('No finding matches.'));
+    const causes = byCause(found);
+    const part = (i) => causes[i] && partOf(causes[i][0]);
+    const card = (cause, i) => [part(i) !== part(i - 1) && part(i) && el('h3', part(i)), findingCard(pkg, cause, i === 0)];
+    fill(results, found.length ? [list, paged(list, causes, card, 30)] : empty('No finding matches.'));
   }
   redraw();
   const search = (items.length > 5 || state[name]) && searchBox(name, 'Search findings', redraw);
@@ -48,44 +43,64 @@ function ruleShortcuts(items, search) {
     counts.map(([id, count]) => el('button', { type: 'button', onclick: toggle(id) }, id, ' ', el('small', number(count)))));
 }
 
-function findingCard(pkg, item, open) {
-  const { finding } = item;
-  const { reason } = roleOf(finding);
+// findingCard tells a cause by its gravest finding, and has the others inside.
+function findingCard(pkg, items, open) {
+  const [item, ...others] = items;
+  return fold('finding', causeSummary(pkg, items), () => [
+    findingBody(pkg, item),
+    others.length > 0 && el('div.others', el('h3', `The same in ${plural(others.length, 'more place')}`), pagedList(others, (other) => findingCard(pkg, [other]), 5)),
+  ], open);
+}
+
+function causeSummary(pkg, items) {
+  const [{ finding, fresh, sharers }] = items;
+  const edges = sharers && [...new Set(items.flatMap((item) => item.sharers))].reduce((sum, { length }) => sum + length, 0);
+  const origin = finding.standing ? 'already true of the source' : finding.release && (sharers || finding.inherited) && `introduced by ${labelOf(pkg, finding.release)}`;
+  return findingSummary(finding, { places: items.length, fresh, about: [origin, edges && plural(edges, 'upgrade')] });
+}
+
+function findingSummary(finding, { places, fresh, about = [] }) {
   const versions = [finding.fromVersion, finding.version].filter(Boolean).join(' → ');
-  return fold('finding', [
-    reason ? mark(reason) : el('span.mark.plain', { title: 'Leaves this verdict alone' }, '–'),
+  return [
+    finding.look ? mark(finding.look) : el('span.mark.plain', { title: 'Leaves this verdict alone' }, '–'),
     el('span.about',
       finding.path && el('code.path', breakable(finding.path)),
       el('span.message', finding.message),
-      el('span', el('small', [finding.crd, versions, item.count && plural(item.count, 'upgrade')].filter(Boolean).join(' · ')),
-        item.fresh && tag('new', 'accent'),
-        roleOf(finding).likely && tag('likely', 'rejected', roleOf(finding).likely),
+      el('span', el('small', [finding.crd, versions, places > 1 && `and ${plural(places - 1, 'more place')}`, ...about].filter(Boolean).join(' · ')),
+        fresh && tag('new', 'accent'),
+        finding.likely && tag('likely', 'rejected', finding.likely),
         finding.impact && tag(finding.impact, ...IMPACT_TAGS.get(finding.impact) ?? []),
-        roleOf(finding).hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'))),
-  ], () => findingBody(pkg, item), open);
+        finding.hazard && tag('hazard', 'conditional', 'Does harm even if every gate passes'))),
+  ];
 }
 
 // breakable lets a long field path wrap between its fields.
 const breakable = (path) => path.split(/(?=\.)/).map((field) => [field, el('wbr')]);
 
-function findingBody(pkg, { finding, first }) {
+function findingBody(pkg, { finding, seenOn }) {
   const rule = report.rulesById.get(finding.rule);
   const stops = report.gates.filter(({ id }) => finding.gates?.[id]);
   return [
     comparison(finding),
     finding.detail?.map((sentence) => el('p', sentence)),
     finding.witness && witnessBlock(finding.witness),
-    rule?.fix && callout('accent', 'Fix:', rule.fix),
+    finding.objects && objectList(finding),
+    finding.fix && callout('accent', 'Fix:', pkg.fixes[finding.fix]),
     facts([
       ['Why', rule?.why],
       ['Stops', stops.length > 0 && stops.map(({ id, name }) => `${name} (${finding.gates[id]})`).join(', ')],
-      ['Likely', roleOf(finding).likely],
+      ['Likely', finding.likely],
       ['Stored by', finding.bundles?.map((name) => labelOf(pkg, name)).join(', ')],
-      ['Seen on', first && hopLink(pkg, first)],
+      ['Seen on', seenOn && hopLink(pkg, seenOn)],
       ['Rule', el('code', { title: rule?.meaning }, finding.rule)],
       ['ID', el('code', finding.id)],
     ]),
   ];
+}
+
+function objectList({ objects, moreObjects }) {
+  const line = ({ namespace, name, field, value }) => [el('b', namespace && `${namespace}/`, name), ' ', field && el('code', field, value && ` = ${value}`)];
+  return el('div.objects', el('h3', 'On this cluster'), pagedList(objects, line, 5), moreObjects && el('small', `and ${number(moreObjects)} more`));
 }
 
 function witnessBlock(witness) {

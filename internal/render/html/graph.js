@@ -30,7 +30,7 @@ function graphView(pkg, channel) {
   return [
     graphLegend(channel, crowded),
     el('div.scroll', el('div.graph', picture, el('ol', { onmouseleave: dim, onfocusout: dim },
-      el('li.captions', el('span', 'Bundle'), el('span', !channel.all && (isNarrow() ? 'Next' : `OLM ${auditedOLM()} goes to`)), el('span', branching && 'All upgrades from it')),
+      el('li.captions', el('span', 'Bundle'), el('span', !channel.all && (isNarrow() ? 'Next' : `${chosenOLM() === 'both' ? 'OLM v0' : olmName()} goes to`)), el('span', branching && 'All upgrades from it')),
       names.map(line)))),
   ];
 }
@@ -80,7 +80,7 @@ function graphPicture(pkg, channel, names, edges) {
     const roles = rolesOf(pkg, channel, name).map(([word]) => word).filter((word) => word === 'head' || word === 'stranded');
     return svg(['circle.dot', ...roles].join('.'), { cx: x, cy: y(name), r: roles.includes('head') ? 6 : 4 });
   };
-  const worstOnTop = edges.toSorted((a, b) => rank(verdictOf(b.group)) - rank(verdictOf(a.group)));
+  const worstOnTop = edges.toSorted((a, b) => rank(b.group.verdict) - rank(a.group.verdict));
   const lit = svg('g.lit');
   return {
     picture: svg('svg', { width, height: (names.length + 1) * ROW, 'aria-hidden': 'true' }, svg('g.arcs', worstOnTop.map(arc)), lit, names.map(dot)),

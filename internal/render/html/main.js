@@ -8,57 +8,76 @@ async function render() {
   const turn = ++renders;
   const before = state;
   readState();
-  const pair = report.catalog.kind === 'pair' && report.packages[0]?.groups.length > 0;
-  const index = report.packages.indexOf(shownRows().find(({ name }) => pair || name === state.package));
-  const pkg = index >= 0 ? await loadPackage(index) : null;
+  const pair = report.catalog.kind === 'pair' && position().packages[0]?.groups.length > 0;
+  const row = shownRows().find((one) => pair || (one.name === state.package && (!state.installation || one.installation === state.installation)));
+  const pkg = row && await loadSheet(row);
+  const routed = pkg && !pair && !report.cluster && state.view === 'route' && await routedSheets(row);
   if (turn !== renders) return;
 
   const selected = pkg && !pair && state.from && state.to ? hopKey(state) : null;
-  const focused = document.activeElement.id;
-  // A link from a list may name an edge that lies outside the matrix's stretch.
-  if (link() !== drawn || (selected && main.querySelector('.navigator') && !linksTo(selected, '.cell').length)) {
-    drawPage(pkg, index, pair);
-    if (before.package !== state.package) {
-      scrollTo(0, 0);
-      main.focus({ preventScroll: true });
-    } else if (focused) {
-      byId(focused)?.focus({ preventScroll: true });
-    }
+  const trail = focusTrail();
+  // A link may name an edge that lies in another channel, outside the matrix's stretch, or further down a list.
+  const unseen = selected && state.view !== 'findings' && byId('view') && !linksTo(selected, '#view ').length;
+  if (link() !== drawn || unseen) {
+    drawPage(pkg, pair, routed);
+    if (before.package !== state.package || (before.view === 'route') !== (state.view === 'route')) scrollTo(0, 0);
+    if (before.package !== state.package) main.focus({ preventScroll: true });
+    else restoreFocus(trail);
   }
-  drawPanel(pkg, selected, before);
+  drawPanel(pkg, selected, before, trail);
   markDrawn();
 }
 
-function drawPage(pkg, index, pair) {
-  const inside = pkg && !pair;
-  document.title = visible(`${inside ? pkg.name : sourceName(report.catalog)} · catalog-audit`);
-  fill(byId('crumbs'), el('a.brand', { href: '#' }, 'catalog-audit'),
-    inside && [el('a', { id: 'overview', href: packageLink('') }, 'All packages'), el('span', pkg.name)]);
-  if (pair && pkg) fill(main, pairPage(pkg));
-  else if (pkg) fill(main, packagePage(pkg, report.packages[index]));
-  else fill(main, state.package && callout('unknown', `This report has no such package${chosenRelease() && ` on OpenShift ${chosenRelease()}`}:`, state.package), overviewPage());
+// focusTrail lists the IDs of the focused element and of what holds it, by which to find its place on a new page.
+function focusTrail() {
+  const trail = [];
+  for (let node = document.activeElement; node; node = node.parentElement) if (node.id) trail.push(node.id);
+  return trail;
 }
 
-const linksTo = (hop, kind = '') => [...main.querySelectorAll(`${kind}[data-hop]`)].filter((node) => node.dataset.hop === hop);
+function restoreFocus(trail) {
+  const node = trail.map(byId).find((one) => one && (one !== panel || state.from)) ?? main;
+  if (document.activeElement === document.body || (node === main && !state.from)) focusOn(node, { preventScroll: true });
+}
+
+function drawPage(pkg, pair, routed) {
+  const inside = pkg && !pair;
+  document.title = visible(`${inside ? pkg.name : sourceName(report.catalog)} · catalog-audit`);
+  fill(byId('crumbs'), el('a.brand.resets', { href: '#' }, 'catalog-audit'),
+    inside && [el('a', { id: 'overview', href: packageLink('') }, report.cluster ? 'All operators' : 'All packages'), el('span', pkg.name)]);
+  if (!pkg) {
+    fill(main, state.package && callout('unknown', `This report has no such package${chosenRelease() && ` on OpenShift ${chosenRelease()}`}:`, state.package),
+      report.cluster ? clusterPage() : overviewPage());
+  } else if (pair) fill(main, pairPage(pkg));
+  else if (report.cluster) fill(main, operatorPage(pkg));
+  else fill(main, routed ? routePage(pkg, routed) : packagePage(pkg));
+}
+
+const linksTo = (hop, within = '') => [...main.querySelectorAll(`${within}[data-hop]`)].filter((node) => node.dataset.hop === hop);
 
 // opener is the link that opened the panel, which gets the focus back.
 let opener;
 
-function drawPanel(pkg, selected, before) {
+function drawPanel(pkg, selected, before, trail) {
   for (const node of main.querySelectorAll('.selected')) node.classList.remove('selected');
   const wasOpen = !panel.hidden;
+  const hadFocus = trail.includes('panel');
   panel.hidden = !selected;
   if (!selected) {
-    if (wasOpen && opener?.isConnected) opener.focus();
+    if (wasOpen && (hadFocus || opener?.isConnected)) (opener?.isConnected ? opener : main).focus({ preventScroll: !opener?.isConnected });
     return;
   }
   fill(panel, edgePanel(pkg, edgeOf(pkg, state)));
   const links = linksTo(selected);
   for (const node of links) node.classList.add('selected');
-  if (wasOpen && selected === hopKey(before)) return;
-  opener = links.includes(document.activeElement) ? document.activeElement : links[0];
+  if (wasOpen && selected === hopKey(before)) {
+    if (hadFocus) restoreFocus(trail);
+    return;
+  }
+  const home = trail.map(byId).find((node) => node && links.some((one) => node.contains(one)));
+  opener = links.find((one) => one === document.activeElement) ?? links.find((one) => home?.contains(one)) ?? links[0];
   // The panel takes the place of the side column, whose links then give way to the picture's.
-  (opener?.closest('.side') ? links[0] : opener)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  ((!opener?.closest('.side') && home && home !== main ? opener : linksTo(selected, '#view ')[0]) ?? opener)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
 }
@@ -89,6 +108,7 @@ function setUpTheme() {
   });
   system.addEventListener('change', relabel);
   relabel();
+  button.hidden = false;
 }
 
 // storedTheme saves a theme if given one, and returns the one saved.
@@ -110,15 +130,17 @@ function redrawOnResize() {
     timer = setTimeout(() => {
       if (width === innerWidth || !main.querySelector('.matrix, .graph')) return;
       width = innerWidth;
-      drawn = undefined;
-      render().catch(showFailure);
+      const trail = focusTrail();
+      redrawPicture();
+      for (const node of linksTo(hopKey(state))) node.classList.add('selected');
+      if (trail.includes('view')) restoreFocus(trail);
     }, 150);
   });
 }
 
 function showFailure(error) {
   drawn = undefined;
-  fill(main, callout('rejected', 'This report could not be shown.', 'The file may be cut short, or the browser too old. ', String(error)));
+  fill(main, callout('rejected.failure', 'This report could not be shown.', 'The file may be cut short, or the browser too old. ', String(error)));
   console.error(error);
 }
 

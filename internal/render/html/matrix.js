@@ -117,7 +117,7 @@ function matrixLegend(channel, edges) {
   const stranded = new Set(channel.stranded.map(({ bundle }) => bundle));
   return el('div.legend',
     Object.keys(WORDS).filter((look) => looks.has(look)).map(badge),
-    key('choice', `OLM ${auditedOLM()}’s choice`, (edge) => isChoice(channel, edge)),
+    key('choice', `${chosenOLM() === 'both' ? 'OLM' : olmName()}’s choice`, (edge) => isChoice(channel, edge)),
     key('hazard', 'Hazard', hasHazard),
     key('new', 'New since the baseline', (edge) => edge.change === 'new'),
     edges.some((edge) => stranded.has(edge.from)) && el('span.badge', el('i', '⊘'), 'Stranded'));

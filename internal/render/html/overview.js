@@ -3,14 +3,20 @@
 function overviewPage() {
   const groups = shownRows().flatMap((row) => row.groups);
   const { summary } = report;
+  const closing = el('div.closing', waiverList(), provenance());
+  const causes = content([unknownCauses(), topRules(groups.filter(matches))]);
   return [
-    el('div.title', el('h1', sourceName(report.catalog)),
-      el('p', [plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')].join(' · '))),
+    titleBar(sourceName(report.catalog), plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')),
     outcome(),
-    filterBar(),
-    totals(groups, verdictSplit(groups)),
-    releaseTotals(),
-    el('div.columns', packageList(), el('div.side', unknownCauses(), topRules(groups.filter(matches)), waiverList(), provenance())),
+    otherOLMNotice(),
+    newsOverview(),
+    position().packages.length === 0 ? closing : [
+      position().news && el('h2.part', 'All upgrades of this audit'),
+      filterBar(),
+      totals(groups, verdictSplit(groups)),
+      // The causes come first, for those who go by keyboard or read on a phone.
+      el('div.columns', causes.hasChildNodes() && el('div.side', causes), el('div.wide', releaseTotals(), packageList()), closing),
+    ],
   ];
 }
 
@@ -25,7 +31,8 @@ function packageList() {
   redraw();
   const search = searchBox('q', 'Search packages', redraw);
   search.addEventListener('keydown', (event) => event.key === 'Enter' && results.querySelector('tbody a')?.click());
-  return el('section', el('div.heading', el('h2', 'Packages ', count), search), results);
+  return el('section', { id: 'packages' }, el('div.heading', el('h2', 'Packages ', count), search),
+    el('p.hint', state.sort ? el('a', { href: link({ sort: '' }) }, 'Put those that do most harm first') : 'Those that do most harm come first.'), results);
 }
 
 function packageRows() {
@@ -35,28 +42,30 @@ function packageRows() {
     return { ...row, ...countGroups(groups), fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) + row.otherFailures };
   });
   const { key, reversed } = packageOrder();
-  // The sort is stable, so ties stay in order of name.
-  if (key !== 'name') rows.sort((a, b) => b[key] - a[key] || VERDICTS.slice(0, -1).reduce((d, v) => d || b[v] - a[v], 0));
+  // The sort is stable, so ties stay in order of harm.
+  if (key) rows.sort((a, b) => (key === 'name' ? naturally(a.name, b.name) : b[key] - a[key]));
   if (reversed) rows.reverse();
-  return rows.filter((row) => row.total || !filtering() || (state.change === 'new' && (row.newlyStranded || row.otherFailures)));
+  return rows.filter((row) => row.total || !filtering() || (state.change === 'new' && row.news));
 }
 
 function packageColumns() {
+  const change = Boolean(position().news);
   return [
-    report.baseline && { key: 'failing', name: 'Failing', title: 'Upgrades, stranded bundles and graph defects that fail the audit' },
-    report.baseline && { key: 'fresh', name: 'New', minor: true, title: 'Upgrades that are new or worse since the baseline' },
-    { key: 'total', name: 'Upgrades', minor: true },
-    { key: 'rejected', name: 'Rejected', minor: Boolean(report.baseline) },
-    report.packages.some((row) => countGroups(row.groups).unknown) && { key: 'unknown', name: 'Unknown' },
+    change && asAudited() && { key: 'failing', name: 'Failing', title: 'Upgrades, stranded bundles and graph defects that fail the audit' },
+    change && { key: 'fresh', name: 'New', title: 'Upgrades that are new or worse' },
+    { key: 'stuck', name: 'Stuck', minor: change, title: 'Bundles from which OLM’s own choices do not lead to a channel’s head' },
+    { key: 'breaks', name: 'Breaks', minor: true, title: 'Releases that brought a proven break, on an upgrade that OLM chooses' },
+    { key: 'rejected', name: 'Rejected', minor: change },
+    position().packages.some((row) => countGroups(row.groups).unknown) && { key: 'unknown', name: 'Unknown', minor: change },
     { key: 'conditional', name: 'Conditional', minor: true },
-    { key: 'stranded', name: 'Stranded', minor: true, title: 'Bundles with no route to a channel’s head' },
+    { key: 'total', name: 'Upgrades', minor: true },
   ].filter(Boolean);
 }
 
+// packageOrder has no key for the order of the rows themselves, which is by harm.
 function packageOrder() {
   const key = state.sort?.replace(/^-/, '');
-  if (key === 'name' || packageColumns().some((column) => column.key === key)) return { key, reversed: key !== state.sort };
-  return { key: report.baseline ? 'failing' : 'rejected', reversed: false };
+  return key === 'name' || packageColumns().some((column) => column.key === key) ? { key, reversed: key !== state.sort } : {};
 }
 
 const numberCell = (name, column) => `${name}.number${column.minor ? '.minor' : ''}`;
@@ -64,7 +73,7 @@ const numberCell = (name, column) => `${name}.number${column.minor ? '.minor' : 
 function sortHeading(spec, { key, name, title }) {
   const order = packageOrder();
   const sorted = order.key === key;
-  const direction = (key === 'name') === order.reversed ? 'descending' : 'ascending';
+  const direction = (key === 'name') === Boolean(order.reversed) ? 'descending' : 'ascending';
   return el(spec, { scope: 'col', 'aria-sort': sorted && direction, title },
     el('a', { id: `sort-${key}`, href: link({ sort: sorted && !order.reversed ? `-${key}` : key }) }, name));
 }
@@ -82,9 +91,8 @@ function packageTable(rows) {
 }
 
 function packageFigure(row, key) {
-  const fresh = key === 'stranded' && row.newlyStranded;
-  if (!fresh) return row[key] ? number(row[key]) : el('span.zero', '0');
-  return [fresh < row.stranded && number(row.stranded), tag(`${number(fresh)} new`, 'accent', 'These had a route in the baseline')];
+  if (key === 'stuck' && row.stuckUnknown) return el('span.zero', { title: 'Not known, as the audit left out some upgrades' }, '–');
+  return row[key] ? number(row[key]) : el('span.zero', '0');
 }
 
 function packageTags(row) {
@@ -102,35 +110,31 @@ function topRules(groups) {
   for (const group of groups) {
     for (const id of rejectingRules(group)) counts.set(id, (counts.get(id) ?? 0) + group.edges);
   }
-  return ruleRanking('Rules that reject most', counts, (id) => report.rulesById.get(id)?.meaning, {}, 8);
-}
-
-// ruleRanking lists rules by the upgrades that they reject. Each toggles its filter, with further changes to the address.
-function ruleRanking(title, counts, describe, changes, size) {
   const ranked = [...counts].sort((a, b) => b[1] - a[1]);
-  return ranked.length > 0 && el('section.rules', el('h2', title),
-    el('p.hint', 'Upgrades per rule. One upgrade can break several.'),
-    pagedList(ranked, ([id, count]) => el('a.rule', { href: link({ ...changes, rule: state.rule === id ? '' : id }), 'aria-current': state.rule === id },
-      el('code', id), el('b', number(count)),
-      el('span.meter', { style: { width: `${(100 * count) / ranked[0][1]}%` } }),
-      el('small', describe(id))), size));
+  const line = ([id, count]) => el('a.rule', { id: `rule-${id}`, href: link({ rule: state.rule === id ? '' : id }), 'aria-current': state.rule === id },
+    el('code', id), el('b', number(count)),
+    el('span.meter', { style: { width: `${(100 * count) / ranked[0][1]}%` } }),
+    el('small', report.rulesById.get(id)?.meaning));
+  return ranked.length > 0 && el('section.rules', { id: 'causes' }, el('h2', 'Rules that reject most'),
+    el('p.hint', 'Upgrades per rule. One upgrade can break several.'), pagedList(ranked, line, isStacked() ? 3 : 8));
 }
 
 function unknownCauses() {
-  return report.unknownCauses.length > 0 && section('Why upgrades are unknown', pagedList(report.unknownCauses, (cause) => cause, 3));
+  const causes = position().unknownCauses;
+  return causes.length > 0 && section('Why upgrades are unknown', pagedList(causes, (cause) => cause, 3));
 }
 
 // verdictSplit says how many rejections protect users, and how many do not, and how many conditional upgrades are likely to fail.
 function verdictSplit(groups) {
-  const rejected = groups.filter((group) => inScope(group) && verdictOf(group) === 'rejected');
+  const rejected = groups.filter((group) => inScope(group) && group.verdict === 'rejected');
   const part = (impact, words) => {
-    const { total } = countGroups(rejected.filter((group) => meaningOf(group)[impact]));
+    const { total } = countGroups(rejected.filter((group) => group[impact]));
     return total > 0 && el('a', { href: link({ verdict: 'rejected', impact }) }, el('b', number(total)), ' ', words);
   };
   const parts = [part('breaking', 'with a proven break'), part('harmless', 'for harmless changes only')].filter(Boolean);
-  const likely = countGroups(groups.filter((group) => inScope(group) && meaningOf(group).likely)).total;
+  const likely = countGroups(groups.filter((group) => inScope(group) && group.likely)).total;
   return [
-    parts.length > 0 && el('p.split', 'Of the rejected: ', parts.map((node, i) => [i > 0 && ' · ', node])),
+    parts.length > 0 && el('p.split', 'Of the rejected: ', separated(parts, ' · ')),
     likely > 0 && el('p.split', 'Of the conditional: ',
       el('a', { href: link({ verdict: 'conditional', impact: 'likely' }) }, el('b', number(likely)), ' likely to fail wherever the operator is in use')),
   ];

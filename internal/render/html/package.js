@@ -1,32 +1,49 @@
 // A package's page: its channels, and one view of the chosen channel.
 
-function packagePage(pkg, row) {
+function packagePage(pkg) {
   const scopes = scopesOf(pkg);
   const channel = chosenScope(scopes);
   return [
-    el('div.title', el('h1', pkg.name),
-      el('p', [plural(pkg.edges.length, 'upgrade'), plural(pkg.bundles.length, 'bundle'), plural(pkg.channels.length, 'channel')].join(' · '))),
+    packageTitle(pkg),
+    otherOLMNotice(),
     packageNotices(pkg),
+    pkg.row.news && el('section.card.padded.news', { id: 'news' }, el('h2', 'What is new'), packageNews(pkg.row)),
     filterBar(),
-    totals(row.groups),
-    releaseGrid(pkg),
+    totals(pkg.row.groups),
     channelPicker(pkg, scopes, channel),
     channel.deprecation && callout('plain', 'This channel is deprecated.', channel.deprecation),
-    el('div.columns.package', channelCard(pkg, channel), channelCauses(pkg, channel), el('div.appendix', packageSections(pkg))),
+    el('div.columns.package', channelCauses(pkg, channel), el('div.wide', channelCard(pkg, channel), releaseGrid(pkg), packageSections(pkg))),
   ];
 }
+
+// packageTitle also leads between a package's two screens.
+function packageTitle(pkg) {
+  const routing = state.view === 'route';
+  return [
+    titleBar(pkg.name, plural(pkg.edges.length, 'upgrade'), plural(pkg.bundles.length, 'bundle'), plural(pkg.channels.length, 'channel')),
+    el('div.tabs.screens', el('nav', { 'aria-label': 'Screens' },
+      el('a', { id: 'screen-upgrades', href: link({ view: '' }), 'aria-current': !routing }, 'All upgrades'),
+      el('a', { id: 'screen-route', href: link({ view: 'route' }), 'aria-current': routing }, 'Route from your version'))),
+  ];
+}
+
+// redrawPicture lays the matrix or the graph out again, and leaves the rest of the page as the reader has it.
+let redrawPicture;
 
 function channelCard(pkg, channel) {
   const views = new Map([['Matrix', matrixView], ['Graph', graphView], ['Upgrades', upgradesView], ['Findings', findingsView]]);
   const chosen = [...views.keys()].find((name) => name.toLowerCase() === state.view) ?? 'Matrix';
   const drawable = channel.edges.length > 0 || chosen === 'Graph';
+  const body = el('div', { id: 'view' });
+  redrawPicture = () => fill(body, drawable ? views.get(chosen)(pkg, channel)
+    : empty(channel.offered.length ? 'No upgrade here matches the filters.' : 'The audit has no upgrade here.'));
+  redrawPicture();
   return el('section.card',
     el('div.tabs',
       el('nav', { 'aria-label': 'Views' }, [...views.keys()].map((name) => el('a',
         { id: `view-${name.toLowerCase()}`, href: link({ view: name.toLowerCase() }), 'aria-current': name === chosen }, name))),
       el('small', channelSummary(pkg, channel))),
-    drawable ? views.get(chosen)(pkg, channel)
-      : empty(channel.offered.length ? 'No upgrade here matches the filters.' : 'The audit has no upgrade here.'));
+    body);
 }
 
 function channelSummary(pkg, channel) {
@@ -57,19 +74,18 @@ const isChoice = (channel, edge) => channel.next.get(edge.from) === edge.to || c
 
 function upgradesView(pkg, channel) {
   const edges = channel.edges.toReversed().sort((a, b) => (b.change === 'new') - (a.change === 'new')
-    || rank(verdictOf(a.group)) - rank(verdictOf(b.group)));
+    || rank(a.group.verdict) - rank(b.group.verdict));
   const headings = [el('th', 'Upgrade'), el('th', 'Verdict'), el('th.minor', 'Edge kind'), el('th.minor', 'Cause')];
   return pagedTable('upgrades', headings, edges, (edge) => el('tr',
     el('td', el('a.version', opens(edge), hopLabel(pkg, edge)), isChoice(channel, edge) && tag('OLM’s choice')),
     el('td', badge(lookOf(edge)), edgeTags(edge)),
     el('td.minor', !edge.assumed && edge.via.join(', ')),
-    el('td.minor.cause', { title: edge.error }, el('small', causeOf(pkg, edge)))), 100);
+    el('td.minor.cause', { title: edge.error }, el('small', causeOf(pkg, edge)))), 100, edges.indexOf(edgeOf(pkg, state)));
 }
 
-// causeOf names the rules that reject an edge, or else those that make it conditional or a hazard.
+// causeOf names the rules of an edge's gravest findings.
 function causeOf(pkg, edge) {
-  const rules = verdictOf(edge.group) === 'rejected' ? rejectingRules(edge.group)
-    : [...new Set(findingsOf(pkg, edge.findings).filter((finding) => !roleOf(finding).note).map(({ rule }) => rule))];
+  const rules = [...new Set(findingsOf(pkg, edge.findings).filter(({ note }) => !note).map(({ rule }) => rule))];
   return edge.error ?? [rules.slice(0, 2).join(', '), rules.length > 2 && ` and ${rules.length - 2} more`];
 }
 

@@ -4,7 +4,7 @@ const openShifts = () => report.settings.openshift ?? [];
 const chosenRelease = () => (openShifts().includes(state.openshift) ? state.openshift : '');
 
 // shownRows gives one row for each package: for the chosen release, or for all at their worst.
-const shownRows = () => report.packages.filter((row) => (chosenRelease() ? row.openshift?.includes(chosenRelease()) : !row.partial));
+const shownRows = () => position().packages.filter((row) => (chosenRelease() ? row.openshift?.includes(chosenRelease()) : !row.partial));
 
 const releasePicker = () => openShifts().length > 1
   && picker('openshift', 'OpenShift', [['', 'Worst of all'], ...openShifts().map((name) => [name, name])], chosenRelease());
@@ -13,11 +13,13 @@ const releaseLink = (releases, title, changes = {}) => el('a',
   { href: link({ openshift: releases[0], ...changes }), 'aria-current': releases.includes(chosenRelease()) }, title);
 
 function releaseTotals() {
-  const figure = (n) => el('td.number', n ? number(n) : el('span.zero', '0'));
-  const headings = [el('th', 'OpenShift'), el('th.share', 'Verdicts'), ['Rejected', 'Conditional', 'Stranded', 'Failing'].map((name) => el('th.number', name))];
-  return report.byRelease.length > 1 && el('section', { id: 'releases' }, el('h2', 'By OpenShift release'), el('p.hint', 'As the audit judged them, with no filter.'),
-    pagedTable('packages', headings, report.byRelease, ({ releases, title, counts, stranded, failing }) => el('tr',
-      el('td', releaseLink(releases, title)), el('td.share', bar(counts)), [counts.rejected, counts.conditional, stranded, failing].map(figure)), 30));
+  const figure = (n, minor = '') => el(`td.number${minor}`, n ? number(n) : el('span.zero', '0'));
+  const headings = [el('th', 'OpenShift'), el('th.share', 'Verdicts'), el('th.number', 'Rejected'),
+    ['Conditional', 'Stranded'].map((name) => el('th.number.minor', name)), asAudited() && el('th.number', 'Failing')];
+  return position().byRelease.length > 1 && el('section', { id: 'releases' }, el('h2', 'By OpenShift release'), el('p.hint', 'All upgrades, whatever the filters.'),
+    pagedTable('packages', headings, position().byRelease, ({ releases, title, counts, stranded, failing }) => el('tr',
+      el('td', releaseLink(releases, title)), el('td.share', bar(counts)),
+      figure(counts.rejected), figure(counts.conditional, '.minor'), figure(stranded, '.minor'), asAudited() && figure(failing)), 30));
 }
 
 // gridTable draws rows of a package's grid. Each cell opens its upgrade on its release.
@@ -25,7 +27,7 @@ function gridTable(pkg, rows, named) {
   const { columns } = pkg.grid;
   const headings = [named && el('th', 'Upgrade'), columns.map(({ releases, title }) => el('th', releaseLink(releases, title))), named && el('th.minor', 'Cause')];
   const cell = (row) => ({ look, words }, i) => el('td', look
-    ? releaseLink(columns[i].releases, el('span.badge', mark(look), words), { from: row.from, to: row.to, olm: '' }) : el('span.zero', 'not offered'));
+    ? releaseLink(columns[i].releases, el('span.badge', mark(look), words), { from: row.from, to: row.to }) : el('span.zero', 'not offered'));
   return pagedTable('releases', headings, rows, (row) => el('tr',
     named && el('td.version', hopLabel(pkg, row)), row.cells.map(cell(row)), named && el('td.minor.cause', el('small', row.rules?.slice(0, 2).join(', ')))), 8);
 }

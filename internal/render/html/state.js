@@ -17,9 +17,10 @@ const CLOSED_PANEL = { from: '', to: '', only: '' };
 
 // link gives the address of this page with its panel closed and some changes. '' removes a key.
 const link = (changes) => fragment({ ...state, ...CLOSED_PANEL, ...changes });
-const edgeLink = (edge) => link({ from: edge.from, to: edge.to });
+const edgeLink = (edge, changes) => link({ ...changes, from: edge.from, to: edge.to });
 // packageLink leads to a package, or to the overview for ''. Filters carry over.
-const packageLink = (name) => link({ package: name, channel: '', view: '', at: '', find: '' });
+const packageLink = (name, changes) => link({ package: name, installation: '', channel: '', view: '', at: '', find: '', runs: '', ...changes });
+const routeLink = (runs, channel = state.channel) => link({ view: 'route', runs, channel });
 
 function go(changes) {
   location.hash = fragment({ ...state, ...changes });
@@ -29,7 +30,10 @@ function go(changes) {
 function remember(changes) {
   history.replaceState(null, '', fragment({ ...state, ...changes }));
   readState();
-  for (const node of document.querySelectorAll('a[href]:not(.brand)')) node.hash = fragment({ ...parseFragment(node.hash), ...changes, only: '' });
+  // A link in a picture has no hash property.
+  for (const node of document.querySelectorAll('a[href]:not(.resets)')) {
+    node.setAttribute('href', fragment({ ...parseFragment(node.getAttribute('href')), ...changes, only: '' }));
+  }
   markDrawn();
 }
 

@@ -16,19 +16,18 @@ const limitWords = () => (report.installs ? 'Files cannot show whether the new o
 const rank = (verdict) => VERDICTS.indexOf(verdict);
 
 const auditedOLM = () => report.olm;
-const auditedName = () => (auditedOLM() === 'both' ? 'both OLMs' : `OLM ${auditedOLM()}`);
-const chosenOLM = () => (state.olm === 'v0' || state.olm === 'v1' ? state.olm : auditedOLM());
+const chosenOLM = () => (Object.hasOwn(report.positions, state.olm) ? state.olm : auditedOLM());
+const olmName = (olm = chosenOLM()) => (olm === 'both' ? 'both OLMs' : `OLM ${olm}`);
+const asAudited = () => chosenOLM() === auditedOLM();
 
-// These read what html_meaning.go worked out, for the chosen OLM. The script decides none of it.
-const meaningOf = (group) => group[chosenOLM()];
-const roleOf = (finding) => finding[chosenOLM()];
-const verdictOf = (group) => meaningOf(group).verdict;
-const rejectingRules = (group) => meaningOf(group).rules ?? [];
-const hasHazard = (edge) => meaningOf(edge.group).hazard;
-const isHypothetical = (group) => meaningOf(group).hypothetical === true;
+// position is all that html_switch.go worked out for the chosen OLM. The script decides none of it.
+const position = () => report.positions[chosenOLM()];
+const rejectingRules = (group) => group.rules ?? [];
+const hasHazard = (edge) => edge.group.hazard;
+const isHypothetical = (group) => group.hypothetical === true;
 
 // lookOf is how an edge is drawn: by its verdict, with harmless rejections told apart.
-const lookOf = ({ group }) => (meaningOf(group).harmless ? 'harmless' : verdictOf(group));
+const lookOf = ({ group }) => (group.harmless ? 'harmless' : group.verdict);
 
 const mark = (look) => el(`span.mark.${look}`, { 'aria-hidden': 'true' }, WORDS[look].glyph);
 const badge = (look) => el('span.badge', mark(look), WORDS[look].name);
@@ -38,7 +37,7 @@ function countGroups(groups, weigh = (group) => group.edges) {
   const counts = { total: 0, rejected: 0, unknown: 0, conditional: 0, accepted: 0 };
   for (const group of groups) {
     counts.total += weigh(group);
-    counts[verdictOf(group)] += weigh(group);
+    counts[group.verdict] += weigh(group);
   }
   return counts;
 }
@@ -56,27 +55,27 @@ function bar(counts) {
 
 function edgeTags(edge) {
   return [
-    chosenOLM() === auditedOLM() && edge.where && tag(edge.where, 'accent', 'On other OpenShift releases it fares better, or is not offered'),
+    edge.where && tag(edge.where, 'accent', 'On other OpenShift releases it fares better, or is not offered'),
     edge.change === 'new' && tag('new', 'accent', 'New or worse since the baseline'),
     edge.change === 'fixed' && tag('fixed', 'accepted', 'Better than in the baseline'),
     edge.newlyDetected && tag('newly detected', 'plain', 'The release that saved the baseline did not look for this, so it does not fail the audit'),
     edge.assumed && tag('assumed', 'conditional', 'The bundle declares no edge'),
     isHypothetical(edge.group) && tag('hypothetical', 'plain', 'OLM v1 cannot install the source'),
     edge.waived && tag('waived'),
-    meaningOf(edge.group).likely && tag('likely', 'rejected', 'Likely to fail wherever the operator is in use'),
-    meaningOf(edge.group).breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
+    edge.group.likely && tag('likely', 'rejected', 'Likely to fail wherever the operator is in use'),
+    edge.group.breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
     hasHazard(edge) && tag('hazard', 'conditional', 'Does harm even if every gate passes'),
   ];
 }
 
 function describeEdge(pkg, edge) {
-  const traits = [chosenOLM() === auditedOLM() && edge.where, isHypothetical(edge.group) && 'hypothetical', meaningOf(edge.group).likely && 'likely', hasHazard(edge) && 'hazard',
+  const traits = [edge.where, isHypothetical(edge.group) && 'hypothetical', edge.group.likely && 'likely', hasHazard(edge) && 'hazard',
     edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }
 
 // opens gives the attributes of a link that opens an edge in the panel.
-const opens = (edge) => ({ href: edgeLink(edge), 'data-hop': hopKey(edge) });
+const opens = (edge, changes) => ({ href: edgeLink(edge, changes), 'data-hop': hopKey(edge) });
 
 // hopLink names a hop, and links to it unless the audit left that edge out.
 function hopLink(pkg, hop, text = hopLabel(pkg, hop)) {

@@ -1,32 +1,22 @@
 package browser
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/catalog-audit/catalog-audit/internal/cli"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 )
 
 // testHostileCatalog goes the whole way: from catalog files, through the command line, to a reader.
-func testHostileCatalog(browser context.Context, t *testing.T) {
-	var output bytes.Buffer
-	file := filepath.Join(t.TempDir(), "report.html")
-	args := []string{"check", writeHostileCatalog(t), "--offline", "--no-cache", "-o", "html=" + file, "-o", "table"}
-	if code := cli.Run(t.Context(), args, nil, &output, &output); code != 1 {
-		t.Fatalf("got exit code %d, want 1:\n%s", code, &output)
-	}
-	b := openFile(browser, t, file, "")
+func testHostileCatalog(browser engine, t *testing.T) {
+	b := openFile(browser, t, audit(t, 1, "check", writeHostileCatalog(t)), "")
 	b.wantCount(".packages tbody tr", 2)
 	b.click("#search-q")
 	b.press("onerror")
@@ -44,7 +34,7 @@ func testHostileCatalog(browser context.Context, t *testing.T) {
 		b.wantCount("img", 0)
 	}
 	read()
-	b.do(chromedp.Reload())
+	b.reload()
 	read()
 }
 

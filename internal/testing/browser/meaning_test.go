@@ -2,7 +2,6 @@ package browser
 
 import (
 	"bytes"
-	"context"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -58,13 +57,13 @@ func TestEitherAuditHandsOverBothMeanings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(want, got.Edges); diff != "" {
 			t.Errorf("audited for OLM %s (-want +got):\n%s", r.Settings.OLM, diff)
 		}
 	}
 }
 
-func testRoles(browser context.Context, t *testing.T) {
+func testRoles(browser engine, t *testing.T) {
 	b := openTab(browser, t, sampleOf(sharedBreak()), "#package=shared")
 	b.wantCount(".matrix .cell.hazard", 0)
 	b.click(".matrix .cell.harmless")
@@ -81,18 +80,17 @@ func testRoles(browser context.Context, t *testing.T) {
 	b.wantText("#panel .listing", "Notes 1")
 
 	b.goTo("#package=shared&olm=v0&view=findings")
-	b.wantCount("main .findings .finding", 1)
-	b.wantText("main .findings summary", "! .spec.mode", "2 upgrades")
+	b.wantText("main .findings summary", "! .spec.mode", "introduced by 1.1.0", "– .spec.mode", "introduced by 1.2.0")
 }
 
-func testHarmlessUnderOtherOLM(browser context.Context, t *testing.T) {
+func testHarmlessUnderOtherOLM(browser engine, t *testing.T) {
 	b := openTab(browser, t, underV0(sharedBreak()), "#package=shared")
 	b.wantCount(".matrix .cell.harmless", 0)
 	b.pick("olm", "v1")
 	b.wantCount(".matrix .cell.harmless", 1)
 }
 
-func testLikely(browser context.Context, t *testing.T) {
+func testLikely(browser engine, t *testing.T) {
 	p := sharedBreak()
 	p.Edges[0].Overrides = []result.Override{{Finding: "enum", Gates: gates(rejected, "", conditional), Likely: "every existing Widget fails"}}
 	p.Findings[0].Witness = &result.Witness{
@@ -111,7 +109,7 @@ func testLikely(browser context.Context, t *testing.T) {
 }
 
 // testOutcome has a bundle that is stranded in two channels, and counts once.
-func testOutcome(browser context.Context, t *testing.T) {
+func testOutcome(browser engine, t *testing.T) {
 	p := widgets()
 	p.Stranded[0].Fails = true
 	p.Stranded = append(p.Stranded, p.Stranded[0])
@@ -121,7 +119,7 @@ func testOutcome(browser context.Context, t *testing.T) {
 	b.wantText(".packages tbody td:nth-child(3)", "2")
 }
 
-func testAssumedEdge(browser context.Context, t *testing.T) {
+func testAssumedEdge(browser engine, t *testing.T) {
 	p := Chain("gadgets", 3)
 	p.Bundles[2].Candidate, p.Edges[1].Assumed, p.Channels[0].Entries[1].Next = true, true, ""
 	b := openTab(browser, t, sampleOf(p), "#package=gadgets&view=upgrades")
@@ -134,7 +132,7 @@ func testAssumedEdge(browser context.Context, t *testing.T) {
 	b.wantCount("#panel .callout", 0)
 }
 
-func testGraphDefects(browser context.Context, t *testing.T) {
+func testGraphDefects(browser engine, t *testing.T) {
 	p := Chain("gadgets", 2)
 	p.Problems = []result.Problem{
 		{Kind: "several-heads", Channel: "stable", Message: "two heads", New: true, Fails: true},
@@ -144,11 +142,11 @@ func testGraphDefects(browser context.Context, t *testing.T) {
 	b.wantText(".packages tbody td:nth-child(3)", "1")
 	b.goTo("#package=gadgets")
 	b.wantCount("main .callout", 1)
-	b.wantText("main .callout", "fails the audit: two heads")
+	b.wantText("main .callout", "two heads. This is new, and fails the run.")
 	b.wantText(".listing .tag", "new fails the audit new waived")
 }
 
-func testNewlyDetected(browser context.Context, t *testing.T) {
+func testNewlyDetected(browser engine, t *testing.T) {
 	p := widgets()
 	p.Stranded[0].Change, p.Stranded[0].NewlyDetected = result.Unchanged, true
 	p.Stranded = append(p.Stranded, result.Stranded{Channel: "stable", Bundle: "widgets.v1.1.0", BlockedBy: p.Stranded[0].BlockedBy, Change: result.Unchanged})

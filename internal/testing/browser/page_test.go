@@ -1,15 +1,12 @@
 package browser
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
@@ -19,11 +16,20 @@ import (
 
 const brokenEdge = "#package=widgets&from=widgets.v1.2.0&to=widgets.v2.0.0"
 
-func TestPage(t *testing.T) {
-	browser := startChromium(t)
+const (
+	demo     = "../../../testdata/catalogs/demo"
+	proposed = "../../../testdata/catalogs/proposed"
+	bundles  = "../../../testdata/bundles"
+)
+
+func TestPageInChromium(t *testing.T) { testPage(startChromium(t), t) }
+
+func TestPageInFirefox(t *testing.T) { testPage(startFirefox(t), t) }
+
+func testPage(browser engine, t *testing.T) {
 	for _, test := range []struct {
 		name string
-		run  func(context.Context, *testing.T)
+		run  func(engine, *testing.T)
 	}{
 		{"from search to finding", testSearchToFinding},
 		{"hostile catalog", testHostileCatalog},
@@ -52,12 +58,31 @@ func TestPage(t *testing.T) {
 		{"pair", testPair},
 		{"narrow and dark", testNarrowAndDark},
 		{"stale links", testStaleLinks},
+		{"route", testRoute},
+		{"route past several blockers", testRouteBlockers},
+		{"route by release", testRouteByRelease},
+		{"route of a candidate", testRouteOfCandidate},
+		{"pull request", testPullRequest},
+		{"news outside the default channel", testNewsInAnotherChannel},
+		{"unchanged baseline", testUnchangedBaseline},
+		{"search beside the graph", testSearchBesideGraph},
+		{"gravest cause first", testGravestFirst},
+		{"each under its own blocker", testOwnBlockers},
+		{"all follows the switch", testAllFollowsSwitch},
+		{"causes within reach", testCausesWithinReach},
+		{"focus stays", testFocusStays},
+		{"link far down a list", testLinkFarDown},
+		{"resizing", testResizing},
+		{"clearing filters", testClearFilters},
+		{"file cut short", testCutShort},
+		{"entry in many channels", testEntryInManyChannels},
+		{"walk", testWalk},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(browser, t) })
 	}
 }
 
-func testSearchToFinding(browser context.Context, t *testing.T) {
+func testSearchToFinding(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	b.wantText(".outcome", "The audit fails. 1 upgrade fails the run (1 unknown, 1 waived).")
 	b.wantCount(".packages tbody tr", 3)
@@ -76,20 +101,20 @@ func testSearchToFinding(browser context.Context, t *testing.T) {
 		b.wantCount(".cell.rejected.selected", 1)
 	}
 	read()
-	b.do(chromedp.Reload())
+	b.reload()
 	read()
 	b.click("#overview")
 	b.wantCount(".packages tbody tr", 1)
 }
 
-func testHostileText(browser context.Context, t *testing.T) {
+func testHostileText(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "#q=script")
 	b.wantText("h1", Hostile)
 	b.click(".packages tbody a")
 	b.wantText("h1", Hostile)
 	b.wantText(".callout", Hostile+`\u202e\u001b`)
 	b.click(".matrix .cell.unknown")
-	b.do(chromedp.Reload())
+	b.reload()
 	b.wantText("#panel", "Could not be checked: pull failed: "+Hostile)
 	b.click(".matrix .cell.accepted")
 	b.wantText(".gate.idle", "The preflight × Rejected turned off", "OLM v0 ? Unknown not counted")
@@ -104,25 +129,23 @@ func testHostileText(browser context.Context, t *testing.T) {
 }
 
 // testPolicy also shows that the tab hears the browser's complaints.
-func testPolicy(browser context.Context, t *testing.T) {
+func testPolicy(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
-	if evaluate[bool](b, `try { document.body.innerHTML = '<b>'; true } catch { false }`) {
+	if evaluate[bool](b, `(() => { try { document.body.innerHTML = '<b>'; return true; } catch { return false; } })()`) {
 		t.Error("the page let a string become markup")
 	}
-	blocked := evaluate[string](b, `new Promise((done) => {
-		addEventListener('securitypolicyviolation', (e) => e.effectiveDirective === 'img-src' && done(e.disposition));
-		Object.assign(new Image(), { src: 'missing.png' });
-	})`)
-	if blocked != "enforce" {
-		t.Errorf("the policy on images is %q, want it enforced", blocked)
+	if evaluate[bool](b, `Object.assign(new Image(), { src: 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>' })
+		.decode().then(() => true, () => false)`) {
+		t.Error("the page loaded an image")
 	}
-	b.count("body") // One more exchange lets the last events arrive.
-	if heard := b.takeComplaints(); !slices.ContainsFunc(heard, func(c string) bool { return strings.Contains(c, "missing.png") }) {
-		t.Errorf("the blocked image went unheard: %q", heard)
+	evaluate[int](b, `setTimeout(() => { throw new Error('thrown'); })`)
+	b.waitFor("true") // One more exchange lets the last events arrive.
+	if heard := b.takeComplaints(); !slices.ContainsFunc(heard, func(c string) bool { return strings.Contains(c, "thrown") }) {
+		t.Errorf("the exception went unheard: %q", heard)
 	}
 }
 
-func testFilters(browser context.Context, t *testing.T) {
+func testFilters(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	for filter, want := range map[string]int{
 		"": 4, "verdict=rejected": 2, "verdict=unknown": 0, "via=skips": 1, "change=new": 2, "change=new&verdict=rejected": 1,
@@ -142,7 +165,7 @@ func testFilters(browser context.Context, t *testing.T) {
 	b.wantText(".packages tbody", "widgets")
 }
 
-func testSorting(browser context.Context, t *testing.T) {
+func testSorting(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	const first = ".packages tbody tr:first-child"
 	b.wantText(first, "widgets")
@@ -152,27 +175,27 @@ func testSorting(browser context.Context, t *testing.T) {
 	b.wantText(first, "widgets")
 }
 
-func testOtherOLM(browser context.Context, t *testing.T) {
+func testOtherOLM(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	b.wantText(".totals", "Rejected 2", "Unknown 1", "Conditional 1", "Accepted 4")
 	b.pick("olm", "v0")
 	// One edge has no verdict at that gate, which must not pass for accepted.
 	b.wantText(".totals", "Rejected 0", "Unknown 2", "Conditional 2", "Accepted 4")
-	b.wantText(".callout", "are still those of OLM v1")
+	b.wantText(".callout", "The outcome is that of OLM v1")
 }
 
-func testPackage(browser context.Context, t *testing.T) {
+func testPackage(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "#package=widgets&view=graph")
 	b.wantText(".graph li", "2.0.0headcandidate", "1.2.0stranded", "1.0.0detourdeprecated")
 	b.wantCount(".graph .arc", 4)
 	b.wantCount(".graph .arc.choice", 3)
-	b.wantText(".callout", "Narrow >=1.1.0 <2.0.0 to >=1.1.0 <1.2.0")
+	b.wantText(".callout", ">=1.1.0 <2.0.0", ">=1.1.0 <1.2.0")
 	b.click(".graph .arc.harmless circle")
 	b.wantText("#panel", "Rejected, but harmless", "enforcement: None", "Agreed with users", "Out of support.")
 	b.click(".graph .hop[href$='to=widgets.v2.0.0'][href*='from=widgets.v1.2.0']")
 	b.unfold()
 	b.wantText("#panel .listing", "OLM v1 cannot install this bundle")
-	b.wantText(".appendix", "OLM v1 cannot install this bundle", "1.1.0 → 1.2.0")
+	b.wantText("main .listing", "OLM v1 cannot install this bundle", "1.1.0 → 1.2.0")
 	b.click("#view-findings")
 	b.wantCount("main .findings .finding", 5)
 	b.click("#view-upgrades")
@@ -180,15 +203,10 @@ func testPackage(browser context.Context, t *testing.T) {
 	b.wantText(".upgrades .cause", "stored-version-history", "crd-removed")
 }
 
-func testWitness(browser context.Context, t *testing.T) {
+func testWitness(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), brokenEdge)
-	if _, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
-		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-read"}, Setting: cdpbrowser.PermissionSettingGranted,
-	}); err != nil {
-		t.Fatal(err)
-	}
 	b.click(".witness .copy")
-	b.do(chromedp.Poll[chromedp.Void](`document.querySelector('.witness .copy').textContent === 'Copied'`))
+	b.waitFor(`document.querySelector('.witness .copy').textContent === 'Copied'`)
 	copied, err := yaml.YAMLToJSON([]byte(evaluate[string](b, `navigator.clipboard.readText()`)))
 	if err != nil {
 		t.Fatal(err)
@@ -210,13 +228,13 @@ func decodeExactly(t *testing.T, text string) (value any) {
 	return value
 }
 
-func testKeyboard(browser context.Context, t *testing.T) {
+func testKeyboard(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	b.press("/")
 	b.wantCount("#search-q:focus", 1)
 	// Unlike a keyboard, chromedp types the character even if its key press was cancelled.
 	b.press(kb.Backspace, "widg", kb.Enter)
-	b.do(chromedp.Focus(chromedp.CSS("#view-findings")))
+	b.focus("#view-findings")
 	b.press(kb.Tab, kb.ArrowRight, kb.ArrowUp, kb.ArrowDown, kb.Enter)
 	b.wantText("#panel:focus h2", "1.1.0 → 2.0.0")
 	b.press(kb.Escape)
@@ -224,7 +242,7 @@ func testKeyboard(browser context.Context, t *testing.T) {
 	b.wantCount(".cell.conditional:focus", 1)
 }
 
-func testLongChannel(browser context.Context, t *testing.T) {
+func testLongChannel(browser engine, t *testing.T) {
 	r := sampleOf(Chain("long", 400))
 	b := openTab(browser, t, r, "#package=long")
 	b.wantText(".navigator", "Targets 372 to 399 of 399")
@@ -238,7 +256,7 @@ func testLongChannel(browser context.Context, t *testing.T) {
 	b.wantCount(`.cell.selected[title^="1.199.0 → 1.200.0"]`, 1)
 }
 
-func testCrowdedGraph(browser context.Context, t *testing.T) {
+func testCrowdedGraph(browser engine, t *testing.T) {
 	p := Chain("dense", 20)
 	for to := range p.Bundles {
 		for from := range max(0, to-1) {
@@ -254,12 +272,12 @@ func testCrowdedGraph(browser context.Context, t *testing.T) {
 	b.wantCount(".arcs .choice", 19)
 	b.wantCount(".arcs .other", 1)
 	b.wantCount(`.arcs .rejected[href$="to=dense.v1.10.0"]`, 1)
-	b.do(chromedp.Focus(chromedp.CSS(".graph li:last-child a")))
+	b.focus(".graph li:last-child a")
 	b.wantCount(".graph .lit .arc", 19)
 	b.wantCount(".graph .lit .rejected", 10)
 }
 
-func testManyChannels(browser context.Context, t *testing.T) {
+func testManyChannels(browser engine, t *testing.T) {
 	p := Chain("many", 3)
 	for i := range 30 {
 		p.Channels = append(p.Channels, report.Channel{Name: fmt.Sprint("release-", i), Entries: p.Channels[0].Entries})
@@ -275,38 +293,33 @@ func testManyChannels(browser context.Context, t *testing.T) {
 	b.wantCount(".channel:not([hidden])", 32)
 }
 
-func testCauses(browser context.Context, t *testing.T) {
+func testCauses(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	b.wantText(".side", "Why upgrades are unknown 1 upgrade: c"+Hostile+" could not be read")
 	b.wantText(".split", "1 with a proven break · 1 for harmless changes only")
 	b.click(".packages tbody a")
-	b.wantText(".side", "enum-value-removed 1 .spec.mode: the enum no longer allows Slow",
+	b.wantText(".side", "The gravest first. × .spec.mode the enum no longer allows Slow", "introduced by 2.0.0 · 1 upgrade",
 		"1.2.0 blocked by × 1.2.0 → 2.0.0", "1.0.0 blocked by ≈ 1.0.0 → 1.2.0")
 	b.click(".side .hop")
 	b.wantText("#panel h2", "1.2.0 → 2.0.0")
 	b.press(kb.Escape)
 	b.wantCount(".side .hop:focus", 1)
-	b.click(`.rule[href*="pattern-removed"]`)
+	b.click("#causes li:last-child a")
+	b.wantText("#panel .finding", "the pattern was removed")
+	b.goTo("#package=widgets&view=findings&rule=pattern-removed")
 	b.wantCount("main .finding", 1)
-	b.wantText("main .finding", "the pattern was removed")
 }
 
-func testFindingSearch(browser context.Context, t *testing.T) {
-	p := widgets()
-	p.Edges[3].Findings = nil
-	p.Findings[5].Hazard = true // Six findings are enough for a search box.
-	for _, finding := range p.Findings {
-		p.Edges[3].Findings = append(p.Edges[3].Findings, finding.ID)
-	}
-	b := openTab(browser, t, sampleOf(p), brokenEdge)
+func testFindingSearch(browser engine, t *testing.T) {
+	b := openTab(browser, t, sampleOf(manyFindings()), brokenEdge)
 	b.click("#panel .shortcuts button")
-	b.do(chromedp.Reload())
+	b.reload()
 	b.wantText("#panel .heading", "Findings 1 of 6")
 	b.click(".matrix .cell.conditional")
 	b.wantText("#panel .finding", "clusters may have stored this version")
 }
 
-func testComparison(browser context.Context, t *testing.T) {
+func testComparison(browser engine, t *testing.T) {
 	p := widgets()
 	p.Findings[0].Old, p.Findings[0].New = []byte(`"self.size <= 100 && ok"`), []byte(`"self.size <= 10 && ok"`)
 	b := openTab(browser, t, sampleOf(p), brokenEdge)
@@ -322,7 +335,7 @@ func sampleOf(p report.Package) *report.Report {
 	return Totalled(r)
 }
 
-func testPair(browser context.Context, t *testing.T) {
+func testPair(browser engine, t *testing.T) {
 	r, p := Sample(), widgets()
 	edge := p.Edges[3]
 	edge.Channels, edge.Via, edge.Change = nil, nil, ""
@@ -334,9 +347,9 @@ func testPair(browser context.Context, t *testing.T) {
 	b.wantText(".verdict", "Conditional")
 }
 
-func testNarrowAndDark(browser context.Context, t *testing.T) {
+func testNarrowAndDark(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
-	b.do(chromedp.EmulateViewport(380, 800))
+	b.resize(380, 800)
 	for _, selector := range []string{"#sort-name", ".packages tbody a", "#view-graph", "#view-upgrades", ".upgrades a", "#close"} {
 		b.click(selector)
 		if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
@@ -349,13 +362,13 @@ func testNarrowAndDark(browser context.Context, t *testing.T) {
 	if after := evaluate[string](b, background); after == before {
 		t.Errorf("the other theme has the same background, %s", after)
 	}
-	b.do(chromedp.Reload())
+	b.reload()
 	if evaluate[string](b, background) == before {
 		t.Error("a reload forgot the theme")
 	}
 }
 
-func testStaleLinks(browser context.Context, t *testing.T) {
+func testStaleLinks(browser engine, t *testing.T) {
 	openTab(browser, t, Sample(), "#package=gone&sort=constructor&olm=v9").wantText("main", "no such package: gone", "gadgets")
 	openTab(browser, t, Sample(), "#package=widgets&channel=gone&view=gone&from=a&to=b").wantText("#panel", "No such upgrade")
 	r := Sample()

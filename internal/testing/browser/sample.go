@@ -1,4 +1,4 @@
-// Package browser tests the HTML report in Chromium, and holds the report that
+// Package browser tests the HTML report in Chromium and Firefox, and holds the report that
 // those tests draw.
 package browser
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -20,54 +21,77 @@ type Key struct{ Package, From, To, OLM string }
 type Edge struct {
 	Verdict  result.Verdict
 	Harmless bool
-	// Reasons and Hazards hold finding IDs, in the order of the package's findings.
+	// Reasons and Hazards hold finding IDs.
 	Reasons, Hazards []string
 }
 
-type byOLM[T any] struct{ V1, V0 T }
+// Way names a bundle in a channel, under one position of the switch.
+type Way struct{ Package, Channel, From, OLM string }
 
-func (b byOLM[T]) under(olm string) T {
-	if olm == "v0" {
-		return b.V0
-	}
-	return b.V1
+// Route is what the page shows of a way.
+type Route struct {
+	// Own holds the bundles that OLM picks, and Pinned those of a better route.
+	Own, Pinned []string
+	// Stranded and Detour say whether the bundle is listed as such.
+	Stranded, Detour bool
+}
+
+// Page is a report's page. Of a package with several entries, it has the last.
+type Page struct {
+	Edges  map[Key]Edge
+	Routes map[Way]Route
 }
 
 type overview struct {
-	Packages []struct{ Groups []byOLM[meaning] }
+	Positions map[string]struct{ Packages []row }
 }
 
-type meaning struct {
-	Verdict  result.Verdict
-	Harmless bool
+type row struct {
+	Name         string
+	Block, Sheet int
+	Groups       []struct {
+		Verdict  result.Verdict
+		Harmless bool
+	}
 }
 
-type role struct {
-	Reason result.Verdict
-	Hazard bool
+type block struct {
+	Bodies []struct{ ID string }
+	Sheets []sheet
 }
 
-type details struct {
-	Name  string
+type sheet struct {
 	Edges []struct {
 		From, To        string
 		Group, Findings int
 	}
 	Findings []finding
 	// Sets holds lists of findings, as pairs of how many to skip and to take.
-	Sets [][]int
+	Sets              [][]int
+	Stranded, Detours []struct{ Channel, Bundle string }
+	Routes            struct {
+		Ways []struct {
+			Channel, From string
+			Own, Pinned   int
+		}
+		Steps []struct {
+			To   string
+			Rest int
+		}
+	}
 }
 
 type finding struct {
-	ID string
-	byOLM[role]
+	Body   int
+	Reason result.Verdict
+	Hazard bool
 }
 
 var dataBlock = regexp.MustCompile(`id="data-\w+">([^<]*)`)
 
 // Read unpacks a page.
-func Read(page []byte) (map[Key]Edge, error) {
-	blocks := dataBlock.FindAllSubmatch(page, -1)
+func Read(text []byte) (*Page, error) {
+	blocks := dataBlock.FindAllSubmatch(text, -1)
 	if len(blocks) == 0 {
 		return nil, errors.New("the page holds no data")
 	}
@@ -75,38 +99,52 @@ func Read(page []byte) (map[Key]Edge, error) {
 	if err := unpack(blocks[0][1], &all); err != nil {
 		return nil, fmt.Errorf("the overview: %w", err)
 	}
-	if len(blocks)-1 != len(all.Packages) {
-		return nil, fmt.Errorf("the page lists %d packages, and holds %d", len(all.Packages), len(blocks)-1)
-	}
-	edges := map[Key]Edge{}
-	for i, row := range all.Packages {
-		var p details
-		if err := unpack(blocks[i+1][1], &p); err != nil {
-			return nil, fmt.Errorf("package %d: %w", i, err)
+	page := &Page{map[Key]Edge{}, map[Way]Route{}}
+	for olm, position := range all.Positions {
+		for _, row := range position.Packages {
+			var b block
+			if err := unpack(blocks[row.Block+1][1], &b); err != nil {
+				return nil, fmt.Errorf("package %s: %w", row.Name, err)
+			}
+			page.addEdges(olm, row, &b)
+			page.addRoutes(olm, row.Name, &b.Sheets[row.Sheet])
 		}
-		for _, e := range p.Edges {
-			for _, olm := range []string{"v1", "v0"} {
-				edges[Key{p.Name, e.From, e.To, olm}] = edgeOf(row.Groups[e.Group].under(olm), p.set(e.Findings), olm)
+	}
+	return page, nil
+}
+
+func (page *Page) addEdges(olm string, r row, b *block) {
+	p := &b.Sheets[r.Sheet]
+	for _, e := range p.Edges {
+		edge := Edge{Verdict: r.Groups[e.Group].Verdict, Harmless: r.Groups[e.Group].Harmless}
+		for _, f := range p.set(e.Findings) {
+			if f.Reason != "" {
+				edge.Reasons = append(edge.Reasons, b.Bodies[f.Body].ID)
+			}
+			if f.Hazard {
+				edge.Hazards = append(edge.Hazards, b.Bodies[f.Body].ID)
 			}
 		}
+		page.Edges[Key{r.Name, e.From, e.To, olm}] = edge
 	}
-	return edges, nil
 }
 
-func edgeOf(m meaning, findings []finding, olm string) Edge {
-	edge := Edge{Verdict: m.Verdict, Harmless: m.Harmless}
-	for _, f := range findings {
-		if f.under(olm).Reason != "" {
-			edge.Reasons = append(edge.Reasons, f.ID)
+func (page *Page) addRoutes(olm, name string, p *sheet) {
+	follow := func(step int) (bundles []string) {
+		for ; step != 0; step = p.Routes.Steps[step].Rest {
+			bundles = append(bundles, p.Routes.Steps[step].To)
 		}
-		if f.under(olm).Hazard {
-			edge.Hazards = append(edge.Hazards, f.ID)
+		return bundles
+	}
+	for _, way := range p.Routes.Ways {
+		place := struct{ Channel, Bundle string }{way.Channel, way.From}
+		page.Routes[Way{name, way.Channel, way.From, olm}] = Route{
+			follow(way.Own), follow(way.Pinned), slices.Contains(p.Stranded, place), slices.Contains(p.Detours, place),
 		}
 	}
-	return edge
 }
 
-func (p *details) set(index int) (findings []finding) {
+func (p *sheet) set(index int) (findings []finding) {
 	rest := p.Findings
 	for runs := p.Sets[index]; len(runs) > 0; runs = runs[2:] {
 		skip, take := runs[0], runs[1]

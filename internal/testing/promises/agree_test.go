@@ -40,7 +40,7 @@ func edgesOf(r *result.Report) map[result.Hop]said {
 
 func (t *trial) agree(who string, hop result.Hop, want, got said) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
 		t.Errorf("%s differs from check on %v (-check +other):\n%s", who, hop, diff)
 	}
 }
@@ -66,16 +66,18 @@ func TestCommandsAgreeOnEveryEdge(t *testing.T) {
 				seen[olm+" "+string(want.Verdict)]++
 				seen[olm+" hazard"] += len(want.Hazards)
 			}
-			t.comparePages(catalog, olm, checked)
+			pages := t.comparePages(catalog, olm, checked)
 			for _, index := range g.indexes() {
 				for _, route := range t.routes(catalog, name(index), "--olm", olm) {
 					t.compareRoute(route, &report.Packages[0], checked)
+					t.compareWithPages(route, pages)
+					seen[string(route.Status)]++
 					seen["advice"] += t.takeSuggestion(g, route)
 				}
 			}
 		}
 	})
-	for _, needed := range []string{"v1 rejected", "v1 conditional", "v1 accepted", "v1 hazard", "v0 rejected", "v0 conditional", "v0 hazard", "advice"} {
+	for _, needed := range []string{"v1 rejected", "v1 conditional", "v1 accepted", "v1 hazard", "v0 rejected", "v0 conditional", "v0 hazard", "advice", "direct", "pinned", "no-route"} {
 		if seen[needed] == 0 {
 			t.Errorf("no trial has %s: %v", needed, seen)
 		}
@@ -83,13 +85,33 @@ func TestCommandsAgreeOnEveryEdge(t *testing.T) {
 }
 
 // comparePages also turns the switch on a page that was made for the other OLM.
-func (t *trial) comparePages(catalog, olm string, checked map[result.Hop]said) {
+func (t *trial) comparePages(catalog, olm string, checked map[result.Hop]said) (pages []*pagedata.Page) {
 	for _, madeFor := range []string{"v1", "v0"} {
 		_, page := t.run("check", catalog, "--olm", madeFor, "-o", "html")
 		shown, err := pagedata.Read([]byte(page))
 		t.must(err)
 		for hop, want := range checked {
-			t.agree("the page for "+madeFor+", set to "+olm+",", hop, want, shown[pagedata.Key{Package: fixture.PackageName, From: hop.From, To: hop.To, OLM: olm}])
+			t.agree("the page for "+madeFor+", set to "+olm+",", hop, want, shown.Edges[pagedata.Key{Package: fixture.PackageName, From: hop.From, To: hop.To, OLM: olm}])
+		}
+		pages = append(pages, shown)
+	}
+	return pages
+}
+
+func (t *trial) compareWithPages(route result.Route, pages []*pagedata.Page) {
+	var want []string
+	for _, step := range route.Steps {
+		want = append(want, step.To)
+	}
+	detour := route.Status == result.Pinned && route.BlockedBy != nil && !route.Hypothetical
+	for _, page := range pages {
+		shown, found := page.Routes[pagedata.Way{Package: route.Package, Channel: route.Channel, From: route.From, OLM: route.OLM}]
+		got := shown.Pinned
+		if route.Status == result.Direct {
+			got = shown.Own[:min(len(want), len(shown.Own))] // OLM v1 may go on past the head.
+		}
+		if !found || !slices.Equal(got, want) || shown.Stranded != (route.Status == result.NoRoute) || shown.Detour != detour {
+			t.Errorf("path finds %s in %s %s under OLM %s, by %v, but a page has %+v", route.From, route.Channel, route.Status, route.OLM, want, shown)
 		}
 	}
 }

@@ -1,0 +1,232 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// htmlBody is what a finding says under any OLM. It holds JSON values as text,
+// because JavaScript would round their large integers while unpacking.
+type htmlBody struct {
+	result.Finding
+	Old     string       `json:"old,omitempty"`
+	New     string       `json:"new,omitempty"`
+	Witness *htmlWitness `json:"witness,omitempty"`
+}
+
+type htmlWitness struct {
+	*result.Witness
+	Object string `json:"object,omitempty"`
+	Update string `json:"update,omitempty"`
+	// Patch and UpdatePatch write the status of each.
+	Patch       string `json:"patch,omitempty"`
+	UpdatePatch string `json:"updatePatch,omitempty"`
+}
+
+// htmlBodies holds each body of a package once for all its sheets, as they are most of a page.
+type htmlBodies struct {
+	htmlTable[json.RawMessage]
+	known map[bodyKey]int
+}
+
+// bodyKey tells an entry by its list of findings, which all positions of the switch share.
+type bodyKey struct {
+	entry  *result.Finding
+	id     string
+	impact result.Impact
+}
+
+func (b *htmlBodies) add(entry *packageView, f *result.Finding) (int, error) {
+	key := bodyKey{&entry.Findings[0], f.ID, f.Impact}
+	if index, seen := b.known[key]; seen {
+		return index, nil
+	}
+	body := htmlBody{Finding: *f, Old: string(f.Old), New: string(f.New)}
+	body.Gates, body.Hazard, body.Likely, body.IntroducedBy = result.Gates{}, false, "", nil // htmlRole has these.
+	if rule.FactsAreKeys(f.Rule) {
+		body.Old, body.New = "", ""
+	}
+	if w := f.Witness; w != nil {
+		body.Witness = &htmlWitness{w, string(w.Object), string(w.Update), statusPatch(f, w.Object), statusPatch(f, w.Update)}
+	}
+	text, err := htmlJSON(body)
+	b.known[key] = b.index(string(text), text)
+	return b.known[key], err
+}
+
+// htmlRole is the part that a finding plays on an edge.
+type htmlRole struct {
+	// Reason is the verdict for which it is a reason, if any, and Look its mark.
+	Reason result.Verdict `json:"reason,omitempty"`
+	Look   string         `json:"look,omitempty"`
+	Gates  result.Gates   `json:"gates,omitzero"`
+	Hazard bool           `json:"hazard,omitempty"`
+	Likely string         `json:"likely,omitempty"`
+	Note   bool           `json:"note,omitempty"`
+}
+
+func htmlRoleOf(m *result.Meaning, f *result.Finding) htmlRole {
+	role := htmlRole{
+		Reason: htmlIfStops(m.Counting.Verdict(f.Gates)), Hazard: m.IsHazard(f), Likely: f.Likely, Note: triage.Weigh(m, f) == triage.Note,
+		Gates: f.Gates.Combine(result.Gates{}, func(verdict, _ result.Verdict) result.Verdict { return htmlIfStops(verdict) }),
+	}
+	role.Look = htmlLook(role.Reason, f.Impact == result.Harmless)
+	return role
+}
+
+// htmlIfStops leaves out a verdict that stops nothing.
+func htmlIfStops(v result.Verdict) result.Verdict {
+	if v.Stops() {
+		return v.Known()
+	}
+	return ""
+}
+
+// htmlLook names a mark: that of the verdict, with harmless rejections told apart.
+func htmlLook(v result.Verdict, harmless bool) string {
+	return cmp.Or(when(harmless && v == result.Rejected, "harmless"), string(v))
+}
+
+// htmlFinding is a finding as it stands on some edges of a sheet.
+type htmlFinding struct {
+	htmlRole
+	// Body is an index in htmlBlock.Bodies, and Fix one in htmlPackage.Fixes.
+	Body int `json:"body"`
+	Fix  int `json:"fix,omitempty"`
+	// Cause is the same for those that are told as one.
+	Cause int `json:"cause"`
+	// Release and Standing are as in triage.Origin. Inherited means that Release is not the edge's target.
+	Release   string `json:"release,omitempty"`
+	Standing  bool   `json:"standing,omitempty"`
+	Inherited bool   `json:"inherited,omitempty"`
+}
+
+// htmlSighting is a finding on the edges on which it stands alike.
+type htmlSighting struct {
+	triage.Sighting
+	origin triage.Origin
+	page   htmlFinding
+	// place is its index in htmlPackage.Findings.
+	place int
+}
+
+// addFindings lists the findings in the order in which to tell them, and points each edge at its own.
+func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *htmlBodies) error {
+	var all []*htmlSighting
+	var fixes htmlTable[string]
+	fixes.index("", "")
+	alike, onEdges := map[htmlFinding]*htmlSighting{}, make([][]*htmlSighting, len(v.edges))
+	var causes triage.Causes[*edgeView]
+	for i, e := range v.edges {
+		if len(e.meaning.Findings) < len(e.Findings) {
+			at := slices.IndexFunc(e.Findings, func(id string) bool {
+				return !slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool { return f.ID == id })
+			})
+			return fmt.Errorf("edge from %q to %q: the package has no finding %q", e.From, e.To, e.Findings[at])
+		}
+		for _, f := range e.meaning.Findings {
+			body, err := bodies.add(e.entry, f)
+			if err != nil {
+				return err
+			}
+			sighting, origin := triage.Sight(&e.meaning, f), e.origin(f)
+			causes.Add(e, e.To, sighting, origin)
+			fix := v.htmlFix(r, e, f, origin)
+			page := htmlFinding{
+				htmlRole: htmlRoleOf(&e.meaning, f), Body: body, Fix: fixes.index(fix, fix),
+				Release: origin.Release, Standing: origin.Standing, Inherited: !origin.Standing && origin.Release != e.To,
+			}
+			if alike[page] == nil {
+				alike[page] = &htmlSighting{Sighting: sighting, origin: origin, page: page}
+				all = append(all, alike[page])
+			}
+			onEdges[i] = append(onEdges[i], alike[page])
+		}
+	}
+	data.Findings, data.Fixes = inToldOrder(all, causes.Sorted()), fixes.values
+	data.addSets(onEdges)
+	return nil
+}
+
+// inToldOrder numbers the sightings, and gives each the rank of its cause.
+func inToldOrder(all []*htmlSighting, causes []*triage.Cause[*edgeView]) []htmlFinding {
+	type key struct {
+		triage.Likeness
+		triage.Origin
+		note bool
+	}
+	keyOf := func(s triage.Sighting, origin triage.Origin) key {
+		return key{triage.LikenessOf(s.Finding), origin, s.Weight == triage.Note}
+	}
+	ranks := map[key]int{}
+	for i, cause := range causes {
+		ranks[keyOf(cause.Sighting, cause.Origin)] = i
+	}
+	for _, s := range all {
+		s.page.Cause = ranks[keyOf(s.Sighting, s.origin)]
+	}
+	slices.SortStableFunc(all, func(a, b *htmlSighting) int {
+		return cmp.Or(triage.Compare(a.Sighting, b.Sighting), cmp.Compare(a.page.Cause, b.page.Cause), cmp.Compare(depth(a.Path), depth(b.Path)))
+	})
+	for i, s := range all {
+		s.place = i
+	}
+	return mapped(all, func(s *htmlSighting) htmlFinding { return s.page })
+}
+
+func (data *htmlPackage) addSets(onEdges [][]*htmlSighting) {
+	var sets htmlTable[[]int]
+	setOf := func(sightings []*htmlSighting) int {
+		runs := htmlRuns(mapped(sightings, func(s *htmlSighting) int { return s.place }))
+		return sets.index(fmt.Sprint(runs), runs)
+	}
+	for i, sightings := range onEdges {
+		edge := &data.Edges[i]
+		isNew := map[string]bool{}
+		for _, id := range edge.Edge.NewFindings {
+			isNew[id] = true
+		}
+		edge.Findings = setOf(sightings)
+		edge.NewFindings = setOf(filtered(sightings, func(s *htmlSighting) bool { return isNew[s.ID] }))
+	}
+	data.Sets = sets.values
+}
+
+// htmlRuns sorts indexes, and writes them as pairs: how many to skip, how many to take.
+func htmlRuns(indexes []int) []int {
+	runs, next := []int{}, 0
+	slices.Sort(indexes)
+	for _, index := range slices.Compact(indexes) {
+		if index != next || len(runs) == 0 {
+			runs = append(runs, index-next, 0)
+		}
+		runs[len(runs)-1]++
+		next = index + 1
+	}
+	return runs
+}
+
+// htmlTable numbers distinct values in order of first appearance.
+type htmlTable[T any] struct {
+	values  []T
+	indexes map[string]int
+}
+
+func (t *htmlTable[T]) index(key string, value T) int {
+	index, ok := t.indexes[key]
+	if !ok {
+		if t.indexes == nil {
+			t.indexes = map[string]int{}
+		}
+		index = len(t.values)
+		t.indexes[key] = index
+		t.values = append(t.values, value)
+	}
+	return index
+}

@@ -1,0 +1,63 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// htmlSheet is a package as the page shows it under one OLM, and on all its
+// OpenShift releases or on those of one entry.
+type htmlSheet struct {
+	*packageView
+	// whole is the package on all its releases, each edge at its worst.
+	whole *packageView
+	// report is the one for the sheet's OLM, and saved has the graph of each entry that the sheet takes in.
+	report *result.Report
+	saved  []*survey.Saved
+	row    *htmlRow
+}
+
+// htmlLayOut gives the overview, whose rows the sheets have yet to fill, and the sheets of each package.
+func htmlLayOut(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet) {
+	saved := make([]*survey.Saved, len(r.Packages))
+	for i := range r.Packages {
+		saved[i] = survey.Reopen(&r.Packages[i])
+	}
+	for _, olm := range htmlSwitch(r) {
+		under := reportUnder(r, olm, saved)
+		views := viewPackages(under)
+		if under == r {
+			overview, blocks = htmlOverviewOf(r, views), make([][]*htmlSheet, len(views))
+		}
+		rows, rest := map[*packageView]*htmlRow{}, saved
+		var shown []*packageView
+		add := func(block int, v *packageView, saved []*survey.Saved) {
+			rows[v], shown = &htmlRow{Block: block, Sheet: len(blocks[block])}, append(shown, v)
+			blocks[block] = append(blocks[block], &htmlSheet{v, views[block], under, saved, rows[v]})
+		}
+		for block, v := range views {
+			add(block, v, rest[:len(v.parts())])
+			for i, entry := range v.entries {
+				add(block, entry, rest[i:i+1])
+			}
+			rest = rest[len(v.parts()):]
+		}
+		position := htmlPositionOf(under, views)
+		position.Packages = mapped(inOrderOfNeed(under, shown), func(v *packageView) *htmlRow { return rows[v] })
+		position.Notice = switchNotice(r, olm, saved)
+		overview.Positions[olm] = position
+	}
+	return overview, blocks
+}
+
+// inOrderOfNeed puts first the packages that a change bears on, if the run is about one.
+func inOrderOfNeed(r *result.Report, views []*packageView) []*packageView {
+	views = worstPackagesFirst(views)
+	if !isChange(r) {
+		return views
+	}
+	changed := changedPackages(views)
+	return slices.Concat(changed, filtered(views, func(v *packageView) bool { return !slices.Contains(changed, v) }))
+}

@@ -1,0 +1,71 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// The page has a switch between the OLMs. Each position gets a report of its own,
+// as an audit for that OLM would have given, so that nothing can lag behind the switch.
+
+func htmlAuditedOLM(r *result.Report) string {
+	if r.Settings.OLM == result.V0 || r.Settings.OLM == result.Both {
+		return r.Settings.OLM
+	}
+	return result.V1
+}
+
+// htmlSwitch lists the positions, the audit's own first.
+func htmlSwitch(r *result.Report) []string {
+	audited := htmlAuditedOLM(r)
+	return append([]string{audited}, filtered([]string{result.V1, result.V0}, func(olm string) bool { return olm != audited })...)
+}
+
+// reportUnder is the report at a position. saved is parallel to its packages.
+func reportUnder(r *result.Report, olm string, saved []*survey.Saved) *result.Report {
+	if olm == htmlAuditedOLM(r) {
+		return r
+	}
+	under := *r
+	under.Settings.OLM, under.Packages = olm, slices.Clone(r.Packages)
+	for i := range under.Packages {
+		p := &under.Packages[i]
+		if lacksV1(p) {
+			p.OLM = result.V0
+		}
+		line := under.Platform(p)
+		*p = *saved[i].Under(line)
+		p.OLM = line.OLM
+		forgetPolicy(p)
+	}
+	return &under
+}
+
+// forgetPolicy drops what holds only for the OLM that was audited. An edge or a
+// finding that the baseline lacks is new under any.
+func forgetPolicy(p *result.Package) {
+	p.Advice, p.Withdrawn = nil, nil
+	for i := range p.Edges {
+		e := &p.Edges[i]
+		e.Fails, e.Waived, e.NewlyDetected = false, false, nil
+		if e.Change != result.New || e.Was != "" && len(e.NewFindings) == 0 {
+			e.Change = ""
+		}
+		if e.Was != "" {
+			e.Was = e.Verdict
+		}
+	}
+}
+
+// switchNotice says what a position other than the audit's own cannot show.
+func switchNotice(r *result.Report, olm string, saved []*survey.Saved) string {
+	if olm == htmlAuditedOLM(r) {
+		return ""
+	}
+	partial := slices.ContainsFunc(saved, func(s *survey.Saved) bool { return !s.Whole() })
+	return "The outcome is that of " + platformWords(result.Settings{OLM: r.Settings.OLM}) + ". To learn what would fail the run" +
+		when(r.Baseline != nil, ", and what is worse or better than in the baseline") + ", pass --olm " + olm + "." +
+		when(partial, " The audit left out some upgrades, so it cannot say who is stranded.")
+}

@@ -1,0 +1,37 @@
+package browser
+
+import (
+	"testing"
+
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+func testPullRequest(browser engine, t *testing.T) {
+	b := openFile(browser, t, audit(t, 1, "check", proposed, "--bundles", bundles, "--baseline", demo), "")
+	b.wantText("#news", "widgets", "field removed", "Fix:", "1.3.1 → 2.0.0")
+	b.wantNoText("#news", "enum no longer allows") // The baseline has that too.
+	if !evaluate[bool](b, `document.querySelector('#news .cause').getBoundingClientRect().bottom < document.querySelector('.totals').getBoundingClientRect().top`) {
+		t.Error("the totals come before what is new")
+	}
+	b.click("#news .cause")
+	b.wantText("#panel h2", "→ 2.0.0")
+	b.wantText("#panel .finding[open]", "field removed")
+	b.wantCount(".cell.new.selected", 1)
+}
+
+func testNewsInAnotherChannel(browser engine, t *testing.T) {
+	p := Chain("gadgets", 4)
+	p.Channels = append(p.Channels, report.Channel{Name: "next", Head: p.Channels[0].Head, Entries: p.Channels[0].Entries[2:]})
+	p.Channels[0].Entries, p.Channels[0].Head = p.Channels[0].Entries[:3], p.Bundles[2].Name
+	p.Edges[2].Channels, p.Edges[2].Change, p.Edges[2].Was = []string{"next"}, report.New, ""
+	b := openTab(browser, t, sampleOf(p), "#package=gadgets")
+	b.wantText("#news", "1.2.0 → 1.3.0")
+	b.wantText(".channel[aria-current]", "next", "1 new")
+	b.wantCount(".matrix .cell.new", 1)
+}
+
+func testUnchangedBaseline(browser engine, t *testing.T) {
+	b := openFile(browser, t, audit(t, 0, "check", demo, "--baseline", demo), "")
+	b.wantText("#news", "No upgrade is new or worse.", "1 package is as in the baseline")
+	b.wantNoText("main", "No package matches")
+}
