@@ -11,6 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
+	"github.com/catalog-audit/catalog-audit/internal/proof/witness"
 )
 
 // topic is a list of notes, and its value is the list's heading.
@@ -23,6 +24,7 @@ const (
 	retyped    topic = "Changed types"
 	validated  topic = "New validation"
 	defaulted  topic = "Changed defaults"
+	unproven   topic = "New rules that no old object was found to fail"
 	deprecated topic = "Deprecated fields"
 	added      topic = "New fields"
 	minor      topic = "Other changes"
@@ -83,7 +85,7 @@ func compareFields(old, next crdVersion, options Options) fieldChanges {
 }
 
 func (c *comparison) note(t topic, path schema.Path, text string) {
-	if inStatus(path) && (t == validated || t == defaulted) {
+	if inStatus(path) && (t == validated || t == defaulted || t == unproven) {
 		t = minor // only the operator writes there
 	}
 	if c.All || t != added && t != minor {
@@ -109,7 +111,7 @@ func (c *comparison) compare(from, to field) {
 			reshaped = append(reshaped, change.Path)
 			c.reshaped(a, b)
 		default:
-			c.changed(b.path, &change, c.harmless(from, to, change))
+			c.changed(b.path, c.caseOf(from, to, change))
 		}
 	}
 }
@@ -182,11 +184,13 @@ func (c *comparison) justMoved(f field) bool {
 	return len(c.moves) > 0 && slices.Equal(c.moves[len(c.moves)-1].from.path, f.path) && len(f.members()) == 0
 }
 
-func (c *comparison) changed(path schema.Path, change *schemadiff.Change, harmless bool) {
+func (c *comparison) changed(path schema.Path, toProve impact.Case) {
+	change := &toProve.Change
 	text, t := describe(change), validated
-	switch {
-	case text == "":
+	if text == "" {
 		return
+	}
+	switch _, harmless := impact.Harmless(toProve); {
 	case harmless, addsChoices(change), change.Keyword == "format" && change.NewNode.Type() == "integer":
 		t = minor
 	case change.Keyword == "default" && (isIdleDefault(change) || c.inVolume(parent(path))):
@@ -195,8 +199,15 @@ func (c *comparison) changed(path schema.Path, change *schemadiff.Change, harmle
 		t = defaulted
 	case change.Keyword == "type":
 		t = retyped
+	case isRule(change) && witness.NewProver().Find(toProve, nil) == nil:
+		t = unproven
 	}
 	c.note(t, path, text)
+}
+
+// isRule reports a CEL rule. Many come with a new field or value, and bite only on that.
+func isRule(change *schemadiff.Change) bool {
+	return change.Kind == schemadiff.RuleAdded || change.Kind == schemadiff.RuleChanged
 }
 
 // isIdleDefault reports a change of default that is no news.
@@ -224,21 +235,21 @@ func addsChoices(change *schemadiff.Change) bool {
 	return len(old) > 0 && len(next) > len(old) && !slices.ContainsFunc(old, closed)
 }
 
-func (c *comparison) harmless(from, to field, change schemadiff.Change) bool {
+func (c *comparison) caseOf(from, to field, change schemadiff.Change) impact.Case {
 	old, next := c.old, c.next
 	if !slices.Equal(from.path, to.path) {
-		// impact.Harmless follows one path through both schemas, and a moved field has two.
+		// A proof follows one path through both schemas, and a moved field has two.
 		old, next = asSpec(from.node), asSpec(to.node)
 		change.Path = slices.Concat(schema.Path{schema.Field("spec")}, change.Path)
 	}
-	_, ok := impact.Harmless(impact.Case{Old: old.def, New: next.def, OldVersion: old.version, NewVersion: next.version, Change: change})
-	return ok
+	return impact.Case{Old: old.def, New: next.def, OldVersion: old.version, NewVersion: next.version, Change: change}
 }
 
 // asSpec makes a CRD whose spec is the given schema.
 func asSpec(spec *schema.Node) crdVersion {
 	const version = "v1"
 	head := &v1.CustomResourceDefinition{}
+	head.Spec.Group, head.Spec.Names.Kind = "example.com", "Moved"
 	head.Spec.Versions = []v1.CustomResourceDefinitionVersion{{Name: version, Served: true, Storage: true}}
 	root := schema.New(v1.JSONSchemaProps{Type: "object"}, schema.Children{Properties: []schema.Property{{Name: "spec", Node: spec}}})
 	return crdVersion{crd.New(head, []*schema.Node{root}, crd.Origin{}), version}

@@ -47,6 +47,10 @@ func TestMoves(t *testing.T) {
 	const plain, strs = "{type: string}", "{type: array, items: {type: string}}"
 	wait, secret := text("How long to wait for an answer."), text("Selects one key of a Secret.")
 	login := object("user: " + text("Whom to log in as.") + ", realm: " + text("Where accounts are looked up."))
+	memory := text("The size of a machine's memory in mebibytes.")
+	platform := func(name, fields string) string {
+		return name + ": {type: object, description: The settings for installing machines on " + name + "., properties: {" + fields + "}}"
+	}
 	for name, c := range map[string]struct {
 		old, next string
 		want      []string
@@ -75,6 +79,15 @@ func TestMoves(t *testing.T) {
 		"tie":                   {"port: " + plain, "http: " + object("port: "+plain) + ", grpc: " + object("port: "+plain), nil},
 		"description of a type": {"password: " + secret + ", token: " + secret, "licence: " + secret + ", token: " + secret, nil},
 		"alike neighbour":       {"readTimeout: " + wait + ", writeTimeout: " + wait, "writeTimeout: " + wait, nil},
+		"any reference's name":  {"name: " + plain, "source: " + object("name: "+text("Name of the referent.")), nil},
+		"the opposite list":     {"keep: " + login, "drop: " + login, nil},
+		"words along a long path": {
+			"initImage: " + plain, "pod: " + object("template: "+object("spec: "+object("initSteps: {type: array, items: "+object("image: "+plain)+"}"))), nil,
+		},
+		"one platform for another": {
+			platform("alpha", "zone: "+plain) + ", " + platform("beta", "memoryMiB: "+memory+", cores: "+plain+", disk: "+plain),
+			platform("alpha", "zone: "+plain) + ", " + platform("gamma", "memoryMB: "+memory+", cluster: "+plain+", profile: "+plain), nil,
+		},
 		"embedded type": {
 			"auth: " + login + ", old: " + object("x: "+object("auth: "+login)),
 			"auth: " + login + ", fresh: " + object("z: "+object("auth: "+login)), nil,
@@ -143,6 +156,24 @@ func TestWording(t *testing.T) {
 		page := specNotes(t, "x: "+c.old, "x: "+c.next)
 		if got := strings.Join(found("- `.spec.x[^`]*`:? ?(.*)", page), "\n"); got != c.want || c.want == "" && strings.Contains(page, "##") {
 			t.Errorf("%s to %s: want %q in\n%s", c.old, c.next, c.want, page)
+		}
+	}
+}
+
+func TestARuleIsBreakingOnlyWithAWitness(t *testing.T) {
+	const old = "size: {type: integer}, mode: {type: string, enum: [disk]}"
+	const next = "size: {type: integer}, mode: {type: string, enum: [disk, cloudEast]}, shared: {type: boolean}, owner: {type: string}"
+	for rule, breaks := range map[string]bool{
+		"!has(self.size) || self.size > 1":                                    true,
+		"!has(self.shared) || !self.shared || has(self.owner)":                false,
+		"!has(self.mode) || !self.mode.startsWith('cloud') || has(self.size)": false,
+	} {
+		page := specNotes(t, "x: "+object(old), "x: {type: object, x-kubernetes-validations: [{rule: "+strconv.Quote(rule)+"}], properties: {"+next+"}}")
+		if strings.Contains(page, "Breaking changes") != breaks {
+			t.Errorf("%s: want breaking to be %t in\n%s", rule, breaks, page)
+		}
+		if strings.Contains(rule, "cloud") && !strings.Contains(page, "### New rules that no old object was found to fail in `v1`") {
+			t.Errorf("%s is not proven harmless, and must be listed:\n%s", rule, page)
 		}
 	}
 }

@@ -74,10 +74,16 @@ func summary(r releaseChanges) string {
 	}
 	line("Removed", r.removed)
 	line("Breaking changes", where((*kindChanges).breaks))
+	toCheck := where(func(k *kindChanges) bool {
+		return slices.ContainsFunc(k.edits, func(v versionChanges) bool { return v.has(unproven) })
+	})
 	var nothingBreaks string
-	if len(lines) == 0 {
+	if len(lines) == 0 && len(toCheck) > 0 {
+		nothingBreaks = "No breaking change was found in the existing API versions.\n\n"
+	} else if len(lines) == 0 {
 		nothingBreaks = "The existing API versions have no breaking changes.\n\n"
 	}
+	line("New rules to check", toCheck)
 	line("New API version, with breaking changes", where(func(k *kindChanges) bool { return len(k.newVersions) > 0 && k.migrationBreaks() }))
 	line("New API version", where(func(k *kindChanges) bool { return len(k.newVersions) > 0 && !k.migrationBreaks() }))
 	line("Deprecations", where((*kindChanges).deprecates))

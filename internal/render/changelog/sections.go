@@ -26,6 +26,7 @@ func (p *page) sections(k *kindChanges) (sections []section) {
 	}
 	statements("Breaking changes", k.breaking)
 	sections = append(sections, p.editSections("Breaking changes", k.edits, breakingTopics...)...)
+	sections = append(sections, p.editSections(string(unproven), k.edits, unproven)...)
 	statements("API versions", slices.Concat(k.news, k.deprecations))
 	sections = append(sections, p.migrationSections(k)...)
 	for _, t := range []topic{deprecated, added, minor} {
@@ -66,7 +67,7 @@ func (p *page) editSections(heading string, edits []versionChanges, topics ...to
 }
 
 func (p *page) migrationSections(k *kindChanges) []section {
-	all := p.list(k.migrations, slices.Concat(breakingTopics, []topic{deprecated, added, minor}))
+	all := p.list(k.migrations, slices.Concat(breakingTopics, []topic{unproven, deprecated, added, minor}))
 	return each(groupBy(all, func(l listed) string { return fmt.Sprintf("%q %q", l.to, l.lists) }), func(alike []listed) section {
 		return section{"Migrating from " + sources(alike) + " to " + code(alike[0].to), k.howToMigrate(alike[0].versionChanges), alike[0].lists}
 	})
@@ -74,6 +75,9 @@ func (p *page) migrationSections(k *kindChanges) []section {
 
 func (k *kindChanges) howToMigrate(v versionChanges) string {
 	text := "Set " + code("apiVersion") + " to " + code(k.next.Head().Spec.Group+"/"+v.to)
+	if !v.breaks() && v.has(unproven) {
+		return text + ", and check your objects against the new rules below."
+	}
 	if !v.breaks() {
 		return text + ". The schema asks for no other change."
 	}
@@ -96,7 +100,7 @@ func (p *page) listText(changes fieldChanges, t topic) string {
 	for _, f := range fold(changes.notes[t]) {
 		lines = append(lines, f.lines(p.All)...)
 	}
-	if screenful := 25; len(lines) > screenful && (t == validated || t == defaulted || t == minor) {
+	if screenful := 25; len(lines) > screenful && (t == validated || t == unproven || t == defaulted || t == minor) {
 		return collapsed(fmt.Sprintf("%d changes", len(lines)), bullets(lines))
 	}
 	return bullets(lines)

@@ -40,11 +40,12 @@ func (c *profile) keys() []string {
 
 // fieldIndex lists the fields of a whole schema, to tell what is rare in it.
 type fieldIndex struct {
+	root                      *schema.Node
 	byName, byText, byMembers map[string][]field
 }
 
 func indexFields(root *schema.Node) fieldIndex {
-	c := fieldIndex{map[string][]field{}, map[string][]field{}, map[string][]field{}}
+	c := fieldIndex{root, map[string][]field{}, map[string][]field{}, map[string][]field{}}
 	for level := (field{node: root}).members(); len(level) > 0; {
 		var next []field
 		for _, f := range level {
@@ -122,14 +123,18 @@ func (mt matcher) score(from, to *profile) float64 {
 		l.text = min(l.text, 0.5) // too few words to stand alone
 	}
 	switch {
+	case mt.betweenAlternatives(from, to), reverses(from, upWords, downWords):
+		return 0
 	case l.members != unknown && l.members < 0.2 && !strings.EqualFold(from.name(), to.name()):
 		return 0
 	case l.sameWords:
 		l.name = 1
 	case (from.hasExactMatch || to.hasExactMatch) && from.name() != to.name() && !isShort(up, down) && len(from.nameWords) < 3:
 		return 0
-	case spreadsOver(from, to, down) && len(up) <= 2 && collections(up) == 0 && (!to.direct || len(down) == 2) && (l.members == unknown || l.members >= 0.5):
+	case spreadsOver(from, to, down) && len(up) <= 2 && !entersPodTemplate(down) && collections(up) == 0 && (!to.direct || len(down) == 2) && (l.members == unknown || l.members >= 0.5):
 		l.name = max(l.name, 0.8)
+	case to.name() == "name" && len(down) > 1 && (l.text < 0.5 || len(down) > 3):
+		return 0 // every reference has a name, so the word is no evidence
 	case l.name < 0.5 && l.text < 0.6 && l.members < 0.6:
 		return 0
 	case !l.likely(mt.situation(from, to, up, down)):
@@ -140,6 +145,39 @@ func (mt matcher) score(from, to *profile) float64 {
 		score += 0.2
 	}
 	return score
+}
+
+// betweenAlternatives reports members of two objects of one family, as platforms and
+// providers are. One of those that goes is not renamed to another that comes.
+func (mt matcher) betweenAlternatives(from, to *profile) bool {
+	a, b := from.outermost(), to.outermost()
+	if a == from || b == to || !slices.Equal(parent(a.pathInNew), parent(b.pathInNew)) || overlap(a.memberWords, b.memberWords) >= 0.5 {
+		return false
+	}
+	return slices.ContainsFunc((field{node: mt.next.root}).at(parent(b.path)).members(), func(kin field) bool {
+		text := descriptionWords(kin)
+		return mt.old.root.At(parent(a.path)).Property(kin.name()) != nil && overlap(text, a.textWords) >= 0.5 && overlap(text, b.textWords) >= 0.5
+	})
+}
+
+func (c *profile) outermost() *profile {
+	for c.container != nil {
+		c = c.container
+	}
+	return c
+}
+
+// reverses reports a move to a place that lists what to leave out. The same content would mean the opposite there.
+func reverses(from *profile, upWords, downWords []string) bool {
+	leavesOut := func(word string) bool {
+		return slices.Contains([]string{"drop", "exclude", "excluded", "ignore", "ignored", "deny", "denied"}, word)
+	}
+	return from.node.Type() != "boolean" && slices.ContainsFunc(downWords, leavesOut) && !slices.ContainsFunc(upWords, leavesOut)
+}
+
+// entersPodTemplate reports a path on which any few words can be found by chance, as a pod has hundreds of fields.
+func entersPodTemplate(steps schema.Path) bool {
+	return strings.Contains(steps.String(), ".template.spec.")
 }
 
 // spreadsOver reports a name whose words became a path, as proxyPort did in server.proxy.port.
