@@ -42,8 +42,10 @@ type alert struct {
 	waivedFor []string
 	// old marks what a run on a change does not count, as it was there before.
 	old bool
-	// gravity is set for an alert about an edge.
-	gravity gravity
+	// These are set for an alert about an edge.
+	gravity        gravity
+	verdict        result.Verdict
+	source, target string
 }
 
 func (a alert) text() string { return strings.Join(mapped(a.lines, plaintext.Prose), "\n") }
@@ -52,9 +54,12 @@ func (a alert) text() string { return strings.Join(mapped(a.lines, plaintext.Pro
 func alerts(r *result.Report, style Style) []alert {
 	var all []alert
 	for v := range eachPackage(r) {
-		for _, e := range filtered(v.edges, (*edgeView).needsAttention) {
-			all = append(all, v.edgeAlert(r, e, style))
+		for _, e := range v.edges {
+			if e.needsAttention() && (style.All || !e.onlyStanding()) {
+				all = append(all, v.edgeAlert(r, e, style))
+			}
 		}
+		all = append(all, v.standingAlerts(r, style)...)
 		for _, same := range grouped(v.Stranded, v.strandedAlike) {
 			all = append(all, v.strandedAlert(r, same, style))
 		}
@@ -78,6 +83,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		severity: severityWarning, rule: alertVerdict, name: v.Name + "/" + e.From + "/" + e.To,
 		title: fmt.Sprintf("%s %s: %s", v.Name, v.hop(e.From, e.To), verdictWords(e)),
 		at:    e.entry.locate(e.To, e.Channels...), change: e.Change, old: isChange(r) && !v.isNew(e),
+		verdict: e.Verdict, source: v.label(e.From), target: v.Name + "/" + e.To,
 	}
 	gates := e.stopped(e.Gates, true)
 	if isUnknown(e.Verdict) {
@@ -96,18 +102,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	}
 	causes := newCauses(e)
 	a.gravity = gravityOf(e, causes)
-	shown := v.gravest(causes, cmp.Or(style.limit(shownItems), len(causes)))
-	for _, f := range shown {
-		a.lines = append(a.lines, "- "+findingLine(f))
-	}
-	if rest := len(causes) - len(shown); rest > 0 {
-		a.lines = append(a.lines, "- and "+counted(rest, "more finding"))
-	}
-	if len(shown) > 0 {
-		a.rule = shown[0].Rule
-	} else if e.Assumed {
-		a.rule = alertAssumed
-	}
+	a.addCauses(r, v, e, causes, style)
 	for _, w := range waiversOf(r, e.Edge) {
 		a.lines = append(a.lines, "Waiver: "+w.Reason)
 		if e.Waived {
@@ -126,6 +121,57 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		a.severity = severityNote
 	}
 	return a
+}
+
+// addCauses tells the target's own causes with their fix, and then the others in a line. The gravest of all names the alert's rule.
+func (a *alert) addCauses(r *result.Report, v *packageView, e *edgeView, causes []*result.Finding, style Style) {
+	if gravest := v.gravest(causes, 1); len(gravest) > 0 {
+		a.rule = gravest[0].Rule
+	} else if e.Assumed {
+		a.rule = alertAssumed
+	}
+	own, inherited, standing := e.byOrigin(causes)
+	mendable := func(f *result.Finding) bool { return v.editable(e.origin(f).Release) }
+	own = slices.Concat(own, filtered(inherited, mendable), filtered(standing, func(*result.Finding) bool { return e.Fails }))
+	named := own
+	if style.All || len(own) == 0 {
+		named = causes
+	}
+	shown, rest := ranking{e.meaning.Counting}.gravestAlike(named, style.limit(shownItems), style)
+	for _, same := range shown {
+		a.lines = append(a.lines, "- "+joined(": ", placeWords(same, fullRoom.places, asItIs), sharedMessage(same))+
+			" ("+joined(", ", findingTags(same[0]), v.fromWords(e, same[0]))+")")
+	}
+	if len(rest) > 0 {
+		a.lines = append(a.lines, "- and "+counted(len(slices.Concat(rest...)), "more finding"))
+	}
+	if len(shown) > 0 && slices.Contains(own, shown[0][0]) {
+		if fix := findRule(r, shown[0][0].Rule).Fix; fix != "" && v.editable(e.To) {
+			a.lines = append(a.lines, "Fix: "+fix)
+		}
+	}
+	a.lines = append(a.lines, nonEmpty(v.inheritedOn(e, causes))...)
+}
+
+// onlyStanding reports an edge that fails nothing, and of which there is nothing new to say.
+func (e *edgeView) onlyStanding() bool {
+	causes := e.causes()
+	return len(causes) > 0 && !slices.ContainsFunc(causes, e.isNews) && !e.Fails && !e.Waived && !e.Assumed && !e.Unchecked() &&
+		e.Verdict != result.Rejected && !e.Likely
+}
+
+// standingAlerts tell once for each rule what is true of one release after another, at the entry of the latest.
+func (v *packageView) standingAlerts(r *result.Report, style Style) []alert {
+	causes := v.causesOf(filtered(v.edges, (*edgeView).onlyStanding), (*edgeView).causes, Style{})
+	return mapped(grouped(causes, func(c *cause) string { return c.Rule }), func(same []*cause) alert {
+		edges, id := edgesOf(same, v.edges), same[0].Rule
+		last := edges[len(edges)-1]
+		return alert{
+			severity: severityNote, rule: id, name: v.Name + "/standing/" + id, title: v.Name + ": " + id + ", standing",
+			lines: append([]string{standingTitle + ":"}, v.standingLines(same, edges, style)...),
+			at:    last.entry.locate(last.To, last.Channels...), old: isChange(r) && !slices.ContainsFunc(edges, v.isNew),
+		}
+	})
 }
 
 // strandedKind is a stranded bundle without its name.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -93,7 +94,7 @@ func changedPackages(views []*packageView) []*packageView {
 	})
 	notable := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).needsAttention) }
 	slices.SortStableFunc(changed, func(a, b *packageView) int {
-		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(notable(a), notable(b)))
+		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(notable(a), notable(b)), triage.CompareHarm(a.harm(), b.harm()))
 	})
 	return changed
 }
@@ -155,12 +156,65 @@ func prunedLines(views []*packageView, style Style) []string {
 	})
 }
 
-// adviceWords leads up to the range a.Widest, if there is one.
+// adviceWords leads up to the advisedRange, if there is one.
 func (v *packageView) adviceWords(a result.RangeAdvice) string {
 	on := onThoseWith(v, a, func(p *result.Package) []result.RangeAdvice { return p.Advice })
 	lead := fmt.Sprintf("The skipRange '%s' of %s takes in sources that %s. ", a.SkipRange, v.label(a.Bundle), joined(" ", "fail", on))
-	if a.Widest == "" {
-		return lead + "No part of it passes."
+	switch {
+	case a.Widest != "":
+		return lead + "The widest range that passes is:"
+	case a.OnceMended != "":
+		return lead + "Once its own changes are mended, the widest range that passes is:"
 	}
-	return lead + "The widest range that passes is:"
+	return lead + "No part of it passes."
+}
+
+func advisedRange(a result.RangeAdvice) string { return cmp.Or(a.Widest, a.OnceMended) }
+
+func (v *packageView) newlyStrandedLines(style Style) []string {
+	var lines []string
+	for _, group := range v.strandedByChannels(filtered(v.Stranded, newlyStranded)) {
+		for _, line := range v.stuckLines(group.stuck, style) {
+			lines = append(lines, "Newly stranded, with no route to the head of "+channelWords(group.channels)+": "+line+".")
+		}
+	}
+	return lines
+}
+
+func otherPackagesTitle(detailed []*packageView) string {
+	return "New in " + when(len(detailed) > 0, "other ") + "packages (--package NAME or --all shows them in full)"
+}
+
+// aside is a part of a change that fails nothing.
+type aside struct {
+	title, brief string
+	lines        []string
+}
+
+func asidesOf(views []*packageView, style Style) []aside {
+	return []aside{
+		{"Fixed", "fixed upgrades", fixedLines(views, style)},
+		{"No longer offered, and failed in the baseline", "withdrawn upgrades that failed", withdrawnLines(views, style)},
+		{newlyDetectedTitle, "newly detected findings", newlyDetectedLines(views, style)},
+		{"Pruned from the catalog, but judged, as clusters may still run them", "pruned bundles", prunedLines(views, style)},
+	}
+}
+
+// closingWords counts what is not new, and what there was no room for.
+func closingWords(r *result.Report, views []*packageView, room room, style Style) string {
+	totals := totalChanges(views)
+	var unseen []string
+	if !room.asides {
+		for _, aside := range asidesOf(views, style) {
+			unseen = append(unseen, when(len(aside.lines) > 0, aside.brief+" in "+counted(len(aside.lines), "package")))
+		}
+	}
+	if room.terse() {
+		for _, same := range grouped(r.Waivers, func(w result.Waiver) result.WaiverStatus { return w.Status }) {
+			unseen = append(unseen, when(same[0].Status != result.WaiverOutOfScope, counted(len(same), string(same[0].Status)+" waiver")))
+		}
+	}
+	unseen = nonEmpty(append(unseen, when(room.rows == 0 && totals.fresh.total() > 1, "the list of new upgrades"))...)
+	return joined(" ", when(!room.terse(), totals.fresh.hypotheticalWords()), totals.restWords(r), when(len(unseen) > 0, "Not shown: "+listed(unseen, 0)+"."),
+		when(!style.All && totals.rest.Total+len(unseen) > 0, "--all shows everything."))
 }

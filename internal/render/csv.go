@@ -16,19 +16,24 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 		"package", "from", "to", "from_version", "to_version", "channels", "via",
 		"verdict", "preflight", "apiserver", "olmv0", "fails", "waived", "harmless", "change", "was",
 		"reasons", "breaking", "rules", "hazards", "error", "note", "likely", "installv0", "installv1", "hypothetical", "openshift",
+		"chosen", "own", "inherited", "inherited_from", "standing",
 	}}
 	for i := range r.Packages {
 		v := viewEntry(r, &r.Packages[i])
+		rules := func(findings []*result.Finding) string { return strings.Join(v.rulesOf(findings), " ") }
 		for _, e := range v.edges {
 			breaking := filtered(e.meaning.Reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
+			own, inherited, standing := e.byOrigin(e.causes())
+			releases := mapped(inherited, func(f *result.Finding) string { return e.origin(f).Release })
 			row := mapped([]string{
 				v.Name, e.From, e.To, v.bundle(e.From).Version, v.bundle(e.To).Version, strings.Join(e.Channels, " "), strings.Join(e.Via, " "),
 				string(e.Verdict), string(e.Gates.Preflight), string(e.Gates.APIServer), string(e.Gates.OLMv0),
 				strconv.FormatBool(e.Fails), strconv.FormatBool(e.Waived), strconv.FormatBool(e.Harmless), string(e.Change), string(e.Was),
 				strconv.Itoa(len(e.meaning.Reasons)), strconv.Itoa(len(breaking)),
-				strings.Join(v.rulesOf(e.meaning.Reasons), " "), strings.Join(v.rulesOf(e.meaning.Hazards), " "), e.Error,
+				rules(e.meaning.Reasons), rules(e.meaning.Hazards), e.Error,
 				when(e.Assumed, e.Hop().Assumption()), strconv.FormatBool(e.Likely),
 				string(e.Gates.InstallV0), string(e.Gates.InstallV1), strconv.FormatBool(e.Hypothetical), strings.Join(v.OpenShift, " "),
+				strconv.FormatBool(v.isChosen(e, "")), rules(own), rules(inherited), strings.Join(v.inVersionOrder(releases), " "), rules(standing),
 			}, plaintext.Cell)
 			row[0] = plaintext.LogLine(row[0])
 			rows = append(rows, row)

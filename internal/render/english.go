@@ -60,4 +60,7 @@ func sentence(text string) string {
 }
 
 // capitalized takes text that starts with one of our own words.
-func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capitalized(text string) string {
+	first := min(len(text), 1)
+	return strings.ToUpper(text[:first]) + text[first:]
+}

@@ -96,14 +96,15 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 	}
 	t.gateTable(v, e)
 
-	others := e.meaning.Notes
+	hazards, others := e.causes()[len(e.meaning.Reasons):], e.meaning.Notes
 	for _, part := range []struct {
 		title    string
 		findings []*result.Finding
 		inFull   int
 	}{
 		{"What stops it", e.meaning.Reasons, reasonsInFull},
-		{"Hazards, which no gate stops", e.causes()[len(e.meaning.Reasons):], shownItems},
+		{"Hazards, which no gate stops", filtered(hazards, e.isNews), shownItems},
+		{"Standing hazards, which were already true of the source", filtered(hazards, func(f *result.Finding) bool { return !e.isNews(f) }), notesInFull},
 		{"Findings at gates that do not count here", filtered(others, func(f *result.Finding) bool { return !stopsNoGate(f) }), notesInFull},
 		{"Notes", filtered(others, stopsNoGate), notesInFull},
 	} {
@@ -111,19 +112,9 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 			continue
 		}
 		t.Heading("%s: %s", part.title, impactCounts(part.findings))
-		told := filtered(usesOf(part.findings), func(u *findingUse) bool { return t.told[u.ID] > 0 })
-		if len(told) > 0 {
-			t.Say(2, screen.Plain, "As above: %s %s.", agree(len(told), "finding", "findings"), listed(mapped(told, func(u *findingUse) string { return number(t.told[u.ID]) }), 0))
-		}
-		full, rest := v.choose(filtered(usesOf(part.findings), func(u *findingUse) bool { return t.told[u.ID] == 0 }), t.style.limit(part.inFull))
-		slices.SortStableFunc(full, func(a, b *findingUse) int { return v.compareHarm(a.Finding, b.Finding) })
-		for _, use := range full {
-			t.told[use.ID] = len(t.told) + 1
-			t.findingInFull(v, e, use.Finding, t.told[use.ID])
-		}
-		t.otherFindings(rest)
+		t.causesInFull(v, e, part.findings, part.inFull)
 	}
-	t.whyAndFix()
+	t.whyAndFix(v, e)
 	t.preflightSwitch(e)
 	t.waiverFor(v, e, only)
 }
@@ -137,21 +128,45 @@ func impactCounts(findings []*result.Finding) string {
 	return counted(len(findings), "finding") + when(impacts != "" && len(findings) > 1, " ("+impacts+")")
 }
 
-// otherFindings names every finding that may do harm, and only counts a crowd of harmless ones.
-func (t *terminal) otherFindings(uses []*findingUse) {
-	isHarmless := func(u *findingUse) bool { return u.Impact == result.Harmless }
-	crowd := filtered(uses, isHarmless)
-	if len(crowd) > shownRows {
-		uses = slices.DeleteFunc(uses, isHarmless)
-	} else {
-		crowd = nil
+// causesInFull tells up to limit causes by one finding each, the target's own first, and the rest in brief.
+func (t *terminal) causesInFull(v *packageView, e *edgeView, findings []*result.Finding, limit int) {
+	var above []string
+	for _, f := range findings {
+		above = append(above, when(t.told[f.ID] > 0, number(t.told[f.ID])))
 	}
-	if len(uses) > 0 {
-		t.Heading("%s more, in brief (--all shows each in full)", number(len(uses)))
-		t.findingsInBrief(uses)
+	above = mapped(grouped(nonEmpty(above...), asItIs), func(same []string) string { return same[0] })
+	if len(above) > 0 {
+		t.Say(2, screen.Plain, "As above: %s %s.", agree(len(above), "finding", "findings"), listed(above, 0))
+	}
+	findings = filtered(findings, func(f *result.Finding) bool { return t.told[f.ID] == 0 })
+	var brief [][]*result.Finding
+	room := limit
+	for _, inherited := range []bool{false, true} {
+		full, rest := ranking{e.meaning.Counting}.gravestAlike(filtered(findings, func(f *result.Finding) bool { return e.inherits(f) == inherited }),
+			t.style.limit(max(room, 1)), t.style)
+		for _, same := range full {
+			t.numbered++
+			for _, f := range same {
+				t.told[f.ID] = t.numbered
+			}
+			t.findingInFull(v, e, same, t.numbered)
+		}
+		brief, room = append(brief, rest...), room-len(full)
+	}
+	t.otherFindings(brief)
+}
+
+// otherFindings names every finding that may do harm, and only counts the harmless ones.
+func (t *terminal) otherFindings(groups [][]*result.Finding) {
+	isHarmless := func(same []*result.Finding) bool { return same[0].Impact == result.Harmless }
+	harmless := slices.Concat(filtered(groups, isHarmless)...)
+	groups = slices.DeleteFunc(groups, isHarmless)
+	if len(groups) > 0 {
+		t.Heading("%s more, in brief (--all shows each in full)", number(len(slices.Concat(groups...))))
+		t.findingsInBrief(groups, 0)
 	}
 	t.Gap()
-	t.leftOut(0, len(crowd), counted(len(crowd), "harmless finding")+" ("+ruleCounts(crowd)+")")
+	t.leftOut(0, len(harmless), counted(len(harmless), "harmless finding")+" ("+ruleCounts(usesOf(harmless))+")")
 }
 
 func verdictMeaning(e *edgeView) string {
@@ -196,16 +211,23 @@ func (t *terminal) gateTable(v *packageView, e *edgeView) {
 	t.Table(table)
 }
 
-func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding, n int) {
-	label := strconv.Itoa(n) + "."
+// findingInFull tells the first of some like findings, and where the others are.
+func (t *terminal) findingInFull(v *packageView, e *edgeView, same []*result.Finding, n int) {
+	f, label := same[0], strconv.Itoa(n)+"."
+	places := 0
+	if f.Impact == result.Harmless {
+		places = t.room.places
+	}
 	indent := len(label) + 1
 	t.noteFix(f.Rule)
 	t.Gap()
 	t.Field(0, label, screen.Bold, joined(" ", subjectTitle(f), f.Path))
 	t.Say(indent, screen.Plain, "%s", f.Message)
 	uncounted := e.stopped(f.Gates, false)
-	showValues := len(f.Old)+len(f.New) > 0 && (f.Keyword != "" || !valuesTold(f))
+	showValues := len(f.Old)+len(f.New) > 0 && (f.Keyword != "" && !isSwitch(f) || !valuesTold(f))
 	for _, field := range [][2]string{
+		{"Also", placeWords(same[1:], places, asItIs)},
+		{"From", v.fromWords(e, f)},
 		{"Old", when(showValues, valueWords(f.Old))},
 		{"New", when(showValues, valueWords(f.New))},
 		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
@@ -222,6 +244,16 @@ func (t *terminal) findingInFull(v *packageView, e *edgeView, f *result.Finding,
 	if f.Witness != nil {
 		t.witness(indent, f)
 	}
+}
+
+// fromWords is empty for what the target itself introduced.
+func (v *packageView) fromWords(e *edgeView, f *result.Finding) string {
+	if origin := e.origin(f); origin.Standing {
+		return "standing, as it was already true of " + v.label(e.From)
+	} else if origin.Release != e.To {
+		return "inherited from " + v.label(origin.Release)
+	}
+	return ""
 }
 
 func impactWords(impact result.Impact) string {

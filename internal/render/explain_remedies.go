@@ -3,24 +3,35 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func (t *terminal) whyAndFix() {
+// whyAndFix gives a rule's fix only if the target's author could apply it.
+func (t *terminal) whyAndFix(v *packageView, e *edgeView) {
 	fresh := t.fixes[t.advised:]
 	t.advised = len(t.fixes)
 	for _, id := range fresh {
 		if rule := findRule(t.r, id); rule.Why != "" || rule.Fix != "" {
 			t.Heading("Rule %s", id)
 			t.Field(2, "Why:", screen.Plain, rule.Why)
-			t.Field(2, "Fix:", screen.Plain, rule.Fix)
+			if slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool {
+				return f.Rule == id && (!e.inherits(f) || v.editable(e.origin(f).Release))
+			}) {
+				t.Field(2, "Fix:", screen.Plain, rule.Fix)
+			}
 		}
+	}
+	if words := v.inheritedOn(e, e.causes()); words != "" {
+		t.Heading("What it inherits")
+		t.Say(2, screen.Plain, "%s", words)
 	}
 }
 
@@ -38,6 +49,10 @@ func (t *terminal) preflightSwitch(e *edgeView) {
 		t.Say(2, screen.Red, "It would not help: the install fails regardless.")
 		return
 	}
+	if !triage.SwitchClears(&e.meaning) {
+		t.Say(2, screen.Red, "It would not be enough: the upgrade would still be %s.", e.stopped(withoutPreflight(e.Gates), true))
+		return
+	}
 	if e.Harmless {
 		t.Say(2, screen.Plain, "The preflight objects only to harmless changes. To let this upgrade through, add this to the "+
 			"ClusterExtension. Remove it afterwards, as it switches off the whole check for later upgrades too.")
@@ -51,11 +66,16 @@ func (t *terminal) preflightSwitch(e *edgeView) {
 		t.Say(2, screen.Yellow, "The install's verdict would still be %s.", e.Gates.InstallV1)
 	}
 	if e.hasHazard() {
-		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(e.meaning.Hazards), "hazard", "hazards"))
+		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(filtered(e.meaning.Hazards, e.isNews)), "hazard", "hazards"))
 	}
 	if e.Harmless {
 		t.snippet("spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")
 	}
+}
+
+func withoutPreflight(gates result.Gates) result.Gates {
+	gates.Preflight = result.Accepted
+	return gates
 }
 
 func switchCost(e *edgeView) string {

@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,7 @@ func GitHub(w *bufio.Writer, r *result.Report, style Style) error {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	var rest []alert
 	shown := map[severity]int{}
-	for _, a := range gravestFirst(alerts(r, style)) {
+	for _, a := range gravestFirst(foldedByTarget(alerts(r, style), style)) {
 		if !style.All && (a.old || shown[a.severity] == annotationsPerLevel) {
 			rest = append(rest, a)
 			continue
@@ -44,4 +45,27 @@ func annotationLevel(s severity) string {
 		return "notice"
 	}
 	return string(s)
+}
+
+// foldedByTarget keeps, of the edges into one bundle that have one verdict, that from the latest source,
+// which has all of the bundle's own causes. The others would stand on the same line, and crowd out other bundles.
+func foldedByTarget(all []alert, style Style) []alert {
+	type key struct {
+		severity      severity
+		verdict       result.Verdict
+		target, apart string
+		old           bool
+	}
+	groups := grouped(all, func(a alert) key {
+		return key{a.severity, a.verdict, a.target, when(style.All || a.target == "" || a.rule == alertUnknown, a.name+a.text()), a.old}
+	})
+	return mapped(groups, func(same []alert) alert {
+		a, others := same[len(same)-1], mapped(same[:len(same)-1], func(a alert) string { return a.source })
+		if len(others) > 0 && a.target != "" {
+			slices.Reverse(others)
+			a.gravity = slices.Max(mapped(same, alert.rank))
+			a.lines = append(slices.Clip(a.lines), "Also "+string(a.verdict)+", and maybe for more reasons: from "+listed(others, shownItems)+".")
+		}
+		return a
+	})
 }

@@ -82,20 +82,36 @@ func (v *packageView) problemWords(p result.Problem) string {
 	return sentence(p.Message) + when(on != "", " This holds "+on+".")
 }
 
-// problemLines tells one problem of each kind in full, and where else that kind
-// occurs. Gaps, and those that fail the run, have lines of their own.
-func (v *packageView) problemLines(style Style) []string {
+// problemGroups leaves out gaps, and the problems that fail the run, which have lines of their own.
+func (v *packageView) problemGroups(style Style) [][]result.Problem {
 	problems := filtered(v.defects(), func(p result.Problem) bool { return !p.Fails && !p.Unchecked })
-	if style.All {
-		return mapped(problems, v.problemWords)
+	return grouped(problems, func(p result.Problem) string { return p.Kind + when(style.All, p.Message) })
+}
+
+// problemLine tells one problem in full, and where else its kind occurs.
+func (v *packageView) problemLine(same []result.Problem, style Style) string {
+	first, others := same[0], same[1:]
+	bundles := mapped(filtered(others, func(p result.Problem) bool { return p.Bundle != first.Bundle }), func(p result.Problem) string { return p.Bundle })
+	channels := slices.Compact(mapped(filtered(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))
+	where := joined(" ", when(len(bundles) > 0, "for "+v.bundleWords(bundles, style)),
+		when(len(channels) > 0, "in "+channelWords(channels)))
+	return v.problemWords(first) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
+}
+
+const problemsTitle = "Problems in the upgrade graph"
+
+// problemLinesOf tells one problem of each kind, and names the other packages that have that kind.
+func problemLinesOf(views []*packageView, named bool, style Style) []string {
+	type told struct{ kind, pkg, line string }
+	var all []told
+	for _, v := range views {
+		for _, same := range v.problemGroups(style) {
+			all = append(all, told{same[0].Kind, v.Name, v.problemLine(same, style)})
+		}
 	}
-	return mapped(grouped(problems, func(p result.Problem) string { return p.Kind }), func(same []result.Problem) string {
-		first, others := same[0], same[1:]
-		bundles := mapped(filtered(others, func(p result.Problem) bool { return p.Bundle != first.Bundle }), func(p result.Problem) string { return p.Bundle })
-		channels := slices.Compact(mapped(filtered(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))
-		where := joined(" ", when(len(bundles) > 0, "for "+v.bundleWords(bundles, style)),
-			when(len(channels) > 0, "in "+channelWords(channels)))
-		return v.problemWords(first) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
+	return mapped(grouped(all, func(t told) string { return t.kind + when(style.All, t.pkg+t.line) }), func(same []told) string {
+		others := mapped(same[1:], func(t told) string { return t.pkg })
+		return when(named, same[0].pkg+": ") + same[0].line + when(len(others) > 0 && !style.All, " Likewise in "+listed(others, 5)+".")
 	})
 }
 

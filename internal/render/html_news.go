@@ -95,7 +95,7 @@ func (v *packageView) htmlNews(r *result.Report) *htmlNews {
 	}
 	news := &htmlNews{
 		Headline: sentence(capitalized(totalChanges([]*packageView{v}).headline())), Defects: v.failingDefectLines(),
-		Advice: mapped(v.Advice, func(a result.RangeAdvice) htmlAdvice { return htmlAdvice{v.adviceWords(a), a.Widest} }),
+		Advice: mapped(v.Advice, func(a result.RangeAdvice) htmlAdvice { return htmlAdvice{v.adviceWords(a), advisedRange(a)} }),
 	}
 	if stranded := filtered(v.Stranded, newlyStranded); len(stranded) > 0 {
 		last := stranded[len(stranded)-1]
@@ -134,11 +134,4 @@ func (v *packageView) addNewCauses(r *result.Report, news *htmlNews, edges []*ed
 
 func (v *packageView) htmlFix(r *result.Report, _ *edgeView, f *result.Finding, _ triage.Origin) string {
 	return findRule(r, f.Rule).Fix
-}
-
-func (e *edgeView) origin(f *result.Finding) triage.Origin {
-	if e.entry.origins == nil {
-		e.entry.origins = triage.OriginsOf(e.entry.Package)
-	}
-	return e.entry.origins.Of(e.Edge, f)
 }

@@ -23,7 +23,7 @@ func (c *comment) releaseTotals(views []*packageView) string {
 }
 
 func (c *comment) releaseGrid(v *packageView, edges []*edgeView) string {
-	grid := v.releaseGrid(edges, shownRows, c.style)
+	grid := v.releaseGrid(edges, min(shownRows, c.room.rows), c.style)
 	if len(grid.rows) == 0 {
 		return ""
 	}

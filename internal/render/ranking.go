@@ -1,10 +1,10 @@
 package render
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -49,19 +49,10 @@ func stopWords(stops []stop) string {
 // stopsNoGate tells a plain note from one that would matter under another OLM.
 func stopsNoGate(f *result.Finding) bool { return f.Gates == result.Gates{} }
 
-// compareFindings orders findings gravest first.
+// compareFindings is triage.Compare, for findings that have no one edge.
 func (o ranking) compareFindings(a, b *result.Finding) int {
-	return cmp.Or(
-		worseFirst(o.counting.Verdict(a.Gates), o.counting.Verdict(b.Gates)),
-		trueFirst(a.Likely != "", b.Likely != ""),
-		worseFirst(o.counting.Unavoidable(a.Gates), o.counting.Unavoidable(b.Gates)),
-		trueFirst(a.Impact == result.Breaking, b.Impact == result.Breaking),
-		trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
-}
-
-// compareHarm is compareFindings, but with harmless findings after all others.
-func (o ranking) compareHarm(a, b *result.Finding) int {
-	return cmp.Or(trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless), o.compareFindings(a, b))
+	m := &result.Meaning{Counting: o.counting}
+	return triage.Compare(triage.Sight(m, a), triage.Sight(m, b))
 }
 
 // gravest returns up to n of the findings, gravest first.

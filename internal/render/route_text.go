@@ -203,8 +203,8 @@ func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {
 	if step.Error != "" {
 		t.Item(2, screen.Plain, "%s", step.Error)
 	}
-	shown, rest := ranking{result.Platform{OLM: r.OLM}.Counting()}.choose(usesOf(findings), t.style.limit(shownItems))
-	t.findingsInBrief(shown)
+	shown, rest := ranking{result.Platform{OLM: r.OLM}.Counting()}.gravestAlike(findings, t.style.limit(shownItems), t.style)
+	t.findingsInBrief(shown, t.room.places)
 	t.findingsLeftOut(rest)
 	if step.Harmless && !step.Hypothetical {
 		t.Say(2, screen.Plain, "Every change behind that is proven harmless. The explain command shows how to let this upgrade through.")

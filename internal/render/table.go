@@ -27,15 +27,16 @@ type terminal struct {
 	*screen.Screen
 	r     *result.Report
 	style Style
+	room  room
 	// fixes holds the rules of the findings shown so far.
 	fixes []string
 	// told numbers the findings that were explained in full, and advised counts the fixes that were.
-	told    map[string]int
-	advised int
+	told              map[string]int
+	numbered, advised int
 }
 
 func newTerminal(w *bufio.Writer, r *result.Report, style Style) *terminal {
-	return &terminal{Screen: screen.New(w, style.Width, style.Color, style.All), r: r, style: style, told: map[string]int{}}
+	return &terminal{Screen: screen.New(w, style.Width, style.Color, style.All), r: r, style: style, room: fullRoom, told: map[string]int{}}
 }
 
 // Table writes the report for a terminal.
@@ -46,7 +47,7 @@ func Table(w *bufio.Writer, r *result.Report, style Style) error {
 		t.explanation(views[0])
 		t.waivers()
 	case isChange(r):
-		t.changes(views)
+		return changeTable(w, r, views, style)
 	default:
 		t.audit(views)
 	}
@@ -72,7 +73,6 @@ func (t *terminal) audit(views []*packageView) {
 	} else {
 		t.problems(views)
 	}
-	t.howToFix()
 	t.waivers()
 	t.next(views, func(v *packageView) []*edgeView { return v.edges })
 }
@@ -103,9 +103,9 @@ func (t *terminal) detailed(views []*packageView) bool {
 
 // items writes the first few lines of a list.
 func (t *terminal) items(indent int, lines []string) {
-	lines, rest := firstOf(lines, t.style.limit(shownItems))
+	lines, rest := firstOf(lines, t.style.limit(t.room.items))
 	for _, line := range lines {
-		t.Item(indent, screen.Plain, "%s", t.Clip(line, 6))
+		t.Item(indent, screen.Plain, "%s", t.Clip(t.room.cut(line), 6))
 	}
 	t.leftOut(indent, rest, number(rest)+" more")
 }
@@ -128,24 +128,7 @@ func (t *terminal) unknown(views []*packageView) {
 }
 
 func (t *terminal) problems(views []*packageView) {
-	var lines []string
-	for _, v := range views {
-		for _, line := range v.problemLines(t.style) {
-			lines = append(lines, when(len(views) > 1, v.Name+": ")+line)
-		}
-	}
-	t.section("Problems in the upgrade graph", lines)
-}
-
-func (t *terminal) howToFix() {
-	rules := mapped(t.fixes, func(id string) result.Rule { return findRule(t.r, id) })
-	rules = filtered(rules, func(rule result.Rule) bool { return rule.Fix != "" })
-	for i, same := range grouped(rules, func(rule result.Rule) string { return rule.Fix }) {
-		if i == 0 {
-			t.Heading("How to fix")
-		}
-		t.Item(2, screen.Plain, "%s: %s", listed(mapped(same, func(rule result.Rule) string { return rule.ID }), 0), same[0].Fix)
-	}
+	t.section(problemsTitle, problemLinesOf(views, len(views) > 1, t.style))
 }
 
 func (t *terminal) noteFix(rule string) {
@@ -190,7 +173,7 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 	}
 	t.Verbatim(2, screen.Cyan, explain)
 	blocked := slices.Concat(mapped(worstView.Stranded, worstView.strandedAt), mapped(worstView.Detours, worstView.detourAt))
-	if slices.ContainsFunc(blocked, func(b stuckBundle) bool { return b.bundle == worst.From }) {
+	if !t.room.terse() && slices.ContainsFunc(blocked, func(b stuckBundle) bool { return b.bundle == worst.From }) {
 		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "path", worst.From))
 	}
 }

@@ -1,44 +1,57 @@
 package render
 
 import (
+	"bufio"
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// changes writes the report on a change: what is new, what is fixed, and the rest as counts.
+// changeTable writes the report on a change, in as much detail as its budget allows.
+func changeTable(w *bufio.Writer, r *result.Report, views []*packageView, style Style) error {
+	text, err := fitted(r, style, func(room room) (string, error) {
+		var text strings.Builder
+		out := bufio.NewWriter(&text)
+		t := newTerminal(out, r, style)
+		t.room = room
+		t.changes(views)
+		t.outcome()
+		_ = out.Flush() // a Builder never fails
+		return text.String(), t.Err()
+	})
+	w.WriteString(text)
+	return err
+}
+
+// changes writes what is new, what is fixed, and the rest as counts.
 func (t *terminal) changes(views []*packageView) {
-	totals := totalChanges(views)
+	totals, changed := totalChanges(views), changedPackages(views)
 	t.Heading("%s: %s", changeTitle(t.r), totals.headline())
-	t.scope(totals.fresh)
-	changed := changedPackages(views)
-	detailed, rest := firstOf(changed, t.style.limit(detailedPackages))
-	for _, v := range filtered(detailed, (*packageView).hasNews) {
+	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	detailed, others := t.room.split(changed, t.style)
+	for _, v := range detailed {
 		t.newInPackage(v)
 	}
-	if rest > 0 {
-		t.Heading("New in other packages (--package NAME or --all shows them in full)")
-		others, more := firstOf(changed[len(detailed):], shownRows)
-		for _, v := range others {
-			t.Item(2, screen.Plain, "%s: %s", v.Name, totalChanges([]*packageView{v}).headline())
-		}
-		t.leftOut(2, more, counted(more, "more package"))
-	}
+	t.section(otherPackagesTitle(detailed), otherPackageLines(t.r, others, t.style))
 	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 ||
 		slices.ContainsFunc(views, func(v *packageView) bool { return len(v.gaps()) > 0 }) {
 		t.unknown(views)
 	}
-	t.howToFix()
-	t.section("Fixed", fixedLines(views, t.style))
-	t.section("No longer offered, and failed in the baseline", withdrawnLines(views, t.style))
-	t.section(newlyDetectedTitle, newlyDetectedLines(views, t.style))
-	t.section("Pruned from the catalog, but judged, as clusters may still run them", prunedLines(views, t.style))
 	t.problems(changed)
-	if words := totals.restWords(t.r); words != "" {
+	if t.room.asides {
+		for _, aside := range asidesOf(views, t.style) {
+			t.section(aside.title, aside.lines)
+		}
+		t.waivers()
+	} else if !t.room.terse() {
+		t.section("Waivers", waiverLines(t.r, t.style))
+	}
+	if words := closingWords(t.r, views, t.room, t.style); words != "" {
 		t.Gap()
-		t.Say(0, screen.Plain, "%s%s", words, when(totals.rest.Total > 0 && !t.style.All, " --all shows every upgrade."))
+		t.Say(0, screen.Plain, "%s", words)
 	}
 	if t.style.All && totals.rest.Total > 0 {
 		for _, v := range worstPackagesFirst(views) {
@@ -46,41 +59,65 @@ func (t *terminal) changes(views []*packageView) {
 			t.packageInFull(v)
 		}
 	}
-	t.waivers()
-	t.next(changed, (*packageView).newEdges)
+	if !t.room.terse() || t.r.Summary.Outcome != result.Pass {
+		t.next(changed, (*packageView).newEdges)
+	}
 }
 
 func (t *terminal) newInPackage(v *packageView) {
-	edges := v.newEdges()
-	t.Heading("New in %s", v.Name)
+	n := v.newsOf(t.r, t.style)
+	t.Heading("New in %s", joined(": ", v.Name, v.newsTitle(n)))
+	if n.ownLeads {
+		t.ownCauses(v, n)
+	}
+	t.items(2, v.failingDefectLines())
+	t.olderCauses(v, n)
+	t.items(2, v.newlyStrandedLines(t.style))
+	if len(n.own) > 0 && !n.ownLeads {
+		t.Say(2, screen.Bold, "%s:", capitalized(v.ownTitle(n)))
+		t.ownCauses(v, n)
+	}
+	t.items(2, slices.Concat(nonEmpty(v.switchWords(n.edges)), v.assumptionLines(), v.declaredLines(t.r, n.edges, t.style)))
 	t.packageNotices(v)
-	t.Gap()
-	var marks legend
-	t.edgeList(v, edges, "", &marks)
-	t.releaseGrid(v, edges, &marks)
-	t.legend(marks)
-	if declared := v.declaredLines(t.r, edges, t.style); len(declared) > 0 {
+	if t.room.rows > 0 {
 		t.Gap()
-		t.items(2, declared)
+		var marks legend
+		t.edgeList(v, n.edges, "", &marks)
+		t.releaseGrid(v, n.edges, &marks)
+		t.legend(marks)
 	}
-	t.paragraphs(screen.Yellow, v.assumptionLines())
-	t.paragraphs(screen.Red, v.failingDefectLines())
-	for _, group := range v.strandedByChannels(filtered(v.Stranded, newlyStranded)) {
-		t.stuckBundles(v, counted(len(group.stuck), "bundle")+" newly stranded, with no route to the head of "+channelWords(group.channels)+":", screen.Red, group.stuck)
+	if t.style.All && len(n.edges) == len(v.edges) {
+		t.notes(v)
 	}
-	for _, advice := range v.Advice {
-		t.Gap()
-		t.Say(2, screen.Cyan, "%s", v.adviceWords(advice))
-		if advice.Widest != "" {
-			t.Verbatim(4, screen.Cyan, "skipRange: "+jsonfmt.Quote(advice.Widest))
-		}
-	}
-	t.findings(v, v.uses(edges, newCauses))
 }
 
-func (t *terminal) paragraphs(tone screen.Tone, texts []string) {
-	for _, text := range texts {
-		t.Gap()
-		t.Say(2, tone, "%s", text)
+func (t *terminal) ownCauses(v *packageView, n *news) {
+	shown, rest := spread(n.own, t.style.limit(t.room.causes))
+	several := len(v.authors(n)) > 1
+	var told fixes
+	for _, same := range byEffect(shown) {
+		t.causes(v, same, func(c *cause) bool { return several || c.Standing || t.style.All })
+		if fix := told.ofCause(t.r, same[0]); fix != "" {
+			t.Field(4, "Fix:", screen.Cyan, fix)
+		}
+	}
+	t.causesLeftOut(rest)
+}
+
+// olderCauses tells what came before the change, and the range that leaves it out.
+func (t *terminal) olderCauses(v *packageView, n *news) {
+	if words := v.inheritedWords(n); words != "" {
+		t.Item(2, screen.Yellow, "%s", words)
+	}
+	advice, _ := firstOf(v.rangeAdvice(n), t.style.limit(t.room.items))
+	for _, a := range advice {
+		t.Item(2, screen.Cyan, "%s", v.adviceWords(a))
+		if advised := advisedRange(a); advised != "" {
+			t.Verbatim(4, screen.Cyan, "skipRange: "+jsonfmt.Quote(advised))
+		}
+	}
+	t.items(2, nonEmpty(standingWords(n.standing)))
+	for _, same := range byEffect(n.examples(t.room, t.style)) {
+		t.causes(v, same, always)
 	}
 }

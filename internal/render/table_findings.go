@@ -7,66 +7,71 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// findings lists the reasons and hazards, grouped by CRD and version.
-func (t *terminal) findings(v *packageView, uses []*findingUse) {
-	if len(uses) == 0 {
-		return
+// findings tells the causes on all of a package's edges, and what is left to do about them.
+func (t *terminal) findings(v *packageView) {
+	h := v.historyOf(t.style)
+	shown, rest := spread(h.introduced, t.style.limit(shownFindings))
+	if len(shown) > 0 {
+		t.Heading("Findings, by cause%s", when(len(rest) > 0, fmt.Sprintf(" (the %d gravest of %s, spread over the rules)", len(shown), number(len(h.introduced)))))
 	}
-	shown, rest := v.choose(uses, t.style.limit(shownFindings))
-	t.Heading("Findings%s", when(len(rest) > 0, fmt.Sprintf(" (the %d gravest of %s, spread over the rules)", len(shown), number(len(uses)))))
-	for i, group := range bySubject(shown) {
-		if i > 0 {
-			t.Gap()
-		}
-		t.Say(2, screen.Bold, "%s", subjectTitle(group[0].Finding))
-		for _, use := range group {
-			t.finding(v, use)
-		}
+	for _, same := range byEffect(shown) {
+		t.causes(v, same, always)
 	}
-	t.Gap()
-	t.findingsLeftOut(rest)
+	t.causesLeftOut(rest)
+	t.section(standingTitle, v.standingLines(h.standing, v.edges, t.style))
+	for i, line := range v.remedyLines(t.r, h, t.style) {
+		if i == 0 {
+			t.Heading(remediesTitle)
+		}
+		t.Item(2, screen.Plain, "%s", line)
+	}
 }
 
-func bySubject(uses []*findingUse) [][]*findingUse {
-	return grouped(uses, func(u *findingUse) string { return subject(u.Finding) })
+func always(*cause) bool { return true }
+
+// causes tells those of one rule and effect.
+func (t *terminal) causes(v *packageView, same []*cause, withOrigin func(*cause) bool) {
+	// The explain command shows values that are too long for a list.
+	const longestValues = 100
+	tone := screen.Yellow
+	if same[0].Weight == triage.Rejects {
+		tone = screen.Red
+	}
+	t.Item(2, tone, "%s: %s", same[0].Rule, t.room.cut(cmp.Or(same[0].effect, "does not count")))
+	for _, c := range same {
+		t.Item(4, screen.Plain, "%s", joined(": ", placeWords(c.findings, t.room.places, t.room.cut), t.Clip(t.room.cut(sharedMessage(c.findings)), 4)))
+		if len(c.findings) == 1 && len(c.Old)+len(c.New) <= longestValues && !valuesTold(c.Finding) && !t.room.terse() {
+			t.Field(6, "value:", screen.Plain, valueWords(c.Old)+" -> "+valueWords(c.New))
+		}
+		if withOrigin(c) {
+			t.Item(6, screen.Faint, "%s, on %s", v.originWords(c.Origin), v.edgeWords(c.edges, t.style))
+		}
+	}
+}
+
+func (t *terminal) causesLeftOut(rest []*cause) {
+	t.leftOut(2, len(findingsOf(rest)), findingCounts(rest))
 }
 
 func subjectTitle(f *result.Finding) string { return cmp.Or(subject(f), "The bundle as a whole") }
 
-func (t *terminal) findingsLeftOut(rest []*findingUse) {
-	t.leftOut(2, len(rest), counted(len(rest), "finding")+" ("+ruleCounts(rest)+")")
+func (t *terminal) findingsLeftOut(groups [][]*result.Finding) {
+	rest := slices.Concat(groups...)
+	t.leftOut(2, len(rest), counted(len(rest), "finding")+" ("+ruleCounts(usesOf(rest))+")")
 }
 
-// findingsInBrief gives each finding a line, under its CRD and version.
-func (t *terminal) findingsInBrief(uses []*findingUse) {
-	for _, group := range bySubject(uses) {
-		t.Say(2, screen.Bold, "%s", subjectTitle(group[0].Finding))
-		for _, use := range group {
-			t.noteFix(use.Rule)
-			t.Item(4, screen.Plain, "%s (%s)", joined(": ", use.Path, t.Clip(use.Message, 4)), findingTags(use.Finding))
-		}
+// findingsInBrief gives like findings one line, which names up to limit places.
+func (t *terminal) findingsInBrief(groups [][]*result.Finding, limit int) {
+	for _, same := range groups {
+		t.noteFix(same[0].Rule)
+		t.Item(2, screen.Plain, "%s (%s)", joined(": ", placeWords(same, limit, asItIs), t.Clip(sharedMessage(same), 4)), findingTags(same[0]))
 	}
-}
-
-func (t *terminal) finding(v *packageView, use *findingUse) {
-	// The explain command shows values that are too long for a list.
-	const longestValues = 100
-	t.noteFix(use.Rule)
-	t.Item(4, screen.Plain, "%s", joined(": ", use.Path, t.Clip(use.Message, 4)))
-	if len(use.Old)+len(use.New) <= longestValues && !valuesTold(use.Finding) {
-		t.Field(6, "value:", screen.Plain, valueWords(use.Old)+" -> "+valueWords(use.New))
-	}
-	tone := screen.Yellow
-	if v.counting.Verdict(use.Gates) == result.Rejected && use.Impact != result.Harmless {
-		tone = screen.Red
-	}
-	t.Field(6, use.Rule+":", tone, cmp.Or(v.effect(use), "does not count"))
-	t.Field(6, "on:", screen.Plain, v.edgeWords(use.edges, t.style))
 }
 
 // notes tells, quietly, of what decides no verdict.

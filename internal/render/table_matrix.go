@@ -117,7 +117,7 @@ type listLayout struct {
 
 // edgeList draws the fullest layout that fits.
 func (t *terminal) edgeList(v *packageView, edges []*edgeView, channel string, marks *legend) {
-	rows, rest := keepRows(v.edgeRows(edges, t.style), t.style.limit(shownEdgeRows))
+	rows, rest := keepRows(v.edgeRows(edges, t.style), t.style.limit(t.room.rows))
 	layouts := []listLayout{{verdict: true, rules: 3}, {verdict: true, rules: 1}, {rules: 1}, {rules: 2, stacked: true}, {rules: 1, stacked: true}}
 	if t.style.All {
 		layouts = []listLayout{{verdict: true}}

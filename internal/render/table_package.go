@@ -73,7 +73,7 @@ func (t *terminal) packageInFull(v *packageView) {
 	t.section("Deprecated bundles", v.deprecatedBundleLines(t.style))
 	t.section(ceilingTitle, v.ceilingLines(t.style))
 	t.problems([]*packageView{v})
-	t.findings(v, v.uses(v.edges, (*edgeView).causes))
+	t.findings(v)
 	t.notes(v)
 }
 

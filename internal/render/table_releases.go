@@ -32,7 +32,7 @@ func (t *terminal) releaseTotals(views []*packageView) {
 
 // releaseGrid draws those of the edges that fare differently from release to release.
 func (t *terminal) releaseGrid(v *packageView, edges []*edgeView, marks *legend) {
-	grid := v.releaseGrid(edges, shownRows, t.style)
+	grid := v.releaseGrid(edges, min(shownRows, t.room.rows), t.style)
 	if len(grid.rows) == 0 {
 		return
 	}

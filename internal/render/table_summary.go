@@ -1,6 +1,10 @@
 package render
 
-import "github.com/catalog-audit/catalog-audit/internal/render/screen"
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+)
 
 const shownRules = 12
 
@@ -14,6 +18,7 @@ func (t *terminal) summary(views []*packageView) {
 	if !t.detailed(views) {
 		t.rules("Why upgrades fail (one upgrade can have several causes)", ruleTotals(views, reasonsOf))
 		t.rules("Hazards", ruleTotals(views, hazardsOf))
+		t.section(sharedTitle, sharedLines(views))
 	}
 	t.packageList(views)
 }
@@ -30,24 +35,32 @@ func (t *terminal) packageList(views []*packageView) {
 	}
 	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
 		{Title: "PACKAGE", Elastic: true},
+		{Title: "STUCK", Right: true},
+		{Title: "BREAKS", Right: true},
+		{Title: "AT HEAD", Right: true, Spare: 4},
 		{Title: "REJECTED", Right: true},
 		{Title: "UNKNOWN", Right: true},
-		{Title: "CONDITIONAL", Right: true},
-		{Title: "ACCEPTED", Right: true},
-		{Title: "STRANDED", Right: true},
+		{Title: "CONDITIONAL", Right: true, Spare: 7},
+		{Title: "ACCEPTED", Right: true, Spare: 3},
+		{Title: "HYPOTHETICAL", Right: true, Spare: 6},
 		{Title: "HAZARDS", Right: true, Spare: 1},
-		{Title: "REJECTED ON", Spare: 3},
+		{Title: "REJECTED ON", Spare: 5},
 		{Title: "MAIN CAUSE", Elastic: true, Spare: 2},
 	}}
 	for _, v := range shown {
+		harm, counts := v.harm(), v.tally.real
 		table.Add(textCell(v.Name+when(v.Deprecation != "", " (deprecated)")),
-			countCell(v.counts.Rejected, screen.Red), countCell(v.counts.Unknown, screen.Magenta), countCell(v.counts.Conditional, screen.Yellow),
-			screen.Cell{Text: number(v.counts.Accepted), Tone: screen.Green}, countCell(distinctBundles(v.Stranded), screen.Plain),
+			countCell(harm.Stuck, screen.Red), countCell(harm.Breaks, screen.Red), countCell(harm.Mendable, screen.Red),
+			countCell(counts.Rejected, screen.Red), countCell(counts.Unknown, screen.Magenta), countCell(counts.Conditional, screen.Yellow),
+			screen.Cell{Text: number(counts.Accepted), Tone: screen.Green}, countCell(v.tally.hypothetical.Total, screen.Faint),
 			countCell(len(filtered(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.rejectedOn()), textCell(v.mainCause()))
 	}
 	t.Heading("Packages, worst first")
 	t.Table(table)
 	t.leftOut(2, len(views)-len(shown), unlistedWords(views[len(shown):]))
+	if slices.ContainsFunc(shown, func(v *packageView) bool { return v.harm().Stuck+v.harm().Breaks+v.harm().Mendable > 0 }) {
+		t.Say(2, screen.Faint, "%s", harmLegend)
+	}
 }
 
 func (t *terminal) rules(title string, totals []ruleTotal) {

@@ -2,7 +2,9 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -64,11 +66,14 @@ func reasonsOf(e *edgeView) []*result.Finding { return e.meaning.Reasons }
 
 func notesOf(e *edgeView) []*result.Finding { return e.meaning.Notes }
 
-func hazardsOf(e *edgeView) []*result.Finding { return e.meaning.Hazards }
+func hazardsOf(e *edgeView) []*result.Finding { return filtered(e.meaning.Hazards, e.isNews) }
 
-// mainCause names the rule that most often leads the package's worst edges.
+// mainCause names the rule that most often leads the rejected edges that OLM takes, or else the package's worst.
 func (v *packageView) mainCause() string {
 	notable := filtered(v.edges, (*edgeView).needsAttention)
+	if taken := filtered(notable, func(e *edgeView) bool { return !e.hypothetical && e.Verdict == result.Rejected && v.isChosen(e, "") }); len(taken) > 0 {
+		notable = taken
+	}
 	worst := result.Worst(mapped(notable, func(e *edgeView) result.Verdict { return e.Verdict })...)
 	var leaders []*result.Finding
 	for _, e := range notable {
@@ -103,4 +108,34 @@ func unlistedWords(views []*packageView) string {
 	}
 	return joined("; ", when(notable > 0, counted(notable, "more package")+when(rejected > 0, ", with "+counted(rejected, "rejected upgrade"))),
 		when(accepted > 0, counted(accepted, "package")+" in which every upgrade is accepted"), when(empty > 0, counted(empty, "package")+" with no upgrades"))
+}
+
+const harmLegend = "Stuck: bundles that OLM's own choices do not bring to a head. Breaks: releases on its way with a proven break. " +
+	"At head: heads that it cannot upgrade to, which the next release can still mend."
+
+const sharedTitle = "Causes that several packages share"
+
+// sharedLines tell once each change that stops edges in the same place in several packages, as a common generator makes it.
+func sharedLines(views []*packageView) []string {
+	const several = 3
+	type change struct{ rule, path, message string }
+	var changes []change
+	packages := map[change][]string{}
+	for _, v := range views {
+		for _, use := range v.uses(v.edges, reasonsOf) {
+			c := change{use.Rule, use.Path, use.Message}
+			if packages[c] == nil {
+				changes = append(changes, c)
+			}
+			if use.Path != "" && !slices.Contains(packages[c], v.Name) {
+				packages[c] = append(packages[c], v.Name)
+			}
+		}
+	}
+	changes = filtered(changes, func(c change) bool { return len(packages[c]) >= several })
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(len(packages[b]), len(packages[a])) })
+	return mapped(grouped(changes, func(c change) string { return c.rule + strings.Join(packages[c], " ") }), func(same []change) string {
+		c := same[0]
+		return fmt.Sprintf("%s%s: %s (%s), in %s", c.path, when(len(same) > 1, " and "+number(len(same)-1)+" more"), c.message, c.rule, listed(packages[c], 3))
+	})
 }

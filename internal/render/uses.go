@@ -13,8 +13,8 @@ import (
 type findingUse struct {
 	*result.Finding
 	edges []*edgeView
-	// latest is the index of its last edge, and order its own in the package.
-	latest, order int
+	// latest is the index of its last edge.
+	latest int
 	// stops holds the gates that count and that it stops, in each entry in which it matters.
 	stops map[*packageView]result.Gates
 }
@@ -41,7 +41,6 @@ func (v *packageView) uses(edges []*edgeView, pick func(*edgeView) []*result.Fin
 	var uses []*findingUse
 	for i := range v.Findings {
 		if use := found[v.Findings[i].ID]; use != nil {
-			use.order = i
 			uses = append(uses, use)
 		}
 	}
@@ -70,48 +69,16 @@ func worseOf(a, b *result.Finding) *result.Finding {
 	return &worse
 }
 
-// choose keeps up to limit findings, in their order. It takes each rule's gravest
-// in turn, so that one prolific rule hides no other. If not all fit, a harmless
-// finding is kept only as the first of its rule.
-func (o ranking) choose(uses []*findingUse, limit int) (kept, rest []*findingUse) {
-	if limit == 0 || len(uses) <= limit {
-		return uses, nil
-	}
-	ranked := slices.Clone(uses)
-	slices.SortStableFunc(ranked, func(a, b *findingUse) int {
-		return cmp.Or(o.compareHarm(a.Finding, b.Finding), cmp.Compare(b.latest, a.latest), cmp.Compare(depth(a.Path), depth(b.Path)))
-	})
-	turn, taken := map[*findingUse]int{}, map[string]int{}
-	for _, use := range ranked {
-		turn[use] = taken[use.Rule]
-		taken[use.Rule]++
-	}
-	slices.SortStableFunc(ranked, func(a, b *findingUse) int { return cmp.Compare(turn[a], turn[b]) })
-	for _, use := range ranked {
-		if len(kept) < limit && (turn[use] == 0 || use.Impact != result.Harmless) {
-			kept = append(kept, use)
-		} else {
-			rest = append(rest, use)
-		}
-	}
-	for _, part := range [][]*findingUse{kept, rest} {
-		slices.SortFunc(part, func(a, b *findingUse) int { return cmp.Compare(a.order, b.order) })
-	}
-	return kept, rest
-}
-
 func depth(path string) int { return strings.Count(path, ".") }
 
 // usesOf wraps the findings of a single edge.
 func usesOf(findings []*result.Finding) []*findingUse {
 	uses := make([]*findingUse, len(findings))
 	for i, f := range findings {
-		uses[i] = &findingUse{Finding: f, order: i}
+		uses[i] = &findingUse{Finding: f}
 	}
 	return uses
 }
-
-func (u *findingUse) finding() *result.Finding { return u.Finding }
 
 // effect says what a finding does to the gates that count, and to objects.
 func (v *packageView) effect(u *findingUse) string {

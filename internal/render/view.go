@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -23,6 +25,10 @@ type packageView struct {
 	chosen   map[channelHop]bool
 	// edges parallels Package.Edges.
 	edges []*edgeView
+	// These are worked out when they are first needed, as is origins.
+	unpublished sets.Set[string]
+	news        *news
+	measured    *triage.Harm
 	// entries is set if the report has several for the package, which Package then unites.
 	entries []*packageView
 	// strandedUnder and detoursUnder hold the OLM of each record in an entry.
@@ -167,11 +173,18 @@ func compareEdges(a, b *edgeView) int {
 func worstPackagesFirst(views []*packageView) []*packageView {
 	views = slices.Clone(views)
 	slices.SortStableFunc(views, func(a, b *packageView) int {
-		return cmp.Or(
-			cmp.Compare(b.counts.Rejected, a.counts.Rejected), cmp.Compare(b.counts.Unknown, a.counts.Unknown),
-			cmp.Compare(b.counts.Conditional, a.counts.Conditional), trueFirst(b.quiet(), a.quiet()))
+		return cmp.Or(triage.CompareHarm(a.harm(), b.harm()), trueFirst(b.quiet(), a.quiet()))
 	})
 	return views
+}
+
+// harm is that of the package's most harmful entry.
+func (v *packageView) harm() triage.Harm {
+	if v.measured == nil {
+		worst := slices.MinFunc(mapped(v.parts(), func(entry *packageView) triage.Harm { return triage.HarmOf(entry.platform, entry.Package) }), triage.CompareHarm)
+		v.measured = &worst
+	}
+	return *v.measured
 }
 
 // quiet reports whether there is nothing to say but that every edge is accepted.
@@ -185,12 +198,15 @@ func (e *edgeView) stopped(g result.Gates, counting bool) string {
 }
 
 func (e *edgeView) quiet() bool {
-	return e.Verdict == result.Accepted && len(e.meaning.Hazards) == 0 && !e.Fails && !e.Waived && !e.Assumed
+	return e.Verdict == result.Accepted && !e.hasHazard() && !e.Fails && !e.Waived && !e.Assumed
 }
 
 func (e *edgeView) needsAttention() bool { return !e.quiet() }
 
-func (e *edgeView) hasHazard() bool { return len(e.meaning.Hazards) > 0 }
+// hasHazard leaves out a standing one, which is no news on this edge.
+func (e *edgeView) hasHazard() bool { return slices.ContainsFunc(e.meaning.Hazards, e.isNews) }
+
+func (e *edgeView) isNews(f *result.Finding) bool { return !e.origin(f).Standing }
 
 // whyLikely gives the first reason why the edge is likely to fail.
 func (e *edgeView) whyLikely() string {
@@ -209,7 +225,7 @@ func (e *edgeView) why() []*result.Finding {
 	if len(e.meaning.Reasons) > 0 {
 		return e.meaning.Reasons
 	}
-	return e.meaning.Hazards
+	return filtered(e.meaning.Hazards, func(f *result.Finding) bool { return e.Fails || e.isNews(f) })
 }
 
 func bundleName(b result.Bundle) string { return b.Name }

@@ -110,6 +110,12 @@ func findingTags(f *result.Finding) string {
 
 func valueWords(value json.RawMessage) string { return cmp.Or(string(value), "(none)") }
 
+// isSwitch reports a finding whose values say only on or off, as for a field that became required.
+func isSwitch(f *result.Finding) bool {
+	onOrOff := func(value json.RawMessage) bool { return slices.Contains([]string{"", "true", "false"}, string(value)) }
+	return f.Keyword != "default" && onOrOff(f.Old) && onOrOff(f.New)
+}
+
 // valuesTold reports whether a finding's message already gives its old and new value.
 func valuesTold(f *result.Finding) bool {
 	told := func(value json.RawMessage) bool {
@@ -171,6 +177,15 @@ func waiverWords(w result.Waiver) string {
 		lastDay = "Ended on"
 	}
 	return waiverScope(w) + ": " + sentence(w.Reason) + when(w.Expires != "", " "+lastDay+" "+w.Expires+".")
+}
+
+// waiverLines puts first the waivers that need attention.
+func waiverLines(r *result.Report, style Style) []string {
+	waivers := filtered(r.Waivers, func(w result.Waiver) bool { return style.All || w.Status != result.WaiverOutOfScope })
+	slices.SortStableFunc(waivers, func(a, b result.Waiver) int {
+		return trueFirst(a.Status != result.WaiverUsed, b.Status != result.WaiverUsed)
+	})
+	return mapped(waivers, func(w result.Waiver) string { return joined(": ", string(w.Status), waiverWords(w)) })
 }
 
 func waiversOf(r *result.Report, e *result.Edge) []result.Waiver {

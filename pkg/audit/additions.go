@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -68,7 +67,7 @@ func newPart(pkg result.Package, keep func(result.Edge) bool) result.Package {
 func (j *job) adviseOnNewBundles(pkg *result.Package) {
 	for _, b := range j.listed.Bundles {
 		if !j.baseline.listed.Holds(b.Name) {
-			pkg.Advice = append(pkg.Advice, advice.Ranges(j.subject.Package, pkg, b.Name)...)
+			pkg.Advice = append(pkg.Advice, j.rangeAdvice(pkg, b.Name)...)
 		}
 	}
 }

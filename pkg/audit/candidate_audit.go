@@ -124,7 +124,11 @@ func (j *job) candidatesPart(pkg result.Package) result.Package {
 		return problem
 	})
 	for _, c := range j.run.candidates[pkg.Name] {
-		pkg.Advice = append(pkg.Advice, advice.Ranges(j.subject.Package, &pkg, c.content.Name)...)
+		pkg.Advice = append(pkg.Advice, j.rangeAdvice(&pkg, c.content.Name)...)
 	}
 	return pkg
+}
+
+func (j *job) rangeAdvice(pkg *result.Package, bundle string) []result.RangeAdvice {
+	return advice.Ranges(j.subject.Package, pkg, bundle, j.run.targetFor(pkg.Name).Platform, j.run.options.FailOn)
 }

@@ -184,13 +184,13 @@ func TestGitHubGetsTheTenGravestAnnotationsOfEachLevel(t *testing.T) {
 	r := reportOf(append(crowded(3), tolerated, gadgets())...)
 	text := written(t, r, "github", report.Style{})
 	for pattern, want := range map[string]int{
-		`::error `: 10, `::error .*title=p002 1\.0\.0 `: 10, `::warning `: 10, `::warning .*title=gadgets .*unknown::`: 2,
+		`::error `: 10, `::error .*title=p002 `: 10, `::error .*title=p002 1\.2\.0 .*Also rejected.*from 1\.1\.0 and 1\.0\.0`: 1, `::warning `: 8, `::warning .*title=gadgets .*unknown::`: 2,
 	} {
 		if got := len(regexp.MustCompile(pattern).FindAllString(text, -1)); got != want {
 			t.Errorf("got %d of %s, want %d", got, pattern, want)
 		}
 	}
-	says(t, text, true, "Not shown: 196 more annotations (188 errors and 8 warnings).")
+	says(t, text, true, "Not shown: 23 more annotations (23 errors).")
 	if got := strings.Count(written(t, r, "github", report.Style{All: true}), "::error "); got != 198 {
 		t.Errorf("got %d errors with --all", got)
 	}

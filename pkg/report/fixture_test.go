@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,6 +178,7 @@ func gated() *report.Report {
 	}
 	g.Edges[0].Change, g.Edges[0].Was = report.Fixed, no
 	g.Bundles[0].Pruned = true
+	w.Bundles[slices.IndexFunc(w.Bundles, func(b report.Bundle) bool { return b.Name == "widgets.v2.0.0" })].New = true
 	w.Stranded[3].Change, w.Stranded[3].Fails = report.New, true
 	w.Withdrawn = []report.Hop{{From: "widgets.v1.0.0", To: "widgets.v1.3.0"}}
 	w.Advice = []report.RangeAdvice{{Bundle: "widgets.v2.1.0", SkipRange: ">=1.3.0 <2.1.0", Widest: ">=2.0.0 <2.1.0"}}

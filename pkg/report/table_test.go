@@ -49,7 +49,7 @@ func TestALargePackageIsFolded(t *testing.T) {
 		t.Errorf("got %d lines", lines)
 	}
 	says(t, brief, true, "780 of 780 upgrades would be rejected", "1.0.0 .. 1.38.0 -> 1.1.0 .. 1.39.0 780 rejected",
-		"Not shown: 66 findings (66 field-removed). --all shows them.")
+		"v1 .spec.field76, .spec.field77: the field was removed introduced by 1.39.0, on 39 upgrades", "Not shown: 54 findings (54 field-removed). --all shows them.")
 	all := written(t, r, "table", report.Style{All: true})
 	if edges, findings := strings.Count(all, " rejected  field-removed"), strings.Count(all, "the field was removed"); edges != 780 || findings != 78 {
 		t.Errorf("--all shows %d edges and %d findings", edges, findings)
@@ -140,7 +140,7 @@ func TestExplainNamesEveryFindingThatMayDoHarm(t *testing.T) {
 	for i := 45; i < 60; i++ {
 		says(t, text, true, fmt.Sprint(".spec.field", i))
 	}
-	says(t, text, true, "1. cogs.example.com v1 .spec.field45", "Not shown: 44 harmless findings (44 description-edited)")
+	says(t, text, true, "1. cogs.example.com v1 .spec.field45", "2. cogs.example.com v1 .spec.field0", ".spec.field3 and 41 more")
 }
 
 func TestThePrintedWaiverCanBePasted(t *testing.T) {

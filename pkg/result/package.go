@@ -92,6 +92,8 @@ type Bundle struct {
 	MaxOpenShift string `json:"maxOpenShiftVersion,omitempty"`
 	// Candidate marks an unpublished bundle that was inserted for this audit.
 	Candidate bool `json:"candidate,omitempty"`
+	// New marks a bundle that the baseline lacks, or has with other content.
+	New bool `json:"new,omitempty"`
 	// Pruned marks a bundle that only the baseline holds. Clusters may still run it.
 	Pruned bool `json:"pruned,omitempty"`
 }
@@ -279,4 +281,6 @@ type RangeAdvice struct {
 	SkipRange string `json:"skipRange"`
 	// Widest is the widest part of SkipRange that passes, and empty if none does.
 	Widest string `json:"widest,omitempty"`
+	// OnceMended is, if no part passes, the widest that fails only for what the bundle can mend itself.
+	OnceMended string `json:"onceMended,omitempty"`
 }

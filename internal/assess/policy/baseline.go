@@ -43,6 +43,24 @@ func (p Policy) pastEdges(pkg *result.Package) *pastEdges {
 	return past
 }
 
+// compareBundles marks those that a change adds or rebuilds.
+func (p Policy) compareBundles(bundles []result.Bundle) []result.Bundle {
+	published := map[string]string{}
+	for _, b := range p.Baseline.Bundles {
+		if !b.Candidate {
+			published[b.Name] = b.Image
+		}
+	}
+	bundles = slices.Clone(bundles)
+	for i := range bundles {
+		b := &bundles[i]
+		image, known := published[b.Name]
+		changed := p.Baseline.Scope != nil && p.Baseline.Scope.changed.Has(b.Name)
+		b.New = !b.Candidate && !b.Pruned && (!known || changed || !catalog.SameImage(image, b.Image))
+	}
+	return bundles
+}
+
 func byHop(pkg *result.Package) map[result.Hop]*result.Edge {
 	index := make(map[result.Hop]*result.Edge, len(pkg.Edges))
 	for i := range pkg.Edges {

@@ -42,6 +42,7 @@ func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomple
 	decided.Edges, incomplete = p.decide(&surveyed, excused)
 	if p.Baseline != nil {
 		p.decide(&p.Blockers, excused)
+		decided.Bundles = p.compareBundles(surveyed.Bundles)
 		decided.Stranded, decided.Problems = p.compareStranded(&decided, excused), p.compareProblems(&surveyed)
 	}
 	return decided, p.markGaps(&decided) || incomplete

@@ -18,7 +18,7 @@ type Harm struct {
 	Breaks int
 	// Mendable counts the heads into which OLM chooses a rejected edge. The next release can still mend those.
 	Mendable int
-	// Edges counts the edges by verdict, Likely those that are likely, and Hazards those with a hazard.
+	// Edges counts the edges by verdict, Likely those that are likely, and Hazards those with a hazard that is not standing.
 	Edges           result.Counts
 	Likely, Hazards int
 	Hypothetical    result.Counts
@@ -38,7 +38,7 @@ func HarmOf(platform result.Platform, p *result.Package) Harm {
 		harm.Edges.Add(e.Verdict)
 		m := interpreter.Meaning(e)
 		harm.Likely += count(e.Likely)
-		harm.Hazards += count(len(m.Hazards) > 0)
+		harm.Hazards += count(slices.ContainsFunc(m.Hazards, func(f *result.Finding) bool { return !origins.Of(e, f).Standing }))
 		if !chosen.Has(e.Hop()) {
 			continue
 		}

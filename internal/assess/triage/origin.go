@@ -30,9 +30,7 @@ type Origins struct {
 
 // OriginsOf reads what [Trace] recorded. For a report saved without that, it works it out.
 func OriginsOf(p *result.Package) *Origins {
-	recorded := slices.ContainsFunc(p.Findings, func(f result.Finding) bool { return len(f.IntroducedBy) > 0 }) ||
-		slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return len(e.Standing) > 0 })
-	if !recorded {
+	if !recorded(p) {
 		return Trace(p, true)
 	}
 	o := &Origins{position: positions(p), introducedBy: make(map[string][]string, len(p.Findings))}
@@ -40,6 +38,11 @@ func OriginsOf(p *result.Package) *Origins {
 		o.introducedBy[p.Findings[i].ID] = p.Findings[i].IntroducedBy
 	}
 	return o
+}
+
+func recorded(p *result.Package) bool {
+	return slices.ContainsFunc(p.Findings, func(f result.Finding) bool { return len(f.IntroducedBy) > 0 }) ||
+		slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return len(e.Standing) > 0 })
 }
 
 func positions(p *result.Package) map[string]int {

@@ -8,27 +8,31 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// Unpublished names the bundles that their author can still edit: candidates, the
-// targets that a change adds, and those that it rebuilds, as their known edges have new findings.
+// Unpublished names the bundles that their author can still edit: candidates, and those that a change adds or rebuilds.
 func Unpublished(p *result.Package) sets.Set[string] {
-	fresh, published, rebuilt := sets.New[string](), sets.New[string](), sets.New[string]()
-	for i := range p.Edges {
-		switch e := &p.Edges[i]; {
-		case e.Was != "" && e.Was != result.Unknown && len(e.NewFindings) > 0:
-			rebuilt.Insert(e.To)
-		case e.Was != "":
-			published.Insert(e.From, e.To)
-		case e.Change == result.New:
-			fresh.Insert(e.To)
-		}
+	fresh := sets.New[string]()
+	if !recorded(p) {
+		fresh = newTargets(p)
 	}
-	fresh = fresh.Difference(published).Union(rebuilt)
 	for _, b := range p.Bundles {
-		if b.Candidate {
+		if b.Candidate || b.New {
 			fresh.Insert(b.Name)
 		}
 	}
 	return fresh
+}
+
+// newTargets is for a report saved before bundles were marked: it finds those that have only new edges.
+func newTargets(p *result.Package) sets.Set[string] {
+	fresh, published := sets.New[string](), sets.New[string]()
+	for i := range p.Edges {
+		if e := &p.Edges[i]; e.Was != "" {
+			published.Insert(e.From, e.To)
+		} else if e.Change == result.New {
+			fresh.Insert(e.To)
+		}
+	}
+	return fresh.Difference(published)
 }
 
 // SwitchClears reports whether the preflight rejects an edge, and no other gate that

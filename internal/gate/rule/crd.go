@@ -77,7 +77,7 @@ var crdRules = map[OfCRD]Rule{
 	PreflightCrashes: {
 		Meaning: "A version that the preflight must compare has no schema. Or, up to OLM v1.4, no version is served.",
 		Why:     "The comparison that OLM v1 uses crashes on it, so the upgrade never proceeds.",
-		Fix:     "Give every version a schema, and serve one. If the installed CRD lacks one, users must turn the preflight off for this upgrade.",
+		Fix:     "Give every version a schema, and serve one. If it is the installed CRD that lacks one, no new bundle gets past the preflight.",
 	},
 	PreflightOther: {
 		Meaning: "The preflight fails for a reason that no other rule names.",
@@ -161,7 +161,7 @@ var crdRules = map[OfCRD]Rule{
 	ExampleRefused: {
 		Meaning:       "One of the old bundle's own alm-examples is invalid under the new CRD.",
 		Why:           "Users start from these examples, so real objects are likely to fail too.",
-		Fix:           "Undo the change that the error names," + newVersion,
+		Fix:           "Undo the change that the error names," + OrNewVersion,
 		Hazard:        true,
 		KeepPreflight: true,
 	},

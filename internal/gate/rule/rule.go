@@ -86,6 +86,9 @@ func OfTheSource(f *result.Finding) bool {
 	return f.Rule == string(PassesByChance) || f.Rule == string(ServedDisagree) && f.New == nil
 }
 
+// IsRemoval reports the rule for a removed field. Its findings are alike, whatever type each field had.
+func IsRemoval(id string) bool { return id == string(schemadiff.FieldRemoved) }
+
 // LosesVersion reports one of the rules that tell, each for other sources, that an API version is gone.
 func LosesVersion(id string) bool {
 	return slices.Contains([]OfCRD{StoredVersionRemoved, StoredVersionHistory, ServedVersionRemoved}, OfCRD(id))

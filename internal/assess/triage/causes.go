@@ -1,0 +1,124 @@
+package triage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Cause is like findings of one origin, on some edges of a package. E is the caller's type for an edge.
+type Cause[E comparable] struct {
+	// Sighting is the gravest of Findings.
+	Sighting
+	Origin
+	// Own means that Release is the target of one of Edges. Otherwise the cause is standing, or inherited.
+	Own bool
+	// Findings holds each once, at its worst: the gravest first, then the shallowest.
+	Findings []Sighting
+	// Edges is in the order in which they were added.
+	Edges []E
+}
+
+// Causes folds the findings of edges. The zero value is ready for use.
+type Causes[E comparable] struct {
+	// Apart, if set, keeps findings of different keys in different causes.
+	Apart func(Sighting) string
+	// EverySource keeps each old value of a place that was changed. Otherwise the finding
+	// on the way from the latest source stands for those from the earlier ones.
+	EverySource bool
+
+	edges []E
+	all   []*seen
+	byKey map[seenKey]*seen
+}
+
+// seen is one finding of one origin.
+type seen struct {
+	Sighting
+	origin Origin
+	own    bool
+	edges  []int
+}
+
+type seenKey struct {
+	id string
+	place
+	origin Origin
+	impact result.Impact
+	note   bool
+}
+
+// Add takes a finding on an edge. Add the edges in the order of a report, each with all its findings.
+func (c *Causes[E]) Add(edge E, target string, s Sighting, origin Origin) {
+	if c.byKey == nil {
+		c.byKey = map[seenKey]*seen{}
+	}
+	if n := len(c.edges); n == 0 || c.edges[n-1] != edge {
+		c.edges = append(c.edges, edge)
+	}
+	key := seenKey{id: s.ID, origin: origin, impact: s.Impact, note: s.Weight == Note}
+	if s.Keyword != "" && !c.EverySource {
+		key.id, key.place = s.Rule, placeOf(s.Finding)
+	}
+	one, own := c.byKey[key], origin.Release == target
+	if one == nil {
+		one = &seen{Sighting: s, origin: origin}
+		c.byKey[key], c.all = one, append(c.all, one)
+	}
+	if order := Compare(s, one.Sighting); order < 0 || order == 0 && own {
+		one.Sighting = s
+	}
+	one.own, one.edges = one.own || own, append(one.edges, len(c.edges)-1)
+}
+
+// Sorted gives the causes in the order of [Compare]. Of equals, standing ones come
+// last, and the releases that came up last come first: they are nearest the head.
+func (c *Causes[E]) Sorted() []*Cause[E] {
+	type causeKey struct {
+		Likeness
+		Origin
+		note  bool
+		apart string
+	}
+	var groups [][]*seen
+	index, release := map[causeKey]int{}, map[string]int{}
+	for _, one := range c.all {
+		key := causeKey{Likeness: LikenessOf(one.Finding), Origin: one.origin, note: one.Weight == Note}
+		if c.Apart != nil {
+			key.apart = c.Apart(one.Sighting)
+		}
+		if _, known := index[key]; !known {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		if _, known := release[key.Release]; !known {
+			release[key.Release] = len(release)
+		}
+		groups[index[key]] = append(groups[index[key]], one)
+	}
+	causes := make([]*Cause[E], len(groups))
+	for i, group := range groups {
+		causes[i] = c.fold(group)
+	}
+	slices.SortStableFunc(causes, func(a, b *Cause[E]) int {
+		return cmp.Or(Compare(a.Sighting, b.Sighting), first(b.Standing, a.Standing), cmp.Compare(release[b.Release], release[a.Release]))
+	})
+	return causes
+}
+
+func (c *Causes[E]) fold(group []*seen) *Cause[E] {
+	slices.SortStableFunc(group, func(a, b *seen) int {
+		return cmp.Or(Compare(a.Sighting, b.Sighting), cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")))
+	})
+	cause := &Cause[E]{Sighting: group[0].Sighting, Origin: group[0].origin}
+	var edges []int
+	for _, one := range group {
+		cause.Findings, cause.Own, edges = append(cause.Findings, one.Sighting), cause.Own || one.own, append(edges, one.edges...)
+	}
+	slices.Sort(edges)
+	for _, i := range slices.Compact(edges) {
+		cause.Edges = append(cause.Edges, c.edges[i])
+	}
+	return cause
+}

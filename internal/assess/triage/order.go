@@ -1,0 +1,87 @@
+package triage
+
+import (
+	"cmp"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Weight is how much a finding matters on an edge. Readers get the heaviest first.
+type Weight int
+
+// The weights, heaviest first.
+const (
+	Rejects Weight = iota
+	LikelyFails
+	MayFail
+	Hazard
+	// Harmless is a reason that is proven harmless, and no hazard.
+	Harmless
+	Note
+)
+
+// Weigh takes one of m.Findings.
+func Weigh(m *result.Meaning, f *result.Finding) Weight {
+	verdict := m.Counting.Verdict(f.Gates)
+	switch {
+	case !verdict.Stops() && m.IsHazard(f), f.Impact == result.Harmless && f.Hazard:
+		return Hazard
+	case !verdict.Stops():
+		return Note
+	case f.Impact == result.Harmless:
+		return Harmless
+	case verdict == result.Rejected:
+		return Rejects
+	case f.Likely != "":
+		return LikelyFails
+	}
+	return MayFail
+}
+
+// Sighting is a finding as it stands on one edge.
+type Sighting struct {
+	*result.Finding
+	Weight Weight
+	// Unavoidable is the verdict of the gates that count, and that no user can switch off.
+	Unavoidable result.Verdict
+}
+
+// Sight takes one of m.Findings.
+func Sight(m *result.Meaning, f *result.Finding) Sighting {
+	return Sighting{f, Weigh(m, f), m.Counting.Unavoidable(f.Gates)}
+}
+
+// Compare is the one order of findings: reasons, hazards, harmless reasons, notes.
+// Among equals, what nobody can switch off leads, then proven breaks.
+func Compare(a, b Sighting) int {
+	return cmp.Or(cmp.Compare(a.Weight, b.Weight),
+		first(a.Unavoidable == result.Rejected, b.Unavoidable == result.Rejected), first(a.Unavoidable.Stops(), b.Unavoidable.Stops()),
+		first(a.Impact == result.Breaking, b.Impact == result.Breaking), first(b.Impact == result.Harmless, a.Impact == result.Harmless))
+}
+
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// Likeness is equal for findings that are one cause: the same change under
+// several paths, versions or kinds, or in several packages.
+type Likeness struct {
+	Rule, Message string
+	Harmless      bool
+}
+
+// LikenessOf leaves out the message where its values decide nothing for the reader.
+func LikenessOf(f *result.Finding) Likeness {
+	if f.Impact == result.Harmless || rule.IsRemoval(f.Rule) {
+		return Likeness{Rule: f.Rule, Harmless: f.Impact == result.Harmless}
+	}
+	return Likeness{Rule: f.Rule, Message: f.Message}
+}
+
