@@ -101,9 +101,19 @@ func Bind(p *catalog.Package, folders []*Folder) {
 
 var versionLike = regexp.MustCompile(`^v?\d+\.\d`)
 
+// outermost passes over a copy that was left within a bundle's folder, as nothing publishes it.
+func outermost(ctx context.Context, d disk.Disk, dir string) ([]manifest.Folder, error) {
+	found, err := manifest.Find(ctx, d, dir)
+	bundles := map[string]bool{}
+	for _, f := range found {
+		bundles[f.Path] = f.Path != dir && f.Package != ""
+	}
+	return slices.DeleteFunc(found, func(f manifest.Folder) bool { return bundles[filepath.Dir(f.Path)] }), err
+}
+
 // findBundles also takes a folder that is named as a version but holds no bundle, so that it is reported.
 func findBundles(ctx context.Context, d disk.Disk, dir string) ([]string, error) {
-	found, err := manifest.Find(ctx, d, dir)
+	found, err := outermost(ctx, d, dir)
 	var paths []string
 	for _, f := range found {
 		paths = append(paths, f.Path)

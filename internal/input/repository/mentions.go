@@ -34,7 +34,7 @@ func (r *Repository) Mentions(pkg string, names []string) []string {
 		if r.wholes[release] != nil {
 			return names // its files are shared by all packages
 		}
-		s.folder(r.disk(path.Join(r.catalogDir(release), pkg)), ".", func(string) bool { return true })
+		s.folder(r.disk(r.catalogOf(pkg, release)), ".", func(string) bool { return true })
 	}
 	return s.found
 }

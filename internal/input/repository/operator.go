@@ -114,7 +114,7 @@ func (o *Operator) rendered(ctx context.Context, release string) *catalog.Packag
 	return o.catalogs.Get(release, func() *catalog.Package {
 		dir, opened := o.repo.catalogDir(release), o.repo.wholes[release]
 		if opened == nil {
-			dir = filepath.Join(dir, o.name)
+			dir = o.repo.catalogOf(o.name, release)
 		}
 		if _, known := o.repo.homes[o.name]; !known || !slices.Contains(o.repo.Releases, release) || !o.repo.disk.Exists(dir) {
 			return &catalog.Package{Name: o.name}
@@ -143,7 +143,7 @@ func (o *Operator) readCatalog(ctx context.Context, whole *catalog.Catalog, dir 
 		return nil, err
 	}
 	if names := opened.Names(); !slices.Equal(names, []string{o.name}) {
-		return nil, fmt.Errorf("it defines %s, but may hold only the package that it is named after", strings.Join(names, " and "))
+		return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), o.name)
 	}
 	return opened.Package(o.name)
 }

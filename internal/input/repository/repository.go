@@ -14,7 +14,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
 // The fixed names in a repository.
@@ -47,7 +46,7 @@ type home struct {
 	bundles []string
 }
 
-// Open lists the packages of the repository at root, or only the one that is named.
+// Open lists the packages of the repository at root, or only the one in the folder that is named.
 func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, error) {
 	r := &Repository{disk: d, root: root, homes: map[string]home{}, wholes: map[string]*catalog.Catalog{}}
 	r.mapped = sync.OnceValue(r.mappedReleases)
@@ -75,6 +74,9 @@ func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, err
 			r.homes[name] = home{dir: filepath.Join(root, operatorsDir, name)}
 		}
 	}
+	for _, folder := range r.Names() {
+		r.rename(ctx, folder)
+	}
 	return r, nil
 }
 
@@ -88,7 +90,7 @@ func OfBundles(ctx context.Context, d disk.Disk, dir string) (*Repository, error
 	if !d.Exists(dir) {
 		return r, nil
 	}
-	found, err := manifest.Find(ctx, d, dir)
+	found, err := outermost(ctx, d, dir)
 	for _, folder := range found {
 		// A folder with no readable annotations goes with its neighbours.
 		name, parent := folder.Package, filepath.Dir(folder.Path)
@@ -150,7 +152,7 @@ func (r *Repository) Places(pkg string) []string {
 		if r.wholes[release] != nil {
 			places = append(places, r.catalogDir(release))
 		} else {
-			places = append(places, filepath.Join(r.catalogDir(release), pkg))
+			places = append(places, r.catalogOf(pkg, release))
 		}
 	}
 	return places

@@ -129,7 +129,10 @@ func Around(ctx context.Context, d disk.Disk, path string, t *template.Template)
 	for range templateDepth {
 		if parent := disk.Parent(dir); disk.Base(parent) == operatorsDir {
 			r, err = Open(ctx, d, disk.Parent(parent), disk.Base(dir))
-			return r, disk.Base(dir), err
+			if err != nil || len(r.homes) == 0 {
+				return nil, "", err
+			}
+			return r, r.Names()[0], nil
 		}
 		if len(ReleaseFolders(d, filepath.Join(dir, catalogsDir))) > 0 {
 			r, err = Open(ctx, d, dir, t.Package)
