@@ -3,6 +3,8 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
 )
 
 // Entries returns a bundle's entry in each channel that has one.
@@ -55,6 +57,17 @@ func (p *Package) Difference(other *Package) string {
 		}
 	}
 	return ""
+}
+
+// WithoutEdges returns a copy whose entries have only their names.
+func (p *Package) WithoutEdges() *Package {
+	bare := p.Clone()
+	for _, channel := range bare.Channels {
+		for i, e := range channel.Entries {
+			channel.Entries[i] = Entry{ChannelEntry: declcfg.ChannelEntry{Name: e.Name}}
+		}
+	}
+	return bare
 }
 
 // ChannelNames are sorted. A nil package has none.

@@ -64,9 +64,9 @@ func (c *change) takeTemplate(ctx context.Context) {
 		c.Package = made.Clone()
 	case len(made.Notices) > 0:
 		c.Notices = append(c.Notices, made.Notices...)
-	case made.Difference(is) != "":
+	case ahead(made, is) != "":
 		c.unjudged(made.Built.File, 0, "the template %s and the rendered catalog have both changed, and they differ at %s; only the catalog was judged. Render it again",
-			filepath.Base(made.Built.File), made.Difference(is))
+			filepath.Base(made.Built.File), ahead(made, is))
 	}
 }
 

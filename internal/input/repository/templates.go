@@ -60,6 +60,15 @@ func (o *Operator) render(ctx context.Context, release string, mayPull bool) *ca
 	return packages[0]
 }
 
+// ahead names a bundle at which a template differs from its catalog, if there is one. Of a semver
+// template only the members count, as the edges depend on the release of opm that rendered it.
+func ahead(made, rendered *catalog.Package) string {
+	if made.Built == nil || made.Built.Mode != template.Semver {
+		return made.Difference(rendered)
+	}
+	return made.WithoutEdges().Difference(rendered.WithoutEdges())
+}
+
 // Resolve matches images to bundles through the rendered catalogs, a release's own
 // first, and then the package's folders. If mayPull is set, the Reader gets the rest.
 func (o *Operator) Resolve(ctx context.Context, images []string, release string, mayPull bool) map[string]template.Resolved {

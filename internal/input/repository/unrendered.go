@@ -16,10 +16,10 @@ func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, relea
 	case made.Opaque():
 		made.Notices[0].Kind = rule.NotRendered
 		p.Notices = append(p.Notices, made.Notices[0])
-	case !made.Empty() && made.Difference(p) != "":
+	case !made.Empty() && ahead(made, p) != "":
 		p.Notices = append(p.Notices, catalog.Notice{
 			Kind: rule.NotRendered, File: made.Built.File,
-			Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + made.Difference(p) + remedy,
+			Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + ahead(made, p) + remedy,
 		})
 	}
 	folders, _ := o.folders()
