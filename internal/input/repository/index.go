@@ -160,14 +160,14 @@ func chainFromHead(head *Folder, byName map[string]*Folder) (entries []catalog.E
 	return entries
 }
 
-// defaultChannel is that of the highest bundle which names one that exists.
+// defaultChannel is that of the highest bundle which names one that exists. If none does, the first bundle has settled it.
 func defaultChannel(members []*Folder, channels map[string][]*Folder) string {
 	for _, f := range slices.Backward(members) {
 		if channels[f.DefaultChannel] != nil {
 			return f.DefaultChannel
 		}
 	}
-	return slices.Min(members[len(members)-1].Channels)
+	return slices.Min(members[0].Channels)
 }
 
 // noteUnreached reports the bundles that one of their channels never offers.
