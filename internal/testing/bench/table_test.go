@@ -61,6 +61,7 @@ func releaseRows(b *testing.B, t table, w workload) {
 	t.row("Folders, OpenShift 4.22", one, "")
 	t.row("Folders, OpenShift 4.18-4.22", five, "%.2f times that time, and %.2f times its CPU time; want 2 at most, and 512 MB",
 		five.seconds/one.seconds, five.cpuSeconds/one.cpuSeconds)
+	repositoryRows(b, t, w, one)
 }
 
 func registryRows(b *testing.B, t table, w workload) {

@@ -1,0 +1,28 @@
+package bench
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
+)
+
+// repositoryRows needs the corpus. one is the audit of its catalog for one release.
+func repositoryRows(b *testing.B, t table, w workload, one measurement) {
+	kept := filepath.Join(string(w), "repository")
+	if !isDir(kept) {
+		return
+	}
+	all := median(b, kept, "--offline", "--no-cache")
+	t.row("The repository, all its releases", all, "%.2f times the time of one release, and %.2f times its CPU time; want 3 at most, and 768 MB",
+		all.seconds/one.seconds, all.cpuSeconds/one.cpuSeconds)
+
+	// The first is built from folders. The second has templates, and a skipRange over all its bundles.
+	for _, proposed := range [][2]string{{"ack-s3-controller", "1.10.0"}, {"sailoperator", "1.31.0-nightly-2026-08-22"}} {
+		root := b.TempDir()
+		fixture.Link(b, kept, root)
+		fixture.ProposeAgain(b, root, proposed[0], proposed[1])
+		m := median(b, root, "--since", "main", "--offline", "--no-cache")
+		t.row("--since, a new bundle of "+proposed[0], m, "%.2f s of CPU time for %d edges; want 2 s", m.cpuSeconds, m.edges.Total)
+	}
+}
