@@ -17,11 +17,12 @@ func paceCollector() {
 }
 
 // limitMemory raises the limit when the live heap needs more than the budget,
-// where a fixed one would have the collector run without pause.
+// where a fixed one would have the collector run without pause. A large heap gets a smaller share of room.
 func limitMemory() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(memoryBudget, int64(live[0].Value.Uint64())*5/2))
+	used := int64(live[0].Value.Uint64())
+	debug.SetMemoryLimit(max(memoryBudget, min(used*5/2, used*3/2+memoryBudget/2)))
 	// The next collection frees this, and so calls again.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { limitMemory() }, struct{}{})
 }

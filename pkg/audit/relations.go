@@ -46,7 +46,7 @@ func (r *run) candidateListings() map[string][]catalog.Bundle {
 
 func (r *run) indexOfAll(ctx context.Context, c *source.Catalog, candidates map[string][]catalog.Bundle) *dependencies.Index {
 	return r.indexes.Get(indexKey{c, fmt.Sprint(candidates)}, func() *dependencies.Index {
-		return dependencies.NewIndex(c.Outlines(ctx, c.Names()), candidates)
+		return r.indexed.Index(c.Outlines(ctx, c.Names()), candidates)
 	})
 }
 
@@ -78,7 +78,7 @@ func (j *job) surround(ctx context.Context) *surroundings {
 	if !bounded {
 		return r.whole()
 	}
-	s := &surroundings{now: dependencies.NewIndex(withOwn(others, j.listed), candidates)}
+	s := &surroundings{now: r.indexed.Index(withOwn(others, j.listed), candidates)}
 	s.bystanders = func() []string { return s.among(others) }
 	if !r.baseline.isCatalog() {
 		return s
@@ -87,7 +87,7 @@ func (j *job) surround(ctx context.Context) *surroundings {
 	if !bounded {
 		return r.whole()
 	}
-	s.before = dependencies.NewIndex(withOwn(former, j.baseline.listed), nil)
+	s.before = r.indexed.Index(withOwn(former, j.baseline.listed), nil)
 	return s
 }
 

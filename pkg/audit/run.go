@@ -27,6 +27,7 @@ type run struct {
 	progress *progress
 	build    func() string
 	indexes  *memo.Table[indexKey, *dependencies.Index]
+	indexed  *dependencies.Memory
 
 	catalog  *source.Catalog
 	baseline *baseline // nil if there is none
@@ -66,9 +67,9 @@ func plan(options Options) (all runs, warnings []string, err error) {
 		return nil, nil, err
 	}
 	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
-	indexes := &memo.Table[indexKey, *dependencies.Index]{}
+	indexes, indexed := &memo.Table[indexKey, *dependencies.Index]{}, &dependencies.Memory{}
 	return mapped(targets, func(target gate.Target) *run {
-		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes}
+		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed}
 	}), warnings, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"testing"
@@ -38,12 +39,15 @@ func corpus(tb testing.TB) [][]string {
 
 func TestCorpusIsReadableRawAndDistilled(t *testing.T) {
 	for _, paths := range corpus(t) {
-		reader := bundle.NewReader()
+		reader, lister := bundle.NewReader(), manifest.NewParser()
 		for _, path := range paths {
 			raw, err := reader.Read(os.DirFS(path))
 			if err != nil {
 				t.Errorf("%s: %v", path, err)
 				continue
+			}
+			if listing, ok := lister.List(os.DirFS(path)); ok && !reflect.DeepEqual(listing, raw.Listing()) {
+				t.Errorf("%s: listed as %+v, but read as %+v", path, listing, raw.Listing())
 			}
 			data := map[string][]byte{}
 			for _, name := range must(fs.Glob(os.DirFS(path), "*/*")) {

@@ -1,9 +1,13 @@
 package bundle_test
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 func TestListingHasThePropertiesThatOPMRenders(t *testing.T) {
@@ -70,5 +74,20 @@ func TestABrokenBundleIsStillListed(t *testing.T) {
 	b, err := read(t, cleanWith(files{crdFile: ""}))
 	if got := b.Listing(); err == nil || got.Replaces != "widgets.v1.0.0" || len(got.Channels) != 2 {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestListingAloneEqualsThatOfAFullRead(t *testing.T) {
+	for _, s := range spellings() {
+		for name, text := range (files{crdFile: widgets, csvFile: csv, annotationsFile: annotations}) {
+			folder := fileSystem(cleanWith(files{name: s.spell(text)}).bytes())
+			read, _ := bundle.NewReader().Read(folder)
+			if got, ok := manifest.NewParser().List(folder); !ok || !reflect.DeepEqual(got, read.Listing()) {
+				t.Errorf("%s in %s: got %+v, want %+v", s.name, name, got, read.Listing())
+			}
+		}
+	}
+	if _, ok := manifest.NewParser().List(fileSystem(cleanWith(files{"manifests/more/gadgets.yaml": gadgets()}).bytes())); ok {
+		t.Error("a subfolder was passed over")
 	}
 }

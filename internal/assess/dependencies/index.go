@@ -19,6 +19,7 @@ import (
 
 // Index holds the bundles that a catalog's channels offer. It is safe for concurrent use.
 type Index struct {
+	memory     *Memory
 	offered    []*release
 	dependents []*release // those of offered that require something
 	byKind     map[schema.GroupKind][]*release
@@ -29,7 +30,12 @@ type Index struct {
 // NewIndex takes the catalog's packages, which need no inline objects, and
 // candidates by package. A candidate is taken to follow its package's heads.
 func NewIndex(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
-	index := &Index{byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
+	return new(Memory).Index(packages, candidates)
+}
+
+// Index is NewIndex with a memory.
+func (m *Memory) Index(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
+	index := &Index{memory: m, byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
 	for _, p := range packages {
 		index.add(p, candidates[p.Name])
 	}
@@ -71,7 +77,7 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 }
 
 func (index *Index) offer(pkg string, b catalog.Bundle) *release {
-	r := releaseOf(pkg, b)
+	r := index.memory.releaseOf(pkg, b)
 	index.offered = append(index.offered, r)
 	if len(r.requirements) > 0 {
 		index.dependents = append(index.dependents, r)
@@ -86,8 +92,13 @@ func (index *Index) successorsOf(r *release) []*release { return index.successor
 
 // providersOf lists the bundles that meet a requirement, in any package.
 func (index *Index) providersOf(need requirement) []*release {
-	return index.providers.Get(need.text, func() []*release {
-		return slices.DeleteFunc(slices.Clone(index.offered), func(r *release) bool { return !need.matches(r) })
+	return index.providers.Get(need.text, func() (providers []*release) {
+		for _, r := range index.offered {
+			if need.matches(r) {
+				providers = append(providers, r)
+			}
+		}
+		return providers
 	})
 }
 

@@ -33,7 +33,7 @@ type claim struct {
 func (index *Index) Of(p *catalog.Package) *Relations {
 	r := &Relations{index: index, pkg: p, releases: map[string]*release{}}
 	for _, b := range p.Bundles {
-		r.releases[b.Name] = releaseOf(p.Name, b)
+		r.releases[b.Name] = index.memory.releaseOf(p.Name, b)
 	}
 	var claimed memo.Table[string, bool]
 	for _, dependent := range index.dependents {

@@ -1,10 +1,16 @@
 package crdgate
 
 import (
+	"unique"
+
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
+	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 	"github.com/catalog-audit/catalog-audit/internal/proof/witness"
 )
 
@@ -14,6 +20,50 @@ type Memory struct {
 	server     apiserver.Checker
 	prover     *witness.Prover
 	preflights memo.Table[gate.Engine, madePreflight]
+	diffs      memo.Table[[2]*schema.Node, []schemadiff.Change]
+	excuses    memo.Table[caseKey, string]
+	witnesses  memo.Table[witnessKey, *witness.Witness]
+}
+
+// caseKey tells apart the changes between two versions of two CRDs.
+type caseKey struct {
+	old, next                             *crd.CRD
+	oldVersion, newVersion, keyword, path string
+	kind                                  schemadiff.Kind
+	oldNode, newNode                      *schema.Node
+	oldValue, newValue                    string
+}
+
+func keyOf(c impact.Case) caseKey {
+	change := &c.Change
+	return caseKey{
+		c.Old, c.New, c.OldVersion, c.NewVersion, change.Keyword, change.Path.String(), change.Kind,
+		change.OldNode, change.NewNode, string(change.Old), string(change.New),
+	}
+}
+
+type witnessKey struct {
+	caseKey
+	examples unique.Handle[string]
+}
+
+// diff returns changes that are shared, and must not be edited.
+func (m *Memory) diff(old, next *schema.Node) []schemadiff.Change {
+	return m.diffs.Get([2]*schema.Node{old, next}, func() []schemadiff.Change { return schemadiff.Diff(old, next) })
+}
+
+// harmless gives the reason why a change is harmless, or nothing.
+func (m *Memory) harmless(c impact.Case) string {
+	return m.excuses.Get(keyOf(c), func() string {
+		if reason, ok := impact.Harmless(c); ok {
+			return reason
+		}
+		return ""
+	})
+}
+
+func (m *Memory) witnessOf(c impact.Case, examples []byte) *witness.Witness {
+	return m.witnesses.Get(witnessKey{keyOf(c), unique.Make(string(examples))}, func() *witness.Witness { return m.prover.Find(c, examples) })
 }
 
 type madePreflight struct {

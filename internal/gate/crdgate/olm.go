@@ -85,7 +85,7 @@ func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 		p.suspect(p.report(finding), suspect{version: is.Name})
 	}
 	explained := p.reportSpelling(failures, impact.Case{Old: p.old.CRD, New: p.next, OldVersion: was.Name, NewVersion: is.Name})
-	changes := schemadiff.Diff(was.Schema, is.Schema)
+	changes := p.diff(was.Schema, is.Schema)
 	for i := range changes {
 		change := &changes[i]
 		finding := rule.Finding(change.Kind, result.Finding{})
@@ -109,7 +109,7 @@ func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 func (p *pair) servedPair(served preflight.ServedPair) {
 	explained := p.reportSpelling(served.Failures, impact.Case{Old: p.next, New: p.next, OldVersion: served.Lower, NewVersion: served.Higher})
 	var byChance []string
-	changes := schemadiff.Diff(p.next.Version(served.Lower).Schema, p.next.Version(served.Higher).Schema)
+	changes := p.diff(p.next.Version(served.Lower).Schema, p.next.Version(served.Higher).Schema)
 	for i := range changes {
 		switch change := &changes[i]; {
 		case p.preflight.Blames(served.Failures, change):
@@ -185,14 +185,14 @@ func (p *pair) disagreement(other, was, is crd.Version) string {
 	if other.Schema == nil {
 		return other.Name + " has no schema"
 	}
-	for _, change := range schemadiff.Diff(other.Schema, is.Schema) {
+	for _, change := range p.diff(other.Schema, is.Schema) {
 		c := impact.Case{Old: p.old.CRD, New: p.next, OldVersion: other.Name, NewVersion: is.Name, Change: change}
 		if olmv0.Upsets(&change, is.Schema) || p.objectCouldFail(c) {
 			return change.Path.String() + ": " + describe(&change)
 		}
 	}
 	if other.Storage {
-		for _, change := range schemadiff.Diff(was.Schema, other.Schema) {
+		for _, change := range p.diff(was.Schema, other.Schema) {
 			if olmv0.Upsets(&change, is.Schema) {
 				return change.Path.String() + ": pruned or defaulted when stored"
 			}
@@ -207,7 +207,7 @@ func (p *pair) reportChange(finding result.Finding, c impact.Case) {
 	o := occurrence{Finding: finding, change: &c}
 	// A change that only a new default makes harmless is not so to classic OLM.
 	if p.prove && !p.failsClassic(finding.Gates) {
-		o.harmless = harmless(c)
+		o.harmless = p.harmless(c)
 	}
 	p.suspect(p.record(&o), suspect{version: c.NewVersion, change: &c})
 }

@@ -49,10 +49,10 @@ func (c *checker) findWitness(e *entry) {
 	finding := e.finding
 	finding.Impact = result.Unproven
 	at := e.firstHarmful
-	w := c.prover.Find(*at.change, at.pair.examples)
+	w := c.witnessOf(*at.change, at.pair.examples)
 	if w == nil && e.lastHarmful.pair != at.pair {
 		at = e.lastHarmful
-		w = c.prover.Find(*at.change, at.pair.examples)
+		w = c.witnessOf(*at.change, at.pair.examples)
 	}
 	var effect impact.Effect
 	if w != nil {
@@ -63,14 +63,6 @@ func (c *checker) findWitness(e *entry) {
 		}
 	}
 	finding.Detail = append(finding.Detail, impact.Consequences(*at.change, effect, c.failsClassic(finding.Gates))...)
-}
-
-// harmless gives the reason why a change is harmless, or nothing.
-func harmless(c impact.Case) string {
-	if reason, ok := impact.Harmless(c); ok {
-		return reason
-	}
-	return ""
 }
 
 type examplesKey struct {

@@ -29,6 +29,8 @@ type Package struct {
 	operators memo.Table[*kept, *repository.Operator]
 	listed    memo.Table[folderAt, *repository.Folder]
 	contents  memo.Table[[2]string, folder] // by path and stamp
+	// lister is set if only the outline of the package is wanted.
+	lister *manifest.Parser
 	// unpinned records that an image was pulled by a tag that Identity left out.
 	unpinned atomic.Bool
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 )
 
@@ -68,12 +69,19 @@ func (k *kept) outline(ctx context.Context, pkg, release string, releases []stri
 	}
 	return k.outlines.Get(pkg, func() map[string]*catalog.Package {
 		p, all := k.sources.Package(ctx, pkg), map[string]*catalog.Package{}
+		p.lister = manifest.NewParser()
+		var previous *catalog.Package
 		for _, release := range releases {
+			var outline *catalog.Package
 			if (k.before != nil || k.after != nil) && k.changed(pkg) {
-				all[release] = k.build(ctx, p, release).Outline()
+				outline = k.build(ctx, p, release).Outline().Seal()
 			} else {
-				all[release] = k.operator(ctx, p).Outline(ctx, release)
+				outline = k.operator(ctx, p).Outline(ctx, release).Seal()
 			}
+			if previous == nil || previous.Fingerprint != outline.Fingerprint { // most releases have the same
+				previous = outline
+			}
+			all[release] = previous
 		}
 		return all
 	})[release]

@@ -42,6 +42,11 @@ func (r reader) folder(path string) *repository.Folder {
 	}
 	return r.listed.Get(folderAt{path, from != side{}}, func() *repository.Folder {
 		files := from.disk()(path)
+		if r.lister != nil {
+			if listing, ok := r.lister.List(files); ok {
+				return repository.NewFolder(path, files, listing, nil)
+			}
+		}
 		read := readFolder(r.parser, path, files)
 		listing := read.content.Listing()
 		r.contents.Get([2]string{path, listing.Stamp}, func() folder { return read })

@@ -1,0 +1,22 @@
+package dependencies
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+)
+
+// Memory lets the indexes of catalogs that resemble each other share their bundles. The zero value is ready to use.
+type Memory struct {
+	releases memo.Table[[sha256.Size]byte, *release]
+}
+
+func (m *Memory) releaseOf(pkg string, b catalog.Bundle) *release {
+	key := fmt.Appendf(nil, "%q %q %q", pkg, b.Name, b.Version)
+	for _, p := range b.Relations {
+		key = append(fmt.Appendf(key, "%q %d ", p.Type, len(p.Value)), p.Value...)
+	}
+	return m.releases.Get(sha256.Sum256(key), func() *release { return releaseOf(pkg, b) })
+}
