@@ -39,12 +39,22 @@ type htmlPosition struct {
 	Notice        string             `json:"notice,omitempty"`
 }
 
+// htmlGateTitles names each gate's enforcer, and the gate beneath that heading.
+var htmlGateTitles = map[result.Gate]struct{ enforcer, title string }{
+	result.Preflight: {"OLM v1", "The preflight"},
+	result.InstallV1: {"OLM v1", "The install"},
+	result.APIServer: {"Kubernetes", "The API server"},
+	result.OLMv0:     {"OLM v0", "The CRD check"},
+	result.InstallV0: {"OLM v0", "The install"},
+}
+
 // htmlGate names a gate in a heading and in a sentence, and says who it is.
 type htmlGate struct {
-	ID    result.Gate `json:"id"`
-	Title string      `json:"title"`
-	Name  string      `json:"name"`
-	Who   string      `json:"who"`
+	ID       result.Gate `json:"id"`
+	Enforcer string      `json:"enforcer"`
+	Title    string      `json:"title"`
+	Name     string      `json:"name"`
+	Who      string      `json:"who"`
 }
 
 // htmlRow is a sheet's line in the overview.
@@ -65,8 +75,10 @@ type htmlRow struct {
 	Candidate     bool        `json:"candidate,omitempty"`
 	Groups        []htmlGroup `json:"groups,omitempty"`
 	News          *htmlNews   `json:"news,omitempty"`
-	// OpenShift lists the releases for which the row is shown. Partial keeps it from the view of all releases.
+	// OpenShift lists the releases for which the row is shown, and Releases words them.
+	// Partial keeps it from the view of all releases.
 	OpenShift  []string `json:"openshift,omitempty"`
+	Releases   string   `json:"releases,omitempty"`
 	Partial    bool     `json:"partial,omitempty"`
 	RejectedOn string   `json:"rejectedOn,omitempty"`
 	// Routed names the OLM of the sheet's routes, if it has any.
@@ -155,8 +167,8 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
 		OutcomeReason: capitalized(reason), Installs: tallyAll(views).installs,
 		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
-			words := gateNames[gate]
-			return htmlGate{ID: gate, Title: capitalized(words.name), Name: words.name, Who: words.who}
+			words, titles := gateNames[gate], htmlGateTitles[gate]
+			return htmlGate{ID: gate, Enforcer: titles.enforcer, Title: titles.title, Name: words.name, Who: words.who}
 		}),
 	}
 }
@@ -208,7 +220,7 @@ func (v *htmlSheet) describe(groups []htmlGroup) {
 	_, stranded, defects := v.Failures()
 	row.OtherFailures, row.Problems, row.Deprecated, row.PreflightOff = stranded+defects, len(v.Problems), v.Deprecation != "", v.PreflightOff
 	row.Candidate = slices.ContainsFunc(v.Bundles, func(b result.Bundle) bool { return b.Candidate })
-	row.OpenShift, row.Partial, row.RejectedOn = v.OpenShift, v.packageView != v.whole, v.rejectedOn()
+	row.OpenShift, row.Releases, row.Partial, row.RejectedOn = v.OpenShift, release.Words(v.OpenShift), v.packageView != v.whole, v.rejectedOn()
 }
 
 func (v *htmlSheet) groupOf(e *edgeView) htmlGroup {

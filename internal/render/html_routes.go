@@ -6,16 +6,14 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
-	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // htmlRoutes holds the way from every bundle through every channel that it can be on.
 type htmlRoutes struct {
-	// OLM and Releases are in words.
-	OLM      string    `json:"olm"`
-	Releases string    `json:"releases,omitempty"`
-	Ways     []htmlWay `json:"ways,omitempty"`
+	// OLM is in words.
+	OLM  string    `json:"olm"`
+	Ways []htmlWay `json:"ways,omitempty"`
 	// Steps holds lists of bundles that share their ends. The first stands for the empty list.
 	Steps []htmlStep `json:"steps"`
 	// Guessed means that the report does not have the channels as written.
@@ -84,7 +82,7 @@ func (v *htmlSheet) routes() *htmlRoutes {
 	}
 	line, saved := v.platform, v.saved[0]
 	routes := &htmlRoutes{
-		OLM: "OLM " + cmp.Or(line.OLM, result.V1), Releases: release.Words(v.OpenShift),
+		OLM:   "OLM " + cmp.Or(line.OLM, result.V1),
 		Steps: []htmlStep{{}}, stepIndexes: map[htmlStep]int{},
 		Guessed: slices.ContainsFunc(v.Channels, func(c result.Channel) bool { return len(c.Listed) < len(c.Entries) }),
 	}

@@ -29,10 +29,15 @@ function findingsOn(pkg, edges) {
   return [...items.values()].sort(inToldOrder);
 }
 
+// causeSection has the gravest cause of each rule, so that one prolific rule hides no other.
 function causeSection(pkg, channel) {
   const causes = byCause(findingsOn(pkg, channel.edges));
-  const line = (items) => el('a.cause', opens(items[0].seenOn), causeSummary(pkg, items));
-  return causes.length > 0 && countedSection('causes', 'Causes', causes.length, 'The gravest first.', pagedList(causes, line, isStacked() ? 3 : 5));
+  const line = ([rule, [items, ...others]]) => [
+    el('a.cause', opens(items[0].seenOn), causeSummary(pkg, items)),
+    others.length > 0 && el('a.alike.resets', { href: link({ view: 'findings', find: rule }) }, `and ${number(others.length)} more of `, el('code', rule)),
+  ];
+  return causes.length > 0 && countedSection('causes', 'Causes', causes.length, 'The gravest first.',
+    pagedList([...groupBy(causes, ([{ finding }]) => finding.rule)], line, isStacked() ? 3 : 5));
 }
 
 function unreadableSection(pkg) {

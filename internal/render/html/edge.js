@@ -42,13 +42,16 @@ function edgeDetails(pkg, edge) {
   ];
 }
 
+// gateTiles has a column for each enforcer: its check of the CRDs, and beneath that of the rest.
 function gateTiles(edge) {
   const { counting, switchedOff = [] } = edge.group;
-  return el('div.gates', report.gates.filter(({ id }) => edge.gates[id]).map(({ id, title, who }) => {
+  const tile = ({ id, title, who }) => {
     const counts = counting.includes(id);
     return el(`div.gate.${counts ? edge.gates[id] : 'idle'}`, { title: who },
       el('small', title), badge(edge.gates[id]), !counts && el('small', switchedOff.includes(id) ? 'turned off' : 'not counted'));
-  }));
+  };
+  const columns = groupBy(report.gates.filter(({ id }) => edge.gates[id]), (gate) => gate.enforcer);
+  return el('div.gates', [...columns].map(([enforcer, gates]) => el('div', el('h3', enforcer), gates.map(tile))));
 }
 
 const declaresNoEdge = (bundle) => `${bundle} declares no edge, so it was checked against the channel’s head. In replaces mode, such a bundle is never offered as an upgrade.`;

@@ -4,7 +4,7 @@ function overviewPage() {
   const groups = shownRows().flatMap((row) => row.groups);
   const { summary } = report;
   const closing = el('div.closing', waiverList(), provenance());
-  const causes = content([unknownCauses(), topRules(groups.filter(matches))]);
+  const causes = content([topRules(groups.filter(matches)), unknownCauses()]);
   return [
     titleBar(sourceName(report.catalog), plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')),
     outcome(),
@@ -56,7 +56,7 @@ function packageColumns() {
     { key: 'stuck', name: 'Stuck', minor: change, title: 'Bundles from which OLM’s own choices do not lead to a channel’s head' },
     { key: 'breaks', name: 'Breaks', minor: true, title: 'Releases that brought a proven break, on an upgrade that OLM chooses' },
     { key: 'rejected', name: 'Rejected', minor: change },
-    position().packages.some((row) => countGroups(row.groups).unknown) && { key: 'unknown', name: 'Unknown', minor: change },
+    position().packages.some((row) => countGroups(row.groups).unknown) && { key: 'unknown', name: 'Unknown', minor: true },
     { key: 'conditional', name: 'Conditional', minor: true },
     { key: 'total', name: 'Upgrades', minor: true },
   ].filter(Boolean);
@@ -99,6 +99,7 @@ function packageTags(row) {
   return [
     row.candidate && tag('candidate', 'accent'),
     row.rejectedOn && tag(`rejected on ${row.rejectedOn}`, 'rejected'),
+    row.unknown && el('span.narrow', tag(`${number(row.unknown)} unknown`, 'unknown')),
     row.deprecated && tag('deprecated'),
     row.preflightOff && tag('preflight off'),
     row.problems && tag(plural(row.problems, 'problem'), 'conditional', 'Defects of the upgrade graph'),

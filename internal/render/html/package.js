@@ -10,6 +10,7 @@ function packagePage(pkg) {
     pkg.row.news && el('section.card.padded.news', { id: 'news' }, el('h2', 'What is new'), packageNews(pkg.row)),
     filterBar(),
     totals(pkg.row.groups),
+    releaseChips(pkg),
     channelPicker(pkg, scopes, channel),
     channel.deprecation && callout('plain', 'This channel is deprecated.', channel.deprecation),
     el('div.columns.package', channelCauses(pkg, channel), el('div.wide', channelCard(pkg, channel), releaseGrid(pkg), packageSections(pkg))),

@@ -22,6 +22,18 @@ function releaseTotals() {
       figure(counts.rejected), figure(counts.conditional, '.minor'), figure(stranded, '.minor'), asAudited() && figure(failing)), 30));
 }
 
+// releaseChips sets a package's releases side by side, if they differ, and chooses among them.
+function releaseChips(pkg) {
+  const rows = position().packages.filter((row) => row.block === pkg.row.block)
+    .sort((a, b) => naturally(a.releases ?? '', b.releases ?? ''));
+  const chip = (row, i) => {
+    const counts = countGroups(row.groups.filter(matches));
+    return el('a.channel', { id: `release-${i}`, href: link({ openshift: row.openshift?.at(-1) ?? '', at: '' }), 'aria-current': row === pkg.row },
+      el('span', row.releases ?? 'Worst of all'), el('small', `${number(counts.rejected)} rejected`), bar(counts));
+  };
+  return rows.length > 1 && el('nav.channels.by-release', { 'aria-label': 'OpenShift releases' }, el('span.muted.minor', 'OpenShift'), rows.map(chip));
+}
+
 // gridTable draws rows of a package's grid. Each cell opens its upgrade on its release.
 function gridTable(pkg, rows, named) {
   const { columns } = pkg.grid;

@@ -98,7 +98,7 @@ function wayCard(alike, open) {
   const [way] = alike;
   const { sheet } = way;
   const { row, routes } = sheet;
-  const title = [routes.olm, routes.releases && [' on OpenShift ', separated(alike.map((one) => one.sheet.routes.releases).reverse(), ', ')]];
+  const title = [routes.olm, row.releases && [' on OpenShift ', separated(alike.map((one) => one.sheet.row.releases).reverse(), ', ')]];
   // The panel tells an upgrade for the OLM and the release of its route.
   const platform = { olm: chosenOLM() === 'both' ? row.routed : state.olm, openshift: row.partial ? chosenRelease() || row.openshift.at(-1) : state.openshift };
   const own = follow(way, way.own);

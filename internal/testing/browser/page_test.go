@@ -93,7 +93,7 @@ func testSearchToFinding(browser engine, t *testing.T) {
 	b.click(".matrix .cell.rejected")
 	read := func() {
 		b.wantText("#panel h2", "1.2.0 → 2.0.0")
-		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted", "OLM v0 ! Conditional")
+		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted", "OLM v0 The CRD check ! Conditional")
 		b.wantText("#panel .finding", ".spec.mode", "no longer allows Slow", `Unsupported value: "Slow"`, "Fix: Keep the value.")
 		b.wantText(".comparison del", "Slow")
 		b.wantText("#panel", "catalog/widgets.yaml:12", "Did not have this upgrade")
@@ -117,7 +117,7 @@ func testHostileText(browser engine, t *testing.T) {
 	b.reload()
 	b.wantText("#panel", "Could not be checked: pull failed: "+Hostile)
 	b.click(".matrix .cell.accepted")
-	b.wantText(".gate.idle", "The preflight × Rejected turned off", "OLM v0 ? Unknown not counted")
+	b.wantText(".gate.idle", "The preflight × Rejected turned off", "The CRD check ? Unknown not counted")
 	b.unfold()
 	b.wantText("#panel .listing .message", Hostile)
 	for _, view := range []string{"graph", "upgrades", "findings", "matrix"} {

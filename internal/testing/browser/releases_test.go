@@ -15,6 +15,7 @@ func testReleases(browser engine, t *testing.T) {
 
 	// A cell of the grid opens its upgrade on its release.
 	b.click("#packages tbody a")
+	b.wantText(".by-release", "Worst of all 3 rejected 4.17 1 rejected 4.18-4.19 3 rejected")
 	b.wantText("#releases", "1.3.1 → 1.4.0", "accepted", "rejected, harmless", "description-edited")
 	b.click("#releases tbody a[href*='openshift=4.18']")
 	b.wantText("#panel", "Rejected, but harmless", "4.17", "4.18-4.19")
