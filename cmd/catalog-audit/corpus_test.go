@@ -9,8 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -116,6 +119,26 @@ func TestCorpusWithoutCRDsIsUnknown(t *testing.T) {
 func TestCorpusIsNoNewsToItself(t *testing.T) {
 	if summary := checkCorpus(t, 0, "catalog", "--baseline", "catalog").Summary; summary.UnchangedPackages == 0 || summary.Bundles > 0 {
 		t.Errorf("got %+v, want every package unchanged", summary)
+	}
+}
+
+// The HTML page shows each OLM from a report for either.
+func TestCorpusUnderTheOtherOLM(t *testing.T) {
+	v1, v0 := checkCorpus(t, 1, "catalog", "--bundles", "bundles"), checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v0")
+	outline := func(p *report.Package) report.Package {
+		kept := report.Package{Channels: p.Channels, Stranded: p.Stranded, Detours: p.Detours}
+		for _, e := range p.Edges {
+			kept.Edges = append(kept.Edges, report.Edge{From: e.From, To: e.To, Verdict: e.Verdict, Harmless: e.Harmless, Likely: e.Likely})
+		}
+		return kept
+	}
+	for saved, audited := range map[*report.Report]*report.Report{v1: v0, v0: v1} {
+		for i := range saved.Packages {
+			want := &audited.Packages[i]
+			if diff := cmp.Diff(outline(want), outline(survey.Reopen(&saved.Packages[i]).Under(audited.Platform(want))), cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("%s under OLM %s (-audited +worked out):\n%s", want.Name, audited.Settings.OLM, diff)
+			}
+		}
 	}
 }
 
