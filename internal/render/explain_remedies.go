@@ -79,6 +79,10 @@ func withoutPreflight(gates result.Gates) result.Gates {
 }
 
 func switchCost(e *edgeView) string {
+	return "Setting spec.install.preflight.crdUpgradeSafety.enforcement to None in the ClusterExtension skips the check, at a cost: " + switchCosts(e)
+}
+
+func switchCosts(e *edgeView) string {
 	outcomes, unproven := map[result.WitnessOutcome]int{}, 0
 	// What the API server or the install refuses does not go through either way.
 	for _, f := range filtered(e.meaning.Reasons, func(f *result.Finding) bool { return !e.meaning.Counting.Unavoidable(f.Gates).Stops() }) {
@@ -89,7 +93,7 @@ func switchCost(e *edgeView) string {
 		}
 	}
 	cost := func(n int, what string) string { return when(n > 0, what+" ("+counted(n, "finding")+")") }
-	return "Setting spec.install.preflight.crdUpgradeSafety.enforcement to None in the ClusterExtension skips the check, at a cost: " + cmp.Or(joined("; ",
+	return cmp.Or(joined("; ",
 		cost(outcomes[result.Refused], "objects that are valid now would be refused"),
 		cost(outcomes[result.Pruned], "data in existing objects would be dropped"),
 		cost(outcomes[result.Defaulted], "objects would get other defaults"),

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
-	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -120,8 +119,7 @@ type htmlPackage struct {
 	Edges    []htmlEdge       `json:"edges,omitempty"`
 	Findings []htmlFinding    `json:"findings,omitempty"`
 	// Sets holds each distinct list of findings once, as by htmlRuns.
-	Sets  [][]int  `json:"sets,omitempty"`
-	Fixes []string `json:"fixes"`
+	Sets [][]int `json:"sets,omitempty"`
 	// Stranded, Detours and Problems also say where they hold, unless that is everywhere.
 	Stranded    []htmlStranded `json:"stranded"`
 	Detours     []htmlDetour   `json:"detours,omitempty"`
@@ -155,6 +153,8 @@ type htmlEdge struct {
 	Group int `json:"group"`
 	// Where is as in edgeView.
 	Where string `json:"where,omitempty"`
+	// Inherits tells what came with published releases that it passes over, and how to mend that.
+	Inherits string `json:"inherits,omitempty"`
 	// Quiet means that there is nothing to tell of it.
 	Quiet  bool                 `json:"quiet,omitempty"`
 	Switch *htmlPreflightSwitch `json:"switch,omitempty"`
@@ -193,7 +193,7 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 		Detours:  mapped(p.Detours, func(d result.Detour) htmlDetour { return htmlDetour{d, v.detourAt(d).where} }),
 		Problems: mapped(p.Problems, func(p result.Problem) htmlProblem { return htmlProblem{p, onThoseWith(v.packageView, p, problemsOf)} }),
 	}
-	data.Unpublished = filtered(mapped(p.Bundles, bundleName), triage.Unpublished(p).Has)
+	data.Unpublished = filtered(mapped(p.Bundles, bundleName), v.editable)
 	var groups htmlTable[htmlGroup]
 	for _, e := range v.edges {
 		group := v.groupOf(e)
@@ -203,7 +203,10 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 		// The group and the findings say these.
 		edge.Harmless, edge.Likely, edge.Overrides, edge.Standing = false, false, nil, nil
 		edge.Verdict, edge.Change, edge.Gates = group.Verdict, group.Change, edge.Gates.Known()
-		data.Edges = append(data.Edges, htmlEdge{Edge: edge, Group: index, Where: e.where, Quiet: e.quiet(), Switch: htmlPreflightSwitchOn(e)})
+		data.Edges = append(data.Edges, htmlEdge{
+			Edge: edge, Group: index, Where: e.where, Quiet: e.quiet(), Switch: htmlPreflightSwitchOn(e),
+			Inherits: v.inheritedOn(e, e.causes()),
+		})
 	}
 	v.describe(groups.values)
 	if data.Routes != nil {
@@ -213,7 +216,7 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 }
 
 func (v *htmlSheet) describe(groups []htmlGroup) {
-	row, harm := v.row, triage.HarmOf(v.platform, v.Package)
+	row, harm := v.row, v.harm()
 	row.Name, row.Groups, row.News = v.Name, groups, v.htmlNews(v.report)
 	row.Stuck, row.Breaks = harm.Stuck, harm.Breaks
 	row.StuckUnknown = harm.Stuck == 0 && slices.ContainsFunc(v.saved, func(s *survey.Saved) bool { return !s.Whole() })

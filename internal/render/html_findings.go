@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -96,9 +97,10 @@ func htmlLook(v result.Verdict, harmless bool) string {
 // htmlFinding is a finding as it stands on some edges of a sheet.
 type htmlFinding struct {
 	htmlRole
-	// Body is an index in htmlBlock.Bodies, and Fix one in htmlPackage.Fixes.
+	// Body is an index in htmlBlock.Bodies.
 	Body int `json:"body"`
-	Fix  int `json:"fix,omitempty"`
+	// Advice introduces the rule's fix. It is empty where the fix lies in the graph.
+	Advice string `json:"advice,omitempty"`
 	// Cause is the same for those that are told as one.
 	Cause int `json:"cause"`
 	// Release and Standing are as in triage.Origin. Inherited means that Release is not the edge's target.
@@ -119,10 +121,8 @@ type htmlSighting struct {
 // addFindings lists the findings in the order in which to tell them, and points each edge at its own.
 func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *htmlBodies) error {
 	var all []*htmlSighting
-	var fixes htmlTable[string]
-	fixes.index("", "")
 	alike, onEdges := map[htmlFinding]*htmlSighting{}, make([][]*htmlSighting, len(v.edges))
-	var causes triage.Causes[*edgeView]
+	causes := triage.Causes[*edgeView]{EverySource: true}
 	for i, e := range v.edges {
 		if len(e.meaning.Findings) < len(e.Findings) {
 			at := slices.IndexFunc(e.Findings, func(id string) bool {
@@ -137,10 +137,9 @@ func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *h
 			}
 			sighting, origin := triage.Sight(&e.meaning, f), e.origin(f)
 			causes.Add(e, e.To, sighting, origin)
-			fix := v.htmlFix(r, e, f, origin)
 			page := htmlFinding{
-				htmlRole: htmlRoleOf(&e.meaning, f), Body: body, Fix: fixes.index(fix, fix),
-				Release: origin.Release, Standing: origin.Standing, Inherited: !origin.Standing && origin.Release != e.To,
+				htmlRole: htmlRoleOf(&e.meaning, f), Body: body, Advice: v.adviceLead(r, e, origin),
+				Release: origin.Release, Standing: origin.Standing, Inherited: e.inherits(f),
 			}
 			if alike[page] == nil {
 				alike[page] = &htmlSighting{Sighting: sighting, origin: origin, page: page}
@@ -149,9 +148,20 @@ func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *h
 			onEdges[i] = append(onEdges[i], alike[page])
 		}
 	}
-	data.Findings, data.Fixes = inToldOrder(all, causes.Sorted()), fixes.values
+	data.Findings = inToldOrder(all, causes.Sorted())
 	data.addSets(onEdges)
 	return nil
+}
+
+// adviceLead tells what can still be mended from what can only be avoided, as its release is published.
+func (v *packageView) adviceLead(r *result.Report, e *edgeView, origin triage.Origin) string {
+	switch release := cmp.Or(origin.Release, e.To); {
+	case r.Catalog.Kind == result.FromPair || v.editable(release):
+		return "Fix:"
+	case release == e.To:
+		return "For later releases:"
+	}
+	return ""
 }
 
 // inToldOrder numbers the sightings, and gives each the rank of its cause.
@@ -169,10 +179,16 @@ func inToldOrder(all []*htmlSighting, causes []*triage.Cause[*edgeView]) []htmlF
 		ranks[keyOf(cause.Sighting, cause.Origin)] = i
 	}
 	for _, s := range all {
-		s.page.Cause = ranks[keyOf(s.Sighting, s.origin)]
+		// Entries may word one finding differently, and the causes have only one of those wordings.
+		k := keyOf(s.Sighting, s.origin)
+		if _, ranked := ranks[k]; !ranked {
+			ranks[k] = len(causes) + len(ranks)
+		}
+		s.page.Cause = ranks[k]
 	}
 	slices.SortStableFunc(all, func(a, b *htmlSighting) int {
-		return cmp.Or(triage.Compare(a.Sighting, b.Sighting), cmp.Compare(a.page.Cause, b.page.Cause), cmp.Compare(depth(a.Path), depth(b.Path)))
+		return cmp.Or(triage.Compare(a.Sighting, b.Sighting), cmp.Compare(a.page.Cause, b.page.Cause),
+			cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")), trueFirst(b.page.Inherited, a.page.Inherited))
 	})
 	for i, s := range all {
 		s.place = i

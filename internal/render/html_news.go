@@ -3,7 +3,6 @@ package render
 import (
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -30,54 +29,39 @@ func htmlChangeOf(r *result.Report, views []*packageView) *htmlChange {
 
 // htmlNews is what a change does to one package.
 type htmlNews struct {
-	Headline     string          `json:"headline"`
-	Defects      []string        `json:"defects,omitempty"`
-	CausesTitle  string          `json:"causesTitle,omitempty"`
-	Causes       []htmlNewCause  `json:"causes,omitempty"`
-	MoreCauses   int             `json:"moreCauses,omitempty"`
-	Older        []htmlOlder     `json:"older,omitempty"`
-	Advice       []htmlAdvice    `json:"advice,omitempty"`
-	Stranded     *htmlNewlyStuck `json:"stranded,omitempty"`
-	Upgrades     []htmlNewEdge   `json:"upgrades,omitempty"`
-	MoreUpgrades int             `json:"moreUpgrades,omitempty"`
+	Headline string `json:"headline"`
+	// Parts is in the order in which to tell them.
+	Parts        []htmlNewsPart `json:"parts,omitempty"`
+	Upgrades     []htmlNewEdge  `json:"upgrades,omitempty"`
+	MoreUpgrades int            `json:"moreUpgrades,omitempty"`
+}
+
+// htmlNewsPart is a list of causes under a title, or else a remark.
+type htmlNewsPart struct {
+	Title      string         `json:"title,omitempty"`
+	Causes     []htmlNewCause `json:"causes,omitempty"`
+	MoreCauses int            `json:"moreCauses,omitempty"`
+
+	Tone  string `json:"tone,omitempty"`
+	Words string `json:"words,omitempty"`
+	Code  string `json:"code,omitempty"`
+	// Hop is an upgrade, and Route a route, that shows what is meant.
+	Hop   result.Hop     `json:"hop,omitzero"`
+	Route *htmlRouteLink `json:"route,omitempty"`
+}
+
+type htmlRouteLink struct {
+	Runs    string `json:"runs"`
+	Channel string `json:"channel"`
 }
 
 type htmlNewCause struct {
-	Finding htmlBrief  `json:"finding"`
-	Places  int        `json:"places"`
-	About   string     `json:"about"`
+	Look    string     `json:"look,omitempty"`
+	Message string     `json:"message"`
+	Places  string     `json:"places,omitempty"`
+	Effect  string     `json:"effect"`
 	Fix     string     `json:"fix,omitempty"`
 	Hop     result.Hop `json:"hop"`
-}
-
-// htmlBrief is as much of a finding as its summary shows.
-type htmlBrief struct {
-	htmlRole
-	CRD         string        `json:"crd,omitempty"`
-	Version     string        `json:"version,omitempty"`
-	FromVersion string        `json:"fromVersion,omitempty"`
-	Path        string        `json:"path,omitempty"`
-	Message     string        `json:"message"`
-	Impact      result.Impact `json:"impact,omitempty"`
-}
-
-// htmlOlder is the one line for what a release inherits, or for what was true before it.
-type htmlOlder struct {
-	Heading string     `json:"heading"`
-	Words   string     `json:"words"`
-	Hop     result.Hop `json:"hop"`
-}
-
-type htmlAdvice struct {
-	Words string `json:"words"`
-	Range string `json:"range,omitempty"`
-}
-
-// htmlNewlyStuck names all such bundles, and one by which to show a route.
-type htmlNewlyStuck struct {
-	Words   string `json:"words"`
-	Label   string `json:"label"`
-	Channel string `json:"channel"`
 }
 
 type htmlNewEdge struct {
@@ -93,17 +77,12 @@ func (v *packageView) htmlNews(r *result.Report) *htmlNews {
 	if !isChange(r) || !v.hasNews() {
 		return nil
 	}
-	news := &htmlNews{
-		Headline: sentence(capitalized(totalChanges([]*packageView{v}).headline())), Defects: v.failingDefectLines(),
-		Advice: mapped(v.Advice, func(a result.RangeAdvice) htmlAdvice { return htmlAdvice{v.adviceWords(a), advisedRange(a)} }),
+	n := v.newsOf(r, Style{})
+	news := &htmlNews{Headline: sentence(capitalized(totalChanges([]*packageView{v}).headline())), Parts: v.newsParts(r, n)}
+	if !n.ownLeads && v.newsTitle(n) != "" {
+		news.Headline += " " + sentence(capitalized(v.newsTitle(n)))
 	}
-	if stranded := filtered(v.Stranded, newlyStranded); len(stranded) > 0 {
-		last := stranded[len(stranded)-1]
-		bundles := mapped(stranded, func(s result.Stranded) string { return s.Bundle })
-		news.Stranded = &htmlNewlyStuck{sentence(v.bundleWords(bundles, Style{})), v.label(last.Bundle), last.Channel}
-	}
-	edges := v.newEdges()
-	v.addNewCauses(r, news, edges)
+	edges := slices.Clone(n.edges)
 	slices.Reverse(edges)
 	slices.SortStableFunc(edges, compareEdges)
 	edges, news.MoreUpgrades = firstOf(edges, newsUpgrades)
@@ -113,25 +92,49 @@ func (v *packageView) htmlNews(r *result.Report) *htmlNews {
 	return news
 }
 
-func (v *packageView) addNewCauses(r *result.Report, news *htmlNews, edges []*edgeView) {
-	var causes triage.Causes[*edgeView]
-	for _, e := range edges {
-		for _, f := range newCauses(e) {
-			causes.Add(e, e.To, triage.Sight(&e.meaning, f), e.origin(f))
-		}
+func (v *packageView) newsParts(r *result.Report, n *news) []htmlNewsPart {
+	var parts, own []htmlNewsPart
+	remark := func(tone string, lines ...string) {
+		parts = append(parts, mapped(nonEmpty(lines...), func(line string) htmlNewsPart { return htmlNewsPart{Tone: tone, Words: line} })...)
 	}
-	own := filtered(causes.Sorted(), func(c *triage.Cause[*edgeView]) bool { return c.Own })
-	own, news.MoreCauses = firstOf(own, newsCauses)
-	news.CausesTitle = "What changes"
-	for _, c := range own {
-		e, f := c.Edges[len(c.Edges)-1], c.Finding
-		news.Causes = append(news.Causes, htmlNewCause{
-			Finding: htmlBrief{htmlRoleOf(&e.meaning, f), f.CRD, f.Version, f.FromVersion, f.Path, f.Message, f.Impact},
-			Places:  len(c.Findings), About: counted(len(c.Edges), "upgrade"), Fix: v.htmlFix(r, e, f, c.Origin), Hop: e.Hop(),
+	if len(n.own) > 0 {
+		var told fixes
+		shown, rest := spread(n.own, newsCauses)
+		own = []htmlNewsPart{{Title: capitalized(v.ownTitle(n)), MoreCauses: len(rest), Causes: mapped(shown, func(c *cause) htmlNewCause {
+			return v.newCause(c, told.ofCause(r, c))
+		})}}
+	}
+	remark("rejected", v.failingDefectLines()...)
+	if len(n.inherited) > 0 {
+		parts = append(parts, htmlNewsPart{Tone: "conditional", Words: v.inheritedWords(n), Hop: lastHop(n.inherited[0])})
+	}
+	for _, a := range v.rangeAdvice(n) {
+		parts = append(parts, htmlNewsPart{Tone: "accent", Words: v.adviceWords(a), Code: advisedRange(a)})
+	}
+	if examples := n.examples(fullRoom, Style{}); len(examples) > 0 {
+		parts = append(parts, htmlNewsPart{Title: "The gravest of those", Causes: mapped(examples, func(c *cause) htmlNewCause { return v.newCause(c, "") })})
+	}
+	remark("plain", standingWords(n.standing))
+	if stranded := filtered(v.Stranded, newlyStranded); len(stranded) > 0 {
+		last, bundles := stranded[len(stranded)-1], mapped(stranded, func(s result.Stranded) string { return s.Bundle })
+		parts = append(parts, htmlNewsPart{
+			Tone: "rejected", Words: "Newly stranded, with no route to a channel's head: " + sentence(v.bundleWords(bundles, Style{})),
+			Route: &htmlRouteLink{v.label(last.Bundle), last.Channel},
 		})
+	}
+	if n.ownLeads {
+		return append(own, parts...)
+	}
+	return append(parts, own...)
+}
+
+func (v *packageView) newCause(c *cause, fix string) htmlNewCause {
+	verdict := result.Worst(mapped(c.edges, func(e *edgeView) result.Verdict { return e.meaning.Counting.Verdict(c.Gates) })...)
+	return htmlNewCause{
+		Look: htmlLook(htmlIfStops(verdict), c.Impact == result.Harmless), Message: sharedMessage(c.findings), Places: placeWords(c.findings, 3, asItIs),
+		Effect: joined(" · ", c.Rule, c.effect, v.originWords(c.Origin), counted(len(c.edges), "upgrade")), Fix: fix, Hop: lastHop(c),
 	}
 }
 
-func (v *packageView) htmlFix(r *result.Report, _ *edgeView, f *result.Finding, _ triage.Origin) string {
-	return findRule(r, f.Rule).Fix
-}
+// lastHop is the edge of a cause that is nearest the head.
+func lastHop(c *cause) result.Hop { return c.edges[len(c.edges)-1].Hop() }

@@ -59,18 +59,16 @@ func htmlPreflightSwitchOn(e *edgeView) *htmlPreflightSwitch {
 	if e.Verdict != result.Rejected || !e.meaning.Counting.Has(result.Preflight) || e.hypothetical {
 		return nil
 	}
-	others := e.Gates.Known()
-	others.Preflight = ""
-	left := e.stopped(others, true)
+	left := e.stopped(withoutPreflight(e.Gates.Known()), true)
 	if !triage.SwitchClears(&e.meaning) {
 		return &htmlPreflightSwitch{Heading: "Switching the preflight off does not clear this.", Words: "It is " + left + "."}
 	}
-	words := switchCost(e)
+	words := capitalized(switchCosts(e))
 	if e.Harmless {
 		words = "Every change that it objects to is proven harmless. Switch it on again afterwards."
 	}
 	return &htmlPreflightSwitch{
-		Clears: true, Safe: e.Harmless, Heading: "Switching the preflight off clears this" + when(!e.Harmless, ", but is not safe") + ".",
+		Clears: true, Safe: e.Harmless, Heading: "Switching the preflight off clears this" + when(!e.Harmless, ", at a cost") + ".",
 		Words: words + when(left != "", " It would still be "+left+"."),
 	}
 }

@@ -1,7 +1,6 @@
 // A cluster: a line for each operator, and a page with its plan.
 
 const operatorLink = (row) => packageLink(row.name, { installation: row.installation });
-const operatorMark = ({ look }) => (look ? mark(look) : el('span.mark.plain', '–'));
 
 function clusterPage() {
   const { cluster, plan } = report;
@@ -25,7 +24,7 @@ function operatorList() {
     return el('a.operator', { href: operatorLink(row) },
       el('span', el('b', row.name), el('small.block', operator.where)),
       el('span.version', operator.runs, operator.next && ` → ${operator.next}`),
-      el('span', el('span.hop', operatorMark(operator), operator.standing), operator.later && el('small.block', `Then ${operator.later}`)),
+      el('span', el('span.hop', mark(operator.look), operator.standing), operator.later && el('small.block', `Then ${operator.later}`)),
       el('span', operator.move && tag(operator.move, operator.holdsBack ? 'rejected' : 'plain'), operator.cause && el('small.clamped', operator.cause)));
   };
   function redraw() {
@@ -44,7 +43,7 @@ function operatorPage(pkg) {
   const part = (title, ...body) => el('section.card.padded', el('h2', title), body);
   return el('div.route-page',
     titleBar(pkg.name, operator.where, `runs ${operator.runs}`),
-    el(`p.outcome.${operator.look ?? 'plain'}`, operatorMark(operator), el('span', el('b', plan.headline), ' ', plan.why), operator.move && el('small', operator.move)),
+    el(`p.outcome.${operator.look ?? 'plain'}`, mark(operator.look), el('span', el('b', plan.headline), ' ', plan.why), operator.move && el('small', operator.move)),
     plan.problems?.map((line) => callout('rejected', '', line)),
     plan.unseen?.map((what) => callout('unknown', 'Not seen:', what)),
     plan.route && part('OLM’s route', plan.route.length > 1 && el('p.hint', 'Each step is judged as if what stops the earlier ones had been cleared.'),

@@ -52,7 +52,7 @@ const numbers = new Intl.NumberFormat('en');
 const number = (n) => numbers.format(n);
 const plural = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 const tag = (text, tone = 'plain', title) => el(`span.tag.${tone}`, { title }, text);
-const callout = (tone, heading, ...body) => el(`div.callout.${tone}`, el('b', heading), ' ', body);
+const callout = (tone, heading, ...body) => el(`div.callout.${tone}`, heading && [el('b', heading), ' '], body);
 const empty = (text) => el('p.empty', text);
 const section = (heading, ...body) => el('section', el('h2', heading), body);
 

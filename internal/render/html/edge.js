@@ -72,6 +72,7 @@ function edgeNotices(pkg, edge) {
         'That stops no upgrade of the operator, but holds back a cluster that runs it.'),
       bundle.pruned && callout('plain', `${bundle.label} was pruned from the catalog.`, 'Clusters may still run it.'),
     ]),
+    edge.inherits && !report.cluster && callout('accent', '', edge.inherits),
     edge.switch && callout('plain', edge.switch.heading, edge.switch.words, edge.switch.safe && codeBlock('In the ClusterExtension', PREFLIGHT_OFF)),
   ];
 }

@@ -24,7 +24,7 @@ function findingList(pkg, items, name, partOf = () => '') {
     fill(count, words ? `${number(found.length)} of ${number(items.length)}` : number(items.length));
     const causes = byCause(found);
     const part = (i) => causes[i] && partOf(causes[i][0]);
-    const card = (cause, i) => [part(i) !== part(i - 1) && part(i) && el('h3', part(i)), findingCard(pkg, cause, i === 0)];
+    const card = (cause, i) => [part(i) !== part(i - 1) && part(i) && el('h3', part(i)), findingCard(pkg, cause, i === 0 && (causes.length === 1 || cause[0].finding.look !== 'harmless'))];
     fill(results, found.length ? [list, paged(list, causes, card, 30)] : empty('No finding matches.'));
   }
   redraw();
@@ -56,17 +56,14 @@ function causeSummary(pkg, items) {
   const [{ finding, fresh, sharers }] = items;
   const edges = sharers && [...new Set(items.flatMap((item) => item.sharers))].reduce((sum, { length }) => sum + length, 0);
   const origin = finding.standing ? 'already true of the source' : finding.release && (sharers || finding.inherited) && `introduced by ${labelOf(pkg, finding.release)}`;
-  return findingSummary(finding, { places: items.length, fresh, about: [origin, edges && plural(edges, 'upgrade')] });
-}
-
-function findingSummary(finding, { places, fresh, about = [] }) {
+  const about = [items.length > 1 && `and ${plural(items.length - 1, 'more place')}`, origin, edges && plural(edges, 'upgrade')];
   const versions = [finding.fromVersion, finding.version].filter(Boolean).join(' → ');
   return [
-    finding.look ? mark(finding.look) : el('span.mark.plain', { title: 'Leaves this verdict alone' }, '–'),
+    mark(finding.look),
     el('span.about',
       finding.path && el('code.path', breakable(finding.path)),
       el('span.message', finding.message),
-      el('span', el('small', [finding.crd, versions, places > 1 && `and ${plural(places - 1, 'more place')}`, ...about].filter(Boolean).join(' · ')),
+      el('span', el('small', [finding.crd, versions, ...about].filter(Boolean).join(' · ')),
         fresh && tag('new', 'accent'),
         finding.likely && tag('likely', 'rejected', finding.likely),
         finding.impact && tag(finding.impact, ...IMPACT_TAGS.get(finding.impact) ?? []),
@@ -85,7 +82,7 @@ function findingBody(pkg, { finding, seenOn }) {
     finding.detail?.map((sentence) => el('p', sentence)),
     finding.witness && witnessBlock(finding.witness),
     finding.objects && objectList(finding),
-    finding.fix && callout('accent', 'Fix:', pkg.fixes[finding.fix]),
+    finding.advice && rule?.fix && callout('accent', finding.advice, rule.fix),
     facts([
       ['Why', rule?.why],
       ['Stops', stops.length > 0 && stops.map(({ id, name }) => `${name} (${finding.gates[id]})`).join(', ')],

@@ -18,19 +18,21 @@ function packageNews({ name, news }) {
   // On the package's own page, a link opens the panel and leaves the page alone.
   const to = (hop) => (state.package === name ? opens(hop) : { href: packageLink(name, { ...unfiltered, from: hop.from, to: hop.to }) });
   const all = (changes) => packageLink(name, { ...unfiltered, channel: ALL_CHANNELS, ...changes });
-  const cause = ({ finding, places, about, fix, hop }) => [
-    el('a.cause', to(hop), findingSummary(finding, { places, about: [about] })), fix && el('p.fix', el('b', 'Fix: '), fix),
+  const cause = ({ look, message, places, effect, fix, hop }) => [
+    el('a.cause', to(hop), mark(look), el('span.about', el('b.message', message), places && el('code.clamped', { title: places }, breakable(places)), el('small', effect))),
+    fix && el('p.fix', el('b', 'Fix: '), fix),
   ];
+  const causes = (part) => [
+    el('h4', part.title), pagedList(part.causes, cause, 3),
+    part.moreCauses && el('a.alike', { href: all({ view: 'findings', change: 'new' }) }, `and ${plural(part.moreCauses, 'more cause')}`),
+  ];
+  const remark = ({ tone, words, code, hop, route }) => callout(tone, '', words, ' ', code && el('code', code),
+    hop && el('a', to(hop), 'See one such upgrade'),
+    route && el('a', { href: packageLink(name, { view: 'route', ...route }) }, `See the route from ${route.runs}`));
   const upgrade = (hop) => el('a.hop', { ...to(hop), title: hop.words }, mark(hop.look), el('span.version', hop.label), hop.where && el('small', hop.where));
   return [
     el('p', news.headline),
-    news.defects?.map((message) => callout('rejected', 'A new defect of the graph:', message)),
-    news.causes && [el('h4', news.causesTitle), pagedList(news.causes, cause, 3)],
-    news.moreCauses && el('p', el('a', { href: all({ view: 'findings', change: 'new' }) }, `and ${plural(news.moreCauses, 'more cause')}`)),
-    news.older?.map(({ heading, words, hop }) => callout('plain', heading, words, hop && [' ', el('a', to(hop), 'See one such upgrade')])),
-    news.advice?.map(({ words, range }) => callout('accent', 'Fix:', words, range && [' ', el('code', range)])),
-    news.stranded && callout('rejected', 'Newly stranded:', news.stranded.words, ' ',
-      el('a', { href: packageLink(name, { view: 'route', runs: news.stranded.label, channel: news.stranded.channel }) }, `See the route from ${news.stranded.label}`)),
+    news.parts?.map((part) => (part.causes ? causes(part) : remark(part))),
     news.upgrades && [
       el('h4', 'New upgrades'),
       el('p.hops', news.upgrades.map(upgrade),

@@ -55,7 +55,7 @@ function versionChoices(pkg, sheets, bundles, typed) {
   const choice = ({ name, label }) => {
     const ways = chosenWays(waysFrom(pkg, sheets, name));
     const way = ways && worstWay(ways);
-    return el('a.button.hop', { href: routeLink(label), title: way?.words }, way ? mark(way.look) : el('span.mark.plain', '–'), el('span.version', label));
+    return el('a.button.hop', { href: routeLink(label), title: way?.words }, mark(way?.look), el('span.version', label));
   };
   const list = el('div.versions');
   return [el('p.hint', 'Or pick one. Its mark is the worst that OLM meets on the way to the head.'), list, paged(list, found, choice, 120)];

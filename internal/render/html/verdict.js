@@ -29,7 +29,8 @@ const isHypothetical = (group) => group.hypothetical === true;
 // lookOf is how an edge is drawn: by its verdict, with harmless rejections told apart.
 const lookOf = ({ group }) => (group.harmless ? 'harmless' : group.verdict);
 
-const mark = (look) => el(`span.mark.${look}`, { 'aria-hidden': 'true' }, WORDS[look].glyph);
+// With no look, a mark stands for what has no verdict or leaves it alone.
+const mark = (look) => el(`span.mark.${look ?? 'plain'}`, { 'aria-hidden': 'true' }, WORDS[look]?.glyph ?? '–');
 const badge = (look) => el('span.badge', mark(look), WORDS[look].name);
 
 // countGroups totals groups by verdict. An edge stands for one, a group for all its edges.

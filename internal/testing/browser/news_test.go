@@ -19,6 +19,18 @@ func testPullRequest(browser engine, t *testing.T) {
 	b.wantCount(".cell.new.selected", 1)
 }
 
+// The candidate removes a field, and its range reaches back over a release that removed a stored version.
+func testInherited(browser engine, t *testing.T) {
+	b := openFile(browser, t, audit(t, 1, "check", demo, "--candidate", bundles+"/widgets.v2.0.0", "--skip-range", ">=1.0.0 <2.0.0"), "")
+	b.wantText(".news", "What 2.0.0 changes × field removed", "Inherited from", "The fix is in the graph, not in the CRDs: narrow the skipRange")
+	b.wantNoText(".news .cause", "stored")
+	b.click(".news .callout a")
+	b.wantText("#panel", "narrow the skipRange", "From earlier releases × the version in which objects are stored was removed", "introduced by 1.2.0")
+	b.wantNoText("#panel .finding[open]", "Fix:")
+	b.click(".news .cause")
+	b.wantText("#panel .finding[open]", "field removed", "Fix:")
+}
+
 func testNewsInAnotherChannel(browser engine, t *testing.T) {
 	p := Chain("gadgets", 4)
 	p.Channels = append(p.Channels, report.Channel{Name: "next", Head: p.Channels[0].Head, Entries: p.Channels[0].Entries[2:]})

@@ -64,6 +64,7 @@ func testPage(browser engine, t *testing.T) {
 		{"route of a candidate", testRouteOfCandidate},
 		{"pull request", testPullRequest},
 		{"news outside the default channel", testNewsInAnotherChannel},
+		{"inherited causes", testInherited},
 		{"unchanged baseline", testUnchangedBaseline},
 		{"search beside the graph", testSearchBesideGraph},
 		{"gravest cause first", testGravestFirst},
