@@ -20,6 +20,8 @@ const (
 // an update of it can fail on.
 type Object struct {
 	APIVersion, Kind, Name string
+	// Unnamed means that it has neither a name nor a generateName.
+	Unnamed bool
 	// Frozen holds the fields that no update may change, with defaults filled in.
 	Frozen []Field
 	// Kept means that it is annotated so that OLM v1 leaves it when the next bundle lacks it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
@@ -32,7 +33,8 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 		from.Label, to.Label = from.Label+" (old)", to.Label+" (new)"
 	}
 	listed := func(side source.Side) catalog.Bundle {
-		return catalog.Bundle{Name: side.Label, Version: side.Version, MaxOpenShift: catalog.MaxOpenShift(side.Listing().Properties)}
+		properties := side.Listing().Properties
+		return catalog.Bundle{Name: side.Label, Version: side.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
 	}
 	pair := &catalog.Package{
 		Name:     cmp.Or(to.Package, from.Package, "crds"),
@@ -40,10 +42,14 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 		Channels: []catalog.Channel{{Entries: []catalog.Entry{{ChannelEntry: declcfg.ChannelEntry{Name: to.Label, Replaces: from.Label}}}}},
 	}
 	contents := map[string]survey.Content{from.Label: {Found: source.Found{Bundle: from.Bundle}}, to.Label: {Found: source.Found{Bundle: to.Bundle}}}
+	subject := survey.Subject{Package: pair, Contents: contents, NoHistory: true}
+	if from.Name != "" && to.Name != "" { // bare CRDs do not show what a bundle requires
+		subject.Relations = dependencies.Alone(pair)
+	}
 	var results folded
 	memory := survey.NewMemory()
 	for _, r := range all {
-		done, err := r.auditPair(ctx, survey.Subject{Package: pair, Contents: contents, NoHistory: true}, memory)
+		done, err := r.auditPair(ctx, subject, memory)
 		if err != nil {
 			return nil, err
 		}

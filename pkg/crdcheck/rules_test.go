@@ -66,11 +66,12 @@ func TestEveryRuleHasAFixture(t *testing.T) {
 			t.Errorf("%s does not show the rule that its file is named for", c.Title())
 		}
 	}
-	for _, rule := range crdcheck.Rules() {
-		if !shown[rule.ID] {
-			t.Errorf("rule %s needs internal/testing/fixture/cases/rules/%[1]s.yaml", rule.ID)
+	for _, id := range rule.IDs() {
+		// Those of a cluster are shown in internal/assess/plan.
+		if !shown[id] && !rule.TakesCluster(id) {
+			t.Errorf("rule %s needs internal/testing/fixture/cases/rules/%[1]s.yaml", id)
 		}
-		delete(shown, rule.ID)
+		delete(shown, id)
 	}
 	for id := range shown {
 		t.Errorf("%s has a fixture, but is not in the rule table", id)

@@ -41,6 +41,8 @@ func TestProblems(t *testing.T) {
 		"channel twice":       {numbered(1), append(stable(a), stable(a)...), "duplicate-channel:"},
 		"empty":               {nil, stable(), "empty-channel:"},
 		"bad version":         {[]Bundle{{Name: "a", Version: "v1"}}, stable(a), "invalid-version:a"},
+		"one version twice":   {[]Bundle{{Name: "a", Version: "1.0.0"}, {Name: "b", Version: "1.0.0"}}, stable(a, ba), "duplicate-version:b"},
+		"two releases":        {[]Bundle{{Name: "a", Version: "1.0.0"}, {Name: "b", Version: "1.0.0", Release: "2"}}, stable(a, ba), ""},
 		"unlisted":            {numbered(2), stable(a), "no-channel:b"},
 	} {
 		var got []string

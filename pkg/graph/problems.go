@@ -9,7 +9,7 @@ import (
 type Problem struct {
 	// Kind is one of several-heads, no-head, cycle, off-chain, invalid-range,
 	// missing-bundle, duplicate-entry, duplicate-channel, empty-channel,
-	// invalid-version and no-channel.
+	// invalid-version, duplicate-version and no-channel.
 	Kind    string
 	Channel string // empty if the problem lies in a bundle alone
 	Bundle  string // empty if it lies in the channel as a whole
@@ -79,7 +79,7 @@ func (g *Graph) checkChain(c *channel) {
 	}
 	if off := c.offChain(); len(off) > 0 {
 		g.report("off-chain", c.name, g.nodes[off[len(off)-1]].Name,
-			"in channel %s, nothing skips %s, and the head's replaces chain ends or meets a skipped entry before it gets there; opm validate refuses this",
+			"in channel %s, nothing skips %s, and the head's replaces chain ends or meets a skipped entry before it gets there; opm refuses to validate or serve this",
 			c.name, g.list(off, ", "))
 	}
 }
@@ -91,7 +91,15 @@ func (g *Graph) checkBundles() {
 			listed[n] = true
 		}
 	}
+	holders := map[[2]string]string{}
 	for i, n := range g.nodes {
+		version := [2]string{n.Version, n.Release}
+		if first, taken := holders[version]; taken && listed[i] {
+			g.report("duplicate-version", "", n.Name,
+				"%s and %s both have the version %s, so opm serve refuses the whole catalog; give each its own", first, n.Name, n.Version)
+		} else if listed[i] && n.version != nil {
+			holders[version] = n.Name
+		}
 		if n.version == nil && !n.missing {
 			g.report("invalid-version", "", n.Name,
 				"the version %q of %s is not a semantic version such as 1.2.3, so no skipRange can match it", n.Version, n.Name)

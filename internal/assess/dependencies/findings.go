@@ -16,17 +16,20 @@ const (
 
 var conditionalUnderV0 = result.Gates{InstallV0: result.Conditional}
 
-func unmet(need requirement, matched bool) result.Finding {
-	why := "which nothing in the catalog provides; unless another catalog does, " + silently
-	switch {
-	case need.opaque:
-		why = "which was not evaluated; unless some bundle meets it, " + silently
-	case matched:
-		why = "and no bundle of the catalog that provides it can be installed beside this one; unless another catalog has one, " + silently
+// Why a requirement may go unmet.
+const (
+	notProvided    = "which nothing in the catalog provides; unless another catalog does, "
+	notInstallable = "and no bundle of the catalog that provides it can be installed beside this one; unless another catalog has one, "
+	noCatalog      = "and no catalog was given to look for it in; unless the cluster has one that provides it, "
+)
+
+func unmet(need requirement, why string) result.Finding {
+	if need.opaque {
+		why = "which was not evaluated; unless some bundle meets it, "
 	}
 	return rule.Finding(rule.DependencyUnmet, result.Finding{
 		New: rule.Fact(need.text), Gates: conditionalUnderV0, Detail: []string{noCondition, freshInstall},
-		Message: "the new bundle requires " + need.text + ", " + why,
+		Message: "the new bundle requires " + need.text + ", " + why + silently,
 	})
 }
 

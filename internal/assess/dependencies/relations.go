@@ -22,6 +22,8 @@ type Relations struct {
 	// claims are other packages' requirements that this one meets, at some version.
 	claims   []claim
 	unmetFor memo.Table[*release, []requirement]
+	// alone means that there is no catalog around the package.
+	alone bool
 }
 
 type claim struct {
@@ -46,6 +48,13 @@ func (index *Index) Of(p *catalog.Package) *Relations {
 	return r
 }
 
+// Alone is for bundles that come with no catalog, so that nothing is known to meet a new requirement.
+func Alone(p *catalog.Package) *Relations {
+	r := NewIndex(nil, nil).Of(p)
+	r.alone = true
+	return r
+}
+
 // meetsAlone reports whether some bundle of this package meets a requirement, and none of another.
 func (r *Relations) meetsAlone(need requirement) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(r.releases)), need.matches) &&
@@ -63,7 +72,13 @@ func (r *Relations) Findings(hop result.Hop) []result.Finding {
 		findings = append(findings, invalid(fault))
 	}
 	for _, need := range r.unmet(from, to) {
-		findings = append(findings, unmet(need, len(r.index.providersOf(need)) > 0))
+		why := notProvided
+		if r.alone {
+			why = noCatalog
+		} else if len(r.index.providersOf(need)) > 0 {
+			why = notInstallable
+		}
+		findings = append(findings, unmet(need, why))
 	}
 	return slices.Concat(findings, r.brokenClaims(from, to), r.takeovers(from, to))
 }

@@ -19,6 +19,8 @@ type Policy struct {
 	Baseline *Baseline
 	// EdgesOnly lets no defect of the graph fail the run.
 	EdgesOnly bool
+	// Candidate means that the change is a bundle whose entry was made here, and not by the catalog's own tools.
+	Candidate bool
 	// Blockers holds the edges in a stranded bundle's way, if a filter may have left
 	// some out. To waive such an edge still waives what it strands.
 	Blockers result.Package

@@ -14,11 +14,11 @@ func (p Policy) compareProblems(pkg *result.Package) []result.Problem {
 	problems := slices.Clone(pkg.Problems)
 	for i := range problems {
 		problem := &problems[i]
-		if slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) }) {
+		if slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) }) || p.newlyDetected(*problem) {
 			continue
 		}
 		problem.New = true
-		if rule.IsFatal(problem.Kind) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
+		if p.isFatal(problem.Kind) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
 			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
 			problem.Fails = !problem.Waived
 		}
@@ -42,6 +42,22 @@ func (p Policy) markGaps(pkg *result.Package) (incomplete bool) {
 		}
 	}
 	return incomplete
+}
+
+// isFatal spares a candidate that leaves entries off the chain, as index builders can add the replaces that it lacks.
+func (p Policy) isFatal(kind string) bool {
+	return rule.IsFatal(kind) && (kind != rule.OffChain || !p.Candidate)
+}
+
+// newlyDetected reports a problem that the baseline had too, though the release that saved it did not look for it.
+func (p Policy) newlyDetected(problem result.Problem) bool {
+	if problem.Kind != rule.DuplicateVersion || p.Baseline.Checks >= rule.Installs {
+		return false
+	}
+	i := slices.IndexFunc(p.Baseline.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
+	return i >= 0 && slices.ContainsFunc(p.Baseline.Bundles, func(b result.Bundle) bool {
+		return b.Name != problem.Bundle && b.Version == p.Baseline.Bundles[i].Version
+	})
 }
 
 // sameProblem goes by the message only where nothing else tells two apart.
@@ -73,11 +89,15 @@ func (p Policy) Unconnected(pkg *result.Package) []result.Problem {
 				continue
 			}
 			settled.Insert(entry.Bundle)
-			message := "no upgrade leads to the new bundle " + entry.Bundle + " in channel " + channel.Name + ", so none was checked"
+			kind, message := rule.NoUpgrade, "no upgrade leads to the new bundle "+entry.Bundle+" in channel "+channel.Name+", so none was checked"
 			if i := slices.IndexFunc(pkg.Dangling, func(d result.Dangling) bool { return d.Bundle == entry.Bundle }); i >= 0 {
 				message += ": it " + pkg.Dangling[i].Via + " " + pkg.Dangling[i].Name + ", which the catalog lacks"
+				// The tail of a pruned channel does so too, and between two saved reports a release may have come and gone.
+				if entry.Bundle == channel.Head && p.Baseline.Scope != nil && !slices.ContainsFunc(pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.Unjudged }) {
+					kind = rule.Unjudged
+				}
 			}
-			problems = append(problems, result.Problem{Kind: rule.NoUpgrade, Channel: channel.Name, Bundle: entry.Bundle, Message: message})
+			problems = append(problems, result.Problem{Kind: kind, Channel: channel.Name, Bundle: entry.Bundle, Message: message})
 		}
 	}
 	return problems

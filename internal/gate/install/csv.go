@@ -15,7 +15,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// faults lists what is so malformed in a CSV that no cluster can ever have run it.
+// faults lists what is so malformed in a bundle that no cluster can ever have run it.
 func faults(b *Bundle) findings {
 	if b.Content == nil {
 		return nil
@@ -30,7 +30,12 @@ func faults(b *Bundle) findings {
 			found.add(rule.CSVInvalid, f)
 		}
 	}
+	if strategy := b.Spec.InstallStrategy.StrategyName; strategy != "" && strategy != v1alpha1.InstallStrategyNameDeployment {
+		message := fmt.Sprintf("the install strategy is %q, and OLM v0 knows only %q", strategy, v1alpha1.InstallStrategyNameDeployment)
+		found.add(rule.CSVInvalid, stopsV0("spec.install.strategy", message, "unrecognized install strategy"))
+	}
 	deployments(&found, b)
+	objectNames(&found, b)
 	return found
 }
 

@@ -32,7 +32,7 @@ func deployments(found *findings, b *Bundle) {
 		case d.Spec.Selector == nil || selector.Empty():
 			refuse("selector", "has no selector", "spec.selector")
 		case !selector.Matches(labels.Set(d.Spec.Template.Labels)):
-			refuse("labels", fmt.Sprintf("selects {%s}, which its own pods do not match", selector), "`selector` does not match template `labels`")
+			refuse("labels", fmt.Sprintf("selects {%s}, which its own pods do not match", selector), "spec.template.metadata.labels ... `selector` does not match template `labels`")
 		}
 	}
 }

@@ -86,6 +86,21 @@ func TestDiffRunsTheInstallGates(t *testing.T) {
 	}
 }
 
+func TestDiffCallsANewDependencyConditional(t *testing.T) {
+	needsGadgets := fixture.Release{CSV: json.RawMessage(`{"spec": {"customresourcedefinitions": {"required": [{"name": "gadgets.example.com", "version": "v1", "kind": "Gadget"}]}}}`)}
+	_, bundles := fixture.Catalog{fixture.PackageName: {{}, needsGadgets, needsGadgets}}.Write(t, t.TempDir())
+	for pair, want := range map[[2]string]result.Verdict{{"1.0.0", "2.0.0"}: result.Conditional, {"2.0.0", "3.0.0"}: result.Accepted} {
+		folder := filepath.Join(bundles, fixture.PackageName)
+		r, err := audit.Diff(t.Context(), filepath.Join(folder, pair[0]), filepath.Join(folder, pair[1]), audit.Options{OLM: "v0", Access: audit.Access{NoCache: true}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := r.Packages[0].Edges[0].Verdict; got != want {
+			t.Errorf("%v is %s, want %s", pair, got, want)
+		}
+	}
+}
+
 func TestBareCRDsHaveNoInstallVerdict(t *testing.T) {
 	_, bundles := fixture.Catalog{fixture.PackageName: {{}}}.Write(t, t.TempDir())
 	whole := filepath.Join(bundles, fixture.PackageName, "1.0.0")

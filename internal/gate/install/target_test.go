@@ -80,16 +80,16 @@ func TestCheck(t *testing.T) {
 		"a new fault in the CSV":               {gate.Target{}, `{}`, sketch, no, no},
 		"a fault that both CSVs have":          {gate.Target{}, sketch, sketch, ok, ok},
 		"a kind in a second document": {
-			gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: ConfigMap}\n---\n{apiVersion: batch/v1, kind: CronJob}"}}`, ok, no,
+			gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n{apiVersion: batch/v1, kind: CronJob}"}}`, ok, no,
 		},
 		"a kind among the metadata": {gate.Target{}, `{}`, `{files: {metadata/a: "{apiVersion: batch/v1, kind: CronJob}"}}`, no, ok},
-		"a List":                    {gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap}]}"}}`, no, ok},
+		"a List":                    {gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]}"}}`, no, ok},
 		"an API service with no Deployment": {
 			gate.Target{}, `{}`, `{csv: {spec: {apiservicedefinitions: {owned: [{name: a, group: b, version: v1, kind: C, deploymentName: d}]}}}}`, no, no,
 		},
 		"the same Secret, spelled otherwise": {
-			gate.Target{}, `{objects: [{apiVersion: v1, kind: Secret, immutable: true, data: {a: b25l}}]}`,
-			`{objects: [{apiVersion: v1, kind: Secret, immutable: true, stringData: {a: one}}]}`, ok, ok,
+			gate.Target{}, `{objects: [{apiVersion: v1, kind: Secret, metadata: {name: a}, immutable: true, data: {a: b25l}}]}`,
+			`{objects: [{apiVersion: v1, kind: Secret, metadata: {name: a}, immutable: true, stringData: {a: one}}]}`, ok, ok,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,8 +7,6 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admission "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -37,9 +35,8 @@ func webhooks(found *findings, b *Bundle) {
 		}
 		if webhook.Type == v1alpha1.ConversionWebhook {
 			conversionWebhook(b, webhook, refuse)
-		} else if errs := validation.IsFullyQualifiedName(field.NewPath("webhooks").Index(0).Child("name"), webhook.GenerateName); len(errs) > 0 {
-			message := fmt.Sprintf("webhook %q needs a generateName like check.example.com: a lowercase DNS name of three parts or more", webhook.GenerateName)
-			found.add(rule.WebhookInvalid, stopsBoth(webhook.GenerateName+": name", message, errs[0].Error()))
+		} else {
+			admissionWebhook(found, webhook)
 		}
 	}
 }

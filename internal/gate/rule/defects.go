@@ -19,12 +19,34 @@ const (
 	HoldsClusterBack = "holds-cluster-back"
 )
 
-// fatal has every kind of problem, and says whether opm refuses to serve a catalog
+// The kinds of graph.Problem that policy tells from the others.
+const (
+	OffChain         = "off-chain"
+	DuplicateVersion = "duplicate-version"
+)
+
+// The kinds of problem of an operator on a cluster.
+const (
+	Stuck        = "stuck"
+	NoSuccessor  = "no-successor"
+	PackageGone  = "package-gone"
+	ChannelGone  = "channel-gone"
+	BlocksMove   = "blocks-openshift"
+	UpgradeFirst = "upgrade-first"
+	NotChecked   = "not-checked"
+)
+
+// InstalledProblems lists them. Each keeps a run from passing.
+func InstalledProblems() []string {
+	return []string{Stuck, NoSuccessor, PackageGone, ChannelGone, BlocksMove, UpgradeFirst, NotChecked}
+}
+
+// fatal has every other kind of problem, and says whether opm refuses to serve a catalog
 // for it, or classic OLM to resolve in the channel.
 var fatal = map[string]bool{
 	CatalogDefect: true, MissingBundle: true, "cycle": true, "duplicate-channel": true, "duplicate-entry": true, "empty-channel": true,
 	"invalid-range": true, "invalid-version": true, "no-channel": true, "no-head": true, "several-heads": true,
-	"off-chain": false, // opm validate refuses it, but published catalogs hold such entries
+	OffChain: true, DuplicateVersion: true,
 	WrongBundle: false, DifferingCopies: false, ChannelRemoved: false, NewChannel: false, NoUpgrade: false, AssumedEdge: false, AssumedReplaces: false,
 	HoldsClusterBack: false,
 }

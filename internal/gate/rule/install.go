@@ -6,6 +6,7 @@ const (
 	ImmutableChanged   OfBundle = "immutable-field-changed"
 	ImmutableHistory   OfBundle = "immutable-field-history"
 	DeploymentInvalid  OfBundle = "deployment-invalid"
+	NameInvalid        OfBundle = "object-name-invalid"
 	NameUnchanged      OfBundle = "csv-name-unchanged"
 	InstallModeDropped OfBundle = "install-mode-dropped"
 	UnsupportedKind    OfBundle = "unsupported-kind"
@@ -26,7 +27,7 @@ const (
 func FactsAreKeys(id string) bool {
 	_, install := installRules[OfBundle(id)]
 	_, dependency := dependencyRules[OfBundle(id)]
-	return install || dependency
+	return install || dependency || TakesCluster(id)
 }
 
 const halfUpgraded = " The cluster is left with the new CRDs and the old operator."
@@ -55,6 +56,12 @@ var installRules = map[OfBundle]Rule{
 		Meaning: "A Deployment of the CSV has an invalid name, or no selector that matches its own pods.",
 		Why:     "The API server refuses the Deployment under either OLM." + halfUpgraded,
 		Fix:     "Use a lowercase DNS name, and give the pod template every label that the selector asks for.",
+		Since:   Installs,
+	},
+	NameInvalid: {
+		Meaning: "An object of the bundle has no name, or one that its kind does not allow.",
+		Why:     "The API server refuses the object under either OLM.",
+		Fix:     "Use a lowercase DNS name. That of a Service has no dots, and at most 63 characters.",
 		Since:   Installs,
 	},
 	NameUnchanged: {
@@ -102,7 +109,8 @@ var installRules = map[OfBundle]Rule{
 	WebhookInvalid: {
 		Meaning: "OLM v0 or the API server refuses one of the CSV's webhookdefinitions.",
 		Why:     "Under OLM v0 the new CSV fails." + halfUpgraded + " What OLM v1 itself refuses is under olmv1-cannot-install.",
-		Fix: "Give every webhook its own generateName, like check.example.com, and a Deployment of the CSV. Keep its rules off OLM's resources and webhook configurations. " +
+		Fix: "Give every webhook its own generateName, like check.example.com, and a Deployment of the CSV. Keep its rules off OLM's resources and webhook configurations, " +
+			"and its settings within what admissionregistration.k8s.io/v1 allows. " +
 			"A conversion webhook must list CRDs that the CSV owns, and needs AllNamespaces to be the only install mode.",
 		Since: Installs,
 	},

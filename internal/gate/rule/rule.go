@@ -54,6 +54,7 @@ var byID = func() map[string]Rule {
 	index(all, bundleRules)
 	index(all, installRules)
 	index(all, dependencyRules)
+	index(all, clusterRules)
 	return all
 }()
 
@@ -122,5 +123,8 @@ func mayHarm(f *result.Finding) bool {
 	if f.Keyword != "" {
 		return f.Impact != result.Harmless
 	}
-	return f.Gates.Preflight == result.Rejected || f.Hazard && byID[f.Rule].KeepPreflight
+	return f.Gates.Preflight == result.Rejected || KeepsPreflight(*f)
 }
+
+// KeepsPreflight reports a hazard for which nobody is advised to switch the preflight off.
+func KeepsPreflight(f result.Finding) bool { return f.Hazard && byID[f.Rule].KeepPreflight }

@@ -42,10 +42,11 @@ func specMask() tree.Mask {
 		"nativeAPIs":                nil,
 		"apiservicedefinitions":     {"owned": {"name": nil, "deploymentName": nil}, "required": {"name": nil}},
 		"installModes":              {"type": nil, "supported": nil},
-		"install":                   {"spec": {"deployments": {"name": nil, "spec": {"selector": nil, "template": {"metadata": {"labels": nil}}}}}},
+		"install":                   {"strategy": nil, "spec": {"deployments": {"name": nil, "spec": {"selector": nil, "template": {"metadata": {"labels": nil}}}}}},
 		"webhookdefinitions": {
 			"type": nil, "conversionCRDs": nil, "admissionReviewVersions": nil, "generateName": nil, "deploymentName": nil,
-			"rules": {"apiGroups": nil, "resources": nil},
+			"rules": nil, "sideEffects": nil, "timeoutSeconds": nil, "failurePolicy": nil, "matchPolicy": nil, "reinvocationPolicy": nil,
+			"webhookPath": nil, "objectSelector": nil,
 		},
 	}
 }

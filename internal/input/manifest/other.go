@@ -19,7 +19,7 @@ import (
 // otherMask names what readOther looks at, but for data.
 func otherMask() tree.Mask {
 	return tree.Mask{
-		"apiVersion": nil, "kind": nil, "metadata": {"name": nil, "annotations": {crd.KeepAnnotation: nil}},
+		"apiVersion": nil, "kind": nil, "metadata": {"name": nil, "generateName": nil, "annotations": {crd.KeepAnnotation: nil}},
 		"roleRef": nil, "spec": {"clusterIP": nil, "type": nil}, "type": nil, "immutable": nil,
 	}
 }
@@ -45,6 +45,7 @@ func readOther(v *tree.Value) *gate.Object {
 		APIVersion: v.Get("apiVersion").Scalar(), Kind: v.Get("kind").Scalar(), Name: v.Get("metadata", "name").Scalar(),
 		Kept: v.Get("metadata", "annotations", crd.KeepAnnotation).Scalar() == "keep",
 	}
+	o.Unnamed = o.Name == "" && v.Get("metadata", "generateName").Scalar() == ""
 	freeze := func(path, value string) { o.Frozen = append(o.Frozen, gate.Field{Path: path, Value: value}) }
 	core := !strings.Contains(o.APIVersion, "/")
 	switch {

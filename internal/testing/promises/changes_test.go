@@ -154,6 +154,7 @@ func TestACandidateFailsOnWhatItStrands(test *testing.T) {
 func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
 	for kind, spoil := range map[string]func(*declcfg.ChannelEntry){
 		"invalid-range": func(e *declcfg.ChannelEntry) { e.SkipRange = "<v3" },
+		"off-chain":     func(e *declcfg.ChannelEntry) { e.Replaces, e.Skips = "", []string{name(1)} },
 		"several-heads": func(e *declcfg.ChannelEntry) { e.Replaces, e.SkipRange = name(0), "<3.0.0" },
 	} {
 		t := newTrial(test, 0)
@@ -213,6 +214,8 @@ func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
 	t, base := newTrial(test, 0), chain(plain, plain)
 	proposed := base.clone()
 	proposed.bundles[2], proposed.channels["fast"] = listing{}, []declcfg.ChannelEntry{{Name: name(2), Replaces: "widgets.2.0.0"}}
+	t.expect(3, words("check", t.save(proposed), "--baseline", t.save(base)), "no upgrade leads to the new bundle "+name(2))
+	proposed.channels["fast"][0].Replaces = ""
 	t.expect(0, words("check", t.save(proposed), "--baseline", t.save(base)), "no upgrade leads to the new bundle "+name(2))
 }
 
