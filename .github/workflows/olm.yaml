@@ -16,6 +16,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: servers
-          create-args: --channel conda-forge etcd kubernetes-server=1.34
+          create-args: --channel conda-forge etcd kubernetes-server=1.34 kubernetes-client=1.34
       - run: make e2e-olm
         shell: micromamba-shell {0}

@@ -20,10 +20,10 @@ func packagesFromTheTop() []string {
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
 
-		internal/assess/fold internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
+		internal/assess/fold internal/assess/plan internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 		pkg/graph
 
-		internal/input/source internal/input/repository internal/input/template pkg/bundle internal/input/catalog
+		internal/input/cluster internal/input/source internal/input/repository internal/input/template pkg/bundle internal/input/catalog
 		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk
 		internal/input/yamlblock internal/input/jsonblock internal/input/tree
 		internal/input/image internal/input/image/remote internal/input/image/verify internal/input/image/layer internal/input/image/filetree
@@ -38,7 +38,7 @@ func packagesFromTheTop() []string {
 		internal/crd/schemadiff internal/crd internal/crd/schema
 
 		pkg/result
-		internal/base/gzipsize internal/base/memo internal/base/parallel internal/base/suggest internal/base/textfile`)
+		internal/base/gzipsize internal/base/memo internal/base/parallel internal/base/shellword internal/base/suggest internal/base/textfile`)
 }
 
 // importsByPackage leaves out the packages that only tests use.
@@ -78,8 +78,8 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is for tests", pkg, imported)
 			case ours && slices.Index(order, short) < place:
 				t.Errorf("%s imports %s, which is above it", pkg, short)
-			case dials && !strings.HasPrefix(pkg, "internal/input/image"):
-				t.Errorf("%s imports %s, but only internal/input/image may touch the network", pkg, imported)
+			case dials && !strings.HasPrefix(pkg, "internal/input/image") && pkg != "internal/input/cluster":
+				t.Errorf("%s imports %s, but only internal/input/image and internal/input/cluster may touch the network", pkg, imported)
 			}
 		}
 	}

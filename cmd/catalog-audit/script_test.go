@@ -40,6 +40,7 @@ func TestScripts(t *testing.T) {
 			return errors.Join(
 				os.CopyFS(env.WorkDir, os.DirFS(repository+"/testdata/catalogs")),
 				os.CopyFS(filepath.Join(env.WorkDir, "repository"), os.DirFS(repository+"/testdata/repository")),
+				os.CopyFS(filepath.Join(env.WorkDir, "cluster"), os.DirFS(repository+"/testdata/cluster")),
 				os.CopyFS(filepath.Join(env.WorkDir, "bundles"), os.DirFS(repository+"/testdata/bundles")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -49,12 +50,12 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// isolated keeps a run from the user's cache and logins, and sends whatever
+// isolated keeps a run from the user's cache, logins and cluster, and sends whatever
 // would leave loopback to a closed port.
 func isolated(home string) []string {
 	return []string{
 		"HOME=" + home, "XDG_CACHE_HOME=" + filepath.Join(home, ".cache"), "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"),
-		"XDG_RUNTIME_DIR=" + home, "HTTP_PROXY=127.0.0.1:1", "HTTPS_PROXY=127.0.0.1:1",
+		"XDG_RUNTIME_DIR=" + home, "KUBECONFIG=", "KUBERNETES_SERVICE_HOST=", "HTTP_PROXY=127.0.0.1:1", "HTTPS_PROXY=127.0.0.1:1",
 	}
 }
 

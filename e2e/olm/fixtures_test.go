@@ -46,6 +46,7 @@ func TestInstallFixtures(t *testing.T) {
 // notReplayed says why no cluster here can bear out a rule.
 var notReplayed = map[rule.OfBundle]string{
 	rule.CannotInstall: "operator-controller refuses such a bundle before Helm gets it, and its packages are internal",
+	"cel-rule-too-new": "it takes an older API server than the one that runs here",
 }
 
 // It needs no cluster, as the other tests hold each case to the rules that it names.
@@ -62,7 +63,9 @@ func TestEveryInstallRuleIsReplayed(t *testing.T) {
 	for _, s := range scenarios(t) {
 		replayed.Insert(s.Rule)
 	}
-	wanted := sets.New(filter(rule.IDs(), func(id string) bool { return rule.Of(rule.OfBundle(id)).Since >= rule.Installs })...)
+	wanted := sets.New(filter(rule.IDs(), func(id string) bool {
+		return rule.Of(rule.OfBundle(id)).Since >= rule.Installs && !rule.TakesCluster(id)
+	})...)
 	for _, c := range fixture.Cases(t) {
 		// Such a case shows the rule for which its file is named, unless that is a CRD's.
 		if (c.Gates.InstallV0.Stops() || c.Gates.InstallV1.Stops()) && c.Gates.Preflight == "" && c.Gates.APIServer == "" {

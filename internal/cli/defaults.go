@@ -41,6 +41,10 @@ func (a *app) applyConfig(cmd *cobra.Command, path string) (*config.File, error)
 	for _, d := range file.Defaults {
 		// Another command must not overwrite the files that check writes.
 		forCheckOnly := d.Flag == "output" || d.Flag == "all"
+		// A cluster has its own platform, and a catalog's baseline is not its own.
+		if cmd.Name() == "cluster" && slices.Contains([]string{"openshift", "olm", "kube-version", "baseline"}, d.Flag) {
+			continue
+		}
 		// Either of these on the command line takes the place of the other.
 		overruled := cmd.Flags().Changed(map[string]string{"baseline": "since", "since": "baseline"}[d.Flag])
 		if flag := cmd.Flags().Lookup(d.Flag); flag != nil && !flag.Changed && !overruled && (cmd == check || !forCheckOnly) {

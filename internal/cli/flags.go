@@ -63,6 +63,14 @@ func (f *auditFlags) declareCluster(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.extensions, "extensions", nil, "honour the preflight switch of the ClusterExtensions in `PATH`, a file or folder")
 }
 
+// declareOwnPlatform is declareCluster for a command that finds the platform by itself.
+func (f *auditFlags) declareOwnPlatform(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.options.OpenShift, "openshift", nil, "judge for the OpenShift `RELEASE` (default the cluster's)")
+	completeWith(cmd, "openshift", release.OpenShifts()...)
+	declareChoice(cmd, &f.options.OLM, "olm", "judge ClusterExtensions for this `RELEASE` of OLM v1, such as v1.3 (default OpenShift's, or the newest)", release.OLMs[graph.OLM]()...)
+	cmd.Flags().StringVar(&f.options.KubeVersion, "kube-version", "", "judge for this Kubernetes `VERSION` (default the cluster's)")
+}
+
 // declareOutcome is for a command whose report passes or fails.
 func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
 	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never (default rejected; likely with --openshift)",

@@ -35,6 +35,12 @@ func auditInputs(cmd *cobra.Command, f *auditFlags) []input {
 	}
 	if args := cmd.Flags().Args(); cmd.Name() == "diff" {
 		add("the operand", bundleReads, args...)
+	} else if cmd.Name() == "cluster" {
+		for _, name := range args {
+			inputs = append(inputs, input{role: "the catalog", name: name, folderReads: catalogReads, isCatalog: true})
+		}
+		add("--from", extensionsRead, cmd.Flag("from").Value.String())
+		add("the kubeconfig", nil, append(filepath.SplitList(os.Getenv("KUBECONFIG")), cmd.Flag("kubeconfig").Value.String())...)
 	} else {
 		inputs = append(inputs, input{role: "the catalog", name: args[0], folderReads: sourceReads, isCatalog: true})
 	}

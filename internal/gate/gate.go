@@ -71,6 +71,8 @@ type Installation struct {
 	Modes []v1alpha1.InstallModeType
 	// NativeAPIs are known to be served, as the installed CSV needs them.
 	NativeAPIs []metav1.GroupVersionKind
+	// ServedAPIs lists all that the cluster serves, as in "apps/v1". It is nil if that is not known.
+	ServedAPIs []string
 	// Name, Version and MinKubeVersion are the installed CSV's.
 	Name, Version, MinKubeVersion string
 	// Faults holds the IDs of the findings for which no cluster can have created its CSV or Deployments.

@@ -33,9 +33,12 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	c := &comment{r: r, style: style, room: fullRoom}
 	word, reason := outcomeWords(r)
 	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s\n\n**%s**\n\n", word, c.prose(capitalized(reason))))
-	if isChange(r) {
+	switch {
+	case r.Cluster != nil:
+		c.cluster()
+	case isChange(r):
 		c.change(viewPackages(r))
-	} else {
+	default:
 		c.catalog(viewPackages(r))
 	}
 	if len(c.dropped) > 0 {

@@ -43,6 +43,8 @@ func newTerminal(w *bufio.Writer, r *result.Report, style Style) *terminal {
 func Table(w *bufio.Writer, r *result.Report, style Style) error {
 	t, views := newTerminal(w, r, style), viewPackages(r)
 	switch {
+	case r.Cluster != nil:
+		t.cluster()
 	case r.Catalog.Kind == result.FromPair && len(views) == 1 && len(views[0].edges) == 1:
 		t.explanation(views[0])
 		t.waivers()

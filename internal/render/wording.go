@@ -36,7 +36,10 @@ func scopeWords(r *result.Report) string {
 
 // outcomeWords returns the outcome as a word and its reason.
 func outcomeWords(r *result.Report) (word, reason string) {
-	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely, partial int
+	if r.Cluster != nil {
+		return clusterOutcome(r)
+	}
+	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely, partial, classic int
 	for _, entries := range fold.ByName(r.Packages) {
 		p := fold.Worst(entries)
 		edges, bundles, problems := p.Failures()
@@ -56,6 +59,8 @@ func outcomeWords(r *result.Report) (word, reason string) {
 				knownLikely++
 			case e.Likely:
 				likely++
+			case e.Hypothetical && e.Change != result.Unchanged && result.Worst(result.Accepted, e.Gates.OLMv0, e.Gates.InstallV0) == result.Rejected:
+				classic++
 			}
 		}
 	}
@@ -75,6 +80,9 @@ func outcomeWords(r *result.Report) (word, reason string) {
 		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+joined(" and ", when(unknown > 0 || partial == 0, counted(unknown, "upgrade")), unchecked)+
 			" could not be checked"+when(likely > 0, ", and "+likelyWords(likely))
 		rest = some(waived, "waived")
+	}
+	if classic > 0 && r.Summary.Outcome != result.Fail {
+		reason += "; OLM v0 rejects " + counted(classic, "upgrade") + " that OLM v1 never takes, which --olm both counts"
 	}
 	rest = joined("; ", when(r.Settings.FailOn != result.FailOnRejected && r.Settings.FailOn != "", "--fail-on "+string(r.Settings.FailOn)), rest)
 	advise := likely > 0 && r.Summary.Outcome != result.Fail && r.Settings.FailOn == result.FailOnRejected

@@ -51,10 +51,19 @@ func (all runs) packageOf(bundles []string) (pkg string, err error) {
 	for _, r := range all {
 		pkg, err = r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), bundles...)
 		if err == nil {
-			break
+			return pkg, nil
 		}
 	}
-	return pkg, err
+	// A cluster may still run a bundle that only the baseline has.
+	for _, r := range all {
+		if !r.baseline.isCatalog() {
+			continue
+		}
+		if former, lacking := r.baseline.catalog.PackageOf(r.options.Packages, bundles...); lacking == nil && len(all.having(former)) > 0 {
+			return former, nil
+		}
+	}
+	return "", err
 }
 
 func (j *job) find(bundles []string) (*namedJob, error) {

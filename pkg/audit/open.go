@@ -72,7 +72,7 @@ func (all runs) splitBy(opened *source.Source, options Options) (runs, error) {
 	case len(tooOld) > 0 && len(asked) == 0:
 		sources.Warn(fmt.Sprintf("OpenShift %s is older than this program knows, and was not judged", release.Words(tooOld)))
 	}
-	split, warnings, err := plan(options)
+	split, warnings, err := runsFor(options)
 	if err != nil {
 		return nil, fmt.Errorf("%s, which is as if you passed --openshift: %w", offers, err)
 	}

@@ -42,7 +42,7 @@ type run struct {
 
 // start refuses wrong options before it opens anything.
 func start(ctx context.Context, options Options) (runs, error) {
-	all, warnings, err := plan(options)
+	all, warnings, err := runsFor(options)
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +53,8 @@ func start(ctx context.Context, options Options) (runs, error) {
 	return all.using(sources, warnings), nil
 }
 
-// plan makes a run for each target.
-func plan(options Options) (all runs, warnings []string, err error) {
+// runsFor makes a run for each target.
+func runsFor(options Options) (all runs, warnings []string, err error) {
 	if err := options.settle(); err != nil {
 		return nil, nil, err
 	}
@@ -157,5 +157,5 @@ func (r *run) surveyOptions(pkg string, memory *survey.Memory) survey.Options {
 }
 
 func (r *run) policy(pkg string) policy.Policy {
-	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform}
+	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform, Candidate: len(r.candidates[pkg]) > 0}
 }

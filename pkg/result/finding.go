@@ -40,6 +40,10 @@ type Finding struct {
 	// the last of them up to the target. Any other than the target makes it inherited.
 	IntroducedBy []string `json:"introducedBy,omitempty"`
 
+	// Objects names the custom resources of a cluster that it is about. MoreObjects counts those left out.
+	Objects     []Object `json:"objects,omitempty"`
+	MoreObjects int      `json:"moreObjects,omitempty"`
+
 	// Impact is set on schema findings, when proofs are on.
 	Impact Impact `json:"impact,omitempty"`
 	// Detail holds further sentences: why a change is harmless, whether stored

@@ -3,9 +3,12 @@ package result
 // Package is the audit of one operator package.
 type Package struct {
 	Name string `json:"name"`
+	// Installation tells apart the operators of a cluster, as "namespace/name".
+	Installation string `json:"installation,omitempty"`
 	// OpenShift lists the releases for which this entry holds, if the run named any.
 	OpenShift []string `json:"openshift,omitempty"`
-	// OLM is V0 if those releases have no OLM v1, and Settings.OLM asks for it.
+	// OLM is V0 if those releases have no OLM v1, and Settings.OLM asks for it. On a
+	// cluster, it is the one that installed the operator.
 	OLM            string `json:"olm,omitempty"`
 	DefaultChannel string `json:"defaultChannel,omitempty"`
 	// Deprecation is the catalog's olm.deprecations message, if it has one.

@@ -21,6 +21,9 @@ type Report struct {
 	Waivers []Waiver `json:"waivers,omitempty"`
 	// Rules describes the rules that the findings name, by ID.
 	Rules []Rule `json:"rules,omitempty"`
+	// Cluster and Installed are set if a cluster was audited. Installed is parallel to Packages.
+	Cluster   *Cluster    `json:"cluster,omitempty"`
+	Installed []Installed `json:"installed,omitzero"`
 	// Packages is ordered by name. With several OpenShift releases, a package has an
 	// entry for each group of them with the same result, in the order of their first.
 	Packages []Package `json:"packages"`
@@ -58,11 +61,13 @@ const (
 	FromReport SourceKind = "report"
 	// FromPair is two inputs compared with no catalog: one package, one edge, no channel.
 	FromPair SourceKind = "pair"
+	// FromCluster is what a cluster has installed. Each of Report.Installed names its own catalog.
+	FromCluster SourceKind = "cluster"
 )
 
 // Catalog identifies a source.
 type Catalog struct {
-	// Source is as the user gave it. It is empty for FromPair.
+	// Source is as the user gave it. It is empty for FromPair and FromCluster.
 	Source string     `json:"source,omitempty"`
 	Kind   SourceKind `json:"kind"`
 	// Digest is that of the image's manifest, or of the files' content.

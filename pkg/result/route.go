@@ -45,6 +45,8 @@ type Step struct {
 	To   string `json:"to"`
 	// Version is that of To: the one to pin.
 	Version string  `json:"version"`
+	// Image is that of To, in the plan for a cluster.
+	Image   string  `json:"image,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	// Chosen means that OLM would take this step by itself.
 	Chosen bool `json:"chosen"`

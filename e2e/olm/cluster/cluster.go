@@ -34,7 +34,9 @@ const patience = 5 * time.Minute
 // Cluster is a running control plane with OLM. It serves one test at a time.
 type Cluster struct {
 	// Kubeconfig is the path of an administrator's kubeconfig, and Config its content.
+	// It also has the context Reader, whose requests the file AuditLog records.
 	Kubeconfig string
+	AuditLog   string
 	Config     *rest.Config
 	Kube       kubernetes.Interface
 	Dynamic    dynamic.Interface
@@ -78,7 +80,7 @@ func Start(options Options) (*Cluster, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	c := &Cluster{dir: dir, options: options, stop: stop, Kubeconfig: filepath.Join(dir, "kubeconfig")}
+	c := &Cluster{dir: dir, options: options, stop: stop, Kubeconfig: filepath.Join(dir, "kubeconfig"), AuditLog: filepath.Join(dir, "audit.log")}
 	for _, step := range []func(context.Context) error{
 		c.startControlPlane,
 		c.installOLM,

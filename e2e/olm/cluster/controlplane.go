@@ -36,6 +36,14 @@ egressSelections:
     connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: %[1]q}}}
 `
 
+// Reader is a user with no rights until a test binds a role to it.
+const Reader = "reader"
+
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+rules: [{level: Metadata, users: [` + Reader + `]}]
+`
+
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
 func (c *Cluster) startControlPlane(ctx context.Context) error {
@@ -59,6 +67,7 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 			"--egress-selector-config-file", c.path("egress.yaml"), "--service-cluster-ip-range", "10.0.0.0/16",
 			"--tls-cert-file", c.path("tls.crt"), "--tls-private-key-file", c.path("tls.key"),
 			"--token-auth-file", c.path("tokens.csv"), "--authorization-mode", "RBAC", "--enable-priority-and-fairness=false", "--allow-privileged",
+			"--audit-policy-file", c.path("audit.yaml"), "--audit-log-path", c.AuditLog,
 			"--disable-admission-plugins", "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
 			"--service-account-issuer", "https://"+loopback,
 			"--service-account-key-file", c.path("tls.key"), "--service-account-signing-key-file", c.path("tls.key")),
@@ -87,17 +96,18 @@ func (c *Cluster) configure(server string) error {
 	if err != nil {
 		return err
 	}
-	token := rand.Text()
+	token, readerToken := rand.Text(), rand.Text()
 	kubeconfig := clientcmdapi.Config{
 		CurrentContext: "test",
-		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "admin"}},
+		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "admin"}, Reader: {Cluster: "test", AuthInfo: Reader}},
 		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: server, CertificateAuthorityData: certificate, DisableCompression: true}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: token}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: token}, Reader: {Token: readerToken}},
 	}
 	err = errors.Join(
 		cert.WriteCert(c.path("tls.crt"), certificate),
 		keyutil.WriteKey(c.path("tls.key"), key),
-		os.WriteFile(c.path("tokens.csv"), []byte(token+",admin,admin,system:masters\n"), 0o600),
+		os.WriteFile(c.path("tokens.csv"), []byte(token+",admin,admin,system:masters\n"+readerToken+","+Reader+","+Reader+"\n"), 0o600),
+		os.WriteFile(c.path("audit.yaml"), []byte(auditPolicy), 0o600),
 		os.WriteFile(c.path("egress.yaml"), fmt.Appendf(nil, egress, c.path("egress.sock")), 0o600),
 		clientcmd.WriteToFile(kubeconfig, c.Kubeconfig),
 	)

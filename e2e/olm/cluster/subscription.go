@@ -70,7 +70,7 @@ func (s *Subscription) resolve(ctx context.Context) (live *v1alpha1.Subscription
 		live = &list.Items[slices.IndexFunc(list.Items, func(sub v1alpha1.Subscription) bool { return sub.Name == s.Package })]
 		plan = s.pendingPlan(list.Items)
 		switch {
-		case plan != nil, holds(live, v1alpha1.SubscriptionBundleUnpackFailed):
+		case plan != nil, holds(live, v1alpha1.SubscriptionBundleUnpackFailed), s.waitsInVain(ctx, live):
 			return true, nil
 		case holds(live, v1alpha1.SubscriptionBundleUnpacking):
 			// Left alone, OLM would look at the Job again only after five seconds.
@@ -100,6 +100,19 @@ func isUpgrading(sub v1alpha1.Subscription) bool {
 	return sub.Status.State == v1alpha1.SubscriptionStateUpgradePending
 }
 
+// waitsInVain reports a Subscription whose plan is complete, and has not made the CSV that it waits for.
+func (s *Subscription) waitsInVain(ctx context.Context, sub *v1alpha1.Subscription) bool {
+	if !isUpgrading(*sub) || sub.Status.InstallPlanRef == nil {
+		return false
+	}
+	plan, err := s.cluster.plans.InstallPlans(s.Name).Get(sub.Status.InstallPlanRef.Name)
+	if err != nil || plan.Status.Phase != v1alpha1.InstallPlanPhaseComplete {
+		return false
+	}
+	_, err = s.cluster.OLM.OperatorsV1alpha1().ClusterServiceVersions(s.Name).Get(ctx, sub.Status.CurrentCSV, metav1.GetOptions{})
+	return apierrors.IsNotFound(err)
+}
+
 // nudge makes OLM resolve the namespace, as any change to it does.
 func (n *Namespace) nudge(ctx context.Context) error {
 	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"nudge": %q}}}`, rand.Text())
@@ -127,6 +140,9 @@ func complaint(live *v1alpha1.Subscription) error {
 			condition := live.Status.GetCondition(kind)
 			return refusal("Subscription %s, %s: %s", kind, condition.Reason, condition.Message)
 		}
+	}
+	if isUpgrading(*live) {
+		return refusal("Subscription %s, though its InstallPlan is complete", live.Status.State)
 	}
 	return nil
 }

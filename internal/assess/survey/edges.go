@@ -11,6 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -59,15 +60,15 @@ type side struct {
 	installed gate.Installation
 }
 
-// sideOf takes a copy of the named bundle.
-func (s *Survey) sideOf(name string, b *bundle.Bundle) side {
+// sideOf takes one copy of a bundle.
+func sideOf(listed *catalog.Bundle, b *bundle.Bundle) side {
 	crds := make([]*crd.CRD, len(b.CRDs))
 	for i, c := range b.CRDs {
 		crds[i] = (*crd.CRD)(c)
 	}
 	whole := &install.Bundle{
 		CRDs: crds, Examples: b.Examples, Name: b.Name, Version: b.Version, MinKubeVersion: b.MinKubeVersion,
-		Content: asListed(b.Content(), s.listed[name]),
+		Content: asListed(b.Content(), listed),
 	}
 	return side{crds, whole, whole.Installed()}
 }

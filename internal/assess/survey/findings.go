@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/history"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -66,17 +67,19 @@ func (x *extraFindings) add(e *judgedEdge, f result.Finding) *result.Finding {
 func (x *extraFindings) addBundleFindings(e *judgedEdge) {
 	x.addInstallFindings(e)
 	if _, done := x.byTarget[e.To]; !done {
-		x.byTarget[e.To] = x.ofBundle(e.To)
+		x.byTarget[e.To] = nil
+		for _, f := range hazardsOf(x.subject.Contents[e.To], x.sides[e.To].crds) {
+			x.byTarget[e.To] = append(x.byTarget[e.To], x.shared(f))
+		}
 	}
 	e.Findings = append(e.Findings, x.byTarget[e.To]...)
 }
 
-// ofBundle lists the hazards of a bundle alone.
-func (x *extraFindings) ofBundle(name string) []*result.Finding {
-	content := x.subject.Contents[name]
-	var findings []*result.Finding
-	add := func(id rule.OfBundle, f result.Finding) { findings = append(findings, x.shared(rule.Finding(id, f))) }
-	for _, c := range x.sides[name].crds {
+// hazardsOf lists those of a bundle alone.
+func hazardsOf(content Content, crds []*crd.CRD) []result.Finding {
+	var findings []result.Finding
+	add := func(id rule.OfBundle, f result.Finding) { findings = append(findings, rule.Finding(id, f)) }
+	for _, c := range crds {
 		// Bare CRD files have no CSV to wire a webhook up.
 		if content.Name != "" && c.ManifestWebhook() && !c.CSVWebhook() {
 			add(rule.WebhookNotWired, result.Finding{CRD: c.Name(), Message: "the CRD asks for webhook conversion, but the CSV defines no ConversionWebhook for it"})

@@ -83,7 +83,7 @@ func (e *judgedEdge) doubt(gates result.Gates) {
 func (s *Survey) copiesOf(name string) []side {
 	sides := []side{s.sides[name]}
 	for _, rival := range s.subject.Contents[name].Rivals {
-		sides = append(sides, s.sideOf(name, rival))
+		sides = append(sides, sideOf(s.listed[name], rival))
 	}
 	return sides
 }
@@ -91,7 +91,7 @@ func (s *Survey) copiesOf(name string) []side {
 // installedCopiesOf adds the copy that is no longer offered, but that clusters may run.
 func (s *Survey) installedCopiesOf(name string) []side {
 	if former := s.subject.Contents[name].Former; former != nil {
-		return append(s.copiesOf(name), s.sideOf(name, former))
+		return append(s.copiesOf(name), sideOf(s.listed[name], former))
 	}
 	return s.copiesOf(name)
 }

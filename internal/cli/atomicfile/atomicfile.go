@@ -23,13 +23,22 @@ const maxLinks = 40
 // permissions. What cannot be replaced, such as a pipe or /dev/stdout, is
 // written in place.
 func Write(path string, write func(io.Writer) error) error {
-	if err := writeFile(path, write); err != nil {
+	return named(path, writeFile(path, 0o666, write))
+}
+
+// WritePrivate is Write for content that only its owner may read in a new file.
+func WritePrivate(path string, write func(io.Writer) error) error {
+	return named(path, writeFile(path, 0o600, write))
+}
+
+func named(path string, err error) error {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
 }
 
-func writeFile(path string, write func(io.Writer) error) error {
+func writeFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	// Opening these again would give a second offset into a redirected stream.
 	switch path {
 	case "/dev/stdout", "/dev/fd/1":
@@ -52,7 +61,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return replace(target, old, write)
+	return replace(target, mode, old, write)
 }
 
 func writeInPlace(path string, write func(io.Writer) error) error {
@@ -85,10 +94,10 @@ func followLinks(path string) (string, error) {
 	return "", errors.New("too many symbolic links")
 }
 
-func replace(path string, old fs.FileInfo, write func(io.Writer) error) (err error) {
+func replace(path string, mode fs.FileMode, old fs.FileInfo, write func(io.Writer) error) (err error) {
 	dir, _ := filepath.Split(path)
 	// os.CreateTemp would ignore the umask and make the file private.
-	f, err := os.OpenFile(dir+".tmp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := os.OpenFile(dir+".tmp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return cause(err)
 	}

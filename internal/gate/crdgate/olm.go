@@ -7,6 +7,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -59,12 +60,27 @@ func (p *pair) reportCRDWide(check string, errors []string) {
 }
 
 // v0Validates reports whether classic OLM would fail on an invalid object of a version.
-func (p *pair) v0Validates(was, is crd.Version) bool {
-	if p.target.V0.OneSchema {
-		return was.Served && is.Schema != nil && hasOneSchema(p.next)
+func v0Validates(target gate.Target, next *crd.CRD, was, is crd.Version) bool {
+	if target.V0.OneSchema {
+		return was.Served && is.Schema != nil && hasOneSchema(next)
 	}
-	waived := p.next.ManifestWebhook() && !p.next.Origin().V1beta1
+	waived := next.ManifestWebhook() && !next.Origin().V1beta1
 	return was.Served && is.Served && is.Schema != nil && !waived
+}
+
+// ValidatedByClassic gives the schema that objects must fit, for each version that classic OLM lists them as.
+func ValidatedByClassic(target gate.Target, old, next *crd.CRD) map[string]*schema.Node {
+	schemas := map[string]*schema.Node{}
+	for _, was := range old.Versions() {
+		is := next.Version(was.Name)
+		if is == nil && target.V0.OneSchema {
+			is = next.Version(next.Storage())
+		}
+		if is != nil && v0Validates(target, next, was, *is) {
+			schemas[was.Name] = is.Schema
+		}
+	}
+	return schemas
 }
 
 // failsClassic reports whether a finding stops classic OLM's check, and that check counts.
@@ -79,7 +95,7 @@ func (p *pair) objectCouldFail(c impact.Case) bool {
 }
 
 func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
-	validated := p.v0Validates(was, is)
+	validated := v0Validates(p.target, p.next, was, is)
 	if was.Schema == nil && validated {
 		finding := rule.Finding(rule.SchemaAdded, result.Finding{Version: is.Name, Gates: result.Gates{OLMv0: result.Conditional}, Message: "the version had no schema and now has one"})
 		p.suspect(p.report(finding), suspect{version: is.Name})
@@ -148,7 +164,7 @@ func (p *pair) reportUnexplained(fromVersion, version string, failures *prefligh
 // objectsOfOtherVersions covers objects that were written or stored as another
 // version: with no webhook, classic OLM sees them relabelled as this one.
 func (p *pair) objectsOfOtherVersions(was, is crd.Version) {
-	if p.old.Converts() || !p.v0Validates(was, is) {
+	if p.old.Converts() || !v0Validates(p.target, p.next, was, is) {
 		return
 	}
 	for _, other := range p.old.Versions() {
@@ -169,7 +185,7 @@ func (p *pair) objectsOfOtherVersions(was, is crd.Version) {
 // new CRD lacks, and validates them against the one schema that it has.
 func (p *pair) objectsOfRemovedVersion(was crd.Version) {
 	is := p.next.Version(p.next.Storage())
-	if is == nil || !p.v0Validates(was, *is) {
+	if is == nil || !v0Validates(p.target, p.next, was, *is) {
 		return
 	}
 	if reason := p.disagreement(was, was, *is); reason != "" {

@@ -118,16 +118,24 @@ func (c *Checker) removedBeneath(found *findings, old gate.Installation) {
 func (c *Checker) optionalAPIs(found *findings, old gate.Installation, next *Bundle) {
 	for _, n := range c.needs(next) {
 		state, why := lifecycle.Of(n.api, c.target.Kube)
-		if state != lifecycle.Optional || slices.Contains(c.target.APIGroups, n.api.Group) || usesGroup(old, n.api.Group) {
+		served := slices.Contains(old.ServedAPIs, n.api.GroupVersion().String())
+		if old.ServedAPIs == nil {
+			served = slices.Contains(c.target.APIGroups, n.api.Group)
+		}
+		if state != lifecycle.Optional || served || usesGroup(old, n.api.Group) {
 			continue
 		}
-		applies := true
+		applies, verdict := true, result.Conditional
+		// A package that the bundle requires may bring the API.
+		if old.ServedAPIs != nil && !slices.Contains(next.Obstacles, rule.ObstacleDependencies) {
+			verdict, why = result.Rejected, "which the cluster does not serve"
+		}
 		if bringsGroup(next, n.api.Group) {
 			// Classic OLM installs CRDs and dependencies first. Helm looks every kind up before it applies any.
 			n.olms, applies = common(n.olms, gate.V1)
 		}
 		if applies {
-			found.add(rule.APIOptional, n.finding(result.Conditional, why))
+			found.add(rule.APIOptional, n.finding(verdict, why))
 		}
 	}
 }

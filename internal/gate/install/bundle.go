@@ -50,7 +50,7 @@ func (b *Bundle) Installed() gate.Installation {
 	installed.Name, installed.Version, installed.MinKubeVersion = b.Name, b.Version, b.MinKubeVersion
 	if b.Content != nil {
 		installed.OnlyCRDs = false
-		installed.Objects, installed.Modes, installed.NativeAPIs = b.Objects, supportedModes(b.Spec), b.Spec.NativeAPIs
+		installed.Objects, installed.Modes, installed.NativeAPIs = b.Objects, SupportedModes(b.Spec), b.Spec.NativeAPIs
 		for _, f := range faults(b) {
 			installed.Faults = append(installed.Faults, f.ID)
 		}

@@ -37,6 +37,13 @@ func frozenFields(found *findings, old gate.Installation, next *Bundle) {
 	}
 }
 
+// RefusedUpdates lists the objects of an installation that cannot be updated to those of a bundle.
+func RefusedUpdates(old gate.Installation, next *Bundle) []gate.Object {
+	return slices.DeleteFunc(slices.Clone(old.Objects), func(was gate.Object) bool {
+		return !slices.ContainsFunc(next.Objects, func(is gate.Object) bool { return len(refusedChanges(was, is, was.Only)) > 0 })
+	})
+}
+
 // change is a new value in a frozen field.
 type change struct {
 	object        gate.Object

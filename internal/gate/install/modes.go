@@ -14,8 +14,8 @@ import (
 
 type mode = v1alpha1.InstallModeType
 
-// supportedModes is sorted, and leaves out names that no OLM knows.
-func supportedModes(spec *v1alpha1.ClusterServiceVersionSpec) []mode {
+// SupportedModes is sorted, and leaves out names that no OLM knows.
+func SupportedModes(spec *v1alpha1.ClusterServiceVersionSpec) []mode {
 	known := []mode{
 		v1alpha1.InstallModeTypeAllNamespaces, v1alpha1.InstallModeTypeMultiNamespace,
 		v1alpha1.InstallModeTypeOwnNamespace, v1alpha1.InstallModeTypeSingleNamespace,
@@ -33,7 +33,7 @@ func (c *Checker) modesOfV1(modes []mode) []mode {
 }
 
 func (c *Checker) droppedModes(found *findings, old gate.Installation, next *Bundle) {
-	supported := supportedModes(next.Spec)
+	supported := SupportedModes(next.Spec)
 	dropped, verdict := lostModes(old.Modes, supported)
 	if len(dropped) == 0 {
 		return

@@ -17,7 +17,7 @@ func (c *Checker) obstacles(found *findings, b *Bundle) {
 		causes = append(slices.Clip(causes), rule.ObstacleWebhooks)
 	}
 	for _, cause := range causes {
-		if cause == rule.ObstacleInstallModes && len(c.modesOfV1(supportedModes(b.Spec))) > 0 {
+		if cause == rule.ObstacleInstallModes && len(c.modesOfV1(SupportedModes(b.Spec))) > 0 {
 			continue
 		}
 		message := cause.Message()

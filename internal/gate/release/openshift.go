@@ -119,6 +119,17 @@ func Nearest(releases []string, wanted string) string {
 	return releases[0]
 }
 
+// Bars reports whether a bundle's olm.maxOpenShiftVersion keeps a cluster from reaching a release.
+func Bars(maximum, release string) bool {
+	n, _ := parseNumber(release)
+	before := number{n.major, n.minor - 1}
+	if n.minor == 0 {
+		before = number{n.major - 1, 999}
+	}
+	holds, _ := HoldsBack(maximum, before.String())
+	return holds
+}
+
 // HoldsBack reports whether a bundle's olm.maxOpenShiftVersion keeps a cluster on a
 // release from being upgraded. One that OLM cannot read does so everywhere.
 func HoldsBack(maximum, release string) (holds, readable bool) {

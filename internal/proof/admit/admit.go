@@ -96,13 +96,9 @@ func (c *Cache) Check(n *schema.Node, value, old any) []Fault {
 	return c.withRules(errs, place{node: n, schema: &s.structural, value: value, old: old})
 }
 
-// Misfits reports whether a value, as it stands, fails the OpenAPI keywords of a schema.
-// That is all that classic OLM checks. A schema that the server could not load fails nothing.
+// Misfits reports whether a value has OpenAPIFaults. A schema that the server could not load fails nothing.
 func (c *Cache) Misfits(n *schema.Node, value any) bool {
-	if _, err := c.slice(n, value); err != nil {
-		return false
-	}
-	return slices.ContainsFunc(faultsOf(c.checkOpenAPI(nil, n, value)), func(f Fault) bool { return !f.Unjudged() })
+	return slices.ContainsFunc(c.OpenAPIFaults(n, value), func(f Fault) bool { return !f.Unjudged() })
 }
 
 func (s *slice) defaulted(value any) any {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/shellword"
 )
 
 // Hidden reports whether a terminal or a browser would obey or hide r instead
@@ -68,15 +70,8 @@ func LogLine(line string) string {
 	return line[:len(line)-len(rest)] + `\` + rest
 }
 
-var shellSafe = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
-
 // Shell quotes s as one word of a POSIX shell command.
-func Shell(s string) string {
-	if shellSafe.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(Line(s), "'", `'\''`) + "'"
-}
+func Shell(s string) string { return shellword.Quote(Line(s)) }
 
 // Cell returns s as a CSV field that no spreadsheet evaluates.
 func Cell(s string) string {

@@ -34,9 +34,11 @@ func median(b *testing.B, args ...string) measurement {
 }
 
 // measure runs check, and requires that it could judge every edge.
-func measure(b *testing.B, args ...string) measurement {
+func measure(b *testing.B, args ...string) measurement { return measureCommand(b, "check", args...) }
+
+func measureCommand(b *testing.B, command string, args ...string) measurement {
 	saved := filepath.Join(b.TempDir(), "report.json")
-	cmd := exec.CommandContext(b.Context(), os.Getenv("BINARY"), append([]string{"check", "--fail-on=never", "-o", "json=" + saved}, args...)...)
+	cmd := exec.CommandContext(b.Context(), os.Getenv("BINARY"), append([]string{command, "--fail-on=never", "-o", "json=" + saved}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	start := time.Now()

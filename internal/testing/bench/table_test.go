@@ -38,6 +38,7 @@ func BenchmarkTable(b *testing.B) {
 	releaseRows(b, t, w)
 	registryRows(b, t, w)
 	scalingRows(b, t)
+	clusterRow(b, t)
 	must(b, t.Flush())
 }
 

@@ -1,0 +1,23 @@
+# What `catalog-audit cluster` reads. See docs/admins.md.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: catalog-audit
+rules:
+  - apiGroups: [operators.coreos.com]
+    resources: [subscriptions, clusterserviceversions, operatorgroups, catalogsources]
+    verbs: [get, list]
+  - apiGroups: [olm.operatorframework.io]
+    resources: [clusterextensions, clustercatalogs]
+    verbs: [get, list]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list]
+  - apiGroups: [config.openshift.io]
+    resources: [clusterversions]
+    verbs: [get, list]
+  # Put your operators' own API groups in place of example.com. Without them, whatever
+  # depends on their objects stays conditional. Do not write "*", which takes in Secrets.
+  - apiGroups: [example.com]
+    resources: ["*"]
+    verbs: [get, list]

@@ -1,0 +1,129 @@
+package objects
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+type trial = func(*admit.Cache, result.Object, admit.Object) error
+
+func (u *Update) validate(version string, n *schema.Node) trial {
+	return func(cache *admit.Cache, name result.Object, object admit.Object) error {
+		for _, fault := range cache.OpenAPIFaults(n, object) {
+			if fault.Unjudged() {
+				return errors.New("the new schema cannot be loaded")
+			}
+			path, value := locate(n, object, fault.Err.Field)
+			asked := demand(fault)
+			if fault.Err.Type == field.ErrorTypeRequired && u.prunes(version, path) {
+				asked = requiredAndPruned
+			}
+			u.tallies.add(cause{rule.ObjectInvalid, version, path.String(), asked}, name, fault.Err.Field, value)
+		}
+		return nil
+	}
+}
+
+const requiredAndPruned = "is required, and the installed CRD has no such field"
+
+// Unsettable reports a finding that no edit can mend, as the old CRD drops the field that the new one requires.
+func Unsettable(f result.Finding) bool { return bytes.Equal(f.New, rule.Fact(requiredAndPruned)) }
+
+func (u *Update) prunes(version string, path schema.Path) bool {
+	old := u.Old.Version(version).Schema
+	return old != nil && len(path) > 0 && old.At(path) == nil && old.At(path[:len(path)-1]) != nil &&
+		!old.KeepsUnknown(path[:len(path)-1], u.Old.Head().Spec.PreserveUnknownFields)
+}
+
+// harmedVersions picks a version to read objects as before the update, and one after it.
+// Both are empty if only a webhook knows what becomes of them.
+func (u *Update) harmedVersions() (from, to string) {
+	names := []string{u.Old.Storage()}
+	for _, v := range u.Old.Versions() {
+		names = append(names, v.Name)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return u.Old.Version(name) == nil || !u.Old.Version(name).Served })
+	for _, name := range names {
+		if is := u.New.Version(name); is != nil && is.Served {
+			return name, name
+		}
+	}
+	if len(names) == 0 || u.New.Converts() {
+		return "", ""
+	}
+	return names[0], u.New.Storage()
+}
+
+func (u *Update) findHarm(from, to string) trial {
+	return func(cache *admit.Cache, name result.Object, object admit.Object) error {
+		after := cache.Endpoint(u.New, to)
+		if after == nil {
+			return nil
+		}
+		for _, lost := range after.Lost(object) {
+			path, _ := locate(u.Old.Version(from).Schema, object, lost)
+			u.tallies.add(cause{rule: rule.ObjectLosesField, version: from, path: path.String()}, name, lost, "")
+		}
+		faults, read := rewrite(after, object)
+		if len(faults) == 0 {
+			return nil
+		}
+		before, _ := rewrite(cache.Endpoint(u.Old, from), object)
+		for _, fault := range faults {
+			if fault.Unjudged() {
+				return errors.New("the new schema cannot be loaded")
+			}
+			if !slices.ContainsFunc(before, func(old admit.Fault) bool { return old.Err.Field == fault.Err.Field && demand(old) == demand(fault) }) {
+				path, value := locate(after.Schema, read, fault.Err.Field)
+				u.tallies.add(cause{rule.ObjectUneditable, to, path.String(), demand(fault)}, name, fault.Err.Field, value)
+			}
+		}
+		return nil
+	}
+}
+
+// rewrite reads an object through an endpoint, which may be nil, and writes it back as it is.
+func rewrite(e *admit.Endpoint, object admit.Object) ([]admit.Fault, admit.Object) {
+	if e == nil {
+		return nil, nil
+	}
+	read := e.List(object)
+	if read == nil {
+		return nil, nil
+	}
+	return e.Write(read, read).Faults, read
+}
+
+// demand says what the schema asks for. It quotes nothing of the object, as the
+// server's own messages and a rule's messageExpression may.
+func demand(fault admit.Fault) string {
+	detail := fault.Err.Detail
+	switch {
+	case fault.Rule != "":
+		return "must meet the rule " + fault.Rule
+	case fault.Err.Type == field.ErrorTypeRequired:
+		return "is required"
+	case fault.Err.Type == field.ErrorTypeDuplicate:
+		return "must not repeat another item"
+	case fault.Err.Type == field.ErrorTypeNotSupported:
+		return "must be one of " + strings.TrimPrefix(detail, "supported values: ")
+	case fault.Err.Type == field.ErrorTypeTooLong, fault.Err.Type == field.ErrorTypeTooMany:
+		return detail
+	}
+	if _, asked, found := strings.Cut(detail, " in body "); found && (strings.HasPrefix(asked, "should ") || strings.HasPrefix(asked, "must ")) {
+		if fault.Err.Type == field.ErrorTypeTypeInvalid {
+			asked, _, _ = strings.Cut(asked, ": ")
+		}
+		return asked
+	}
+	return "must fit the new schema"
+}

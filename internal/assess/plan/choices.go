@@ -1,0 +1,173 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	masterminds "github.com/Masterminds/semver/v3"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// hop is an upgrade that an operator's settings let it take.
+type hop struct {
+	graph.Edge
+	to     catalog.Bundle
+	target gate.Target
+	within *choices
+	// unlisted means that OLM has begun it, though the catalog lacks its target.
+	unlisted bool
+}
+
+// choices is a package as one operator sees it: its channels, cut to its version range.
+type choices struct {
+	offer     Offer
+	pkg       *catalog.Package
+	channels  []string
+	graph     *graph.Graph
+	edges     []graph.Edge
+	relations survey.Relations
+	// head is the channels' own. goal is the highest bundle within the range.
+	head, goal string
+	// lacking names an entry that has no bundle, so that OLM's choices are not known.
+	lacking string
+	// from lists OLM's own choices, one after another.
+	from func(bundle string) []graph.Hop
+}
+
+var errChannelGone = errors.New("the catalog has no channel")
+
+// choicesIn takes the bundle that runs, which the offer may lack.
+func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, error) {
+	c := &choices{offer: offer, pkg: offer.Package.Clone(), channels: p.Operator.Channels}
+	c.pkg.Bundles = append(slices.DeleteFunc(c.pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == running.Name }), running)
+	if len(c.channels) == 0 && p.Operator.OLM == result.V0 {
+		c.channels = []string{c.pkg.DefaultChannel}
+	}
+	c.pkg.Channels = slices.DeleteFunc(c.pkg.Channels, func(ch catalog.Channel) bool { return len(c.channels) > 0 && !slices.Contains(c.channels, ch.Name) })
+	if len(c.pkg.Channels) == 0 {
+		var others []string
+		for _, ch := range offer.Package.Channels {
+			others = append(others, ch.Name)
+		}
+		return nil, fmt.Errorf("%w %s; it has %s", errChannelGone, strings.Join(c.channels, " or "), cmp.Or(strings.Join(others, ", "), "none"))
+	}
+	for _, channel := range c.pkg.Channels {
+		for _, e := range channel.Entries {
+			if _, listed := bundleIn(c.pkg, e.Name); !listed {
+				c.lacking = e.Name
+			}
+		}
+	}
+	if p.Operator.OLM == result.V0 {
+		c.chooseAsClassic(p.Relations(c.pkg))
+		return c, nil
+	}
+	return c, c.chooseAsV1(running.Name, p.Operator.Range, p.Operator.SelfCertified)
+}
+
+func (c *choices) chooseAsClassic(relations survey.Relations) {
+	c.graph, c.relations = survey.Graph(c.pkg), relations
+	c.edges = c.graph.Edges()
+	c.head = survey.Head(c.pkg, c.channels[0])
+	c.goal = c.head
+	c.from = func(bundle string) (hops []graph.Hop) {
+		// Only the edges that are really met are asked about, as that may take other catalogs.
+		for met := map[string]bool{}; !met[bundle]; {
+			met[bundle] = true
+			g := c.graph.PassingOver(func(h graph.Hop) bool { return h.From == bundle && relations.Stalls(result.Hop(h)) })
+			to, found := g.Routes(c.channels[0], graph.V0, func(_, _ string) graph.State { return graph.Open }).Choice(bundle)
+			if found {
+				hops, bundle = append(hops, graph.Hop{From: bundle, To: to}), to
+			}
+		}
+		return hops
+	}
+}
+
+func (c *choices) chooseAsV1(running, versions string, selfCertified bool) error {
+	c.edges, c.head = survey.Graph(c.pkg).Edges(), c.highest()
+	wanted, err := masterminds.NewConstraint(cmp.Or(versions, "*"))
+	if err != nil {
+		return fmt.Errorf("its version range %q is invalid: %w", versions, err)
+	}
+	for i := range c.pkg.Channels {
+		channel := &c.pkg.Channels[i]
+		channel.Entries = slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool {
+			b, _ := bundleIn(c.pkg, e.Name)
+			version, err := masterminds.NewVersion(b.Version)
+			return versions != "" && (err != nil || !wanted.Check(version))
+		})
+		for j := range channel.Entries {
+			if e := &channel.Entries[j]; selfCertified && e.Name != running {
+				e.Skips = append(slices.Clip(e.Skips), running)
+			}
+		}
+	}
+	c.graph, c.goal = survey.Graph(c.pkg), c.highest()
+	c.from = c.graph.WithoutChannel
+	return nil
+}
+
+func (c *choices) highest() string {
+	for _, b := range slices.Backward(survey.Graph(c.pkg).Bundles()) {
+		if c.offers(b.Name) {
+			return b.Name
+		}
+	}
+	return ""
+}
+
+func (c *choices) offers(bundle string) bool {
+	return slices.ContainsFunc(c.pkg.Channels, func(ch catalog.Channel) bool {
+		return slices.ContainsFunc(ch.Entries, func(e catalog.Entry) bool { return e.Name == bundle })
+	})
+}
+
+// notBelow reports whether a bundle is the other one, or a later release.
+func (c *choices) notBelow(bundle, other string) bool {
+	position := func(name string) int {
+		return slices.IndexFunc(c.graph.Bundles(), func(b graph.Bundle) bool { return b.Name == name })
+	}
+	return other != "" && position(bundle) >= position(other)
+}
+
+// hop has no Via if only SelfCertified or a begun upgrade allows it.
+func (c *choices) hop(from, to string) hop {
+	h := hop{Edge: graph.Edge{From: from, To: to}, target: c.offer.target, within: c}
+	if i := slices.IndexFunc(c.edges, func(e graph.Edge) bool { return e.From == from && e.To == to }); i >= 0 {
+		h.Edge = c.edges[i]
+	}
+	listed, found := bundleIn(c.pkg, to)
+	h.to, h.unlisted = listed, !found
+	return h
+}
+
+// route starts with the upgrade that OLM has begun, if there is one.
+func (c *choices) route(from, pending string) (hops []hop) {
+	if pending != "" {
+		hops, from = append(hops, c.hop(from, pending)), pending
+	}
+	for _, h := range c.from(from) {
+		hops = append(hops, c.hop(h.From, h.To))
+	}
+	return hops
+}
+
+// defect says why classic OLM cannot use the channel, if it cannot.
+func (c *choices) defect() string {
+	for _, problem := range c.graph.Problems() {
+		if problem.Channel != "" && rule.IsFatal(problem.Kind) && c.relations != nil {
+			return problem.Message
+		}
+	}
+	return ""
+}

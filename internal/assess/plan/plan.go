@@ -1,0 +1,149 @@
+// Package plan works out the upgrades of an operator on a real cluster: what OLM
+// would do, where that fails, and what clears the way.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Request asks for the plan of one operator.
+type Request struct {
+	Cluster  *cluster.State
+	Operator *cluster.Operator
+	// Offers are what the cluster has today.
+	Offers Offers
+	// Move is set if the cluster is to take another release of OpenShift.
+	Move *Offers
+	// Former may list the installed bundle, if no offer does. It may be nil.
+	Former *catalog.Package
+	Fetch  func(catalog.Bundle) survey.Content
+	// Relations is for classic OLM. It is given the package with its installed bundle.
+	Relations func(*catalog.Package) survey.Relations
+	Checks    crdgate.Options
+}
+
+// Plan is an operator's share of the report.
+type Plan struct {
+	Installed result.Installed
+	// Package holds the edges of the route.
+	Package result.Package
+}
+
+type planner struct {
+	Request
+	Plan
+	memory *survey.Memory
+	// offer and move are those that OLM would pick. move may be nil.
+	offer Offer
+	move *Offer
+	// running is the installed bundle, as a catalog lists it or would.
+	running catalog.Bundle
+	listed  bool
+	// hops are OLM's own choices.
+	hops []hop
+}
+
+// Make fails only if ctx ends.
+func Make(ctx context.Context, request Request) (Plan, error) {
+	o := request.Operator
+	p := &planner{Request: request, memory: survey.NewMemory()}
+	p.findRunning()
+	p.offer = p.pick(p.Offers)
+	if p.Move != nil {
+		p.move = new(p.pick(*p.Move))
+	}
+	p.Installed = result.Installed{
+		Package: o.Package, Bundle: o.Bundle, Version: p.running.Version, OLM: o.OLM, Namespace: o.Namespace, Name: o.Name, Channels: o.Channels,
+		Catalog: cmp.Or(p.move, &p.offer).Source, Route: []result.Step{},
+	}
+	p.Package = result.Package{Name: o.Package, Installation: o.Key(), OLM: o.OLM, PreflightOff: o.PreflightOff}
+	p.chooseRoute()
+	if o.Stuck != "" {
+		p.Installed.Status, p.Installed.Why = result.Stuck, o.Stuck
+		p.problem(rule.Stuck, "%s is stuck: %s", cmp.Or(o.Bundle, o.Package), o.Stuck)
+	}
+	route, err := p.walk(ctx, p.hops)
+	if err != nil {
+		return Plan{}, err
+	}
+	p.tryObjects(ctx, route)
+	p.describe(route)
+	err = p.advise(ctx, route)
+	return p.Plan, cmp.Or(err, ctx.Err())
+}
+
+func (p *planner) findRunning() {
+	o := p.Operator
+	p.running = catalog.Bundle{Name: o.Bundle, Version: o.Version}
+	for _, offer := range slices.Concat(p.Offers.From, cmp.Or(p.Move, &Offers{}).From, []Offer{{Package: p.Former}}) {
+		if b, found := bundleIn(offer.Package, o.Bundle); found && !p.listed {
+			p.running, p.listed = b, true
+		}
+	}
+	if len(o.Properties) > 0 {
+		p.running.Relations, p.running.MaxOpenShift = catalog.Relations(o.Properties), catalog.MaxOpenShift(o.Properties)
+	}
+}
+
+func bundleIn(pkg *catalog.Package, name string) (catalog.Bundle, bool) {
+	if pkg != nil {
+		if i := slices.IndexFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == name }); i >= 0 {
+			return pkg.Bundles[i], true
+		}
+	}
+	return catalog.Bundle{Name: name}, false
+}
+
+func (p *planner) problem(kind, format string, args ...any) {
+	p.Package.Problems = append(p.Package.Problems, result.Problem{Kind: kind, Bundle: p.Operator.Bundle, Message: fmt.Sprintf(format, args...)})
+}
+
+func (p *planner) unseen(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.Installed.Unseen, text) {
+		p.Installed.Unseen = append(p.Installed.Unseen, text)
+	}
+}
+
+func (p *planner) describe(route []*step) {
+	steps := make([]survey.Step, len(route))
+	channel := result.Channel{Name: firstOr(p.Installed.Channels, "all"), Head: p.Installed.Head}
+	if p.running.Name != "" {
+		p.Package.Bundles = []result.Bundle{{Name: p.running.Name, Version: p.running.Version, Image: p.running.Image, MaxOpenShift: p.running.MaxOpenShift}}
+	}
+	for i, s := range route {
+		steps[i], steps[i].Channels = s.Step, []string{channel.Name}
+		b := result.Bundle{Name: s.to.Name, Version: s.to.Version, Image: s.to.Image, Deprecation: s.to.Deprecation, MaxOpenShift: s.to.MaxOpenShift}
+		if s.next == nil {
+			b.Error = s.Err.Error()
+		}
+		p.Package.Bundles, channel.Entries = append(p.Package.Bundles, b), append(channel.Entries, result.Entry{Bundle: s.From, Next: s.To})
+	}
+	p.Package.Channels = []result.Channel{}
+	p.Package.Edges, p.Package.Findings = survey.DescribeSteps(p.Offers.Target, steps)
+	for i, e := range p.Package.Edges {
+		p.Installed.Route = append(p.Installed.Route, route[i].described(e.Verdict, true))
+		p.Installed.Route[i].Harmless, p.Installed.Route[i].Likely = e.Harmless, e.Likely
+	}
+	if len(route) > 0 {
+		channel.Entries = append(channel.Entries, result.Entry{Bundle: route[len(route)-1].To})
+		p.Package.Channels = append(p.Package.Channels, channel)
+		p.Installed.Next, p.Installed.Verdict = route[0].To, p.Package.Edges[0].Verdict
+	}
+}
+
+func firstOr(list []string, otherwise string) string {
+	if len(list) == 0 {
+		return otherwise
+	}
+	return list[0]
+}

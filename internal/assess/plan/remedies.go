@@ -1,0 +1,287 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// advise says, for each rejected step, what clears it, or else how to stay short of it.
+func (p *planner) advise(ctx context.Context, route []*step) error {
+	for i, s := range route {
+		if s.verdict() != result.Rejected {
+			continue
+		}
+		remedies, cleared := p.remediesFor(s)
+		if !cleared {
+			return p.goAround(ctx, s, p.hops[i].within, i == 0)
+		}
+		for _, r := range remedies {
+			r.Before = s.To
+			p.Installed.Remedies = append(p.Installed.Remedies, r)
+		}
+		if i == 0 {
+			p.retry()
+		}
+	}
+	if len(route) > 0 && route[0].verdict() != result.Rejected {
+		p.retry()
+	}
+	return nil
+}
+
+func (p *planner) remedy(action string, commands ...string) {
+	p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{Action: action, Commands: commands})
+}
+
+// remediesFor reports whether they clear all that rejects the step.
+func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) {
+	var invalid []result.Finding
+	cleared, byPreflight, byUpdate := true, false, false
+	for _, f := range s.Findings {
+		if s.target.Counting().Verdict(f.Gates) != result.Rejected {
+			continue
+		}
+		var remedy *result.Remedy
+		switch f.Rule {
+		case string(rule.ObjectInvalid):
+			invalid = append(invalid, f)
+			continue
+		case string(rule.SelectorChanged), string(rule.ImmutableChanged):
+			byUpdate = true
+			continue
+		case string(rule.StoredVersionRemoved):
+			remedy = migration(crdNamed(s.old.CRDs, f.CRD), crdNamed(s.next.CRDs, f.CRD))
+		case string(rule.InstallModeDropped):
+			remedy = p.otherMode(s)
+		default:
+			if s.target.Counting().Unavoidable(f.Gates) != result.Rejected && !s.target.IsClassic() {
+				byPreflight = true
+				continue
+			}
+		}
+		cleared = cleared && remedy != nil
+		if remedy != nil && !slices.ContainsFunc(remedies, func(r result.Remedy) bool { return r.Action == remedy.Action }) {
+			remedies = append(remedies, *remedy)
+		}
+	}
+	remedies = append(mendObjects(s, invalid), remedies...)
+	if byUpdate {
+		remedies = append(remedies, p.recreate(s))
+	}
+	if byPreflight {
+		cleared = cleared && s.harmSeen && !slices.ContainsFunc(s.Findings, rule.KeepsPreflight)
+		remedies = append(remedies, p.withoutPreflight(s))
+	}
+	return remedies, cleared
+}
+
+// mendObjects tells those that can be edited to fit from those that cannot: the installed
+// CRD would prune a field that only the new one has.
+func mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) {
+	edit := result.Remedy{Separate: true, Action: "Edit these objects, so that the fields named above fit the new schema"}
+	remove := result.Remedy{Separate: true, Action: "Save and delete these objects, and create them again after the upgrade: they need a field that the installed CRD would drop. " +
+		"Deleting one may delete what it manages"}
+	for _, f := range findings {
+		old := crdNamed(s.old.CRDs, f.CRD)
+		resource := old.Head().Spec.Names.Plural + "." + f.Version + "." + old.Head().Spec.Group
+		for _, o := range f.Objects {
+			switch {
+			case objects.Unsettable(f):
+				file := strings.Trim(o.Namespace+"_"+o.Name, "_") + "." + f.CRD + ".yaml"
+				remove.Commands = appendNew(remove.Commands, kubectl(o.Namespace, "get", resource+"/"+o.Name, "-o", "yaml")+" > "+word(strings.ReplaceAll(file, "/", "_"))+
+					" && "+kubectl(o.Namespace, "delete", resource+"/"+o.Name))
+			case strings.HasPrefix(f.Path, ".status") && hasStatus(old.CRD, f.Version):
+				edit.Commands = appendNew(edit.Commands, kubectl(o.Namespace, "edit", resource+"/"+o.Name, "--subresource=status"))
+			default:
+				edit.Commands = appendNew(edit.Commands, kubectl(o.Namespace, "edit", resource+"/"+o.Name))
+			}
+		}
+	}
+	for _, r := range []result.Remedy{edit, remove} {
+		if slices.ContainsFunc(findings, func(f result.Finding) bool { return f.MoreObjects > 0 }) {
+			r.Action += ". There are more than a report holds, so audit again afterwards"
+		}
+		if len(r.Commands) > 0 {
+			remedies = append(remedies, r)
+		}
+	}
+	return remedies
+}
+
+func hasStatus(c *crd.CRD, version string) bool {
+	for _, v := range c.Head().Spec.Versions {
+		if v.Name == version && v.Subresources != nil {
+			return v.Subresources.Status != nil
+		}
+	}
+	return false
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// migration is nil if objects are still being stored as a version that is dropped.
+func migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
+	dropped := old.Dropped(next)
+	if slices.Contains(dropped, old.Storage()) {
+		return nil
+	}
+	return &result.Remedy{
+		Action: fmt.Sprintf("Store every object of %s as %s, and then take %s off its stored versions", old.Name(), old.Storage(), strings.Join(dropped, " and ")),
+		Commands: []string{
+			// replace refuses an empty list. Nothing may be taken off unless every object was rewritten.
+			fmt.Sprintf(`objects=$(%s) && { [ -z "$objects" ] || %s | kubectl replace -f -; } && %s`,
+				kubectl("", "get", old.Name(), "-A", "-o", "name"), kubectl("", "get", old.Name(), "-A", "-o", "json"),
+				patch("", "crd", old.Name(), []string{old.Storage()}, "status", "storedVersions")),
+		},
+	}
+}
+
+// otherMode is nil unless the running bundle and the new one share a mode that needs no choice of namespaces.
+func (p *planner) otherMode(s *step) *result.Remedy {
+	o := p.Operator
+	if o.Group == "" || o.CSV == nil {
+		return nil
+	}
+	type spec struct {
+		Selector *struct{} `json:"selector"`
+		Targets  []string  `json:"targetNamespaces"`
+	}
+	for _, option := range []struct {
+		mode    mode
+		words   string
+		targets []string
+	}{
+		{v1alpha1.InstallModeTypeAllNamespaces, "all namespaces", nil},
+		{v1alpha1.InstallModeTypeOwnNamespace, "only its own namespace", []string{o.Namespace}},
+	} {
+		if slices.Contains(install.SupportedModes(s.next.Spec), option.mode) && slices.Contains(install.SupportedModes(&o.CSV.Spec), option.mode) {
+			return &result.Remedy{
+				Action:   "Let the OperatorGroup serve " + option.words + ". That goes for every operator in " + o.Namespace + ", and changes which objects they manage",
+				Commands: []string{patch(o.Namespace, "operatorgroup", o.Group, spec{Targets: option.targets}, "spec")},
+			}
+		}
+	}
+	return nil
+}
+
+func (p *planner) recreate(s *step) result.Remedy {
+	r := result.Remedy{Action: "Delete what cannot be updated, once OLM has begun the upgrade. Until it is made anew, the operator lacks it"}
+	for _, o := range install.RefusedUpdates(s.old, s.next) {
+		r.Commands = append(r.Commands, kubectl(p.Operator.Namespace, "delete", strings.ToLower(o.Kind)+"/"+o.Name))
+	}
+	return r
+}
+
+func (p *planner) withoutPreflight(s *step) result.Remedy {
+	enforcement := func(value string) string {
+		return patch("", "clusterextension", p.Operator.Name, value, "spec", "install", "preflight", "crdUpgradeSafety", "enforcement")
+	}
+	return result.Remedy{
+		Action: "Only the preflight objects to the changed CRDs, and no object on this cluster is harmed. Pin " + s.to.Version +
+			", switch the preflight off, and switch it on again once that version runs",
+		Commands: []string{
+			p.pin(s.to.Version), enforcement("None"), p.await(s.to.Version), enforcement("Strict"), p.pin(p.Operator.Range),
+		},
+	}
+}
+
+// pin takes "" for no version range.
+func (p *planner) pin(versions string) string {
+	var value *string
+	if versions != "" {
+		value = &versions
+	}
+	return patch("", "clusterextension", p.Operator.Name, value, "spec", "source", "catalog", "version")
+}
+
+func (p *planner) await(version string) string {
+	return kubectl("", "wait", "clusterextension/"+p.Operator.Name, "--for=jsonpath={.status.install.bundle.version}="+version, "--timeout=10m")
+}
+
+// goAround is for a step that nothing on the cluster can clear.
+func (p *planner) goAround(ctx context.Context, blocked *step, c *choices, isNext bool) error {
+	o := p.Operator
+	because := "Nothing that is safe to do on the cluster clears the step to " + blocked.To
+	if o.OLM == result.V0 {
+		if o.Manual {
+			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")
+		} else {
+			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher",
+				patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, "Manual", "spec", "installPlanApproval"))
+		}
+		return nil
+	}
+	detour, err := p.detour(ctx, c)
+	if err != nil {
+		return err
+	}
+	if len(detour) == 0 || len(p.Installed.BeforeMove) > 0 {
+		last, _ := bundleIn(c.pkg, blocked.From)
+		if isNext {
+			last = p.running
+		}
+		p.remedy(because+". Stay at "+cmp.Or(last.Version, last.Name)+", and tell the operator's publisher", p.pin(last.Version))
+		return nil
+	}
+	p.tryObjects(ctx, detour)
+	p.Installed.Remedies = nil
+	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
+	for _, s := range detour {
+		step := s.described(s.verdict(), false)
+		step.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return !f.Hazard && !s.stops(f) })
+		p.Installed.Detour, commands = append(p.Installed.Detour, step), append(commands, p.pin(s.to.Version), p.await(s.to.Version))
+	}
+	p.remedy(action, append(commands, p.pin(o.Range))...)
+	return nil
+}
+
+// retry is for classic OLM, which never takes a failed InstallPlan up again.
+func (p *planner) retry() {
+	if o := p.Operator; o.PlanFailed && o.Plan != "" {
+		p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{
+			Before: o.Pending, Action: "Delete the failed InstallPlan, which OLM never tries again, so that it makes a new one",
+			Commands: []string{kubectl(o.Namespace, "delete", "installplan/"+o.Plan)},
+		})
+	}
+}
+
+// suggestChannel names another channel that has an upgrade for a bundle, the default one if it can.
+func (p *planner) suggestChannel(offer Offer, from catalog.Bundle) {
+	names := []string{offer.Package.DefaultChannel}
+	for _, channel := range slices.Backward(offer.Package.Channels) {
+		names = append(names, channel.Name)
+	}
+	for _, name := range names {
+		operator := *p.Operator
+		operator.Channels = []string{name}
+		trial := planner{Request: p.Request}
+		trial.Operator = &operator
+		if !trial.hasPlaceIn(offer, from) {
+			continue
+		}
+		command := patch(operator.Namespace, "subscriptions.operators.coreos.com", operator.Name, name, "spec", "channel")
+		if operator.OLM == result.V1 {
+			command = patch("", "clusterextension", operator.Name, operator.Channels, "spec", "source", "catalog", "channels")
+		}
+		p.remedy("The channel "+name+" goes on from "+from.Name+". Its upgrades were not checked, so hold them back, switch, and audit again", command)
+		return
+	}
+}

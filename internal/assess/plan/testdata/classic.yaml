@@ -1,0 +1,92 @@
+- name: at the head
+  packages: {widgets: [{}, {}]}
+  operators: [{release: 1}]
+  status: up-to-date
+  outcome: pass
+
+- name: the install mode in use is dropped
+  packages: &losesOwn {widgets: [{modes: [OwnNamespace, AllNamespaces]}, {modes: [AllNamespaces]}]}
+  operators: [{watched: [operators]}]
+  route: [2.0.0 rejected]
+  rules: [install-mode-dropped]
+  outcome: fail
+  says: [kubectl patch operatorgroup/group]
+
+- name: another install mode is dropped
+  packages: *losesOwn
+  route: [2.0.0 accepted]
+  outcome: pass
+
+- name: the install mode was not seen
+  packages: *losesOwn
+  without: [OperatorGroup]
+  route: [2.0.0 conditional]
+  rules: [install-mode-dropped]
+  outcome: pass
+  says: [its OperatorGroup]
+
+- name: a selector changes
+  packages: {widgets: [{}, {selector: {app: widgets, tier: control}}]}
+  route: [2.0.0 rejected]
+  rules: [deployment-selector-changed]
+  outcome: fail
+  says: [kubectl delete deployment/operator -n operators]
+
+- name: a failed upgrade has renamed the installed CSV
+  packages: {widgets: [{}, {}, {}]}
+  operators: [{failed: true}]
+  status: stuck
+  route: [2.0.0 accepted, 3.0.0 accepted]
+  outcome: fail
+  says: [runs 1.0.0, a step failed, kubectl delete installplan/install-failed]
+
+- name: the catalog has lost the installed bundle
+  packages: {widgets: [{}, {}, {skipRange: <3.0.0}]}
+  pruned: [widgets.v1.0.0]
+  route: [3.0.0 accepted]
+  outcome: pass
+
+- name: the catalog has lost the next bundle
+  packages: {widgets: [{}, {}]}
+  pruned: [widgets.v2.0.0]
+  status: not-checked
+  outcome: incomplete
+
+- name: the channel is gone
+  packages: {widgets: [{}, {}]}
+  operators: [{spec: {channel: beta}}]
+  status: no-upgrade
+  outcome: fail
+  says: [no channel beta, '{"spec":{"channel":"stable"}}']
+
+- name: a dependent is installed
+  packages: &dropsAPI
+    widgets: [{}, {noCRD: true}]
+    gadgets: [{csv: {spec: {customresourcedefinitions: {required: [{name: widgets.example.com, version: v1, kind: Widget}]}}}}]
+  operators: [{}, {package: gadgets}]
+  route: [2.0.0 rejected]
+  rules: [crd-removed, dependency-dropped]
+  outcome: fail
+  says: [the installed gadgets.v1.0.0 requires]
+
+- name: the dependent is not installed
+  packages: *dropsAPI
+  route: [2.0.0 accepted]
+  rules: [crd-removed]
+  outcome: pass
+
+- name: a bundle holds the cluster back
+  packages: {widgets: [{properties: [{type: olm.maxOpenShiftVersion, value: '4.18'}]}, {}, {}]}
+  objects: [&runs418 {apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, status: {desired: {version: 4.18.7}}}]
+  toOpenShift: '4.20'
+  route: [2.0.0 accepted, 3.0.0 accepted]
+  outcome: fail
+  says: [Judged for OpenShift 4.18, upgrade to 2.0.0 first, 'registry.invalid/widgets:2.0.0']
+
+- name: a bundle lets the cluster move
+  packages: {widgets: [{properties: [{type: olm.maxOpenShiftVersion, value: '4.20'}]}, {}]}
+  objects: [*runs418]
+  toOpenShift: '4.20'
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: [allows it]

@@ -1,0 +1,175 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/alpha/property"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+type csv = v1alpha1.ClusterServiceVersion
+
+// classic holds the objects of classic OLM, less the copies of CSVs.
+type classic struct {
+	csvs   []csv
+	groups []operatorsv1.OperatorGroup
+	// claimed holds the CSVs that belong to a Subscription.
+	claimed sets.Set[*csv]
+}
+
+// readClassic returns the error of listing Subscriptions.
+func (s *State) readClassic(ctx context.Context) error {
+	subs, subsErr := listAll[v1alpha1.Subscription](ctx, s, subscriptions)
+	all, csvsErr := listAll[csv](ctx, s, csvs)
+	groups, groupsErr := listAll[operatorsv1.OperatorGroup](ctx, s, operatorGroups)
+	sources, sourcesErr := listAll[v1alpha1.CatalogSource](ctx, s, catalogSources)
+	if len(subs) > 0 {
+		s.noteUnseen(csvs, csvsErr)
+		s.noteUnseen(operatorGroups, groupsErr)
+		s.noteUnseen(catalogSources, sourcesErr)
+	}
+	c := &classic{slices.DeleteFunc(all, func(c csv) bool { return c.IsCopied() || c.Labels[v1alpha1.CopiedLabelKey] != "" }), groups, sets.New[*csv]()}
+	for i := range subs {
+		if subs[i].Spec != nil {
+			s.Operators = append(s.Operators, c.subscribed(&subs[i]))
+		}
+	}
+	unsubscribed := c.unsubscribed()
+	s.noteRoots(subscriptions, subsErr, len(unsubscribed) > 0)
+	s.Operators = append(s.Operators, unsubscribed...)
+	for _, source := range sources {
+		s.Catalogs = append(s.Catalogs, Catalog{CatalogName: CatalogName{source.Namespace, source.Name}, Image: source.Spec.Image, Tagged: source.Spec.Image})
+	}
+	return subsErr
+}
+
+func (c *classic) find(namespace, name string) *csv {
+	if i := slices.IndexFunc(c.csvs, func(x csv) bool { return x.Namespace == namespace && x.Name == name }); i >= 0 {
+		return &c.csvs[i]
+	}
+	return nil
+}
+
+func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
+	o := &Operator{
+		Package: sub.Spec.Package, OLM: result.V0, Name: sub.Name, Namespace: sub.Namespace, Bundle: sub.Status.InstalledCSV,
+		Catalog: CatalogName{cmp.Or(sub.Spec.CatalogSourceNamespace, sub.Namespace), sub.Spec.CatalogSource},
+		Manual:  sub.GetInstallPlanApproval() == v1alpha1.ApprovalManual,
+	}
+	if sub.Spec.Channel != "" {
+		o.Channels = []string{sub.Spec.Channel}
+	}
+	if sub.Status.InstallPlanRef != nil {
+		o.Plan = sub.Status.InstallPlanRef.Name
+	}
+	latest := cmp.Or(c.find(sub.Namespace, sub.Status.CurrentCSV), c.find(sub.Namespace, sub.Status.InstalledCSV))
+	c.describe(o, c.running(latest))
+	if target := cmp.Or(sub.Status.CurrentCSV, sub.Status.InstalledCSV); target != o.Bundle {
+		o.Pending = target
+	}
+	o.PlanFailed = sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed).Status == corev1.ConditionTrue
+	o.Stuck = cmp.Or(failureOf(sub), csvFailure(latest))
+	return o
+}
+
+// running goes back from a CSV that has not succeeded to the one that it is replacing, which
+// runs until it does.
+func (c *classic) running(latest *csv) *csv {
+	for latest != nil && !c.claimed.Has(latest) {
+		c.claimed.Insert(latest)
+		before := c.find(latest.Namespace, latest.Spec.Replaces)
+		if before == nil || latest.Status.Phase == v1alpha1.CSVPhaseSucceeded {
+			c.claimed.Insert(before)
+			break
+		}
+		latest = before
+	}
+	return latest
+}
+
+// unsubscribed finds the operators that nothing upgrades.
+func (c *classic) unsubscribed() []*Operator {
+	var all []*Operator
+	for i := range c.csvs {
+		if x := &c.csvs[i]; !c.claimed.Has(x) {
+			o := &Operator{OLM: result.V0, Namespace: x.Namespace}
+			c.describe(o, x)
+			if o.Package != "" {
+				all = append(all, o)
+			}
+		}
+	}
+	return all
+}
+
+// describe adds what the namespace's OperatorGroup and the running CSV say. That may be nil.
+func (c *classic) describe(o *Operator, running *csv) {
+	for _, group := range c.groups {
+		if group.Namespace == o.Namespace {
+			o.Group, o.Watched = group.Name, group.Status.Namespaces
+		}
+	}
+	if running == nil {
+		return
+	}
+	o.CSV, o.Bundle, o.Version, o.Properties = running, running.Name, running.Spec.Version.String(), propertiesOf(running)
+	if targets, told := running.Annotations[operatorsv1.OperatorGroupTargetsAnnotationKey]; told && len(o.Watched) == 0 {
+		o.Watched = strings.Split(targets, ",")
+	}
+	for _, owned := range running.Spec.CustomResourceDefinitions.Owned {
+		o.CRDs = append(o.CRDs, owned.Name)
+	}
+	o.CRDs = sets.List(sets.New(o.CRDs...))
+	for _, p := range o.Properties {
+		var named property.Package
+		if p.Type == property.TypePackage && json.Unmarshal(p.Value, &named) == nil {
+			o.Package = cmp.Or(o.Package, named.PackageName)
+		}
+	}
+}
+
+// propertiesOf reads those that OLM copied from the catalog, or else the CSV's own.
+func propertiesOf(c *csv) []property.Property {
+	var copied struct{ Properties []property.Property }
+	if json.Unmarshal([]byte(c.Annotations["operatorframework.io/properties"]), &copied) != nil {
+		_ = json.Unmarshal([]byte(c.Annotations["olm.properties"]), &copied.Properties) // OLM too ignores a malformed one
+	}
+	return copied.Properties
+}
+
+func failureOf(sub *v1alpha1.Subscription) string {
+	for _, kind := range []v1alpha1.SubscriptionConditionType{
+		v1alpha1.SubscriptionInstallPlanFailed, v1alpha1.SubscriptionBundleUnpackFailed, v1alpha1.SubscriptionResolutionFailed,
+	} {
+		if condition := sub.Status.GetCondition(kind); condition.Status == corev1.ConditionTrue {
+			return string(kind) + ": " + cmp.Or(condition.Message, condition.Reason)
+		}
+	}
+	return ""
+}
+
+// csvFailure also sees a CSV that loops through Failed, and is caught on its way round.
+func csvFailure(c *csv) string {
+	if c == nil || c.Status.Phase == v1alpha1.CSVPhaseSucceeded {
+		return ""
+	}
+	now := v1alpha1.ClusterServiceVersionCondition{Phase: c.Status.Phase, Reason: c.Status.Reason, Message: c.Status.Message}
+	for _, condition := range slices.Backward(append(slices.Clip(c.Status.Conditions), now)) {
+		switch {
+		case condition.Phase == v1alpha1.CSVPhaseFailed, condition == now && now.Reason == v1alpha1.CSVReasonRequirementsNotMet:
+			return c.Name + " is " + string(condition.Phase) + ", " + string(condition.Reason) + ": " + condition.Message
+		case condition.Phase == v1alpha1.CSVPhaseInstalling && condition.Reason != v1alpha1.CSVReasonInstallCheckFailed, condition.Phase == v1alpha1.CSVPhaseSucceeded:
+			return ""
+		}
+	}
+	return ""
+}

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/alpha/property"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Operator is one installation of a package.
+type Operator struct {
+	Package string
+	// OLM is result.V0 or result.V1.
+	OLM string
+	// Name is that of its Subscription or ClusterExtension. It is empty for a CSV that has neither.
+	Name, Namespace string
+	// Bundle is the one that really runs. It is empty before the first install.
+	Bundle, Version string
+	// Pending is the bundle to which OLM has begun an upgrade, or for which it awaits approval.
+	Pending string
+	// Stuck says why OLM gets no further, if it does not.
+	Stuck string
+	// Channels is empty for the default one under classic OLM, and for all under OLM v1.
+	Channels []string
+	// Watched lists the namespaces that it serves, with "" for all. It is nil if that was not seen.
+	Watched []string
+	// CRDs names those that it owns.
+	CRDs []string
+
+	// The rest is for classic OLM.
+
+	// CSV is nil if it was not seen.
+	CSV        *v1alpha1.ClusterServiceVersion
+	Properties []property.Property
+	// Group names its OperatorGroup, and Plan the latest InstallPlan.
+	Group, Plan string
+	// Catalog is the CatalogSource that its Subscription names.
+	Catalog CatalogName
+	// Manual means that upgrades wait for approval.
+	Manual bool
+	// PlanFailed means that the latest InstallPlan has failed, which OLM never tries again.
+	PlanFailed bool
+
+	// The rest is for OLM v1.
+
+	// Range limits the versions that it takes.
+	Range string
+	// SelfCertified means that it takes them whatever the catalog's edges.
+	SelfCertified, PreflightOff bool
+	// Selector picks its ClusterCatalogs.
+	Selector labels.Selector
+}
+
+// Key tells it from another installation of the package, from run to run.
+func (o *Operator) Key() string { return o.Namespace + "/" + cmp.Or(o.Name, o.Bundle) }
+
+// Overlaps reports whether two operators are known to serve a namespace in common.
+func (o *Operator) Overlaps(other *Operator) bool {
+	return slices.ContainsFunc(o.Watched, func(a string) bool {
+		return slices.ContainsFunc(other.Watched, func(b string) bool { return a == b || a == "" || b == "" })
+	})
+}
+
+// CatalogName has no namespace for a ClusterCatalog.
+type CatalogName struct{ Namespace, Name string }
+
+func (n CatalogName) String() string {
+	if n.Namespace == "" {
+		return "ClusterCatalog " + n.Name
+	}
+	return "CatalogSource " + n.Namespace + "/" + n.Name
+}
+
+// Catalog is a CatalogSource or a ClusterCatalog.
+type Catalog struct {
+	CatalogName
+	// Image is empty for a CatalogSource that names an address or a ConfigMap.
+	Image string
+	// Tagged is Image before the cluster resolved it to a digest.
+	Tagged string
+	Unavailable bool
+	Priority int
+	Labels   labels.Set
+}
+
+// Serves reports whether an operator takes its upgrades from the catalog.
+func (c Catalog) Serves(o *Operator) bool {
+	if o.Selector != nil {
+		return c.Namespace == "" && !c.Unavailable && o.Selector.Matches(c.Labels)
+	}
+	return c.CatalogName == o.Catalog
+}
+
+// VisibleTo reports whether classic OLM looks in the catalog for an operator's dependencies.
+// Those of OLM's own namespace are global, and so is any that a Subscription names from afar.
+func (c Catalog) VisibleTo(o *Operator) bool {
+	return slices.Contains([]string{"olm", "openshift-marketplace", o.Namespace, o.Catalog.Namespace}, c.Namespace) && c.Namespace != ""
+}

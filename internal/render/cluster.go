@@ -1,0 +1,182 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// operatorView is an installed operator with the edges of its route.
+type operatorView struct {
+	*result.Installed
+	pkg *packageView
+}
+
+// viewOperators puts first those that need it most.
+func viewOperators(r *result.Report) []operatorView {
+	var all []operatorView
+	for i := range min(len(r.Installed), len(r.Packages)) {
+		all = append(all, operatorView{&r.Installed[i], viewEntry(r, &r.Packages[i])})
+	}
+	slices.SortStableFunc(all, func(a, b operatorView) int {
+		return cmp.Or(trueFirst(a.fails(), b.fails()), worseFirst(cmp.Or(a.Verdict, result.Accepted), cmp.Or(b.Verdict, result.Accepted)),
+			worseFirst(a.worst(), b.worst()), trueFirst(b.quiet(), a.quiet()), trueFirst(a.Next != "", b.Next != ""))
+	})
+	return all
+}
+
+func (o operatorView) fails() bool {
+	edges, _, problems := o.pkg.Failures()
+	return edges+problems > 0
+}
+
+func (o operatorView) worst() result.Verdict { return result.Worst(result.Accepted, worstOf(o.Route)) }
+
+func (o operatorView) unchecked() bool {
+	return slices.ContainsFunc(o.pkg.edges, func(e *edgeView) bool { return e.Unchecked() && !e.Waived }) ||
+		slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.NotChecked && !p.Waived })
+}
+
+// quiet reports whether its line in the list says it all.
+func (o operatorView) quiet() bool { return o.pkg.quiet() && len(o.Remedies) == 0 }
+
+func (o operatorView) title() string {
+	return o.Package + when(o.Namespace != "", " in "+o.Namespace) + " (OLM " + o.OLM + ")"
+}
+
+func (o operatorView) runs() string { return cmp.Or(o.Version, o.Bundle, "nothing") }
+
+func (o operatorView) nextLabel() string { return when(o.Next != "", o.pkg.label(o.Next)) }
+
+// standing says in a few words what becomes of the next step, and of the later ones.
+func (o operatorView) standing() (next, later string) {
+	states := map[result.InstalledStatus]string{
+		result.UpToDate: "up to date", result.Held: "held by its range", result.Stuck: "stuck", result.NoUpgrade: "no upgrade",
+		result.Unmanaged: "no Subscription", result.NotInstalled: "not installed", result.NotChecked: "not checked",
+	}
+	if len(o.pkg.edges) == 0 {
+		return cmp.Or(states[o.Status], string(o.Status)), ""
+	}
+	next = joined(", ", when(o.Status == result.Stuck, "stuck"), verdictWords(o.pkg.edges[0]))
+	rest := o.pkg.edges[1:]
+	if e := o.pkg.worstEdge(rest); e != nil {
+		first := rest[slices.IndexFunc(rest, func(other *edgeView) bool { return other.Verdict == e.Verdict && !other.quiet() })]
+		return next, verdictWords(first) + " at " + o.pkg.label(first.To)
+	}
+	if o.Why != "" && o.Status != result.Stuck {
+		return next, "ends at " + o.pkg.label(o.pkg.edges[len(rest)].To)
+	}
+	return next, when(len(rest) > 0, counted(len(rest), "more step")+" to "+o.pkg.label(o.pkg.edges[len(rest)].To))
+}
+
+// move says what an operator means for the cluster's own upgrade.
+func (o operatorView) move() string {
+	blocks := o.BlocksOpenShift != nil && *o.BlocksOpenShift
+	switch {
+	case o.BeforeMove != "":
+		return "upgrade to " + o.pkg.label(o.BeforeMove) + " first"
+	case blocks:
+		return "blocks it"
+	case slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.PackageGone }):
+		return "package gone"
+	case slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.ChannelGone }):
+		return "channel gone"
+	case o.BlocksOpenShift == nil:
+		return "not known"
+	}
+	return "allows it"
+}
+
+func (o operatorView) problemLines() []string {
+	return mapped(o.pkg.Problems, func(p result.Problem) string {
+		return sentence(p.Message) + when(p.Waived, " (Waived.)") + when(!p.New && !p.Fails && !p.Waived && p.Kind != rule.NotChecked, " (Not counted.)")
+	})
+}
+
+func (o operatorView) stepTitle(i int) string {
+	e := o.pkg.edges[i]
+	which := "Next"
+	if i > 0 {
+		which = fmt.Sprintf("Step %d of %d", i+1, len(o.pkg.edges))
+	}
+	return fmt.Sprintf("%s, %s: %s%s", which, o.pkg.hop(e.From, e.To), verdictWords(e), when(e.Change == result.Unchanged, " (as in the baseline)"))
+}
+
+func (o operatorView) remedyWords(r result.Remedy) string {
+	later := r.Before != "" && r.Before != o.Next
+	if i := slices.IndexFunc(o.Route, func(s result.Step) bool { return s.To == r.Before }); later && i >= 0 {
+		return "Once " + o.pkg.label(o.Route[i].From) + " runs, and before " + o.pkg.label(r.Before) + ": " + sentence(r.Action)
+	}
+	return sentence(r.Action)
+}
+
+func objectWords(o result.Object) string { return joined(": ", o.String(), joined(" = ", o.Field, o.Value)) }
+
+// images lists the bundle images on the routes, for those who mirror.
+func images(operators []operatorView) []string {
+	var all []string
+	for _, o := range operators {
+		all = append(all, mapped(slices.Concat(o.Route, o.Detour), func(s result.Step) string { return s.Image })...)
+	}
+	slices.Sort(all)
+	return slices.Compact(nonEmpty(all...))
+}
+
+func clusterHeadline(operators []operatorView) string {
+	count := func(trait func(operatorView) bool) int { return len(filtered(operators, trait)) }
+	next := func(v result.Verdict) int {
+		return count(func(o operatorView) bool { return o.Next != "" && o.Verdict == v })
+	}
+	status := func(s result.InstalledStatus) int { return count(func(o operatorView) bool { return o.Status == s }) }
+	upgrades := joined(", ", some(next(result.Rejected), "rejected"), some(next(result.Unknown), "unknown"),
+		some(next(result.Conditional), "conditional"), some(next(result.Accepted), "accepted"))
+	return joined("; ", counted(len(operators), "operator"), when(upgrades != "", "next upgrades: "+upgrades), some(status(result.Stuck), "stuck"),
+		some(status(result.NoUpgrade), "with no upgrade"), some(status(result.NotChecked), "not checked"), some(status(result.UpToDate), "up to date"))
+}
+
+func clusterScope(r *result.Report) string {
+	platform := "a current Kubernetes, as the cluster's version was not seen"
+	switch s := r.Settings; {
+	case len(s.OpenShift) > 0:
+		platform = "OpenShift " + s.OpenShift[0]
+	case s.KubeVersion != "":
+		platform = "Kubernetes " + s.KubeVersion
+	}
+	return "Judged for " + platform + when(r.Settings.OLM != result.Both, ", with OLM "+r.Settings.OLM) +
+		when(r.Cluster.ToOpenShift != "", ", and for the move to OpenShift "+r.Cluster.ToOpenShift) + "."
+}
+
+// clusterOutcome is outcomeWords for a cluster, which counts operators.
+func clusterOutcome(r *result.Report) (word, reason string) {
+	operators := viewOperators(r)
+	names := func(trait func(operatorView) bool) []string {
+		return slices.Compact(mapped(filtered(operators, trait), func(o operatorView) string { return o.Package }))
+	}
+	failing, unchecked := names(operatorView.fails), names(func(o operatorView) bool { return !o.fails() && o.unchecked() })
+	doubtful := names(func(o operatorView) bool { return !o.fails() && o.worst() == result.Conditional })
+	excused := names(func(o operatorView) bool {
+		return !o.fails() && !o.unchecked() && (o.worst() == result.Rejected || len(o.pkg.Problems) > 0)
+	})
+	rest := joined("; ", when(len(unchecked) > 0, listed(unchecked, 3)+" could not be checked"), when(r.Cluster.Partial, "some operators could not be listed"),
+		when(len(doubtful) > 0, listed(doubtful, 3)+" may fail on what was not seen"), when(len(excused) > 0, listed(excused, 3)+" will fail, but "+agree(len(excused), "is", "are")+" not counted"))
+	switch r.Summary.Outcome {
+	case result.Fail:
+		return "FAIL", joined("; ", listed(failing, 3)+agree(len(failing), " needs", " need")+" attention", rest) + "."
+	case result.Pass:
+		return "PASS", joined("; ", "nothing "+when(r.Baseline != nil && r.Cluster.ToOpenShift == "", "new ")+"fails the run", rest) + "."
+	}
+	return "INCOMPLETE", rest + "."
+}
+
+// causesOn orders an edge's reasons and hazards: what rejects it, then what names real objects.
+func (o operatorView) causesOn(e *edgeView) []*result.Finding {
+	causes := e.causes()
+	slices.SortStableFunc(causes, func(a, b *result.Finding) int {
+		return cmp.Or(worseFirst(result.Worst(result.Accepted, e.meaning.Counting.Verdict(a.Gates)), result.Worst(result.Accepted, e.meaning.Counting.Verdict(b.Gates))),
+			trueFirst(len(a.Objects) > 0, len(b.Objects) > 0), trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
+	})
+	return causes
+}

@@ -1,0 +1,106 @@
+package result
+
+// Cluster describes the cluster that an audit read.
+type Cluster struct {
+	// Kubernetes and OpenShift are its own versions, as far as they were seen.
+	Kubernetes string `json:"kubernetes,omitempty"`
+	OpenShift  string `json:"openshift,omitempty"`
+	// ToOpenShift is the release to which it is to move, if one was named.
+	ToOpenShift string `json:"toOpenShift,omitempty"`
+	// Unseen says which of OLM's own objects could not be read, and why.
+	Unseen []string `json:"unseen,omitempty"`
+	// Partial means that some operators may be missing, so that the run cannot pass.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Installed is an operator on a cluster, and the plan for its upgrades.
+type Installed struct {
+	Package string `json:"package"`
+	// Bundle is the one that really runs, whatever a failed upgrade has left in the
+	// Subscription. It is empty before the first install.
+	Bundle  string `json:"bundle"`
+	Version string `json:"version,omitempty"`
+	// OLM is V0 or V1.
+	OLM       string `json:"olm"`
+	Namespace string `json:"namespace"`
+	// Name is that of its Subscription or ClusterExtension.
+	Name     string   `json:"name,omitempty"`
+	Channels []string `json:"channels,omitempty"`
+	// Catalog is the source that its upgrades were taken from.
+	Catalog string `json:"catalog,omitempty"`
+	Head    string `json:"head,omitempty"`
+
+	Status InstalledStatus `json:"status"`
+	// Why explains the status, or why the route ends before the head.
+	Why string `json:"why,omitempty"`
+	// Next is the bundle to which OLM upgrades it, and Verdict is that of the edge there.
+	// Both are empty if there is no such upgrade. Verdict is Unknown if that is not known.
+	Next    string  `json:"next,omitempty"`
+	Verdict Verdict `json:"verdict,omitempty"`
+	// Route holds OLM's own choices, each judged as if what stops the earlier ones
+	// had been cleared. Their findings are on the edges of the operator's Package.
+	Route []Step `json:"route"`
+	// Detour is a route by pinned versions that avoids a rejected step.
+	Detour   []Step   `json:"detour,omitempty"`
+	Remedies []Remedy `json:"remedies,omitempty"`
+	// Unseen says what could not be read of it, and why.
+	Unseen []string `json:"unseen,omitempty"`
+
+	// BlocksOpenShift says whether the olm.maxOpenShiftVersion of Bundle keeps the cluster
+	// from moving to Cluster.ToOpenShift. It is nil if none was named, or if that is not known.
+	BlocksOpenShift *bool `json:"blocksOpenShift,omitempty"`
+	// BeforeMove is the bundle of Route that must run before the cluster moves.
+	BeforeMove string `json:"beforeMove,omitempty"`
+}
+
+// InstalledStatus says where an operator stands.
+type InstalledStatus string
+
+// The states of an installed operator.
+const (
+	// Upgradable has a next step, whatever its verdict.
+	Upgradable InstalledStatus = "upgradable"
+	UpToDate   InstalledStatus = "up-to-date"
+	// Held is kept from the head by its own version range.
+	Held InstalledStatus = "held"
+	// Stuck has failed an upgrade already.
+	Stuck InstalledStatus = "stuck"
+	// NoUpgrade is behind the head, or in a package or channel that is gone, and is offered nothing.
+	NoUpgrade InstalledStatus = "no-upgrade"
+	// Unmanaged is a CSV with no Subscription.
+	Unmanaged InstalledStatus = "unmanaged"
+	// NotInstalled is asked for, and does not run yet.
+	NotInstalled InstalledStatus = "not-installed"
+	// NotChecked lacks the catalog, or other facts, to say more.
+	NotChecked InstalledStatus = "not-checked"
+)
+
+// Remedy is something for an admin to do. The audit never does it.
+type Remedy struct {
+	// Before is the bundle to which it opens the way. It is empty for what is due at once.
+	Before string `json:"before,omitempty"`
+	// Action says what to do, and at what cost.
+	Action string `json:"action"`
+	// Commands are lines for a POSIX shell, in order.
+	Commands []string `json:"commands,omitempty"`
+	// Separate means that each command mends one object, and needs none of the others.
+	Separate bool `json:"separate,omitempty"`
+}
+
+// Object is a custom resource on a cluster, and the field of it that a finding is about.
+type Object struct {
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// Field has the real indexes and keys, as in spec.ports[0].name.
+	Field string `json:"field,omitempty"`
+	// Value is the start of the failing value as JSON, if that is a string, a number or a boolean.
+	Value string `json:"value,omitempty"`
+}
+
+// String is the object's name, after its namespace if it has one.
+func (o Object) String() string {
+	if o.Namespace == "" {
+		return o.Name
+	}
+	return o.Namespace + "/" + o.Name
+}
