@@ -234,3 +234,25 @@ func TestCorpusRenamedDeployment(t *testing.T) {
 		}
 	}
 }
+
+func TestCorpusCandidatesLeadWithWhatToChange(t *testing.T) {
+	for release, want := range map[string][]string{
+		"datadog-operator/1.29.0":          {"what 1.29.0 changes", ".spec.config.checks[].containerImage", "Fix: Keep the field"},
+		"mariadb-operator/0.21.0":          {"what 0.21.0 changes", ".spec.image", "from object to string", "Fix: Keep the type"},
+		"clickhouse/0.27.2":                {"what 0.27.2 changes", ".spec.reconcile.recovery.from", "Fix: Keep the field"},
+		"external-secrets-operator/0.11.0": {"what 0.11.0 changes", "minLength added: 1", "Fix: Keep the old bound"},
+		"grafana-operator/5.24.0":          {"nothing that 5.24.0 itself changes", "take 5.22.0 out of skips and let 5.24.0 replace 5.22.2"},
+	} {
+		t.Run(release, func(t *testing.T) {
+			pkg := filepath.Dir(release)
+			r := checkCorpus(t, 1, "catalog/"+pkg, "--bundles", "bundles/"+pkg, "--candidate", "bundles/"+release)
+			var table strings.Builder
+			check(t, report.Write(&table, r, "table", report.Style{}))
+			lines := strings.Split(strings.TrimSpace(table.String()), "\n")
+			lead := strings.Join(strings.Fields(strings.Join(lines[:10], " ")), " ")
+			if len(lines) > 50 || slices.ContainsFunc(want, func(words string) bool { return !strings.Contains(lead, words) }) {
+				t.Errorf("want %q in the first 10 of at most 50 lines:\n%s", want, &table)
+			}
+		})
+	}
+}

@@ -51,6 +51,7 @@ func (f *auditFlags) declareChannel(cmd *cobra.Command) {
 func (f *auditFlags) declareEdges(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.edges, "edges", nil, "only these `KINDS` of edge: replaces, skips, skipRange (default all)")
 	completeWith(cmd, "edges", string(graph.Replaces), string(graph.Skips), string(graph.SkipRange))
+	cmd.Flags().BoolVar(&f.options.Chosen, "chosen", false, "only the edges that an OLM would take by itself")
 }
 
 // declareCluster is for a command that gives verdicts.

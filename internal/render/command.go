@@ -30,6 +30,7 @@ func (v *packageView) command(r *result.Report, verb string, bundles ...string) 
 	flags.addSettings(r.Settings, verb)
 	if verb == "check" {
 		flags.addItems("edges", r.Settings.Edges...)
+		flags = append(flags, nonEmpty(when(r.Settings.Chosen, "--chosen"))...)
 	}
 	if verb != "explain" {
 		flags.addItems("channel", filtered(r.Settings.Channels, v.hasChannel)...)

@@ -133,12 +133,10 @@ func (c *comment) overview(views, notable []*packageView) {
 		return
 	}
 	shown, _ := firstOf(notable, c.style.limit(commentPackages))
-	table := markdownRow("Package", "Stuck", "Breaks", "At head", "Rejected", "Unknown", "Conditional", "Accepted", "Hypothetical", "Main cause") +
-		"|---|" + strings.Repeat("--:|", 8) + "---|\n"
+	table := markdownRow(slices.Concat([]string{"Package"}, harmColumns, []string{"Main cause"})...) + "|---|" + strings.Repeat("--:|", len(harmColumns)) + "---|\n"
 	for _, v := range shown {
-		harm, counts := v.harm(), v.tally.real
-		table += markdownRow(c.cell(v.Name), number(harm.Stuck), number(harm.Breaks), number(harm.Mendable), number(counts.Rejected), number(counts.Unknown),
-			number(counts.Conditional), number(counts.Accepted), number(v.tally.hypothetical.Total), joined(", ", c.cell(v.mainCause()), c.text(when(v.rejectedOn() != "", "rejected on "+v.rejectedOn()))))
+		cause := joined(", ", c.cell(v.mainCause()), c.text(when(v.rejectedOn() != "", "rejected on "+v.rejectedOn())))
+		table += markdownRow(slices.Concat([]string{c.cell(v.Name)}, v.harmCounts(), []string{cause})...)
 	}
 	if unlisted := unlistedWords(views[len(shown):]); unlisted != "" {
 		table += "\nNot listed: " + unlisted + ".\n"

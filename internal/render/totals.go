@@ -110,6 +110,15 @@ func unlistedWords(views []*packageView) string {
 		when(accepted > 0, counted(accepted, "package")+" in which every upgrade is accepted"), when(empty > 0, counted(empty, "package")+" with no upgrades"))
 }
 
+var harmColumns = []string{"Stuck", "Breaks", "At head", "Rejected", "Unknown", "Conditional", "Accepted", "Hypothetical"}
+
+// harmCounts fills the harmColumns. It leaves zero blank, so that the eye finds the rest.
+func (v *packageView) harmCounts() []string {
+	harm, c := v.harm(), v.tally.real
+	counts := []int{harm.Stuck, harm.Breaks, harm.Mendable, c.Rejected, c.Unknown, c.Conditional, c.Accepted, v.tally.hypothetical.Total}
+	return mapped(counts, func(n int) string { return when(n > 0, number(n)) })
+}
+
 const harmLegend = "Stuck: bundles that OLM's own choices do not bring to a head. Breaks: releases on its way with a proven break. " +
 	"At head: heads that it cannot upgrade to, which the next release can still mend."
 

@@ -134,7 +134,7 @@ func (v *packageView) bundle(name string) result.Bundle {
 // isChosen reports whether OLM takes e in the channel, or in any if channel is empty.
 func (v *packageView) isChosen(e *edgeView, channel string) bool {
 	return slices.ContainsFunc(e.Channels, func(name string) bool {
-		return (channel == "" || name == channel) && v.chosen[channelHop{name, result.Hop{From: e.From, To: e.To}}]
+		return (channel == "" || name == channel) && (slices.Contains(e.ChosenIn, name) || v.chosen[channelHop{name, e.Hop()}])
 	})
 }
 

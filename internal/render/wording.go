@@ -31,7 +31,8 @@ func scopeWords(r *result.Report) string {
 	return "Judged for " + platformWords(s) + when(len(s.OpenShift) > 1, ", counting each upgrade at its worst") + "." +
 		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read) +
 		when(len(s.Channels) > 0, " Only in "+agree(len(s.Channels), "channel ", "channels ")+listed(s.Channels, 0)+".") +
-		when(len(s.Edges) > 0, " Only upgrades by "+listed(s.Edges, 0)+".")
+		when(len(s.Edges) > 0, " Only upgrades by "+listed(s.Edges, 0)+".") +
+		when(s.Chosen, " Only upgrades that OLM takes by itself.")
 }
 
 // outcomeWords returns the outcome as a word and its reason.

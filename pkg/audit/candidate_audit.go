@@ -54,10 +54,10 @@ func (j *job) checkFilters(surveyed *result.Package) error {
 	for _, c := range j.run.candidates[j.listed.Name] {
 		into := kept(surveyed.Edges, func(e result.Edge) bool { return e.To == c.content.Name })
 		wanted := func(e result.Edge) bool {
-			return slices.ContainsFunc(e.Channels, j.run.wantsChannel) && slices.ContainsFunc(e.Via, j.run.wantsVia)
+			return slices.ContainsFunc(e.Channels, j.run.wantsChannel) && j.run.wantsKind(e)
 		}
 		if len(into) > 0 && !slices.ContainsFunc(into, wanted) {
-			return fmt.Errorf("candidate: %s: --channel and --edges leave out every upgrade into it, so nothing would be checked", c.Source)
+			return fmt.Errorf("candidate: %s: --channel, --edges and --chosen leave out every upgrade into it, so nothing would be checked", c.Source)
 		}
 	}
 	return nil

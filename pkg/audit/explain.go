@@ -17,7 +17,7 @@ import (
 // from and to are bundle names, or versions if
 // only one package is in question.
 func Explain(ctx context.Context, source, from, to string, options Options) (*report.Report, error) {
-	options.Channels, options.Edges = nil, nil
+	options.Channels, options.Edges, options.Chosen = nil, nil, false
 	all, err := open(ctx, source, options)
 	if err != nil {
 		return nil, err

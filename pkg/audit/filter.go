@@ -10,7 +10,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func (r *run) filters() bool { return len(r.options.Channels)+len(r.options.Edges) > 0 }
+func (r *run) filters() bool {
+	return len(r.options.Channels)+len(r.options.Edges) > 0 || r.options.Chosen
+}
 
 func (r *run) wantsChannel(name string) bool {
 	return len(r.options.Channels) == 0 || name == "" || slices.Contains(r.options.Channels, name)
@@ -18,6 +20,11 @@ func (r *run) wantsChannel(name string) bool {
 
 func (r *run) wantsVia(via string) bool {
 	return len(r.options.Edges) == 0 || slices.Contains(r.options.Edges, graph.Via(via))
+}
+
+// wantsKind is for --edges and --chosen. An assumed edge is what OLM would choose, were it declared.
+func (r *run) wantsKind(e result.Edge) bool {
+	return slices.ContainsFunc(e.Via, r.wantsVia) && (!r.options.Chosen || e.Assumed || slices.ContainsFunc(e.ChosenIn, r.wantsChannel))
 }
 
 // filtered lacks the channels and edges that were not asked for. It comes after
@@ -32,12 +39,12 @@ func (r *run) filtered(pkg result.Package, p policy.Policy) result.Package {
 	pkg.Problems = kept(pkg.Problems, func(problem result.Problem) bool { return r.wantsChannel(problem.Channel) })
 	pkg.Dangling = kept(pkg.Dangling, func(d result.Dangling) bool { return r.wantsChannel(d.Channel) })
 	pkg.Edges = mapped(pkg.Edges, func(e result.Edge) result.Edge {
-		e.Channels = kept(e.Channels, r.wantsChannel)
+		e.Channels, e.ChosenIn = kept(e.Channels, r.wantsChannel), kept(e.ChosenIn, r.wantsChannel)
 		return e
 	})
 	return withEdges(pkg, func(e result.Edge) bool {
 		// Who is stranded hangs on every kind of edge.
-		return len(e.Channels) > 0 && (slices.ContainsFunc(e.Via, r.wantsVia) || e.Unchecked() && p.MayStrand())
+		return len(e.Channels) > 0 && (r.wantsKind(e) || e.Unchecked() && p.MayStrand())
 	})
 }
 

@@ -19,7 +19,7 @@ func (j *job) warnOfHiddenChanges(surveyed, shown result.Package) {
 		return !known.Has(e.Hop()) && e.Verdict != result.Accepted && (j.baseline != nil || j.touchesCandidate(e.Hop()))
 	})
 	if len(hidden) > 0 {
-		j.run.sources.Warn("--channel or --edges leaves out new upgrades that are not accepted: " +
+		j.run.sources.Warn("--channel, --edges or --chosen leaves out new upgrades that are not accepted: " +
 			nameSome(mapped(hidden, func(e result.Edge) string { return e.From + " -> " + e.To + " (" + string(e.Verdict) + ")" })))
 	}
 }

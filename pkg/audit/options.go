@@ -25,6 +25,8 @@ type Options struct {
 	// nothing is an error. History and routes always follow the whole graph.
 	Packages, Channels []string
 	Edges              []graph.Via
+	// Chosen limits it to the edges that an OLM which counts would take by itself.
+	Chosen bool
 
 	// OLM says whose gates count beside the API server's: graph.V1, a release of it
 	// such as "v1.3", graph.V0, or "both". The default is graph.V1, and "both" on OpenShift.
@@ -155,6 +157,6 @@ func oneOf[T ~string](what string, given []T, known ...T) error {
 func (o *Options) settings() report.Settings {
 	return report.Settings{
 		OLM: string(o.OLM), OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, FailOn: o.FailOn, Prove: !o.SkipProofs,
-		Packages: o.Packages, Channels: o.Channels, Edges: texts(o.Edges), Enable: o.Enable,
+		Packages: o.Packages, Channels: o.Channels, Edges: texts(o.Edges), Chosen: o.Chosen, Enable: o.Enable,
 	}
 }

@@ -55,30 +55,9 @@ func (all runs) covered(pkg string, whole map[string]bool) bool {
 }
 
 func (done *folded) addTo(report *result.Report) {
-	summary, p := &report.Summary, fold.Worst(done.entries)
-	summary.Packages++
-	summary.Bundles += len(p.Bundles)
-	for _, b := range p.Bundles {
-		if b.Error == "" {
-			summary.BundlesRead++
-		}
-		if b.Candidate {
-			report.Settings.Candidates = append(report.Settings.Candidates, b.Name)
-		}
-	}
-	for i := range p.Edges {
-		summary.Edges.Add(p.Edges[i].Verdict)
-		if p.Edges[i].Likely {
-			summary.Likely++
-		}
-	}
-	edges, stranded, defects := p.Failures()
-	summary.Failing += edges + stranded + defects
+	fold.Count(report, done.entries)
 	if done.incomplete {
-		summary.Outcome = result.Incomplete
-	}
-	for _, entry := range done.entries {
-		report.Packages = append(report.Packages, *entry)
+		report.Summary.Outcome = result.Incomplete
 	}
 }
 

@@ -141,6 +141,8 @@ type Edge struct {
 	Channels []string `json:"channels"`
 	// Via holds any of "replaces", "skips" and "skipRange".
 	Via []string `json:"via"`
+	// ChosenIn lists the channels in which an OLM that counts takes it by itself.
+	ChosenIn []string `json:"chosenIn,omitempty"`
 	// Assumed marks an edge to an unpublished bundle that declares none, from a channel's head.
 	Assumed bool `json:"assumed,omitempty"`
 	// Hypothetical means that OLM v1 cannot install the source, so no cluster with

@@ -118,6 +118,8 @@ type Settings struct {
 	Packages []string `json:"packages,omitempty"`
 	Channels []string `json:"channels,omitempty"`
 	Edges    []string `json:"edges,omitempty"`
+	// Chosen leaves out the edges that no OLM takes by itself.
+	Chosen bool `json:"chosen,omitempty"`
 	// Enable lists the opt-in rules that were on.
 	Enable []string `json:"enable,omitempty"`
 	// Candidates names the unpublished bundles that were inserted.

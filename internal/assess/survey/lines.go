@@ -65,3 +65,18 @@ func (s *Survey) addChoicesOfV1(channel *result.Channel) {
 		}
 	}
 }
+
+// markChosen covers the sources outside a channel too, whose users may switch to it.
+func (s *Survey) markChosen(edges []result.Edge) {
+	for _, c := range s.subject.Channels {
+		for _, line := range s.options.Target.Lines() {
+			under := s.under(line)
+			routes := s.graph.Routes(c.Name, under.olm(), allOpen)
+			for i := range edges {
+				if e := &edges[i]; under.next(routes, e.From) == e.To && !slices.Contains(e.ChosenIn, c.Name) {
+					e.ChosenIn = append(e.ChosenIn, c.Name)
+				}
+			}
+		}
+	}
+}

@@ -159,6 +159,7 @@ func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge)
 	}
 	pkg := s.outline()
 	pkg.Edges, pkg.Findings = s.gather(judged)
+	s.markChosen(pkg.Edges)
 	return pkg, s.addOrigins(ctx, pkg, others)
 }
 

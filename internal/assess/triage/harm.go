@@ -39,7 +39,7 @@ func HarmOf(platform result.Platform, p *result.Package) Harm {
 		m := interpreter.Meaning(e)
 		harm.Likely += count(e.Likely)
 		harm.Hazards += count(slices.ContainsFunc(m.Hazards, func(f *result.Finding) bool { return !origins.Of(e, f).Standing }))
-		if !chosen.Has(e.Hop()) {
+		if len(e.ChosenIn) == 0 && !chosen.Has(e.Hop()) {
 			continue
 		}
 		for _, f := range m.Findings {

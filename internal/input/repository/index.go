@@ -198,9 +198,8 @@ func arrives(p *catalog.Package, e catalog.Entry) bool {
 	if e.Replaces != e.Name && p.Holds(e.Replaces) || slices.ContainsFunc(e.Skips, p.Holds) {
 		return true
 	}
-	inRange, err := semver.ParseRange(e.SkipRange)
-	return err == nil && slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool {
+	return slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool {
 		version, err := semver.Parse(b.Version)
-		return err == nil && b.Name != e.Name && inRange(version)
+		return err == nil && b.Name != e.Name && e.TakesIn(version)
 	})
 }

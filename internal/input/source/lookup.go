@@ -22,13 +22,19 @@ func (c *Catalog) PackageOf(among []string, bundles ...string) (string, error) {
 	if prefix, _, _ := strings.Cut(bundles[0], "."); c.IsBuilt() && slices.Contains(among, prefix) && slices.Contains(c.BundleNames(prefix), bundles[0]) {
 		return prefix, nil
 	}
-	var holders, known []string
+	var holders, kin, known []string
 	for _, name := range among {
 		held := c.BundleNames(name)
 		known = append(known, held...)
 		if slices.ContainsFunc(bundles, func(b string) bool { return slices.Contains(held, b) }) {
 			holders = append(holders, name)
+		} else if own := stem(bundles[0]); own != "" && slices.ContainsFunc(held, func(b string) bool { return stem(b) == own }) {
+			kin = append(kin, name)
 		}
+	}
+	// The package can say more of a bundle that is not there.
+	if len(holders) == 0 && len(kin) == 1 {
+		return kin[0], nil
 	}
 	switch len(holders) {
 	case 0:
@@ -66,6 +72,9 @@ func FindBundle(p *catalog.Package, name string) (catalog.Bundle, error) {
 	}
 	if len(byVersion) == 1 {
 		return byVersion[0], nil
+	}
+	if sign := signOfPruning(p, name); sign != "" && len(byVersion) == 0 {
+		return catalog.Bundle{}, fmt.Errorf("package %s has no bundle %q: %s%s", p.Name, name, sign, suggest.Hint(name, names))
 	}
 	return catalog.Bundle{}, fmt.Errorf("package %s has no bundle %q%s", p.Name, name, suggest.Hint(name, names))
 }

@@ -1,0 +1,131 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
+)
+
+// released is a dense package whose last release is new. Each finding has a message, and one of three rules.
+func released(name string, releases, removals int, fails bool) report.Package {
+	p := dense(name, releases, removals)
+	for i := range p.Findings {
+		f := &p.Findings[i]
+		f.Rule, f.Message = []string{"type-changed", "pattern-added", "cel-rule-added"}[i%3], fmt.Sprint("change ", i, strings.Repeat(" at length", i%20))
+	}
+	last := &p.Bundles[releases-1]
+	last.New = true
+	for i := range p.Edges {
+		e := &p.Edges[i]
+		if e.To == last.Name {
+			e.Change, e.Fails, e.Waived = report.New, e.Fails && fails, e.Fails && !fails
+		} else {
+			e.Change, e.Was, e.Fails = report.Unchanged, e.Verdict, false
+		}
+	}
+	return p
+}
+
+func changeOf(packages ...report.Package) *report.Report {
+	r := reportOf(packages...)
+	r.Baseline = &report.Catalog{Source: "published", Kind: report.FromFolder}
+	return r
+}
+
+func TestAGateFitsItsBudget(t *testing.T) {
+	seeded.Check(t, func(rt *rapid.T) {
+		fails := rapid.Bool().Draw(rt, "fails")
+		var packages []report.Package
+		for i := range rapid.IntRange(1, 9).Draw(rt, "packages") {
+			p := released(fmt.Sprint("cogs", i), rapid.IntRange(2, 5).Draw(rt, "releases"), rapid.IntRange(0, 9).Draw(rt, "findings"), fails)
+			for j := range rapid.IntRange(0, 6).Draw(rt, "problems") {
+				p.Problems = append(p.Problems, report.Problem{Kind: fmt.Sprint("kind", j), Message: strings.Repeat("wrong ", 40), New: true})
+			}
+			if rapid.Bool().Draw(rt, "withdraws") {
+				p.Withdrawn, p.Bundles[0].Pruned = []report.Hop{p.Edges[0].Hop()}, true
+			}
+			packages = append(packages, p)
+		}
+		r := changeOf(packages...)
+		for range rapid.IntRange(0, 30).Draw(rt, "waivers") {
+			r.Waivers = append(r.Waivers, report.Waiver{Rule: "type-changed", Reason: "Announced.", Status: report.WaiverUsed})
+		}
+		budget := map[report.Outcome]int{report.Pass: 20, report.Fail: 50}[r.Summary.Outcome]
+		for format, width := range map[string]int{"table": rapid.SampledFrom([]int{0, 80}).Draw(rt, "width"), "markdown": 0} {
+			text := written(t, r, format, report.Style{Width: width})
+			if lines := strings.Count(text, "\n"); lines > budget {
+				rt.Fatalf("%d lines, of %d:\n%s", lines, budget, text)
+			}
+			if r.Summary.Outcome == report.Fail && !strings.Contains(text, "Fix:") {
+				rt.Fatalf("no fix is left:\n%s", text)
+			}
+		}
+	})
+}
+
+func TestAChangeLeadsWithItsOwnCauses(t *testing.T) {
+	r := changeOf(released("cogs", 10, 2, true))
+	for _, format := range []string{"table", "markdown", "github"} {
+		text := written(t, r, format, report.Style{})
+		says(t, text, true, ".spec.field16", ".spec.field17", "Fix for pattern-added")
+		says(t, text, false, ".spec.field15", "Fix for type-changed")
+		says(t, written(t, r, format, report.Style{All: true}), true, ".spec.field15")
+	}
+	own, older, _ := strings.Cut(written(t, r, "table", report.Style{}), "Inherited")
+	says(t, own, true, "what 1.9.0 changes", ".spec.field17")
+	says(t, older, true, "from 1.1.0 .. 1.8.0: 16 findings", "on the 8 upgrades from 1.0.0 .. 1.7.0", "narrow the skipRange")
+}
+
+func TestOneCauseInManyPackagesIsOneLine(t *testing.T) {
+	var packages []report.Package
+	for i := range 12 {
+		p := released(fmt.Sprintf("cogs%02d", i), 2, 1, true)
+		p.Problems = []report.Problem{{Kind: "invalid-range", Message: "a bad range", New: true}}
+		packages = append(packages, p)
+	}
+	for _, format := range []string{"table", "markdown"} {
+		text := written(t, changeOf(packages...), format, report.Style{})
+		says(t, text, true, "more: ", "in each: type-changed", "and 6 more.")
+		if n := strings.Count(text, "a bad range"); n != 1 {
+			t.Errorf("the problem is told %d times:\n%s", n, text)
+		}
+		says(t, written(t, reportOf(packages...), format, report.Style{}), true, "(type-changed), in cogs00, cogs01, cogs02 and 9 more")
+	}
+}
+
+func TestAStandingHazardIsToldOnce(t *testing.T) {
+	p := dense("cogs", 5, 0)
+	p.Findings = []crdcheck.Finding{{ID: "lax", Rule: "schema-not-enforced", CRD: "cogs.example.com", Message: "the schema is lax", Hazard: true}}
+	for i := range p.Edges {
+		p.Edges[i].Findings, p.Edges[i].Standing = []string{"lax"}, []string{"lax"}
+	}
+	for _, format := range []string{"table", "markdown", "github", "sarif"} {
+		text := written(t, reportOf(p), format, report.Style{})
+		if n := strings.Count(text, "the schema is lax"); n != 1 {
+			t.Errorf("told %d times:\n%s", n, text)
+		}
+		says(t, text, false, "accepted, hazard", "ok!")
+	}
+}
+
+func TestTheSwitchIsNotAdvisedWhereAnotherGateRejects(t *testing.T) {
+	for _, other := range []crdcheck.Gates{{APIServer: no}, {OLMv0: no}, {InstallV0: no, InstallV1: ok}, {InstallV0: ok, InstallV1: no}} {
+		p := dense("cogs", 2, 2)
+		p.Findings[0].Rule, p.Findings[0].Impact, p.Findings[1].Gates = "description-edited", crdcheck.Harmless, other
+		p.Edges[0].Gates = p.Edges[0].Gates.Merge(other)
+		r := reportOf(p)
+		r.Settings.OLM, r.Rules = "both", crdcheck.Rules()
+		texts := []string{explained(t, r)}
+		for _, format := range []string{"table", "markdown", "github", "sarif", "junit"} {
+			texts = append(texts, written(t, r, format, report.Style{All: true}))
+		}
+		says(t, texts[0], true, "It would not")
+		says(t, strings.Join(texts, "\n"), false, "enforcement", "turn the preflight off", "switch it off")
+	}
+}
