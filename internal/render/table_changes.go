@@ -96,10 +96,7 @@ func (t *terminal) ownCauses(v *packageView, n *news) {
 	several := len(v.authors(n)) > 1
 	var told fixes
 	for _, same := range byEffect(shown) {
-		t.causes(v, same, func(c *cause) bool { return several || c.Standing || t.style.All })
-		if fix := told.ofCause(t.r, same[0]); fix != "" {
-			t.Field(4, "Fix:", screen.Cyan, fix)
-		}
+		t.causes(v, same, func(c *cause) bool { return several || c.Standing || t.style.All }, told.ofCause(t.r, same[0]))
 	}
 	t.causesLeftOut(rest)
 }
@@ -118,6 +115,6 @@ func (t *terminal) olderCauses(v *packageView, n *news) {
 	}
 	t.items(2, nonEmpty(standingWords(n.standing)))
 	for _, same := range byEffect(n.examples(t.room, t.style)) {
-		t.causes(v, same, always)
+		t.causes(v, same, always, "")
 	}
 }

@@ -21,7 +21,7 @@ func (t *terminal) findings(v *packageView) {
 		t.Heading("Findings, by cause%s", when(len(rest) > 0, fmt.Sprintf(" (the %d gravest of %s, spread over the rules)", len(shown), number(len(h.introduced)))))
 	}
 	for _, same := range byEffect(shown) {
-		t.causes(v, same, always)
+		t.causes(v, same, always, "")
 	}
 	t.causesLeftOut(rest)
 	t.section(standingTitle, v.standingLines(h.standing, v.edges, t.style))
@@ -35,8 +35,8 @@ func (t *terminal) findings(v *packageView) {
 
 func always(*cause) bool { return true }
 
-// causes tells those of one rule and effect.
-func (t *terminal) causes(v *packageView, same []*cause, withOrigin func(*cause) bool) {
+// causes tells those of one rule and effect. The fix, if any, follows the gravest.
+func (t *terminal) causes(v *packageView, same []*cause, withOrigin func(*cause) bool, fix string) {
 	// The explain command shows values that are too long for a list.
 	const longestValues = 100
 	tone := screen.Yellow
@@ -44,13 +44,16 @@ func (t *terminal) causes(v *packageView, same []*cause, withOrigin func(*cause)
 		tone = screen.Red
 	}
 	t.Item(2, tone, "%s: %s", same[0].Rule, t.room.cut(cmp.Or(same[0].effect, "does not count")))
-	for _, c := range same {
-		t.Item(4, screen.Plain, "%s", joined(": ", placeWords(c.findings, t.room.places, t.room.cut), t.Clip(t.room.cut(sharedMessage(c.findings)), 4)))
+	for i, c := range same {
+		t.Item(4, screen.Plain, "%s%s", when(i > 0 && fix != "", "Likewise "), joined(": ", placeWords(c.findings, t.room.places, t.room.cut), t.Clip(t.room.cut(sharedMessage(c.findings)), 4)))
 		if len(c.findings) == 1 && len(c.Old)+len(c.New) <= longestValues && !valuesTold(c.Finding) && !t.room.terse() {
 			t.Field(6, "value:", screen.Plain, valueWords(c.Old)+" -> "+valueWords(c.New))
 		}
 		if withOrigin(c) {
 			t.Item(6, screen.Faint, "%s, on %s", v.originWords(c.Origin), v.edgeWords(c.edges, t.style))
+		}
+		if i == 0 && fix != "" {
+			t.Field(4, "Fix:", screen.Cyan, fix)
 		}
 	}
 }

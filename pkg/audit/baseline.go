@@ -120,7 +120,7 @@ func (r *run) warnOfOtherSettings(name string, saved *result.Report) {
 	}
 	narrower := !slices.Equal(now.Packages, then.Packages) && len(then.Packages) > 0 ||
 		!slices.Equal(now.Channels, then.Channels) && len(then.Channels) > 0 ||
-		!slices.Equal(now.Edges, then.Edges) && len(then.Edges) > 0
+		!slices.Equal(now.Edges, then.Edges) && len(then.Edges) > 0 || then.Chosen && !now.Chosen
 	if narrower || len(then.Candidates)+saved.Summary.UnchangedPackages > 0 {
 		r.sources.Warn(name + " covers only part of its catalog, and whatever it left out counts as new")
 	}
