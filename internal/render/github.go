@@ -64,7 +64,7 @@ func foldedByTarget(all []alert, style Style) []alert {
 		if len(others) > 0 && a.target != "" {
 			slices.Reverse(others)
 			a.gravity = slices.Max(mapped(same, alert.rank))
-			a.lines = append(slices.Clip(a.lines), "Also "+string(a.verdict)+", and maybe for more reasons: from "+listed(others, shownItems)+".")
+			a.lines = slices.Insert(slices.Clone(a.lines), 1, "Also "+string(a.verdict)+", and maybe for more reasons: from "+listed(others, shownItems)+".")
 		}
 		return a
 	})

@@ -71,7 +71,10 @@ func hazardsOf(e *edgeView) []*result.Finding { return filtered(e.meaning.Hazard
 // mainCause names the rule that most often leads the rejected edges that OLM takes, or else the package's worst.
 func (v *packageView) mainCause() string {
 	notable := filtered(v.edges, (*edgeView).needsAttention)
-	if taken := filtered(notable, func(e *edgeView) bool { return !e.hypothetical && e.Verdict == result.Rejected && v.isChosen(e, "") }); len(taken) > 0 {
+	taken := filtered(notable, func(e *edgeView) bool {
+		return e.Verdict == result.Rejected && !e.Harmless && !e.hypothetical && v.isChosen(e, "")
+	})
+	if len(taken) > 0 {
 		notable = taken
 	}
 	worst := result.Worst(mapped(notable, func(e *edgeView) result.Verdict { return e.Verdict })...)

@@ -147,7 +147,7 @@ func TestEveryFormatSaysThatAnEdgeIsAssumed(test *testing.T) {
 func TestACandidateFailsOnWhatItStrands(test *testing.T) {
 	t := newTrial(test, 0)
 	args := words("check", t.save(chain(plain, plain, plain)), "--candidate", t.folder(t.newPath(), 3, plain), "--replaces", name(2), "--skips", name(1))
-	t.expect(1, append(args, "--olm", "v0"), "1 bundle newly stranded", "1.0.0: no upgrade leads on")
+	t.expect(1, append(args, "--olm", "v0"), "Newly stranded, with no route to the head of channel stable: 1.0.0", "1.0.0: no upgrade leads on")
 	t.expect(0, append(args, "--olm", "v1"))
 }
 
