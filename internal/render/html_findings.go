@@ -107,6 +107,8 @@ type htmlFinding struct {
 	Release   string `json:"release,omitempty"`
 	Standing  bool   `json:"standing,omitempty"`
 	Inherited bool   `json:"inherited,omitempty"`
+	// Aside marks a standing hazard, which a package tells once, and an edge folds away.
+	Aside bool `json:"aside,omitempty"`
 }
 
 // htmlSighting is a finding on the edges on which it stands alike.
@@ -141,6 +143,7 @@ func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *h
 				htmlRole: htmlRoleOf(&e.meaning, f), Body: body, Advice: v.adviceLead(r, e, origin),
 				Release: origin.Release, Standing: origin.Standing, Inherited: e.inherits(f),
 			}
+			page.Aside = origin.Standing && sighting.Weight == triage.Hazard && page.Reason == "" && !e.Fails
 			if alike[page] == nil {
 				alike[page] = &htmlSighting{Sighting: sighting, origin: origin, page: page}
 				all = append(all, alike[page])

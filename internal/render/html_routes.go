@@ -37,8 +37,8 @@ type htmlWay struct {
 	Pinned int `json:"pinned,omitempty"`
 	// Blocker cuts off the head, and is not among OLM's own choices.
 	Blocker result.Hop `json:"blocker,omitzero"`
-	// Look is the worst that OLM meets. The rest are sentences.
-	Look     result.Verdict `json:"look"`
+	// Look is the worst that OLM meets, and empty if no cluster takes this way. The rest are sentences.
+	Look     result.Verdict `json:"look,omitempty"`
 	Words    string         `json:"words"`
 	Switch   string         `json:"switch,omitempty"`
 	Pinning  string         `json:"pinning,omitempty"`
@@ -156,7 +156,7 @@ func (t wayTeller) tell(c result.Channel, way survey.Way) htmlWay {
 	t.addWayRound(&told, way, own)
 	if obstacle := t.bundle(way.From).Obstacle; t.platform.Hypothetical(&result.Edge{Hypothetical: obstacle != ""}) {
 		told.Obstacle, told.Switch = cannotInstall(t.label(way.From), obstacle)+" So no cluster with OLM v1 takes it.", ""
-		told.Words = "Hypothetical, and by CRDs alone: " + told.Words
+		told.Look, told.Words = "", "Hypothetical, and by CRDs alone: "+told.Words
 	}
 	return told
 }

@@ -74,6 +74,9 @@ function findingsOf(pkg, set) {
   return findings;
 }
 
+// causesOn leaves out an edge's notes, and the hazards that its source had already.
+const causesOn = (pkg, edge) => findingsOf(pkg, edge.findings).filter(({ note, aside }) => !note && !aside);
+
 function tally(values) {
   const counts = new Map();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);

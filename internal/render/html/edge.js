@@ -25,7 +25,7 @@ function edgeDetails(pkg, edge) {
   const look = lookOf(edge);
   const fresh = new Set(findingsOf(pkg, edge.newFindings));
   const findings = findingsOf(pkg, edge.findings);
-  const items = findings.filter((finding) => !finding.note).map((finding) => ({ finding, fresh: fresh.has(finding) }));
+  const items = causesOn(pkg, edge).map((finding) => ({ finding, fresh: fresh.has(finding) }));
   // The author of a release that is not out yet is told first what it changes.
   const split = bundleOf(pkg, edge.to).unpublished && items.some(({ finding }) => finding.inherited || finding.standing);
   const older = ({ finding }) => split && Boolean(finding.inherited || finding.standing);
@@ -38,6 +38,8 @@ function edgeDetails(pkg, edge) {
     edgeNotices(pkg, edge),
     edgeFacts(pkg, edge),
     items.length ? findingList(pkg, items, 'only', partOf) : look === 'accepted' && el('p.hint', limitWords()),
+    listing('Standing hazards', 'These were already true of the source.',
+      byCause(findings.filter(({ aside }) => aside).map((finding) => ({ finding }))), (cause) => findingCard(pkg, cause)),
     noteSection(pkg, findings),
   ];
 }

@@ -36,7 +36,7 @@ function focusTrail() {
 }
 
 function restoreFocus(trail) {
-  const node = trail.map(byId).find((one) => one && (one !== panel || state.from)) ?? main;
+  const node = trail.map(byId).find((one) => one?.checkVisibility() && (one !== panel || state.from)) ?? main;
   if (document.activeElement === document.body || (node === main && !state.from)) focusOn(node, { preventScroll: true });
 }
 

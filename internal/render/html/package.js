@@ -86,7 +86,7 @@ function upgradesView(pkg, channel) {
 
 // causeOf names the rules of an edge's gravest findings.
 function causeOf(pkg, edge) {
-  const rules = [...new Set(findingsOf(pkg, edge.findings).filter(({ note }) => !note).map(({ rule }) => rule))];
+  const rules = [...new Set(causesOn(pkg, edge).map(({ rule }) => rule))];
   return edge.error ?? [rules.slice(0, 2).join(', '), rules.length > 2 && ` and ${rules.length - 2} more`];
 }
 

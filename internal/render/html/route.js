@@ -25,7 +25,8 @@ function waysFrom(pkg, sheets, name) {
 }
 
 const chosenWays = (byChannel) => byChannel.get(state.channel) ?? [...byChannel.values()][0];
-const worstWay = (ways) => ways.reduce((worst, way) => (rank(way.look) < rank(worst.look) ? way : worst));
+const wayRank = ({ look }) => (look ? rank(look) : VERDICTS.length);
+const worstWay = (ways) => ways.reduce((worst, way) => (wayRank(way) < wayRank(worst) ? way : worst));
 
 function routePage(pkg, sheets) {
   const results = el('div', { id: 'routes' });
@@ -41,7 +42,7 @@ function routePage(pkg, sheets) {
   return [
     packageTitle(pkg),
     el('div.route-page',
-      el('div.asking', el('label', { for: search.id }, 'Which version do you run?'), search,
+      el('div.asking', { id: 'asking' }, el('label', { for: search.id }, 'Which version do you run?'), search,
         el('a.resets', { id: 'all-versions', href: routeLink('') }, 'List them all')),
       sheets.some((sheet) => sheet.routes.guessed) && callout('plain', 'An earlier release saved this report.',
         'It lacks the channels as written, so OLM’s choices are worked out from the upgrades that it lists.'),
@@ -58,7 +59,7 @@ function versionChoices(pkg, sheets, bundles, typed) {
     return el('a.button.hop', { href: routeLink(label), title: way?.words }, mark(way?.look), el('span.version', label));
   };
   const list = el('div.versions');
-  return [el('p.hint', 'Or pick one. Its mark is the worst that OLM meets on the way to the head.'), list, paged(list, found, choice, 120)];
+  return [el('p.hint', 'Or pick one. Its mark is the worst that OLM meets on the way to the head, and a dash means that this OLM cannot install it, or has no channel for it.'), list, paged(list, found, choice, 120)];
 }
 
 function bundleRoutes(pkg, sheets, bundle) {
@@ -89,7 +90,7 @@ function follow({ sheet }, first) {
 function likeness(way) {
   const steps = (first) => follow(way, first).map((to, i, names) => {
     const edge = edgeOf(way.sheet, { from: names[i - 1] ?? way.from, to });
-    return [to, edge && [lookOf(edge), findingsOf(way.sheet, edge.findings).filter(({ note }) => !note).map(({ id }) => id).sort()]];
+    return [to, edge && [lookOf(edge), causesOn(way.sheet, edge).map(({ id }) => id).sort()]];
   });
   return JSON.stringify([way.sheet.row.routed, way.words, way.switch, way.blocker, steps(way.own), steps(way.pinned)]);
 }
@@ -131,7 +132,7 @@ function stepItem(pkg, hop, atHead, platform) {
   const edge = edgeOf(pkg, hop);
   const head = atHead && tag('head', 'accent');
   if (!edge) return el('li.step', mark('unknown'), el('div', el('b.version', hopLabel(pkg, hop)), ' ', el('span.muted', 'Not part of this audit'), head));
-  const causes = byCause(findingsOf(pkg, edge.findings).filter(({ note }) => !note).map((finding) => ({ finding })));
+  const causes = byCause(causesOn(pkg, edge).map((finding) => ({ finding })));
   const shown = causes.slice(0, edge.verdict === 'accepted' ? 1 : 2);
   return el('li.step', mark(lookOf(edge)), el('div',
     el('a.version', opens(edge, platform), el('b', hopLabel(pkg, edge))), ' ', el('span.muted', WORDS[lookOf(edge)].name), head, edgeTags(edge),

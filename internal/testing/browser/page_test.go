@@ -62,6 +62,8 @@ func testPage(browser engine, t *testing.T) {
 		{"route past several blockers", testRouteBlockers},
 		{"route by release", testRouteByRelease},
 		{"route of a candidate", testRouteOfCandidate},
+		{"hypothetical route", testHypotheticalRoute},
+		{"standing hazard", testStandingHazard},
 		{"pull request", testPullRequest},
 		{"news outside the default channel", testNewsInAnotherChannel},
 		{"inherited causes", testInherited},

@@ -82,6 +82,19 @@ func testGravestFirst(browser engine, t *testing.T) {
 	b.wantText("#panel .findings > .finding:first-child[open]", ".spec.field4 type changed and 2 more places", ".spec.field5", ".spec.field6")
 }
 
+func testStandingHazard(browser engine, t *testing.T) {
+	p := Chain("standing", 4)
+	p.Findings = []result.Finding{{ID: "old", Rule: "served-versions-disagree", Message: "two versions disagree", Hazard: true}}
+	for i := range p.Edges {
+		p.Edges[i].Findings, p.Edges[i].Standing = []string{"old"}, []string{"old"}
+	}
+	b := openTab(browser, t, sampleOf(p), "#package=standing&from=standing.v1.0.0&to=standing.v1.1.0")
+	b.wantCount("#panel .findings, .cell.hazard", 0)
+	b.wantText("#panel .listing", "Standing hazards 1")
+	b.click("#close")
+	b.wantText("#causes", "Causes 1", "two versions disagree already true of the source · 3 upgrades")
+}
+
 func testOwnBlockers(browser engine, t *testing.T) {
 	p := ranged("ranged", 5)
 	for bundle, source := range []int{1, 1, 2, 3} {

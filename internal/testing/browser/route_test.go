@@ -73,3 +73,14 @@ func testRouteOfCandidate(browser engine, t *testing.T) {
 	b.goTo("#package=widgets&view=route&runs=1.3.1&channel=fast")
 	b.wantText(".way summary", "? OLM v1", "Part of the route could not be checked")
 }
+
+func testHypotheticalRoute(browser engine, t *testing.T) {
+	p := Chain("classic", 2)
+	p.Bundles[0].Obstacle, p.Edges[0].Hypothetical = "it has dependencies", true
+	b := openTab(browser, t, sampleOf(p), "#package=classic&view=route")
+	b.wantText(".versions", "– 1.0.0")
+	b.click(".versions a:last-child")
+	b.wantText(".way", "– OLM v1 Hypothetical", "OLM v1 cannot install 1.0.0: it has dependencies.")
+	b.click(".way .callout a")
+	b.wantText(".way", "✓ OLM v0 OLM gets to the head")
+}
