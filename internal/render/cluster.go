@@ -72,6 +72,11 @@ func (o operatorView) standing() (next, later string) {
 	return next, when(len(rest) > 0, counted(len(rest), "more step")+" to "+o.pkg.label(o.pkg.edges[len(rest)].To))
 }
 
+const (
+	moveAllowed = "allows it"
+	moveUnknown = "not known"
+)
+
 // move says what an operator means for the cluster's own upgrade.
 func (o operatorView) move() string {
 	blocks := o.BlocksOpenShift != nil && *o.BlocksOpenShift
@@ -85,9 +90,9 @@ func (o operatorView) move() string {
 	case slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.ChannelGone }):
 		return "channel gone"
 	case o.BlocksOpenShift == nil:
-		return "not known"
+		return moveUnknown
 	}
-	return "allows it"
+	return moveAllowed
 }
 
 func (o operatorView) problemLines() []string {
@@ -113,7 +118,9 @@ func (o operatorView) remedyWords(r result.Remedy) string {
 	return sentence(r.Action)
 }
 
-func objectWords(o result.Object) string { return joined(": ", o.String(), joined(" = ", o.Field, o.Value)) }
+func objectWords(o result.Object) string {
+	return joined(": ", o.String(), joined(" = ", o.Field, o.Value))
+}
 
 // images lists the bundle images on the routes, for those who mirror.
 func images(operators []operatorView) []string {

@@ -16,7 +16,9 @@ import (
 // htmlOverview is all that the page unpacks when it opens.
 type htmlOverview struct {
 	*result.Report
-	Packages []struct{} `json:"packages,omitempty"`
+	Packages  []struct{}   `json:"packages,omitempty"`
+	Installed []struct{}   `json:"installed,omitempty"`
+	Plan      *htmlCluster `json:"plan,omitempty"`
 	// Positions holds what each position of the page's switch shows, and OLM names the audit's own.
 	Positions     map[string]*htmlPosition `json:"positions"`
 	OLM           string                   `json:"olm"`
@@ -82,6 +84,9 @@ type htmlRow struct {
 	RejectedOn string   `json:"rejectedOn,omitempty"`
 	// Routed names the OLM of the sheet's routes, if it has any.
 	Routed string `json:"routed,omitempty"`
+	// These are set for an operator of a cluster.
+	Installation string        `json:"installation,omitempty"`
+	Operator     *htmlOperator `json:"operator,omitempty"`
 }
 
 // htmlGroup stands for the edges of a sheet that no filter can tell apart,
@@ -127,6 +132,7 @@ type htmlPackage struct {
 	Unpublished []string       `json:"unpublished,omitempty"`
 	Grid        *htmlGrid      `json:"grid,omitempty"`
 	Routes      *htmlRoutes    `json:"routes,omitempty"`
+	Plan        *htmlPlan      `json:"plan,omitempty"`
 }
 
 type htmlStranded struct {
@@ -163,9 +169,13 @@ type htmlEdge struct {
 // htmlOverviewOf leaves the positions to be added.
 func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	_, reason := outcomeWords(r)
+	// A cluster's may start with the name of a package.
+	if r.Cluster == nil || r.Summary.Outcome == result.Pass {
+		reason = capitalized(reason)
+	}
 	return htmlOverview{
 		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
-		OutcomeReason: capitalized(reason), Installs: tallyAll(views).installs,
+		OutcomeReason: reason, Installs: tallyAll(views).installs,
 		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
 			words, titles := gateNames[gate], htmlGateTitles[gate]
 			return htmlGate{ID: gate, Enforcer: titles.enforcer, Title: titles.title, Name: words.name, Who: words.who}
@@ -187,7 +197,7 @@ func htmlPositionOf(r *result.Report, views []*packageView) *htmlPosition {
 func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 	p := v.Package
 	data := &htmlPackage{
-		Package: p, Grid: htmlGridOf(v.whole), Routes: v.routes(),
+		Package: p, Grid: htmlGridOf(v.whole), Routes: v.routes(), Plan: v.plan,
 		Channels: mapped(p.Channels, func(c result.Channel) result.Channel { c.Listed = nil; return c }),
 		Stranded: mapped(p.Stranded, func(s result.Stranded) htmlStranded { return htmlStranded{s, v.strandedAt(s).where} }),
 		Detours:  mapped(p.Detours, func(d result.Detour) htmlDetour { return htmlDetour{d, v.detourAt(d).where} }),

@@ -99,7 +99,7 @@ type htmlFinding struct {
 	htmlRole
 	// Body is an index in htmlBlock.Bodies.
 	Body int `json:"body"`
-	// Advice introduces the rule's fix. It is empty where the fix lies in the graph.
+	// Advice introduces the rule's fix. It is empty where the reader cannot apply that.
 	Advice string `json:"advice,omitempty"`
 	// Cause is the same for those that are told as one.
 	Cause int `json:"cause"`
@@ -159,6 +159,7 @@ func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *h
 // adviceLead tells what can still be mended from what can only be avoided, as its release is published.
 func (v *packageView) adviceLead(r *result.Report, e *edgeView, origin triage.Origin) string {
 	switch release := cmp.Or(origin.Release, e.To); {
+	case r.Cluster != nil: // An admin has the plan's remedies.
 	case r.Catalog.Kind == result.FromPair || v.editable(release):
 		return "Fix:"
 	case release == e.To:

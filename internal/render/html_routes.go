@@ -73,9 +73,9 @@ func htmlPreflightSwitchOn(e *edgeView) *htmlPreflightSwitch {
 	}
 }
 
-// routes is nil unless the sheet is for one OLM and one entry, as a cluster is.
+// routes is nil unless the sheet is for one OLM and one entry of a catalog.
 func (v *htmlSheet) routes() *htmlRoutes {
-	if v.entries != nil || v.report.Settings.OLM == result.Both {
+	if len(v.saved) != 1 || v.report.Settings.OLM == result.Both {
 		return nil
 	}
 	line, saved := v.platform, v.saved[0]

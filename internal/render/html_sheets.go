@@ -17,10 +17,15 @@ type htmlSheet struct {
 	report *result.Report
 	saved  []*survey.Saved
 	row    *htmlRow
+	// plan is set for an operator of a cluster.
+	plan *htmlPlan
 }
 
 // htmlLayOut gives the overview, whose rows the sheets have yet to fill, and the sheets of each package.
 func htmlLayOut(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet) {
+	if r.Cluster != nil {
+		return htmlLayOutCluster(r)
+	}
 	saved := make([]*survey.Saved, len(r.Packages))
 	for i := range r.Packages {
 		saved[i] = survey.Reopen(&r.Packages[i])
@@ -35,7 +40,7 @@ func htmlLayOut(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet)
 		var shown []*packageView
 		add := func(block int, v *packageView, saved []*survey.Saved) {
 			rows[v], shown = &htmlRow{Block: block, Sheet: len(blocks[block])}, append(shown, v)
-			blocks[block] = append(blocks[block], &htmlSheet{v, views[block], under, saved, rows[v]})
+			blocks[block] = append(blocks[block], &htmlSheet{packageView: v, whole: views[block], report: under, saved: saved, row: rows[v]})
 		}
 		for block, v := range views {
 			add(block, v, rest[:len(v.parts())])

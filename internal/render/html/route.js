@@ -133,11 +133,11 @@ function stepItem(pkg, hop, atHead, platform) {
   const head = atHead && tag('head', 'accent');
   if (!edge) return el('li.step', mark('unknown'), el('div', el('b.version', hopLabel(pkg, hop)), ' ', el('span.muted', 'Not part of this audit'), head));
   const causes = byCause(causesOn(pkg, edge).map((finding) => ({ finding })));
-  const shown = causes.slice(0, edge.verdict === 'accepted' ? 1 : 2);
+  const shown = causes.filter(([{ finding }], i) => finding.objects || i < (edge.verdict === 'accepted' ? 1 : 2));
   return el('li.step', mark(lookOf(edge)), el('div',
     el('a.version', opens(edge, platform), el('b', hopLabel(pkg, edge))), ' ', el('span.muted', WORDS[lookOf(edge)].name), head, edgeTags(edge),
     edge.error && el('p.muted', edge.error),
-    shown.map((cause) => el('div.cause', causeSummary(pkg, cause))),
+    shown.map((cause) => [el('div.cause', causeSummary(pkg, cause)), cause[0].finding.objects && objectList(cause[0].finding)]),
     causes.length > shown.length && el('p', el('a', { href: edgeLink(edge, platform) }, el('small', `and ${plural(causes.length - shown.length, 'more cause')}`))),
     edge.switch && el(`p.switch.${edge.switch.safe ? 'accepted' : edge.switch.clears ? 'conditional' : 'rejected'}`, el('b', edge.switch.heading), ' ', el('span.muted', edge.switch.words))));
 }

@@ -18,6 +18,7 @@ const brokenEdge = "#package=widgets&from=widgets.v1.2.0&to=widgets.v2.0.0"
 
 const (
 	demo     = "../../../testdata/catalogs/demo"
+	dump     = "../../../testdata/cluster/demo.yaml"
 	proposed = "../../../testdata/catalogs/proposed"
 	bundles  = "../../../testdata/bundles"
 )
@@ -79,6 +80,8 @@ func testPage(browser engine, t *testing.T) {
 		{"clearing filters", testClearFilters},
 		{"file cut short", testCutShort},
 		{"entry in many channels", testEntryInManyChannels},
+		{"cluster", testCluster},
+		{"one package twice", testInstalledTwice},
 		{"walk", testWalk},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(browser, t) })

@@ -23,6 +23,7 @@ func testWalk(browser engine, t *testing.T) {
 		{"sample", writePage(t, Sample())},
 		{"long lists", writePage(t, sampleOf(ranged("long", 32)))},
 		{"pull request", audit(t, 1, "check", proposed, "--bundles", bundles, "--baseline", demo)},
+		{"cluster", audit(t, 1, "cluster", demo, "--from", dump, "--to-openshift", "4.19")},
 		{"releases", audit(t, 1, "check", demo, "--openshift", "4.17-4.19")},
 	}
 	further, err := filepath.Glob(*walkPages)
@@ -53,7 +54,7 @@ func testWalk(browser engine, t *testing.T) {
 	for _, kind := range []string{
 		"view-matrix", "view-graph", "view-upgrades", "view-findings", "screen-route", "screen-upgrades",
 		"pick-olm", "pick-openshift", "pick-verdict", "pick-via", "pick-impact", "pick-change", "search-q", "search-runs",
-		"a.cell", "a.arc", "a.hop", "a.cause", "a.rule", "a.total", "a.channel", "a.resets", "summary.finding", "summary.way", "button.more",
+		"a.operator", "a.cell", "a.arc", "a.hop", "a.cause", "a.rule", "a.total", "a.channel", "a.resets", "summary.finding", "summary.way", "button.more",
 	} {
 		if !slices.Contains(used, kind) {
 			t.Errorf("no walk used %s", kind)
