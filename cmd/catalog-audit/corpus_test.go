@@ -128,7 +128,7 @@ func TestCorpusUnderTheOtherOLM(t *testing.T) {
 	outline := func(p *report.Package) report.Package {
 		kept := report.Package{Channels: p.Channels, Stranded: p.Stranded, Detours: p.Detours}
 		for _, e := range p.Edges {
-			kept.Edges = append(kept.Edges, report.Edge{From: e.From, To: e.To, Verdict: e.Verdict, Harmless: e.Harmless, Likely: e.Likely})
+			kept.Edges = append(kept.Edges, report.Edge{From: e.From, To: e.To, Verdict: e.Verdict, Harmless: e.Harmless, Likely: e.Likely, ChosenIn: e.ChosenIn})
 		}
 		return kept
 	}

@@ -212,6 +212,7 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 		edge := *e.Edge
 		// The group and the findings say these.
 		edge.Harmless, edge.Likely, edge.Overrides, edge.Standing = false, false, nil, nil
+		edge.ChosenIn = filtered(e.Channels, func(channel string) bool { return e.entry.isChosen(e, channel) })
 		edge.Verdict, edge.Change, edge.Gates = group.Verdict, group.Change, edge.Gates.Known()
 		data.Edges = append(data.Edges, htmlEdge{
 			Edge: edge, Group: index, Where: e.where, Quiet: e.quiet(), Switch: htmlPreflightSwitchOn(e),

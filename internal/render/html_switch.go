@@ -53,6 +53,7 @@ func forgetPolicy(p *result.Package) {
 		if e.Change != result.New || e.Was != "" && len(e.NewFindings) == 0 {
 			e.Change = ""
 		}
+		// That the baseline had the edge still holds, but not what it made of it.
 		if e.Was != "" {
 			e.Was = e.Verdict
 		}

@@ -112,7 +112,9 @@ func (s *Saved) Under(line result.Platform) *result.Package {
 		e := &pkg.Edges[i]
 		meaning := interpreter.Meaning(e)
 		e.Verdict, e.Harmless, e.Likely = meaning.Verdict, rule.Harmless(meaning), meaning.Likely
+		e.ChosenIn = nil
 	}
+	survey.markChosen(pkg.Edges)
 	for i := range pkg.Channels {
 		channel := &pkg.Channels[i]
 		routes := survey.graph.Routes(channel.Name, survey.olm(), allOpen)

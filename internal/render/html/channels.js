@@ -11,7 +11,6 @@ function scopeOf(pkg, channel = { name: ALL_CHANNELS, entries: pkg.bundles.map((
     ...channel, offered, edges,
     fresh: edges.filter((edge) => edge.change === 'new').length,
     next: new Map(channel.entries.map((entry) => [entry.bundle, entry.next])),
-    nextV1: new Map(channel.entries.map((entry) => [entry.bundle, entry.nextV1])),
     stranded: pkg.stranded.filter(within),
     detours: pkg.detours.filter(within),
   };

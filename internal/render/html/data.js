@@ -44,7 +44,7 @@ function indexSheet(pkg, row, bodies) {
   }));
   pkg.edgesByHop = new Map();
   for (const edge of pkg.edges) {
-    withLists(edge, 'waivers').group = row.groups[edge.group];
+    withLists(edge, 'waivers', 'chosenIn').group = row.groups[edge.group];
     pkg.edgesByHop.set(hopKey(edge), edge);
   }
   return pkg;

@@ -81,7 +81,6 @@ function edgeNotices(pkg, edge) {
 
 function edgeFacts(pkg, edge) {
   const channels = pkg.channels.filter(({ name }) => edge.channels.includes(name));
-  const chosenIn = channels.filter(({ entries }) => entries.some((entry) => entry.bundle === edge.from && [entry.next, entry.nextV1].includes(edge.to)));
   const places = channels.toSorted((a, b) => (b.name === state.channel) - (a.name === state.channel))
     .flatMap((channel) => channel.entries.filter((entry) => entry.bundle === edge.to && entry.file))
     .map(({ file, line }) => (line ? `${file}:${line}` : file));
@@ -89,7 +88,7 @@ function edgeFacts(pkg, edge) {
   const named = (names) => (names.length > 4 ? el('span', { title: names.join(', ') }, plural(names.length, 'channel')) : names.join(', '));
   return facts([
     edge.assumed ? ['Assumed in', named(edge.channels)] : ['Offered by', edge.channels.length > 0 && [`${edge.via.join(', ')} in `, named(edge.channels)]],
-    [chosenOLM() === 'both' ? 'OLM' : olmName(), chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(chosenIn.map(({ name }) => name))]],
+    [chosenOLM() === 'both' ? 'OLM' : olmName(), edge.chosenIn.length > 0 && ['Takes this upgrade by itself in ', named(edge.chosenIn)]],
     ['Entry', place && [el('code', place), elsewhere.length > 0 && fold('places', el('small', `and ${number(elsewhere.length)} more`), () => elsewhere.map((other) => el('code.block', other)))]],
     ['Route', channels.length > 0 && !report.cluster && state.view !== 'route'
       && el('a', { href: routeLink(labelOf(pkg, edge.from), edge.channels.includes(state.channel) ? state.channel : edge.channels[0]) }, `From ${labelOf(pkg, edge.from)} to the head`)],

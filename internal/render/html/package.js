@@ -71,7 +71,7 @@ function rolesOf(pkg, channel, name) {
   ].filter(Boolean);
 }
 
-const isChoice = (channel, edge) => channel.next.get(edge.from) === edge.to || channel.nextV1.get(edge.from) === edge.to;
+const isChoice = (channel, edge) => edge.chosenIn.includes(channel.name);
 
 function upgradesView(pkg, channel) {
   const edges = channel.edges.toReversed().sort((a, b) => (b.change === 'new') - (a.change === 'new')
