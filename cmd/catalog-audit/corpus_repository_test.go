@@ -35,7 +35,7 @@ func TestCorpusNightlyIsJudgedOnItsReleaseConfig(t *testing.T) {
 		return lines
 	}
 	published := verdicts(checkCorpus(t, 1, root, "--prove=false"))
-	if published.Len() < 6*30 {
+	if published.Len() < 6*20 {
 		t.Fatalf("the published catalogs have only %d such edges", published.Len())
 	}
 

@@ -93,6 +93,8 @@ func (t *Template) readEntries() error {
 		switch schema := field(item, "schema").Value; {
 		case item.Kind != yaml.MappingNode || schema == "":
 			return fmt.Errorf(`%s:%d: this item of "entries" has no "schema"`, t.name, item.Line)
+		case (schema == declcfg.SchemaPackage || schema == declcfg.SchemaChannel) && field(item, "name").Value == "":
+			return fmt.Errorf(`%s:%d: this %s has no "name"`, t.name, item.Line, schema)
 		case schema == declcfg.SchemaPackage:
 			t.Package = cmp.Or(t.Package, field(item, "name").Value)
 		case schema == declcfg.SchemaBundle && t.schema == Basic:
