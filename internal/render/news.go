@@ -67,7 +67,10 @@ func (v *packageView) authors(n *news) []string {
 
 func (v *packageView) ownTitle(n *news) string {
 	releases := v.authors(n)
-	return "what " + v.bundleWords(releases, Style{}) + agree(len(releases), " changes", " change") + when(!n.ownLeads, ", which fails nothing")
+	does := func(verb string, standing bool) string {
+		return when(slices.ContainsFunc(n.own, func(c *cause) bool { return c.Standing == standing }), agree(len(releases), verb+"s", verb))
+	}
+	return "what " + v.bundleWords(releases, Style{}) + " " + joined(" or ", does("change", false), does("keep", true)) + when(!n.ownLeads, ", which fails nothing")
 }
 
 // newsTitle follows the package's name.

@@ -83,11 +83,14 @@ func usesOf(findings []*result.Finding) []*findingUse {
 // effect says what a finding does to the gates that count, and to objects.
 func (v *packageView) effect(u *findingUse) string {
 	harm := joined("; ", string(u.Impact), when(u.Hazard, "hazard"))
+	stops := v.stopsWords(u)
 	if u.Hazard && u.Impact == result.Harmless {
 		harm = "harmless to objects, but a hazard"
+	} else if stops == "" && u.Impact == result.Breaking {
+		harm = "breaking, and let through"
 	}
 	waived := !slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Waived })
-	return joined("; ", cmp.Or(v.stopsWords(u), v.onOf(u)), when(u.Likely != "", "likely, as "+u.Likely), harm, when(waived, "waived"))
+	return joined("; ", stops, when(u.Likely != "", "likely, as "+u.Likely), joined(" ", harm, when(stops == "", v.onOf(u))), when(waived, "waived"))
 }
 
 // onOf names the releases on which a finding matters, unless that is all.

@@ -84,4 +84,3 @@ func LikenessOf(f *result.Finding) Likeness {
 	}
 	return Likeness{Rule: f.Rule, Message: f.Message}
 }
-
