@@ -190,9 +190,13 @@ func (t wayTeller) switchWords(blockers []result.Step, end string) string {
 	case len(left) > 0:
 		return "switching it off clears " + number(n-len(left)) + " of the " + number(n) + " rejected steps, and OLM would still be stopped at " + t.label(left[0].From) + "."
 	default:
+		breaking := len(filtered(edges, func(e *edgeView) bool {
+			return slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool { return f.Impact == result.Breaking })
+		}))
 		unsafe := len(filtered(edges, func(e *edgeView) bool { return !e.Harmless }))
+		on := func(some int) string { return when(n > 1, " on "+number(some)+" of them") + "." }
 		return "switching it off clears " + agree(n, "the rejected step", "all "+number(n)+" rejected steps") +
-			when(end != "", ", but OLM would go no further than "+t.label(end)) + ". " +
-			cmp.Or(when(unsafe > 0, agree(n, "It", number(unsafe)+" of them")+agree(unsafe, " is", " are")+" not proven harmless."), "That is proven harmless.")
+			when(end != "", ", but OLM would go no further than "+t.label(end)) + ". " + cmp.Or(when(breaking > 0, "That lets a proven break through"+on(breaking)),
+			when(unsafe > 0, "That is not proven harmless"+on(unsafe)), "That is proven harmless.")
 	}
 }

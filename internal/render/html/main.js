@@ -23,6 +23,8 @@ async function render() {
     if (before.package !== state.package || (before.view === 'route') !== (state.view === 'route')) scrollTo(0, 0);
     if (before.package !== state.package) main.focus({ preventScroll: true });
     else restoreFocus(trail);
+    // On a phone, the causes that link to the findings lie far above them.
+    if (trail.includes('causes') && state.view === 'findings' && !selected && isStacked()) byId('view')?.parentNode.scrollIntoView();
   }
   drawPanel(pkg, selected, before, trail);
   markDrawn();

@@ -45,7 +45,7 @@ func testRouteBlockers(browser engine, t *testing.T) {
 	}
 	b := openTab(browser, t, sampleOf(p), "#package=chain&view=route&runs=1.0.0")
 	b.wantText(".way", "OLM is stopped at 1.1.0: its upgrade to 1.2.0 is rejected, and so is 1 later step.",
-		"clears all 2 rejected steps. 1 of them is not proven harmless.", "1.2.0 → 1.9.0 in 7 accepted steps")
+		"clears all 2 rejected steps. That lets a proven break through on 1 of them.", "1.2.0 → 1.9.0 in 7 accepted steps")
 	b.wantText(".switch", "clears this. Every change that it objects to is proven harmless.", "clears this, at a cost.", "Objects that are valid now would be refused")
 	b.unfold()
 	b.wantCount(".step a.version", 11)
