@@ -27,6 +27,8 @@ type blocker struct {
 	Stored    string                       `json:"stored"`
 	Resources []*unstructured.Unstructured `json:"resources"`
 	Rule      string                       `json:"rule"`
+	// Stuck is part of what the report says once OLM has given up.
+	Stuck string `json:"stuck"`
 	// Editor stands in for the admin in kubectl edit.
 	Editor string `json:"editor"`
 }
@@ -52,7 +54,7 @@ func TestThePlanClearsAFailedUpgrade(t *testing.T) {
 			if err := o.reach(t.Context(), u.catalog, u.to, longGrace); !isRefusal(err) {
 				t.Fatalf("OLM does not refuse the upgrade: %v", err)
 			}
-			stuck := a.await(func(o result.Installed) bool { return o.Status == result.Stuck })
+			stuck := a.await(func(o result.Installed) bool { return o.Status == result.Stuck && strings.Contains(o.Why, b.Stuck) })
 			if stuck.Bundle != u.from || stuck.Verdict != result.Rejected {
 				t.Fatalf("after the failure: %+v", stuck)
 			}
@@ -138,7 +140,7 @@ func (a *admin) await(wanted func(result.Installed) bool) (last result.Installed
 	a.Helper()
 	a.eventually("the audit", func() bool {
 		last = a.audit().Installed[0]
-		a.Logf("%s is %s, %s: %s", last.Bundle, last.Status, last.Verdict, last.Why)
+		a.Logf("%s is %s, %s: %.200s", last.Bundle, last.Status, last.Verdict, last.Why)
 		return wanted(last)
 	})
 	return last
@@ -146,7 +148,7 @@ func (a *admin) await(wanted func(result.Installed) bool) (last result.Installed
 
 func (a *admin) eventually(what string, done func() bool) {
 	a.Helper()
-	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(5 * time.Second) {
+	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(10 * time.Second) {
 		if time.Now().After(deadline) {
 			a.Fatalf("gave up waiting for %s", what)
 		}

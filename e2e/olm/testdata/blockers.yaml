@@ -5,6 +5,7 @@
     - {apiVersion: example.com/v1, kind: Widget, metadata: {name: small}, spec: {size: 1}}
     - {apiVersion: example.com/v1, kind: Widget, metadata: {name: large}, spec: {size: 50}}
   rule: object-invalid
+  stuck: InstallPlanFailed
   editor: sed -i '/size:/s/50/10/'
 
 - name: a stored version
@@ -13,13 +14,16 @@
   stored: v1alpha1
   resources: [{apiVersion: example.com/v1, kind: Widget, metadata: {name: plain}}]
   rule: stored-version-removed
+  stuck: InstallPlanFailed
 
 - name: an install mode
   releases: [{modes: [OwnNamespace, AllNamespaces]}, {modes: [AllNamespaces]}]
   mode: OwnNamespace
   rule: install-mode-dropped
+  stuck: InstallModeType not supported
 
 - name: a selector
   releases: [{}, {selector: {app: widgets, tier: control}}]
   mode: AllNamespaces
   rule: deployment-selector-changed
+  stuck: field is immutable

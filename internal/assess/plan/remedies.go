@@ -255,12 +255,24 @@ func (p *planner) goAround(ctx context.Context, blocked *step, c *choices, isNex
 
 // retry is for classic OLM, which never takes a failed InstallPlan up again.
 func (p *planner) retry() {
-	if o := p.Operator; o.PlanFailed && o.Plan != "" {
-		p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{
-			Before: o.Pending, Action: "Delete the failed InstallPlan, which OLM never tries again, so that it makes a new one",
-			Commands: []string{kubectl(o.Namespace, "delete", "installplan/"+o.Plan)},
-		})
+	o := p.Operator
+	if !o.PlanFailed || o.Plan == "" || o.Pending == "" {
+		return
 	}
+	running := struct {
+		Installed string    `json:"installedCSV"`
+		Current   string    `json:"currentCSV"`
+		PlanRef   *struct{} `json:"installPlanRef"`
+		Plan      *struct{} `json:"installplan"`
+	}{Installed: o.Bundle, Current: o.Bundle}
+	p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{
+		Before: o.Pending,
+		Action: "OLM never tries a failed InstallPlan again. Delete it and the CSV that it left, and point the Subscription back at " + o.Bundle + ", which keeps running",
+		Commands: []string{
+			kubectl(o.Namespace, "delete", "installplan/"+o.Plan, "csv/"+o.Pending, "--ignore-not-found"),
+			patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, running, "status"),
+		},
+	})
 }
 
 // suggestChannel names another channel that has an upgrade for a bundle, the default one if it can.

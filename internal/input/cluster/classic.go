@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,7 +78,8 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 		o.Pending = target
 	}
 	o.PlanFailed = sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed).Status == corev1.ConditionTrue
-	o.Stuck = cmp.Or(failureOf(sub), csvFailure(latest))
+	o.Stuck = cmp.Or(conditionOf(sub, v1alpha1.SubscriptionInstallPlanFailed), conditionOf(sub, v1alpha1.SubscriptionBundleUnpackFailed),
+		csvFailure(latest), c.resolutionFailure(sub, latest))
 	return o
 }
 
@@ -146,15 +148,23 @@ func propertiesOf(c *csv) []property.Property {
 	return copied.Properties
 }
 
-func failureOf(sub *v1alpha1.Subscription) string {
-	for _, kind := range []v1alpha1.SubscriptionConditionType{
-		v1alpha1.SubscriptionInstallPlanFailed, v1alpha1.SubscriptionBundleUnpackFailed, v1alpha1.SubscriptionResolutionFailed,
-	} {
-		if condition := sub.Status.GetCondition(kind); condition.Status == corev1.ConditionTrue {
-			return string(kind) + ": " + cmp.Or(condition.Message, condition.Reason)
-		}
+func conditionOf(sub *v1alpha1.Subscription, kind v1alpha1.SubscriptionConditionType) string {
+	if condition := sub.Status.GetCondition(kind); condition.Status == corev1.ConditionTrue {
+		return string(kind) + ": " + cmp.Or(condition.Message, condition.Reason)
 	}
 	return ""
+}
+
+var unreferenced = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+
+// resolutionFailure leaves out the one that every upgrade causes while both its CSVs
+// exist, which OLM shows until it next resolves the namespace.
+func (c *classic) resolutionFailure(sub *v1alpha1.Subscription, latest *csv) string {
+	failure := conditionOf(sub, v1alpha1.SubscriptionResolutionFailed)
+	if named := unreferenced.FindStringSubmatch(failure); named != nil && latest != nil && (named[1] == latest.Spec.Replaces || c.find(sub.Namespace, named[1]) == nil) {
+		return ""
+	}
+	return failure
 }
 
 // csvFailure also sees a CSV that loops through Failed, and is caught on its way round.
