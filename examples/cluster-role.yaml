@@ -5,7 +5,7 @@ metadata:
   name: catalog-audit
 rules:
   - apiGroups: [operators.coreos.com]
-    resources: [subscriptions, clusterserviceversions, operatorgroups, catalogsources]
+    resources: [subscriptions, clusterserviceversions, operatorgroups, operatorconditions, catalogsources]
     verbs: [get, list]
   - apiGroups: [olm.operatorframework.io]
     resources: [clusterextensions, clustercatalogs]

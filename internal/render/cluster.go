@@ -153,7 +153,8 @@ func clusterScope(r *result.Report) string {
 		platform = "Kubernetes " + s.KubeVersion
 	}
 	return "Judged for " + platform + when(r.Settings.OLM != result.Both, ", with OLM "+r.Settings.OLM) +
-		when(r.Cluster.ToOpenShift != "", ", and for the move to OpenShift "+r.Cluster.ToOpenShift) + "."
+		when(r.Cluster.ToOpenShift != "", ", and for the move to OpenShift "+r.Cluster.ToOpenShift) + "." +
+		when(r.Cluster.ToOpenShift != "", " An upgrade is judged for after the move, unless it must come first.")
 }
 
 // clusterOutcome is outcomeWords for a cluster, which counts operators.
@@ -168,7 +169,7 @@ func clusterOutcome(r *result.Report) (word, reason string) {
 		return !o.fails() && !o.unchecked() && (o.worst() == result.Rejected || len(o.pkg.Problems) > 0)
 	})
 	rest := joined("; ", when(len(unchecked) > 0, listed(unchecked, 3)+" could not be checked"), when(r.Cluster.Partial, "some operators could not be listed"),
-		when(len(doubtful) > 0, listed(doubtful, 3)+" may fail on what was not seen"), when(len(excused) > 0, listed(excused, 3)+" will fail, but "+agree(len(excused), "is", "are")+" not counted"))
+		when(len(doubtful) > 0, listed(doubtful, 3)+" may fail, as the plan says"), when(len(excused) > 0, listed(excused, 3)+" will fail, but "+agree(len(excused), "is", "are")+" not counted"))
 	switch r.Summary.Outcome {
 	case result.Fail:
 		return "FAIL", joined("; ", listed(failing, 3)+agree(len(failing), " needs", " need")+" attention", rest) + "."

@@ -39,7 +39,9 @@ func (c *comment) plan(o operatorView) string {
 	var b strings.Builder
 	b.WriteString(c.list("", o.problemLines(), 0))
 	for i, e := range o.pkg.edges {
-		lines := mapped(o.causesOn(e), func(f *result.Finding) string { return when(!slices.Contains(e.meaning.Reasons, f), "Hazard: ") + findingLine(f) })
+		lines := mapped(o.causesOn(e), func(f *result.Finding) string {
+			return when(!slices.Contains(e.meaning.Reasons, f), "Hazard: ") + findingLine(f)
+		})
 		b.WriteString(c.list(c.prose(o.stepTitle(i)), append(nonEmpty(e.Error), lines...), commentFindings))
 	}
 	b.WriteString(c.list("Not seen", o.Unseen, 0))

@@ -11,6 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -92,6 +93,11 @@ type clusterAudit struct {
 	state *cluster.State
 	// today is where upgrades come from. next is for the release that the cluster moves to, if any.
 	today, next *shelf
+	// todayUnseen means that next stands in for today.
+	todayUnseen bool
+	// published is the baseline, if that is a catalog.
+	published *shelf
+	plans     memo.Table[*cluster.Operator, plan.Plan]
 }
 
 func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
@@ -138,23 +144,44 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 	}), nil
 }
 
-func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
+func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator) plan.Request {
 	fetcher := a.sources.Package(ctx, o.Package)
 	request := plan.Request{
 		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks,
-		Offers: plan.Offers{Target: a.targetOf(o, a.target), From: a.today.offers(ctx, o)}, Relations: a.today.relations(ctx, o),
+		Offers: plan.Offers{Target: a.targetOf(o, a.target), From: a.today.offers(ctx, o), StandIn: a.todayUnseen}, Relations: a.today.relations(ctx, o),
 		Fetch: func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
 	}
 	if a.next != nil {
 		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o)}
 		request.Relations = a.next.relations(ctx, o)
 	}
-	past, err := a.pastOf(ctx, &request)
-	if err != nil {
-		return result.Installed{}, nil, err
+	return request
+}
+
+// alone is an operator's plan if no other upgrade were due. It is void once ctx has ended.
+func (a *clusterAudit) alone(ctx context.Context, o *cluster.Operator) plan.Plan {
+	return a.plans.Get(o, func() plan.Plan {
+		request := a.requestFor(ctx, o)
+		if a.baseline.isCatalog() && a.next == nil {
+			request.Former = a.published.offers(ctx, o)[0].Package
+		}
+		planned, _ := plan.Make(ctx, request)
+		return planned
+	})
+}
+
+func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
+	planned, request := a.alone(ctx, o), a.requestFor(ctx, o)
+	for _, other := range a.state.Operators {
+		if planned.Installed.Next != "" && other != o && o.SharesPlans(other) && a.alone(ctx, other).FailsPlan {
+			request.Failing = append(request.Failing, a.alone(ctx, other).Installed.Next)
+		}
 	}
-	planned, err := plan.Make(ctx, request)
-	if err != nil {
+	past, err := a.pastOf(ctx, &request)
+	if err == nil && len(request.Failing) > 0 {
+		planned, err = plan.Make(ctx, request)
+	}
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return result.Installed{}, nil, err
 	}
 	p := a.policy(o.Package)
@@ -169,8 +196,8 @@ func (a *clusterAudit) pastOf(ctx context.Context, request *plan.Request) (*poli
 		return nil, nil
 	}
 	if a.baseline.isCatalog() {
-		earlier, published := *request, a.shelfOf(a.baseline.catalog)
-		earlier.Offers.From, earlier.Relations = published.offers(ctx, request.Operator), published.relations(ctx, request.Operator)
+		earlier := *request
+		earlier.Offers.From, earlier.Relations = a.published.offers(ctx, request.Operator), a.published.relations(ctx, request.Operator)
 		request.Former = earlier.Offers.From[0].Package
 		planned, err := plan.Make(ctx, earlier)
 		return &policy.Baseline{Package: &planned.Package, Checks: version.Tool().Checks}, err
@@ -195,6 +222,7 @@ func (a *clusterAudit) openBaseline(ctx context.Context) error {
 	}
 	a.baseline = &baseline{origin: published.Origin}
 	a.baseline.catalog, err = catalogFor(ctx, published, a.target.OpenShift)
+	a.published = a.shelfOf(a.baseline.catalog)
 	return err
 }
 
@@ -205,7 +233,7 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 	if a.baseline != nil && !a.baseline.isCatalog() && a.baseline.saved.Cluster == nil {
 		return errors.New(a.options.Baseline + " is not the report of a cluster; save one with cluster -o json=FILE")
 	}
-	given := a.shelfOf()
+	given, current := a.shelfOf(), a.shelfOf()
 	for _, name := range names {
 		opened, err := a.sources.Catalog(ctx, name)
 		if err != nil {
@@ -216,6 +244,13 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 			return err
 		}
 		given.given = append(given.given, offered)
+		if a.moved.OpenShift != "" && slices.Contains(opened.Releases, a.target.OpenShift) {
+			offered, err = catalogFor(ctx, opened, a.target.OpenShift)
+			if err != nil {
+				return err
+			}
+			current.given = append(current.given, offered)
+		}
 	}
 	a.today = given
 	if a.moved.OpenShift == "" {
@@ -223,10 +258,13 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 	}
 	a.next = a.shelfOf(given.given...)
 	a.next.release = a.moved.OpenShift
-	var published *shelf
-	if a.baseline.isCatalog() {
-		published = a.shelfOf(a.baseline.catalog)
+	switch {
+	case a.baseline.isCatalog():
+		a.today = a.published
+	case len(current.given) == len(names):
+		a.today = current
+	default:
+		a.todayUnseen = true
 	}
-	a.today = cmp.Or(published, given)
 	return nil
 }

@@ -84,11 +84,18 @@ func (s *shelf) offers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 	if o.Name == "" {
 		return []plan.Offer{{}}
 	}
+	serving := kept(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Serves(o) })
+	if o.OLM == result.V1 && len(serving) == 0 && slices.ContainsFunc(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Namespace == "" }) {
+		return []plan.Offer{{Missing: "no ClusterCatalog that is available matches its selector", Problem: rule.NoSuccessor}}
+	}
 	if len(s.given) > 0 {
-		return s.givenOffers(ctx, o)
+		return mapped(s.givenOffers(ctx, o), func(offer plan.Offer) plan.Offer {
+			offer.Rivals = s.notGiven(serving, offer)
+			return offer
+		})
 	}
 	var offers []plan.Offer
-	for _, c := range kept(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Serves(o) }) {
+	for _, c := range serving {
 		if image := s.pull(ctx, c); image.err != nil {
 			offers = append(offers, plan.Offer{Priority: c.Priority, Missing: image.err.Error(), Problem: rule.NotChecked})
 		} else {
@@ -113,7 +120,7 @@ func (s *shelf) givenOffers(ctx context.Context, o *cluster.Operator) []plan.Off
 		namesakes := kept(s.state.Catalogs, func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) })
 		if j := slices.IndexFunc(namesakes, func(c cluster.Catalog) bool { return c.Serves(o) }); j >= 0 {
 			matched = append(matched, s.offerOf(ctx, given, o, namesakes[j].Priority))
-		} else if (len(namesakes) == 0 || len(s.given) == 1) && given.Has(o.Package) {
+		} else if len(namesakes) == 0 && given.Has(o.Package) {
 			unmatched = append(unmatched, s.offerOf(ctx, given, o, math.MinInt32-i))
 		}
 	}
@@ -128,7 +135,19 @@ func (s *shelf) givenOffers(ctx context.Context, o *cluster.Operator) []plan.Off
 	case s.release != "":
 		return []plan.Offer{{Missing: "no catalog that was given for OpenShift " + s.release + " has the package", Problem: rule.PackageGone}}
 	}
-	return []plan.Offer{{Missing: "no catalog that was given has the package; add the one that it comes from as SOURCE", Problem: rule.NotChecked}}
+	return []plan.Offer{{Missing: "no source that may stand for its catalog has the package; add the one that it comes from", Problem: rule.NotChecked}}
+}
+
+// notGiven names the catalogs that OLM v1 might prefer to an offer, and for which no source stands.
+func (s *shelf) notGiven(serving []cluster.Catalog, offer plan.Offer) []string {
+	if len(serving) < 2 {
+		return nil
+	}
+	return mapped(kept(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) }), cluster.Catalog.String)
+}
+
+func (s *shelf) has(c cluster.Catalog) bool {
+	return slices.ContainsFunc(s.given, func(given *source.Catalog) bool { return standsFor(given.Origin.Source, c) })
 }
 
 func standsFor(name string, c cluster.Catalog) bool {
@@ -170,16 +189,22 @@ func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalo
 
 func (s *shelf) visibleTo(ctx context.Context, o *cluster.Operator) dependencies.Visible {
 	named := kept(s.state.Catalogs, func(c cluster.Catalog) bool { return c.VisibleTo(o) })
-	catalogs := s.given
-	if len(s.given) == 0 {
-		for _, c := range named {
-			if image := s.pull(ctx, c); image.err == nil {
-				catalogs = append(catalogs, image.Catalog)
-			}
+	catalogs := kept(s.given, func(given *source.Catalog) bool {
+		namesake := func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) }
+		return slices.ContainsFunc(named, namesake) || !slices.ContainsFunc(s.state.Catalogs, namesake)
+	})
+	all := len(named) > 0 && o.CSV != nil
+	for _, c := range named {
+		if len(s.given) > 0 {
+			all = all && (c.Serves(o) || s.has(c))
+		} else if image := s.pull(ctx, c); image.err == nil {
+			catalogs = append(catalogs, image.Catalog)
+		} else {
+			all = false
 		}
 	}
 	key := fmt.Sprintf("%q", mapped(catalogs, func(c *source.Catalog) string { return c.Origin.Source }))
-	return dependencies.Visible{All: len(named) > 0 && len(catalogs) >= len(named) && o.CSV != nil, Index: s.indexes.Get(key, func() *dependencies.Index {
+	return dependencies.Visible{All: all, Index: s.indexes.Get(key, func() *dependencies.Index {
 		var packages []*catalog.Package
 		for _, c := range catalogs {
 			packages = append(packages, c.Outlines(ctx, c.Names())...)

@@ -44,7 +44,7 @@ type Step struct {
 	From string `json:"from"`
 	To   string `json:"to"`
 	// Version is that of To: the one to pin.
-	Version string  `json:"version"`
+	Version string `json:"version"`
 	// Image is that of To, in the plan for a cluster.
 	Image   string  `json:"image,omitempty"`
 	Verdict Verdict `json:"verdict"`

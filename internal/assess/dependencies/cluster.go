@@ -86,7 +86,7 @@ func (a *Among) stalling(from, to *release) (findings []result.Finding) {
 		f := unmet(need, notProvided)
 		if a.visible().All {
 			f.Gates.InstallV0 = result.Rejected
-			f.Message = "the new bundle requires " + need.text + ", which is not installed and which no catalog can bring; " + silently
+			f.Message = "the new bundle requires " + need.text + ", which nothing installed meets, and which OLM cannot install or upgrade to; " + silently
 		}
 		findings = append(findings, f)
 	}

@@ -70,6 +70,7 @@ func Narrow(whole *result.Report, names ...string) (*result.Report, error) {
 	part.Settings.Inputs.Candidates = slices.DeleteFunc(slices.Clone(whole.Settings.Inputs.Candidates), func(c result.CandidateInput) bool {
 		return !slices.Contains(names, c.Package)
 	})
+	part.Installed = slices.DeleteFunc(slices.Clone(whole.Installed), func(o result.Installed) bool { return !slices.Contains(names, o.Package) })
 	used := sets.New[string]()
 	for _, entries := range ByName(whole.Packages) {
 		if slices.Contains(names, entries[0].Name) {
@@ -102,7 +103,7 @@ func outcomeOf(part, whole *result.Report) result.Outcome {
 }
 
 func hasGap(r *result.Report) bool {
-	return slices.ContainsFunc(r.Packages, func(p result.Package) bool {
+	return r.Cluster != nil && r.Cluster.Partial || slices.ContainsFunc(r.Packages, func(p result.Package) bool {
 		return slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.Unchecked() && !e.Waived }) ||
 			slices.ContainsFunc(p.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })
 	})

@@ -44,6 +44,12 @@ func (u *Update) prunes(version string, path schema.Path) bool {
 		!old.KeepsUnknown(path[:len(path)-1], u.Old.Head().Spec.PreserveUnknownFields)
 }
 
+// Tried reports whether Harm covers the clients of a version. Behind a webhook, only one version is tried.
+func (u *Update) Tried(version string) bool {
+	from, _ := u.harmedVersions()
+	return u.HarmUnseen == nil && (version == "" || version == from || !u.Old.Converts() && !u.New.Converts())
+}
+
 // harmedVersions picks a version to read objects as before the update, and one after it.
 // Both are empty if only a webhook knows what becomes of them.
 func (u *Update) harmedVersions() (from, to string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ type tally struct {
 
 type tallies map[cause]*tally
 
+// credential matches the fields whose values do not belong in a log.
+var credential = regexp.MustCompile(`(?i)passw|passphrase|secret|token|credential|key$`)
+
 // add counts an object once for a cause, by the first field that has it.
 func (all *tallies) add(c cause, object result.Object, field, value string) {
 	if *all == nil {
@@ -48,6 +52,9 @@ func (all *tallies) add(c cause, object result.Object, field, value string) {
 	t.count, t.last = t.count+1, object
 	if len(t.named) < mostNamed {
 		object.Field, object.Value = strings.TrimPrefix(field, "<nil>"), value
+		if credential.MatchString(field) {
+			object.Value = ""
+		}
 		t.named = append(t.named, object)
 	}
 }

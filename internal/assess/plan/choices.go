@@ -39,6 +39,8 @@ type choices struct {
 	head, goal string
 	// lacking names an entry that has no bundle, so that OLM's choices are not known.
 	lacking string
+	// excluded means that the bundle that runs is outside the range.
+	excluded bool
 	// from lists OLM's own choices, one after another.
 	from func(bundle string) []graph.Hop
 }
@@ -99,13 +101,15 @@ func (c *choices) chooseAsV1(running, versions string, selfCertified bool) error
 	if err != nil {
 		return fmt.Errorf("its version range %q is invalid: %w", versions, err)
 	}
+	outside := func(name string) bool {
+		b, _ := bundleIn(c.pkg, name)
+		version, err := masterminds.NewVersion(b.Version)
+		return versions != "" && (err != nil || !wanted.Check(version))
+	}
+	c.excluded = outside(running)
 	for i := range c.pkg.Channels {
 		channel := &c.pkg.Channels[i]
-		channel.Entries = slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool {
-			b, _ := bundleIn(c.pkg, e.Name)
-			version, err := masterminds.NewVersion(b.Version)
-			return versions != "" && (err != nil || !wanted.Check(version))
-		})
+		channel.Entries = slices.DeleteFunc(channel.Entries, func(e catalog.Entry) bool { return outside(e.Name) })
 		for j := range channel.Entries {
 			if e := &channel.Entries[j]; selfCertified && e.Name != running {
 				e.Skips = append(slices.Clip(e.Skips), running)

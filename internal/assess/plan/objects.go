@@ -62,7 +62,7 @@ func (s *step) changes(name string) bool {
 // takeObjects leaves out what an earlier step has told, as that must be mended by then.
 func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string]) {
 	name := u.Old.Name()
-	s.settle(name, s.target.IsClassic() && u.Unvalidated == nil, u.HarmUnseen == nil)
+	s.settle(u)
 	s.harmSeen = s.harmSeen && u.HarmUnseen == nil
 	for _, err := range []error{u.Unvalidated, u.HarmUnseen} {
 		if err != nil {
@@ -83,7 +83,8 @@ func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string])
 }
 
 // settle withdraws the guesses about a CRD's objects that the real ones replace.
-func (s *step) settle(name string, validated, harmSeen bool) {
+func (s *step) settle(u *objects.Update) {
+	name, validated := u.Old.Name(), s.target.IsClassic() && u.Unvalidated == nil
 	for i := range s.Findings {
 		f := &s.Findings[i]
 		if f.CRD != name {
@@ -93,11 +94,11 @@ func (s *step) settle(name string, validated, harmSeen bool) {
 			f.Gates.OLMv0, f.Likely = "", ""
 		}
 		// A break that is no reason would count as a hazard, though no object here may suffer it.
-		if harmSeen && f.Impact == result.Breaking && !s.stops(*f) {
+		if u.Tried(f.Version) && f.Impact == result.Breaking && !s.stops(*f) {
 			f.Impact, f.Witness, f.Detail = "", nil, nil
 		}
 	}
-	if harmSeen {
+	if u.HarmUnseen == nil {
 		s.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return f.CRD == name && f.Rule == string(rule.ExampleRefused) })
 	}
 }

@@ -14,6 +14,8 @@ import (
 type Offers struct {
 	Target gate.Target
 	From   []Offer
+	// StandIn means that these are another release's, for want of the platform's own.
+	StandIn bool
 }
 
 // Offer is what one catalog has of the operator's package.
@@ -24,6 +26,8 @@ type Offer struct {
 	Package *catalog.Package
 	// Missing says why Package is nil, and Problem is the kind of problem that this makes.
 	Missing, Problem string
+	// Rivals names the catalogs that were not read, and that OLM might prefer.
+	Rivals []string
 
 	target gate.Target
 }

@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -30,6 +31,8 @@ type Request struct {
 	// Relations is for classic OLM. It is given the package with its installed bundle.
 	Relations func(*catalog.Package) survey.Relations
 	Checks    crdgate.Options
+	// Failing names the bundles that OLM puts into the same InstallPlan, and that are rejected.
+	Failing []string
 }
 
 // Plan is an operator's share of the report.
@@ -37,6 +40,8 @@ type Plan struct {
 	Installed result.Installed
 	// Package holds the edges of the route.
 	Package result.Package
+	// FailsPlan means that the next step is rejected once OLM takes it, and is not just left out.
+	FailsPlan bool
 }
 
 type planner struct {
@@ -45,7 +50,7 @@ type planner struct {
 	memory *survey.Memory
 	// offer and move are those that OLM would pick. move may be nil.
 	offer Offer
-	move *Offer
+	move  *Offer
 	// running is the installed bundle, as a catalog lists it or would.
 	running catalog.Bundle
 	listed  bool
@@ -77,8 +82,11 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	p.tryObjects(ctx, route)
+	if len(route) > 0 && o.OLM == result.V0 {
+		p.inNamespace(route[0])
+	}
 	p.describe(route)
-	err = p.advise(ctx, route)
+	err = errors.Join(p.advise(ctx, route), p.holdUntilMoved(ctx, route))
 	return p.Plan, cmp.Or(err, ctx.Err())
 }
 

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
@@ -106,6 +107,11 @@ func TestScenarios(t *testing.T) {
 			}
 			if rules := rulesOn(p); !slices.Equal(rules, s.Rules) {
 				t.Errorf("the causes are %q, want %q", rules, s.Rules)
+			}
+			part, err := fold.Narrow(r, fixture.PackageName)
+			must(t, err)
+			if len(part.Installed) != 1 || part.Installed[0].Package != fixture.PackageName || len(r.Installed) == 1 && part.Summary.Outcome != s.Outcome {
+				t.Errorf("its own part of the report is %s, and has %+v", part.Summary.Outcome, part.Installed)
 			}
 			for _, phrase := range s.Says {
 				if !strings.Contains(strings.Join(strings.Fields(table), " "), phrase) {

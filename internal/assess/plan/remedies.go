@@ -15,6 +15,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -26,7 +27,7 @@ func (p *planner) advise(ctx context.Context, route []*step) error {
 		}
 		remedies, cleared := p.remediesFor(s)
 		if !cleared {
-			return p.goAround(ctx, s, p.hops[i].within, i == 0)
+			return p.goAround(ctx, s, i == 0)
 		}
 		for _, r := range remedies {
 			r.Before = s.To
@@ -66,6 +67,12 @@ func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) 
 			remedy = migration(crdNamed(s.old.CRDs, f.CRD), crdNamed(s.next.CRDs, f.CRD))
 		case string(rule.InstallModeDropped):
 			remedy = p.otherMode(s)
+		case string(rule.MinKubeUnmet):
+			remedy = &result.Remedy{Action: "Upgrade the cluster to Kubernetes " + s.next.MinKubeVersion + " or later"}
+		case string(rule.APIOptional):
+			remedy = &result.Remedy{Action: "Install what serves the APIs named above"}
+		case string(rule.NotUpgradeable):
+			remedy = &result.Remedy{Action: "Do what the operator asks, or wait until it is upgradeable"}
 		default:
 			if s.target.Counting().Unavoidable(f.Gates) != result.Rejected && !s.target.IsClassic() {
 				byPreflight = true
@@ -154,7 +161,7 @@ func migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
 	}
 }
 
-// otherMode is nil unless the running bundle and the new one share a mode that needs no choice of namespaces.
+// otherMode is nil unless the new bundle and all that run in the namespace share a mode that needs no choice of namespaces.
 func (p *planner) otherMode(s *step) *result.Remedy {
 	o := p.Operator
 	if o.Group == "" || o.CSV == nil {
@@ -172,7 +179,10 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 		{v1alpha1.InstallModeTypeAllNamespaces, "all namespaces", nil},
 		{v1alpha1.InstallModeTypeOwnNamespace, "only its own namespace", []string{o.Namespace}},
 	} {
-		if slices.Contains(install.SupportedModes(s.next.Spec), option.mode) && slices.Contains(install.SupportedModes(&o.CSV.Spec), option.mode) {
+		lacksIt := func(other *cluster.Operator) bool {
+			return o.SharesPlans(other) && (other.CSV == nil || !slices.Contains(install.SupportedModes(&other.CSV.Spec), option.mode))
+		}
+		if slices.Contains(install.SupportedModes(s.next.Spec), option.mode) && !slices.ContainsFunc(p.Cluster.Operators, lacksIt) {
 			return &result.Remedy{
 				Action:   "Let the OperatorGroup serve " + option.words + ". That goes for every operator in " + o.Namespace + ", and changes which objects they manage",
 				Commands: []string{patch(o.Namespace, "operatorgroup", o.Group, spec{Targets: option.targets}, "spec")},
@@ -217,9 +227,15 @@ func (p *planner) await(version string) string {
 }
 
 // goAround is for a step that nothing on the cluster can clear.
-func (p *planner) goAround(ctx context.Context, blocked *step, c *choices, isNext bool) error {
-	o := p.Operator
-	because := "Nothing that is safe to do on the cluster clears the step to " + blocked.To
+func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) error {
+	o, c := p.Operator, blocked.within
+	for _, r := range mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) })) {
+		r.Before, r.Action = blocked.To, r.Action+". Then audit again, as that may leave only the preflight in the way"
+		if o.OLM == result.V1 && blocked.target.Counting().Unavoidable(blocked.Gates()) != result.Rejected {
+			p.Installed.Remedies = append(p.Installed.Remedies, r)
+		}
+	}
+	because := "No command safely clears the step to " + blocked.To
 	if o.OLM == result.V0 {
 		if o.Manual {
 			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")

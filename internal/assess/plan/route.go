@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -66,6 +65,9 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 		p.notChecked(offer.Missing)
 		return
 	}
+	if len(offer.Rivals) > 0 {
+		p.unseen("%s, which OLM prefers if the package is there too", strings.Join(offer.Rivals, " and "))
+	}
 	c, err := p.choicesIn(offer, from)
 	if errors.Is(err, errChannelGone) {
 		p.noUpgrade(rule.ChannelGone, err.Error())
@@ -87,6 +89,8 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 		end = p.hops[len(p.hops)-1].To
 	}
 	switch {
+	case c.excluded && len(p.hops) == 0:
+		p.noUpgrade(rule.NoSuccessor, fmt.Sprintf("its version range %q holds neither %s nor any upgrade from there", p.Operator.Range, end))
 	case c.notBelow(end, c.head) && len(p.hops) == 0:
 		p.Installed.Status = result.UpToDate
 	case c.notBelow(end, c.head), len(p.hops) > 0 && p.hops[len(p.hops)-1].unlisted:
@@ -115,51 +119,6 @@ func (p *planner) deadEnd(c *choices, end string, offer Offer) {
 	}
 	p.noUpgrade(rule.NoSuccessor, why)
 	p.suggestChannel(offer, p.running)
-}
-
-// prepareMove takes the upgrades that must come before the cluster's own, from today's catalog.
-func (p *planner) prepareMove() {
-	to := p.move.target.OpenShift
-	if !p.listed && p.Operator.CSV == nil {
-		p.unseen("its olm.maxOpenShiftVersion: neither the cluster nor a catalog shows %s", p.running.Name)
-		p.problem(rule.NotChecked, "it is not known whether %s holds the cluster back; pass the catalog that it came from as --baseline", p.running.Name)
-		return
-	}
-	allows := func(b catalog.Bundle) bool { return !release.Bars(b.MaxOpenShift, to) }
-	goesOn := func(b catalog.Bundle) bool { return allows(b) && p.hasPlaceIn(*p.move, b) }
-	p.Installed.BlocksOpenShift = new(!allows(p.running))
-	if !goesOn(p.running) {
-		hops := p.today()
-		last := slices.IndexFunc(hops, func(h hop) bool { return goesOn(h.to) })
-		if last < 0 && !allows(p.running) {
-			last = slices.IndexFunc(hops, func(h hop) bool { return allows(h.to) })
-		}
-		if last >= 0 {
-			p.hops, p.Installed.BeforeMove = hops[:last+1], hops[last].To
-		}
-	}
-	switch first := p.Installed.BeforeMove; {
-	case !allows(p.running):
-		remedy := "and no upgrade that it is offered lifts that"
-		if first != "" {
-			remedy = "so upgrade it to " + first + " first"
-		}
-		p.problem(rule.BlocksMove, "%s has olm.maxOpenShiftVersion %s, which keeps the cluster from OpenShift %s, %s", p.running.Name, p.running.MaxOpenShift, to, remedy)
-	case first != "":
-		p.problem(rule.UpgradeFirst, "the catalog of OpenShift %s has no upgrade from %s, so upgrade it to %s before the move", to, p.running.Name, first)
-	}
-}
-
-// today lists the upgrades that the cluster is offered before it moves.
-func (p *planner) today() []hop {
-	if p.offer.Package == nil || p.Operator.Name == "" {
-		return nil
-	}
-	c, err := p.choicesIn(p.offer, p.running)
-	if err != nil {
-		return nil
-	}
-	return c.route(p.running.Name, p.pendingIn(p.offer.Package))
 }
 
 // hasPlaceIn reports whether a bundle can go on in an offer, or has no need to.

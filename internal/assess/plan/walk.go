@@ -19,6 +19,7 @@ type step struct {
 	survey.Step
 	to     catalog.Bundle
 	target gate.Target
+	within *choices
 	old    gate.Installation
 	// next is nil if the bundle could not be read.
 	next *install.Bundle
@@ -56,7 +57,7 @@ func (p *planner) walk(ctx context.Context, hops []hop) ([]*step, error) {
 }
 
 func (p *planner) judge(ctx context.Context, in *installation, h hop) (s *step, err error) {
-	s = &step{Step: survey.Step{Edge: h.Edge}, to: h.to, target: h.target}
+	s = &step{Step: survey.Step{Edge: h.Edge}, to: h.to, target: h.target, within: h.within}
 	if h.unlisted {
 		s.Err = fmt.Errorf("OLM has begun the upgrade to %s, which the catalog lacks", h.To)
 		return s, nil
@@ -82,6 +83,8 @@ func (p *planner) judge(ctx context.Context, in *installation, h hop) (s *step, 
 	}
 	p.unseenVersions(in, s)
 	p.unseenObjects(in, s)
+	p.unseenCRDs(in, s)
+	p.unseenNeighbours(s)
 	if p.Operator.Watched == nil && slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Rule == string(rule.InstallModeDropped) }) {
 		p.unseen("its OperatorGroup, and so the install mode in use")
 	}
@@ -105,31 +108,4 @@ func (p *planner) foreignCRDs(in *installation, s *step) {
 			Detail: []string{"OLM v1 reports: already exists in namespace ... cannot be managed by operator-controller"},
 		}))
 	}
-}
-
-func (p *planner) unseenVersions(in *installation, s *step) {
-	for _, c := range s.next.CRDs {
-		for _, version := range in.mayBeStored[c.Name()] {
-			if was := crdNamed(s.old.CRDs, c.Name()); was != nil && c.Version(version) == nil && !slices.Contains(was.Stored, version) {
-				s.Add(rule.Finding(rule.NotSeen, result.Finding{
-					CRD: c.Name(), Version: version, Gates: result.Gates{APIServer: result.Conditional},
-					Message: "the version is removed, and it was not seen whether the cluster's CRD lists it as stored",
-				}))
-			}
-		}
-	}
-}
-
-// unseenObjects covers an installed bundle that was not read, whose objects may refuse an update.
-func (p *planner) unseenObjects(in *installation, s *step) {
-	atRisk := func(o gate.Object) bool { return len(o.Frozen) > 0 && (!o.FromCSV || p.Operator.CSV == nil) }
-	i := slices.IndexFunc(s.next.Objects, atRisk)
-	if in.unread == nil || i < 0 {
-		return
-	}
-	p.unseen("the other objects of %s: %v", in.Name, in.unread)
-	s.Add(rule.Finding(rule.NotSeen, result.Finding{
-		New: rule.Fact("objects"), Gates: result.Gates{InstallV0: result.Conditional, InstallV1: result.Conditional},
-		Message: fmt.Sprintf("the immutable fields of objects such as %s %s could not be compared with those of %s, as %v", s.next.Objects[i].Kind, s.next.Objects[i].Name, in.Name, in.unread),
-	}))
 }

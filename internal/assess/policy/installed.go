@@ -22,13 +22,13 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 	for i := range problems {
 		problem := &problems[i]
 		known := p.Baseline != nil && slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) && !old.Waived })
-		problem.New = p.Baseline != nil && !known
-		if p.FailOn == result.FailOnNever || known && problem.Kind != rule.NotChecked {
+		problem.New, problem.Unchecked = p.Baseline != nil && !known, problem.Kind == rule.NotChecked
+		if p.FailOn == result.FailOnNever || known && !problem.Unchecked {
 			continue
 		}
 		problem.Waived = p.Waivers.applyToDefect(planned.Name, *problem)
-		problem.Fails = !problem.Waived && problem.Kind != rule.NotChecked
-		incomplete = incomplete || !problem.Waived && problem.Kind == rule.NotChecked
+		problem.Fails = !problem.Waived && !problem.Unchecked
+		incomplete = incomplete || !problem.Waived && problem.Unchecked
 	}
 	decided.Problems = problems
 	return decided, incomplete

@@ -113,16 +113,11 @@ func (c *Checker) removedBeneath(found *findings, old gate.Installation) {
 	}
 }
 
-// optionalAPIs finds what only some clusters serve. The kinds of a group are
-// installed together, so one that the old side uses vouches for the rest.
+// optionalAPIs finds what only some clusters serve.
 func (c *Checker) optionalAPIs(found *findings, old gate.Installation, next *Bundle) {
 	for _, n := range c.needs(next) {
 		state, why := lifecycle.Of(n.api, c.target.Kube)
-		served := slices.Contains(old.ServedAPIs, n.api.GroupVersion().String())
-		if old.ServedAPIs == nil {
-			served = slices.Contains(c.target.APIGroups, n.api.Group)
-		}
-		if state != lifecycle.Optional || served || usesGroup(old, n.api.Group) {
+		if state != lifecycle.Optional || c.serves(old, n.api.GroupVersion()) {
 			continue
 		}
 		applies, verdict := true, result.Conditional
@@ -138,6 +133,17 @@ func (c *Checker) optionalAPIs(found *findings, old gate.Installation, next *Bun
 			found.add(rule.APIOptional, n.finding(verdict, why))
 		}
 	}
+}
+
+// serves goes by a cluster's own list, and by the CRDs of earlier upgrades. With no list, one
+// kind that the old side uses vouches for its group, as those are installed together.
+func (c *Checker) serves(old gate.Installation, api schema.GroupVersion) bool {
+	if old.ServedAPIs == nil {
+		return slices.Contains(c.target.APIGroups, api.Group) || usesGroup(old, api.Group)
+	}
+	return slices.Contains(old.ServedAPIs, api.String()) || slices.ContainsFunc(old.CRDs, func(def *gate.InstalledCRD) bool {
+		return def.Head().Spec.Group == api.Group && def.Version(api.Version) != nil
+	})
 }
 
 func usesGroup(old gate.Installation, group string) bool {

@@ -32,7 +32,7 @@ func faults(b *Bundle) findings {
 	}
 	if strategy := b.Spec.InstallStrategy.StrategyName; strategy != "" && strategy != v1alpha1.InstallStrategyNameDeployment {
 		message := fmt.Sprintf("the install strategy is %q, and OLM v0 knows only %q", strategy, v1alpha1.InstallStrategyNameDeployment)
-		found.add(rule.CSVInvalid, stopsV0("spec.install.strategy", message, "unrecognized install strategy"))
+		found.add(rule.CSVInvalid, stopsV0("spec.install.strategy", message, "nothing, and makes no InstallPlan; its log has: unrecognized install strategy"))
 	}
 	deployments(&found, b)
 	objectNames(&found, b)

@@ -89,6 +89,7 @@ func (c *Checker) ofBundle(b *Bundle) findings {
 		if b.Content != nil {
 			c.obstacles(&found, b)
 			c.kinds(&found, b)
+			c.serviceNames(&found, b)
 			c.removedAPIs(&found, b)
 			c.sizes(&found, b)
 			annotations(&found, b)

@@ -11,6 +11,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+const reportedName = "is invalid: metadata.name"
+
 // objectNames finds the manifests that the API server refuses by their names.
 func objectNames(found *findings, b *Bundle) {
 	for _, o := range b.Objects {
@@ -19,12 +21,23 @@ func objectNames(found *findings, b *Bundle) {
 		case o.Unnamed && o.APIVersion != "" && o.Kind != "" && o.Kind != "List":
 			f.Message, f.Detail = nameOf(o)+" has no name", reports(o.Only, "name or generateName is required", "resource name may not be empty")
 		case !o.FromCSV && o.Name != "" && !validName(o):
-			const reported = "is invalid: metadata.name"
-			f.Message, f.Detail = fmt.Sprintf("%q is no valid name for a %s", o.Name, o.Kind), reports(o.Only, reported, reported)
+			f.Message, f.Detail = fmt.Sprintf("%q is no valid name for a %s", o.Name, o.Kind), reports(o.Only, reportedName, reportedName)
 		default:
 			continue
 		}
 		found.add(rule.NameInvalid, f)
+	}
+}
+
+// serviceNames covers the releases before 1.36, in which a Service's name must start with a letter.
+func (c *Checker) serviceNames(found *findings, b *Bundle) {
+	for _, o := range b.Objects {
+		if o.Kind == "Service" && c.target.Kube.Minor() < 36 && validName(o) && len(validation.IsDNS1035Label(o.Name)) > 0 {
+			found.add(rule.NameInvalid, result.Finding{
+				New: rule.Fact(nameOf(o)), Gates: under(o.Only, result.Rejected), Detail: reports(o.Only, reportedName, reportedName),
+				Message: fmt.Sprintf("%q is no valid name for a Service before Kubernetes 1.36, as it starts with a digit", o.Name),
+			})
+		}
 	}
 }
 

@@ -82,8 +82,9 @@ func TestCheck(t *testing.T) {
 		"a kind in a second document": {
 			gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n{apiVersion: batch/v1, kind: CronJob}"}}`, ok, no,
 		},
-		"a kind among the metadata": {gate.Target{}, `{}`, `{files: {metadata/a: "{apiVersion: batch/v1, kind: CronJob}"}}`, no, ok},
-		"a List":                    {gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]}"}}`, no, ok},
+		"a kind among the metadata":   {gate.Target{}, `{}`, `{files: {metadata/a: "{apiVersion: batch/v1, kind: CronJob}"}}`, no, ok},
+		"a List":                      {gate.Target{}, `{}`, `{files: {manifests/a: "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]}"}}`, no, ok},
+		"an unknown install strategy": {gate.Target{}, `{}`, `{csv: {spec: {install: {strategy: helm}}}}`, no, ok},
 		"an API service with no Deployment": {
 			gate.Target{}, `{}`, `{csv: {spec: {apiservicedefinitions: {owned: [{name: a, group: b, version: v1, kind: C, deploymentName: d}]}}}}`, no, no,
 		},

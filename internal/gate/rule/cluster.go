@@ -5,6 +5,8 @@ const (
 	ObjectInvalid    OfBundle = "object-invalid"
 	ObjectLosesField OfBundle = "object-loses-field"
 	ObjectUneditable OfBundle = "object-refused-on-edit"
+	SharedPlan       OfBundle = "shared-install-plan"
+	NotUpgradeable   OfBundle = "operator-not-upgradeable"
 	NotSeen          OfBundle = "not-seen"
 )
 
@@ -32,6 +34,18 @@ var clusterRules = map[OfBundle]Rule{
 		Why:     "It stays as it is, but the API server refuses an edit that leaves the fault in a part that changes. Before Kubernetes 1.30 it refuses any edit, the operator's too.",
 		Fix:     "Correct the objects before the upgrade.",
 		Hazard:  true, KeepPreflight: true, Since: Targets,
+	},
+	SharedPlan: {
+		Meaning: "Another operator of the namespace has an upgrade that is rejected.",
+		Why:     "OLM v0 puts a namespace's upgrades into one InstallPlan. If that fails, the steps after the failure are not taken, and the namespace gets no further plan.",
+		Fix:     "Clear the other operator's upgrade before you approve the plan.",
+		Since:   Targets,
+	},
+	NotUpgradeable: {
+		Meaning: "The operator's OperatorCondition says Upgradeable=False.",
+		Why:     "OLM v0 keeps the new CSV pending for as long as it does.",
+		Fix:     "Do what the condition's message asks, or wait for the operator to finish its work.",
+		Since:   Targets,
 	},
 	NotSeen: {
 		Meaning: "The verdict depends on something of the cluster that could not be seen.",

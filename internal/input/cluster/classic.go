@@ -34,7 +34,7 @@ func (s *State) readClassic(ctx context.Context) error {
 	groups, groupsErr := listAll[operatorsv1.OperatorGroup](ctx, s, operatorGroups)
 	sources, sourcesErr := listAll[v1alpha1.CatalogSource](ctx, s, catalogSources)
 	if len(subs) > 0 {
-		s.noteUnseen(csvs, csvsErr)
+		s.noteRoots(csvs, csvsErr, true) // only a CSV shows what really runs
 		s.noteUnseen(operatorGroups, groupsErr)
 		s.noteUnseen(catalogSources, sourcesErr)
 	}
@@ -43,6 +43,9 @@ func (s *State) readClassic(ctx context.Context) error {
 		if subs[i].Spec != nil {
 			s.Operators = append(s.Operators, c.subscribed(&subs[i]))
 		}
+	}
+	if len(subs) > 0 {
+		s.readConditions(ctx)
 	}
 	unsubscribed := c.unsubscribed()
 	s.noteRoots(subscriptions, subsErr, len(unsubscribed) > 0)
@@ -79,7 +82,7 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 	}
 	o.PlanFailed = sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed).Status == corev1.ConditionTrue
 	o.Stuck = cmp.Or(conditionOf(sub, v1alpha1.SubscriptionInstallPlanFailed), conditionOf(sub, v1alpha1.SubscriptionBundleUnpackFailed),
-		csvFailure(latest), c.resolutionFailure(sub, latest))
+		csvFailure(latest), c.resolutionFailure(sub, latest), o.Stuck)
 	return o
 }
 
@@ -98,16 +101,19 @@ func (c *classic) running(latest *csv) *csv {
 	return latest
 }
 
+// packageServer is a CSV that is part of OLM.
+const packageServer = "packageserver"
+
 // unsubscribed finds the operators that nothing upgrades.
 func (c *classic) unsubscribed() []*Operator {
 	var all []*Operator
 	for i := range c.csvs {
-		if x := &c.csvs[i]; !c.claimed.Has(x) {
+		if x := &c.csvs[i]; !c.claimed.Has(x) && x.Name != packageServer {
 			o := &Operator{OLM: result.V0, Namespace: x.Namespace}
 			c.describe(o, x)
-			if o.Package != "" {
-				all = append(all, o)
-			}
+			name, _, _ := strings.Cut(x.Name, ".")
+			o.Package = cmp.Or(o.Package, name)
+			all = append(all, o)
 		}
 	}
 	return all
@@ -117,6 +123,9 @@ func (c *classic) unsubscribed() []*Operator {
 func (c *classic) describe(o *Operator, running *csv) {
 	for _, group := range c.groups {
 		if group.Namespace == o.Namespace {
+			if o.Group != "" && o.Name != "" {
+				o.Stuck = "its namespace has more than one OperatorGroup, so OLM installs nothing there"
+			}
 			o.Group, o.Watched = group.Name, group.Status.Namespaces
 		}
 	}
@@ -176,7 +185,7 @@ func csvFailure(c *csv) string {
 	for _, condition := range slices.Backward(append(slices.Clip(c.Status.Conditions), now)) {
 		switch {
 		case condition.Phase == v1alpha1.CSVPhaseFailed, condition == now && now.Reason == v1alpha1.CSVReasonRequirementsNotMet:
-			return c.Name + " is " + string(condition.Phase) + ", " + string(condition.Reason) + ": " + condition.Message
+			return strings.TrimRight(c.Name+" is "+string(condition.Phase)+", "+string(condition.Reason)+": "+condition.Message, ",: ")
 		case condition.Phase == v1alpha1.CSVPhaseInstalling && condition.Reason != v1alpha1.CSVReasonInstallCheckFailed, condition.Phase == v1alpha1.CSVPhaseSucceeded:
 			return ""
 		}

@@ -114,20 +114,24 @@ func (d *dump) readFile(ctx context.Context, path string) error {
 // head is what tells one object from another.
 type head struct {
 	metav1.TypeMeta `json:",inline"`
-	Metadata        struct{ Namespace, Name string } `json:"metadata"`
+	Metadata        struct{ Namespace, Name, Continue string } `json:"metadata"`
 	// Items are those of a List that is not laid out as kubectl does.
 	Items []json.RawMessage `json:"items"`
 }
 
 func (d *dump) read(ctx context.Context, name string, file io.Reader) error {
-	inList := false
+	// The API server leaves the kind off the items of its own kinds, which are not needed.
+	inList, bare := false, false
 	err := split(file, func(data []byte, item bool) error {
 		h, err := d.add(data)
 		// kubectl writes a List's kind after its items.
 		if err == nil && inList && !item && h.Kind == "" {
 			return errors.New("the List has no kind, so the file may have been cut short")
 		}
-		inList = item
+		if group := h.GroupVersionKind().Group; err == nil && !item && bare && strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io") {
+			return fmt.Errorf("the items of the %s have no kind; get them with kubectl get", h.Kind)
+		}
+		inList, bare = item, item && (bare || h.Kind == "")
 		return errors.Join(err, ctx.Err())
 	})
 	if err == nil && d.unended {
@@ -151,6 +155,8 @@ func (d *dump) add(data []byte) (h head, err error) {
 	switch {
 	case gvk.Group == recordGroup:
 		return h, d.addRecord(data)
+	case h.Metadata.Continue != "":
+		return h, errors.New("the List is only one page of a longer one; get it whole with kubectl get")
 	case h.Metadata.Name == "":
 		for _, item := range h.Items {
 			if _, err := d.add(item); err != nil {

@@ -94,11 +94,13 @@ func TestSpellingsGiveTheSameObjects(t *testing.T) {
 
 func TestBrokenDumpsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.TrimSuffix(kubectlList, "kind: List\n"):       "cut short",
-		`{"items": [` + widget("a"):                           "EOF",
-		strings.Replace(kubectlList, "name: b", "name: [", 1): "line 7",
-		"apiVersion: catalog-audit/v1\nkind: DumpStart\n":     "cut short",
-		"apiVersion: catalog-audit/v2\nkind: DumpStart\n":     "newer",
+		strings.TrimSuffix(kubectlList, "kind: List\n"):                                 "cut short",
+		`{"items": [` + widget("a"):                                                     "EOF",
+		strings.Replace(kubectlList, "name: b", "name: [", 1):                           "line 7",
+		"apiVersion: catalog-audit/v1\nkind: DumpStart\n":                               "cut short",
+		kubectlList + "metadata: {continue: more}\n":                                    "one page",
+		"apiVersion: example.com/v1\nitems:\n- metadata: {name: a}\nkind: WidgetList\n": "have no kind",
+		"apiVersion: catalog-audit/v2\nkind: DumpStart\n":                               "newer",
 	} {
 		if _, err := openText(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "standard input") {
 			t.Errorf("%q gives %v, want the file and %q", text, err, want)

@@ -7,6 +7,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Operator is one installation of a package.
@@ -38,6 +40,8 @@ type Operator struct {
 	Group, Plan string
 	// Catalog is the CatalogSource that its Subscription names.
 	Catalog CatalogName
+	// NotUpgradeable is what the operator says if it asks not to be upgraded now.
+	NotUpgradeable string
 	// Manual means that upgrades wait for approval.
 	Manual bool
 	// PlanFailed means that the latest InstallPlan has failed, which OLM never tries again.
@@ -55,6 +59,11 @@ type Operator struct {
 
 // Key tells it from another installation of the package, from run to run.
 func (o *Operator) Key() string { return o.Namespace + "/" + cmp.Or(o.Name, o.Bundle) }
+
+// SharesPlans reports whether classic OLM resolves two operators together.
+func (o *Operator) SharesPlans(other *Operator) bool {
+	return o.OLM == result.V0 && other.OLM == result.V0 && o.Namespace == other.Namespace
+}
 
 // Overlaps reports whether two operators are known to serve a namespace in common.
 func (o *Operator) Overlaps(other *Operator) bool {
@@ -79,10 +88,10 @@ type Catalog struct {
 	// Image is empty for a CatalogSource that names an address or a ConfigMap.
 	Image string
 	// Tagged is Image before the cluster resolved it to a digest.
-	Tagged string
+	Tagged      string
 	Unavailable bool
-	Priority int
-	Labels   labels.Set
+	Priority    int
+	Labels      labels.Set
 }
 
 // Serves reports whether an operator takes its upgrades from the catalog.

@@ -48,12 +48,13 @@ var ErrNotInDump = errors.New("the dump holds none")
 var errNotServed = errors.New("the cluster does not serve them")
 
 var (
-	subscriptions     = Kind{"operators.coreos.com", "v1alpha1", "Subscription", "subscriptions"}
-	csvs              = Kind{"operators.coreos.com", "v1alpha1", "ClusterServiceVersion", "clusterserviceversions"}
-	catalogSources    = Kind{"operators.coreos.com", "v1alpha1", "CatalogSource", "catalogsources"}
-	operatorGroups    = Kind{"operators.coreos.com", "v1", "OperatorGroup", "operatorgroups"}
-	clusterExtensions = Kind{"olm.operatorframework.io", "v1", "ClusterExtension", "clusterextensions"}
-	clusterCatalogs   = Kind{"olm.operatorframework.io", "v1", "ClusterCatalog", "clustercatalogs"}
-	clusterVersions   = Kind{"config.openshift.io", "v1", "ClusterVersion", "clusterversions"}
-	crds              = Kind{"apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions"}
+	subscriptions      = Kind{"operators.coreos.com", "v1alpha1", "Subscription", "subscriptions"}
+	csvs               = Kind{"operators.coreos.com", "v1alpha1", "ClusterServiceVersion", "clusterserviceversions"}
+	catalogSources     = Kind{"operators.coreos.com", "v1alpha1", "CatalogSource", "catalogsources"}
+	operatorGroups     = Kind{"operators.coreos.com", "v1", "OperatorGroup", "operatorgroups"}
+	operatorConditions = Kind{"operators.coreos.com", "v2", "OperatorCondition", "operatorconditions"}
+	clusterExtensions  = Kind{"olm.operatorframework.io", "v1", "ClusterExtension", "clusterextensions"}
+	clusterCatalogs    = Kind{"olm.operatorframework.io", "v1", "ClusterCatalog", "clustercatalogs"}
+	clusterVersions    = Kind{"config.openshift.io", "v1", "ClusterVersion", "clusterversions"}
+	crds               = Kind{"apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions"}
 )

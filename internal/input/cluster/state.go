@@ -145,6 +145,11 @@ func (s *State) CRD(name string) (*gate.InstalledCRD, error) {
 	return nil, nil
 }
 
+// ListsCRDs reports whether a CRD that was not found is likely to be absent: all were listed, or a dump holds some.
+func (s *State) ListsCRDs() bool {
+	return s.crdsErr == nil || errors.Is(s.crdsErr, ErrNotInDump) && len(s.crds) > 0
+}
+
 // KindOf names the objects of a CRD under one of its versions.
 func KindOf(c *crd.CRD, version string) Kind {
 	spec := &c.Head().Spec

@@ -69,6 +69,14 @@
   outcome: fail
   says: [the installed gadgets.v1.0.0 requires]
 
+- name: the dependent's CSV was not seen
+  packages: *dropsAPI
+  operators: [{}, {package: gadgets}]
+  without: [ClusterServiceVersion]
+  route: [2.0.0 conditional]
+  rules: [crd-removed, not-seen]
+  outcome: incomplete
+
 - name: the dependent is not installed
   packages: *dropsAPI
   route: [2.0.0 accepted]
@@ -81,7 +89,7 @@
   toOpenShift: '4.20'
   route: [2.0.0 accepted, 3.0.0 accepted]
   outcome: fail
-  says: [Judged for OpenShift 4.18, upgrade to 2.0.0 first, 'registry.invalid/widgets:2.0.0']
+  says: [Judged for OpenShift 4.18, upgrade to 2.0.0 first, 'registry.invalid/widgets:2.0.0', pass it as --baseline]
 
 - name: a bundle lets the cluster move
   packages: {widgets: [{properties: [{type: olm.maxOpenShiftVersion, value: '4.20'}]}, {}]}
@@ -90,3 +98,52 @@
   route: [2.0.0 accepted]
   outcome: pass
   says: [allows it]
+
+- name: the next bundle needs the move
+  packages: {widgets: [{}, {csv: {spec: {minKubeVersion: 1.33.0}}}]}
+  objects: [*runs418]
+  toOpenShift: '4.20'
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: [Take widgets.v2.0.0 only after the move]
+
+- name: the next bundle would hold the cluster back
+  packages: {widgets: [{}, {properties: [{type: olm.maxOpenShiftVersion, value: '4.18'}]}]}
+  objects: [*runs418]
+  toOpenShift: '4.20'
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: [Do not take widgets.v2.0.0 before the move]
+
+- name: a neighbour's upgrade fails in the same InstallPlan
+  packages: {widgets: [{}, {}], gadgets: [{}, {objects: [{apiVersion: batch/v1, kind: CronJob, metadata: {name: sweep}}]}]}
+  operators: [{}, {package: gadgets}]
+  route: [2.0.0 conditional]
+  rules: [shared-install-plan]
+  outcome: fail
+
+- name: a neighbour needs the install mode that is dropped
+  packages: {widgets: [{modes: [OwnNamespace, AllNamespaces]}, {modes: [OwnNamespace]}], gadgets: [{}]}
+  operators: [{}, {package: gadgets}]
+  route: [2.0.0 rejected]
+  rules: [install-mode-dropped]
+  outcome: fail
+  hides: [patch operatorgroup]
+
+- name: the operator asks to wait
+  packages: {widgets: [{}, {}]}
+  objects:
+    - apiVersion: operators.coreos.com/v2
+      kind: OperatorCondition
+      metadata: {namespace: operators, name: widgets.v1.0.0}
+      spec: {conditions: [{type: Upgradeable, status: 'False', message: a migration is running}]}
+  route: [2.0.0 rejected]
+  rules: [operator-not-upgradeable]
+  outcome: fail
+  says: [a migration is running]
+
+- name: the source is named for another catalog
+  packages: {widgets: [{}, {}]}
+  operators: [{spec: {source: private}}]
+  status: not-checked
+  outcome: incomplete

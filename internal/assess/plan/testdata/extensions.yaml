@@ -17,7 +17,7 @@
   route: [2.0.0 rejected]
   rules: [bound-tightened, object-refused-on-edit]
   outcome: fail
-  says: [Stay at 1.0.0]
+  says: [kubectl edit widgets.v1.example.com/large, Stay at 1.0.0]
   hides: [no object on this cluster is harmed]
 
 - name: the preflight is off
@@ -59,3 +59,36 @@
   rules: [crd-taken-over]
   outcome: fail
   says: [belongs to gadgets.v1.0.0]
+
+- name: a version range that nothing meets
+  packages: {widgets: [{}, {}]}
+  operators: [{olm: v1, release: 1, spec: {source: {catalog: {version: 1.0.0}}}}]
+  status: no-upgrade
+  outcome: fail
+  says: [holds neither widgets.v2.0.0]
+
+- name: it was not seen whether a new CRD exists
+  packages: {widgets: [{}, {alsoOwns: [gadgets]}]}
+  operators: [{olm: v1}]
+  without: [CustomResourceDefinition]
+  route: [2.0.0 conditional]
+  rules: [not-seen]
+  outcome: pass
+  says: [whether the CRD gadgets.example.com exists]
+
+- name: its only catalog is unavailable
+  packages: {widgets: [{}, {}]}
+  operators: [{olm: v1}]
+  objects: [{apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: catalog}, spec: {availabilityMode: Unavailable}}]
+  status: no-upgrade
+  outcome: fail
+
+- name: a catalog of higher priority was not given
+  packages: {widgets: [{}, {}]}
+  operators: [{olm: v1}]
+  objects:
+    - {apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: catalog}}
+    - {apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: private}, spec: {priority: 10}}
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: ['ClusterCatalog private, which OLM prefers']

@@ -23,7 +23,7 @@
   route: [2.0.0 conditional]
   rules: [bound-tightened]
   outcome: pass
-  says: [the dump holds none, widgets may fail on what was not seen]
+  says: [the dump holds none, widgets may fail]
 
 - name: an object fails a later step
   packages:
@@ -91,3 +91,12 @@
   route: [2.0.0 conditional]
   rules: [not-seen, served-version-removed]
   outcome: pass
+
+- name: a password fails the new schema
+  packages: {widgets: [{fields: {password: {type: string}}}, {fields: {password: {type: string, minLength: 20}}}]}
+  objects: [{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: shop, name: weak}, spec: {password: not-for-reports}}]
+  route: [2.0.0 rejected]
+  rules: [object-invalid]
+  outcome: fail
+  says: [shop/weak]
+  hides: [not-for-reports]
