@@ -65,9 +65,6 @@ func fileStems(names []string) map[string]string {
 
 // split writes each package in each format, and an index that links to the pages, or else to the first format.
 func (a *app) split(ctx context.Context, whole *report.Report, dir string, formats []string, style report.Style) error {
-	if whole.Cluster != nil {
-		return fold.ErrCluster
-	}
 	names := fold.Names(whole)
 	stems := fileStems(names)
 	linked, index := formats[0], output{"markdown", filepath.Join(dir, "index.md")}

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -46,14 +45,8 @@ func Names(r *result.Report) []string {
 	return names
 }
 
-// ErrCluster refuses to part a cluster's report, whose outcome also hangs on what could not be seen of the cluster.
-var ErrCluster = errors.New("the report is of a cluster, and cannot be parted by package")
-
 // Narrow is the part of a report that is about some packages, with totals and an outcome of its own.
 func Narrow(whole *result.Report, names ...string) (*result.Report, error) {
-	if whole.Cluster != nil {
-		return nil, ErrCluster
-	}
 	known := Names(whole)
 	for _, name := range names {
 		if slices.Contains(known, name) {
