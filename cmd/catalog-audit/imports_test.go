@@ -21,13 +21,14 @@ func packagesFromTheTop() []string {
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
 
 		internal/assess/fold internal/assess/plan internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
-		pkg/graph
 
 		internal/input/cluster internal/input/source internal/input/repository internal/input/template pkg/bundle internal/input/catalog
 		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk
 		internal/input/yamlblock internal/input/jsonblock internal/input/tree
 		internal/input/image internal/input/image/remote internal/input/image/verify internal/input/image/layer internal/input/image/filetree
 		internal/input/cache
+
+		pkg/graph
 
 		pkg/crdcheck
 		internal/gate/install internal/gate/install/lifecycle internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0

@@ -78,7 +78,7 @@ func (t *terminal) newInPackage(v *packageView) {
 		t.ownCauses(v, n)
 	}
 	t.items(2, slices.Concat(nonEmpty(v.switchWords(n.edges)), v.assumptionLines(), v.declaredLines(t.r, n.edges, t.style)))
-	t.packageNotices(v)
+	t.packageNotices(2, v)
 	if t.room.rows > 0 {
 		t.Gap()
 		var marks legend

@@ -41,26 +41,26 @@ func (v *packageView) switchedOff() bool {
 	return v.PreflightOff && result.Platform{OLM: v.platform.OLM}.Counting().Has(result.Preflight)
 }
 
-func (t *terminal) packageNotices(v *packageView) {
+func (t *terminal) packageNotices(indent int, v *packageView) {
 	for _, line := range v.builtLines() {
-		t.Say(0, screen.Faint, "%s", line)
+		t.Say(indent, screen.Faint, "%s", line)
 	}
 	if v.Deprecation != "" {
-		t.Item(0, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
+		t.Item(indent, screen.Yellow, "The package is deprecated: %s", t.Clip(v.Deprecation, 3))
 	}
 	if releases := releasesOfEntries(v.parts()); len(releases) > 0 && len(releases) < len(t.r.Settings.OpenShift) {
-		t.Say(0, screen.Faint, "This is for OpenShift %s only.", release.Words(releases))
+		t.Say(indent, screen.Faint, "This is for OpenShift %s only.", release.Words(releases))
 	}
 	switch {
 	case v.switchedOff() && v.platform.OLM == result.Both:
-		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so its verdict does not count.")
+		t.Say(indent, screen.Yellow, "The preflight is switched off for this package, so its verdict does not count.")
 	case v.switchedOff():
-		t.Say(0, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts%s.", when(v.tally.installs, ", and the install's"))
+		t.Say(indent, screen.Yellow, "The preflight is switched off for this package, so only the API server's verdict counts%s.", when(v.tally.installs, ", and the install's"))
 	}
 }
 
 func (t *terminal) packageInFull(v *packageView) {
-	t.packageNotices(v)
+	t.packageNotices(0, v)
 	channels := v.channelViews()
 	detailed, _ := firstOf(channels, t.style.limit(detailedChannels))
 	var marks legend

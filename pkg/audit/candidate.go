@@ -15,6 +15,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
@@ -60,7 +61,7 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 	declared := j.listed.Entries(c.content.Name)
 	own := catalog.Entry{
 		ChannelEntry: declcfg.ChannelEntry{Name: c.content.Name, Replaces: c.content.Replaces, Skips: c.content.Skips, SkipRange: c.content.SkipRange},
-		File:         c.csv, Line: c.content.Listing().Line,
+		File:         c.csv, Line: manifest.ListingOf(c.content).Line,
 	}
 	if len(declared) == 0 && c.config != nil {
 		var err error
@@ -108,7 +109,7 @@ func (j *job) configuredEntries(ctx context.Context, c candidate) (map[string]ca
 	}
 	edited := j.subject.Clone()
 	if err == nil {
-		err = repository.Place(ctx, edited, repository.Render(c.content.Listing(), ""), places)
+		err = repository.Place(ctx, edited, repository.Render(manifest.ListingOf(c.content), ""), places)
 	}
 	if len(c.Channels) == 0 {
 		j.subject.Channels = edited.Channels

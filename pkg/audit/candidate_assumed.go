@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -13,7 +12,7 @@ import (
 
 // assumeHead names the bundle that a candidate with no edge is taken to replace, if any.
 func (j *job) assumeHead(channel, name string) string {
-	head := survey.Head(j.subject.Package, channel)
+	head := j.subject.Package.Head(channel)
 	if head != "" {
 		j.assume(channel, result.Hop{From: head, To: name})
 	}
@@ -34,13 +33,13 @@ func (j *job) followGeneratedChain(ctx context.Context, c candidate, entries map
 		return
 	}
 	for _, channel := range sortedKeys(entries) {
-		entry, head := entries[channel], survey.Head(j.listed, channel)
-		if entry.Replaces != "" || head == "" || slices.Contains(entry.Skips, head) || survey.Head(j.subject.Package, channel) == head ||
+		entry, head := entries[channel], j.listed.Head(channel)
+		if entry.Replaces != "" || head == "" || slices.Contains(entry.Skips, head) || j.subject.Package.Head(channel) == head ||
 			!j.replacesWasGenerated(ctx, channel, head) {
 			continue
 		}
 		hop := result.Hop{From: j.headWithout(channel, c), To: name}
-		if slices.ContainsFunc(survey.Graph(j.subject.Package).Edges(), func(e graph.Edge) bool { return e.From == hop.From && e.To == hop.To }) && !j.subject.Assumed[hop] {
+		if slices.ContainsFunc(j.subject.Package.Graph().Edges(), func(e graph.Edge) bool { return e.From == hop.From && e.To == hop.To }) && !j.subject.Assumed[hop] {
 			j.notices = append(j.notices, result.Problem{
 				Kind: rule.AssumedReplaces, Channel: channel, Bundle: name,
 				Message: name + " declares no replaces, so it is assumed to replace " + hop.From + ", as in semver mode; in replaces mode it would be a second head",
@@ -55,7 +54,7 @@ func (j *job) followGeneratedChain(ctx context.Context, c candidate, entries map
 
 // headWithout names the highest entry of a channel below a candidate, which may be another candidate.
 func (j *job) headWithout(channel string, c candidate) string {
-	head := survey.Head(j.listed, channel)
+	head := j.listed.Head(channel)
 	for _, other := range j.run.candidates[j.listed.Name] {
 		if other.version.LT(c.version) && slices.Contains(channelsHolding(j.subject.Package, other.content.Name), channel) {
 			head = other.content.Name

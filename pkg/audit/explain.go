@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -63,7 +62,7 @@ func (j *job) auditEdge(ctx context.Context, wanted result.Hop) (*audited, error
 
 func checkEdge(p *catalog.Package, from, to string) error {
 	var targets []string
-	for _, e := range survey.Graph(p).Edges() {
+	for _, e := range p.Graph().Edges() {
 		if e.From == from {
 			targets = append(targets, e.To)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
@@ -86,7 +85,7 @@ func (j *job) channelsFor(from string) ([]string, error) {
 			return nil, fmt.Errorf("package %s has no channel %q%s", j.subject.Name, channel, suggest.Hint(channel, all))
 		}
 	}
-	for _, e := range slices.DeleteFunc(survey.Graph(j.subject.Package).Edges(), func(e graph.Edge) bool { return e.From != from }) {
+	for _, e := range slices.DeleteFunc(j.subject.Package.Graph().Edges(), func(e graph.Edge) bool { return e.From != from }) {
 		offering = append(offering, e.Channels...)
 	}
 	channels := firstNonEmpty(j.run.options.Channels, channelsHolding(j.subject.Package, from), sortedSet(offering), all)

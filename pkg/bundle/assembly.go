@@ -137,13 +137,12 @@ func (a *assembly) requireComplete() {
 
 func (a *assembly) finish() (*Bundle, error) {
 	b, lister := a.bundle, a.lister
-	b.lister = &lister
 	if csv := a.csv; csv != nil {
 		b.Name, b.Version, b.MinKubeVersion, b.Examples = csv.Name, csv.Version, csv.MinKubeVersion, csv.Examples
 		b.Replaces, b.Skips, b.SkipRange = csv.Replaces, csv.Skips, csv.SkipRange
 	}
 	if a.err != nil {
-		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version, lister: b.lister}, a.err
+		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version, attached: manifest.Attach(nil, &lister)}, a.err
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.crds)) {
 		c := a.crds[name].crd
@@ -154,20 +153,22 @@ func (a *assembly) finish() (*Bundle, error) {
 		}
 		b.CRDs = append(b.CRDs, (*crdcheck.CRD)(c))
 	}
+	var content *install.Content
 	if a.csv != nil {
 		admission := a.parser.Admit(a.csv)
 		b.Obstacles = append(b.Obstacles, csvObstacles(a.csv, admission)...)
-		b.content = a.content(admission)
+		content = a.content(admission)
 	}
 	slices.Sort(b.Obstacles)
 	slices.SortFunc(b.Quirks, func(x, y Quirk) int { return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Message, y.Message)) })
 	b.Obstacles, b.Quirks = slices.Compact(b.Obstacles), slices.Compact(b.Quirks)
-	if b.content != nil {
+	b.attached = manifest.Attach(content, &lister)
+	if content != nil {
 		for _, obstacle := range b.Obstacles {
-			b.content.Obstacles = append(b.content.Obstacles, rule.Cause(obstacle))
+			content.Obstacles = append(content.Obstacles, rule.Cause(obstacle))
 		}
 		if b.AnnotationsErr != nil {
-			b.content.NoPackage = b.AnnotationsErr.Error()
+			content.NoPackage = b.AnnotationsErr.Error()
 		}
 	}
 	return &b, nil

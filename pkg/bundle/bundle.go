@@ -6,7 +6,6 @@
 package bundle
 
 import (
-	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
@@ -37,17 +36,11 @@ type Bundle struct {
 	// Quirks are sorted by file.
 	Quirks []Quirk
 
-	content *install.Content
-	lister  *manifest.Lister
+	attached
 }
 
-// Listing is what a catalog that is built from the bundle says of it, as far as it
-// could be read. It is empty after ReadObjects. Its type may change in any release.
-func (b *Bundle) Listing() manifest.Listing { return b.lister.Listing() }
-
-// Content is what this module's install gates need beside the CRDs. It is nil
-// for CRDs that come with no bundle. Its type may change in any release.
-func (b *Bundle) Content() *install.Content { return b.content }
+// attached keeps the embedded field out of the public API.
+type attached = manifest.Attached
 
 // Quirk is a place where OLM would read a bundle otherwise than this package did.
 type Quirk struct {

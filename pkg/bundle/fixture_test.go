@@ -126,7 +126,7 @@ func read(t *testing.T, f files) (*bundle.Bundle, error) {
 		t.Fatalf("the error is %v, but once distilled %v", err, distilledErr)
 	}
 	requireSameContent(t, distilled, raw)
-	if diff := cmp.Diff(raw.Listing().Properties, distilled.Listing().Properties); diff != "" {
+	if diff := cmp.Diff(manifest.ListingOf(raw).Properties, manifest.ListingOf(distilled).Properties); diff != "" {
 		t.Fatalf("the properties change once distilled:\n%s", diff)
 	}
 	return raw, err
@@ -150,8 +150,8 @@ func distill(data map[string][]byte) map[string][]byte {
 func requireSameContent(t *testing.T, got, want *bundle.Bundle) {
 	t.Helper()
 	requireSame(t, got, want)
-	if !reflect.DeepEqual(got.Content(), want.Content()) {
-		t.Fatalf("\n got %+v\nwant %+v", got.Content(), want.Content())
+	if !reflect.DeepEqual(manifest.ContentOf(got), manifest.ContentOf(want)) {
+		t.Fatalf("\n got %+v\nwant %+v", manifest.ContentOf(got), manifest.ContentOf(want))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
@@ -257,8 +258,8 @@ func TestMalformedCSVFieldsAreAnObstacleAndNoError(t *testing.T) {
 	} {
 		got := mustRead(t, cleanWith(files{csvFile: malformed}))
 		requireSame(t, got, want)
-		if !slices.ContainsFunc(got.Content().Refusals, func(r install.Refusal) bool { return r.Kind == install.Undecodable }) {
-			t.Errorf("classic OLM's refusals are %+v for\n%s", got.Content().Refusals, malformed)
+		if !slices.ContainsFunc(manifest.ContentOf(got).Refusals, func(r install.Refusal) bool { return r.Kind == install.Undecodable }) {
+			t.Errorf("classic OLM's refusals are %+v for\n%s", manifest.ContentOf(got).Refusals, malformed)
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
@@ -62,7 +61,7 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 	}
 	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
 		next := map[string][]*release{}
-		for _, e := range survey.Graph(p).Edges() {
+		for _, e := range p.Graph().Edges() {
 			if to := byName[e.To]; to != nil {
 				next[e.From] = append(next[e.From], to)
 			}

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -97,7 +96,7 @@ func (r *Relations) stalls(from, to *release) bool {
 // Digest changes whenever the findings on the package's edges do.
 func (r *Relations) Digest() string {
 	sum := sha256.New()
-	for _, e := range survey.Graph(r.pkg).Edges() {
+	for _, e := range r.pkg.Graph().Edges() {
 		for _, f := range r.Findings(result.Hop{From: e.From, To: e.To}) {
 			fmt.Fprintf(sum, "%q %q %q\n", e.From, e.To, f.Message)
 		}

@@ -77,9 +77,9 @@ func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, erro
 }
 
 func (c *choices) chooseAsClassic(relations survey.Relations) {
-	c.graph, c.relations = survey.Graph(c.pkg), relations
+	c.graph, c.relations = c.pkg.Graph(), relations
 	c.edges = c.graph.Edges()
-	c.head = survey.Head(c.pkg, c.channels[0])
+	c.head = c.pkg.Head(c.channels[0])
 	c.goal = c.head
 	c.from = func(bundle string) (hops []graph.Hop) {
 		// Only the edges that are really met are asked about, as that may take other catalogs.
@@ -96,7 +96,7 @@ func (c *choices) chooseAsClassic(relations survey.Relations) {
 }
 
 func (c *choices) chooseAsV1(running, versions string, selfCertified bool) error {
-	c.edges, c.head = survey.Graph(c.pkg).Edges(), c.highest()
+	c.edges, c.head = c.pkg.Graph().Edges(), c.highest()
 	wanted, err := masterminds.NewConstraint(cmp.Or(versions, "*"))
 	if err != nil {
 		return fmt.Errorf("its version range %q is invalid: %w", versions, err)
@@ -116,13 +116,13 @@ func (c *choices) chooseAsV1(running, versions string, selfCertified bool) error
 			}
 		}
 	}
-	c.graph, c.goal = survey.Graph(c.pkg), c.highest()
+	c.graph, c.goal = c.pkg.Graph(), c.highest()
 	c.from = c.graph.WithoutChannel
 	return nil
 }
 
 func (c *choices) highest() string {
-	for _, b := range slices.Backward(survey.Graph(c.pkg).Bundles()) {
+	for _, b := range slices.Backward(c.pkg.Graph().Bundles()) {
 		if c.offers(b.Name) {
 			return b.Name
 		}

@@ -41,7 +41,7 @@ type offer struct {
 
 // ScopeOf compares a package with what it was. judged holds some or all of its edges.
 func (p Policy) ScopeOf(before, after *catalog.Package, judged []result.Edge) *Scope {
-	was, is := survey.Graph(before), survey.Graph(after)
+	was, is := before.Graph(), after.Graph()
 	s := &Scope{changed: changedBundles(before, after), added: sets.New[result.Hop](), downstream: sets.New[string]()}
 	oldOffers, newOffers := offersOf(was), offersOf(is)
 	for o := range newOffers.Difference(oldOffers) {

@@ -12,6 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -68,7 +69,7 @@ func sideOf(listed *catalog.Bundle, b *bundle.Bundle) side {
 	}
 	whole := &install.Bundle{
 		CRDs: crds, Examples: b.Examples, Name: b.Name, Version: b.Version, MinKubeVersion: b.MinKubeVersion,
-		Content: asListed(b.Content(), listed),
+		Content: asListed(manifest.ContentOf(b), listed),
 	}
 	return side{crds, whole, whole.Installed()}
 }

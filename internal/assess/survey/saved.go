@@ -45,7 +45,7 @@ func Reopen(pkg *result.Package) *Saved {
 			stalls.Insert(graph.Hop(e.Hop()))
 		}
 	}
-	s.subject, s.graph = subject, Graph(subject.Package).PassingOver(stalls.Has)
+	s.subject, s.graph = subject, subject.Package.Graph().PassingOver(stalls.Has)
 	s.edges = s.graph.Edges()
 	return &Saved{pkg, s}
 }

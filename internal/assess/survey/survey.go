@@ -71,7 +71,7 @@ func New(subject Subject, options Options) *Survey {
 		options.Memory = NewMemory()
 	}
 	options.Checks.Memory = options.Memory.crds
-	s := &Survey{subject: subject, options: options, graph: Graph(subject.Package), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
+	s := &Survey{subject: subject, options: options, graph: subject.Package.Graph(), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
 	s.edges, s.installs = s.graph.Edges(), options.Memory.installs.Checker(options.Target)
 	if subject.Relations != nil {
 		s.graph = s.graph.PassingOver(func(hop graph.Hop) bool { return subject.Relations.Stalls(result.Hop(hop)) })
@@ -88,25 +88,6 @@ func New(subject Subject, options Options) *Survey {
 }
 
 func (s *Survey) olm() graph.OLM { return graph.OLM(s.options.Target.Line()) }
-
-// Graph is the upgrade graph of a package.
-func Graph(p *catalog.Package) *graph.Graph {
-	var bundles []graph.Bundle
-	for _, b := range p.Bundles {
-		bundles = append(bundles, graph.Bundle{
-			Name: b.Name, Version: b.Version, Release: b.Release, Deprecated: b.Deprecation != "", Prohibited: b.Prohibited,
-		})
-	}
-	var channels []graph.Channel
-	for _, c := range p.Channels {
-		channel := graph.Channel{Name: c.Name}
-		for _, e := range c.Entries {
-			channel.Entries = append(channel.Entries, graph.Entry(e.ChannelEntry))
-		}
-		channels = append(channels, channel)
-	}
-	return graph.New(bundles, channels)
-}
 
 // Hops names every edge.
 func (s *Survey) Hops() []result.Hop {
@@ -161,9 +142,4 @@ func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge)
 	pkg.Edges, pkg.Findings = s.gather(judged)
 	s.markChosen(pkg.Edges)
 	return pkg, s.addOrigins(ctx, pkg, others)
-}
-
-// Head names a channel's head, or is empty if the channel has no entries.
-func Head(p *catalog.Package, channel string) string {
-	return Graph(p).Routes(channel, graph.V1, allOpen).Head()
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -23,13 +22,16 @@ type change struct {
 }
 
 // Since is Package as it will be once the pipeline has acted on all that differs from before:
-// a template is rendered, and a new bundle folder gets its place.
-func (o *Operator) Since(ctx context.Context, before *Operator, release string) *catalog.Package {
+// a template is rendered, and a new bundle folder gets its place. Release is one of judged.
+func (o *Operator) Since(ctx context.Context, before *Operator, release string, judged []string) *catalog.Package {
 	c := change{now: o, before: before, release: release, Package: o.published(ctx, release, true), was: before.published(ctx, release, true)}
 	if !c.Opaque() && o.fromCatalogs(ctx, true) {
 		c.takeTemplate(ctx)
 		c.placeFolders(ctx)
-		c.noteOtherReleases(o.repo.Offered())
+	}
+	if !c.Opaque() {
+		c.noteUnmapped(ctx)
+		c.noteUnadmitted(ctx, judged)
 	}
 	if c.was.Opaque() && len(c.was.Bundles) == 0 && !c.Opaque() {
 		c.unjudged("", 0, "bundles that the change removes were not checked, as the baseline cannot be read: %s", c.was.Notices[0].Message)
@@ -85,24 +87,6 @@ func (c *change) earlier(f *Folder) *Folder {
 func (o *Operator) relative(f *Folder) string {
 	relative, _ := filepath.Rel(o.repo.homes[o.name].dir, f.Path)
 	return relative
-}
-
-// noteOtherReleases reports a changed template, or a new bundle, that is only for releases which are not judged.
-func (c *change) noteOtherReleases(judged []string) {
-	ci, _ := c.now.ci()
-	proposals, _ := c.proposals()
-	for _, name := range slices.Sorted(maps.Keys(ci.schemas)) {
-		seen, changed := false, false
-		for release, mapped := range ci.templates {
-			if mapped == name {
-				seen, changed = seen || slices.Contains(judged, release), changed || c.templateChanged(release)
-			}
-		}
-		gains := slices.ContainsFunc(proposals, func(p proposal) bool { return p.moved && p.config != nil && len(p.config.In(name)) > 0 })
-		if !seen && (changed || gains) {
-			c.unjudged(ci.path, 0, "the change to the template %s was not judged, as %s maps it to no release that has a folder in %s/", name, ciFile, catalogsDir)
-		}
-	}
 }
 
 // keepRemovedFolders reads a bundle from the folder that it had, as long as the catalog names the same image.

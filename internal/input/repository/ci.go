@@ -54,9 +54,12 @@ func decodeFile(d disk.Disk, path string, into any) error {
 
 // readCI passes over other keys, as most of the file is for the pipeline alone.
 func readCI(d disk.Disk, dir string) (ci, error) {
-	c := ci{path: filepath.Join(dir, ciFile), templates: map[string]string{}, schemas: map[string]string{}}
+	c := ci{path: settingPath(d, dir, ciFile), templates: map[string]string{}, schemas: map[string]string{}}
 	if !d.Exists(c.path) {
 		return c, nil
+	}
+	if err := misnamed(c.path, ciFile); err != nil {
+		return c, err
 	}
 	var text ciText
 	if err := decodeFile(d, c.path, &text); err != nil {

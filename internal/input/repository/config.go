@@ -45,6 +45,9 @@ func ReadReleaseConfig(d disk.Disk, bundle string) (*ReleaseConfig, error) {
 	if !d.Exists(c.Path) {
 		return nil, nil
 	}
+	if err := misnamed(c.Path, releaseFile); err != nil {
+		return nil, err
+	}
 	var text struct {
 		Items []yaml.Node `yaml:"catalog_templates"`
 	}
@@ -68,9 +71,9 @@ func ReadReleaseConfig(d disk.Disk, bundle string) (*ReleaseConfig, error) {
 
 // releaseConfigPath allows for a bundle that lies one folder below its version's.
 func releaseConfigPath(d disk.Disk, bundle string) string {
-	path, parent := filepath.Join(bundle, releaseFile), disk.Parent(bundle)
+	path, parent := settingPath(d, bundle, releaseFile), disk.Parent(bundle)
 	if !d.Exists(path) && parent != homeOf(d, bundle) {
-		return filepath.Join(parent, releaseFile)
+		return settingPath(d, parent, releaseFile)
 	}
 	return path
 }

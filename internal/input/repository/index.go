@@ -28,7 +28,7 @@ func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, rel
 		}
 		config, err := o.config(f)
 		if err != nil {
-			faults = append(faults, unreadable(filepath.Join(f.Path, releaseFile), err))
+			faults = append(faults, unreadable(releaseConfigPath(o.repo.disk, f.Path), err))
 		} else if config != nil {
 			configured = append(configured, proposal{Folder: f, config: config})
 		}

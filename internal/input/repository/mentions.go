@@ -14,6 +14,7 @@ import (
 
 // Mentions lists those of some package names and API groups that a package's files may provide or require.
 // It searches the text of CSVs, metadata and catalogs, and the names of other manifests, and parses nothing.
+// Where the name of no file leads to a bundle's CSV, it searches the text of all its manifests.
 func (r *Repository) Mentions(pkg string, names []string) []string {
 	h := r.homes[pkg]
 	s := search{names: slices.Clone(names), needles: needlesOf(names)}
@@ -80,6 +81,8 @@ func (s *search) note(mentioned func(name string) bool) {
 func (s *search) folder(files fs.FS, dir string, wanted func(name string) bool) {
 	entries, _ := fs.ReadDir(files, dir)
 	isBundle := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == manifest.ManifestsDir })
+	var others []string
+	sawCSV := false
 	for _, e := range entries {
 		switch name := path.Join(dir, e.Name()); {
 		case len(s.names) == 0:
@@ -89,12 +92,26 @@ func (s *search) folder(files fs.FS, dir string, wanted func(name string) bool) 
 		case e.IsDir() && (!isBundle || e.Name() != "tests"):
 			s.folder(files, name, wanted)
 		case e.Type().IsRegular() && wanted(name):
+			sawCSV = s.file(files, name) || sawCSV
+		case e.Type().IsRegular():
+			others = append(others, name)
+		}
+	}
+	if !sawCSV && path.Base(dir) == manifest.ManifestsDir {
+		for _, name := range others {
 			s.file(files, name)
 		}
 	}
 }
 
-func (s *search) file(files fs.FS, name string) {
+// holdsCSV looks at the top level of YAML only, so that a mere reference to a CSV does not count.
+func holdsCSV(text []byte) bool {
+	const kind = "\nkind: ClusterServiceVersion"
+	return bytes.HasPrefix(text, []byte(kind[1:])) || bytes.Contains(text, []byte(kind))
+}
+
+// file also reports whether the file is plainly a CSV.
+func (s *search) file(files fs.FS, name string) bool {
 	reader := manifest.NewFiles(files)
 	defer reader.Release()
 	data, err := reader.ReadNamed(name)
@@ -104,6 +121,7 @@ func (s *search) file(files fs.FS, name string) {
 	if err != nil || slices.ContainsFunc(s.needles, func(needle []byte) bool { return bytes.Contains(data, needle) }) {
 		s.note(func(name string) bool { return err != nil || declares(data, name) })
 	}
+	return holdsCSV(data)
 }
 
 // keyBefore matches the end of the text that comes before a group or a package name as a value.

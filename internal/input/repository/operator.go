@@ -56,11 +56,18 @@ func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *
 }
 
 // Package is the package as it is published for a release: by its rendered catalog if it has
-// any, and otherwise by its folders. With no release, every folder counts.
+// any, else by its template, and otherwise by its folders. With no release, every folder counts.
 func (o *Operator) Package(ctx context.Context, release string) *catalog.Package {
 	p := o.published(ctx, release, false)
-	if rendered := o.rendered(ctx, release); !rendered.Empty() && !p.Opaque() {
+	switch {
+	case p.Opaque():
+	case !o.rendered(ctx, release).Empty():
 		o.noteUnrendered(ctx, p, release)
+		o.noteNewFolders(ctx, p, release, "rendered catalog")
+	case !o.onlyTemplates(ctx):
+		o.noteUnusedTemplates(ctx, p)
+	case !p.Empty():
+		o.noteNewFolders(ctx, p, release, "template")
 	}
 	return o.Bind(p)
 }
@@ -87,6 +94,7 @@ func (o *Operator) Bind(p *catalog.Package) *catalog.Package {
 func (o *Operator) published(ctx context.Context, release string, orTemplate bool) *catalog.Package {
 	c, errCI := o.ci()
 	folders, err := o.folders()
+	orTemplate = orTemplate || o.onlyTemplates(ctx)
 	switch {
 	case errCI != nil:
 		return catalog.Unreadable(o.name, filepath.ToSlash(c.path), errCI)
@@ -107,6 +115,14 @@ func (o *Operator) fromCatalogs(ctx context.Context, orTemplate bool) bool {
 	c, _ := o.ci()
 	return orTemplate && c.fbc && len(c.templates) > 0 && o.repo.root != "" ||
 		slices.ContainsFunc(o.repo.Releases, func(release string) bool { return !o.rendered(ctx, release).Empty() })
+}
+
+// onlyTemplates reports whether the package has a template for one of the repository's releases, and no rendered catalog.
+func (o *Operator) onlyTemplates(ctx context.Context) bool {
+	c, _ := o.ci()
+	return c.fbc && !o.fromCatalogs(ctx, false) && slices.ContainsFunc(o.repo.Offered(), func(release string) bool {
+		return c.templates[release] != "" && o.repo.disk.Exists(c.templatePath(c.templates[release]))
+	})
 }
 
 // rendered is the package in catalogs/, which may be empty. It is shared.

@@ -31,7 +31,7 @@ func (c *change) proposals() (proposals []proposal, faults []catalog.Notice) {
 		}
 		switch config, err := c.now.config(f); {
 		case err != nil:
-			faults = append(faults, unreadable(filepath.Join(f.Path, releaseFile), err))
+			faults = append(faults, unreadable(releaseConfigPath(c.now.repo.disk, f.Path), err))
 		case f.Name == "":
 			faults = append(faults, unreadable(f.Path, f.unplaceable()))
 		default:
@@ -47,7 +47,7 @@ func (o *Operator) configText(f *Folder) string {
 	return o.texts.Get(f, func() string {
 		path := releaseConfigPath(o.repo.disk, f.Path)
 		data, err := o.repo.disk.ReadFile(path, catalog.MaxDocumentSize)
-		return fmt.Sprint(o.repo.disk.Exists(path), err == nil) + string(data)
+		return fmt.Sprint(filepath.Base(path), o.repo.disk.Exists(path), err == nil) + string(data)
 	})
 }
 
@@ -96,7 +96,7 @@ func (c *change) placeByConfig(ctx context.Context, p proposal) {
 // placeByCSV is for a bundle that a later pull request will add to the templates.
 func (c *change) placeByCSV(ctx context.Context, f *Folder) {
 	admitted, _ := Admits(f.OpenShift, c.release)
-	if !admitted || c.Empty() && !c.isMapped() || c.listedElsewhere(ctx, f.Name) {
+	if !admitted || c.Empty() && !c.isMapped(c.release) || c.listedElsewhere(ctx, f.Name) {
 		return
 	}
 	channels := slices.DeleteFunc(slices.Clone(f.Channels), func(name string) bool {
@@ -115,7 +115,7 @@ func (c *change) placeByCSV(ctx context.Context, f *Folder) {
 	}
 	for _, channel := range channels {
 		if silent {
-			entry.Replaces = c.headOf(channel)
+			entry.Replaces = c.Head(channel)
 			entry.Assumed = entry.Replaces != ""
 		}
 		c.Put(channel, entry)
@@ -125,9 +125,9 @@ func (c *change) placeByCSV(ctx context.Context, f *Folder) {
 	c.add(f, "")
 }
 
-func (c *change) isMapped() bool {
+func (c *change) isMapped(release string) bool {
 	ci, _ := c.now.ci()
-	return ci.templates[c.release] != ""
+	return ci.templates[release] != ""
 }
 
 // listedElsewhere reports whether the maintainers have chosen other releases for a bundle.
@@ -137,21 +137,6 @@ func (c *change) listedElsewhere(ctx context.Context, name string) bool {
 		slices.ContainsFunc(slices.Collect(maps.Keys(ci.templates)), func(release string) bool {
 			return c.templateChanged(release) && c.now.fromTemplate(ctx, release).Holds(name)
 		})
-}
-
-// headOf is the last entry that no other replaces or skips.
-func (c *change) headOf(name string) (head string) {
-	for _, channel := range c.Channels {
-		for _, e := range channel.Entries {
-			follows := func(other catalog.Entry) bool {
-				return other.Replaces == e.Name || slices.Contains(other.Skips, e.Name)
-			}
-			if channel.Name == name && !slices.ContainsFunc(channel.Entries, follows) {
-				head = e.Name
-			}
-		}
-	}
-	return head
 }
 
 // add is addTo that also tells of edges which lead nowhere.

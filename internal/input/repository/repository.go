@@ -115,7 +115,7 @@ func OfBundles(ctx context.Context, d disk.Disk, dir string) (*Repository, error
 // homeOf allows for a bundle that lies one folder below its version's.
 func homeOf(d disk.Disk, bundle string) string {
 	parent := disk.Parent(bundle)
-	if above := disk.Parent(parent); versionLike.MatchString(disk.Base(parent)) && !d.Exists(filepath.Join(parent, ciFile)) && d.Exists(filepath.Join(above, ciFile)) {
+	if above := disk.Parent(parent); versionLike.MatchString(disk.Base(parent)) && !d.Exists(filepath.Join(parent, ciFile)) && d.Exists(settingPath(d, above, ciFile)) {
 		return above
 	}
 	return parent
@@ -141,9 +141,9 @@ func (r *Repository) Places(pkg string) []string {
 		return nil
 	}
 	if h.bundles != nil {
-		places := []string{filepath.Join(h.dir, ciFile), filepath.Join(h.dir, templatesDir)}
+		places := []string{settingPath(r.disk, h.dir, ciFile), filepath.Join(h.dir, templatesDir)}
 		for _, bundle := range h.bundles {
-			places = append(places, bundle, filepath.Join(disk.Parent(bundle), releaseFile))
+			places = append(places, bundle, releaseConfigPath(r.disk, bundle))
 		}
 		return places
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,35 @@ func (o *Operator) templateText(release string) (path string, data []byte, err e
 		data, err = o.repo.disk.ReadFile(path, catalog.MaxDocumentSize)
 	}
 	return path, data, err
+}
+
+// templateNames lists the package's templates, whether or not ci.yaml maps them.
+func (o *Operator) templateNames() (names []string) {
+	c, _ := o.ci()
+	if c.path == "" || !o.repo.disk.IsFolder(c.templatePath("")) {
+		return nil
+	}
+	_ = fs.WalkDir(o.repo.disk(c.templatePath("")), ".", func(name string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() && isData(name) {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+// whyUnmapped says why a template stands for none of the repository's catalogs.
+func (o *Operator) whyUnmapped(name string) string {
+	c, _ := o.ci()
+	switch _, listed := c.schemas[name]; {
+	case o.repo.root == "":
+		return "only the bundle folders were read"
+	case !listed:
+		return "no catalog_mapping in " + ciFile + " names it"
+	case !c.fbc:
+		return ciFile + " does not set fbc.enabled"
+	}
+	return ciFile + " maps it to no release that has a folder in " + catalogsDir + "/"
 }
 
 // fromTemplate is what a release's template renders to, which may be empty. It is shared.

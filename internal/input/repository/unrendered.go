@@ -9,9 +9,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
-// noteUnrendered tells of a template or a new bundle that a rendered catalog does not show yet.
+const remedy = ", so that was not checked; --since judges a change before it is rendered"
+
+// noteUnrendered tells of a template that a rendered catalog does not show yet.
 func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, release string) {
-	const remedy = ", so that was not checked; --since judges a change before it is rendered"
 	switch made := o.render(ctx, release, false); {
 	case made.Opaque():
 		made.Notices[0].Kind = rule.NotRendered
@@ -22,10 +23,32 @@ func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, relea
 			Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + ahead(made, p) + remedy,
 		})
 	}
+}
+
+// noteUnusedTemplates tells of the templates of a package that was built from its folders instead.
+func (o *Operator) noteUnusedTemplates(ctx context.Context, p *catalog.Package) {
+	if o.repo.root == "" || o.fromCatalogs(ctx, false) {
+		return
+	}
+	c, _ := o.ci()
+	kind := rule.NotRendered
+	if folders, _ := o.folders(); c.fbc || len(folders) == 0 {
+		kind = rule.Unjudged
+	}
+	for _, name := range o.templateNames() {
+		p.Notices = append(p.Notices, catalog.Notice{
+			Kind: kind, File: filepath.ToSlash(c.templatePath(name)),
+			Message: "the template " + name + " has no rendered catalog and was not judged, as " + o.whyUnmapped(name),
+		})
+	}
+}
+
+// noteNewFolders tells of the bundles that are ahead of the source of a package's graph.
+func (o *Operator) noteNewFolders(ctx context.Context, p *catalog.Package, release, source string) {
 	folders, _ := o.folders()
 	for _, f := range folders {
 		if f.Name != "" && isNewest(p, f) && o.isMeantFor(ctx, f, release) {
-			p.Notices = append(p.Notices, f.notice(rule.NotRendered, "%s has a folder, but is not in the rendered catalog"+remedy, f.Name))
+			p.Notices = append(p.Notices, f.notice(rule.NotRendered, "%s has a folder, but is not in the %s"+remedy, f.Name, source))
 		}
 	}
 }

@@ -37,10 +37,10 @@ func (k *kept) operator(ctx context.Context, p *Package) *repository.Operator {
 	return p.operators.Get(k, func() *repository.Operator { return k.Operator(ctx, p.name, reader{p, k.side}) })
 }
 
-func (k *kept) build(ctx context.Context, p *Package, release string) *catalog.Package {
+func (k *kept) build(ctx context.Context, p *Package, release string, releases []string) *catalog.Package {
 	switch {
 	case k.before != nil:
-		return k.operator(ctx, p).Since(ctx, k.before.operator(ctx, p), release)
+		return k.operator(ctx, p).Since(ctx, k.before.operator(ctx, p), release, releases)
 	case k.after != nil:
 		return k.operator(ctx, p).Baseline(ctx, release)
 	}
@@ -74,7 +74,7 @@ func (k *kept) outline(ctx context.Context, pkg, release string, releases []stri
 		for _, release := range releases {
 			var outline *catalog.Package
 			if (k.before != nil || k.after != nil) && k.changed(pkg) {
-				outline = k.build(ctx, p, release).Outline().Seal()
+				outline = k.build(ctx, p, release, releases).Outline().Seal()
 			} else {
 				outline = k.operator(ctx, p).Outline(ctx, release).Seal()
 			}
@@ -134,11 +134,12 @@ func (c *Catalog) Mentioning(ctx context.Context, names []string) []string {
 type keptOn struct {
 	*kept
 	release   string
+	releases  []string // all that are judged
 	outlineOf func(pkg string) *catalog.Package
 }
 
 func (k *kept) on(ctx context.Context, release string, releases []string) keptOn {
-	return keptOn{k, release, func(pkg string) *catalog.Package { return k.outline(ctx, pkg, release, releases) }}
+	return keptOn{k, release, releases, func(pkg string) *catalog.Package { return k.outline(ctx, pkg, release, releases) }}
 }
 
 func (k keptOn) Channels(pkg string) []string    { return k.outlineOf(pkg).ChannelNames() }
@@ -153,5 +154,5 @@ func (k keptOn) Outlines(ctx context.Context, names []string) []*catalog.Package
 }
 
 func (k keptOn) read(ctx context.Context, into *Package) (*catalog.Package, error) {
-	return k.build(ctx, into, k.release), context.Cause(ctx)
+	return k.build(ctx, into, k.release, k.releases), context.Cause(ctx)
 }

@@ -20,7 +20,6 @@ import (
 	"sigs.k8s.io/crdify/pkg/runner"
 	"sigs.k8s.io/yaml"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/preflight"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -69,7 +68,7 @@ func plainPackage(w workload, p *catalog.Package, failed *atomic.Int64) error {
 		}
 	}
 	judged := map[[2]*manifest]bool{}
-	for _, edge := range survey.Graph(p).Edges() {
+	for _, edge := range p.Graph().Edges() {
 		for _, next := range held[edge.To] {
 			i := slices.IndexFunc(held[edge.From], func(old *manifest) bool { return old.Name == next.Name })
 			if i < 0 || judged[[2]*manifest{held[edge.From][i], next}] {

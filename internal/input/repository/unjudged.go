@@ -1,0 +1,78 @@
+package repository
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+)
+
+// noteUnmapped reports a template that has changed, or gains a bundle, but stands for none of the repository's catalogs.
+func (c *change) noteUnmapped(ctx context.Context) {
+	ci, _ := c.now.ci()
+	inUse := c.now.fromCatalogs(ctx, true)
+	var changed []string
+	for _, name := range c.now.templateNames() {
+		if c.fileChanged(name) {
+			changed = append(changed, name)
+		}
+	}
+	for release, name := range ci.templates {
+		if c.templateChanged(release) {
+			changed = append(changed, name)
+		}
+	}
+	proposals, _ := c.proposals()
+	for _, p := range proposals {
+		if inUse && p.moved && p.config != nil { // a package of folders has placed it already
+			for _, place := range p.config.placements {
+				changed = append(changed, place.Template)
+			}
+		}
+	}
+	mapped := map[string]bool{}
+	for _, name := range changed {
+		mapped[name] = inUse && slices.ContainsFunc(c.now.repo.Offered(), func(release string) bool { return ci.templates[release] == name })
+	}
+	for _, name := range slices.Sorted(maps.Keys(mapped)) {
+		if !mapped[name] {
+			c.unjudged(ci.path, 0, "the change to the template %s was not judged, as %s", name, c.now.whyUnmapped(name))
+		}
+	}
+}
+
+func (c *change) fileChanged(template string) bool {
+	read := func(o *Operator) ([]byte, error) {
+		ci, _ := o.ci()
+		if ci.path == "" { // it has no such package
+			return nil, nil
+		}
+		return o.repo.disk.ReadFile(ci.templatePath(template), catalog.MaxDocumentSize)
+	}
+	is, err := read(c.now)
+	was, _ := read(c.before)
+	return err != nil || !bytes.Equal(is, was)
+}
+
+// noteUnadmitted reports a new bundle that its annotations keep from every release that is judged.
+func (c *change) noteUnadmitted(ctx context.Context, judged []string) {
+	ci, _ := c.now.ci()
+	fromCatalogs := c.now.fromCatalogs(ctx, true)
+	proposals, _ := c.proposals()
+	for _, p := range proposals {
+		takes := func(release string) bool {
+			admitted, _ := Admits(p.OpenShift, release)
+			return admitted && (!fromCatalogs || c.isMapped(release) || !c.now.rendered(ctx, release).Empty())
+		}
+		byConfig := p.config != nil && (fromCatalogs || ci.fbc)
+		if !p.moved || byConfig || p.OpenShift == "" || takes(c.release) || slices.ContainsFunc(judged, takes) || fromCatalogs && c.listedElsewhere(ctx, p.Name) {
+			continue
+		}
+		c.unjudged(filepath.Join(p.Path, manifest.AnnotationsFile), 0,
+			"%s was not checked: its com.redhat.openshift.versions is %s, and the package was judged on no such release", p.Name, p.OpenShift)
+	}
+}
