@@ -20,6 +20,10 @@ func (u upgrade) compareOLM(t *testing.T, on *cluster.Cluster, a *audited) resul
 	if u.optional && seen.verdict == result.Unknown {
 		t.SkipNow()
 	}
+	if u.optional && edge.Verdict == result.Conditional && seen.verdict == result.Accepted && (seen.untried || slices.ContainsFunc(meaning.Reasons, lacksWitness)) {
+		t.Log("not borne out, as the cluster on which it would fail could not be set up")
+		return seen.verdict
+	}
 	seen.require(t, "v0", edge.Verdict, meaning.Reasons)
 	return seen.verdict
 }
@@ -36,6 +40,11 @@ func (u upgrade) compareHelm(t *testing.T, on *cluster.Cluster, a *audited) resu
 	seen := u.underHelm(t, on)
 	seen.require(t, "v1", meaning.WithoutPreflight(), meaning.Reasons)
 	return seen.verdict
+}
+
+// lacksWitness reports a finding that depends on some object, and offers none to try.
+func lacksWitness(f *result.Finding) bool {
+	return f.Gates.OLMv0 == result.Conditional && f.Witness == nil
 }
 
 func hasRule(findings []*result.Finding, id string) bool {

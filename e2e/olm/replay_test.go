@@ -26,12 +26,15 @@ var stall = &cluster.Refusal{Message: "OLM makes no plan and reports nothing"}
 type outcome struct {
 	verdict result.Verdict
 	refusal string
+	// untried means that some harsher setting could not be set up.
+	untried bool
 }
 
 // observe tries an upgrade in each setting. It is rejected if it fails in the
 // first, conditional if it fails in another, and unknown if it cannot start.
 func observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(setting) error) outcome {
 	t.Helper()
+	untried := false
 	for i, s := range settings {
 		must(t, c.Reset(t.Context()))
 		for _, crd := range s.standIns() {
@@ -44,18 +47,19 @@ func observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(sett
 		}
 		t.Logf("%s: %.600v", s.name, err)
 		switch {
+		case errors.Is(err, errNoStart) && i == 0:
+			return outcome{verdict: result.Unknown, refusal: err.Error()}
 		case !isRefusal(err):
 			t.FailNow()
-		case errors.Is(err, errNoStart) && i == 0:
-			return outcome{result.Unknown, err.Error()}
 		case errors.Is(err, errNoStart):
+			untried = true
 		case i == 0:
-			return outcome{result.Rejected, err.Error()}
+			return outcome{verdict: result.Rejected, refusal: err.Error()}
 		default:
-			return outcome{result.Conditional, err.Error()}
+			return outcome{verdict: result.Conditional, refusal: err.Error()}
 		}
 	}
-	return outcome{verdict: result.Accepted}
+	return outcome{verdict: result.Accepted, untried: untried}
 }
 
 func isRefusal(err error) bool {

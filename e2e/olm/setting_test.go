@@ -33,7 +33,7 @@ type upgrade struct {
 	elsewhere *catalog
 	// resources are custom resources that a cluster may hold.
 	resources []*unstructured.Unstructured
-	// optional skips the test if classic OLM cannot install from.
+	// optional is for real bundles, whose clusters cannot always be set up here.
 	optional bool
 }
 
