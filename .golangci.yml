@@ -25,6 +25,8 @@ linters:
     exhaustive:
       # A new rule or kind must be handled, or fall to a default that is safe for it.
       check: [switch, map]
+      # Only the tables that are marked exhaustive:enforce.
+      explicit-exhaustive-map: true
       default-signifies-exhaustive: true
       ignore-enum-types: '^(reflect|regexp/syntax|k8s\.io|go\.yaml\.in|github\.com/(google|operator-framework))\b'
     gocognit:

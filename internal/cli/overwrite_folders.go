@@ -33,8 +33,9 @@ func sourceReads(ctx context.Context, folder, file string) bool {
 		fallthrough
 	case result.FromReleases:
 		return inReleaseFolder(folder, file)
+	default:
+		return catalogReads(ctx, folder, file)
 	}
-	return catalogReads(ctx, folder, file)
 }
 
 // inReleaseFolder reports whether a file lies in a catalog such as v4.18, under the folder or in its repository.

@@ -175,8 +175,9 @@ func clusterOutcome(r *result.Report) (word, reason string) {
 		return "FAIL", joined("; ", listed(failing, 3)+agree(len(failing), " needs", " need")+" attention", rest) + "."
 	case result.Pass:
 		return "PASS", joined("; ", "nothing "+when(r.Baseline != nil && r.Cluster.ToOpenShift == "", "new ")+"fails the run", rest) + "."
+	default:
+		return "INCOMPLETE", rest + "."
 	}
-	return "INCOMPLETE", rest + "."
 }
 
 // causesOn orders an edge's reasons and hazards: what rejects it, then what names real objects.

@@ -186,8 +186,9 @@ func verdictMeaning(e *edgeView) string {
 			return "Nothing in the two bundles stops it. Files cannot show whether the new operator then starts and works."
 		}
 		return "No CRD change stops it. Only CRDs were compared."
+	default:
+		return joined(": ", "It could not be checked", sentence(e.Error))
 	}
-	return joined(": ", "It could not be checked", sentence(e.Error))
 }
 
 func (t *terminal) gateTable(v *packageView, e *edgeView) {
@@ -262,8 +263,9 @@ func impactWords(impact result.Impact) string {
 		return "harmless: every object that was valid stays valid and unchanged"
 	case result.Unproven:
 		return "unproven: neither a break nor its absence could be shown"
+	default:
+		return string(impact)
 	}
-	return string(impact)
 }
 
 func (t *terminal) witness(indent int, f *result.Finding) {

@@ -158,9 +158,10 @@ func routeWords(r result.Route) (string, screen.Tone) {
 		return "OLM " + r.OLM + " takes " + r.From + " to the head by itself, in " + steps + "." + caveat, verdictTone(worst)
 	case result.Pinned:
 		return r.From + " reaches the head in " + steps + ", but not by OLM " + r.OLM + "'s own choices." + caveat, screen.Yellow
+	default:
+		return r.From + " is stranded: " + when(r.BlockedBy != nil, "every route to the head has a rejected upgrade.") +
+			when(r.BlockedBy == nil, "the channel offers no route to the head."), screen.Red
 	}
-	return r.From + " is stranded: " + when(r.BlockedBy != nil, "every route to the head has a rejected upgrade.") +
-		when(r.BlockedBy == nil, "the channel offers no route to the head."), screen.Red
 }
 
 func (t *terminal) steps(r result.Route) {

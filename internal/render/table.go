@@ -182,12 +182,14 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 
 func (t *terminal) outcome() {
 	word, reason := outcomeWords(t.r)
-	tone := screen.Magenta
+	var tone screen.Tone
 	switch t.r.Summary.Outcome {
 	case result.Pass:
 		tone = screen.Green
 	case result.Fail:
 		tone = screen.Red
+	default:
+		tone = screen.Magenta
 	}
 	t.Gap()
 	t.Verbatim(0, screen.Bold+";"+tone, plaintext.Line(word+": "+reason))
@@ -201,8 +203,9 @@ func verdictTone(v result.Verdict) screen.Tone {
 		return screen.Yellow
 	case result.Accepted:
 		return screen.Green
+	default:
+		return screen.Magenta
 	}
-	return screen.Magenta
 }
 
 func textCell(text string) screen.Cell { return screen.Cell{Text: text} }

@@ -30,8 +30,9 @@ func (v Verdict) rank() int {
 		return 2
 	case Rejected:
 		return 4
+	default:
+		return 3
 	}
-	return 3
 }
 
 // Worst returns the worst of the verdicts.

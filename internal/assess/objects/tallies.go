@@ -80,11 +80,11 @@ func (t *tally) finding(c cause, of *crd.CRD) result.Finding {
 		f.New = rule.Fact(c.demand)
 	}
 	who := of.Head().Spec.Names.Kind + " " + t.some()
-	switch {
-	case c.rule == rule.ObjectInvalid:
+	switch c.rule {
+	case rule.ObjectInvalid:
 		f.Gates.OLMv0, f.Message = result.Rejected, fmt.Sprintf("%s, which fails %s", c.demand, who)
 		f.Detail = []string{"OLM v0 reports: error validating existing CRs against new CRD's schema ... updated validation is too restrictive"}
-	case c.rule == rule.ObjectUneditable:
+	case rule.ObjectUneditable:
 		f.Message = fmt.Sprintf("%s, so an edit may be refused for %s", c.demand, who)
 	default:
 		f.Message = "the value is lost from " + who

@@ -36,6 +36,13 @@ func quickCases(t *testing.T) []fixture.Case {
 	return slices.DeleteFunc(fixture.InstallCases(t), func(c fixture.Case) bool { return len(c.New.Ballast) > 3 })
 }
 
+func quotes(f *result.Finding, olm graph.OLM) bool {
+	return slices.ContainsFunc(f.Detail, func(line string) bool {
+		quote, found := strings.CutPrefix(line, "OLM "+string(olm)+" reports: ")
+		return found && quote != ""
+	})
+}
+
 func TestFindingsQuoteTheirOLMAndCanBeWaived(t *testing.T) {
 	for _, c := range quickCases(t) {
 		for olm, gate := range map[graph.OLM]result.Gate{"v0": result.InstallV0, "v1": result.InstallV1} {
@@ -52,11 +59,7 @@ func TestFindingsQuoteTheirOLMAndCanBeWaived(t *testing.T) {
 					if !f.Gates.At(gate).Stops() {
 						continue
 					}
-					quotes := func(line string) bool {
-						quote, found := strings.CutPrefix(line, "OLM "+string(olm)+" reports: ")
-						return found && quote != ""
-					}
-					if !slices.ContainsFunc(f.Detail, quotes) || rule.Of(rule.OfBundle(f.Rule)).Since != rule.Installs {
+					if !quotes(f, olm) || rule.Of(rule.OfBundle(f.Rule)).Since != rule.Installs {
 						t.Errorf("%s quotes %q, and must count as added with the install gates", f.Rule, f.Detail)
 					}
 					options.Waivers = append(options.Waivers, result.Waiver{Finding: f.ID, Reason: "known"})

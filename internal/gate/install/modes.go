@@ -15,7 +15,7 @@ import (
 type mode = v1alpha1.InstallModeType
 
 // SupportedModes is sorted, and leaves out names that no OLM knows.
-func SupportedModes(spec *v1alpha1.ClusterServiceVersionSpec) []mode {
+func SupportedModes(spec *v1alpha1.ClusterServiceVersionSpec) []v1alpha1.InstallModeType {
 	known := []mode{
 		v1alpha1.InstallModeTypeAllNamespaces, v1alpha1.InstallModeTypeMultiNamespace,
 		v1alpha1.InstallModeTypeOwnNamespace, v1alpha1.InstallModeTypeSingleNamespace,
@@ -38,10 +38,14 @@ func (c *Checker) droppedModes(found *findings, old gate.Installation, next *Bun
 	if len(dropped) == 0 {
 		return
 	}
+	inUse := "..."
+	if len(dropped) == 1 {
+		inUse = string(dropped[0])
+	}
 	f := result.Finding{
 		Old: rule.Fact(joinModes(dropped)), New: rule.Fact(joinModes(supported)), Gates: under(gate.V0, verdict),
 		Message: fmt.Sprintf("install modes dropped: %s; still supported: %s", joinModes(dropped), joinModes(supported)),
-		Detail:  reports(gate.V0, fmt.Sprintf("UnsupportedOperatorGroup: %s InstallModeType not supported", dropped[0]), ""),
+		Detail:  reports(gate.V0, "UnsupportedOperatorGroup: "+inUse+" InstallModeType not supported", ""),
 	}
 	// A bundle with no mode at all for OLM v1 has an obstacle instead.
 	if len(c.modesOfV1(supported)) > 0 {

@@ -32,7 +32,7 @@ func (c *Checker) obstacles(found *findings, b *Bundle) {
 }
 
 // reportedObstacles quotes operator-controller.
-var reportedObstacles = map[rule.Cause]string{ //nolint:exhaustive // the other causes are not obstacles
+var reportedObstacles = map[rule.Cause]string{
 	rule.ObstacleDependencies:      "has a dependency declared via property ... which is currently not supported",
 	rule.ObstacleAPIServices:       "unsupported bundle: apiServiceDefintions are not supported",
 	rule.ObstacleInstallModes:      "unsupported bundle: bundle does not support AllNamespaces install mode",

@@ -47,6 +47,7 @@ const (
 // Message words the cause for people.
 func (c Cause) Message() string { return causeMessages[c] }
 
+//exhaustive:enforce
 var causeMessages = map[Cause]string{
 	QuirkLate:                 "a CRD or CSV comes after the file's first YAML document; OLM v0 and opm read only the first, even if it is empty",
 	QuirkListed:               "a CRD or CSV is inside a List, which OLM v0 and opm do not open",

@@ -32,6 +32,7 @@ const (
 
 const webhookOrAlign = "Add a conversion webhook, give the versions the same schema, or serve only one."
 
+//exhaustive:enforce
 var crdRules = map[OfCRD]Rule{
 	ScopeChanged: {
 		Meaning: "A CRD went from namespaced to cluster-scoped, or back.",

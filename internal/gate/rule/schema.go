@@ -14,6 +14,8 @@ const (
 )
 
 // schemaRules has a record for each kind of schema change.
+//
+//exhaustive:enforce
 var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.FieldRemoved: {
 		Meaning: "A field was removed from an API version.",

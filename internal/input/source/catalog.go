@@ -140,8 +140,9 @@ func (r rendered) file(within string) string {
 		return path.Join(filepath.ToSlash(r.at.Source), within)
 	case result.FromFile:
 		return path.Clean(filepath.ToSlash(r.at.Source))
+	default:
+		return ""
 	}
-	return ""
 }
 
 // built holds packages that were made in memory, by name.

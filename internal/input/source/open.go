@@ -59,13 +59,14 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (open
 	case result.FromFolder:
 		opened, err = s.openFolder(ctx, side{}, name, KindOfFolder(ctx, name))
 		return opened, nil, err
+	default:
+		data, err := s.read(name)
+		if err != nil || mayBeReport && looksLikeReport(data) {
+			return nil, data, err
+		}
+		opened, err = s.openText(ctx, side{}, name, data)
+		return opened, nil, err
 	}
-	data, err := s.read(name)
-	if err != nil || mayBeReport && looksLikeReport(data) {
-		return nil, data, err
-	}
-	opened, err = s.openText(ctx, side{}, name, data)
-	return opened, nil, err
 }
 
 func ofRendered(c *catalog.Catalog, origin result.Catalog) *Source {
@@ -100,12 +101,13 @@ func (s *Sources) openFolder(ctx context.Context, from side, name string, kind r
 		return &Source{Origin: origin, Releases: repo.Offered(), kept: &kept{Repository: repo, sources: s, side: from}}, nil
 	case result.FromReleases:
 		return s.openReleases(from, origin), nil
+	default:
+		c, err := catalog.Open(ctx, from.disk()(name))
+		if err != nil {
+			return nil, within(name, err)
+		}
+		return ofRendered(c, origin), nil
 	}
-	c, err := catalog.Open(ctx, from.disk()(name))
-	if err != nil {
-		return nil, within(name, err)
-	}
-	return ofRendered(c, origin), nil
 }
 
 // openReleases reads a release's catalog only if that release is judged. One that has no folder is empty.
@@ -189,18 +191,19 @@ func (s *Sources) crds(ctx context.Context, reader *bundle.Reader, name string) 
 	case result.FromFolder:
 		read, err := reader.ReadCRDs(os.DirFS(name), ".")
 		return read, within(name, err)
+	default:
+		// Read whole, as it may be a pipe.
+		data, err := s.read(name)
+		if err != nil {
+			return nil, err
+		}
+		base := filepath.Base(name)
+		read, err := reader.ReadCRDs(filetree.FromBytes(map[string][]byte{base: data}), base)
+		if err != nil && !strings.HasPrefix(err.Error(), base) {
+			return nil, within(name, err)
+		}
+		return read, within(filepath.Dir(name), err)
 	}
-	// Read whole, as it may be a pipe.
-	data, err := s.read(name)
-	if err != nil {
-		return nil, err
-	}
-	base := filepath.Base(name)
-	read, err := reader.ReadCRDs(filetree.FromBytes(map[string][]byte{base: data}), base)
-	if err != nil && !strings.HasPrefix(err.Error(), base) {
-		return nil, within(name, err)
-	}
-	return read, within(filepath.Dir(name), err)
 }
 
 // within says where an error's relative file names start from.

@@ -25,8 +25,9 @@ func (v *Value) appendJSON(buf []byte) []byte {
 			buf = field.Value.appendJSON(append(buf, ':'))
 		}
 		return append(buf, '}')
+	default:
+		return append(buf, v.Text...)
 	}
-	return append(buf, v.Text...)
 }
 
 func appendComma(buf []byte, index int) []byte {

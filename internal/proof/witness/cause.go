@@ -19,8 +19,9 @@ func alters(kind schemadiff.Kind) bool {
 		schemadiff.DefaultAdded, schemadiff.DefaultRemoved, schemadiff.DefaultChanged,
 		schemadiff.UnknownFieldsPruned, schemadiff.ValuesChanged, schemadiff.EmbeddedChanged:
 		return true
+	default:
+		return false
 	}
-	return false
 }
 
 // causes reports whether the change is behind a fault, given where the probe is.
