@@ -3,6 +3,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 PREFIX ?=
 # The last release, whose Go API must keep working.
 RELEASED ?= 774dfed02ec2ed7e10dee6181fe324f12cf64438
+# The benchmarks to run: folders, releases, registry, scaling or cluster. Empty means all.
+ROWS ?=
 EDGES ?= 100
 SEED ?= 1
 BINARY := bin/catalog-audit
@@ -55,7 +57,7 @@ apidiff:
 	scripts/check-api '$(RELEASED)'
 
 bench: build
-	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' go test -run '^$$' -bench Table -benchtime 1x -timeout 2h ./internal/testing/bench
+	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' go test -run '^$$' -bench 'Table/$(ROWS)' -benchtime 1x -timeout 2h ./internal/testing/bench
 
 dist:
 	scripts/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

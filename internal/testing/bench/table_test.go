@@ -34,11 +34,11 @@ func BenchmarkTable(b *testing.B) {
 	}
 	t := table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	_, _ = fmt.Fprintf(t, "\nWORK, ON %d CPUS\tTIME\tPEAK MEMORY\tAGAINST THE TARGET\n", runtime.GOMAXPROCS(0))
-	folderRows(b, t, w)
-	releaseRows(b, t, w)
-	registryRows(b, t, w)
-	scalingRows(b, t)
-	clusterRow(b, t)
+	b.Run("folders", func(b *testing.B) { folderRows(b, t, w) })
+	b.Run("releases", func(b *testing.B) { releaseRows(b, t, w) })
+	b.Run("registry", func(b *testing.B) { registryRows(b, t, w) })
+	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
+	b.Run("cluster", func(b *testing.B) { clusterRow(b, t) })
 	must(b, t.Flush())
 }
 
