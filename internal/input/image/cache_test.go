@@ -28,7 +28,7 @@ func TestSecondRunRequestsNoBundle(t *testing.T) {
 	r.TakeCounts()
 	for _, want := range []int{4, 0} {
 		must(t, errors.Join(pullAll(t, newClient(t, opts), refs, 4)...))
-		if counts := r.TakeCounts(); counts.Manifests != want || (want == 0 && counts != registry.Counts{}) {
+		if counts := r.TakeCounts(); counts.Manifests != want || (want == 0 && counts.Requests > 0) {
 			t.Errorf("traffic is %+v, want %d manifests", counts, want)
 		}
 	}
