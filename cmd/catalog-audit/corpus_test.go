@@ -28,8 +28,13 @@ func needCorpus(t *testing.T) {
 // checkCorpus audits a catalog under $CORPUS, offline.
 func checkCorpus(t *testing.T, wantCode int, catalog string, flags ...string) *report.Report {
 	t.Helper()
+	return onCorpus(t, wantCode, append([]string{"check", catalog}, flags...)...)
+}
+
+func onCorpus(t *testing.T, wantCode int, args ...string) *report.Report {
+	t.Helper()
 	needCorpus(t)
-	cmd := exec.CommandContext(t.Context(), "catalog-audit", append([]string{"check", catalog, "--offline", "--no-cache", "-o", "json"}, flags...)...)
+	cmd := exec.CommandContext(t.Context(), "catalog-audit", append(args, "--offline", "--no-cache", "-o", "json")...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = os.Getenv("CORPUS"), &stderr
 	out, err := cmd.Output()
@@ -221,20 +226,6 @@ func TestCorpusInstallVerdicts(t *testing.T) {
 	t.Logf("compared %d rows", want.Len())
 }
 
-func TestCorpusRenamedDeployment(t *testing.T) {
-	p := &checkCorpus(t, 1, "published/v4.16", "--package", "grafana-operator", "--olm", "v0").Packages[0]
-	for hop, want := range map[[2]string]bool{{"5.6.0", "5.6.1"}: true, {"5.6.1", "5.6.2"}: false} {
-		i := slices.IndexFunc(p.Edges, func(e report.Edge) bool { return strings.HasSuffix(e.From, hop[0]) && strings.HasSuffix(e.To, hop[1]) })
-		if i < 0 {
-			t.Fatalf("%v is no edge", hop)
-		}
-		selector := slices.ContainsFunc(findingsOf(p, &p.Edges[i]), func(f crdcheck.Finding) bool { return f.Rule == "deployment-selector-changed" })
-		if rejected := p.Edges[i].Verdict == crdcheck.Rejected; rejected != want || selector != want {
-			t.Errorf("%v: got %+v; rejected for its selector should be %v", hop, p.Edges[i], want)
-		}
-	}
-}
-
 func TestCorpusCandidatesLeadWithWhatToChange(t *testing.T) {
 	for release, want := range map[string][]string{
 		"datadog-operator/1.29.0":          {"what 1.29.0 changes", ".spec.config.checks[].containerImage", "Fix: Keep the field"},
@@ -254,5 +245,17 @@ func TestCorpusCandidatesLeadWithWhatToChange(t *testing.T) {
 				t.Errorf("want %q in the first 10 of at most 50 lines:\n%s", want, &table)
 			}
 		})
+	}
+}
+
+// No catalog of the corpus offers these releases, so their folders are compared.
+func TestCorpusRenamedDeployment(t *testing.T) {
+	const folder = "repository/operators/grafana-operator/"
+	for hop, code := range map[[2]string]int{{"5.6.0", "5.6.1"}: 1, {"5.6.1", "5.6.2"}: 0} {
+		p := &onCorpus(t, code, "diff", folder+hop[0], folder+hop[1], "--olm", "v0").Packages[0]
+		selector := slices.ContainsFunc(p.Findings, func(f crdcheck.Finding) bool { return f.Rule == "deployment-selector-changed" })
+		if selector != (code == 1) {
+			t.Errorf("%v: got %+v", hop, p.Findings)
+		}
 	}
 }

@@ -122,9 +122,11 @@ func failures(status v1alpha1.ClusterServiceVersionStatus) []v1alpha1.ClusterSer
 
 func describe(status v1alpha1.ClusterServiceVersionStatus) string {
 	parts := []string{fmt.Sprintf("%s, %s: %s", status.Phase, status.Reason, status.Message)}
-	if failed := failures(status); len(failed) > 0 && status.Phase != v1alpha1.CSVPhaseFailed {
-		latest := failed[len(failed)-1]
-		parts = append(parts, fmt.Sprintf("was %s, %s: %s", latest.Phase, latest.Reason, latest.Message))
+	// A CSV that loops may be caught at any point, so each earlier failure counts.
+	for _, failed := range failures(status) {
+		if part := fmt.Sprintf("was %s, %s: %s", failed.Phase, failed.Reason, failed.Message); !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
 	}
 	for _, requirement := range status.RequirementStatus {
 		if requirement.Status != v1alpha1.RequirementStatusReasonPresent {
