@@ -86,7 +86,7 @@ func TestEveryInstallRuleIsReplayed(t *testing.T) {
 // classicRules show each way in which classic OLM treats a CRD. The API server's
 // part in the other rules is tested by the module e2e.
 var classicRules = []string{
-	"enum-value-removed", "manifest-read-differently", "required-field-added", "served-versions-disagree",
+	"enum-value-removed", "manifest-read-differently", "required-field-added",
 	"stored-version-history", "stored-version-removed",
 }
 

@@ -64,7 +64,7 @@ func (u upgrade) settings() (both, classic []setting) {
 		return s
 	}
 	both = []setting{best}
-	if needed := optionalAPIs(from); !needed.Equal(best.apis) {
+	if needed := inGroupsOf(best.apis, optionalAPIs(from)); !needed.Equal(best.apis) {
 		both = append(both, vary("with only the APIs that the source needs", func(s *setting) { s.apis = needed }))
 	}
 	for _, history := range u.histories {
@@ -132,6 +132,13 @@ func optionalAPIs(bundles ...*cluster.Bundle) sets.Set[schema.GroupVersionKind] 
 		}
 	}
 	return apis
+}
+
+// inGroupsOf keeps the APIs whose group is in use, as the kinds of a group are installed together.
+func inGroupsOf(apis, used sets.Set[schema.GroupVersionKind]) sets.Set[schema.GroupVersionKind] {
+	return sets.New(filter(apis.UnsortedList(), func(api schema.GroupVersionKind) bool {
+		return slices.ContainsFunc(used.UnsortedList(), func(other schema.GroupVersionKind) bool { return other.Group == api.Group })
+	})...)
 }
 
 func (c catalog) apisOf(names []string) sets.Set[schema.GroupVersionKind] {

@@ -7,7 +7,6 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // graph is a catalog in which classic OLM has a choice.
@@ -44,7 +43,7 @@ func TestSuccessors(t *testing.T) {
 			if !slices.Equal(taken, g.Route) {
 				t.Errorf("classic OLM takes %v, and the case says %v", taken, g.Route)
 			}
-			if told := choices(c.audit(t, on, "v0").Channels[0], u.from); !slices.Equal(taken, told) {
+			if told := choices(t, c.audit(t, on, "v0"), u.from); !slices.Equal(taken, told) {
 				t.Errorf("classic OLM takes %v, and the audit says %v", taken, told)
 			}
 		})
@@ -65,11 +64,14 @@ func (g graph) catalog(t *testing.T) catalog {
 	return c.saved(t)
 }
 
-// choices follows what the report says that OLM takes next.
-func choices(channel result.Channel, from string) []string {
+// choices follows what the report says that OLM takes next, up to an upgrade that stalls.
+func choices(t *testing.T, a *audited, from string) []string {
+	t.Helper()
 	next := map[string]string{}
-	for _, entry := range channel.Entries {
-		next[entry.Bundle] = entry.Next
+	for _, entry := range a.Channels[0].Entries {
+		if entry.Next != "" && !a.edge(t, entry.Bundle, entry.Next).Stalls {
+			next[entry.Bundle] = entry.Next
+		}
 	}
 	var route []string
 	for at := from; at != "" && !slices.Contains(route, at); at = next[at] {

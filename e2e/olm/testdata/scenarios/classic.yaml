@@ -87,3 +87,15 @@
       - subresources: {status: {}}
         schema: {openAPIV3Schema: {type: object, properties: {status: {type: object, properties: {phase: {type: string, enum: [Ready]}}}}}}
   classic: conditional
+
+- name: two served versions disagree
+  packages:
+    widgets:
+      - &disagreeing
+        versions:
+          - {name: v1, storage: true, fields: {mode: {type: string, enum: [fast, safe]}}}
+          - {name: v2, fields: {mode: {type: string, enum: [safe]}}}
+      - *disagreeing
+  resources: [{apiVersion: example.com/v1, kind: Widget, metadata: {name: quick}, spec: {mode: fast}}]
+  rule: served-versions-disagree
+  classic: conditional
