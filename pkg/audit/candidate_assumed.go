@@ -12,7 +12,7 @@ import (
 
 // assumeHead names the bundle that a candidate with no edge is taken to replace, if any.
 func (j *job) assumeHead(channel, name string) string {
-	head := j.subject.Package.Head(channel)
+	head := j.subject.Head(channel)
 	if head != "" {
 		j.assume(channel, result.Hop{From: head, To: name})
 	}
@@ -34,12 +34,12 @@ func (j *job) followGeneratedChain(ctx context.Context, c candidate, entries map
 	}
 	for _, channel := range sortedKeys(entries) {
 		entry, head := entries[channel], j.listed.Head(channel)
-		if entry.Replaces != "" || head == "" || slices.Contains(entry.Skips, head) || j.subject.Package.Head(channel) == head ||
+		if entry.Replaces != "" || head == "" || slices.Contains(entry.Skips, head) || j.subject.Head(channel) == head ||
 			!j.replacesWasGenerated(ctx, channel, head) {
 			continue
 		}
 		hop := result.Hop{From: j.headWithout(channel, c), To: name}
-		if slices.ContainsFunc(j.subject.Package.Graph().Edges(), func(e graph.Edge) bool { return e.From == hop.From && e.To == hop.To }) && !j.subject.Assumed[hop] {
+		if slices.ContainsFunc(j.subject.Graph().Edges(), func(e graph.Edge) bool { return e.From == hop.From && e.To == hop.To }) && !j.subject.Assumed[hop] {
 			j.notices = append(j.notices, result.Problem{
 				Kind: rule.AssumedReplaces, Channel: channel, Bundle: name,
 				Message: name + " declares no replaces, so it is assumed to replace " + hop.From + ", as in semver mode; in replaces mode it would be a second head",

@@ -19,7 +19,7 @@ import (
 // has none, since the run would pass with nothing checked. The first bundle of
 // a package or a channel rightly has none.
 func (j *job) checkEdges(c candidate, entries map[string]catalog.Entry) error {
-	name, g := c.content.Name, j.subject.Package.Graph()
+	name, g := c.content.Name, j.subject.Graph()
 	arrives := slices.ContainsFunc(g.Edges(), func(e graph.Edge) bool { return e.To == name })
 	for _, channel := range sortedKeys(entries) {
 		if declared := j.describeEdges(entries[channel], g); !arrives && declared != "" {

@@ -71,7 +71,7 @@ func New(subject Subject, options Options) *Survey {
 		options.Memory = NewMemory()
 	}
 	options.Checks.Memory = options.Memory.crds
-	s := &Survey{subject: subject, options: options, graph: subject.Package.Graph(), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
+	s := &Survey{subject: subject, options: options, graph: subject.Graph(), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}
 	s.edges, s.installs = s.graph.Edges(), options.Memory.installs.Checker(options.Target)
 	if subject.Relations != nil {
 		s.graph = s.graph.PassingOver(func(hop graph.Hop) bool { return subject.Relations.Stalls(result.Hop(hop)) })

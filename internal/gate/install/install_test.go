@@ -55,10 +55,7 @@ func TestFindingsQuoteTheirOLMAndCanBeWaived(t *testing.T) {
 				if e := lastEdge(p); !e.Fails || e.Verdict != c.Gates.At(gate) {
 					t.Errorf("got %+v, want it to fail as %s", e, c.Gates.At(gate))
 				}
-				for _, f := range findingsOn(p, lastEdge(p)) {
-					if !f.Gates.At(gate).Stops() {
-						continue
-					}
+				for _, f := range slices.DeleteFunc(slices.Clone(findingsOn(p, lastEdge(p))), func(f *result.Finding) bool { return !f.Gates.At(gate).Stops() }) {
 					if !quotes(f, olm) || rule.Of(rule.OfBundle(f.Rule)).Since != rule.Installs {
 						t.Errorf("%s quotes %q, and must count as added with the install gates", f.Rule, f.Detail)
 					}
