@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -73,7 +74,7 @@ func alerts(r *result.Report, style Style) []alert {
 	}
 	order := []severity{severityError, severityWarning, severityNote}
 	slices.SortStableFunc(all, func(a, b alert) int {
-		return cmp.Or(slices.Index(order, a.severity)-slices.Index(order, b.severity), trueFirst(a.rule == alertUnknown, b.rule == alertUnknown))
+		return cmp.Or(slices.Index(order, a.severity)-slices.Index(order, b.severity), sorting.TrueFirst(a.rule == alertUnknown, b.rule == alertUnknown))
 	})
 	return all
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -59,7 +60,7 @@ func gravestFirst(all []alert) []alert {
 	levels := byLevel(all)
 	for _, level := range levels {
 		slices.SortStableFunc(level, func(a, b alert) int {
-			return cmp.Or(trueFirst(!a.old, !b.old), cmp.Compare(b.rank(), a.rank()))
+			return cmp.Or(sorting.TrueFirst(!a.old, !b.old), cmp.Compare(b.rank(), a.rank()))
 		})
 	}
 	return slices.Concat(levels...)

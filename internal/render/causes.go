@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -57,7 +58,7 @@ func spread(causes []*cause, limit int) (kept, rest []*cause) {
 	}
 	ranked := slices.Clone(causes)
 	slices.SortStableFunc(ranked, func(a, b *cause) int {
-		return cmp.Or(trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless), cmp.Compare(turn[a], turn[b]))
+		return cmp.Or(sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless), cmp.Compare(turn[a], turn[b]))
 	})
 	ranked, _ = firstOf(ranked, limit)
 	chosen := sets.New(ranked...)

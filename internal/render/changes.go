@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -94,7 +95,7 @@ func changedPackages(views []*packageView) []*packageView {
 	})
 	notable := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).needsAttention) }
 	slices.SortStableFunc(changed, func(a, b *packageView) int {
-		return cmp.Or(trueFirst(a.fails(), b.fails()), trueFirst(notable(a), notable(b)), triage.CompareHarm(a.harm(), b.harm()))
+		return cmp.Or(sorting.TrueFirst(a.fails(), b.fails()), sorting.TrueFirst(notable(a), notable(b)), triage.CompareHarm(a.harm(), b.harm()))
 	})
 	return changed
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -22,8 +23,8 @@ func viewOperators(r *result.Report) []operatorView {
 		all = append(all, operatorView{&r.Installed[i], viewEntry(r, &r.Packages[i])})
 	}
 	slices.SortStableFunc(all, func(a, b operatorView) int {
-		return cmp.Or(trueFirst(a.fails(), b.fails()), worseFirst(cmp.Or(a.Verdict, result.Accepted), cmp.Or(b.Verdict, result.Accepted)),
-			worseFirst(a.worst(), b.worst()), trueFirst(b.quiet(), a.quiet()), trueFirst(a.Next != "", b.Next != ""))
+		return cmp.Or(sorting.TrueFirst(a.fails(), b.fails()), worseFirst(cmp.Or(a.Verdict, result.Accepted), cmp.Or(b.Verdict, result.Accepted)),
+			worseFirst(a.worst(), b.worst()), sorting.TrueFirst(b.quiet(), a.quiet()), sorting.TrueFirst(a.Next != "", b.Next != ""))
 	})
 	return all
 }
@@ -185,7 +186,7 @@ func (o operatorView) causesOn(e *edgeView) []*result.Finding {
 	causes := e.causes()
 	slices.SortStableFunc(causes, func(a, b *result.Finding) int {
 		return cmp.Or(worseFirst(result.Worst(result.Accepted, e.meaning.Counting.Verdict(a.Gates)), result.Worst(result.Accepted, e.meaning.Counting.Verdict(b.Gates))),
-			trueFirst(len(a.Objects) > 0, len(b.Objects) > 0), trueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
+			sorting.TrueFirst(len(a.Objects) > 0, len(b.Objects) > 0), sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
 	})
 	return causes
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -192,7 +193,7 @@ func inToldOrder(all []*htmlSighting, causes []*triage.Cause[*edgeView]) []htmlF
 	}
 	slices.SortStableFunc(all, func(a, b *htmlSighting) int {
 		return cmp.Or(triage.Compare(a.Sighting, b.Sighting), cmp.Compare(a.page.Cause, b.page.Cause),
-			cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")), trueFirst(b.page.Inherited, a.page.Inherited))
+			cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")), sorting.TrueFirst(b.page.Inherited, a.page.Inherited))
 	})
 	for i, s := range all {
 		s.place = i

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -43,7 +44,7 @@ func Index(w io.Writer, r *result.Report, parts map[string]Part, asPage bool) er
 		Summary: plaintext.Line(capitalized(sentence(tallyAll(views).headline("upgrade"))) + " " + scopeWords(r)), Legend: harmLegend, Columns: harmColumns,
 	}
 	if isChange(r) {
-		slices.SortStableFunc(views, func(a, b *packageView) int { return trueFirst(a.fails(), b.fails()) })
+		slices.SortStableFunc(views, func(a, b *packageView) int { return sorting.TrueFirst(a.fails(), b.fails()) })
 	}
 	for _, v := range views {
 		list.Rows = append(list.Rows, indexRow{parts[v.Name], plaintext.Line(v.Name), plaintext.Line(v.mainCause()), v.harmCounts()})

@@ -61,13 +61,3 @@ func (s Style) limit(n int) int {
 	}
 	return n
 }
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}

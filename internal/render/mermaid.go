@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -44,7 +45,7 @@ func (v *packageView) arrows(limit int) []*edgeView {
 	ranked := slices.Clone(v.edges)
 	slices.Reverse(ranked)
 	slices.SortStableFunc(ranked, func(a, b *edgeView) int {
-		return cmp.Or(trueFirst(v.isChosen(a, ""), v.isChosen(b, "")), trueFirst(slices.Contains(a.Via, "replaces"), slices.Contains(b.Via, "replaces")))
+		return cmp.Or(sorting.TrueFirst(v.isChosen(a, ""), v.isChosen(b, "")), sorting.TrueFirst(slices.Contains(a.Via, "replaces"), slices.Contains(b.Via, "replaces")))
 	})
 	ranked, rest := firstOf(ranked, limit)
 	return filtered(v.edges, func(e *edgeView) bool { return rest == 0 || slices.Contains(ranked, e) })

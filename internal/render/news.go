@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -37,7 +38,7 @@ func (v *packageView) newsOf(r *result.Report, style Style) *news {
 		}
 	}
 	failing := func(c *cause) bool { return slices.ContainsFunc(c.edges, func(e *edgeView) bool { return e.Fails }) }
-	slices.SortStableFunc(n.own, func(a, b *cause) int { return trueFirst(failing(a), failing(b)) })
+	slices.SortStableFunc(n.own, func(a, b *cause) int { return sorting.TrueFirst(failing(a), failing(b)) })
 	n.ownLeads = len(n.own) > 0 && (!v.fails() || slices.ContainsFunc(n.own, func(c *cause) bool { return c.fails(n.level) }))
 	v.news = n
 	return n

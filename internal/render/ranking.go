@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -86,7 +87,7 @@ func (o ranking) rulesOf(findings []*result.Finding) []string {
 	return mapped(samples, func(f *result.Finding) string { return f.Rule })
 }
 
-func worseFirst(a, b result.Verdict) int { return trueFirst(a.WorseThan(b), b.WorseThan(a)) }
+func worseFirst(a, b result.Verdict) int { return sorting.TrueFirst(a.WorseThan(b), b.WorseThan(a)) }
 
 // isUnknown also holds for a verdict that this release does not know.
 func isUnknown(v result.Verdict) bool { return v.Known() == result.Unknown }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -120,7 +121,7 @@ func keepRows(rows []edgeRow, limit int) (kept []edgeRow, rest result.Counts) {
 	ranked := mapped(rows, func(row edgeRow) *edgeView { return row.edges[0] })
 	slices.Reverse(ranked)
 	slices.SortStableFunc(ranked, func(a, b *edgeView) int {
-		return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), trueFirst(a.Likely, b.Likely), trueFirst(a.needsAttention(), b.needsAttention()))
+		return cmp.Or(sorting.TrueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), sorting.TrueFirst(a.Likely, b.Likely), sorting.TrueFirst(a.needsAttention(), b.needsAttention()))
 	})
 	ranked, over := firstOf(ranked, limit)
 	for _, row := range rows {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -29,8 +30,8 @@ func (v *packageView) channelViews() []channelView {
 		}
 	})
 	slices.SortStableFunc(channels, func(a, b channelView) int {
-		return cmp.Or(trueFirst(a.Name == v.DefaultChannel, b.Name == v.DefaultChannel),
-			trueFirst(a.counts.Accepted < a.counts.Total, b.counts.Accepted < b.counts.Total),
+		return cmp.Or(sorting.TrueFirst(a.Name == v.DefaultChannel, b.Name == v.DefaultChannel),
+			sorting.TrueFirst(a.counts.Accepted < a.counts.Total, b.counts.Accepted < b.counts.Total),
 			cmp.Compare(v.position[b.Head], v.position[a.Head]))
 	})
 	return channels

@@ -9,6 +9,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -156,7 +157,7 @@ func (v *packageView) worstEdge(edges []*edgeView) *edgeView {
 	var worst *edgeView
 	for _, e := range edges {
 		if !e.quiet() && (worst == nil || cmp.Or(compareEdges(e, worst),
-			trueFirst(v.isChosen(e, v.DefaultChannel), v.isChosen(worst, v.DefaultChannel)), trueFirst(v.isChosen(e, ""), v.isChosen(worst, ""))) <= 0) {
+			sorting.TrueFirst(v.isChosen(e, v.DefaultChannel), v.isChosen(worst, v.DefaultChannel)), sorting.TrueFirst(v.isChosen(e, ""), v.isChosen(worst, ""))) <= 0) {
 			worst = e
 		}
 	}
@@ -165,15 +166,15 @@ func (v *packageView) worstEdge(edges []*edgeView) *edgeView {
 
 // compareEdges orders edges worst first.
 func compareEdges(a, b *edgeView) int {
-	return cmp.Or(trueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict),
-		trueFirst(b.hypothetical, a.hypothetical), trueFirst(a.Likely, b.Likely), trueFirst(b.Harmless, a.Harmless))
+	return cmp.Or(sorting.TrueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict),
+		sorting.TrueFirst(b.hypothetical, a.hypothetical), sorting.TrueFirst(a.Likely, b.Likely), sorting.TrueFirst(b.Harmless, a.Harmless))
 }
 
 // worstPackagesFirst returns the packages in the order in which they need attention.
 func worstPackagesFirst(views []*packageView) []*packageView {
 	views = slices.Clone(views)
 	slices.SortStableFunc(views, func(a, b *packageView) int {
-		return cmp.Or(triage.CompareHarm(a.harm(), b.harm()), trueFirst(b.quiet(), a.quiet()))
+		return cmp.Or(triage.CompareHarm(a.harm(), b.harm()), sorting.TrueFirst(b.quiet(), a.quiet()))
 	})
 	return views
 }

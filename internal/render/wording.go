@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -192,7 +193,7 @@ func waiverWords(w result.Waiver) string {
 func waiverLines(r *result.Report, style Style) []string {
 	waivers := filtered(r.Waivers, func(w result.Waiver) bool { return style.All || w.Status != result.WaiverOutOfScope })
 	slices.SortStableFunc(waivers, func(a, b result.Waiver) int {
-		return trueFirst(a.Status != result.WaiverUsed, b.Status != result.WaiverUsed)
+		return sorting.TrueFirst(a.Status != result.WaiverUsed, b.Status != result.WaiverUsed)
 	})
 	return mapped(waivers, func(w result.Waiver) string { return joined(": ", string(w.Status), waiverWords(w)) })
 }

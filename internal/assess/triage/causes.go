@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -102,7 +103,7 @@ func (c *Causes[E]) Sorted() []*Cause[E] {
 		causes[i] = c.fold(group)
 	}
 	slices.SortStableFunc(causes, func(a, b *Cause[E]) int {
-		return cmp.Or(Compare(a.Sighting, b.Sighting), first(b.Standing, a.Standing), cmp.Compare(release[b.Release], release[a.Release]))
+		return cmp.Or(Compare(a.Sighting, b.Sighting), sorting.TrueFirst(b.Standing, a.Standing), cmp.Compare(release[b.Release], release[a.Release]))
 	})
 	return causes
 }

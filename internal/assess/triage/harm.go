@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -93,7 +94,7 @@ func Stuck(platform result.Platform, p *result.Package) sets.Set[string] {
 // CompareHarm is the one order of packages, the most harmful first. Which kinds of
 // harm a package does comes before how much, so that a wide skipRange wins nothing.
 func CompareHarm(a, b Harm) int {
-	return cmp.Or(first(a.Stuck > 0, b.Stuck > 0), first(a.Breaks > 0, b.Breaks > 0), first(a.Mendable > 0, b.Mendable > 0),
+	return cmp.Or(sorting.TrueFirst(a.Stuck > 0, b.Stuck > 0), sorting.TrueFirst(a.Breaks > 0, b.Breaks > 0), sorting.TrueFirst(a.Mendable > 0, b.Mendable > 0),
 		slices.Compare(b.amounts(), a.amounts()))
 }
 

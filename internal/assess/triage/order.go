@@ -3,6 +3,7 @@ package triage
 import (
 	"cmp"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -56,18 +57,8 @@ func Sight(m *result.Meaning, f *result.Finding) Sighting {
 // Among equals, what nobody can switch off leads, then proven breaks.
 func Compare(a, b Sighting) int {
 	return cmp.Or(cmp.Compare(a.Weight, b.Weight),
-		first(a.Unavoidable == result.Rejected, b.Unavoidable == result.Rejected), first(a.Unavoidable.Stops(), b.Unavoidable.Stops()),
-		first(a.Impact == result.Breaking, b.Impact == result.Breaking), first(b.Impact == result.Harmless, a.Impact == result.Harmless))
-}
-
-func first(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
+		sorting.TrueFirst(a.Unavoidable == result.Rejected, b.Unavoidable == result.Rejected), sorting.TrueFirst(a.Unavoidable.Stops(), b.Unavoidable.Stops()),
+		sorting.TrueFirst(a.Impact == result.Breaking, b.Impact == result.Breaking), sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
 }
 
 // Likeness is equal for findings that are one cause: the same change under

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 )
 
@@ -42,7 +43,7 @@ func compareReleases(old, next Release, options Options) releaseChanges {
 	r.pair(options, func(a, b *crd.CRD) bool { return a.Name() == b.Name() })
 	r.pair(options, func(a, b *crd.CRD) bool { return kindOf(a) == kindOf(b) })
 	slices.SortStableFunc(r.kinds, func(a, b kindChanges) int {
-		return cmp.Or(trueFirst(a.breaks(), b.breaks()), trueFirst(a.migrationBreaks(), b.migrationBreaks()), compareKinds(a.next, b.next))
+		return cmp.Or(sorting.TrueFirst(a.breaks(), b.breaks()), sorting.TrueFirst(a.migrationBreaks(), b.migrationBreaks()), compareKinds(a.next, b.next))
 	})
 	return r
 }
@@ -71,14 +72,4 @@ func compareKinds(a, b *crd.CRD) int {
 
 func byKind(crds []*crd.CRD) []*crd.CRD {
 	return slices.SortedStableFunc(slices.Values(crds), compareKinds)
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
 	"github.com/catalog-audit/catalog-audit/internal/proof/sample"
@@ -43,7 +44,7 @@ func leaves(from, to field) (field, field) {
 		return from, to
 	}
 	plainest := slices.MinFunc(shared, func(a, b field) int {
-		return cmp.Or(trueFirst(a.required, b.required), trueFirst(a.name() == "name", b.name() == "name"), trueFirst(isScalar(a.node), isScalar(b.node)))
+		return cmp.Or(sorting.TrueFirst(a.required, b.required), sorting.TrueFirst(a.name() == "name", b.name() == "name"), sorting.TrueFirst(isScalar(a.node), isScalar(b.node)))
 	})
 	return leaves(counterpart(plainest), plainest)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 )
@@ -31,7 +32,7 @@ func each[T, U any](items []T, convert func(T) U) (converted []U) {
 }
 
 func comparePaths(a, b schema.Path) int {
-	return cmp.Or(trueFirst(!inStatus(a), !inStatus(b)), slices.CompareFunc(a, b, func(a, b schema.Step) int {
+	return cmp.Or(sorting.TrueFirst(!inStatus(a), !inStatus(b)), slices.CompareFunc(a, b, func(a, b schema.Step) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name))
 	}))
 }
@@ -174,7 +175,7 @@ func placeList(places []schema.Path, all bool) string {
 		text += " under " + code(shared.String())
 	}
 	shortest := slices.MinFunc(places, func(a, b schema.Path) int {
-		return cmp.Or(trueFirst(len(a) > len(shared), len(b) > len(shared)), cmp.Compare(len(a), len(b)))
+		return cmp.Or(sorting.TrueFirst(len(a) > len(shared), len(b) > len(shared)), cmp.Compare(len(a), len(b)))
 	})
 	return text + ", such as " + code(shortest.String())
 }
