@@ -48,7 +48,7 @@ func Diff(ctx context.Context, old, next string, options Options) (*report.Repor
 		subject.Relations = dependencies.Alone(pair)
 	}
 	var results folded
-	memory := survey.NewMemory()
+	memory := survey.NewMemory(nil)
 	for _, r := range all {
 		done, err := r.auditPair(ctx, subject, memory)
 		if err != nil {

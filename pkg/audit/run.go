@@ -12,6 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
@@ -28,6 +29,7 @@ type run struct {
 	build    func() string
 	indexes  *memo.Table[indexKey, *dependencies.Index]
 	indexed  *dependencies.Memory
+	known    *apiserver.Known
 
 	catalog  *source.Catalog
 	baseline *baseline // nil if there is none
@@ -67,9 +69,9 @@ func runsFor(options Options) (all runs, warnings []string, err error) {
 		return nil, nil, err
 	}
 	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
-	indexes, indexed := &memo.Table[indexKey, *dependencies.Index]{}, &dependencies.Memory{}
+	indexes, indexed, known := &memo.Table[indexKey, *dependencies.Index]{}, &dependencies.Memory{}, &apiserver.Known{}
 	return mapped(targets, func(target gate.Target) *run {
-		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed}
+		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed, known: known}
 	}), warnings, nil
 }
 

@@ -46,7 +46,7 @@ type workspace struct {
 
 // workspaces returns a function that gives the workspace for each job on a package in turn.
 func (all runs) workspaces(ctx context.Context, name string) func() workspace {
-	shared := workspace{all[0].sources.Package(ctx, name), survey.NewMemory(), all[0].progress}
+	shared := workspace{all[0].sources.Package(ctx, name), survey.NewMemory(all[0].known), all[0].progress}
 	return func() workspace {
 		given := shared
 		shared.progress = &progress{}

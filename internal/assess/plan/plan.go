@@ -61,7 +61,7 @@ type planner struct {
 // Make fails only if ctx ends.
 func Make(ctx context.Context, request Request) (Plan, error) {
 	o := request.Operator
-	p := &planner{Request: request, memory: survey.NewMemory()}
+	p := &planner{Request: request, memory: survey.NewMemory(nil)}
 	p.findRunning()
 	p.offer = p.pick(p.Offers)
 	if p.Move != nil {

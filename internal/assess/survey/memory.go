@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 )
@@ -12,5 +13,5 @@ type Memory struct {
 	installs install.Memory
 }
 
-// NewMemory returns a Memory that holds nothing yet.
-func NewMemory() *Memory { return &Memory{crds: crdgate.NewMemory()} }
+// NewMemory returns a Memory that holds nothing but known, which may be nil.
+func NewMemory(known *apiserver.Known) *Memory { return &Memory{crds: crdgate.NewMemory(known)} }

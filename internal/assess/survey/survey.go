@@ -68,7 +68,7 @@ type Survey struct {
 // New builds the graph.
 func New(subject Subject, options Options) *Survey {
 	if options.Memory == nil {
-		options.Memory = NewMemory()
+		options.Memory = NewMemory(nil)
 	}
 	options.Checks.Memory = options.Memory.crds
 	s := &Survey{subject: subject, options: options, graph: subject.Graph(), listed: map[string]*catalog.Bundle{}, sides: map[string]side{}}

@@ -30,16 +30,17 @@ type Refusal struct {
 	Message string
 }
 
-// Checker remembers what the server's code has passed. It is safe for
-// concurrent use, and its zero value is ready.
+// Checker remembers the server's answers on the CRDs of one package. It is safe for concurrent use.
 type Checker struct {
-	schemas    schemaChecker
+	known      *Known
 	heads      memo.Table[headsKey, []Refusal]
 	structural memo.Table[schema.Digest, bool]
 
-	expressions   memo.Table[schema.Digest, []NewExpression]
-	firstReleases memo.Table[expression, uint]
+	expressions memo.Table[schema.Digest, []NewExpression]
 }
+
+// NewChecker draws on known, and adds to it. That may be nil.
+func NewChecker(known *Known) *Checker { return &Checker{known: cmp.Or(known, &Known{})} }
 
 type headsKey struct {
 	old, next schema.Digest
@@ -50,14 +51,14 @@ type headsKey struct {
 // where the rules are strictest, passes on every update. So each schema is
 // checked on its own, once, and the rest of the CRD without it.
 func (c *Checker) Check(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
-	if !c.schemas.pass(next) {
+	if !c.known.pass(next) {
 		return Validate(old, next)
 	}
 	return c.CheckHeads(old, next)
 }
 
 // SchemasPass reports whether the CRD's schemas are known to pass on create.
-func (c *Checker) SchemasPass(next *crd.CRD) bool { return c.schemas.pass(next) }
+func (c *Checker) SchemasPass(next *crd.CRD) bool { return c.known.pass(next) }
 
 // CheckHeads is Check for all but the schemas.
 func (c *Checker) CheckHeads(old *gate.InstalledCRD, next *crd.CRD) []Refusal {

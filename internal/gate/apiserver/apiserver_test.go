@@ -46,7 +46,7 @@ func outcome(check func(*gate.InstalledCRD, *crd.CRD) []apiserver.Refusal, old, 
 // releasesAgree shows one checker a line of CRDs, so that each meets what the
 // ones before it left in memory.
 func releasesAgree(t *rapid.T) {
-	var checker apiserver.Checker
+	checker := apiserver.NewChecker(nil)
 	var old *crd.CRD
 	root := schemagen.Schema(t)
 	for range 6 {
@@ -55,12 +55,12 @@ func releasesAgree(t *rapid.T) {
 			edited = moveField(t, edited)
 		}
 		next := schemagen.Decode(t, schemagen.Manifest(map[string]*v1.JSONSchemaProps{"v1": edited}))
-		if agree(t, &checker, old, next); !agree(t, &checker, nil, next) {
+		if agree(t, checker, old, next); !agree(t, checker, nil, next) {
 			old, root = next, edited
 		}
 	}
 	was, is := schemagen.Upgrade(t)
-	agree(t, &checker, schemagen.Decode(t, was), schemagen.Decode(t, is))
+	agree(t, checker, schemagen.Decode(t, was), schemagen.Decode(t, is))
 }
 
 // moveField puts a field that the checker may know into other surroundings.
@@ -124,8 +124,8 @@ func TestWhatPassedInOnePlaceMayFailInAnother(t *testing.T) {
 		"a costly rule in a list":     {[]string{costly}, []string{`{type: array, maxItems: 10, items: {type: object, properties: {a: ` + costly + `}}}`}},
 		"too many costly rules":       {slices.Repeat([]string{costly}, 10), slices.Repeat([]string{costly}, 20)},
 	} {
-		var checker apiserver.Checker
-		if agree(t, &checker, nil, withFields(t, test.passes...)) || !agree(t, &checker, nil, withFields(t, test.fails...)) {
+		checker := apiserver.NewChecker(nil)
+		if agree(t, checker, nil, withFields(t, test.passes...)) || !agree(t, checker, nil, withFields(t, test.fails...)) {
 			t.Errorf("%s: the server's code no longer tells the two apart", name)
 		}
 	}
@@ -142,7 +142,7 @@ func TestCorpusShortcutAgreesWithServer(t *testing.T) {
 	for _, dir := range packages {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			var checker apiserver.Checker
+			checker := apiserver.NewChecker(nil)
 			reader, latest, seen := bundle.NewReader(), map[string]*crd.CRD{}, map[schema.Digest]bool{}
 			folders, _ := filepath.Glob(filepath.Join(dir, "*", "manifests"))
 			for _, folder := range folders {
@@ -152,7 +152,7 @@ func TestCorpusShortcutAgreesWithServer(t *testing.T) {
 				}
 				for _, c := range read.CRDs {
 					if next := (*crd.CRD)(c); !seen[next.Digest()] {
-						agree(t, &checker, latest[c.Name()], next)
+						agree(t, checker, latest[c.Name()], next)
 						latest[c.Name()], seen[next.Digest()] = next, true
 					}
 				}

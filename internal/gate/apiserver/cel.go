@@ -81,7 +81,7 @@ func (c *Checker) since(text string, rule v1.ValidationRule) uint {
 		return 0
 	}
 	e := expression{text, rule.OptionalOldSelf != nil && *rule.OptionalOldSelf}
-	return c.firstReleases.Get(e, func() uint {
+	return c.known.firstReleases.Get(e, func() uint {
 		for minor := uint(rulesSince); minor <= kubeversion.Current; minor++ {
 			env := envOf(envKey{minor, e.optionalOldSelf && minor < optionalOldSelfSince})
 			if _, issues := env.Compile(text); issues.Err() == nil {

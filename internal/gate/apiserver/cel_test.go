@@ -12,7 +12,7 @@ import (
 )
 
 func TestRulesThatAreTooNew(t *testing.T) {
-	var checker apiserver.Checker
+	checker := apiserver.NewChecker(nil)
 	for _, test := range []struct {
 		rule v1.ValidationRule
 		// The releases from first to before since refuse the rule.

@@ -1,7 +1,7 @@
 package apiserver
 
 import (
-	"crypto/sha256"
+	"maps"
 	"slices"
 	"sync"
 
@@ -10,31 +10,71 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
-// excerpt cuts from a schema the subtrees that have passed before, wherever
-// the server's answer for the rest cannot depend on them.
+// digests is a set that goroutines share. The zero value is empty.
+type digests struct {
+	mu  sync.RWMutex
+	all map[schema.Digest]struct{}
+}
+
+func (d *digests) has(digest schema.Digest) bool {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	_, found := d.all[digest]
+	return found
+}
+
+func (d *digests) add(digests ...schema.Digest) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.all == nil {
+		d.all = map[schema.Digest]struct{}{}
+	}
+	for _, digest := range digests {
+		d.all[digest] = struct{}{}
+	}
+}
+
+// excerpt cuts from a schema the subtrees that have passed before, wherever the
+// server's answer for the rest cannot depend on them. It also drops the CEL rules
+// that no default has to satisfy: see [Known.rulesPass] for those.
 type excerpt struct {
-	passed *sync.Map
-	// rulesPassed means that the schema's CEL rules have passed together, each in
-	// its place. Otherwise all must be shown, as they share one cost budget.
-	rulesPassed bool
-	shown       []schema.Digest // the shapes that pass if the excerpt does
+	passed *digests
+	// allDefaults shows every default that meets a rule, as they share one cost budget.
+	allDefaults bool
+	shown       map[schema.Digest]bool // the shapes that pass if the excerpt does
+}
+
+// tryExcerpt gives a test the part of a schema that it has not passed yet.
+func tryExcerpt(root *schema.Node, passed *digests, test func(*v1.JSONSchemaProps) bool) bool {
+	defaults := ruledDefaults(root)
+	e := excerpt{passed: passed, allDefaults: !passed.has(defaults), shown: map[schema.Digest]bool{}}
+	if !test(e.root(root)) {
+		return false
+	}
+	passed.add(append(slices.Collect(maps.Keys(e.shown)), defaults)...)
+	return true
 }
 
 // place is what a node's surroundings ask of it.
 type place struct {
 	keys []string // fields that the list above checks
+	// defaulted means that a default above may hold a value for the node, and so runs its rules.
+	defaulted bool
+	// read names the fields, at any depth, that such a default or its rules may hold.
+	read []string
 	// inMap marks a map's value, whose defaults the server does not validate.
 	inMap bool
 }
 
+// metaFields have rules of their own in a resource.
+func metaFields() []string { return []string{"apiVersion", "kind", "metadata"} }
+
 func (e *excerpt) root(n *schema.Node) *v1.JSONSchemaProps {
-	if readsSubtree(n) {
+	if readsSubtree(n) || n.Keywords.Default != nil {
 		return n.Props()
 	}
-	// These three have rules of their own at the root.
-	meta := []string{"apiVersion", "kind", "metadata"}
-	props := e.cut(n, place{}, meta)
-	for _, name := range meta {
+	props := e.cut(n, place{}, metaFields())
+	for _, name := range metaFields() {
 		if field := n.Property(name); field != nil {
 			props.Properties[name] = *field.Props()
 		}
@@ -46,22 +86,33 @@ func (e *excerpt) root(n *schema.Node) *v1.JSONSchemaProps {
 // schemas beneath it.
 func readsSubtree(n *schema.Node) bool {
 	k := &n.Keywords
-	return k.Default != nil || len(k.XValidations) > 0 || k.XEmbeddedResource ||
-		len(n.AllOf)+len(n.AnyOf)+len(n.OneOf) > 0 || n.Not != nil ||
-		len(n.Properties) > 0 && (n.Values != nil || k.AdditionalProperties != nil)
+	return k.XEmbeddedResource || slices.ContainsFunc(branches(n), reachesDown) || len(n.Properties) > 0 && (n.Values != nil || k.AdditionalProperties != nil)
+}
+
+func branches(n *schema.Node) []*schema.Node {
+	all := slices.Concat(n.AllOf, n.AnyOf, n.OneOf)
+	if n.Not != nil {
+		all = append(all, n.Not)
+	}
+	return all
+}
+
+// reachesDown reports whether a branch describes the members of its value, and not only the value.
+func reachesDown(branch *schema.Node) bool {
+	return len(branch.Properties) > 0 || branch.Items != nil || branch.Values != nil || slices.ContainsFunc(branches(branch), reachesDown)
 }
 
 func (e *excerpt) known(n *schema.Node) bool {
-	if n.HasRules && readsSubtree(n) {
-		return e.rulesPassed
+	wanted := false
+	if e.allDefaults {
+		eachRuledDefault(n, func(*schema.Node) { wanted = true })
 	}
-	_, passed := e.passed.Load(n.Shape)
-	return passed && (!n.HasRules || e.rulesPassed)
+	return !wanted && (e.shown[n.Shape] || e.passed.has(n.Shape))
 }
 
 func (e *excerpt) node(n *schema.Node, at place) *v1.JSONSchemaProps {
 	if !at.inMap || !n.HasDefaults {
-		e.shown = append(e.shown, n.Shape)
+		e.shown[n.Shape] = true
 	}
 	if readsSubtree(n) {
 		return n.Props()
@@ -72,36 +123,31 @@ func (e *excerpt) node(n *schema.Node, at place) *v1.JSONSchemaProps {
 func (e *excerpt) cut(n *schema.Node, at place, skip []string) *v1.JSONSchemaProps {
 	props := n.Keywords
 	props.Properties = map[string]v1.JSONSchemaProps{}
+	props.AllOf, props.AnyOf, props.OneOf, props.Not = schema.BranchProps(n.AllOf), schema.BranchProps(n.AnyOf), schema.BranchProps(n.OneOf), n.Not.Props()
+	inner := place{defaulted: at.defaulted || n.Keywords.Default != nil, read: slices.Concat(at.read, keysOfDefault(n)), inMap: at.inMap}
+	if !inner.defaulted {
+		props.XValidations = nil
+	} else if len(props.XValidations) > 0 {
+		rules := scanRules(n)
+		inner.read = slices.Concat(inner.read, rules.Names, rules.Strings)
+	}
 	for _, p := range n.Properties {
-		if !slices.Contains(skip, p.Name) && (!e.known(p.Node) || slices.Contains(at.keys, p.Name)) {
+		switch {
+		case slices.Contains(skip, p.Name):
+		case slices.Contains(inner.read, p.Name), inner.defaulted && n.Requires(p.Name):
+			props.Properties[p.Name] = *e.node(p.Node, inner)
+		case slices.Contains(at.keys, p.Name) || !e.known(p.Node):
 			props.Properties[p.Name] = *e.node(p.Node, place{inMap: at.inMap})
 		}
 	}
 	if n.Items != nil {
-		props.Items = &v1.JSONSchemaPropsOrArray{Schema: e.node(n.Items, place{n.Keywords.XListMapKeys, at.inMap})}
+		item := inner
+		item.keys = n.Keywords.XListMapKeys
+		props.Items = &v1.JSONSchemaPropsOrArray{Schema: e.node(n.Items, item)}
 	}
 	if n.Values != nil {
-		props.AdditionalProperties = &v1.JSONSchemaPropsOrBool{Allows: true, Schema: e.node(n.Values, place{inMap: true})}
+		inner.inMap = true
+		props.AdditionalProperties = &v1.JSONSchemaPropsOrBool{Allows: true, Schema: e.node(n.Values, inner)}
 	}
 	return &props
-}
-
-// rulesDigest covers all that the server's answer on a schema's CEL rules
-// depends on: the subtrees that they read, and the keywords on the way there.
-func rulesDigest(n *schema.Node) schema.Digest {
-	if n == nil || !n.HasRules {
-		return schema.Digest{}
-	}
-	if readsSubtree(n) {
-		return n.Shape
-	}
-	items := rulesDigest(n.Items)
-	buf := slices.Concat([]byte("way"), n.Local[:], items[:]) // Local covers a map's values in full
-	for _, p := range n.Properties {
-		if p.Node.HasRules {
-			name, rules := sha256.Sum256([]byte(p.Name)), rulesDigest(p.Node)
-			buf = append(append(buf, name[:]...), rules[:]...)
-		}
-	}
-	return sha256.Sum256(buf)
 }

@@ -98,7 +98,7 @@ func newChecker(target gate.Target, options Options) (*checker, error) {
 		prove: !options.SkipProofs, Memory: options.Memory,
 	}
 	if c.Memory == nil {
-		c.Memory = NewMemory()
+		c.Memory = NewMemory(nil)
 	}
 	for _, id := range options.Enable {
 		if !slices.Contains(rule.OptIn(), id) {

@@ -17,7 +17,7 @@ import (
 // Memory lets calls of Check on the same CRDs, for any targets, share their work.
 // It never changes an answer, and is safe for concurrent use.
 type Memory struct {
-	server     apiserver.Checker
+	server     *apiserver.Checker
 	prover     *witness.Prover
 	preflights memo.Table[gate.Engine, madePreflight]
 	diffs      memo.Table[[2]*schema.Node, []schemadiff.Change]
@@ -71,8 +71,10 @@ type madePreflight struct {
 	err     error
 }
 
-// NewMemory returns a Memory that holds nothing yet.
-func NewMemory() *Memory { return &Memory{prover: witness.NewProver()} }
+// NewMemory returns a Memory that holds nothing but known, which may be nil.
+func NewMemory(known *apiserver.Known) *Memory {
+	return &Memory{server: apiserver.NewChecker(known), prover: witness.NewProver()}
+}
 
 func (m *Memory) preflightOf(engine gate.Engine) (*preflight.Checker, error) {
 	made := m.preflights.Get(engine, func() (made madePreflight) {

@@ -55,7 +55,7 @@ func TestEachReleaseOnEachChange(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			upgrade := crdgate.Upgrade{Old: gate.FreshInstall(widgets(t, test.old), nil), New: widgets(t, test.next)}
-			memory := crdgate.NewMemory()
+			memory := crdgate.NewMemory(nil)
 			for minor, mark := range test.verdicts {
 				targets, _, err := release.Targets(release.Choice{OLM: fmt.Sprintf("v1.%d", minor)})
 				if err != nil {

@@ -39,47 +39,20 @@ var csvSpecSchema = sync.OnceValue(func() *schema.Node {
 // hands it to the API server's validation.
 func (p *Parser) Admit(csv *CSV) Admission {
 	admission := admitHead(csv.value.Pick(tree.Mask{"metadata": {"name": nil, "labels": nil, "annotations": nil}, "status": nil}))
-	for i, part := range partsOf(withoutText(csv.value.Get("spec"))) {
-		text := only(part, "spec").JSON()
-		ofPart := p.specs.Get(p.hasher.Key(text), func() Admission { return admitSpec(text) })
-		admission.Malformed = admission.Malformed || ofPart.Malformed
-		for _, refusal := range ofPart.Refusals {
-			// Every part but the first lacks the Deployments.
-			if i == 0 || refusal.Field != "spec.install.spec.deployments" {
-				admission.Refusals = append(admission.Refusals, refusal)
-			}
-		}
-	}
-	return admission
+	ofSpec := p.admitNews(csv.value.Get("spec"))
+	return Admission{append(admission.Refusals, ofSpec.Refusals...), admission.Malformed || ofSpec.Malformed}
 }
 
-// partsOf splits a spec into specs that the schema judges apart. Most of them are
-// the same in the next release, and so are validated once. The first holds the Deployments.
-func partsOf(spec *tree.Value) []*tree.Value {
-	var strategy []tree.Field
-	var parts []*tree.Value
-	for _, f := range spec.Fields {
-		if !strings.EqualFold(f.Name, "install") {
-			parts = append(parts, only(f.Value, f.Name))
-			continue
-		}
-		for _, name := range []string{"permissions", "clusterPermissions"} {
-			if rules := f.Value.Get("spec", name); rules != nil {
-				parts = append(parts, only(rules, f.Name, "spec", name))
-				f.Value = f.Value.With("spec", f.Value.Get("spec").With(name, tree.NewArray(nil)))
-			}
-		}
-		strategy = append(strategy, f)
+// admitNews tries only what no earlier CSV held. If that is refused, the whole spec gives the refusals.
+func (p *Parser) admitNews(spec *tree.Value) Admission {
+	n := news{admitted: &p.admitted}
+	if len(admitSpec(n.of(spec, csvSpecSchema(), nil)).Refusals) > 0 {
+		return admitSpec(spec)
 	}
-	return slices.Insert(parts, 0, tree.NewObject(strategy))
-}
-
-// only is an object that holds nothing but a value, at a path.
-func only(v *tree.Value, path ...string) *tree.Value {
-	for _, name := range slices.Backward(path) {
-		v = tree.NewObject([]tree.Field{{Name: name, Value: v}})
+	for _, shown := range n.shown {
+		p.admitted.Keep(shown, true)
 	}
-	return v
+	return Admission{}
 }
 
 // decodeCSV returns nil, and why, if the text does not fit the CSV's Go type.
@@ -114,8 +87,8 @@ func admitHead(head *tree.Value) Admission {
 	return refused("", validation.ValidateObjectMeta(&meta, false, validation.NameIsDNSSubdomain, field.NewPath("metadata")))
 }
 
-func admitSpec(text []byte) Admission {
-	csv, admission := decodeCSV(text)
+func admitSpec(v *tree.Value) Admission {
+	csv, admission := decodeCSV(tree.NewObject([]tree.Field{{Name: "spec", Value: withoutText(v)}}).JSON())
 	if csv == nil {
 		return admission
 	}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -36,7 +37,7 @@ func crdMask() tree.Mask {
 }
 
 // specMask adds the fields that decide whether an OLM can install the bundle.
-func specMask() tree.Mask {
+var specMask = sync.OnceValue(func() tree.Mask {
 	return tree.Mask{
 		"customresourcedefinitions": {"owned": {"name": nil, "version": nil}, "required": {"name": nil, "version": nil}},
 		"nativeAPIs":                nil,
@@ -49,7 +50,7 @@ func specMask() tree.Mask {
 			"webhookPath": nil, "objectSelector": nil,
 		},
 	}
-}
+})
 
 // usedOfCSV is the part of a CSV that reading a bundle looks at.
 func usedOfCSV(v *tree.Value) *tree.Value {
@@ -104,7 +105,13 @@ func fieldWithoutText(field tree.Field) *tree.Value {
 	return withoutText(field.Value)
 }
 
-func readCSV(v *tree.Value) (*CSV, error) {
+// decodedSpec is the part of a spec that specMask names, which seldom changes between releases.
+type decodedSpec struct {
+	spec      v1alpha1.ClusterServiceVersionSpec
+	malformed bool
+}
+
+func (p *Parser) readCSV(v *tree.Value) (*CSV, error) {
 	spec, annotations := v.Get("spec"), v.Get("metadata", "annotations")
 	csv := &CSV{
 		Name:           v.Get("metadata", "name").Scalar(),
@@ -123,8 +130,12 @@ func readCSV(v *tree.Value) (*CSV, error) {
 	if !spec.Is(tree.Object) {
 		return csv, errors.New("the CSV has no spec")
 	}
-	// The decoder carries on past a field of the wrong type.
-	csv.Malformed = json.Unmarshal(spec.Pick(specMask()).JSON(), &csv.Spec) != nil
+	text := spec.Pick(specMask()).JSON()
+	decoded := p.specs.Get(hasher().Key(text), func() (d decodedSpec) {
+		d.malformed = json.Unmarshal(text, &d.spec) != nil // the decoder carries on past a field of the wrong type
+		return d
+	})
+	csv.Spec, csv.Malformed = decoded.spec, decoded.malformed
 	csv.Requires = len(csv.Spec.CustomResourceDefinitions.Required)+len(csv.Spec.APIServiceDefinitions.Required) > 0 ||
 		annotationRequires(annotations.Get("olm.properties").Scalar())
 	if csv.Malformed {

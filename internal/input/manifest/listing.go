@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/operator-framework/operator-registry/alpha/property"
 
@@ -33,8 +32,6 @@ type Listing struct {
 	Stamp string
 }
 
-var stamper = sync.OnceValue(tree.NewHasher)
-
 // Lister gathers a Listing from a bundle's files. The zero value is ready to use.
 type Lister struct {
 	listing Listing
@@ -47,7 +44,7 @@ type Lister struct {
 
 // Add takes the next file, with the bytes that it was parsed from.
 func (l *Lister) Add(name string, data []byte, file *File) {
-	l.keys = fmt.Appendf(l.keys, "%q %x %v\n", name, stamper().Key(data), file.Err)
+	l.keys = fmt.Appendf(l.keys, "%q %x %v\n", name, file.key, file.Err)
 	if name == AnnotationsFile {
 		l.listing.Annotations = file.Annotations()
 		if file.Err != nil {
@@ -90,7 +87,7 @@ func (l *Lister) Listing() Listing {
 	slices.SortFunc(all, order)
 	listing := l.listing
 	listing.Properties = slices.CompactFunc(all, func(a, b property.Property) bool { return order(a, b) == 0 })
-	listing.Stamp = fmt.Sprintf("%x", stamper().Key(l.keys))
+	listing.Stamp = fmt.Sprintf("%x", hasher().Key(l.keys))
 	return listing
 }
 

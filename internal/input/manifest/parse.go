@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
@@ -31,6 +32,7 @@ type File struct {
 	// Misread reports an encoding, or a mix of JSON and YAML, that OLM's decoder fails on or reads otherwise.
 	Misread bool
 
+	key   tree.Key // of its bytes
 	sizes fileSizes
 }
 
@@ -50,22 +52,30 @@ type Object struct {
 // Parser parses each distinct file once, and shares what files have in common.
 // It is safe for concurrent use, and keeps none of the bytes that it is given.
 type Parser struct {
-	hasher tree.Hasher
-	files  memo.Table[tree.Key, *File]
-	yaml   *yamlblock.Parser
-	json   *jsonblock.Parser
-	crds   crdtree.Builder
-	specs  memo.Table[tree.Key, Admission]
+	files memo.Table[tree.Key, *File]
+	yaml  *yamlblock.Parser
+	json  *jsonblock.Parser
+	crds  crdtree.Builder
+	specs memo.Table[tree.Key, decodedSpec]
+	// admitted holds the parts of CSVs that classic OLM would create.
+	admitted tree.Table[placed, bool]
 }
+
+var hasher = sync.OnceValue(tree.NewHasher)
 
 // NewParser returns a Parser that has seen nothing.
 func NewParser() *Parser {
-	return &Parser{hasher: tree.NewHasher(), yaml: yamlblock.NewParser(), json: jsonblock.NewParser()}
+	return &Parser{yaml: yamlblock.NewParser(), json: jsonblock.NewParser()}
 }
 
 // Parse reads a file of YAML documents or JSON values.
 func (p *Parser) Parse(data []byte) *File {
-	return p.files.Get(p.hasher.Key(data), func() *File { return p.parse(data) })
+	key := hasher().Key(data)
+	return p.files.Get(key, func() *File {
+		file := p.parse(data)
+		file.key = key
+		return file
+	})
 }
 
 func (p *Parser) parse(data []byte) *File {
@@ -103,7 +113,7 @@ func (p *Parser) appendObjects(objects []Object, doc document, object Object) []
 	case object.Kind == KindCRD:
 		object.CRD, err = p.readCRD(v)
 	case object.Kind == KindCSV:
-		object.CSV, err = readCSV(v)
+		object.CSV, err = p.readCSV(v)
 	case object.ClaimsCRD():
 		err = fmt.Errorf("kind is %q, but an apiextensions.k8s.io object must be a %s", object.Kind, KindCRD)
 	case object.Kind != "":

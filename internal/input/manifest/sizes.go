@@ -37,9 +37,9 @@ type weighed struct {
 
 // fileSizes are worked out once for each distinct file, and only when they may matter.
 type fileSizes struct {
-	rough, exact atomic.Int64
-	bulkOnce     sync.Once
-	bulk         int
+	rougher, rough, exact atomic.Int64
+	bulkOnce              sync.Once
+	bulk                  int
 }
 
 // Add puts a file on the scale. Its data is asked for only if the bundle is large.
@@ -74,13 +74,17 @@ func (s *Scale) mayExceed() bool {
 	total, most := 0, make([]int, len(s.files))
 	slices.SortFunc(s.files, func(a, b weighed) int { return cmp.Compare(b.length, a.length) })
 	for i, f := range s.files {
-		most[i] = encoded(cmp.Or(int(f.sizes.rough.Load()), gzipsize.Most(f.length)))
+		most[i] = encoded(cmp.Or(int(f.sizes.rough.Load()), int(f.sizes.rougher.Load()), gzipsize.Most(f.length)))
 		total += most[i]
 	}
-	for i := 0; i < len(s.files) && total > install.MaxUnpackedBytes; i++ {
-		f := s.files[i]
-		total += encoded(f.measure(&f.sizes.rough, gzipsize.Rough)) - most[i]
+	lower := func(estimate func(weighed) int) {
+		for i := 0; i < len(s.files) && total > install.MaxUnpackedBytes; i++ {
+			size := min(most[i], encoded(estimate(s.files[i])))
+			total, most[i] = total+size-most[i], size
+		}
 	}
+	lower(func(f weighed) int { return f.measure(&f.sizes.rougher, gzipsize.Rougher) })
+	lower(func(f weighed) int { return f.measure(&f.sizes.rough, gzipsize.Rough) })
 	return total > install.MaxUnpackedBytes
 }
 
