@@ -9,7 +9,7 @@ import (
 )
 
 // JSON gives each bundle, channel entry, edge and finding a line of its
-// own, so that two reports diff well. It holds one package's text at a time.
+// own, so that two reports diff well. It holds the text of one edge or finding at a time.
 func JSON(w *bufio.Writer, r *result.Report, _ Style) error {
 	head, err := marshalHead(r)
 	if err != nil {
@@ -18,16 +18,10 @@ func JSON(w *bufio.Writer, r *result.Report, _ Style) error {
 	before, after, _ := bytes.Cut(jsonfmt.Layout{Levels: 2}.Append(nil, head), []byte("\n  \"packages\": []"))
 	w.Write(before)
 	w.WriteString("\n  \"packages\": [")
-	layout := jsonfmt.Layout{Margin: 2, Levels: 2, Deeper: map[string]int{"channels": 4}}
-	var text []byte
 	separator, closer := "\n    ", "]"
 	for i := range r.Packages {
-		compact, err := jsonfmt.Marshal(&r.Packages[i])
-		if err != nil {
-			return err
-		}
-		text = layout.Append(append(text[:0], separator...), compact)
-		if _, err := w.Write(text); err != nil {
+		w.WriteString(separator)
+		if err := writePackage(w, r.Packages[i]); err != nil {
 			return err
 		}
 		separator, closer = ",\n    ", "\n  ]"
@@ -35,6 +29,47 @@ func JSON(w *bufio.Writer, r *result.Report, _ Style) error {
 	w.WriteString(closer)
 	w.Write(after)
 	return w.WriteByte('\n')
+}
+
+func writePackage(w *bufio.Writer, p result.Package) error {
+	edges, findings := p.Edges, p.Findings
+	p.Edges, p.Findings = []result.Edge{}, []result.Finding{}
+	compact, err := jsonfmt.Marshal(&p)
+	if err != nil {
+		return err
+	}
+	rest := jsonfmt.Layout{Margin: 2, Levels: 2, Deeper: map[string]int{"channels": 4}}.Append(nil, compact)
+	if rest, err = fillList(w, rest, "edges", edges); err != nil {
+		return err
+	}
+	if rest, err = fillList(w, rest, "findings", findings); err != nil {
+		return err
+	}
+	_, err = w.Write(rest)
+	return err
+}
+
+// fillList writes a package's text up to one of its empty lists, and then the items. It returns the rest.
+func fillList[T any](w *bufio.Writer, text []byte, name string, items []T) (rest []byte, err error) {
+	const margin = "\n      "
+	opener := margin + `"` + name + `": [`
+	before, rest, _ := bytes.Cut(text, []byte(opener))
+	w.Write(before)
+	w.WriteString(opener)
+	for i := range items {
+		compact, err := jsonfmt.Marshal(&items[i])
+		if err != nil {
+			return nil, err
+		}
+		closer := ","
+		if i == len(items)-1 {
+			closer = margin
+		}
+		w.WriteString(margin + "  ")
+		w.Write(jsonfmt.Layout{}.Append(w.AvailableBuffer(), compact))
+		w.WriteString(closer)
+	}
+	return rest, nil
 }
 
 // marshalHead returns r as compact JSON, with an empty list of packages.

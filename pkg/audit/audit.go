@@ -21,9 +21,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
-// packagesAhead is how many packages are under way at least, so that pulls for
-// some fill the time in which others are judged.
-const packagesAhead = 4
+// packagesAtOnce bounds memory, as further CPUs find work within a package. Even on two,
+// so many are under way if images are pulled, to fill the time that this takes.
+const packagesAtOnce = 4
 
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Options) (*report.Report, error) {
@@ -100,9 +100,9 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs, results ma
 	}
 	// The largest go first, so that none is left to run alone at the end.
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	workers := r.sources.Jobs
+	workers := min(r.sources.Jobs, packagesAtOnce)
 	if !r.options.Offline && r.sources.Jobs > 1 {
-		workers = max(workers, packagesAhead)
+		workers = packagesAtOnce
 	}
 	r.progress.add(0)
 

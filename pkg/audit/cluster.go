@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
@@ -97,6 +98,7 @@ type clusterAudit struct {
 	todayUnseen bool
 	// published is the baseline, if that is a catalog.
 	published *shelf
+	trials    objects.Trials
 	plans     memo.Table[*cluster.Operator, plan.Plan]
 }
 
@@ -108,7 +110,7 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 	installed, packages := make([]result.Installed, len(operators)), make([]*folded, len(operators))
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	err = parallel.For(ctx, max(a.sources.Jobs, packagesAhead), len(operators), func(i int) {
+	err = parallel.For(ctx, max(a.sources.Jobs, packagesAtOnce), len(operators), func(i int) {
 		var err error
 		installed[i], packages[i], err = a.auditOperator(ctx, operators[i])
 		if err != nil {
@@ -147,13 +149,15 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator) plan.Request {
 	fetcher := a.sources.Package(ctx, o.Package)
 	request := plan.Request{
-		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks,
+		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks, Trials: &a.trials,
 		Offers: plan.Offers{Target: a.targetOf(o, a.target), From: a.today.offers(ctx, o), StandIn: a.todayUnseen}, Relations: a.today.relations(ctx, o),
 		Fetch: func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
 	}
 	if a.next != nil {
 		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o)}
 		request.Relations = a.next.relations(ctx, o)
+	} else if a.baseline.isCatalog() {
+		request.Former = a.published.offers(ctx, o)[0].Package
 	}
 	return request
 }
@@ -161,11 +165,7 @@ func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator) plan
 // alone is an operator's plan if no other upgrade were due. It is void once ctx has ended.
 func (a *clusterAudit) alone(ctx context.Context, o *cluster.Operator) plan.Plan {
 	return a.plans.Get(o, func() plan.Plan {
-		request := a.requestFor(ctx, o)
-		if a.baseline.isCatalog() && a.next == nil {
-			request.Former = a.published.offers(ctx, o)[0].Package
-		}
-		planned, _ := plan.Make(ctx, request)
+		planned, _ := plan.Make(ctx, a.requestFor(ctx, o))
 		return planned
 	})
 }
@@ -177,7 +177,7 @@ func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (
 			request.Failing = append(request.Failing, a.alone(ctx, other).Installed.Next)
 		}
 	}
-	past, err := a.pastOf(ctx, &request)
+	past, err := a.pastOf(ctx, request)
 	if err == nil && len(request.Failing) > 0 {
 		planned, err = plan.Make(ctx, request)
 	}
@@ -191,15 +191,13 @@ func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (
 }
 
 // pastOf is the operator's plan in a saved report, or under a baseline catalog.
-func (a *clusterAudit) pastOf(ctx context.Context, request *plan.Request) (*policy.Baseline, error) {
+func (a *clusterAudit) pastOf(ctx context.Context, request plan.Request) (*policy.Baseline, error) {
 	if a.baseline == nil || a.baseline.isCatalog() && a.next != nil {
 		return nil, nil
 	}
 	if a.baseline.isCatalog() {
-		earlier := *request
-		earlier.Offers.From, earlier.Relations = a.published.offers(ctx, request.Operator), a.published.relations(ctx, request.Operator)
-		request.Former = earlier.Offers.From[0].Package
-		planned, err := plan.Make(ctx, earlier)
+		request.Offers.From, request.Relations = a.published.offers(ctx, request.Operator), a.published.relations(ctx, request.Operator)
+		planned, err := plan.Make(ctx, request)
 		return &policy.Baseline{Package: &planned.Package, Checks: version.Tool().Checks}, err
 	}
 	saved := a.baseline.saved

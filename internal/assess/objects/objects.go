@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
@@ -27,13 +28,43 @@ type Update struct {
 	// Harm asks what the objects lose, and which edits are refused afterwards.
 	Harm bool
 
-	// Unvalidated and HarmUnseen are set by Try, and say why some objects could not be tried.
-	Unvalidated, HarmUnseen error
-	tallies                 tallies
+	// Outcome is set by Try.
+	Outcome
+	tallies tallies
 }
 
-// Findings is the result of Try.
-func (u *Update) Findings() []result.Finding { return u.tallies.findings(u.Old) }
+// Outcome is what an update does to the objects. It is shared, and must not be modified.
+type Outcome struct {
+	Findings []result.Finding
+	// Unvalidated and HarmUnseen say why some objects could not be tried.
+	Unvalidated, HarmUnseen error
+}
+
+// Trials spares a cluster from listing objects again for a route that was tried before.
+// The zero value is ready, and safe for concurrent use.
+type Trials struct{ outcomes memo.Table[string, []Outcome] }
+
+// Try takes the updates of one CRD, which the cluster holds as live.
+func (t *Trials) Try(ctx context.Context, source cluster.Source, live *crd.CRD, updates []*Update) {
+	key := fmt.Sprintf("%x", live.Digest())
+	for _, u := range updates {
+		key += fmt.Sprintf(" %x %x %t %t", u.Old.Digest(), u.New.Digest(), u.Harm, u.Old == live)
+		for _, version := range slices.Sorted(maps.Keys(u.Validated)) {
+			key += fmt.Sprintf(" %q %x", version, u.Validated[version].Hash)
+		}
+	}
+	outcomes := t.outcomes.Get(key, func() (outcomes []Outcome) {
+		try(ctx, source, live, updates)
+		for _, u := range updates {
+			u.Findings = u.tallies.findings(u.Old)
+			outcomes = append(outcomes, u.Outcome)
+		}
+		return outcomes
+	})
+	for i, u := range updates {
+		u.Outcome = outcomes[i]
+	}
+}
 
 // forgetAfter bounds memory: an admit.Cache remembers its verdict on every value.
 const forgetAfter = 5000
@@ -45,8 +76,7 @@ type probe struct {
 	try    func(*admit.Cache, result.Object, admit.Object) error
 }
 
-// Try takes the updates of one CRD, which the cluster holds as live.
-func Try(ctx context.Context, source cluster.Source, live *crd.CRD, updates []*Update) {
+func try(ctx context.Context, source cluster.Source, live *crd.CRD, updates []*Update) {
 	probes := map[string][]probe{}
 	for _, u := range updates {
 		for version, n := range u.Validated {

@@ -41,7 +41,7 @@ func (p *planner) tryObjects(ctx context.Context, route []*step) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(byCRD)) {
-		objects.Try(ctx, p.Cluster.Source, lives[name], byCRD[name])
+		p.Trials.Try(ctx, p.Cluster.Source, lives[name], byCRD[name])
 	}
 	told := sets.New[string]()
 	for i, s := range route {
@@ -74,7 +74,7 @@ func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string])
 			f.Detail = append(slices.Clip(f.Detail), "The cluster's objects were not seen: "+u.Unvalidated.Error()+".")
 		}
 	}
-	for _, f := range u.Findings() {
+	for _, f := range u.Findings {
 		if !told.Has(f.ID) {
 			told.Insert(f.ID)
 			s.Add(f)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -31,6 +32,8 @@ type Request struct {
 	// Relations is for classic OLM. It is given the package with its installed bundle.
 	Relations func(*catalog.Package) survey.Relations
 	Checks    crdgate.Options
+	// Trials is for all plans on the cluster.
+	Trials *objects.Trials
 	// Failing names the bundles that OLM puts into the same InstallPlan, and that are rejected.
 	Failing []string
 }

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
@@ -29,6 +32,11 @@ type judgedEdge struct {
 // judge takes each edge from a fresh install of its source.
 func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.Options) ([]judgedEdge, error) {
 	judged := make([]judgedEdge, len(edges))
+	// Weighing a large bundle takes long, so all are looked at side by side first.
+	names := endsOf(edges)
+	if err := parallel.For(ctx, options.Jobs, len(names), func(i int) { s.obstacle(names[i]) }); err != nil {
+		return nil, err
+	}
 	var upgrades []crdgate.Upgrade
 	var readable []*judgedEdge
 	for i, e := range edges {
@@ -45,6 +53,14 @@ func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.
 		readable[i].Result = r
 	}
 	return judged, err
+}
+
+func endsOf(edges []graph.Edge) []string {
+	names := sets.New[string]()
+	for _, e := range edges {
+		names.Insert(e.From, e.To)
+	}
+	return names.UnsortedList()
 }
 
 // unchecked is the result of an edge that no gate could judge.

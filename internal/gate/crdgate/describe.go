@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -123,8 +125,8 @@ func describeAlternatives(c *schemadiff.Change) string {
 }
 
 func enumDifference(a, b *schema.Node) string {
-	others := schemadiff.EnumValues(b)
-	return listSome(slices.DeleteFunc(schemadiff.EnumValues(a), func(value string) bool { return slices.Contains(others, value) }))
+	others := sets.New(schemadiff.EnumValues(b)...)
+	return listSome(slices.DeleteFunc(schemadiff.EnumValues(a), others.Has))
 }
 
 // listSome keeps a message to one line. Old and New hold the values in full.

@@ -2,6 +2,7 @@ package install
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -19,6 +20,9 @@ type Bundle struct {
 	Name, Version, MinKubeVersion string
 	// Content is nil for CRDs that come with no bundle.
 	*Content
+
+	faultsOnce  sync.Once
+	knownFaults findings
 }
 
 // Content is what a bundle holds beside its CRDs.
@@ -51,7 +55,7 @@ func (b *Bundle) Installed() gate.Installation {
 	if b.Content != nil {
 		installed.OnlyCRDs = false
 		installed.Objects, installed.Modes, installed.NativeAPIs = b.Objects, SupportedModes(b.Spec), b.Spec.NativeAPIs
-		for _, f := range faults(b) {
+		for _, f := range b.faults() {
 			installed.Faults = append(installed.Faults, f.ID)
 		}
 	}

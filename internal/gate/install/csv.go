@@ -16,7 +16,12 @@ import (
 )
 
 // faults lists what is so malformed in a bundle that no cluster can ever have run it.
-func faults(b *Bundle) findings {
+func (b *Bundle) faults() findings {
+	b.faultsOnce.Do(func() { b.knownFaults = faultsOf(b) })
+	return b.knownFaults
+}
+
+func faultsOf(b *Bundle) findings {
 	if b.Content == nil {
 		return nil
 	}
@@ -42,7 +47,7 @@ func faults(b *Bundle) findings {
 // newFaults only notes a fault that the old side shares. No upgrade can begin
 // there, and such bundles are sketches, made to try a change of CRDs.
 func newFaults(found *findings, old gate.Installation, next *Bundle) {
-	for _, f := range faults(next) {
+	for _, f := range next.faults() {
 		if slices.Contains(old.Faults, f.ID) {
 			f.Old, f.Gates, f.Message = f.New, result.Gates{}, "in both bundles, so that neither installs: "+f.Message
 		}

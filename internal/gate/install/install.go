@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/gzipsize"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
@@ -33,8 +34,8 @@ type Checker struct {
 
 // Memory holds what is the same for every target. The zero value is ready to use.
 type Memory struct {
-	releaseBytes memo.Table[schema.Digest, int]
-	exactBytes   memo.Table[string, int] // by the digests of a bundle's CRDs
+	estimates  memo.Table[schema.Digest, *[2]gzipsize.Estimates] // of a CRD as a file of the chart, and in the manifest
+	exactBytes memo.Table[string, int]                           // by the digests of a bundle's CRDs
 }
 
 // NewChecker returns a Checker that has seen nothing.

@@ -1,8 +1,10 @@
 package install
 
 import (
+	"bytes"
 	"cmp"
 	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -52,18 +54,15 @@ func (c *Checker) sizes(found *findings, b *Bundle) {
 
 // exceeds tries high estimates first, as compressing a release takes long.
 func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
-	most := 0
+	var parts []gzipsize.Part
 	for _, def := range crds {
-		most += 3 * def.Origin().Size // once in base64, and once with its quotes escaped
+		// Compression takes base64 back to about its six bits a byte.
+		known, most := c.estimates.Get(def.Digest(), func() *[2]gzipsize.Estimates { return new([2]gzipsize.Estimates) }), def.Origin().Size*5/4
+		parts = append(parts,
+			gzipsize.Part{Estimates: &known[0], Most: most, Data: func() []byte { return base64.StdEncoding.AppendEncode(nil, def.JSON()) }},
+			gzipsize.Part{Estimates: &known[1], Most: most, Data: func() []byte { return bytes.ReplaceAll(def.JSON(), []byte(`"`), []byte(`\"`)) }})
 	}
-	if most <= limit {
-		return false
-	}
-	rough := 0
-	for _, def := range crds {
-		rough += c.releaseBytes.Get(def.Digest(), func() int { return gzipsize.Rough(release(manifestOf(def))) })
-	}
-	if rough <= limit {
+	if !gzipsize.MayExceed(limit, parts) {
 		return false
 	}
 	var key []byte
@@ -73,15 +72,10 @@ func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
 	return limit < c.exactBytes.Get(string(key), func() int {
 		manifests := make([][]byte, len(crds))
 		for i, def := range crds {
-			manifests[i] = manifestOf(def)
+			manifests[i] = def.JSON()
 		}
 		return ReleaseBytes(manifests...)
 	})
-}
-
-func manifestOf(def *crd.CRD) []byte {
-	text, _ := json.Marshal(def.Manifest()) // it was decoded from JSON
-	return text
 }
 
 // ReleaseBytes is what objects, given as JSON, take up in a stored Helm release.

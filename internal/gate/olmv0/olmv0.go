@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
 )
 
 // Release is the release of classic OLM whose check this package follows.
@@ -177,23 +177,12 @@ func alternativesNarrow(c *schemadiff.Change) bool {
 
 // enumPasses reports whether old allows only listed values, all valid in next.
 func enumPasses(old, next *schema.Node) bool {
-	if len(old.Keywords.Enum) == 0 || old.Keywords.Nullable && !next.Keywords.Nullable || hasReference(next) {
+	if len(old.Keywords.Enum) == 0 || old.Keywords.Nullable && !next.Keywords.Nullable {
 		return false
 	}
-	var internal apiextensions.JSONSchemaProps
-	if v1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(next.Props(), &internal, nil) != nil {
-		return false
-	}
-	validator, _, err := validation.NewSchemaValidator(&internal)
-	return err == nil && !slices.ContainsFunc(schemadiff.EnumValues(old), func(raw string) bool {
+	var cache admit.Cache
+	return !slices.ContainsFunc(schemadiff.EnumValues(old), func(raw string) bool {
 		var value any
-		return json.Unmarshal([]byte(raw), &value) != nil || !validator.Validate(value).IsValid()
+		return json.Unmarshal([]byte(raw), &value) != nil || len(cache.OpenAPIFaults(next, value)) > 0
 	})
-}
-
-// hasReference reports a $ref, on which the validator panics.
-func hasReference(n *schema.Node) bool {
-	found := n.Keywords.Ref != nil
-	n.Each(func(child *schema.Node) { found = found || hasReference(child) })
-	return found
 }

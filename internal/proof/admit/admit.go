@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
@@ -27,9 +28,10 @@ import (
 // Cache remembers converted schemas and compiled rules by content. The zero
 // value is ready, and safe for concurrent use.
 type Cache struct {
-	parts    memo.Table[schema.Digest, *part]
-	scans    memo.Table[string, *celrule.Rule]
-	programs memo.Table[programKey, *cel.Validator]
+	parts       memo.Table[schema.Digest, *part]
+	partsByNode sync.Map // in front of parts, as it takes no lock
+	scans       memo.Table[string, *celrule.Rule]
+	programs    memo.Table[programKey, *cel.Validator]
 }
 
 // Fault is one reason for a refusal.

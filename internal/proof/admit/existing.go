@@ -11,6 +11,9 @@ import (
 // OpenAPIFaults validates a value as it stands, by the OpenAPI keywords alone.
 // That is all that classic OLM checks.
 func (c *Cache) OpenAPIFaults(n *schema.Node, value any) []Fault {
+	if c.fits(n, value) {
+		return nil
+	}
 	if _, err := c.slice(n, value); err != nil {
 		return unjudged(err)
 	}

@@ -13,6 +13,9 @@ import (
 // checkOpenAPI validates a value whose slice could be cut. The server's
 // validator is costly to set up, so it gets only the schemas that object.
 func (c *Cache) checkOpenAPI(path *field.Path, n *schema.Node, value any) field.ErrorList {
+	if c.fits(n, value) {
+		return nil
+	}
 	s := c.objecting(n, []any{value})
 	if s == nil {
 		return nil
@@ -20,6 +23,27 @@ func (c *Cache) checkOpenAPI(path *field.Path, n *schema.Node, value any) field.
 	return guarded(func() field.ErrorList {
 		return validation.ValidateCustomResource(path, value, validation.NewSchemaValidatorFromOpenAPI(s))
 	})
+}
+
+// fits reports whether objecting would find nothing, as it mostly does. It allocates nothing.
+func (c *Cache) fits(n *schema.Node, value any) bool {
+	if n == nil {
+		return true
+	}
+	switch value := value.(type) {
+	case []any:
+		if slices.ContainsFunc(value, func(item any) bool { return !c.fits(n.Items, item) }) {
+			return false
+		}
+	case map[string]any:
+		for name, member := range value {
+			if !c.fits(n.Property(name), member) || !c.fits(n.Values, member) {
+				return false
+			}
+		}
+	}
+	p := c.part(n)
+	return p.err == nil && !p.refuses(value)
 }
 
 // objecting is n without the children that accept all their values, or nil if
@@ -74,6 +98,9 @@ type outline struct {
 
 // refuses asks the server's validator about a value, but not about its members.
 func (p *part) refuses(value any) bool {
+	if text, isText := value.(string); isText && p.strings != nil {
+		return !p.strings[text] || p.unlisted.refuses(text)
+	}
 	ask := func() bool {
 		valid := false
 		_ = guarded(func() field.ErrorList { // checkOpenAPI then meets the same panic, and reports it
@@ -91,6 +118,11 @@ func (p *part) refuses(value any) bool {
 			_, present := value[name]
 			return !present
 		})}
+	case string:
+		if s := p.openAPI; s.Pattern+s.Format == "" && s.MinLength == nil && s.MaxLength == nil && !p.looksInside() {
+			return p.refusals.Get("", ask) // all strings are alike to it
+		}
+		return p.refusals.Get(value, ask)
 	default:
 		return p.refusals.Get(value, ask)
 	}

@@ -20,9 +20,36 @@ type part struct {
 	err        error
 
 	refusals memo.Table[any, bool] // by scalar or outline
+	// strings is set for an enum of strings, which the server would search anew for each value.
+	// unlisted is then the part without it.
+	strings  map[string]bool
+	unlisted *part
 }
 
 func (c *Cache) part(n *schema.Node) *part {
+	if p, found := c.partsByNode.Load(n); found {
+		return p.(*part)
+	}
+	p := c.convert(n)
+	c.partsByNode.Store(n, p)
+	return p
+}
+
+func (p *part) indexEnum() {
+	listed := map[string]bool{}
+	for _, value := range p.openAPI.Enum {
+		text, isText := value.(string)
+		if !isText {
+			return
+		}
+		listed[text] = true
+	}
+	rest := *p.openAPI
+	rest.Enum = nil
+	p.strings, p.unlisted = listed, &part{openAPI: &rest}
+}
+
+func (c *Cache) convert(n *schema.Node) *part {
 	return c.parts.Get(n.Local, func() *part {
 		alone := *n
 		alone.Values = nil
@@ -39,6 +66,9 @@ func (c *Cache) part(n *schema.Node) *part {
 			return p
 		}
 		_, p.openAPI, p.err = validation.NewSchemaValidator(&internal)
+		if p.err == nil && len(p.openAPI.Enum) > 0 {
+			p.indexEnum()
+		}
 		return p
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -248,10 +249,13 @@ func (m *Maker) Long(pattern string, length int) (string, bool) {
 		return "", false
 	}
 	if pattern == "" {
-		return strings.Repeat("a", length), true
+		return letters()[:length], true
 	}
 	return m.Matching(pattern, "", "", length)
 }
+
+// letters is shared by all long strings.
+var letters = sync.OnceValue(func() string { return strings.Repeat("a", maxLength) })
 
 // hintedStrings draws on the literals of rules: as values, patterns and lengths.
 func (m *Maker) hintedStrings(p Pair, hints *Hints) (values []any) {

@@ -16,7 +16,9 @@ type verdict struct {
 	object, update admit.Object
 	// outcome is empty when the object shows nothing of the change.
 	outcome, effect impact.Effect
-	message         string
+	message, aside  string
+	// faults are those of creating the object under the new CRD.
+	faults []admit.Fault
 
 	acceptedByOld, statusSubresource bool
 	// hidden is set when other faults under the new CRD stood in the way.
@@ -26,13 +28,13 @@ type verdict struct {
 // clean reports an outcome that is the change's own doing.
 func (v verdict) clean() bool { return v.outcome != "" && v.outcome == v.effect }
 
-func (v verdict) witness() *Witness {
+func (s *search) witness(v verdict) *Witness {
 	if v.outcome == "" {
 		return nil
 	}
-	w := &Witness{Outcome: v.outcome, Effect: v.effect, Object: encode(v.object), Error: v.message, StatusSubresource: v.statusSubresource}
+	w := &Witness{Outcome: v.outcome, Effect: v.effect, Object: s.shared(v.object), Error: v.message + v.aside, StatusSubresource: v.statusSubresource}
 	if v.update != nil {
-		w.Update = encode(v.update)
+		w.Update = s.shared(v.update)
 	}
 	return w
 }
@@ -59,11 +61,12 @@ func (s *search) judge(p probe, object admit.Object) verdict {
 	default:
 		s.judgeCreate(&v, p, before, after)
 	}
+	v.faults = after.Faults
 	_, written := object["status"]
 	written = written || v.update["status"] != nil
 	v.statusSubresource = written && (s.old.StatusSubresource || s.next.StatusSubresource)
-	if v.outcome != "" && written && s.next.StatusSubresource {
-		v.message += " (status is written through the status subresource)"
+	if written && s.next.StatusSubresource {
+		v.aside = " (status is written through the status subresource)"
 	}
 	return v
 }

@@ -4,7 +4,9 @@ package witness
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
@@ -38,6 +40,8 @@ type Prover struct {
 	refusals     memo.Table[refusalKey, []admit.Fault]
 	refusedNames memo.Table[nameKey, bool]
 	firstProbes  memo.Table[changeKey, []probe]
+	omissions    memo.Table[omissionKey, map[string]*Witness]
+	objects      memo.Table[[sha256.Size]byte, json.RawMessage]
 }
 
 // NewProver returns a Prover that remembers nothing yet.
@@ -74,6 +78,9 @@ type search struct {
 const maxProbes = 4
 
 func (s *search) run(examples []byte) *Witness {
+	if found := s.amongManyRequired(); found != nil {
+		return found
+	}
 	var fallback *Witness
 	tried := 0
 	for probe := range s.probes() {
@@ -101,10 +108,10 @@ func (s *search) try(p probe, examples []byte, withExamples bool) (found *Witnes
 		}
 		v := s.judge(p, object)
 		if v.clean() {
-			return v.witness()
+			return s.witness(v)
 		}
 		if found == nil {
-			found = v.witness()
+			found = s.witness(v)
 		}
 		if v.acceptedByOld && !v.hidden {
 			return found
@@ -140,10 +147,16 @@ func (s *search) tryExamples(p probe, examples []byte) *Witness {
 				}
 				return good
 			})
-			return v.witness()
+			return s.witness(v)
 		}
 	}
 	return nil
+}
+
+// shared encodes an object. Many findings have the same, which is then held once.
+func (p *Prover) shared(object admit.Object) json.RawMessage {
+	text := encode(object)
+	return p.objects.Get(sha256.Sum256(text), func() json.RawMessage { return slices.Clip(bytes.Clone(text)) })
 }
 
 func encode(value any) json.RawMessage {

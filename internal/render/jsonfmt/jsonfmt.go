@@ -45,6 +45,9 @@ func Canonical(raw []byte) ([]byte, error) {
 			out = append(out, c)
 		}
 	}
+	if bytes.Equal(out, raw) {
+		return raw, nil // so that findings which share a value still do
+	}
 	return out, nil
 }
 

@@ -38,10 +38,12 @@ func isDir(path string) bool {
 // shape describes a generated catalog.
 type shape struct {
 	packages, bundles int
-	// editEvery is how many releases share a CRD.
+	// editEvery is how many releases share a CRD, if any do.
 	editEvery int
 	// skipAll gives every bundle a skipRange over all before it.
 	skipAll bool
+	// spec, if set, gives the schema of each release in place of a generated one.
+	spec func(release int) v1.JSONSchemaProps
 }
 
 // generate writes packages whose CRD of about 250 KB changes a little at a time.
@@ -53,8 +55,12 @@ func generate(b *testing.B, s shape) workload {
 		var crd []byte
 		var entries, blobs strings.Builder
 		for i := range s.bundles {
-			if i%s.editEvery == 0 {
-				editSchema(random, &spec, i)
+			if i%max(s.editEvery, 1) == 0 {
+				if s.spec != nil {
+					spec = s.spec(i)
+				} else {
+					editSchema(random, &spec, i)
+				}
 				root := &v1.JSONSchemaProps{Type: "object", Properties: map[string]v1.JSONSchemaProps{"spec": spec}}
 				var err error
 				crd, err = yaml.Marshal(schemagen.Manifest(map[string]*v1.JSONSchemaProps{"v1": root}))
@@ -110,7 +116,9 @@ func writeBundle(b *testing.B, dir, pkg, version string, crd []byte) {
 	write(b, filepath.Join(dir, "manifests", "crd.yaml"), crd)
 	write(b, filepath.Join(dir, "manifests", "csv.yaml"), fmt.Appendf(nil,
 		"apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\nmetadata:\n  name: %s.v%[2]s\n"+
-			"spec:\n  version: %[2]s\n  installModes:\n  - type: AllNamespaces\n    supported: true\n", pkg, version))
+			"spec:\n  version: %[2]s\n  installModes:\n  - type: AllNamespaces\n    supported: true\n"+
+			"  displayName: Widgets\n  install: {strategy: deployment, spec: {deployments: [{name: %[1]s, spec: {selector: {matchLabels: {app: a}},\n"+
+			"    template: {metadata: {labels: {app: a}}, spec: {containers: [{name: c, image: i}]}}}}]}}\n", pkg, version))
 	write(b, filepath.Join(dir, "metadata", "annotations.yaml"), []byte("annotations:\n  operators.operatorframework.io.bundle.package.v1: "+pkg+"\n"))
 }
 

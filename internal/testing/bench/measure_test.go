@@ -21,6 +21,7 @@ type measurement struct {
 	cpuSeconds  float64
 	peakMB      float64 // zero where there is no /proc
 	reportBytes int
+	findings    int
 	edges       report.Counts
 }
 
@@ -58,6 +59,9 @@ func measureCommand(b *testing.B, command string, args ...string) measurement {
 	result, err := report.Read(bytes.NewReader(data))
 	must(b, err)
 	m.reportBytes, m.edges = len(data), result.Summary.Edges
+	for _, p := range result.Packages {
+		m.findings += len(p.Findings)
+	}
 	if m.edges.Total == 0 || m.edges.Unknown > 0 {
 		b.Fatalf("%v left edges unjudged: %+v", cmd.Args, m.edges)
 	}

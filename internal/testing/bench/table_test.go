@@ -38,6 +38,8 @@ func BenchmarkTable(b *testing.B) {
 	b.Run("releases", func(b *testing.B) { releaseRows(b, t, w) })
 	b.Run("registry", func(b *testing.B) { registryRows(b, t, w) })
 	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
+	b.Run("findings", func(b *testing.B) { findingsRow(b, t) })
+	b.Run("proofs", func(b *testing.B) { proofRows(b, t) })
 	b.Run("cluster", func(b *testing.B) { clusterRow(b, t) })
 	must(b, t.Flush())
 }
@@ -105,17 +107,4 @@ func publish(b *testing.B, r *registry.Registry, w workload) (image, lastBundle 
 	must(b, declcfg.WriteJSON(*config, &text))
 	r.PushCatalog("catalog:latest", registry.Files{"catalog.json": text.String()})
 	return r.Host + "/catalog:latest", lastBundle
-}
-
-func scalingRows(b *testing.B, t table) {
-	few := median(b, fromFolders(generate(b, shape{packages: 20, bundles: 20, editEvery: 2}))...)
-	many := median(b, fromFolders(generate(b, shape{packages: 200, bundles: 20, editEvery: 2}))...)
-	t.row("20 generated packages", few, "")
-	t.row("200 generated packages", many, "%.1f times the time and %.1f times the memory; want 11 and 2", many.seconds/few.seconds, many.peakMB/few.peakMB)
-	for _, editEvery := range []int{50, 5} {
-		m := median(b, fromFolders(generate(b, shape{packages: 1, bundles: 500, editEvery: editEvery, skipAll: true}))...)
-		distinct := 500 / editEvery
-		t.row(fmt.Sprintf("500 bundles that skip all, %d distinct CRDs", distinct), m,
-			"%d edges, %d CRD pairs, a report of %d MB", m.edges.Total, distinct*(distinct+1)/2, m.reportBytes/1e6)
-	}
 }
