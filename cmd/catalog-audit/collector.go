@@ -22,7 +22,7 @@ func limitMemory() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	used := int64(live[0].Value.Uint64())
-	debug.SetMemoryLimit(max(memoryBudget, min(used*5/2, used*3/2+memoryBudget/2)))
+	debug.SetMemoryLimit(max(memoryBudget, min(used*5/2, used*5/4+memoryBudget/2)))
 	// The next collection frees this, and so calls again.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { limitMemory() }, struct{}{})
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"slices"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -21,7 +20,7 @@ type CRD struct {
 	head     *v1.CustomResourceDefinition
 	versions []Version
 	origin   Origin
-	written  func() []byte // gives the manifest as JSON, if that is at hand
+	text     Text // may be nil
 
 	unwired *CRD // as in the manifest, if a CSV's webhook has changed it
 
@@ -105,22 +104,6 @@ func (c *CRD) computeDigest() {
 	}
 	buf = append(buf, c.classicError...)
 	c.digest = sha256.Sum256(binary.AppendUvarint(buf, uint64(c.origin.Size)))
-}
-
-// WrittenAs lets JSON give the manifest as it was written, and so more quickly.
-func (c *CRD) WrittenAs(text func() []byte) *CRD {
-	copied := *c
-	copied.written = text
-	return &copied
-}
-
-// JSON is the manifest, in compact form.
-func (c *CRD) JSON() []byte {
-	if c.written != nil {
-		return c.written()
-	}
-	text, _ := json.Marshal(c.Manifest()) // it was decoded from JSON
-	return text
 }
 
 // Digest is equal for two CRDs only when nothing can tell them apart.

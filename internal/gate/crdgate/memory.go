@@ -20,9 +20,9 @@ type Memory struct {
 	server     *apiserver.Checker
 	prover     *witness.Prover
 	preflights memo.Table[gate.Engine, madePreflight]
-	diffs      memo.Table[[2]*schema.Node, []schemadiff.Change]
-	excuses    memo.Table[caseKey, string]
-	witnesses  memo.Table[witnessKey, *witness.Witness]
+	diffs      memo.Recent[[2]*schema.Node, []schemadiff.Change]
+	excuses    memo.Recent[caseKey, string]
+	witnesses  memo.Recent[witnessKey, *witness.Witness]
 }
 
 // caseKey tells apart the changes between two versions of two CRDs.

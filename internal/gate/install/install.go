@@ -10,7 +10,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/gzipsize"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -34,8 +33,8 @@ type Checker struct {
 
 // Memory holds what is the same for every target. The zero value is ready to use.
 type Memory struct {
-	estimates  memo.Table[schema.Digest, *[2]gzipsize.Estimates] // of a CRD as a file of the chart, and in the manifest
-	exactBytes memo.Table[string, int]                           // by the digests of a bundle's CRDs
+	parts      memo.Table[crd.Piece, gzipsize.Part]
+	exactBytes memo.Table[string, int] // by the digests of a bundle's CRDs
 }
 
 // NewChecker returns a Checker that has seen nothing.

@@ -52,15 +52,27 @@ func (c *Checker) sizes(found *findings, b *Bundle) {
 	}
 }
 
-// exceeds tries high estimates first, as compressing a release takes long.
+// exceeds tries high estimates first, as compressing a release takes long. Those go
+// piece by piece, and most pieces are as in the release before.
 func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
+	const mostPerByte = 3 // once in base64, and once with its quotes escaped
+	size := 0
+	for _, def := range crds {
+		size += def.Origin().Size
+	}
+	if size*mostPerByte <= limit {
+		return false
+	}
 	var parts []gzipsize.Part
 	for _, def := range crds {
-		// Compression takes base64 back to about its six bits a byte.
-		known, most := c.estimates.Get(def.Digest(), func() *[2]gzipsize.Estimates { return new([2]gzipsize.Estimates) }), def.Origin().Size*5/4
-		parts = append(parts,
-			gzipsize.Part{Estimates: &known[0], Most: most, Data: func() []byte { return base64.StdEncoding.AppendEncode(nil, def.JSON()) }},
-			gzipsize.Part{Estimates: &known[1], Most: most, Data: func() []byte { return bytes.ReplaceAll(def.JSON(), []byte(`"`), []byte(`\"`)) }})
+		for _, piece := range def.Text().Pieces() {
+			parts = append(parts, c.parts.Get(piece, func() gzipsize.Part {
+				return gzipsize.Part{
+					Estimates: &gzipsize.Estimates{}, Most: gzipsize.Most(piece.Size() * mostPerByte),
+					Data: func() []byte { return roughRelease(piece.JSON()) },
+				}
+			}))
+		}
 	}
 	if !gzipsize.MayExceed(limit, parts) {
 		return false
@@ -72,7 +84,7 @@ func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
 	return limit < c.exactBytes.Get(string(key), func() int {
 		manifests := make([][]byte, len(crds))
 		for i, def := range crds {
-			manifests[i] = def.JSON()
+			manifests[i] = def.Text().JSON()
 		}
 		return ReleaseBytes(manifests...)
 	})
@@ -90,4 +102,9 @@ func release(objects ...[]byte) []byte {
 		Manifest string
 	}{objects, string(slices.Concat(objects...))})
 	return text
+}
+
+// roughRelease compresses like release, and is quicker to make.
+func roughRelease(object []byte) []byte {
+	return base64.StdEncoding.AppendEncode(bytes.ReplaceAll(object, []byte(`"`), []byte(`\"`)), object)
 }

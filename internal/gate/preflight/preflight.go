@@ -42,8 +42,8 @@ type Checker struct {
 	crdChecks  []validations.Comparator[v1.CustomResourceDefinition]
 	nodeChecks []validations.Comparator[v1.JSONSchemaProps]
 
-	trees memo.Table[[2]subtree, *Failures]
-	nodes memo.Table[[2]local, []failure]
+	trees memo.Recent[[2]subtree, *Failures]
+	nodes memo.Recent[[2]local, []failure]
 	texts memo.Table[[2]local, string]
 }
 

@@ -18,7 +18,7 @@ import (
 // Maker remembers values by their schemas' content. It is safe for concurrent use.
 type Maker struct {
 	cache   *admit.Cache
-	least   memo.Table[pairKey, option]
+	least   memo.Recent[pairKey, option]
 	choices memo.Table[choicesKey, []any]
 	matches memo.Table[matchKey, option]
 }

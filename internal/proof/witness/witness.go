@@ -39,7 +39,7 @@ type Prover struct {
 	examples     memo.Table[exampleKey, []example]
 	refusals     memo.Table[refusalKey, []admit.Fault]
 	refusedNames memo.Table[nameKey, bool]
-	firstProbes  memo.Table[changeKey, []probe]
+	firstProbes  memo.Recent[changeKey, []probe]
 	omissions    memo.Table[omissionKey, map[string]*Witness]
 	objects      memo.Table[[sha256.Size]byte, json.RawMessage]
 }

@@ -47,7 +47,7 @@ func (b *Builder) Build(document *tree.Value) (*crd.CRD, error) {
 			schemas[i] = l.nodes[version.Schema.OpenAPIV3Schema.ID]
 		}
 	}
-	c := crd.New(head, schemas, origin).WrittenAs(document.JSON)
+	c := crd.New(head, schemas, origin).WithText(text{document})
 	if l.miscased || hasMiscasedKey(skeleton, origin) {
 		c = c.WithClassic(document.JSON())
 	}
