@@ -58,14 +58,14 @@ func TestThePlanClearsAFailedUpgrade(t *testing.T) {
 			if stuck.Bundle != u.from || stuck.Verdict != result.Rejected {
 				t.Fatalf("after the failure: %+v", stuck)
 			}
-			for _, remedy := range stuck.Remedies {
-				for _, command := range remedy.Commands {
-					a.shell(command, "KUBE_EDITOR="+b.Editor)
-				}
-			}
+			a.follow(stuck, b.Editor)
 			// OLM takes a failed CSV up again by itself, and may be done by now.
 			a.await(func(o result.Installed) bool { return o.Verdict == result.Accepted || o.Bundle == u.to })
 			a.eventually("OLM to upgrade", func() bool {
+				// OLM can write an old status over the patched one. The report then says what to do.
+				if now := a.audit().Installed[0]; now.Status == result.Stuck && strings.Contains(now.Why, "not referenced by a subscription") {
+					a.follow(now, b.Editor)
+				}
 				a.shell(`for plan in $(kubectl get installplans -n "$NS" -o name); do kubectl patch "$plan" -n "$NS" --type=merge -p '{"spec": {"approved": true}}'; done`, "NS="+o.Name)
 				return o.Runs(u.to)
 			})
@@ -134,6 +134,15 @@ func (a *admin) audit() *result.Report {
 		a.Fatalf("the role does not show the one operator whole: %+v %+v", live.Cluster, live.Installed)
 	}
 	return live
+}
+
+func (a *admin) follow(o result.Installed, editor string) {
+	a.Helper()
+	for _, remedy := range o.Remedies {
+		for _, command := range remedy.Commands {
+			a.shell(command, "KUBE_EDITOR="+editor)
+		}
+	}
 }
 
 func (a *admin) await(wanted func(result.Installed) bool) (last result.Installed) {

@@ -36,11 +36,12 @@ func observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(sett
 	t.Helper()
 	untried := false
 	for i, s := range settings {
-		must(t, c.Reset(t.Context()))
-		for _, crd := range s.standIns() {
-			must(t, c.AddCRD(t.Context(), crd))
+		err := afresh(t, c, s, try)
+		if errors.Is(err, context.DeadlineExceeded) {
+			// OLM has races of its own, and one that hangs has given no answer.
+			t.Logf("%s: trying again after %v", s.name, err)
+			err = afresh(t, c, s, try)
 		}
-		err := try(s)
 		if err == nil {
 			t.Logf("%s: succeeds", s.name)
 			continue
@@ -60,6 +61,15 @@ func observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(sett
 		}
 	}
 	return outcome{verdict: result.Accepted, untried: untried}
+}
+
+func afresh(t *testing.T, c *cluster.Cluster, s setting, try func(setting) error) error {
+	t.Helper()
+	must(t, c.Reset(t.Context()))
+	for _, crd := range s.standIns() {
+		must(t, c.AddCRD(t.Context(), crd))
+	}
+	return try(s)
 }
 
 func isRefusal(err error) bool {

@@ -29,7 +29,7 @@ import (
 )
 
 // patience bounds every wait. It is long because a busy machine is no failure.
-const patience = 5 * time.Minute
+const patience = 2 * time.Minute
 
 // Cluster is a running control plane with OLM. It serves one test at a time.
 type Cluster struct {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
@@ -57,11 +58,14 @@ func (s *Subscription) Next(ctx context.Context) (*Plan, error) {
 // probe is the reason of a condition that OLM removes or replaces when it has resolved the namespace.
 const probe = "Probe"
 
+// resync stands in for OLM's own, by which it makes up for an event that it has missed.
+const resync = 5 * time.Second
+
 // resolve returns once OLM has a plan, or has worked on the Subscription anew. OLM
 // gives no sign when it decides to stay put, so the probe takes the place of a timeout.
 func (s *Subscription) resolve(ctx context.Context) (live *v1alpha1.Subscription, plan *Plan, err error) {
 	client := s.cluster.OLM.OperatorsV1alpha1().Subscriptions(s.Name)
-	probed := false
+	probed, nudged := false, time.Now()
 	err = until(ctx, "OLM to resolve "+s.Package, func() (bool, error) {
 		list, err := client.List(ctx, metav1.ListOptions{})
 		if err != nil {
@@ -74,6 +78,9 @@ func (s *Subscription) resolve(ctx context.Context) (live *v1alpha1.Subscription
 			return true, nil
 		case holds(live, v1alpha1.SubscriptionBundleUnpacking):
 			// Left alone, OLM would look at the Job again only after five seconds.
+			return false, s.nudge(ctx)
+		case time.Since(nudged) > resync:
+			nudged = time.Now()
 			return false, s.nudge(ctx)
 		case slices.ContainsFunc(list.Items, isUpgrading):
 			return false, nil

@@ -272,7 +272,7 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 // retry is for classic OLM, which never takes a failed InstallPlan up again.
 func (p *planner) retry() {
 	o := p.Operator
-	if !o.PlanFailed || o.Plan == "" || o.Pending == "" {
+	if !o.Astray && (!o.PlanFailed || o.Plan == "") || o.Pending == "" {
 		return
 	}
 	running := struct {
@@ -281,14 +281,16 @@ func (p *planner) retry() {
 		PlanRef   *struct{} `json:"installPlanRef"`
 		Plan      *struct{} `json:"installplan"`
 	}{Installed: o.Bundle, Current: o.Bundle}
-	p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{
-		Before: o.Pending,
-		Action: "OLM never tries a failed InstallPlan again. Delete it and the CSV that it left, and point the Subscription back at " + o.Bundle + ", which keeps running",
-		Commands: []string{
-			kubectl(o.Namespace, "delete", "installplan/"+o.Plan, "csv/"+o.Pending, "--ignore-not-found"),
-			patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, running, "status"),
-		},
-	})
+	pointBack := "the Subscription back at " + o.Bundle + ", which keeps running"
+	r := result.Remedy{Before: o.Pending, Action: "Point " + pointBack, Commands: []string{patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, running, "status")}}
+	if !o.Astray {
+		r.Action = "OLM never tries a failed InstallPlan again. Delete the CSV that it left, point " + pointBack + ", and delete the plan"
+		// Deleting the plan sets OLM to work, and it would then write over a patch that came after.
+		r.Commands = []string{
+			kubectl(o.Namespace, "delete", "csv/"+o.Pending, "--ignore-not-found"), r.Commands[0], kubectl(o.Namespace, "delete", "installplan/"+o.Plan, "--ignore-not-found"),
+		}
+	}
+	p.Installed.Remedies = append(p.Installed.Remedies, r)
 }
 
 // suggestChannel names another channel that has an upgrade for a bundle, the default one if it can.

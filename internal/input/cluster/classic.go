@@ -76,7 +76,14 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 		o.Plan = sub.Status.InstallPlanRef.Name
 	}
 	latest := cmp.Or(c.find(sub.Namespace, sub.Status.CurrentCSV), c.find(sub.Namespace, sub.Status.InstalledCSV))
+	if latest == nil && sub.Status.InstalledCSV != "" {
+		latest = c.lastOf(sub.Namespace, sub.Spec.Package)
+		o.Astray = latest != nil
+	}
 	c.describe(o, c.running(latest))
+	if o.Astray {
+		o.Stuck = "its Subscription names " + sub.Status.InstalledCSV + ", which is gone"
+	}
 	if target := cmp.Or(sub.Status.CurrentCSV, sub.Status.InstalledCSV); target != o.Bundle {
 		o.Pending = target
 	}
@@ -84,6 +91,18 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 	o.Stuck = cmp.Or(conditionOf(sub, v1alpha1.SubscriptionInstallPlanFailed), conditionOf(sub, v1alpha1.SubscriptionBundleUnpackFailed),
 		csvFailure(latest), c.resolutionFailure(sub, latest), o.Stuck)
 	return o
+}
+
+// lastOf finds the CSV of a package that no other replaces.
+func (c *classic) lastOf(namespace, pkg string) *csv {
+	for i := range c.csvs {
+		x := &c.csvs[i]
+		replaces := func(other csv) bool { return other.Namespace == namespace && other.Spec.Replaces == x.Name }
+		if x.Namespace == namespace && packageOf(x) == pkg && !c.claimed.Has(x) && !slices.ContainsFunc(c.csvs, replaces) {
+			return x
+		}
+	}
+	return nil
 }
 
 // running goes back from a CSV that has not succeeded to the one that it is replacing, which
@@ -109,10 +128,8 @@ func (c *classic) unsubscribed() []*Operator {
 	var all []*Operator
 	for i := range c.csvs {
 		if x := &c.csvs[i]; !c.claimed.Has(x) && x.Name != packageServer {
-			o := &Operator{OLM: result.V0, Namespace: x.Namespace}
+			o := &Operator{Package: packageOf(x), OLM: result.V0, Namespace: x.Namespace}
 			c.describe(o, x)
-			name, _, _ := strings.Cut(x.Name, ".")
-			o.Package = cmp.Or(o.Package, name)
 			all = append(all, o)
 		}
 	}
@@ -140,12 +157,18 @@ func (c *classic) describe(o *Operator, running *csv) {
 		o.CRDs = append(o.CRDs, owned.Name)
 	}
 	o.CRDs = sets.List(sets.New(o.CRDs...))
-	for _, p := range o.Properties {
+}
+
+// packageOf goes by the CSV's name if it has no such property.
+func packageOf(c *csv) string {
+	for _, p := range propertiesOf(c) {
 		var named property.Package
-		if p.Type == property.TypePackage && json.Unmarshal(p.Value, &named) == nil {
-			o.Package = cmp.Or(o.Package, named.PackageName)
+		if p.Type == property.TypePackage && json.Unmarshal(p.Value, &named) == nil && named.PackageName != "" {
+			return named.PackageName
 		}
 	}
+	name, _, _ := strings.Cut(c.Name, ".")
+	return name
 }
 
 // propertiesOf reads those that OLM copied from the catalog, or else the CSV's own.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -20,9 +21,11 @@ import (
 // Package fetches the bundles of one package, which share most of their content.
 type Package struct {
 	*Sources
-	name    string
-	parser  *bundle.Reader
-	local   func() map[string][]folder
+	name   string
+	parser *bundle.Reader
+	local  func() map[string][]folder
+	// stamp is that of the --bundles folders that may hold its bundles. It is nil if there are none.
+	stamp   func() string
 	fetched memo.Table[string, Found] // by fingerprint
 	pulled  memo.Table[string, Found] // by image
 	// What a repository or a template has read of the package.
@@ -39,6 +42,9 @@ type Package struct {
 func (s *Sources) Package(ctx context.Context, name string) *Package {
 	p := &Package{Sources: s, name: name, parser: bundle.NewReader()}
 	p.local = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, p.parser, s.folders[name], s.Jobs) })
+	if folders := slices.Concat(s.folders[name], s.folders[""]); len(folders) > 0 {
+		p.stamp = sync.OnceValue(func() string { return stampOf(folders, time.Now()) })
+	}
 	return p
 }
 
@@ -165,9 +171,9 @@ func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bun
 			return content, nil
 		}
 		noInline = fmt.Errorf("its inline objects cannot be used (%w)", err)
-		if !strings.Contains(listed.Image, "@") {
-			p.unpinned.Store(true)
-		}
+	}
+	if (len(listed.Objects) > 0 || p.stamp != nil) && !strings.Contains(listed.Image, "@") {
+		p.unpinned.Store(true)
 	}
 	if listed.Image == "" {
 		return nil, fmt.Errorf("%w, and it names no image", noInline)
@@ -197,13 +203,15 @@ func registryOnly(reference string) string {
 	return "docker://" + strings.TrimPrefix(reference, "docker://")
 }
 
-// Identity names the content of a bundle without fetching it. It is empty if
-// local folders are in play, or a tag cannot be resolved.
+// Identity names the content of a bundle without fetching it. It is empty for a
+// catalog's own folders, for others that may be changing, and for a tag that cannot be resolved.
 func (p *Package) Identity(ctx context.Context, listed catalog.Bundle) string {
-	if len(p.folders[p.name])+len(p.folders[""])+len(listed.Folders) > 0 {
+	switch {
+	case len(listed.Folders) > 0, p.stamp != nil && p.stamp() == "":
 		return ""
-	}
-	if len(listed.Objects) > 0 {
+	case p.stamp != nil:
+		return listed.Fingerprint + p.stamp()
+	case len(listed.Objects) > 0:
 		return listed.Fingerprint
 	}
 	p.pulling <- struct{}{}

@@ -40,6 +40,14 @@
   outcome: fail
   says: [runs 1.0.0, a step failed, kubectl delete installplan/install-failed]
 
+- name: the CSV of a failed upgrade was deleted by hand
+  packages: {widgets: [{}, {}]}
+  operators: [{failed: true, deleted: true}]
+  status: stuck
+  route: [2.0.0 accepted]
+  outcome: fail
+  says: [runs 1.0.0, which is gone, Point the Subscription back at widgets.v1.0.0]
+
 - name: the catalog has lost the installed bundle
   packages: {widgets: [{}, {}, {skipRange: <3.0.0}]}
   pruned: [widgets.v1.0.0]
