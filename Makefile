@@ -3,8 +3,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 PREFIX ?=
 # The last release, whose Go API must keep working.
 RELEASED ?= 774dfed02ec2ed7e10dee6181fe324f12cf64438
-# The benchmarks to run: folders, releases, registry, scaling or cluster. Empty means all.
+# The benchmarks to run, as in folders|cluster: folders, peer, warm, releases, registry, scaling, findings, proofs or cluster. Empty means all.
 ROWS ?=
+# A command to compare with in place of the plain loop. It is given the catalog and the folder of bundles.
+PEER ?=
 EDGES ?= 100
 SEED ?= 1
 BINARY := bin/catalog-audit
@@ -57,7 +59,7 @@ apidiff:
 	scripts/check-api '$(RELEASED)'
 
 bench: build
-	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' go test -run '^$$' -bench 'Table/$(ROWS)' -benchtime 1x -timeout 2h ./internal/testing/bench
+	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' PEER='$(PEER)' go test -run '^$$' -bench 'Table/($(ROWS))' -benchtime 1x -timeout 2h ./internal/testing/bench
 
 dist:
 	scripts/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

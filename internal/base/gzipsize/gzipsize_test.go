@@ -16,7 +16,7 @@ func FuzzEstimatesAreHigh(f *testing.F) {
 	f.Fuzz(func(t *testing.T, piece []byte, times uint16) {
 		data := bytes.Repeat(piece, min(int(times), 1<<20/(len(piece)+1)))
 		exact := gzipsize.Exact(gzip.DefaultCompression, data)
-		if rough, most := gzipsize.Rough(data), gzipsize.Most(len(data)); rough < exact || most < exact {
+		if rough, most := min(gzipsize.Rough(data), gzipsize.Rougher(data)), gzipsize.Most(len(data)); rough < exact || most < exact {
 			t.Errorf("%d bytes compress to %d, but the estimates are %d and %d", len(data), exact, rough, most)
 		}
 	})

@@ -139,10 +139,11 @@ func TestCorpusShortcutAgreesWithServer(t *testing.T) {
 	if len(packages) == 0 {
 		t.Fatal("found no package")
 	}
+	var known apiserver.Known
 	for _, dir := range packages {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			checker := apiserver.NewChecker(nil)
+			checker := apiserver.NewChecker(&known)
 			reader, latest, seen := bundle.NewReader(), map[string]*crd.CRD{}, map[schema.Digest]bool{}
 			folders, _ := filepath.Glob(filepath.Join(dir, "*", "manifests"))
 			for _, folder := range folders {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -157,6 +159,25 @@ func splitItems(t rapid.TB, text []byte) (items []json.RawMessage) {
 		return nil
 	}))
 	return items
+}
+
+// BenchmarkSplit shows in MB-held why a List is not given to the library whole.
+func BenchmarkSplit(b *testing.B) {
+	text := []byte("items:\n" + strings.Repeat("- kind: Widget\n  metadata:\n    name: a\n  spec:\n    size: 1\n    ports: [80, 443]\n", 100_000))
+	for name, read := range map[string]func() error{
+		"split":   func() error { return split(bytes.NewReader(text), func([]byte, bool) error { return nil }) },
+		"library": func() error { _, err := yaml.YAMLToJSON(text); return err },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				debug.FreeOSMemory()
+				must(b, read())
+				var memory runtime.MemStats
+				runtime.ReadMemStats(&memory)
+				b.ReportMetric(float64(memory.HeapSys-memory.HeapReleased)/1e6, "MB-held")
+			}
+		})
+	}
 }
 
 func TestSplitAgreesWithTheLibrary(t *testing.T) {

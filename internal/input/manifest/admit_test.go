@@ -98,7 +98,7 @@ func admissionAgrees(t interface{ Fatalf(string, ...any) }, parser *manifest.Par
 	return true, compareAdmission(t, parser, data, file.Objects[0].CSV)
 }
 
-func TestAdmittingInPartsAgreesWithTheWhole(t *testing.T) {
+func TestAdmittingAgreesWithThePlainPath(t *testing.T) {
 	parser, outcomes := manifest.NewParser(), map[bool]int{}
 	keyOf := func(field string) string { return strings.ToLower(strings.Split(field, ":")[0]) }
 	seeded.Check(t, func(t *rapid.T) {

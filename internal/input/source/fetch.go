@@ -41,7 +41,12 @@ type Package struct {
 // Package starts on a package. Drop the result to free what it has read.
 func (s *Sources) Package(ctx context.Context, name string) *Package {
 	p := &Package{Sources: s, name: name, parser: bundle.NewReader()}
-	p.local = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, p.parser, s.folders[name], s.Jobs) })
+	p.local = sync.OnceValue(func() map[string][]folder {
+		if p.stamp != nil && s.Cache != nil {
+			p.stamp() // one taken later could be of newer files than were read
+		}
+		return readFolders(ctx, p.parser, s.folders[name], s.Jobs)
+	})
 	if folders := slices.Concat(s.folders[name], s.folders[""]); len(folders) > 0 {
 		p.stamp = sync.OnceValue(func() string { return stampOf(folders, time.Now()) })
 	}

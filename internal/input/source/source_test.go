@@ -94,13 +94,13 @@ func TestAFolderNeverStandsInForARebuiltImage(t *testing.T) {
 	}
 }
 
-func TestFoldersGiveNoIdentityToCacheBy(t *testing.T) {
+func TestFreshFoldersGiveNoIdentityToCacheBy(t *testing.T) {
 	listed := listing(t, withField("a"))
 	if fetcher(t, nil).Identity(t.Context(), listed) == "" {
 		t.Error("inline objects have no identity")
 	}
 	if identity := fetcher(t, map[string]fixture.Release{"one": withField("a")}).Identity(t.Context(), listed); identity != "" {
-		t.Errorf("a folder may change, but has the identity %q", identity)
+		t.Errorf("a folder may still be changing, but has the identity %q", identity)
 	}
 }
 

@@ -99,6 +99,19 @@ func rootCases(t *testing.T, marked string) []impact.Case {
 	return cases(proofgen.Root(t, old), version, proofgen.Root(t, next), version)
 }
 
+func TestManyRequiredFieldsShareOneObject(t *testing.T) {
+	var names, fields []string
+	for i := range 40 {
+		names, fields = append(names, fmt.Sprintf("f%02d", i)), append(fields, fmt.Sprintf("f%02d: {type: string}", i))
+	}
+	all := rootCases(t, "{type: object, properties: {spec: {type: object, required: [f00<|, "+strings.Join(names[1:], ", ")+">], properties: {"+strings.Join(fields, ", ")+"}}}}")
+	for i, name := range names[1:] {
+		if w := prove(t, all[i:], ""); content(w.Object) != "spec:{f00:example}" || w.Error != "spec."+name+": Required value" {
+			t.Errorf("%s: got %s, %s", name, w.Object, w.Error)
+		}
+	}
+}
+
 func TestEditAsWitness(t *testing.T) {
 	w := prove(t, rootCases(t, "{type: object, properties: {spec: {type: string, <|x-validations: [{rule: self == oldSelf}]>}}}"), "")
 	if content(w.Object) != "spec:example" || content(w.Update) != "spec:other" {

@@ -1,19 +1,15 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
+	"os/exec"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"testing"
 	"text/tabwriter"
 	"time"
-
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
-
-	"github.com/catalog-audit/catalog-audit/internal/testing/registry"
 )
 
 // table collects the rows, which are printed at the end.
@@ -35,6 +31,8 @@ func BenchmarkTable(b *testing.B) {
 	t := table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	_, _ = fmt.Fprintf(t, "\nWORK, ON %d CPUS\tTIME\tPEAK MEMORY\tAGAINST THE TARGET\n", runtime.GOMAXPROCS(0))
 	b.Run("folders", func(b *testing.B) { folderRows(b, t, w) })
+	b.Run("peer", func(b *testing.B) { peerRow(b, t, w) })
+	b.Run("warm", func(b *testing.B) { warmFolderRow(b, t, w) })
 	b.Run("releases", func(b *testing.B) { releaseRows(b, t, w) })
 	b.Run("registry", func(b *testing.B) { registryRows(b, t, w) })
 	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
@@ -50,13 +48,27 @@ func fromFolders(w workload, flags ...string) []string {
 
 func folderRows(b *testing.B, t table, w workload) {
 	quick, proven := median(b, fromFolders(w, "--prove=false")...), median(b, fromFolders(w)...)
-	start := time.Now()
-	failed := plainLoop(b, w)
-	plain := time.Since(start).Seconds()
+	t.row(fmt.Sprintf("Folders, no proofs (%d edges)", quick.edges.Total), quick, "want 512 MB")
+	t.row("Folders, with proofs", proven, "%.2f times that time; want 1.5 at most", proven.seconds/quick.seconds)
+	t.row("Folders, with proofs, --jobs 16", median(b, fromFolders(w, "--jobs", "16")...), "want 512 MB")
+}
+
+// peerRow times $PEER, a command that takes the catalog and the bundles, or else the plain loop.
+// The program runs before and after it, as a machine's speed drifts.
+func peerRow(b *testing.B, t table, w workload) {
+	before, start := median(b, fromFolders(w, "--prove=false")...), time.Now()
+	work := "Plain crdify loop"
+	if peer := strings.Fields(os.Getenv("PEER")); len(peer) > 0 {
+		work = "The peer"
+		must(b, exec.CommandContext(b.Context(), peer[0], append(peer[1:], w.catalog(), w.bundles())...).Run())
+	} else {
+		work += fmt.Sprintf(" (%d CRD pairs fail)", plainLoop(b, w))
+	}
+	seconds := time.Since(start).Seconds()
 	debug.FreeOSMemory()
-	_, _ = fmt.Fprintf(t, "Plain crdify loop\t%.2f s\t\t(%d CRD pairs fail)\n", plain, failed)
-	t.row(fmt.Sprintf("Folders, no proofs (%d edges)", quick.edges.Total), quick, "%.1f times as fast; want 25 on the corpus, and 512 MB", plain/quick.seconds)
-	t.row("Folders, with proofs", proven, "%.2f times that time; want 2 at most", proven.seconds/quick.seconds)
+	after := median(b, fromFolders(w, "--prove=false")...)
+	_, _ = fmt.Fprintf(t, "%s\t%.2f s\t\t%.0f times the %.2f s before it, and %.0f times the %.2f s after it; want 100 on the corpus\n",
+		work, seconds, seconds/before.seconds, before.seconds, seconds/after.seconds, after.seconds)
 }
 
 func releaseRows(b *testing.B, t table, w workload) {
@@ -65,46 +77,4 @@ func releaseRows(b *testing.B, t table, w workload) {
 	t.row("Folders, OpenShift 4.18-4.22", five, "%.2f times that time, and %.2f times its CPU time; want 2 at most, and 512 MB",
 		five.seconds/one.seconds, five.cpuSeconds/one.cpuSeconds)
 	repositoryRows(b, t, w, one)
-}
-
-func registryRows(b *testing.B, t table, w workload) {
-	r := registry.Start(b, registry.Options{})
-	image, lastBundle := publish(b, r, w)
-	pull := func(cache string, flags ...string) []string {
-		return append([]string{"docker://" + image, "--tls-verify=false", "--cache-dir", cache}, flags...)
-	}
-	cache := b.TempDir()
-	cold := measure(b, pull(cache)...)
-	t.row("Registry, cold cache", cold, "want 60 s and 512 MB (%d requests)", r.TakeCounts().Requests)
-	warm := median(b, pull(cache)...)
-	t.row("Registry, warm cache", warm, "want 3 s (%d layers pulled)", r.TakeCounts().Blobs)
-	t.row("One candidate, warm cache", median(b, pull(cache, "--candidate", lastBundle)...), "want 2 s")
-	r.SetFaults(registry.Faults{Latency: 50 * time.Millisecond})
-	t.row("Registry, cold, 50 ms a request", measure(b, pull(b.TempDir())...), "want 120 s")
-}
-
-// publish pushes the bundles, and a catalog that names them by digest. It also
-// returns the folder of the last bundle of the package that has the most.
-func publish(b *testing.B, r *registry.Registry, w workload) (image, lastBundle string) {
-	config, err := declcfg.LoadFS(b.Context(), os.DirFS(w.catalog()))
-	must(b, err)
-	counts, most := map[string]int{}, 0
-	for i := range config.Bundles {
-		blob := &config.Bundles[i]
-		folder, files := w.folderOf(blob.Package, blob.Image), registry.Files{}
-		for _, part := range []string{"manifests", "metadata"} {
-			for name, text := range registry.ReadDir(b, filepath.Join(folder, part)) {
-				files[part+"/"+name] = text
-			}
-		}
-		blob.Image = r.PushBundle(fmt.Sprintf("%s:b%d", blob.Package, i), files)
-		counts[blob.Package]++
-		if counts[blob.Package] > most {
-			most, lastBundle = counts[blob.Package], folder
-		}
-	}
-	var text bytes.Buffer
-	must(b, declcfg.WriteJSON(*config, &text))
-	r.PushCatalog("catalog:latest", registry.Files{"catalog.json": text.String()})
-	return r.Host + "/catalog:latest", lastBundle
 }
