@@ -7,7 +7,10 @@ import (
 )
 
 // memoryBudget is what the program may use before garbage is collected in earnest.
-const memoryBudget = 280 << 20
+const memoryBudget = 330 << 20
+
+// leastRoom is what a large heap gets for its garbage, beside a quarter of its size.
+const leastRoom = 140 << 20
 
 // paceCollector spaces out garbage collections while the heap is small, which is
 // most of an audit.
@@ -22,7 +25,7 @@ func limitMemory() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	used := int64(live[0].Value.Uint64())
-	debug.SetMemoryLimit(max(memoryBudget, min(used*5/2, used*5/4+memoryBudget/2)))
+	debug.SetMemoryLimit(max(memoryBudget, min(used*5/2, used*5/4+leastRoom)))
 	// The next collection frees this, and so calls again.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { limitMemory() }, struct{}{})
 }

@@ -15,7 +15,8 @@ func (n *Node) computeDigests() {
 	// empty list for an absent one. The generated encoder has no failing path.
 	encoded, _ := keywords.Marshal()
 
-	buf := appendString(make([]byte, 0, 512), string(encoded))
+	var room [2048]byte
+	buf := append(binary.AppendUvarint(room[:0], uint64(len(encoded))), encoded...)
 	for _, branches := range [][]*Node{{n.Values, n.Not}, n.AllOf, n.AnyOf, n.OneOf} {
 		buf = binary.AppendUvarint(buf, uint64(len(branches)))
 		for _, branch := range branches {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
 
@@ -25,8 +27,9 @@ func Find(ctx context.Context, d disk.Disk, root string) ([]Folder, error) {
 	if err := f.walk(ctx, root, true); err != nil {
 		return nil, err
 	}
+	err := parallel.For(ctx, runtime.GOMAXPROCS(0), len(f.found), func(i int) { f.found[i].Package = f.packageOf(f.found[i].Path) })
 	slices.SortFunc(f.found, func(a, b Folder) int { return strings.Compare(a.Path, b.Path) })
-	return f.found, nil
+	return f.found, err
 }
 
 type finder struct {
@@ -45,7 +48,7 @@ func (f *finder) walk(ctx context.Context, dir string, descend bool) error {
 	}
 	standard := f.isBundle(dir, entries)
 	if standard || slices.ContainsFunc(entries, namedLikeCSV) {
-		f.found = append(f.found, Folder{dir, f.packageOf(dir)})
+		f.found = append(f.found, Folder{Path: dir})
 	}
 	for _, entry := range entries {
 		name := entry.Name()

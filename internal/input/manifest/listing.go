@@ -3,10 +3,12 @@ package manifest
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/property"
@@ -44,7 +46,10 @@ type Lister struct {
 
 // Add takes the next file, with the bytes that it was parsed from.
 func (l *Lister) Add(name string, data []byte, file *File) {
-	l.keys = fmt.Appendf(l.keys, "%q %x %v\n", name, file.key, file.Err)
+	l.keys = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(append(append(l.keys, name...), 0), file.key[0]), file.key[1])
+	if file.Err != nil {
+		l.keys = strconv.AppendQuote(l.keys, file.Err.Error())
+	}
 	if name == AnnotationsFile {
 		l.listing.Annotations = file.Annotations()
 		if file.Err != nil {

@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 )
 
 // JSON is the value as encoding/json writes it: compact, with sorted keys.
@@ -45,20 +46,23 @@ func appendQuoted(buf []byte, text string, size int) []byte {
 	return append(buf, quoted...)
 }
 
+// escapes holds how many bytes longer json.Marshal spells each ASCII character.
+var escapes = func() (extra [256]uint8) {
+	for c := range byte(utf8.RuneSelf) {
+		quoted, _ := json.Marshal(string(c)) // a string always encodes
+		extra[c] = uint8(len(quoted) - len(`"c"`))
+	}
+	return extra
+}()
+
 // quotedSize is the length of json.Marshal(text), without the work of making it.
 func quotedSize(text string) int {
-	const shortEscape, longEscape = len(`\n`), len(`\u0000`)
-	size := len(text) + len(`""`)
+	size, bits := len(text)+len(`""`), byte(0)
 	for i := range len(text) {
-		switch c := text[i]; {
-		case c > '\\' && c < 0x80, c == ' ':
-		case c == '"', c == '\\', c == '\n', c == '\t', c == '\r', c == '\b', c == '\f':
-			size += shortEscape - 1
-		case c < ' ', c == '<', c == '>', c == '&':
-			size += longEscape - 1
-		case c == "\u2028"[0] && (strings.HasPrefix(text[i:], "\u2028") || strings.HasPrefix(text[i:], "\u2029")):
-			size += longEscape - len("\u2028")
-		}
+		size, bits = size+int(escapes[text[i]]), bits|text[i]
+	}
+	if bits >= utf8.RuneSelf {
+		size += (strings.Count(text, "\u2028") + strings.Count(text, "\u2029")) * (len(`\u2028`) - len("\u2028"))
 	}
 	return size
 }

@@ -57,8 +57,8 @@ func cutKey(text []byte) (name string, length int, certain bool) {
 // isString is false for a plain scalar that YAML 1.1 may take for something else.
 func isString(plain string) bool {
 	if strings.IndexByte("0123456789+-.~<", plain[0]) >= 0 {
-		// No number or date looks like a flag, a version or a field path.
-		return strings.HasPrefix(plain, "--") || plain[0] != '-' && strings.Count(plain, ".") > 1
+		// No number or date looks like a flag, a version, a field path, or an amount such as 128Mi.
+		return strings.HasPrefix(plain, "--") || plain[0] != '-' && (strings.Count(plain, ".") > 1 || strings.IndexByte("ims", plain[len(plain)-1]) >= 0)
 	}
 	if len(plain) > len("false") {
 		return true
