@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -49,7 +50,7 @@ type alert struct {
 	source, target string
 }
 
-func (a alert) text() string { return strings.Join(mapped(a.lines, plaintext.Prose), "\n") }
+func (a alert) text() string { return strings.Join(lists.Map(a.lines, plaintext.Prose), "\n") }
 
 // alerts lists everything but quiet edges, with the errors first.
 func alerts(r *result.Report, style Style) []alert {
@@ -61,10 +62,10 @@ func alerts(r *result.Report, style Style) []alert {
 			}
 		}
 		all = append(all, v.standingAlerts(r, style)...)
-		for _, same := range grouped(v.Stranded, v.strandedAlike) {
+		for _, same := range lists.Group(v.Stranded, v.strandedAlike) {
 			all = append(all, v.strandedAlert(r, same, style))
 		}
-		all = append(all, mapped(v.defects(), v.problemAlert)...)
+		all = append(all, lists.Map(v.defects(), v.problemAlert)...)
 	}
 	for _, w := range r.Waivers {
 		if w.Status == result.WaiverUnused || w.Status == result.WaiverExpired {
@@ -133,7 +134,7 @@ func (a *alert) addCauses(r *result.Report, v *packageView, e *edgeView, causes 
 	}
 	own, inherited, standing := e.byOrigin(causes)
 	mendable := func(f *result.Finding) bool { return v.editable(e.origin(f).Release) }
-	own = slices.Concat(own, filtered(inherited, mendable), filtered(standing, func(*result.Finding) bool { return e.Fails }))
+	own = slices.Concat(own, lists.Filter(inherited, mendable), lists.Filter(standing, func(*result.Finding) bool { return e.Fails }))
 	named := own
 	if style.All || len(own) == 0 {
 		named = causes
@@ -163,8 +164,8 @@ func (e *edgeView) onlyStanding() bool {
 
 // standingAlerts tell once for each rule what is true of one release after another, at the entry of the latest.
 func (v *packageView) standingAlerts(r *result.Report, style Style) []alert {
-	causes := v.causesOf(filtered(v.edges, (*edgeView).onlyStanding), (*edgeView).causes, Style{})
-	return mapped(grouped(causes, func(c *cause) string { return c.Rule }), func(same []*cause) alert {
+	causes := v.causesOf(lists.Filter(v.edges, (*edgeView).onlyStanding), (*edgeView).causes, Style{})
+	return lists.Map(lists.Group(causes, func(c *cause) string { return c.Rule }), func(same []*cause) alert {
 		edges, id := edgesOf(same, v.edges), same[0].Rule
 		last := edges[len(edges)-1]
 		return alert{
@@ -193,7 +194,7 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 	if s.BlockedBy != (result.Hop{}) {
 		why = fmt.Sprintf("the upgrade from %s to %s is rejected", s.BlockedBy.From, s.BlockedBy.To)
 	}
-	bundles := v.bundleWords(mapped(same, func(s result.Stranded) string { return s.Bundle }), style)
+	bundles := v.bundleWords(lists.Map(same, func(s result.Stranded) string { return s.Bundle }), style)
 	a := alert{
 		severity: severityNote, rule: alertStranded, name: v.Name + "/" + s.Channel + "/" + s.Bundle,
 		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, bundles, s.Channel),

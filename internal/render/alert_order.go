@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -68,9 +69,9 @@ func gravestFirst(all []alert) []alert {
 
 // countedByLevel gives "2 errors and 1 note", with a format's own words for the levels.
 func countedByLevel(all []alert, word func(severity) string) string {
-	return listed(mapped(byLevel(all), func(level []alert) string { return counted(len(level), word(level[0].severity)) }), 0)
+	return listed(lists.Map(byLevel(all), func(level []alert) string { return counted(len(level), word(level[0].severity)) }), 0)
 }
 
 func byLevel(all []alert) [][]alert {
-	return grouped(all, func(a alert) severity { return a.severity })
+	return lists.Group(all, func(a alert) severity { return a.severity })
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -43,8 +44,8 @@ func (v *packageView) causesOf(edges []*edgeView, pick func(*edgeView) []*result
 			}
 		}
 	}
-	return mapped(folded.Sorted(), func(c *triage.Cause[*edgeView]) *cause {
-		return &cause{c.Sighting, c.Origin, mapped(c.Findings, func(s triage.Sighting) *result.Finding { return s.Finding }), c.Edges, effects[c.ID]}
+	return lists.Map(folded.Sorted(), func(c *triage.Cause[*edgeView]) *cause {
+		return &cause{c.Sighting, c.Origin, lists.Map(c.Findings, func(s triage.Sighting) *result.Finding { return s.Finding }), c.Edges, effects[c.ID]}
 	})
 }
 
@@ -62,12 +63,12 @@ func spread(causes []*cause, limit int) (kept, rest []*cause) {
 	})
 	ranked, _ = firstOf(ranked, limit)
 	chosen := sets.New(ranked...)
-	return filtered(causes, chosen.Has), filtered(causes, func(c *cause) bool { return !chosen.Has(c) })
+	return lists.Filter(causes, chosen.Has), lists.Filter(causes, func(c *cause) bool { return !chosen.Has(c) })
 }
 
 // byEffect gathers the causes that share a heading and a fix.
 func byEffect(causes []*cause) [][]*cause {
-	return grouped(causes, func(c *cause) [2]string { return [2]string{c.Rule, c.effect} })
+	return lists.Group(causes, func(c *cause) [2]string { return [2]string{c.Rule, c.effect} })
 }
 
 // alike folds the findings of one edge that are one cause, and that do the same there.
@@ -77,7 +78,7 @@ func alike(findings []*result.Finding, style Style) [][]*result.Finding {
 		gates    result.Gates
 		tags, id string
 	}
-	return grouped(findings, func(f *result.Finding) key {
+	return lists.Group(findings, func(f *result.Finding) key {
 		return key{triage.LikenessOf(f), f.Gates, findingTags(f), when(style.All, f.ID)}
 	})
 }
@@ -88,18 +89,18 @@ func (o ranking) gravestAlike(findings []*result.Finding, limit int, style Style
 	slices.SortStableFunc(findings, func(a, b *result.Finding) int {
 		return cmp.Or(o.compareFindings(a, b), cmp.Compare(depth(a.Path), depth(b.Path)))
 	})
-	causes := mapped(alike(findings, style), func(same []*result.Finding) *cause {
+	causes := lists.Map(alike(findings, style), func(same []*result.Finding) *cause {
 		return &cause{Sighting: triage.Sighting{Finding: same[0]}, findings: same}
 	})
 	first, others := spread(causes, limit)
 	own := func(c *cause) []*result.Finding { return c.findings }
-	return mapped(first, own), mapped(others, own)
+	return lists.Map(first, own), lists.Map(others, own)
 }
 
 // findingsOf lists each finding once, though several releases may have introduced it.
 func findingsOf(causes []*cause) []*result.Finding {
-	all := slices.Concat(mapped(causes, func(c *cause) []*result.Finding { return c.findings })...)
-	return mapped(grouped(all, func(f *result.Finding) string { return f.ID }), func(same []*result.Finding) *result.Finding { return same[0] })
+	all := slices.Concat(lists.Map(causes, func(c *cause) []*result.Finding { return c.findings })...)
+	return lists.Map(lists.Group(all, func(f *result.Finding) string { return f.ID }), func(same []*result.Finding) *result.Finding { return same[0] })
 }
 
 // edgesOf keeps those of the edges that have one of the causes.
@@ -108,7 +109,7 @@ func edgesOf(causes []*cause, edges []*edgeView) []*edgeView {
 	for _, c := range causes {
 		on.Insert(c.edges...)
 	}
-	return filtered(edges, on.Has)
+	return lists.Filter(edges, on.Has)
 }
 
 // findingCounts totals causes, as in "7 findings (5 field-removed, 2 type-changed)".
@@ -143,27 +144,27 @@ func sharedMessage(findings []*result.Finding) string {
 
 // placeWords names up to limit places of findings, under their CRDs and versions, and counts the rest.
 func placeWords(findings []*result.Finding, limit int, quote func(string) string) string {
-	findings = filtered(findings, func(f *result.Finding) bool { return subject(f)+f.Path != "" })
+	findings = lists.Filter(findings, func(f *result.Finding) bool { return subject(f)+f.Path != "" })
 	shown := findings
 	if limit > 0 && len(findings) > limit {
 		// One CRD, or one path in several, reads better than a mixture.
-		shown, _ = firstOf(filtered(findings, func(f *result.Finding) bool { return subject(f) == subject(findings[0]) }), limit)
-		if samePath := filtered(findings, func(f *result.Finding) bool { return f.Path == findings[0].Path }); len(shown) == 1 {
+		shown, _ = firstOf(lists.Filter(findings, func(f *result.Finding) bool { return subject(f) == subject(findings[0]) }), limit)
+		if samePath := lists.Filter(findings, func(f *result.Finding) bool { return f.Path == findings[0].Path }); len(shown) == 1 {
 			shown, _ = firstOf(samePath, limit)
 		}
 	}
 	rest := len(findings) - len(shown)
 	quoted := func(texts []string) string {
-		return strings.Join(mapped(slices.Compact(nonEmpty(texts...)), quote), ", ")
+		return strings.Join(lists.Map(slices.Compact(nonEmpty(texts...)), quote), ", ")
 	}
 	paths := func(same []*result.Finding) string {
-		return quoted(mapped(same, func(f *result.Finding) string { return f.Path }))
+		return quoted(lists.Map(same, func(f *result.Finding) string { return f.Path }))
 	}
-	places := mapped(grouped(grouped(shown, subject), paths), func(alike [][]*result.Finding) string {
-		return joined(" ", quoted(mapped(alike, func(same []*result.Finding) string { return subject(same[0]) })), paths(alike[0]))
+	places := lists.Map(lists.Group(lists.Group(shown, subject), paths), func(alike [][]*result.Finding) string {
+		return joined(" ", quoted(lists.Map(alike, func(same []*result.Finding) string { return subject(same[0]) })), paths(alike[0]))
 	})
-	crds := len(grouped(findings, func(f *result.Finding) string { return f.CRD }))
-	moreCRDs := crds > len(grouped(shown, func(f *result.Finding) string { return f.CRD }))
+	crds := len(lists.Group(findings, func(f *result.Finding) string { return f.CRD }))
+	moreCRDs := crds > len(lists.Group(shown, func(f *result.Finding) string { return f.CRD }))
 	return strings.Join(places, "; ") + when(rest > 0, " and "+number(rest)+" more") + when(moreCRDs && shown[0].Path != "", ", in "+counted(crds, "CRD"))
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -24,7 +25,7 @@ func newlyStranded(s result.Stranded) bool { return s.Fails || s.Change == resul
 // newCauses leaves out the findings that the baseline's edge had too, unless that leaves none.
 func newCauses(e *edgeView) []*result.Finding {
 	causes := e.causes()
-	if fresh := filtered(causes, func(f *result.Finding) bool { return slices.Contains(e.NewFindings, f.ID) }); len(fresh) > 0 {
+	if fresh := lists.Filter(causes, func(f *result.Finding) bool { return slices.Contains(e.NewFindings, f.ID) }); len(fresh) > 0 {
 		return fresh
 	}
 	return causes
@@ -40,7 +41,7 @@ type changeTotals struct {
 func totalChanges(views []*packageView) changeTotals {
 	var t changeTotals
 	for _, v := range views {
-		t.stranded += distinctBundles(filtered(v.Stranded, newlyStranded))
+		t.stranded += distinctBundles(lists.Filter(v.Stranded, newlyStranded))
 		t.defects += len(v.failingDefectLines())
 		t.withdrawn += len(v.Withdrawn)
 		for _, e := range v.edges {
@@ -86,11 +87,11 @@ func changeTitle(r *result.Report) string {
 	return "Against " + cmp.Or(r.Baseline.Source, "the baseline")
 }
 
-func (v *packageView) newEdges() []*edgeView { return filtered(v.edges, v.isNew) }
+func (v *packageView) newEdges() []*edgeView { return lists.Filter(v.edges, v.isNew) }
 
 // changedPackages returns those with something new, the ones that fail first.
 func changedPackages(views []*packageView) []*packageView {
-	changed := filtered(views, func(v *packageView) bool {
+	changed := lists.Filter(views, func(v *packageView) bool {
 		return v.hasNews() || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
 	})
 	notable := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).needsAttention) }
@@ -123,8 +124,8 @@ func linePerPackage(views []*packageView, words func(*packageView) string) []str
 
 func fixedLines(views []*packageView, style Style) []string {
 	return linePerPackage(views, func(v *packageView) string {
-		fixed := filtered(v.edges, func(e *edgeView) bool { return e.Change == result.Fixed && !v.isNew(e) })
-		return joined("; ", mapped(grouped(fixed, verdictWords), func(same []*edgeView) string {
+		fixed := lists.Filter(v.edges, func(e *edgeView) bool { return e.Change == result.Fixed && !v.isNew(e) })
+		return joined("; ", lists.Map(lists.Group(fixed, verdictWords), func(same []*edgeView) string {
 			return v.edgeWords(same, style) + ": now " + verdictWords(same[0])
 		})...)
 	})
@@ -132,7 +133,7 @@ func fixedLines(views []*packageView, style Style) []string {
 
 func withdrawnLines(views []*packageView, style Style) []string {
 	return linePerPackage(views, func(v *packageView) string {
-		return listed(mapped(v.Withdrawn, func(h result.Hop) string { return v.hop(h.From, h.To) }), style.limit(3))
+		return listed(lists.Map(v.Withdrawn, func(h result.Hop) string { return v.hop(h.From, h.To) }), style.limit(3))
 	})
 }
 
@@ -140,11 +141,11 @@ const newlyDetectedTitle = "Newly detected, and not counted, as the release that
 
 func newlyDetectedLines(views []*packageView, style Style) []string {
 	return linePerPackage(views, func(v *packageView) string {
-		stranded := mapped(filtered(v.Stranded, func(s result.Stranded) bool { return s.NewlyDetected }), func(s result.Stranded) string { return s.Bundle })
-		edges := filtered(v.edges, func(e *edgeView) bool { return len(e.NewlyDetected) > 0 })
+		stranded := lists.Map(lists.Filter(v.Stranded, func(s result.Stranded) bool { return s.NewlyDetected }), func(s result.Stranded) string { return s.Bundle })
+		edges := lists.Filter(v.edges, func(e *edgeView) bool { return len(e.NewlyDetected) > 0 })
 		var findings []*result.Finding
 		for _, e := range edges {
-			findings = append(findings, filtered(e.meaning.Findings, func(f *result.Finding) bool { return slices.Contains(e.NewlyDetected, f.ID) })...)
+			findings = append(findings, lists.Filter(e.meaning.Findings, func(f *result.Finding) bool { return slices.Contains(e.NewlyDetected, f.ID) })...)
 		}
 		return joined("; ", when(len(edges) > 0, listed(v.rulesOf(findings), style.limit(3))+" on "+v.edgeWords(edges, style)),
 			when(len(stranded) > 0, v.bundleWords(stranded, style)+" stranded"))
@@ -153,7 +154,7 @@ func newlyDetectedLines(views []*packageView, style Style) []string {
 
 func prunedLines(views []*packageView, style Style) []string {
 	return linePerPackage(views, func(v *packageView) string {
-		return v.bundleWords(mapped(filtered(v.Bundles, func(b result.Bundle) bool { return b.Pruned }), bundleName), style)
+		return v.bundleWords(lists.Map(lists.Filter(v.Bundles, func(b result.Bundle) bool { return b.Pruned }), bundleName), style)
 	})
 }
 
@@ -174,7 +175,7 @@ func advisedRange(a result.RangeAdvice) string { return cmp.Or(a.Widest, a.OnceM
 
 func (v *packageView) newlyStrandedLines(style Style) []string {
 	var lines []string
-	for _, group := range v.strandedByChannels(filtered(v.Stranded, newlyStranded)) {
+	for _, group := range v.strandedByChannels(lists.Filter(v.Stranded, newlyStranded)) {
 		for _, line := range v.stuckLines(group.stuck, style) {
 			lines = append(lines, "Newly stranded, with no route to the head of "+channelWords(group.channels)+": "+line+".")
 		}
@@ -211,7 +212,7 @@ func closingWords(r *result.Report, views []*packageView, room room, style Style
 		}
 	}
 	if room.terse() {
-		for _, same := range grouped(r.Waivers, func(w result.Waiver) result.WaiverStatus { return w.Status }) {
+		for _, same := range lists.Group(r.Waivers, func(w result.Waiver) result.WaiverStatus { return w.Status }) {
 			unseen = append(unseen, when(same[0].Status != result.WaiverOutOfScope, counted(len(same), string(same[0].Status)+" waiver")))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -97,7 +98,7 @@ func (o operatorView) move() string {
 }
 
 func (o operatorView) problemLines() []string {
-	return mapped(o.pkg.Problems, func(p result.Problem) string {
+	return lists.Map(o.pkg.Problems, func(p result.Problem) string {
 		return sentence(p.Message) + when(p.Waived, " (Waived.)") + when(!p.New && !p.Fails && !p.Waived && p.Kind != rule.NotChecked, " (Not counted.)")
 	})
 }
@@ -127,14 +128,14 @@ func objectWords(o result.Object) string {
 func images(operators []operatorView) []string {
 	var all []string
 	for _, o := range operators {
-		all = append(all, mapped(slices.Concat(o.Route, o.Detour), func(s result.Step) string { return s.Image })...)
+		all = append(all, lists.Map(slices.Concat(o.Route, o.Detour), func(s result.Step) string { return s.Image })...)
 	}
 	slices.Sort(all)
 	return slices.Compact(nonEmpty(all...))
 }
 
 func clusterHeadline(operators []operatorView) string {
-	count := func(trait func(operatorView) bool) int { return len(filtered(operators, trait)) }
+	count := func(trait func(operatorView) bool) int { return len(lists.Filter(operators, trait)) }
 	next := func(v result.Verdict) int {
 		return count(func(o operatorView) bool { return o.Next != "" && o.Verdict == v })
 	}
@@ -162,7 +163,7 @@ func clusterScope(r *result.Report) string {
 func clusterOutcome(r *result.Report) (word, reason string) {
 	operators := viewOperators(r)
 	names := func(trait func(operatorView) bool) []string {
-		return slices.Compact(mapped(filtered(operators, trait), func(o operatorView) string { return o.Package }))
+		return slices.Compact(lists.Map(lists.Filter(operators, trait), func(o operatorView) string { return o.Package }))
 	}
 	failing, unchecked := names(operatorView.fails), names(func(o operatorView) bool { return !o.fails() && o.unchecked() })
 	doubtful := names(func(o operatorView) bool { return !o.fails() && o.worst() == result.Conditional })

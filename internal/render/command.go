@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -25,7 +26,7 @@ func (v *packageView) command(r *result.Report, verb string, bundles ...string) 
 	} else if slices.ContainsFunc(bundles, func(name string) bool { return v.bundle(name).Pruned }) {
 		return ""
 	}
-	flags.addCandidates(filtered(r.Settings.Inputs.Candidates, func(c result.CandidateInput) bool { return c.Package == v.Name }))
+	flags.addCandidates(lists.Filter(r.Settings.Inputs.Candidates, func(c result.CandidateInput) bool { return c.Package == v.Name }))
 	flags.addInputs(r.Settings.Inputs)
 	flags.addSettings(r.Settings, verb)
 	if verb == "check" {
@@ -33,14 +34,14 @@ func (v *packageView) command(r *result.Report, verb string, bundles ...string) 
 		flags = append(flags, nonEmpty(when(r.Settings.Chosen, "--chosen"))...)
 	}
 	if verb != "explain" {
-		flags.addItems("channel", filtered(r.Settings.Channels, v.hasChannel)...)
+		flags.addItems("channel", lists.Filter(r.Settings.Channels, v.hasChannel)...)
 	}
 	operands := append([]string{r.Catalog.Source}, bundles...)
 	words := slices.Concat(operands, flags)
 	if slices.ContainsFunc(operands, func(operand string) bool { return strings.HasPrefix(operand, "-") }) {
 		words = slices.Concat(flags, []string{"--"}, operands)
 	}
-	return "catalog-audit " + verb + " " + strings.Join(mapped(words, plaintext.Shell), " ")
+	return "catalog-audit " + verb + " " + strings.Join(lists.Map(words, plaintext.Shell), " ")
 }
 
 // explainCommand is empty for an edge that could not be checked, which has nothing more to show.
@@ -83,7 +84,7 @@ func (l *flagList) addItems(flag string, values ...string) {
 }
 
 func (l *flagList) addCandidates(candidates []result.CandidateInput) {
-	l.add("candidate", mapped(candidates, func(c result.CandidateInput) string { return c.Source })...)
+	l.add("candidate", lists.Map(candidates, func(c result.CandidateInput) string { return c.Source })...)
 	// On a command line, these flags are the same for all candidates.
 	if len(candidates) > 0 {
 		l.addItems("candidate-channel", candidates[0].Channels...)
@@ -105,7 +106,7 @@ func (l *flagList) addInputs(in result.Inputs) {
 	l.add("cert-dir", in.CertDir)
 	l.add("remap", in.Remap...)
 	l.add("cache-dir", in.CacheDir)
-	l.add("extensions", filtered(in.Extensions, rereadable)...)
+	l.add("extensions", lists.Filter(in.Extensions, rereadable)...)
 	l.add("config", when(rereadable(in.Config), in.Config))
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -22,10 +23,10 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 		v := viewEntry(r, &r.Packages[i])
 		rules := func(findings []*result.Finding) string { return strings.Join(v.rulesOf(findings), " ") }
 		for _, e := range v.edges {
-			breaking := filtered(e.meaning.Reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
+			breaking := lists.Filter(e.meaning.Reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
 			own, inherited, standing := e.byOrigin(e.causes())
-			releases := mapped(inherited, func(f *result.Finding) string { return e.origin(f).Release })
-			row := mapped([]string{
+			releases := lists.Map(inherited, func(f *result.Finding) string { return e.origin(f).Release })
+			row := lists.Map([]string{
 				v.Name, e.From, e.To, v.bundle(e.From).Version, v.bundle(e.To).Version, strings.Join(e.Channels, " "), strings.Join(e.Via, " "),
 				string(e.Verdict), string(e.Gates.Preflight), string(e.Gates.APIServer), string(e.Gates.OLMv0),
 				strconv.FormatBool(e.Fails), strconv.FormatBool(e.Waived), strconv.FormatBool(e.Harmless), string(e.Change), string(e.Was),

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 )
 
 // number groups thousands.
@@ -41,7 +43,7 @@ func joined(separator string, parts ...string) string {
 }
 
 func nonEmpty(parts ...string) []string {
-	return filtered(parts, func(s string) bool { return s != "" })
+	return lists.Filter(parts, func(s string) bool { return s != "" })
 }
 
 func when(condition bool, text string) string {

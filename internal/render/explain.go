@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
@@ -44,7 +45,7 @@ func (t *terminal) explanation(v *packageView) {
 	if s := t.r.Settings; len(s.OpenShift) > 0 || s.OLM != result.V1 && s.OLM != result.V0 {
 		t.Say(0, screen.Faint, "Judged for %s.", platformWords(s))
 	}
-	ways := grouped(e.parts(), wayOf)
+	ways := lists.Group(e.parts(), wayOf)
 	if len(ways) == 1 {
 		t.edgeInFull(v, e, nil)
 		return
@@ -66,7 +67,7 @@ func (t *terminal) explanation(v *packageView) {
 
 // wayOf is equal for the releases on which an explanation would read the same.
 func wayOf(e *edgeView) string {
-	findings := mapped(e.meaning.Findings, func(f *result.Finding) string { return fmt.Sprint(f.ID, f.Gates, f.Impact, f.Likely) })
+	findings := lists.Map(e.meaning.Findings, func(f *result.Finding) string { return fmt.Sprint(f.ID, f.Gates, f.Impact, f.Likely) })
 	return fmt.Sprint(standingOf(e), e.Fails, e.Gates, e.Error, e.meaning.Counting, findings)
 }
 
@@ -103,10 +104,10 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 		inFull   int
 	}{
 		{"What stops it", e.meaning.Reasons, reasonsInFull},
-		{"Hazards, which no gate stops", filtered(hazards, e.isNews), shownItems},
-		{"Standing hazards, which were already true of the source", filtered(hazards, func(f *result.Finding) bool { return !e.isNews(f) }), notesInFull},
-		{"Findings at gates that do not count here", filtered(others, func(f *result.Finding) bool { return !stopsNoGate(f) }), notesInFull},
-		{"Notes", filtered(others, stopsNoGate), notesInFull},
+		{"Hazards, which no gate stops", lists.Filter(hazards, e.isNews), shownItems},
+		{"Standing hazards, which were already true of the source", lists.Filter(hazards, func(f *result.Finding) bool { return !e.isNews(f) }), notesInFull},
+		{"Findings at gates that do not count here", lists.Filter(others, func(f *result.Finding) bool { return !stopsNoGate(f) }), notesInFull},
+		{"Notes", lists.Filter(others, stopsNoGate), notesInFull},
 	} {
 		if len(part.findings) == 0 {
 			continue
@@ -122,7 +123,7 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 // impactCounts totals findings, as in "5 findings (2 breaking, 3 harmless)".
 func impactCounts(findings []*result.Finding) string {
 	count := func(impact result.Impact) string {
-		return some(len(filtered(findings, func(f *result.Finding) bool { return f.Impact == impact })), string(impact))
+		return some(len(lists.Filter(findings, func(f *result.Finding) bool { return f.Impact == impact })), string(impact))
 	}
 	impacts := joined(", ", count(result.Breaking), count(result.Unproven), count(result.Harmless))
 	return counted(len(findings), "finding") + when(impacts != "" && len(findings) > 1, " ("+impacts+")")
@@ -134,15 +135,15 @@ func (t *terminal) causesInFull(v *packageView, e *edgeView, findings []*result.
 	for _, f := range findings {
 		above = append(above, when(t.told[f.ID] > 0, number(t.told[f.ID])))
 	}
-	above = mapped(grouped(nonEmpty(above...), asItIs), func(same []string) string { return same[0] })
+	above = lists.Map(lists.Group(nonEmpty(above...), asItIs), func(same []string) string { return same[0] })
 	if len(above) > 0 {
 		t.Say(2, screen.Plain, "As above: %s %s.", agree(len(above), "finding", "findings"), listed(above, 0))
 	}
-	findings = filtered(findings, func(f *result.Finding) bool { return t.told[f.ID] == 0 })
+	findings = lists.Filter(findings, func(f *result.Finding) bool { return t.told[f.ID] == 0 })
 	var brief [][]*result.Finding
 	room := limit
 	for _, inherited := range []bool{false, true} {
-		full, rest := ranking{e.meaning.Counting}.gravestAlike(filtered(findings, func(f *result.Finding) bool { return e.inherits(f) == inherited }),
+		full, rest := ranking{e.meaning.Counting}.gravestAlike(lists.Filter(findings, func(f *result.Finding) bool { return e.inherits(f) == inherited }),
 			t.style.limit(max(room, 1)), t.style)
 		for _, same := range full {
 			t.numbered++
@@ -159,7 +160,7 @@ func (t *terminal) causesInFull(v *packageView, e *edgeView, findings []*result.
 // otherFindings names every finding that may do harm, and only counts the harmless ones.
 func (t *terminal) otherFindings(groups [][]*result.Finding) {
 	isHarmless := func(same []*result.Finding) bool { return same[0].Impact == result.Harmless }
-	harmless := slices.Concat(filtered(groups, isHarmless)...)
+	harmless := slices.Concat(lists.Filter(groups, isHarmless)...)
 	groups = slices.DeleteFunc(groups, isHarmless)
 	if len(groups) > 0 {
 		t.Heading("%s more, in brief (--all shows each in full)", number(len(slices.Concat(groups...))))
@@ -231,11 +232,11 @@ func (t *terminal) findingInFull(v *packageView, e *edgeView, same []*result.Fin
 		{"From", v.fromWords(e, f)},
 		{"Old", when(showValues, valueWords(f.Old))},
 		{"New", when(showValues, valueWords(f.New))},
-		{"Stored", when(len(f.Bundles) > 0, "by "+listed(mapped(f.Bundles, v.label), t.style.limit(shownRows)))},
+		{"Stored", when(len(f.Bundles) > 0, "by "+listed(lists.Map(f.Bundles, v.label), t.style.limit(shownRows)))},
 		{"Gates", joined("; ", e.stopped(f.Gates, true), when(uncounted != "", uncounted+" (does not count)"))},
 		{"Likely", f.Likely},
 		{"Impact", impactWords(f.Impact)},
-		{"Detail", strings.Join(mapped(f.Detail, sentence), " ")},
+		{"Detail", strings.Join(lists.Map(f.Detail, sentence), " ")},
 		{"Rule", f.Rule + ", finding " + f.ID + when(slices.Contains(e.NewFindings, f.ID), ", new since the baseline")},
 	} {
 		if field[1] != "" {

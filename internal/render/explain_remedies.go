@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
@@ -66,7 +67,7 @@ func (t *terminal) preflightSwitch(e *edgeView) {
 		t.Say(2, screen.Yellow, "The install's verdict would still be %s.", e.Gates.InstallV1)
 	}
 	if e.hasHazard() {
-		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(filtered(e.meaning.Hazards, e.isNews)), "hazard", "hazards"))
+		t.Say(2, screen.Yellow, "The %s above would take effect.", agree(len(lists.Filter(e.meaning.Hazards, e.isNews)), "hazard", "hazards"))
 	}
 	if e.Harmless {
 		t.snippet("spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")
@@ -85,7 +86,7 @@ func switchCost(e *edgeView) string {
 func switchCosts(e *edgeView) string {
 	outcomes, unproven := map[result.WitnessOutcome]int{}, 0
 	// What the API server or the install refuses does not go through either way.
-	for _, f := range filtered(e.meaning.Reasons, func(f *result.Finding) bool { return !e.meaning.Counting.Unavoidable(f.Gates).Stops() }) {
+	for _, f := range lists.Filter(e.meaning.Reasons, func(f *result.Finding) bool { return !e.meaning.Counting.Unavoidable(f.Gates).Stops() }) {
 		if f.Witness != nil {
 			outcomes[f.Witness.Outcome]++
 		} else if f.Impact != result.Harmless {
@@ -101,7 +102,7 @@ func switchCosts(e *edgeView) string {
 }
 
 func (t *terminal) waiverFor(v *packageView, e *edgeView, only []string) {
-	t.section("Waivers that apply", mapped(waiversOf(t.r, e.Edge), waiverWords))
+	t.section("Waivers that apply", lists.Map(waiversOf(t.r, e.Edge), waiverWords))
 	if t.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional {
 		return
 	}

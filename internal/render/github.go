@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -56,14 +57,14 @@ func foldedByTarget(all []alert, style Style) []alert {
 		target, apart string
 		old           bool
 	}
-	groups := grouped(all, func(a alert) key {
+	groups := lists.Group(all, func(a alert) key {
 		return key{a.severity, a.verdict, a.target, when(style.All || a.target == "" || a.rule == alertUnknown, a.name+a.text()), a.old}
 	})
-	return mapped(groups, func(same []alert) alert {
-		a, others := same[len(same)-1], mapped(same[:len(same)-1], func(a alert) string { return a.source })
+	return lists.Map(groups, func(same []alert) alert {
+		a, others := same[len(same)-1], lists.Map(same[:len(same)-1], func(a alert) string { return a.source })
 		if len(others) > 0 && a.target != "" {
 			slices.Reverse(others)
-			a.gravity = slices.Max(mapped(same, alert.rank))
+			a.gravity = slices.Max(lists.Map(same, alert.rank))
 			a.lines = slices.Insert(slices.Clone(a.lines), 1, "Also "+string(a.verdict)+", and maybe for more reasons: from "+listed(others, shownItems)+".")
 		}
 		return a

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -31,8 +32,8 @@ type strandedGroup struct {
 
 func (v *packageView) strandedByChannels(stranded []result.Stranded) []strandedGroup {
 	var groups []strandedGroup
-	for _, same := range grouped(stranded, func(s result.Stranded) string { return s.Channel }) {
-		stuck := mapped(same, v.strandedAt)
+	for _, same := range lists.Group(stranded, func(s result.Stranded) string { return s.Channel }) {
+		stuck := lists.Map(same, v.strandedAt)
 		i := slices.IndexFunc(groups, func(g strandedGroup) bool { return slices.Equal(g.stuck, stuck) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, strandedGroup{stuck: stuck})
@@ -44,9 +45,9 @@ func (v *packageView) strandedByChannels(stranded []result.Stranded) []strandedG
 
 // stuckLines words the bundles, grouped by the target that they cannot reach, latest first.
 func (v *packageView) stuckLines(stuck []stuckBundle, style Style) []string {
-	groups := grouped(stuck, func(b stuckBundle) [2]string { return [2]string{b.by.To, b.where} })
+	groups := lists.Group(stuck, func(b stuckBundle) [2]string { return [2]string{b.by.To, b.where} })
 	slices.Reverse(groups)
-	return mapped(groups, func(group []stuckBundle) string {
+	return lists.Map(groups, func(group []stuckBundle) string {
 		by := group[0].by
 		why := "blocked at " + v.hop(by.From, by.To)
 		if by == (result.Hop{}) {
@@ -54,21 +55,21 @@ func (v *packageView) stuckLines(stuck []stuckBundle, style Style) []string {
 		} else if slices.ContainsFunc(group, func(b stuckBundle) bool { return b.by != by }) {
 			why = "blocked on the way into " + v.label(by.To)
 		}
-		return v.bundleWords(mapped(group, func(b stuckBundle) string { return b.bundle }), style) + ": " + joined(", ", why, group[0].where)
+		return v.bundleWords(lists.Map(group, func(b stuckBundle) string { return b.bundle }), style) + ": " + joined(", ", why, group[0].where)
 	})
 }
 
 // defects leaves out the note on an assumed edge, which is told with that edge.
 func (v *packageView) defects() []result.Problem {
-	return filtered(v.Problems, func(p result.Problem) bool { return p.Kind != rule.AssumedEdge })
+	return lists.Filter(v.Problems, func(p result.Problem) bool { return p.Kind != rule.AssumedEdge })
 }
 
 func (v *packageView) assumptionLines() []string {
-	return mapped(filtered(v.edges, func(e *edgeView) bool { return e.Assumed }), func(e *edgeView) string { return sentence(e.Hop().Assumption()) })
+	return lists.Map(lists.Filter(v.edges, func(e *edgeView) bool { return e.Assumed }), func(e *edgeView) string { return sentence(e.Hop().Assumption()) })
 }
 
 func (v *packageView) failingDefectLines() []string {
-	return mapped(filtered(v.Problems, func(p result.Problem) bool { return p.Fails }), v.failingDefectWords)
+	return lists.Map(lists.Filter(v.Problems, func(p result.Problem) bool { return p.Fails }), v.failingDefectWords)
 }
 
 func (v *packageView) failingDefectWords(p result.Problem) string {
@@ -84,15 +85,15 @@ func (v *packageView) problemWords(p result.Problem) string {
 
 // problemGroups leaves out gaps, and the problems that fail the run, which have lines of their own.
 func (v *packageView) problemGroups(style Style) [][]result.Problem {
-	problems := filtered(v.defects(), func(p result.Problem) bool { return !p.Fails && !p.Unchecked })
-	return grouped(problems, func(p result.Problem) string { return p.Kind + when(style.All, p.Message) })
+	problems := lists.Filter(v.defects(), func(p result.Problem) bool { return !p.Fails && !p.Unchecked })
+	return lists.Group(problems, func(p result.Problem) string { return p.Kind + when(style.All, p.Message) })
 }
 
 // problemLine tells one problem in full, and where else its kind occurs.
 func (v *packageView) problemLine(same []result.Problem, style Style) string {
 	first, others := same[0], same[1:]
-	bundles := mapped(filtered(others, func(p result.Problem) bool { return p.Bundle != first.Bundle }), func(p result.Problem) string { return p.Bundle })
-	channels := slices.Compact(mapped(filtered(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))
+	bundles := lists.Map(lists.Filter(others, func(p result.Problem) bool { return p.Bundle != first.Bundle }), func(p result.Problem) string { return p.Bundle })
+	channels := slices.Compact(lists.Map(lists.Filter(others, func(p result.Problem) bool { return p.Channel != first.Channel }), func(p result.Problem) string { return p.Channel }))
 	where := joined(" ", when(len(bundles) > 0, "for "+v.bundleWords(bundles, style)),
 		when(len(channels) > 0, "in "+channelWords(channels)))
 	return v.problemWords(first) + when(len(others) > 0, " "+joined(", ", number(len(others))+" more of this kind", where)+".")
@@ -109,17 +110,17 @@ func problemLinesOf(views []*packageView, named bool, style Style) []string {
 			all = append(all, told{same[0].Kind, v.Name, v.problemLine(same, style)})
 		}
 	}
-	return mapped(grouped(all, func(t told) string { return t.kind + when(style.All, t.pkg+t.line) }), func(same []told) string {
-		others := mapped(same[1:], func(t told) string { return t.pkg })
+	return lists.Map(lists.Group(all, func(t told) string { return t.kind + when(style.All, t.pkg+t.line) }), func(same []told) string {
+		others := lists.Map(same[1:], func(t told) string { return t.pkg })
 		return when(named, same[0].pkg+": ") + same[0].line + when(len(others) > 0 && !style.All, " Likewise in "+listed(others, 5)+".")
 	})
 }
 
 // deprecatedBundleLines groups the deprecated bundles by their message.
 func (v *packageView) deprecatedBundleLines(style Style) []string {
-	deprecated := filtered(v.Bundles, func(b result.Bundle) bool { return b.Deprecation != "" })
-	return mapped(grouped(deprecated, func(b result.Bundle) string { return b.Deprecation }), func(same []result.Bundle) string {
-		return v.bundleWords(mapped(same, bundleName), style) + ": " + same[0].Deprecation
+	deprecated := lists.Filter(v.Bundles, func(b result.Bundle) bool { return b.Deprecation != "" })
+	return lists.Map(lists.Group(deprecated, func(b result.Bundle) string { return b.Deprecation }), func(same []result.Bundle) string {
+		return v.bundleWords(lists.Map(same, bundleName), style) + ": " + same[0].Deprecation
 	})
 }
 

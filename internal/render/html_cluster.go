@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -53,11 +54,11 @@ type htmlDetourStep struct {
 // htmlLayOutCluster is htmlLayOut with no switch, as each operator has its own OLM.
 func htmlLayOutCluster(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet) {
 	operators, position := viewOperators(r), &htmlPosition{}
-	overview = htmlOverviewOf(r, mapped(operators, func(o operatorView) *packageView { return o.pkg }))
+	overview = htmlOverviewOf(r, lists.Map(operators, func(o operatorView) *packageView { return o.pkg }))
 	overview.Positions[overview.OLM] = position
 	overview.Plan = &htmlCluster{Headline: sentence(clusterHeadline(operators))}
 	if r.Cluster.ToOpenShift != "" {
-		allowing := len(filtered(operators, func(o operatorView) bool { return o.move() == moveAllowed }))
+		allowing := len(lists.Filter(operators, func(o operatorView) bool { return o.move() == moveAllowed }))
 		overview.Plan.Headline += " The move to OpenShift " + r.Cluster.ToOpenShift + " is allowed by " + number(allowing) + " of " + counted(len(operators), "operator") + "."
 		overview.Plan.Images = images(operators)
 	}
@@ -72,14 +73,14 @@ func htmlLayOutCluster(r *result.Report) (overview htmlOverview, blocks [][]*htm
 func (o operatorView) htmlLine(cluster *result.Cluster) *htmlOperator {
 	line := &htmlOperator{Where: joined(" · ", o.Namespace, "OLM "+o.OLM), Runs: o.runs(), Next: o.nextLabel(), Look: o.look()}
 	line.Standing, line.Later = o.standing()
-	troubled := filtered(o.pkg.edges, (*edgeView).needsAttention)
+	troubled := lists.Filter(o.pkg.edges, (*edgeView).needsAttention)
 	if later := o.pkg.worstEdge(o.pkg.edges[min(1, len(o.pkg.edges)):]); later != nil {
 		line.LaterLook = htmlLook(later.Verdict.Known(), later.Harmless)
 	}
 	slices.SortStableFunc(troubled, func(a, b *edgeView) int { return worseFirst(a.Verdict, b.Verdict) })
 	var causes []string
 	for _, e := range troubled {
-		causes = append(append(causes, mapped(o.causesOn(e), func(f *result.Finding) string { return joined(": ", f.Path, f.Message) })...), e.Error)
+		causes = append(append(causes, lists.Map(o.causesOn(e), func(f *result.Finding) string { return joined(": ", f.Path, f.Message) })...), e.Error)
 	}
 	line.Cause = cmp.Or(slices.Concat(o.problemLines(), causes, []string{o.Why})...)
 	if move := o.move(); cluster.ToOpenShift != "" && move != moveAllowed {
@@ -105,11 +106,11 @@ func (o operatorView) htmlPlan() *htmlPlan {
 	return &htmlPlan{
 		Why: when(len(o.pkg.Problems) == 0, sentence(o.Why)), Problems: o.problemLines(), Unseen: o.Unseen,
 		From: o.Bundle, Route: targetsOf(o.pkg.edges), Head: o.Head, Catalog: o.Catalog, Channels: o.Channels,
-		Remedies: mapped(o.Remedies, func(r result.Remedy) result.Remedy {
+		Remedies: lists.Map(o.Remedies, func(r result.Remedy) result.Remedy {
 			return result.Remedy{Action: o.remedyWords(r), Commands: r.Commands}
 		}),
-		Detour: mapped(o.Detour, func(s result.Step) htmlDetourStep {
-			causes := mapped(s.Findings, func(f result.Finding) string { return findingLine(&f) })
+		Detour: lists.Map(o.Detour, func(s result.Step) htmlDetourStep {
+			causes := lists.Map(s.Findings, func(f result.Finding) string { return findingLine(&f) })
 			return htmlDetourStep{result.Hop{From: s.From, To: s.To}, s.Verdict.Known(), append(causes, nonEmpty(s.Error)...)}
 		}),
 	}

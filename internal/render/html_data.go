@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -176,7 +177,7 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	return htmlOverview{
 		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
 		OutcomeReason: reason, Installs: tallyAll(views).installs,
-		Gates: mapped(result.AllGates(), func(gate result.Gate) htmlGate {
+		Gates: lists.Map(result.AllGates(), func(gate result.Gate) htmlGate {
 			words, titles := gateNames[gate], htmlGateTitles[gate]
 			return htmlGate{ID: gate, Enforcer: titles.enforcer, Title: titles.title, Name: words.name, Who: words.who}
 		}),
@@ -186,8 +187,8 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 // htmlPositionOf leaves the rows to be added.
 func htmlPositionOf(r *result.Report, views []*packageView) *htmlPosition {
 	return &htmlPosition{
-		UnknownCauses: mapped(unknownCauses(views), (*unknownCause).words), News: htmlChangeOf(r, views),
-		ByRelease: mapped(releaseTotals(r, views), func(total releaseTotal) htmlReleaseTotal {
+		UnknownCauses: lists.Map(unknownCauses(views), (*unknownCause).words), News: htmlChangeOf(r, views),
+		ByRelease: lists.Map(releaseTotals(r, views), func(total releaseTotal) htmlReleaseTotal {
 			return htmlReleaseTotal{total, release.Words(total.Releases)}
 		}),
 	}
@@ -198,12 +199,12 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 	p := v.Package
 	data := &htmlPackage{
 		Package: p, Grid: htmlGridOf(v.whole), Routes: v.routes(), Plan: v.plan,
-		Channels: mapped(p.Channels, func(c result.Channel) result.Channel { c.Listed = nil; return c }),
-		Stranded: mapped(p.Stranded, func(s result.Stranded) htmlStranded { return htmlStranded{s, v.strandedAt(s).where} }),
-		Detours:  mapped(p.Detours, func(d result.Detour) htmlDetour { return htmlDetour{d, v.detourAt(d).where} }),
-		Problems: mapped(p.Problems, func(p result.Problem) htmlProblem { return htmlProblem{p, onThoseWith(v.packageView, p, problemsOf)} }),
+		Channels: lists.Map(p.Channels, func(c result.Channel) result.Channel { c.Listed = nil; return c }),
+		Stranded: lists.Map(p.Stranded, func(s result.Stranded) htmlStranded { return htmlStranded{s, v.strandedAt(s).where} }),
+		Detours:  lists.Map(p.Detours, func(d result.Detour) htmlDetour { return htmlDetour{d, v.detourAt(d).where} }),
+		Problems: lists.Map(p.Problems, func(p result.Problem) htmlProblem { return htmlProblem{p, onThoseWith(v.packageView, p, problemsOf)} }),
 	}
-	data.Unpublished = filtered(mapped(p.Bundles, bundleName), v.editable)
+	data.Unpublished = lists.Filter(lists.Map(p.Bundles, bundleName), v.editable)
 	var groups htmlTable[htmlGroup]
 	for _, e := range v.edges {
 		group := v.groupOf(e)
@@ -212,7 +213,7 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 		edge := *e.Edge
 		// The group and the findings say these.
 		edge.Harmless, edge.Likely, edge.Overrides, edge.Standing = false, false, nil, nil
-		edge.ChosenIn = filtered(e.Channels, func(channel string) bool { return e.entry.isChosen(e, channel) })
+		edge.ChosenIn = lists.Filter(e.Channels, func(channel string) bool { return e.entry.isChosen(e, channel) })
 		edge.Verdict, edge.Change, edge.Gates = group.Verdict, group.Change, edge.Gates.Known()
 		data.Edges = append(data.Edges, htmlEdge{
 			Edge: edge, Group: index, Where: e.where, Quiet: e.quiet(), Switch: htmlPreflightSwitchOn(e),
@@ -238,7 +239,7 @@ func (v *htmlSheet) describe(groups []htmlGroup) {
 }
 
 func (v *htmlSheet) groupOf(e *edgeView) htmlGroup {
-	rules := mapped(e.meaning.Failing(result.FailOnRejected), func(f *result.Finding) string { return f.Rule })
+	rules := lists.Map(e.meaning.Failing(result.FailOnRejected), func(f *result.Finding) string { return f.Rule })
 	slices.Sort(rules)
 	has := func(impact result.Impact) bool {
 		return slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool { return f.Impact == impact })
@@ -246,7 +247,7 @@ func (v *htmlSheet) groupOf(e *edgeView) htmlGroup {
 	platform := e.entry.platform
 	group := htmlGroup{
 		Verdict: e.Verdict.Known(), Counting: e.meaning.Counting, Rules: slices.Compact(rules), Via: e.Via, Change: e.Change, Fails: e.Fails,
-		SwitchedOff: filtered(result.Platform{OLM: platform.OLM}.Counting(), func(gate result.Gate) bool { return !platform.Counting().Has(gate) }),
+		SwitchedOff: lists.Filter(result.Platform{OLM: platform.OLM}.Counting(), func(gate result.Gate) bool { return !platform.Counting().Has(gate) }),
 		Breaking:    has(result.Breaking), Unproven: has(result.Unproven), Harmless: e.Harmless && e.Verdict == result.Rejected,
 		Hazard: e.hasHazard(), Likely: e.meaning.Likely, Hypothetical: e.hypothetical,
 	}

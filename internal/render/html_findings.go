@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -198,13 +199,13 @@ func inToldOrder(all []*htmlSighting, causes []*triage.Cause[*edgeView]) []htmlF
 	for i, s := range all {
 		s.place = i
 	}
-	return mapped(all, func(s *htmlSighting) htmlFinding { return s.page })
+	return lists.Map(all, func(s *htmlSighting) htmlFinding { return s.page })
 }
 
 func (data *htmlPackage) addSets(onEdges [][]*htmlSighting) {
 	var sets htmlTable[[]int]
 	setOf := func(sightings []*htmlSighting) int {
-		runs := htmlRuns(mapped(sightings, func(s *htmlSighting) int { return s.place }))
+		runs := htmlRuns(lists.Map(sightings, func(s *htmlSighting) int { return s.place }))
 		return sets.index(fmt.Sprint(runs), runs)
 	}
 	for i, sightings := range onEdges {
@@ -214,7 +215,7 @@ func (data *htmlPackage) addSets(onEdges [][]*htmlSighting) {
 			isNew[id] = true
 		}
 		edge.Findings = setOf(sightings)
-		edge.NewFindings = setOf(filtered(sightings, func(s *htmlSighting) bool { return isNew[s.ID] }))
+		edge.NewFindings = setOf(lists.Filter(sightings, func(s *htmlSighting) bool { return isNew[s.ID] }))
 	}
 	data.Sets = sets.values
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -86,7 +87,7 @@ func (v *packageView) htmlNews(r *result.Report) *htmlNews {
 	slices.Reverse(edges)
 	slices.SortStableFunc(edges, compareEdges)
 	edges, news.MoreUpgrades = firstOf(edges, newsUpgrades)
-	news.Upgrades = mapped(edges, func(e *edgeView) htmlNewEdge {
+	news.Upgrades = lists.Map(edges, func(e *edgeView) htmlNewEdge {
 		return htmlNewEdge{e.Hop(), v.label(e.From) + " → " + v.label(e.To), htmlLook(e.Verdict.Known(), e.Harmless), verdictWords(e), e.where}
 	})
 	return news
@@ -95,12 +96,12 @@ func (v *packageView) htmlNews(r *result.Report) *htmlNews {
 func (v *packageView) newsParts(r *result.Report, n *news) []htmlNewsPart {
 	var parts, own []htmlNewsPart
 	remark := func(tone string, lines ...string) {
-		parts = append(parts, mapped(nonEmpty(lines...), func(line string) htmlNewsPart { return htmlNewsPart{Tone: tone, Words: line} })...)
+		parts = append(parts, lists.Map(nonEmpty(lines...), func(line string) htmlNewsPart { return htmlNewsPart{Tone: tone, Words: line} })...)
 	}
 	if len(n.own) > 0 {
 		var told fixes
 		shown, rest := spread(n.own, newsCauses)
-		own = []htmlNewsPart{{Title: capitalized(v.ownTitle(n)), MoreCauses: len(rest), Causes: mapped(shown, func(c *cause) htmlNewCause {
+		own = []htmlNewsPart{{Title: capitalized(v.ownTitle(n)), MoreCauses: len(rest), Causes: lists.Map(shown, func(c *cause) htmlNewCause {
 			return v.newCause(c, told.ofCause(r, c))
 		})}}
 	}
@@ -112,11 +113,11 @@ func (v *packageView) newsParts(r *result.Report, n *news) []htmlNewsPart {
 		parts = append(parts, htmlNewsPart{Tone: "accent", Words: v.adviceWords(a), Code: advisedRange(a)})
 	}
 	if examples := n.examples(fullRoom, Style{}); len(examples) > 0 {
-		parts = append(parts, htmlNewsPart{Title: "The gravest of those", Causes: mapped(examples, func(c *cause) htmlNewCause { return v.newCause(c, "") })})
+		parts = append(parts, htmlNewsPart{Title: "The gravest of those", Causes: lists.Map(examples, func(c *cause) htmlNewCause { return v.newCause(c, "") })})
 	}
 	remark("plain", standingWords(n.standing))
-	if stranded := filtered(v.Stranded, newlyStranded); len(stranded) > 0 {
-		last, bundles := stranded[len(stranded)-1], mapped(stranded, func(s result.Stranded) string { return s.Bundle })
+	if stranded := lists.Filter(v.Stranded, newlyStranded); len(stranded) > 0 {
+		last, bundles := stranded[len(stranded)-1], lists.Map(stranded, func(s result.Stranded) string { return s.Bundle })
 		parts = append(parts, htmlNewsPart{
 			Tone: "rejected", Words: "Newly stranded, with no route to a channel's head: " + sentence(v.bundleWords(bundles, Style{})),
 			Route: &htmlRouteLink{v.label(last.Bundle), last.Channel},
@@ -129,7 +130,7 @@ func (v *packageView) newsParts(r *result.Report, n *news) []htmlNewsPart {
 }
 
 func (v *packageView) newCause(c *cause, fix string) htmlNewCause {
-	verdict := result.Worst(mapped(c.edges, func(e *edgeView) result.Verdict { return e.meaning.Counting.Verdict(c.Gates) })...)
+	verdict := result.Worst(lists.Map(c.edges, func(e *edgeView) result.Verdict { return e.meaning.Counting.Verdict(c.Gates) })...)
 	return htmlNewCause{
 		Look: htmlLook(htmlIfStops(verdict), c.Impact == result.Harmless), Message: sharedMessage(c.findings), Places: placeWords(c.findings, 3, asItIs),
 		Effect: joined(" · ", c.Rule, c.effect, v.originWords(c.Origin), counted(len(c.edges), "upgrade")), Fix: fix, Hop: lastHop(c),

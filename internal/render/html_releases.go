@@ -1,6 +1,9 @@
 package render
 
-import "github.com/catalog-audit/catalog-audit/internal/gate/release"
+import (
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+)
 
 // htmlReleaseTotal is a line of the overview's table of releases.
 type htmlReleaseTotal struct {
@@ -40,10 +43,10 @@ func htmlGridOf(v *packageView) *htmlGrid {
 		return nil
 	}
 	return &htmlGrid{
-		Columns: mapped(grid.columns, func(releases []string) htmlColumn { return htmlColumn{release.Words(releases), releases} }),
-		Rows: mapped(grid.rows, func(row edgeRow) htmlGridRow {
+		Columns: lists.Map(grid.columns, func(releases []string) htmlColumn { return htmlColumn{release.Words(releases), releases} }),
+		Rows: lists.Map(grid.rows, func(row edgeRow) htmlGridRow {
 			e := row.edges[0]
-			return htmlGridRow{e.From, e.To, mapped(grid.columns, func(releases []string) htmlCell { return htmlCellOf(e.onRelease(releases[0])) }), row.rules}
+			return htmlGridRow{e.From, e.To, lists.Map(grid.columns, func(releases []string) htmlCell { return htmlCellOf(e.onRelease(releases[0])) }), row.rules}
 		}),
 	}
 }

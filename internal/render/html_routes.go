@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -136,7 +137,7 @@ func (t wayTeller) steps(from string, bundles []string) []result.Step {
 
 func (t wayTeller) tell(c result.Channel, way survey.Way) htmlWay {
 	own := t.steps(way.From, way.Own)
-	blockers := filtered(own, func(s result.Step) bool { return s.Verdict == result.Rejected })
+	blockers := lists.Filter(own, func(s result.Step) bool { return s.Verdict == result.Rejected })
 	passed := append([]string{way.From}, way.Own...)
 	end, arrives := passed[len(way.Own)], c.Name == "" || slices.Contains(passed, c.Head)
 	told := htmlWay{Channel: c.Name, From: way.From, Head: c.Head, Own: t.routes.list(way.Own), Look: result.Worst(result.Accepted, worstOf(own))}
@@ -182,18 +183,18 @@ func (t wayTeller) switchWords(blockers []result.Step, end string) string {
 	if !t.platform.Counting().Has(result.Preflight) {
 		return ""
 	}
-	edges := mapped(blockers, func(s result.Step) *edgeView { return t.edges[result.Hop{From: s.From, To: s.To}] })
-	left := filtered(edges, func(e *edgeView) bool { return !triage.SwitchClears(&e.meaning) })
+	edges := lists.Map(blockers, func(s result.Step) *edgeView { return t.edges[result.Hop{From: s.From, To: s.To}] })
+	left := lists.Filter(edges, func(e *edgeView) bool { return !triage.SwitchClears(&e.meaning) })
 	switch n := len(edges); {
 	case len(left) == n:
 		return "switching it off clears nothing here."
 	case len(left) > 0:
 		return "switching it off clears " + number(n-len(left)) + " of the " + number(n) + " rejected steps, and OLM would still be stopped at " + t.label(left[0].From) + "."
 	default:
-		breaking := len(filtered(edges, func(e *edgeView) bool {
+		breaking := len(lists.Filter(edges, func(e *edgeView) bool {
 			return slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool { return f.Impact == result.Breaking })
 		}))
-		unsafe := len(filtered(edges, func(e *edgeView) bool { return !e.Harmless }))
+		unsafe := len(lists.Filter(edges, func(e *edgeView) bool { return !e.Harmless }))
 		on := func(some int) string { return when(n > 1, " on "+number(some)+" of them") + "." }
 		return "switching it off clears " + agree(n, "the rejected step", "all "+number(n)+" rejected steps") +
 			when(end != "", ", but OLM would go no further than "+t.label(end)) + ". " + cmp.Or(when(breaking > 0, "That lets a proven break through"+on(breaking)),

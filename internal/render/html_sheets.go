@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -50,7 +51,7 @@ func htmlLayOut(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet)
 			rest = rest[len(v.parts()):]
 		}
 		position := htmlPositionOf(under, views)
-		position.Packages = mapped(inOrderOfNeed(under, shown), func(v *packageView) *htmlRow { return rows[v] })
+		position.Packages = lists.Map(inOrderOfNeed(under, shown), func(v *packageView) *htmlRow { return rows[v] })
 		position.Notice = switchNotice(r, olm, saved)
 		overview.Positions[olm] = position
 	}
@@ -64,5 +65,5 @@ func inOrderOfNeed(r *result.Report, views []*packageView) []*packageView {
 		return views
 	}
 	changed := changedPackages(views)
-	return slices.Concat(changed, filtered(views, func(v *packageView) bool { return !slices.Contains(changed, v) }))
+	return slices.Concat(changed, lists.Filter(views, func(v *packageView) bool { return !slices.Contains(changed, v) }))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -20,7 +21,7 @@ func htmlAuditedOLM(r *result.Report) string {
 // htmlSwitch lists the positions, the audit's own first.
 func htmlSwitch(r *result.Report) []string {
 	audited := htmlAuditedOLM(r)
-	return append([]string{audited}, filtered([]string{result.V1, result.V0}, func(olm string) bool { return olm != audited })...)
+	return append([]string{audited}, lists.Filter([]string{result.V1, result.V0}, func(olm string) bool { return olm != audited })...)
 }
 
 // reportUnder is the report at a position. saved is parallel to its packages.

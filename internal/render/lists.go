@@ -1,39 +1,5 @@
 package render
 
-func mapped[T, U any](list []T, convert func(T) U) []U {
-	out := make([]U, len(list))
-	for i, item := range list {
-		out[i] = convert(item)
-	}
-	return out
-}
-
-func filtered[T any](list []T, keep func(T) bool) []T {
-	var out []T
-	for _, item := range list {
-		if keep(item) {
-			out = append(out, item)
-		}
-	}
-	return out
-}
-
-// grouped gathers the items that share a key, in order of first appearance.
-func grouped[T any, K comparable](list []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range list {
-		k := key(item)
-		i, seen := index[k]
-		if !seen {
-			i, index[k] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
 // runsOf splits a list wherever two neighbours do not belong together.
 func runsOf[T any](list []T, together func(a, b T) bool) [][]T {
 	var runs [][]T

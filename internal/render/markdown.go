@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -50,7 +51,7 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 
 func (c *comment) catalog(views []*packageView) {
 	views = worstPackagesFirst(views)
-	detailed := filtered(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
+	detailed := lists.Filter(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
 	c.overview(views, detailed)
 	// These come after the packages, but must not be crowded out by them.
 	closing := &comment{r: c.r, style: c.style}
@@ -108,7 +109,7 @@ func bullets(title string, lines []string, rest int) string {
 
 func (c *comment) list(title string, lines []string, limit int) string {
 	lines, rest := firstOf(lines, c.style.limit(limit))
-	return bullets(title, mapped(lines, c.prose), rest)
+	return bullets(title, lists.Map(lines, c.prose), rest)
 }
 
 func markdownRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

@@ -4,6 +4,7 @@ import (
 	"html"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -46,7 +47,7 @@ func (c *comment) changeInRoom(views []*packageView) {
 }
 
 func (c *comment) items(title string, lines []string) string {
-	return c.list(title, mapped(lines, c.room.cut), c.room.items)
+	return c.list(title, lists.Map(lines, c.room.cut), c.room.items)
 }
 
 func (c *comment) newInPackage(v *packageView, open bool) string {
@@ -58,7 +59,7 @@ func (c *comment) newInPackage(v *packageView, open bool) string {
 		lines := c.causeLines(v, shown, func(one *cause) bool { return several || one.Standing || c.style.All }, &fixes{})
 		own = bullets(c.prose(capitalized(v.ownTitle(n))), lines, len(findingsOf(rest)))
 	}
-	advice := mapped(v.rangeAdvice(n), func(a result.RangeAdvice) string {
+	advice := lists.Map(v.rangeAdvice(n), func(a result.RangeAdvice) string {
 		return v.adviceWords(a) + when(advisedRange(a) != "", " '"+advisedRange(a)+"'")
 	})
 	var remarks []string
@@ -68,7 +69,7 @@ func (c *comment) newInPackage(v *packageView, open bool) string {
 		v.assumptionLines(), v.declaredLines(c.r, n.edges, c.style),
 	} {
 		shown, rest := firstOf(lines, c.style.limit(max(c.room.items, 1)))
-		remarks = append(remarks, mapped(shown, c.prose)...)
+		remarks = append(remarks, lists.Map(shown, c.prose)...)
 		remarks = append(remarks, nonEmpty(when(rest > 0, "and "+number(rest)+" more, which `--all` shows"))...)
 	}
 	title := "Also"
@@ -98,7 +99,7 @@ func (c *comment) explainLine(v *packageView, edges []*edgeView) string {
 // causeLines gives each cause a line of Markdown, with its fix unless told is nil.
 func (c *comment) causeLines(v *packageView, causes []*cause, withOrigin func(*cause) bool, told *fixes) []string {
 	code := func(text string) string { return plaintext.Code(c.cut(text)) }
-	return mapped(causes, func(one *cause) string {
+	return lists.Map(causes, func(one *cause) string {
 		line := joined(": ", placeWords(one.findings, c.style.limit(c.room.places), code), c.prose(sentence(c.room.cut(sharedMessage(one.findings))))) +
 			"<br>" + code(one.Rule) + ": " + c.prose(sentence(one.effect))
 		if withOrigin(one) {

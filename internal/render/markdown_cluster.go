@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -27,11 +28,11 @@ func (c *comment) cluster() {
 	c.add("the table of operators", when(len(operators) > 0, table+"\n"))
 	c.add("what was not seen", c.list("Not seen", c.r.Cluster.Unseen, 0))
 	c.add("the waivers", c.waivers())
-	for _, o := range filtered(operators, func(o operatorView) bool { return !o.quiet() || len(o.Unseen) > 0 }) {
+	for _, o := range lists.Filter(operators, func(o operatorView) bool { return !o.quiet() || len(o.Unseen) > 0 }) {
 		c.add("the plan for "+c.cell(o.Package), folded(html.EscapeString(plaintext.Line(c.cut(o.title()))), c.plan(o), o.fails()))
 	}
 	if to != "" {
-		c.add("the bundle images", bullets("Bundle images on the routes", mapped(images(operators), plaintext.Code), 0))
+		c.add("the bundle images", bullets("Bundle images on the routes", lists.Map(images(operators), plaintext.Code), 0))
 	}
 }
 
@@ -39,7 +40,7 @@ func (c *comment) plan(o operatorView) string {
 	var b strings.Builder
 	b.WriteString(c.list("", o.problemLines(), 0))
 	for i, e := range o.pkg.edges {
-		lines := mapped(o.causesOn(e), func(f *result.Finding) string {
+		lines := lists.Map(o.causesOn(e), func(f *result.Finding) string {
 			return when(!slices.Contains(e.meaning.Reasons, f), "Hazard: ") + findingLine(f)
 		})
 		b.WriteString(c.list(c.prose(o.stepTitle(i)), append(nonEmpty(e.Error), lines...), commentFindings))
@@ -50,7 +51,7 @@ func (c *comment) plan(o operatorView) string {
 		if remedy.Separate {
 			commands, rest = firstOf(commands, c.style.limit(shownCommands))
 		}
-		b.WriteString("**To do:** " + c.prose(o.remedyWords(remedy)) + "\n\n" + bullets("", mapped(commands, plaintext.Code), rest))
+		b.WriteString("**To do:** " + c.prose(o.remedyWords(remedy)) + "\n\n" + bullets("", lists.Map(commands, plaintext.Code), rest))
 	}
 	return b.String()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -27,11 +28,11 @@ func (c *comment) releaseGrid(v *packageView, edges []*edgeView) string {
 	if len(grid.rows) == 0 {
 		return ""
 	}
-	titles := mapped(grid.columns, func(releases []string) string { return c.text(release.Words(releases)) })
+	titles := lists.Map(grid.columns, func(releases []string) string { return c.text(release.Words(releases)) })
 	table := "**Upgrades that depend on the OpenShift release**\n\n" + markdownRow(slices.Concat([]string{"Upgrades", "Count"}, titles, []string{"Why"})...) +
 		"|---|--:|" + strings.Repeat("---|", len(titles)+1) + "\n"
 	for _, row := range grid.rows {
-		verdicts := mapped(grid.columns, func(releases []string) string {
+		verdicts := lists.Map(grid.columns, func(releases []string) string {
 			e := row.edges[0].onRelease(releases[0])
 			if e == nil {
 				return "not offered"

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -48,19 +49,19 @@ func (v *packageView) arrows(limit int) []*edgeView {
 		return cmp.Or(sorting.TrueFirst(v.isChosen(a, ""), v.isChosen(b, "")), sorting.TrueFirst(slices.Contains(a.Via, "replaces"), slices.Contains(b.Via, "replaces")))
 	})
 	ranked, rest := firstOf(ranked, limit)
-	return filtered(v.edges, func(e *edgeView) bool { return rest == 0 || slices.Contains(ranked, e) })
+	return lists.Filter(v.edges, func(e *edgeView) bool { return rest == 0 || slices.Contains(ranked, e) })
 }
 
 func (v *packageView) flowchart(w *bufio.Writer, edges []*edgeView) {
 	names := slices.Concat(sourcesOf(edges), targetsOf(edges))
 	if len(edges) == len(v.edges) {
-		names = append(names, mapped(v.Bundles, bundleName)...)
+		names = append(names, lists.Map(v.Bundles, bundleName)...)
 	}
 	// Node IDs are numbers, so that no catalog text is ever syntax.
 	id := map[string]int{}
 	for i, name := range v.inVersionOrder(names) {
 		id[name] = i
-		heads := mapped(filtered(v.Channels, func(c result.Channel) bool { return c.Head == name }), func(c result.Channel) string { return c.Name })
+		heads := lists.Map(lists.Filter(v.Channels, func(c result.Channel) bool { return c.Head == name }), func(c result.Channel) string { return c.Name })
 		stranded := slices.ContainsFunc(v.Stranded, func(s result.Stranded) bool { return s.Bundle == name })
 		notes := joined(", ", when(len(heads) > 0, "head of "+listed(heads, 3)), when(stranded, "stranded"),
 			when(v.bundle(name).Deprecation != "", "deprecated"))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -60,7 +61,7 @@ func (v *packageView) authors(n *news) []string {
 	for _, c := range n.own {
 		releases = append(releases, c.Release)
 		if c.Standing {
-			releases = append(releases, filtered(targetsOf(c.edges), v.editable)...)
+			releases = append(releases, lists.Filter(targetsOf(c.edges), v.editable)...)
 		}
 	}
 	return v.inVersionOrder(nonEmpty(releases...))
@@ -76,7 +77,7 @@ func (v *packageView) ownTitle(n *news) string {
 
 // newsTitle follows the package's name.
 func (v *packageView) newsTitle(n *news) string {
-	fresh := v.inVersionOrder(filtered(targetsOf(n.edges), v.editable))
+	fresh := v.inVersionOrder(lists.Filter(targetsOf(n.edges), v.editable))
 	switch {
 	case n.ownLeads:
 		return v.ownTitle(n)
@@ -104,7 +105,7 @@ func (v *packageView) inheritedWords(n *news) string {
 	}
 	edges := edgesOf(n.inherited, n.edges)
 	return joined(" ", v.olderWords(lead, releases, findingsOf(n.inherited))+", on "+v.sourceWords(edges)+".",
-		v.graphRemedy(filtered(edgesOf(filtered(n.inherited, func(c *cause) bool { return c.stops() || c.fails(n.level) }), edges),
+		v.graphRemedy(lists.Filter(edgesOf(lists.Filter(n.inherited, func(c *cause) bool { return c.stops() || c.fails(n.level) }), edges),
 			func(e *edgeView) bool { return e.Fails || e.Verdict == result.Rejected && !e.Waived })))
 }
 
@@ -131,11 +132,11 @@ func (v *packageView) sourceWords(edges []*edgeView) string {
 // graphRemedy says how to stop offering edges that published releases make fail.
 func (v *packageView) graphRemedy(edges []*edgeView) string {
 	by := func(via string) []*edgeView {
-		return filtered(edges, func(e *edgeView) bool { return slices.Contains(e.Via, via) })
+		return lists.Filter(edges, func(e *edgeView) bool { return slices.Contains(e.Via, via) })
 	}
 	var passedOver []string
 	for _, e := range by("replaces") {
-		passedOver = append(passedOver, mapped(filtered(e.causes(), e.inherits), func(f *result.Finding) string { return e.origin(f).Release })...)
+		passedOver = append(passedOver, lists.Map(lists.Filter(e.causes(), e.inherits), func(f *result.Finding) string { return e.origin(f).Release })...)
 	}
 	later := "let each replace a later release"
 	passedOver = v.inVersionOrder(passedOver)
@@ -150,7 +151,7 @@ func (v *packageView) graphRemedy(edges []*edgeView) string {
 
 // standingLines tell each rule once that was already true of the sources.
 func (v *packageView) standingLines(causes []*cause, edges []*edgeView, style Style) []string {
-	return mapped(grouped(causes, func(c *cause) string { return c.Rule + when(style.All, c.ID) }), func(same []*cause) string {
+	return lists.Map(lists.Group(causes, func(c *cause) string { return c.Rule + when(style.All, c.ID) }), func(same []*cause) string {
 		lead, others := same[0], len(findingsOf(same))-len(same[0].findings)
 		return fmt.Sprintf("%s%s (%s: %s), on %s", joined(": ", placeWords(lead.findings, style.limit(2), asItIs), sharedMessage(lead.findings)),
 			when(others > 0, ", and "+number(others)+" more like it"), lead.Rule, lead.effect, v.edgeWords(edgesOf(same, edges), style))
@@ -160,21 +161,21 @@ func (v *packageView) standingLines(causes []*cause, edges []*edgeView, style St
 const standingTitle = "Standing, as already true of the source"
 
 func standingWords(causes []*cause) string {
-	return when(len(causes) > 0, standingTitle+": "+joined("; ", mapped(grouped(causes, func(c *cause) string { return c.Rule }), func(same []*cause) string {
+	return when(len(causes) > 0, standingTitle+": "+joined("; ", lists.Map(lists.Group(causes, func(c *cause) string { return c.Rule }), func(same []*cause) string {
 		return same[0].Rule + " (" + same[0].effect + ")"
 	})...)+".")
 }
 
 // rangeAdvice leaves out a range that only the release's own changes spoil.
 func (v *packageView) rangeAdvice(n *news) []result.RangeAdvice {
-	return filtered(v.Advice, func(a result.RangeAdvice) bool {
+	return lists.Filter(v.Advice, func(a result.RangeAdvice) bool {
 		return a.Widest != "" || len(n.own) == 0 || slices.ContainsFunc(n.inherited, (*cause).stops)
 	})
 }
 
 // switchWords tells of the rejected edges for which users may switch the preflight off.
 func (v *packageView) switchWords(edges []*edgeView) string {
-	harmless := filtered(edges, func(e *edgeView) bool {
+	harmless := lists.Filter(edges, func(e *edgeView) bool {
 		return e.Harmless && !e.hypothetical && !slices.ContainsFunc(e.parts(), func(part *edgeView) bool { return part.Verdict == result.Rejected && !part.Harmless })
 	})
 	if len(harmless) == 0 {
@@ -199,13 +200,13 @@ func otherPackageLines(r *result.Report, views []*packageView, style Style) []st
 		}
 		return nil
 	}
-	return mapped(grouped(views, func(v *packageView) story {
+	return lists.Map(lists.Group(views, func(v *packageView) story {
 		if c := lead(v); c != nil {
 			return story{triage.LikenessOf(c.Finding), v.fails()}
 		}
 		return story{fails: v.fails()}
 	}), func(same []*packageView) string {
-		line := listed(mapped(same, func(v *packageView) string { return v.Name }), 4) + ": " + totalChanges(same).headline()
+		line := listed(lists.Map(same, func(v *packageView) string { return v.Name }), 4) + ": " + totalChanges(same).headline()
 		if c := lead(same[0]); c != nil {
 			line += "; " + agree(len(same), "first of all: "+sharedMessage(c.findings)+" ("+c.Rule+")", "first of all, in each: "+c.Rule)
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -15,14 +16,14 @@ func normalized(r *result.Report) (*result.Report, error) {
 	out.Packages = copyOf(r.Packages)
 	for i := range out.Packages {
 		p := &out.Packages[i]
-		p.Bundles, p.Stranded = orEmpty(p.Bundles), orEmpty(p.Stranded)
+		p.Bundles, p.Stranded = lists.OrEmpty(p.Bundles), lists.OrEmpty(p.Stranded)
 		p.Channels, p.Edges, p.Findings = copyOf(p.Channels), copyOf(p.Edges), copyOf(p.Findings)
 		for j := range p.Channels {
-			p.Channels[j].Entries = orEmpty(p.Channels[j].Entries)
+			p.Channels[j].Entries = lists.OrEmpty(p.Channels[j].Entries)
 		}
 		for j := range p.Edges {
 			e := &p.Edges[j]
-			e.Channels, e.Via, e.Findings = orEmpty(e.Channels), orEmpty(e.Via), orEmpty(e.Findings)
+			e.Channels, e.Via, e.Findings = lists.OrEmpty(e.Channels), lists.OrEmpty(e.Via), lists.OrEmpty(e.Findings)
 		}
 		for j := range p.Findings {
 			if err := normalizeFinding(&p.Findings[j]); err != nil {
@@ -54,10 +55,3 @@ func normalizeFinding(f *result.Finding) error {
 }
 
 func copyOf[T any](list []T) []T { return append([]T{}, list...) }
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}

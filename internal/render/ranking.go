@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -25,8 +26,8 @@ type ranking struct{ counting result.GateSet }
 
 // stopped words the gates that g stops, among those that count or those that do not.
 func (o ranking) stopped(g result.Gates, counting bool) string {
-	gates := filtered(result.AllGates(), func(gate result.Gate) bool { return o.counting.Has(gate) == counting && g.At(gate).Stops() })
-	return stopWords(mapped(gates, func(gate result.Gate) stop { return stop{gate: gate, verdict: g.At(gate)} }))
+	gates := lists.Filter(result.AllGates(), func(gate result.Gate) bool { return o.counting.Has(gate) == counting && g.At(gate).Stops() })
+	return stopWords(lists.Map(gates, func(gate result.Gate) stop { return stop{gate: gate, verdict: g.At(gate)} }))
 }
 
 // stop is a verdict at a gate, with the releases on which it is given unless that is all.
@@ -37,13 +38,13 @@ type stop struct {
 }
 
 func stopWords(stops []stop) string {
-	groups := grouped(stops, func(s stop) stop { return stop{verdict: s.verdict, on: s.on} })
-	return strings.Join(mapped(groups, func(same []stop) string {
+	groups := lists.Group(stops, func(s stop) stop { return stop{verdict: s.verdict, on: s.on} })
+	return strings.Join(lists.Map(groups, func(same []stop) string {
 		preposition := "at"
 		if same[0].verdict == result.Rejected {
 			preposition = "by"
 		}
-		return joined(" ", string(same[0].verdict), preposition, listed(mapped(same, func(s stop) string { return gateName(s.gate) }), 0), same[0].on)
+		return joined(" ", string(same[0].verdict), preposition, listed(lists.Map(same, func(s stop) string { return gateName(s.gate) }), 0), same[0].on)
 	}), ", ")
 }
 
@@ -84,7 +85,7 @@ func (o ranking) rulesOf(findings []*result.Finding) []string {
 		}
 	}
 	slices.SortStableFunc(samples, o.compareFindings)
-	return mapped(samples, func(f *result.Finding) string { return f.Rule })
+	return lists.Map(samples, func(f *result.Finding) string { return f.Rule })
 }
 
 func worseFirst(a, b result.Verdict) int { return sorting.TrueFirst(a.WorseThan(b), b.WorseThan(a)) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -15,8 +16,8 @@ func viewTogether(r *result.Report, entries []*result.Package) *packageView {
 		return viewEntry(r, entries[0])
 	}
 	v := viewOutline(r, fold.Worst(entries))
-	v.entries = mapped(entries, func(p *result.Package) *packageView { return viewEntry(r, p) })
-	v.counting = filtered(result.AllGates(), func(gate result.Gate) bool {
+	v.entries = lists.Map(entries, func(p *result.Package) *packageView { return viewEntry(r, p) })
+	v.counting = lists.Filter(result.AllGates(), func(gate result.Gate) bool {
 		return slices.ContainsFunc(v.entries, func(entry *packageView) bool { return entry.counting.Has(gate) })
 	})
 	across := map[result.Hop][]*edgeView{}
@@ -42,7 +43,7 @@ func (v *packageView) atItsWorst(across []*edgeView) *edgeView {
 	asBad := func(e *edgeView) bool {
 		return e.Verdict == worst.Verdict && e.Likely == worst.Likely && e.Fails == worst.Fails && (e.Harmless || !worst.Harmless)
 	}
-	if on := v.on(releasesOfEdges(filtered(across, asBad))); on != "" && worst.needsAttention() {
+	if on := v.on(releasesOfEdges(lists.Filter(across, asBad))); on != "" && worst.needsAttention() {
 		alone := !slices.ContainsFunc(across, func(e *edgeView) bool { return !asBad(e) && !worst.Verdict.WorseThan(e.Verdict) })
 		worst.where = on + when(alone, " only")
 	}
@@ -106,11 +107,11 @@ func inOrder(releases []string) []string {
 }
 
 func releasesOfEdges(edges []*edgeView) []string {
-	return inOrder(slices.Concat(mapped(edges, func(e *edgeView) []string { return e.entry.OpenShift })...))
+	return inOrder(slices.Concat(lists.Map(edges, func(e *edgeView) []string { return e.entry.OpenShift })...))
 }
 
 func releasesOfEntries(entries []*packageView) []string {
-	return inOrder(slices.Concat(mapped(entries, func(v *packageView) []string { return v.OpenShift })...))
+	return inOrder(slices.Concat(lists.Map(entries, func(v *packageView) []string { return v.OpenShift })...))
 }
 
 // on words some releases, as in "on 4.18-4.20". It is empty if they are all that the package has.
@@ -120,7 +121,7 @@ func (v *packageView) on(releases []string) string {
 
 // onThoseWith is on, for the releases whose entry holds an item.
 func onThoseWith[T comparable](v *packageView, item T, list func(*result.Package) []T) string {
-	return v.on(releasesOfEntries(filtered(v.entries, func(entry *packageView) bool { return slices.Contains(list(entry.Package), item) })))
+	return v.on(releasesOfEntries(lists.Filter(v.entries, func(entry *packageView) bool { return slices.Contains(list(entry.Package), item) })))
 }
 
 // whereStuck says under which OLM and on which releases a bundle is stuck, unless
@@ -132,9 +133,9 @@ func (v *packageView) whereStuck(olmsIn func(entry *packageView) []string) strin
 		}
 		return ""
 	}
-	stuck := filtered(v.parts(), func(entry *packageView) bool { return len(olmsIn(entry)) > 0 })
-	groups := grouped(stuck, olmOf)
-	return joined("; ", mapped(groups, func(same []*packageView) string {
+	stuck := lists.Filter(v.parts(), func(entry *packageView) bool { return len(olmsIn(entry)) > 0 })
+	groups := lists.Group(stuck, olmOf)
+	return joined("; ", lists.Map(groups, func(same []*packageView) string {
 		return joined(" ", when(olmOf(same[0]) != "", "under OLM "+olmOf(same[0])), v.on(releasesOfEntries(same)))
 	})...)
 }
@@ -148,8 +149,8 @@ func platformWords(s result.Settings) string {
 	if len(s.OpenShift) == 0 {
 		return olm + when(s.KubeVersion != "", " on Kubernetes "+s.KubeVersion)
 	}
-	classic := filtered(release.WithoutV1(s.OpenShift), func(string) bool { return s.OLM != result.V0 })
-	rest := filtered(s.OpenShift, func(name string) bool { return !slices.Contains(classic, name) })
+	classic := lists.Filter(release.WithoutV1(s.OpenShift), func(string) bool { return s.OLM != result.V0 })
+	rest := lists.Filter(s.OpenShift, func(name string) bool { return !slices.Contains(classic, name) })
 	return joined(", and for ", when(len(classic) > 0, "OLM v0 on OpenShift "+release.Words(classic)),
 		when(len(rest) > 0, olm+" on OpenShift "+release.Words(rest)))
 }
@@ -178,10 +179,10 @@ func releaseTotals(r *result.Report, views []*packageView) []releaseTotal {
 	if len(r.Settings.OpenShift) < 2 {
 		return nil
 	}
-	each := mapped(r.Settings.OpenShift, func(name string) releaseTotal {
+	each := lists.Map(r.Settings.OpenShift, func(name string) releaseTotal {
 		total := releaseTotal{Releases: []string{name}}
 		for _, v := range views {
-			for _, entry := range filtered(v.parts(), func(entry *packageView) bool { return slices.Contains(entry.OpenShift, name) }) {
+			for _, entry := range lists.Filter(v.parts(), func(entry *packageView) bool { return slices.Contains(entry.OpenShift, name) }) {
 				for _, e := range entry.edges {
 					total.Counts.Add(e.Verdict)
 				}
@@ -194,9 +195,9 @@ func releaseTotals(r *result.Report, views []*packageView) []releaseTotal {
 	runs := runsOf(each, func(a, b releaseTotal) bool {
 		return a.Counts == b.Counts && a.Stranded == b.Stranded && a.Failing == b.Failing
 	})
-	return mapped(runs, func(run []releaseTotal) releaseTotal {
+	return lists.Map(runs, func(run []releaseTotal) releaseTotal {
 		total := run[0]
-		total.Releases = mapped(run, func(one releaseTotal) string { return one.Releases[0] })
+		total.Releases = lists.Map(run, func(one releaseTotal) string { return one.Releases[0] })
 		return total
 	})
 }
@@ -210,7 +211,7 @@ type releaseGrid struct {
 }
 
 func (v *packageView) releaseGrid(edges []*edgeView, limit int, style Style) releaseGrid {
-	edges = filtered(edges, (*edgeView).varies)
+	edges = lists.Filter(edges, (*edgeView).varies)
 	var grid releaseGrid
 	grid.rows, grid.rest = keepRows(v.edgeRows(edges, style), style.limit(limit))
 	grid.columns = runsOf(releasesOfEntries(v.parts()), func(a, b string) bool {
@@ -236,7 +237,7 @@ func (v *packageView) partingRules(row edgeRow) []string {
 				verdicts[f.ID] = append(verdicts[f.ID], part.meaning.Counting.Verdict(f.Gates))
 			}
 		}
-		parting = append(parting, filtered(e.meaning.Reasons, func(f *result.Finding) bool {
+		parting = append(parting, lists.Filter(e.meaning.Reasons, func(f *result.Finding) bool {
 			return len(verdicts[f.ID]) < len(e.parts()) || len(slices.Compact(slices.Clone(verdicts[f.ID]))) > 1
 		})...)
 	}
@@ -248,18 +249,18 @@ func (v *packageView) partingRules(row edgeRow) []string {
 
 // rejectedOn names the releases on which any of the package's edges is rejected, unless that is all.
 func (v *packageView) rejectedOn() string {
-	on := releasesOfEntries(filtered(v.entries, func(entry *packageView) bool { return entry.counts.Rejected > 0 }))
+	on := releasesOfEntries(lists.Filter(v.entries, func(entry *packageView) bool { return entry.counts.Rejected > 0 }))
 	return when(v.on(on) != "", release.Words(on)+" only")
 }
 
 // ceilingLines groups the bundles by their olm.maxOpenShiftVersion, the latest bundles first.
 func (v *packageView) ceilingLines(style Style) []string {
-	groups := grouped(filtered(v.Bundles, func(b result.Bundle) bool { return b.MaxOpenShift != "" }), func(b result.Bundle) string { return b.MaxOpenShift })
+	groups := lists.Group(lists.Filter(v.Bundles, func(b result.Bundle) bool { return b.MaxOpenShift != "" }), func(b result.Bundle) string { return b.MaxOpenShift })
 	slices.SortStableFunc(groups, func(a, b []result.Bundle) int {
 		return cmp.Compare(v.position[b[len(b)-1].Name], v.position[a[len(a)-1].Name])
 	})
-	return mapped(groups, func(same []result.Bundle) string {
-		return v.bundleWords(mapped(same, bundleName), style) + ": " + same[0].MaxOpenShift
+	return lists.Map(groups, func(same []result.Bundle) string {
+		return v.bundleWords(lists.Map(same, bundleName), style) + ": " + same[0].MaxOpenShift
 	})
 }
 

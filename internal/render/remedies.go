@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -12,7 +13,7 @@ type history struct{ introduced, standing []*cause }
 
 func (v *packageView) historyOf(style Style) history {
 	causes := v.causesOf(v.edges, (*edgeView).causes, style)
-	return history{filtered(causes, func(c *cause) bool { return !c.Standing }), filtered(causes, func(c *cause) bool { return c.Standing })}
+	return history{lists.Filter(causes, func(c *cause) bool { return !c.Standing }), lists.Filter(causes, func(c *cause) bool { return c.Standing })}
 }
 
 const remediesTitle = "What can still be done"
@@ -30,7 +31,7 @@ func (v *packageView) remedyLines(r *result.Report, h history, style Style) []st
 			}
 		}
 	}
-	if edges := filtered(v.edges, (*edgeView).onlyInherits); len(edges) > 0 {
+	if edges := lists.Filter(v.edges, (*edgeView).onlyInherits); len(edges) > 0 {
 		lines = append(lines, joined(" ", "Only what "+agree(len(edges), "it inherits", "they inherit")+" rejects "+v.edgeWords(edges, style)+".", v.graphRemedy(edges)))
 	}
 	if len(v.Stranded) > 0 {
@@ -56,11 +57,11 @@ type mendableHead struct {
 // mendableHeads gives the latest few.
 func (v *packageView) mendableHeads(h history, style Style) []mendableHead {
 	var heads []mendableHead
-	for _, same := range grouped(v.Channels, func(c result.Channel) string { return c.Head }) {
+	for _, same := range lists.Group(v.Channels, func(c result.Channel) string { return c.Head }) {
 		head := same[0].Head
-		own, _ := spread(filtered(h.introduced, func(c *cause) bool { return c.Release == head }), style.limit(shownItems))
-		if causes := slices.Concat(own, filtered(h.standing, func(c *cause) bool { return slices.Contains(targetsOf(c.edges), head) })); len(causes) > 0 {
-			heads = append(heads, mendableHead{head, mapped(same, func(c result.Channel) string { return c.Name }), causes})
+		own, _ := spread(lists.Filter(h.introduced, func(c *cause) bool { return c.Release == head }), style.limit(shownItems))
+		if causes := slices.Concat(own, lists.Filter(h.standing, func(c *cause) bool { return slices.Contains(targetsOf(c.edges), head) })); len(causes) > 0 {
+			heads = append(heads, mendableHead{head, lists.Map(same, func(c result.Channel) string { return c.Name }), causes})
 		}
 	}
 	slices.SortStableFunc(heads, func(a, b mendableHead) int { return v.position[b.bundle] - v.position[a.bundle] })
@@ -99,11 +100,11 @@ func (e *edgeView) onlyInherits() bool {
 
 // inheritedOn is the one line for those of an edge's findings that came with published releases.
 func (v *packageView) inheritedOn(e *edgeView, findings []*result.Finding) string {
-	findings = filtered(findings, func(f *result.Finding) bool { return e.inherits(f) && !v.editable(e.origin(f).Release) })
+	findings = lists.Filter(findings, func(f *result.Finding) bool { return e.inherits(f) && !v.editable(e.origin(f).Release) })
 	if len(findings) == 0 {
 		return ""
 	}
-	releases := mapped(findings, func(f *result.Finding) string { return e.origin(f).Release })
+	releases := lists.Map(findings, func(f *result.Finding) string { return e.origin(f).Release })
 	stops := slices.ContainsFunc(findings, func(f *result.Finding) bool { return e.meaning.Counting.Verdict(f.Gates).Stops() })
 	return joined(" ", v.olderWords("Inherited from", releases, findings)+".", when(stops || e.Fails, v.graphRemedy([]*edgeView{e})))
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -70,7 +71,7 @@ func (r room) cut(text string) string {
 
 // split parts the changed packages into those that are told in full, and the others.
 func (r room) split(changed []*packageView, style Style) (detailed, others []*packageView) {
-	changed = filtered(changed, (*packageView).hasNews)
+	changed = lists.Filter(changed, (*packageView).hasNews)
 	if style.All || len(changed) <= r.packages {
 		return changed, nil
 	}

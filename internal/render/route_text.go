@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
@@ -28,8 +29,8 @@ func Routes(w io.Writer, routes []result.Route, style Style) error {
 			t.route(route)
 		}
 	}
-	roaming := filtered(routes, func(r result.Route) bool { return len(r.WithoutChannel) > 0 })
-	for _, same := range grouped(roaming, func(r result.Route) string { return routePlatform(r, routes) }) {
+	roaming := lists.Filter(routes, func(r result.Route) bool { return len(r.WithoutChannel) > 0 })
+	for _, same := range lists.Group(roaming, func(r result.Route) string { return routePlatform(r, routes) }) {
 		t.withoutChannel(same[0], routes)
 	}
 	if err := t.Err(); err != nil {
@@ -108,7 +109,7 @@ func (t *terminal) troubledSteps(r result.Route) {
 }
 
 func worstOf(steps []result.Step) result.Verdict {
-	return result.Worst(mapped(steps, func(s result.Step) result.Verdict { return s.Verdict })...)
+	return result.Worst(lists.Map(steps, func(s result.Step) result.Verdict { return s.Verdict })...)
 }
 
 func caveats(steps []result.Step) string {
@@ -183,7 +184,7 @@ func (t *terminal) steps(r result.Route) {
 	if r.Status == result.Pinned && !r.Hypothetical {
 		t.Say(2, screen.Plain, "%s", howToPin(r.OLM))
 	}
-	for _, step := range filtered(r.Steps, func(s result.Step) bool { return s.NeedsRelease }) {
+	for _, step := range lists.Filter(r.Steps, func(s result.Step) bool { return s.NeedsRelease }) {
 		t.Say(2, screen.Yellow, "Only its release field tells %s from another %s. OLM v1 ignores that field unless BundleReleaseSupport is switched on.", step.To, step.Version)
 	}
 }
@@ -197,7 +198,7 @@ func howToPin(olm string) string {
 
 func (t *terminal) stepFindings(r result.Route, step result.Step, lead string) {
 	t.Heading("%s%s -> %s is %s%s", lead, step.From, step.To, step.Verdict, when(!step.Verdict.Stops(), ", with a hazard"))
-	findings := mapped(step.Findings, func(f result.Finding) *result.Finding { return &f })
+	findings := lists.Map(step.Findings, func(f result.Finding) *result.Finding { return &f })
 	if step.Assumed && lead != "" {
 		t.Say(2, screen.Yellow, "%s", sentence(result.Hop{From: step.From, To: step.To}.Assumption()))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -50,7 +51,7 @@ func (a interval) with(b interval) interval {
 // edgeRows folds edges that look alike: first the neighbouring sources of each
 // target, and then the targets.
 func (v *packageView) edgeRows(edges []*edgeView, style Style) []edgeRow {
-	runs := mapped(runsOf(edges, func(a, b *edgeView) bool { return !style.All && a.To == b.To && lookOf(a) == lookOf(b) }), v.edgeRow)
+	runs := lists.Map(runsOf(edges, func(a, b *edgeView) bool { return !style.All && a.To == b.To && lookOf(a) == lookOf(b) }), v.edgeRow)
 	if style.All {
 		return runs
 	}
@@ -68,7 +69,7 @@ func (v *packageView) edgeRows(edges []*edgeView, style Style) []edgeRow {
 			rows, current = append(rows, run), append(current, len(rows))
 		}
 	}
-	return mapped(rows, func(row edgeRow) edgeRow { return v.edgeRow(row.edges) })
+	return lists.Map(rows, func(row edgeRow) edgeRow { return v.edgeRow(row.edges) })
 }
 
 func (v *packageView) edgeRow(edges []*edgeView) edgeRow {
@@ -77,7 +78,7 @@ func (v *packageView) edgeRow(edges []*edgeView) edgeRow {
 	for _, e := range edges {
 		row.sources, row.targets = row.sources.with(at(e.From)), row.targets.with(at(e.To))
 	}
-	row.rules = v.rulesOf(slices.Concat(mapped(edges, (*edgeView).why)...))
+	row.rules = v.rulesOf(slices.Concat(lists.Map(edges, (*edgeView).why)...))
 	return row
 }
 
@@ -118,7 +119,7 @@ func (row *edgeRow) ruleWords(limit int) string {
 
 // keepRows keeps the worst rows, and of equals those nearest the head. It totals the edges of the others.
 func keepRows(rows []edgeRow, limit int) (kept []edgeRow, rest result.Counts) {
-	ranked := mapped(rows, func(row edgeRow) *edgeView { return row.edges[0] })
+	ranked := lists.Map(rows, func(row edgeRow) *edgeView { return row.edges[0] })
 	slices.Reverse(ranked)
 	slices.SortStableFunc(ranked, func(a, b *edgeView) int {
 		return cmp.Or(sorting.TrueFirst(a.Fails, b.Fails), worseFirst(a.Verdict, b.Verdict), sorting.TrueFirst(a.Likely, b.Likely), sorting.TrueFirst(a.needsAttention(), b.needsAttention()))

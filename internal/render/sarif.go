@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/owenrumney/go-sarif/v2/sarif" // v3 writes out every empty list and default, in each result
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -112,10 +113,10 @@ func (c sarifContent) marshal(r *result.Report) ([]byte, error) {
 	}
 	if len(c.staleWaivers)+len(c.leftOut) > 0 {
 		invocation := run.AddInvocation(true)
-		invocation.ToolConfigurationNotifications = mapped(c.staleWaivers, func(a alert) *sarif.Notification {
+		invocation.ToolConfigurationNotifications = lists.Map(c.staleWaivers, func(a alert) *sarif.Notification {
 			return sarifNotification(a.severity, a.text())
 		})
-		invocation.ToolExecutionNotifications = mapped(c.leftOut, func(text string) *sarif.Notification {
+		invocation.ToolExecutionNotifications = lists.Map(c.leftOut, func(text string) *sarif.Notification {
 			return sarifNotification(severityNote, text)
 		})
 	}
@@ -162,7 +163,7 @@ func (a alert) sarifResult(source string) *sarif.Result {
 		LogicalLocations: []*sarif.LogicalLocation{{FullyQualifiedName: &name}},
 	})
 	out.PartialFingerprints = map[string]any{"catalogAudit/v1": fmt.Sprintf("%.12x", sha256.Sum256([]byte(name)))}
-	for _, same := range grouped(a.waivedFor, plaintext.Prose) {
+	for _, same := range lists.Group(a.waivedFor, plaintext.Prose) {
 		reason := plaintext.Prose(same[0])
 		// The library writes null for any of these that is unset, which SARIF's schema forbids.
 		out.AddSuppression(&sarif.Suppression{

@@ -5,13 +5,14 @@ import (
 	"path"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // builtLines say how a package's graph was worked out, if it was.
 func (v *packageView) builtLines() []string {
-	built := filtered(v.parts(), func(entry *packageView) bool { return entry.Built != nil })
-	return mapped(grouped(built, func(entry *packageView) result.Built { return *entry.Built }), func(same []*packageView) string {
+	built := lists.Filter(v.parts(), func(entry *packageView) bool { return entry.Built != nil })
+	return lists.Map(lists.Group(built, func(entry *packageView) result.Built { return *entry.Built }), func(same []*packageView) string {
 		return joined(" ", "The graph", v.on(releasesOfEntries(same)), builtWords(*same[0].Built))
 	})
 }
@@ -30,8 +31,8 @@ func builtWords(b result.Built) string {
 
 // builtTotal is builtLines for many packages.
 func builtTotal(views []*packageView) string {
-	built := filtered(views, func(v *packageView) bool { return v.Built != nil && v.Built.From == result.FromBundles })
-	assumed := len(filtered(built, func(v *packageView) bool { return v.Built.Assumed }))
+	built := lists.Filter(views, func(v *packageView) bool { return v.Built != nil && v.Built.From == result.FromBundles })
+	assumed := len(lists.Filter(built, func(v *packageView) bool { return v.Built.Assumed }))
 	return when(len(built) > 0 && len(views) > 1, counted(len(built), "package")+agree(len(built), " is", " are")+" built from bundle folders"+
 		when(assumed > 0, "; for "+number(assumed)+", no ci.yaml sets updateGraph, so replaces-mode is assumed")+".")
 }
@@ -46,9 +47,9 @@ func declaredAt(r *result.Report, e *edgeView) string {
 // declaredLines say where the edges into each bundle are declared.
 func (v *packageView) declaredLines(r *result.Report, edges []*edgeView, style Style) []string {
 	var lines []string
-	for _, into := range grouped(edges, func(e *edgeView) string { return e.To }) {
-		parts := slices.Concat(mapped(into, (*edgeView).parts)...)
-		places := nonEmpty(mapped(grouped(parts, func(e *edgeView) string { return declaredAt(r, e) }), func(same []*edgeView) string { return declaredAt(r, same[0]) })...)
+	for _, into := range lists.Group(edges, func(e *edgeView) string { return e.To }) {
+		parts := slices.Concat(lists.Map(into, (*edgeView).parts)...)
+		places := nonEmpty(lists.Map(lists.Group(parts, func(e *edgeView) string { return declaredAt(r, e) }), func(same []*edgeView) string { return declaredAt(r, same[0]) })...)
 		if len(places) > 0 {
 			lines = append(lines, "The upgrades to "+v.label(into[0].To)+" are declared in "+listed(places, style.limit(2))+".")
 		}
@@ -58,16 +59,16 @@ func (v *packageView) declaredLines(r *result.Report, edges []*edgeView, style S
 
 // gaps are the problems that kept upgrades from being checked.
 func (v *packageView) gaps() []result.Problem {
-	return filtered(v.Problems, func(p result.Problem) bool { return p.Unchecked })
+	return lists.Filter(v.Problems, func(p result.Problem) bool { return p.Unchecked })
 }
 
 // uncheckedLines tell all that could not be checked, the gaps first.
 func uncheckedLines(views []*packageView, style Style) []string {
 	var lines []string
 	for _, v := range views {
-		for _, same := range grouped(v.gaps(), func(p result.Problem) string { return joined(" ", p.Kind, when(style.All, p.Message)) }) {
+		for _, same := range lists.Group(v.gaps(), func(p result.Problem) string { return joined(" ", p.Kind, when(style.All, p.Message)) }) {
 			lines = append(lines, v.Name+": "+v.problemWords(same[0])+when(len(same) > 1, " "+number(len(same)-1)+" more of this kind.")+when(same[0].Waived, " It is waived."))
 		}
 	}
-	return append(lines, mapped(unknownCauses(views), (*unknownCause).words)...)
+	return append(lines, lists.Map(unknownCauses(views), (*unknownCause).words)...)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -141,7 +142,7 @@ func (t *terminal) noteFix(rule string) {
 
 // waivers lists them all: someone wrote each by hand, and none may go unseen.
 func (t *terminal) waivers() {
-	inScope := filtered(t.r.Waivers, func(w result.Waiver) bool { return t.style.All || w.Status != result.WaiverOutOfScope })
+	inScope := lists.Filter(t.r.Waivers, func(w result.Waiver) bool { return t.style.All || w.Status != result.WaiverOutOfScope })
 	if len(t.r.Waivers) > 0 {
 		t.Heading("Waivers")
 	}
@@ -174,7 +175,7 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "check"))
 	}
 	t.Verbatim(2, screen.Cyan, explain)
-	blocked := slices.Concat(mapped(worstView.Stranded, worstView.strandedAt), mapped(worstView.Detours, worstView.detourAt))
+	blocked := slices.Concat(lists.Map(worstView.Stranded, worstView.strandedAt), lists.Map(worstView.Detours, worstView.detourAt))
 	if !t.room.terse() && slices.ContainsFunc(blocked, func(b stuckBundle) bool { return b.bundle == worst.From }) {
 		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "path", worst.From))
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -21,7 +22,7 @@ func (t *terminal) cluster() {
 		if !o.quiet() || t.style.All {
 			t.plan(o)
 		} else {
-			unseen = append(unseen, mapped(o.Unseen, func(what string) string { return "of " + o.Package + ", " + what })...)
+			unseen = append(unseen, lists.Map(o.Unseen, func(what string) string { return "of " + o.Package + ", " + what })...)
 		}
 	}
 	t.section("Not seen", unseen)
@@ -86,7 +87,7 @@ func (t *terminal) plan(o operatorView) {
 }
 
 func listedRoute(o operatorView) string {
-	return joined(" -> ", append([]string{o.runs()}, mapped(o.Route, func(s result.Step) string { return o.pkg.label(s.To) })...)...)
+	return joined(" -> ", append([]string{o.runs()}, lists.Map(o.Route, func(s result.Step) string { return o.pkg.label(s.To) })...)...)
 }
 
 func (t *terminal) stepCauses(o operatorView, e *edgeView) {
@@ -98,7 +99,7 @@ func (t *terminal) stepCauses(o operatorView, e *edgeView) {
 	for _, f := range shown {
 		t.Item(4, screen.Plain, "%s%s", when(!slices.Contains(e.meaning.Reasons, f), "Hazard: "), t.Clip(findingLine(f), 6))
 		if t.style.All {
-			t.items(6, mapped(f.Objects, objectWords))
+			t.items(6, lists.Map(f.Objects, objectWords))
 		}
 	}
 	t.leftOut(4, rest, counted(rest, "more finding"))

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -82,16 +83,16 @@ func (t *terminal) notes(v *packageView) {
 	rest := v.uses(v.edges, notesOf)
 	if v.entries != nil {
 		// What stops an edge on one release is no note for being idle on another.
-		causes := sets.New(mapped(v.uses(v.edges, (*edgeView).causes), func(u *findingUse) string { return u.ID })...)
-		rest = filtered(rest, func(u *findingUse) bool { return !causes.Has(u.ID) })
+		causes := sets.New(lists.Map(v.uses(v.edges, (*edgeView).causes), func(u *findingUse) string { return u.ID })...)
+		rest = lists.Filter(rest, func(u *findingUse) bool { return !causes.Has(u.ID) })
 	}
 	var lines []string
 	// What OLM v1 cannot install is why edges are hypothetical, so it is spelled out.
 	isPlain := func(u *findingUse) bool { return stopsNoGate(u.Finding) || u.Rule == string(rule.CannotInstall) }
-	if uncounted := filtered(rest, func(u *findingUse) bool { return !isPlain(u) }); len(uncounted) > 0 {
+	if uncounted := lists.Filter(rest, func(u *findingUse) bool { return !isPlain(u) }); len(uncounted) > 0 {
 		lines = append(lines, v.uncountedLines(uncounted, t.style)...)
 	}
-	for _, same := range grouped(filtered(rest, isPlain), func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
+	for _, same := range lists.Group(lists.Filter(rest, isPlain), func(u *findingUse) string { return u.Rule + when(t.style.All, u.ID) }) {
 		var targets []string
 		for _, use := range same {
 			targets = append(targets, targetsOf(use.edges)...)
@@ -101,7 +102,7 @@ func (t *terminal) notes(v *packageView) {
 			when(len(same) > 1, ", and "+number(len(same)-1)+" more like it")))
 	}
 	if len(v.Dangling) > 0 {
-		names := v.inVersionOrder(mapped(v.Dangling, func(d result.Dangling) string { return d.Name }))
+		names := v.inVersionOrder(lists.Map(v.Dangling, func(d result.Dangling) string { return d.Name }))
 		lines = append(lines, "Named by replaces or skips, but not in the catalog, so not checked: "+listed(names, t.style.limit(3))+".")
 	}
 	for i, line := range lines {
@@ -115,7 +116,7 @@ func (t *terminal) notes(v *packageView) {
 // uncountedLines tells of findings that stop only gates that do not count.
 func (v *packageView) uncountedLines(uncounted []*findingUse, style Style) []string {
 	if style.All {
-		return mapped(uncounted, func(u *findingUse) string {
+		return lists.Map(uncounted, func(u *findingUse) string {
 			return fmt.Sprintf("Does not count here, but %s: %s, on %s", ranking{}.stopped(u.Gates, false), findingLine(u.Finding), v.edgeWords(u.edges, style))
 		})
 	}
@@ -123,7 +124,7 @@ func (v *packageView) uncountedLines(uncounted []*findingUse, style Style) []str
 	for _, use := range uncounted {
 		worst = worst.Merge(use.Gates)
 	}
-	names := mapped(filtered(result.AllGates(), func(gate result.Gate) bool { return worst.At(gate).Stops() }), gateName)
+	names := lists.Map(lists.Filter(result.AllGates(), func(gate result.Gate) bool { return worst.At(gate).Stops() }), gateName)
 	return []string{fmt.Sprintf("%s %s only to %s, which %s not count here (%s). --all shows %s.", counted(len(uncounted), "finding"),
 		agree(len(uncounted), "matters", "matter"), listed(names, 0), agree(len(names), "does", "do"), ruleCounts(uncounted), agree(len(uncounted), "it", "them"))}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
@@ -21,12 +22,12 @@ type channelView struct {
 
 // channelViews puts the default channel first, then those with the latest head.
 func (v *packageView) channelViews() []channelView {
-	channels := mapped(v.Channels, func(c result.Channel) channelView {
-		edges := filtered(v.edges, func(e *edgeView) bool { return slices.Contains(e.Channels, c.Name) })
+	channels := lists.Map(v.Channels, func(c result.Channel) channelView {
+		edges := lists.Filter(v.edges, func(e *edgeView) bool { return slices.Contains(e.Channels, c.Name) })
 		return channelView{
 			Channel: c, edges: edges, counts: countEdges(edges),
-			stranded: filtered(v.Stranded, func(s result.Stranded) bool { return s.Channel == c.Name }),
-			detours:  filtered(v.Detours, func(d result.Detour) bool { return d.Channel == c.Name }),
+			stranded: lists.Filter(v.Stranded, func(s result.Stranded) bool { return s.Channel == c.Name }),
+			detours:  lists.Filter(v.Detours, func(d result.Detour) bool { return d.Channel == c.Name }),
 		}
 	})
 	slices.SortStableFunc(channels, func(a, b channelView) int {
@@ -87,9 +88,9 @@ func (t *terminal) channel(v *packageView, c channelView, earlier []channelView,
 	if c.Deprecation != "" {
 		t.Item(2, screen.Yellow, "Deprecated: %s", t.Clip(c.Deprecation, 3))
 	}
-	stranded, detours := mapped(c.stranded, v.strandedAt), mapped(c.detours, v.detourAt)
+	stranded, detours := lists.Map(c.stranded, v.strandedAt), lists.Map(c.detours, v.detourAt)
 	twin := slices.IndexFunc(earlier, func(other channelView) bool {
-		return slices.Equal(other.edges, c.edges) && slices.Equal(mapped(other.stranded, v.strandedAt), stranded) &&
+		return slices.Equal(other.edges, c.edges) && slices.Equal(lists.Map(other.stranded, v.strandedAt), stranded) &&
 			!slices.ContainsFunc(c.edges, func(e *edgeView) bool { return v.isChosen(e, c.Name) != v.isChosen(e, other.Name) })
 	})
 	if twin >= 0 && len(c.edges) > 0 && !t.style.All {

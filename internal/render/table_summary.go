@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 )
 
@@ -27,7 +28,7 @@ func (t *terminal) summary(views []*packageView) {
 func (t *terminal) packageList(views []*packageView) {
 	shown := views
 	if len(views) > unfoldedPackages && !t.style.All {
-		shown = filtered(views, func(v *packageView) bool { return !v.quiet() })
+		shown = lists.Filter(views, func(v *packageView) bool { return !v.quiet() })
 		// A log can be searched, but on a terminal the totals would scroll away.
 		if t.style.Width > 0 {
 			shown, _ = firstOf(shown, unfoldedPackages)
@@ -53,7 +54,7 @@ func (t *terminal) packageList(views []*packageView) {
 			countCell(harm.Stuck, screen.Red), countCell(harm.Breaks, screen.Red), countCell(harm.Mendable, screen.Red),
 			countCell(counts.Rejected, screen.Red), countCell(counts.Unknown, screen.Magenta), countCell(counts.Conditional, screen.Yellow),
 			screen.Cell{Text: number(counts.Accepted), Tone: screen.Green}, countCell(v.tally.hypothetical.Total, screen.Faint),
-			countCell(len(filtered(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.rejectedOn()), textCell(v.mainCause()))
+			countCell(len(lists.Filter(v.edges, (*edgeView).hasHazard)), screen.Plain), textCell(v.rejectedOn()), textCell(v.mainCause()))
 	}
 	t.Heading("Packages, worst first")
 	t.Table(table)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -14,14 +15,14 @@ func totalLines(r *result.Report, views []*packageView) []string {
 	var hypothetical, likely, harmless, hazards, stranded, strandedIn, detours int
 	for _, v := range views {
 		hypothetical += v.tally.hypothetical.Total
-		likely += len(filtered(v.edges, func(e *edgeView) bool { return e.Likely }))
-		harmless += len(filtered(v.edges, func(e *edgeView) bool { return e.Harmless }))
-		hazards += len(filtered(v.edges, (*edgeView).hasHazard))
+		likely += len(lists.Filter(v.edges, func(e *edgeView) bool { return e.Likely }))
+		harmless += len(lists.Filter(v.edges, func(e *edgeView) bool { return e.Harmless }))
+		hazards += len(lists.Filter(v.edges, (*edgeView).hasHazard))
 		stranded += distinctBundles(v.Stranded)
 		strandedIn += min(len(v.Stranded), 1)
-		detours += len(v.inVersionOrder(mapped(v.Detours, func(d result.Detour) string { return d.Bundle })))
+		detours += len(v.inVersionOrder(lists.Map(v.Detours, func(d result.Detour) string { return d.Bundle })))
 	}
-	return filtered([]string{
+	return lists.Filter([]string{
 		countWords(r.Summary.Edges) + when(hypothetical > 0, ", counting "+number(hypothetical)+" hypothetical") + ".",
 		when(likely > 0, "Of the conditional, "+likelyWords(likely)+"."),
 		when(harmless > 0, counted(harmless, "upgrade")+agree(harmless, " is", " are")+" rejected only for changes that are proven harmless."),
@@ -66,18 +67,18 @@ func reasonsOf(e *edgeView) []*result.Finding { return e.meaning.Reasons }
 
 func notesOf(e *edgeView) []*result.Finding { return e.meaning.Notes }
 
-func hazardsOf(e *edgeView) []*result.Finding { return filtered(e.meaning.Hazards, e.isNews) }
+func hazardsOf(e *edgeView) []*result.Finding { return lists.Filter(e.meaning.Hazards, e.isNews) }
 
 // mainCause names the rule that most often leads the rejected edges that OLM takes, or else the package's worst.
 func (v *packageView) mainCause() string {
-	notable := filtered(v.edges, (*edgeView).needsAttention)
-	taken := filtered(notable, func(e *edgeView) bool {
+	notable := lists.Filter(v.edges, (*edgeView).needsAttention)
+	taken := lists.Filter(notable, func(e *edgeView) bool {
 		return e.Verdict == result.Rejected && !e.Harmless && !e.hypothetical && v.isChosen(e, "")
 	})
 	if len(taken) > 0 {
 		notable = taken
 	}
-	worst := result.Worst(mapped(notable, func(e *edgeView) result.Verdict { return e.Verdict })...)
+	worst := result.Worst(lists.Map(notable, func(e *edgeView) result.Verdict { return e.Verdict })...)
 	var leaders []*result.Finding
 	for _, e := range notable {
 		if e.Verdict == worst {
@@ -88,7 +89,7 @@ func (v *packageView) mainCause() string {
 	case len(notable) > 0 && isUnknown(worst):
 		return "not checked"
 	case len(leaders) > 0:
-		byRule := grouped(leaders, func(f *result.Finding) string { return f.Rule })
+		byRule := lists.Group(leaders, func(f *result.Finding) string { return f.Rule })
 		return slices.MaxFunc(byRule, func(a, b []*result.Finding) int { return cmp.Compare(len(a), len(b)) })[0].Rule
 	case len(v.Problems) > 0:
 		return v.Problems[0].Kind
@@ -119,7 +120,7 @@ var harmColumns = []string{"Stuck", "Breaks", "At head", "Rejected", "Unknown", 
 func (v *packageView) harmCounts() []string {
 	harm, c := v.harm(), v.tally.real
 	counts := []int{harm.Stuck, harm.Breaks, harm.Mendable, c.Rejected, c.Unknown, c.Conditional, c.Accepted, v.tally.hypothetical.Total}
-	return mapped(counts, func(n int) string { return when(n > 0, number(n)) })
+	return lists.Map(counts, func(n int) string { return when(n > 0, number(n)) })
 }
 
 const harmLegend = "Stuck: bundles that OLM's own choices do not bring to a head. Breaks: releases on its way with a proven break. " +
@@ -144,9 +145,9 @@ func sharedLines(views []*packageView) []string {
 			}
 		}
 	}
-	changes = filtered(changes, func(c change) bool { return len(packages[c]) >= several })
+	changes = lists.Filter(changes, func(c change) bool { return len(packages[c]) >= several })
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(len(packages[b]), len(packages[a])) })
-	return mapped(grouped(changes, func(c change) string { return c.rule + strings.Join(packages[c], " ") }), func(same []change) string {
+	return lists.Map(lists.Group(changes, func(c change) string { return c.rule + strings.Join(packages[c], " ") }), func(same []change) string {
 		c := same[0]
 		return fmt.Sprintf("%s%s: %s (%s), in %s", c.path, when(len(same) > 1, " and "+number(len(same)-1)+" more"), c.message, c.rule, listed(packages[c], 3))
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -21,12 +22,12 @@ func unknownCauses(views []*packageView) []*unknownCause {
 	var causes []*unknownCause
 	byPattern := map[string]*unknownCause{}
 	for _, v := range views {
-		for _, e := range filtered(v.edges, (*edgeView).Unchecked) {
-			unread := filtered([]result.Bundle{v.bundle(e.To), v.bundle(e.From)}, func(b result.Bundle) bool { return b.Error != "" })
+		for _, e := range lists.Filter(v.edges, (*edgeView).Unchecked) {
+			unread := lists.Filter([]result.Bundle{v.bundle(e.To), v.bundle(e.From)}, func(b result.Bundle) bool { return b.Error != "" })
 			if len(unread) == 0 {
 				unread = []result.Bundle{{Error: cmp.Or(e.Error, "no cause was recorded")}}
 			}
-			for _, same := range grouped(unread, errorPattern) {
+			for _, same := range lists.Group(unread, errorPattern) {
 				cause := byPattern[errorPattern(same[0])]
 				if cause == nil {
 					cause = &unknownCause{example: same[0].Error, bundle: same[0].Name, bundles: map[string]bool{}}

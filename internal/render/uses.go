@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -102,8 +103,8 @@ func (v *packageView) onOf(u *findingUse) string {
 func (v *packageView) stopsWords(u *findingUse) string {
 	var stops []stop
 	for _, gate := range result.AllGates() {
-		stopped := filtered(v.parts(), func(entry *packageView) bool { return u.stops[entry].At(gate).Stops() })
-		for _, same := range grouped(stopped, func(entry *packageView) result.Verdict { return u.stops[entry].At(gate) }) {
+		stopped := lists.Filter(v.parts(), func(entry *packageView) bool { return u.stops[entry].At(gate).Stops() })
+		for _, same := range lists.Group(stopped, func(entry *packageView) result.Verdict { return u.stops[entry].At(gate) }) {
 			stops = append(stops, stop{gate, u.stops[same[0]].At(gate), v.on(releasesOfEntries(same))})
 		}
 	}
@@ -112,8 +113,8 @@ func (v *packageView) stopsWords(u *findingUse) string {
 
 // ruleCounts counts findings by rule, the commonest first.
 func ruleCounts(uses []*findingUse) string {
-	groups := grouped(uses, func(u *findingUse) string { return u.Rule })
+	groups := lists.Group(uses, func(u *findingUse) string { return u.Rule })
 	slices.SortStableFunc(groups, func(a, b []*findingUse) int { return cmp.Compare(len(b), len(a)) })
-	counts, rest := firstOf(mapped(groups, func(same []*findingUse) string { return number(len(same)) + " " + same[0].Rule }), 4)
+	counts, rest := firstOf(lists.Map(groups, func(same []*findingUse) string { return number(len(same)) + " " + same[0].Rule }), 4)
 	return strings.Join(counts, ", ") + when(rest > 0, " and others")
 }

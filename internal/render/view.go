@@ -9,6 +9,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -149,7 +150,7 @@ func (v *packageView) inVersionOrder(bundles []string) []string {
 
 // distinctBundles counts each bundle once, however many channels strand it.
 func distinctBundles(stranded []result.Stranded) int {
-	return len(grouped(stranded, func(s result.Stranded) string { return s.Bundle }))
+	return len(lists.Group(stranded, func(s result.Stranded) string { return s.Bundle }))
 }
 
 // worstEdge picks the edge that is most worth explaining, or nil if all are quiet.
@@ -182,7 +183,7 @@ func worstPackagesFirst(views []*packageView) []*packageView {
 // harm is that of the package's most harmful entry.
 func (v *packageView) harm() triage.Harm {
 	if v.measured == nil {
-		worst := slices.MinFunc(mapped(v.parts(), func(entry *packageView) triage.Harm { return triage.HarmOf(entry.platform, entry.Package) }), triage.CompareHarm)
+		worst := slices.MinFunc(lists.Map(v.parts(), func(entry *packageView) triage.Harm { return triage.HarmOf(entry.platform, entry.Package) }), triage.CompareHarm)
 		v.measured = &worst
 	}
 	return *v.measured
@@ -211,12 +212,12 @@ func (e *edgeView) isNews(f *result.Finding) bool { return !e.origin(f).Standing
 
 // whyLikely gives the first reason why the edge is likely to fail.
 func (e *edgeView) whyLikely() string {
-	return cmp.Or(mapped(e.meaning.Reasons, func(f *result.Finding) string { return f.Likely })...)
+	return cmp.Or(lists.Map(e.meaning.Reasons, func(f *result.Finding) string { return f.Likely })...)
 }
 
 // causes returns the reasons for the verdict, then the other hazards.
 func (e *edgeView) causes() []*result.Finding {
-	return slices.Concat(e.meaning.Reasons, filtered(e.meaning.Hazards, func(f *result.Finding) bool {
+	return slices.Concat(e.meaning.Reasons, lists.Filter(e.meaning.Hazards, func(f *result.Finding) bool {
 		return f.Gates == result.Gates{} || !slices.Contains(e.meaning.Reasons, f)
 	}))
 }
@@ -226,17 +227,17 @@ func (e *edgeView) why() []*result.Finding {
 	if len(e.meaning.Reasons) > 0 {
 		return e.meaning.Reasons
 	}
-	return filtered(e.meaning.Hazards, func(f *result.Finding) bool { return e.Fails || e.isNews(f) })
+	return lists.Filter(e.meaning.Hazards, func(f *result.Finding) bool { return e.Fails || e.isNews(f) })
 }
 
 func bundleName(b result.Bundle) string { return b.Name }
 
 func sourcesOf(edges []*edgeView) []string {
-	return mapped(edges, func(e *edgeView) string { return e.From })
+	return lists.Map(edges, func(e *edgeView) string { return e.From })
 }
 
 func targetsOf(edges []*edgeView) []string {
-	return mapped(edges, func(e *edgeView) string { return e.To })
+	return lists.Map(edges, func(e *edgeView) string { return e.To })
 }
 
 func countEdges(edges []*edgeView) result.Counts {

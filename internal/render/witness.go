@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -31,5 +32,5 @@ func statusPatch(f *result.Finding, object json.RawMessage) string {
 		words = append(words, "--namespace="+parts.Metadata.Namespace)
 	}
 	// The slash keeps a name from being taken for a flag.
-	return "kubectl patch " + plaintext.Shell(strings.TrimLeft(plural, "-")+"."+version+"."+group+"/"+parts.Metadata.Name) + " " + strings.Join(mapped(words, plaintext.Shell), " ")
+	return "kubectl patch " + plaintext.Shell(strings.TrimLeft(plural, "-")+"."+version+"."+group+"/"+parts.Metadata.Name) + " " + strings.Join(lists.Map(words, plaintext.Shell), " ")
 }

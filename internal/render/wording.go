@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -46,8 +47,8 @@ func outcomeWords(r *result.Report) (word, reason string) {
 		p := fold.Worst(entries)
 		edges, bundles, problems := p.Failures()
 		failing, stranded, defects = failing+edges, stranded+bundles, defects+problems
-		waived += len(filtered(p.Problems, func(p result.Problem) bool { return p.Waived }))
-		partial += min(1, len(filtered(p.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })))
+		waived += len(lists.Filter(p.Problems, func(p result.Problem) bool { return p.Waived }))
+		partial += min(1, len(lists.Filter(p.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })))
 		for j := range p.Edges {
 			switch e := &p.Edges[j]; {
 			case e.Fails:
@@ -152,7 +153,7 @@ func channelWords(names []string) string {
 func (v *packageView) extent(bundles []string) string {
 	bundles = v.inVersionOrder(bundles)
 	if len(bundles) <= 2 {
-		return strings.Join(mapped(bundles, v.label), ", ")
+		return strings.Join(lists.Map(bundles, v.label), ", ")
 	}
 	return v.label(bundles[0]) + " .. " + v.label(bundles[len(bundles)-1])
 }
@@ -164,7 +165,7 @@ func (v *packageView) bundleWords(bundles []string, style Style) string {
 	if !style.All && len(runs) > 4 {
 		return fmt.Sprintf("%d of %s .. %s", len(bundles), v.label(bundles[0]), v.label(bundles[len(bundles)-1]))
 	}
-	return strings.Join(mapped(runs, v.extent), ", ")
+	return strings.Join(lists.Map(runs, v.extent), ", ")
 }
 
 // edgeWords names a few edges, or gives the extent of many.
@@ -172,7 +173,7 @@ func (v *packageView) edgeWords(edges []*edgeView, style Style) string {
 	if len(edges) > 3 && !style.All {
 		return fmt.Sprintf("%s, from %s to %s", counted(len(edges), "upgrade"), v.extent(sourcesOf(edges)), v.extent(targetsOf(edges)))
 	}
-	return strings.Join(mapped(edges, func(e *edgeView) string { return v.hop(e.From, e.To) }), ", ")
+	return strings.Join(lists.Map(edges, func(e *edgeView) string { return v.hop(e.From, e.To) }), ", ")
 }
 
 func waiverScope(w result.Waiver) string {
@@ -191,14 +192,14 @@ func waiverWords(w result.Waiver) string {
 
 // waiverLines puts first the waivers that need attention.
 func waiverLines(r *result.Report, style Style) []string {
-	waivers := filtered(r.Waivers, func(w result.Waiver) bool { return style.All || w.Status != result.WaiverOutOfScope })
+	waivers := lists.Filter(r.Waivers, func(w result.Waiver) bool { return style.All || w.Status != result.WaiverOutOfScope })
 	slices.SortStableFunc(waivers, func(a, b result.Waiver) int {
 		return sorting.TrueFirst(a.Status != result.WaiverUsed, b.Status != result.WaiverUsed)
 	})
-	return mapped(waivers, func(w result.Waiver) string { return joined(": ", string(w.Status), waiverWords(w)) })
+	return lists.Map(waivers, func(w result.Waiver) string { return joined(": ", string(w.Status), waiverWords(w)) })
 }
 
 func waiversOf(r *result.Report, e *result.Edge) []result.Waiver {
-	known := filtered(e.Waivers, func(i int) bool { return i >= 0 && i < len(r.Waivers) })
-	return mapped(known, func(i int) result.Waiver { return r.Waivers[i] })
+	known := lists.Filter(e.Waivers, func(i int) bool { return i >= 0 && i < len(r.Waivers) })
+	return lists.Map(known, func(i int) result.Waiver { return r.Waivers[i] })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -59,8 +60,8 @@ func bearsOnOthers(scope *policy.Scope, s *survey.Survey, judged func(result.Hop
 // newPart keeps of a package some edges, all that is new, and the edges that strand bundles anew.
 func newPart(pkg result.Package, keep func(result.Edge) bool) result.Package {
 	pkg.Detours = nil
-	pkg.Stranded = kept(pkg.Stranded, func(s result.Stranded) bool { return s.Change == result.New })
-	blockers := sets.New(mapped(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
+	pkg.Stranded = lists.Filter(pkg.Stranded, func(s result.Stranded) bool { return s.Change == result.New })
+	blockers := sets.New(lists.Map(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
 	return withEdges(pkg, func(e result.Edge) bool { return keep(e) || e.Change == result.New || blockers.Has(e.Hop()) })
 }
 

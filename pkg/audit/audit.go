@@ -17,6 +17,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
@@ -79,7 +80,7 @@ func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]
 			return nil, err
 		}
 	}
-	return mapped(sortedKeys(results), func(name string) *folded { return results[name] }), nil
+	return lists.Map(sortedKeys(results), func(name string) *folded { return results[name] }), nil
 }
 
 // untouched reports whether git shows that a package is as it was.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -41,7 +42,7 @@ func (b *baseline) packageNames() []string {
 	if b.isCatalog() {
 		return b.catalog.Names()
 	}
-	return slices.Compact(mapped(b.saved.Packages, func(p result.Package) string { return p.Name }))
+	return slices.Compact(lists.Map(b.saved.Packages, func(p result.Package) string { return p.Name }))
 }
 
 // of does not judge a catalog's package yet, as it may prove to be unchanged.

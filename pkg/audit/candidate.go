@@ -12,6 +12,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -90,7 +91,7 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 			entry.File, entry.Line = "", 0
 		}
 		entry.Replaces, entry.SkipRange = cmp.Or(j.fullName(c.Replaces), entry.Replaces), cmp.Or(c.SkipRange, entry.SkipRange)
-		entry.Skips = firstNonEmpty(mapped(c.Skips, j.fullName), entry.Skips)
+		entry.Skips = firstNonEmpty(lists.Map(c.Skips, j.fullName), entry.Skips)
 		if !isDeclared && entry.SameEdges(catalog.Entry{}) {
 			entry.Replaces = j.assumeHead(channel, entry.Name)
 		}
@@ -128,7 +129,7 @@ func (j *job) fullName(name string) string {
 
 // warnOfDanglingFlags only warns, as a pruned catalog lacks many names.
 func (j *job) warnOfDanglingFlags(c candidate) {
-	known := mapped(j.subject.Bundles, func(b catalog.Bundle) string { return b.Name })
+	known := lists.Map(j.subject.Bundles, func(b catalog.Bundle) string { return b.Name })
 	for _, name := range append([]string{c.Replaces}, c.Skips...) {
 		if name != "" && !slices.Contains(known, j.fullName(name)) {
 			j.run.sources.Warn(fmt.Sprintf("the catalog has no bundle %s, so no upgrade from it was checked%s", name, suggest.Hint(name, known)))

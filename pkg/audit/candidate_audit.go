@@ -7,6 +7,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -52,7 +53,7 @@ func (j *job) touchesCandidate(hop result.Hop) bool {
 // checkFilters refuses filters that would let a candidate pass unchecked.
 func (j *job) checkFilters(surveyed *result.Package) error {
 	for _, c := range j.run.candidates[j.listed.Name] {
-		into := kept(surveyed.Edges, func(e result.Edge) bool { return e.To == c.content.Name })
+		into := lists.Filter(surveyed.Edges, func(e result.Edge) bool { return e.To == c.content.Name })
 		wanted := func(e result.Edge) bool {
 			return slices.ContainsFunc(e.Channels, j.run.wantsChannel) && j.run.wantsKind(e)
 		}
@@ -72,7 +73,7 @@ func (j *job) withoutCandidates() *catalog.Package {
 		for i := range before.Channels {
 			channel := &before.Channels[i]
 			if !slices.ContainsFunc(channel.Entries, func(e catalog.Entry) bool { return e.Replaces == name || slices.Contains(e.Skips, name) }) {
-				channel.Entries = kept(channel.Entries, func(e catalog.Entry) bool { return e.Name != name })
+				channel.Entries = lists.Filter(channel.Entries, func(e catalog.Entry) bool { return e.Name != name })
 			}
 		}
 	}
@@ -102,8 +103,8 @@ func (j *job) judgeWithoutCandidates(ctx context.Context, before *catalog.Packag
 		return nil, err
 	}
 	// A candidate's own edges and defects are never excused as old.
-	judged.Problems = kept(judged.Problems, func(p result.Problem) bool { return !j.subject.Contents[p.Bundle].Candidate })
-	judged.Edges = kept(judged.Edges, func(e result.Edge) bool { return !j.touchesCandidate(e.Hop()) })
+	judged.Problems = lists.Filter(judged.Problems, func(p result.Problem) bool { return !j.subject.Contents[p.Bundle].Candidate })
+	judged.Edges = lists.Filter(judged.Edges, func(e result.Edge) bool { return !j.touchesCandidate(e.Hop()) })
 	return judged, nil
 }
 
@@ -114,12 +115,12 @@ func (j *job) candidatesPart(pkg result.Package) result.Package {
 		return j.touchesCandidate(e.Hop()) || unexcused
 	})
 	if j.baseline == nil {
-		pkg.Edges = mapped(pkg.Edges, func(e result.Edge) result.Edge {
+		pkg.Edges = lists.Map(pkg.Edges, func(e result.Edge) result.Edge {
 			e.Change, e.Was, e.NewFindings = "", "", nil
 			return e
 		})
 	}
-	pkg.Problems = mapped(slices.Concat(pkg.Problems, j.notices), func(problem result.Problem) result.Problem {
+	pkg.Problems = lists.Map(slices.Concat(pkg.Problems, j.notices), func(problem result.Problem) result.Problem {
 		problem.New = true
 		return problem
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -56,14 +57,14 @@ func (j *job) notify(notice result.Problem) {
 // describeEdges says why an entry's edges match no bundle. It is empty if the
 // entry declares none.
 func (j *job) describeEdges(entry catalog.Entry, g *graph.Graph) string {
-	named := kept(append([]string{entry.Replaces}, entry.Skips...), func(name string) bool { return name != "" })
+	named := lists.Filter(append([]string{entry.Replaces}, entry.Skips...), func(name string) bool { return name != "" })
 	if len(named) == 0 && entry.SkipRange == "" {
 		return ""
 	}
 	if len(j.listed.Bundles) == 0 {
 		return j.describeNewPackage(named, entry.SkipRange)
 	}
-	published := kept(mapped(j.subject.Bundles, func(b catalog.Bundle) string { return b.Name }), func(name string) bool { return name != entry.Name })
+	published := lists.Filter(lists.Map(j.subject.Bundles, func(b catalog.Bundle) string { return b.Name }), func(name string) bool { return name != entry.Name })
 	var clauses []string
 	switch {
 	case entry.Replaces == entry.Name:
@@ -115,5 +116,5 @@ func (j *job) resembledChannels(channel string) []string {
 	if slices.ContainsFunc(known, func(other string) bool { return series(other) == series(channel) }) {
 		return nil
 	}
-	return kept(suggest.Near(channel, known), func(other string) bool { return len(other) <= len(channel)+2 })
+	return lists.Filter(suggest.Near(channel, known), func(other string) bool { return len(other) <= len(channel)+2 })
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -63,7 +64,7 @@ func (all runs) readCandidates(ctx context.Context) error {
 	slices.SortStableFunc(given, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.pkg, b.pkg), a.version.Compare(b.version)) })
 	for _, r := range all {
 		r.given, r.candidates = given, map[string][]candidate{}
-		for _, c := range kept(given, r.takes) {
+		for _, c := range lists.Filter(given, r.takes) {
 			r.candidates[c.pkg] = append(r.candidates[c.pkg], c)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/render/changelog"
@@ -75,5 +76,5 @@ func (j *job) side(ctx context.Context, name string) (source.Side, error) {
 }
 
 func releaseOf(side source.Side) changelog.Release {
-	return changelog.Release{Name: side.Label, CRDs: mapped(side.CRDs, func(c *crdcheck.CRD) *crd.CRD { return (*crd.CRD)(c) })}
+	return changelog.Release{Name: side.Label, CRDs: lists.Map(side.CRDs, func(c *crdcheck.CRD) *crd.CRD { return (*crd.CRD)(c) })}
 }

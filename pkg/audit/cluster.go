@@ -12,6 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
@@ -135,13 +136,13 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 }
 
 func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
-	names := mapped(a.state.Operators, func(o *cluster.Operator) string { return o.Package })
+	names := lists.Map(a.state.Operators, func(o *cluster.Operator) string { return o.Package })
 	for _, wanted := range a.options.Packages {
 		if !slices.Contains(names, wanted) {
 			return nil, fmt.Errorf("the package %q is not installed%s", wanted, suggest.Hint(wanted, sortedSet(names)))
 		}
 	}
-	return kept(a.state.Operators, func(o *cluster.Operator) bool {
+	return lists.Filter(a.state.Operators, func(o *cluster.Operator) bool {
 		return len(a.options.Packages) == 0 || slices.Contains(a.options.Packages, o.Package)
 	}), nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -84,12 +85,12 @@ func (s *shelf) offers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 	if o.Name == "" {
 		return []plan.Offer{{}}
 	}
-	serving := kept(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Serves(o) })
+	serving := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Serves(o) })
 	if o.OLM == result.V1 && len(serving) == 0 && slices.ContainsFunc(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Namespace == "" }) {
 		return []plan.Offer{{Missing: "no ClusterCatalog that is available matches its selector", Problem: rule.NoSuccessor}}
 	}
 	if len(s.given) > 0 {
-		return mapped(s.givenOffers(ctx, o), func(offer plan.Offer) plan.Offer {
+		return lists.Map(s.givenOffers(ctx, o), func(offer plan.Offer) plan.Offer {
 			offer.Rivals = s.notGiven(serving, offer)
 			return offer
 		})
@@ -117,7 +118,7 @@ func (s *shelf) offers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 func (s *shelf) givenOffers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 	var matched, unmatched []plan.Offer
 	for i, given := range s.given {
-		namesakes := kept(s.state.Catalogs, func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) })
+		namesakes := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) })
 		if j := slices.IndexFunc(namesakes, func(c cluster.Catalog) bool { return c.Serves(o) }); j >= 0 {
 			matched = append(matched, s.offerOf(ctx, given, o, namesakes[j].Priority))
 		} else if len(namesakes) == 0 && given.Has(o.Package) {
@@ -143,7 +144,7 @@ func (s *shelf) notGiven(serving []cluster.Catalog, offer plan.Offer) []string {
 	if len(serving) < 2 {
 		return nil
 	}
-	return mapped(kept(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) }), cluster.Catalog.String)
+	return lists.Map(lists.Filter(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) }), cluster.Catalog.String)
 }
 
 func (s *shelf) has(c cluster.Catalog) bool {
@@ -188,8 +189,8 @@ func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalo
 }
 
 func (s *shelf) visibleTo(ctx context.Context, o *cluster.Operator) dependencies.Visible {
-	named := kept(s.state.Catalogs, func(c cluster.Catalog) bool { return c.VisibleTo(o) })
-	catalogs := kept(s.given, func(given *source.Catalog) bool {
+	named := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return c.VisibleTo(o) })
+	catalogs := lists.Filter(s.given, func(given *source.Catalog) bool {
 		namesake := func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) }
 		return slices.ContainsFunc(named, namesake) || !slices.ContainsFunc(s.state.Catalogs, namesake)
 	})
@@ -203,7 +204,7 @@ func (s *shelf) visibleTo(ctx context.Context, o *cluster.Operator) dependencies
 			all = false
 		}
 	}
-	key := fmt.Sprintf("%q", mapped(catalogs, func(c *source.Catalog) string { return c.Origin.Source }))
+	key := fmt.Sprintf("%q", lists.Map(catalogs, func(c *source.Catalog) string { return c.Origin.Source }))
 	return dependencies.Visible{All: all, Index: s.indexes.Get(key, func() *dependencies.Index {
 		var packages []*catalog.Package
 		for _, c := range catalogs {

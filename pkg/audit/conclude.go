@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -47,8 +48,8 @@ func (j *job) located(channels []result.Channel) []result.Channel {
 			places[[2]string{channel.Name, entry.Name}] = entry
 		}
 	}
-	return mapped(channels, func(channel result.Channel) result.Channel {
-		channel.Entries = mapped(channel.Entries, func(entry result.Entry) result.Entry {
+	return lists.Map(channels, func(channel result.Channel) result.Channel {
+		channel.Entries = lists.Map(channel.Entries, func(entry result.Entry) result.Entry {
 			if place := places[[2]string{channel.Name, entry.Bundle}]; place.File != "" {
 				entry.File, entry.Line = place.File, place.Line
 			}

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -33,13 +34,13 @@ func (r *run) filtered(pkg result.Package, p policy.Policy) result.Package {
 	if !r.filters() {
 		return pkg
 	}
-	pkg.Channels = kept(pkg.Channels, func(c result.Channel) bool { return r.wantsChannel(c.Name) })
-	pkg.Stranded = kept(pkg.Stranded, func(s result.Stranded) bool { return r.wantsChannel(s.Channel) })
-	pkg.Detours = kept(pkg.Detours, func(d result.Detour) bool { return r.wantsChannel(d.Channel) })
-	pkg.Problems = kept(pkg.Problems, func(problem result.Problem) bool { return r.wantsChannel(problem.Channel) })
-	pkg.Dangling = kept(pkg.Dangling, func(d result.Dangling) bool { return r.wantsChannel(d.Channel) })
-	pkg.Edges = mapped(pkg.Edges, func(e result.Edge) result.Edge {
-		e.Channels, e.ChosenIn = kept(e.Channels, r.wantsChannel), kept(e.ChosenIn, r.wantsChannel)
+	pkg.Channels = lists.Filter(pkg.Channels, func(c result.Channel) bool { return r.wantsChannel(c.Name) })
+	pkg.Stranded = lists.Filter(pkg.Stranded, func(s result.Stranded) bool { return r.wantsChannel(s.Channel) })
+	pkg.Detours = lists.Filter(pkg.Detours, func(d result.Detour) bool { return r.wantsChannel(d.Channel) })
+	pkg.Problems = lists.Filter(pkg.Problems, func(problem result.Problem) bool { return r.wantsChannel(problem.Channel) })
+	pkg.Dangling = lists.Filter(pkg.Dangling, func(d result.Dangling) bool { return r.wantsChannel(d.Channel) })
+	pkg.Edges = lists.Map(pkg.Edges, func(e result.Edge) result.Edge {
+		e.Channels, e.ChosenIn = lists.Filter(e.Channels, r.wantsChannel), lists.Filter(e.ChosenIn, r.wantsChannel)
 		return e
 	})
 	return withEdges(pkg, func(e result.Edge) bool {
@@ -50,17 +51,17 @@ func (r *run) filtered(pkg result.Package, p policy.Policy) result.Package {
 
 // blockersOf keeps of a package the edges that are in a stranded bundle's way.
 func blockersOf(pkg result.Package) result.Package {
-	blockers := sets.New(mapped(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
+	blockers := sets.New(lists.Map(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
 	return withEdges(pkg, func(e result.Edge) bool { return blockers.Has(e.Hop()) })
 }
 
 // withEdges keeps some edges, and the findings on them.
 func withEdges(pkg result.Package, keep func(result.Edge) bool) result.Package {
-	pkg.Edges = kept(pkg.Edges, keep)
+	pkg.Edges = lists.Filter(pkg.Edges, keep)
 	used := sets.New[string]()
 	for i := range pkg.Edges {
 		used.Insert(pkg.Edges[i].Findings...)
 	}
-	pkg.Findings = kept(pkg.Findings, func(f result.Finding) bool { return used.Has(f.ID) })
+	pkg.Findings = lists.Filter(pkg.Findings, func(f result.Finding) bool { return used.Has(f.ID) })
 	return pkg
 }

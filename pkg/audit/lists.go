@@ -7,22 +7,8 @@ import (
 	"strings"
 )
 
-// mapped never returns nil.
-func mapped[T, U any](list []T, change func(T) U) []U {
-	changed := make([]U, len(list))
-	for i := range list {
-		changed[i] = change(list[i])
-	}
-	return changed
-}
-
-// kept leaves the list as it is.
-func kept[T any](list []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
-}
-
-func firstNonEmpty(lists ...[]string) []string {
-	for _, list := range lists {
+func firstNonEmpty(choices ...[]string) []string {
+	for _, list := range choices {
 		if len(list) > 0 {
 			return list
 		}

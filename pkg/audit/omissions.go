@@ -3,6 +3,7 @@ package audit
 import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -11,16 +12,16 @@ func (j *job) warnOfHiddenChanges(surveyed, shown result.Package) {
 	if !j.run.filters() {
 		return
 	}
-	known := sets.New(mapped(shown.Edges, hopOf)...)
+	known := sets.New(lists.Map(shown.Edges, hopOf)...)
 	if j.baseline != nil {
-		known.Insert(mapped(j.baseline.judged.Edges, hopOf)...)
+		known.Insert(lists.Map(j.baseline.judged.Edges, hopOf)...)
 	}
-	hidden := kept(surveyed.Edges, func(e result.Edge) bool {
+	hidden := lists.Filter(surveyed.Edges, func(e result.Edge) bool {
 		return !known.Has(e.Hop()) && e.Verdict != result.Accepted && (j.baseline != nil || j.touchesCandidate(e.Hop()))
 	})
 	if len(hidden) > 0 {
 		j.run.sources.Warn("--channel, --edges or --chosen leaves out new upgrades that are not accepted: " +
-			nameSome(mapped(hidden, func(e result.Edge) string { return e.From + " -> " + e.To + " (" + string(e.Verdict) + ")" })))
+			nameSome(lists.Map(hidden, func(e result.Edge) string { return e.From + " -> " + e.To + " (" + string(e.Verdict) + ")" })))
 	}
 }
 
@@ -31,10 +32,10 @@ func (j *job) warnOfLostBundles(surveyed result.Package) {
 	if j.baseline == nil || j.run.baseline.isCatalog() {
 		return
 	}
-	present := sets.New(mapped(surveyed.Bundles, func(b result.Bundle) string { return b.Name })...)
-	lost := kept(j.baseline.judged.Bundles, func(b result.Bundle) bool { return !b.Candidate && !b.Pruned && !present.Has(b.Name) })
+	present := sets.New(lists.Map(surveyed.Bundles, func(b result.Bundle) string { return b.Name })...)
+	lost := lists.Filter(j.baseline.judged.Bundles, func(b result.Bundle) bool { return !b.Candidate && !b.Pruned && !present.Has(b.Name) })
 	if len(lost) > 0 {
 		j.run.sources.Warn("bundles of the baseline are gone, and the upgrades from them were not checked, which takes a catalog as the baseline: " +
-			nameSome(mapped(lost, func(b result.Bundle) string { return b.Name })))
+			nameSome(lists.Map(lost, func(b result.Bundle) string { return b.Name })))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
@@ -51,18 +52,18 @@ func open(ctx context.Context, name string, options Options) (_ runs, err error)
 
 // openShift names the release of each run, which is empty for a target that is not OpenShift.
 func (all runs) openShift() []string {
-	return mapped(all, func(r *run) string { return r.target.OpenShift })
+	return lists.Map(all, func(r *run) string { return r.target.OpenShift })
 }
 
 // splitBy plans anew, for the releases that have a catalog in the source. options are as the user gave them.
 func (all runs) splitBy(opened *source.Source, options Options) (runs, error) {
 	sources, asked := all[0].sources, all[0].options.OpenShift
 	offers := fmt.Sprintf("%s has catalogs for OpenShift %s", opened.Origin.Source, release.Words(opened.Releases))
-	tooOld := kept(opened.Releases, release.TooOld)
-	options.OpenShift = kept(opened.Releases, func(name string) bool {
+	tooOld := lists.Filter(opened.Releases, release.TooOld)
+	options.OpenShift = lists.Filter(opened.Releases, func(name string) bool {
 		return !release.TooOld(name) && (len(asked) == 0 || slices.Contains(asked, name))
 	})
-	switch lacking := kept(asked, func(name string) bool { return !slices.Contains(opened.Releases, name) }); {
+	switch lacking := lists.Filter(asked, func(name string) bool { return !slices.Contains(opened.Releases, name) }); {
 	case len(options.OpenShift) == 0 && len(asked) > 0:
 		return nil, fmt.Errorf("%s, and none for %s", offers, release.Words(asked))
 	case len(options.OpenShift) == 0:

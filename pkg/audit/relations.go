@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
@@ -39,7 +40,7 @@ type indexKey struct {
 func (r *run) candidateListings() map[string][]catalog.Bundle {
 	listings := map[string][]catalog.Bundle{}
 	for pkg := range r.candidates {
-		listings[pkg] = mapped(r.candidates[pkg], candidate.listing)
+		listings[pkg] = lists.Map(r.candidates[pkg], candidate.listing)
 	}
 	return listings
 }
@@ -61,7 +62,7 @@ func (r *run) everything(ctx context.Context) *surroundings {
 }
 
 func (s *surroundings) among(outlines []*catalog.Package) []string {
-	return mapped(kept(outlines, s.bearsAnewOn), func(p *catalog.Package) string { return p.Name })
+	return lists.Map(lists.Filter(outlines, s.bearsAnewOn), func(p *catalog.Package) string { return p.Name })
 }
 
 // surround reads of a repository only the packages that can bear on this one.
@@ -93,7 +94,7 @@ func (j *job) surround(ctx context.Context) *surroundings {
 
 func (j *job) neighbours(ctx context.Context, c *source.Catalog, versions []*catalog.Package) (outlines []*catalog.Package, bounded bool) {
 	return dependencies.Neighbours(versions, func(names []string) []*catalog.Package {
-		found := sets.New(c.Mentioning(ctx, names)...).Insert(kept(sortedKeys(j.run.candidates), c.Has)...)
+		found := sets.New(c.Mentioning(ctx, names)...).Insert(lists.Filter(sortedKeys(j.run.candidates), c.Has)...)
 		return c.Outlines(ctx, sets.List(found.Delete(j.listed.Name)))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -23,7 +24,7 @@ func (all runs) report(packages []*folded) *result.Report {
 		report.Baseline = &r.baseline.origin
 	}
 	whole, used := map[string]bool{}, map[string]bool{}
-	for _, done := range kept(packages, func(done *folded) bool { return done.present }) {
+	for _, done := range lists.Filter(packages, func(done *folded) bool { return done.present }) {
 		if len(done.entries) == 0 {
 			report.Summary.UnchangedPackages++
 			continue
@@ -39,7 +40,7 @@ func (all runs) report(packages []*folded) *result.Report {
 	if report.Summary.Failing > 0 {
 		report.Summary.Outcome = result.Fail
 	}
-	report.Rules = kept(rule.All(), func(described result.Rule) bool { return used[described.ID] })
+	report.Rules = lists.Filter(rule.All(), func(described result.Rule) bool { return used[described.ID] })
 	report.Waivers = r.waivers.Report(r.options.OpenShift, func(pkg string) bool { return r.catalog != nil && all.covered(pkg, whole) })
 	return report
 }
@@ -82,17 +83,10 @@ func (all runs) inputs() result.Inputs {
 
 // withoutNulls spares readers of the JSON a null where they expect a list.
 func withoutNulls(p result.Package) result.Package {
-	p.Bundles, p.Findings, p.Stranded = notNil(p.Bundles), notNil(p.Findings), notNil(p.Stranded)
-	p.Edges = mapped(p.Edges, func(e result.Edge) result.Edge {
-		e.Channels, e.Via, e.Findings = notNil(e.Channels), notNil(e.Via), notNil(e.Findings)
+	p.Bundles, p.Findings, p.Stranded = lists.OrEmpty(p.Bundles), lists.OrEmpty(p.Findings), lists.OrEmpty(p.Stranded)
+	p.Edges = lists.Map(p.Edges, func(e result.Edge) result.Edge {
+		e.Channels, e.Via, e.Findings = lists.OrEmpty(e.Channels), lists.OrEmpty(e.Via), lists.OrEmpty(e.Findings)
 		return e
 	})
 	return p
-}
-
-func notNil[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

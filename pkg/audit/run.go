@@ -9,6 +9,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
@@ -70,7 +71,7 @@ func runsFor(options Options) (all runs, warnings []string, err error) {
 	}
 	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
 	indexes, indexed, known := &memo.Table[indexKey, *dependencies.Index]{}, &dependencies.Memory{}, &apiserver.Known{}
-	return mapped(targets, func(target gate.Target) *run {
+	return lists.Map(targets, func(target gate.Target) *run {
 		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed, known: known}
 	}), warnings, nil
 }
@@ -87,12 +88,12 @@ func (all runs) using(sources *source.Sources, warnings []string) runs {
 
 // checkPackages refuses a --package that no run has.
 func (all runs) checkPackages() error {
-	return all[len(all)-1].catalog.CheckPackages(kept(all[0].options.Packages, func(name string) bool { return len(all.having(name)) == 0 }))
+	return all[len(all)-1].catalog.CheckPackages(lists.Filter(all[0].options.Packages, func(name string) bool { return len(all.having(name)) == 0 }))
 }
 
 // having keeps the runs whose catalog or candidates hold a package.
 func (all runs) having(name string) runs {
-	return kept(all, func(r *run) bool { return r.candidates[name] != nil || r.catalog.Has(name) || r.removes(name) })
+	return lists.Filter(all, func(r *run) bool { return r.candidates[name] != nil || r.catalog.Has(name) || r.removes(name) })
 }
 
 // removes reports whether git shows that a package is gone. Any other baseline may just hold more than the catalog.
@@ -129,7 +130,7 @@ func (r *run) packageNames() []string {
 		names = slices.Concat(names, r.baseline.packageNames())
 	}
 	if len(r.options.Packages) > 0 {
-		names = kept(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
+		names = lists.Filter(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
 	}
 	// Only a baseline catalog tells, without an audit, which other packages have changed.
 	if len(r.candidates) > 0 && !r.baseline.isCatalog() {

@@ -5,6 +5,7 @@ import (
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 	"github.com/catalog-audit/catalog-audit/internal/proof/impact"
 )
@@ -101,7 +102,7 @@ func (f facts) Embedded() bool { return f.NewNode.Keywords.XEmbeddedResource }
 
 // Choices spells out the usual oneOf or anyOf, a choice between required fields.
 func (f facts) Choices() string {
-	among := each(choices(f.NewNode, f.Keyword), func(way []string) string { return strings.Join(codes(way), " with ") })
+	among := lists.Map(choices(f.NewNode, f.Keyword), func(way []string) string { return strings.Join(codes(way), " with ") })
 	if len(among) < 2 {
 		return ""
 	}

@@ -6,30 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 )
-
-// groupBy keeps the order in which the keys first appear.
-func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
-func each[T, U any](items []T, convert func(T) U) (converted []U) {
-	for _, item := range items {
-		converted = append(converted, convert(item))
-	}
-	return converted
-}
 
 func comparePaths(a, b schema.Path) int {
 	return cmp.Or(sorting.TrueFirst(!inStatus(a), !inStatus(b)), slices.CompareFunc(a, b, func(a, b schema.Step) int {
@@ -47,16 +28,16 @@ type folded struct {
 // note, and then the fields that have the same note in the same places.
 func fold(notes []note) []folded {
 	notes = slices.SortedStableFunc(slices.Values(notes), func(a, b note) int { return comparePaths(a.path, b.path) })
-	notes = each(groupBy(notes, func(n note) string {
+	notes = lists.Map(lists.Group(notes, func(n note) string {
 		if strings.HasSuffix(n.text, closingQuote) {
 			return n.path.String() + n.text // a rule's message needs a line of its own
 		}
 		return n.path.String()
 	}), joinNotes)
-	repeats := each(groupBy(notes, func(n note) [2]string { return [2]string{n.path[lastField(n.path):].String(), n.text} }), joinPlaces)
-	all := each(groupBy(repeats, func(f folded) string { return fmt.Sprintf("%q %q", f.places, f.text) }), joinFields)
+	repeats := lists.Map(lists.Group(notes, func(n note) [2]string { return [2]string{n.path[lastField(n.path):].String(), n.text} }), joinPlaces)
+	all := lists.Map(lists.Group(repeats, func(f folded) string { return fmt.Sprintf("%q %q", f.places, f.text) }), joinFields)
 	// Notes with one or two paths are written in full, and share a line if they share a text.
-	return each(groupBy(all, func(f folded) string {
+	return lists.Map(lists.Group(all, func(f folded) string {
 		if len(f.places)*len(f.fields) <= 2 && f.text != "" {
 			return f.text
 		}
@@ -67,14 +48,14 @@ func fold(notes []note) []folded {
 // joinFields merges notes on several fields. A prefix that all the fields share
 // moves to the end of each place.
 func joinFields(group []folded) folded {
-	fields := each(group, func(f folded) schema.Path { return f.fields[0] })
+	fields := lists.Map(group, func(f folded) schema.Path { return f.fields[0] })
 	var shared schema.Path
 	if len(fields) > 1 {
-		shared = commonAncestor(each(fields, func(p schema.Path) schema.Path { return p[:lastField(p)] }))
+		shared = commonAncestor(lists.Map(fields, func(p schema.Path) schema.Path { return p[:lastField(p)] }))
 	}
 	return folded{
-		each(group[0].places, func(p schema.Path) schema.Path { return join(p, shared...) }),
-		each(fields, func(p schema.Path) schema.Path { return p[len(shared):] }),
+		lists.Map(group[0].places, func(p schema.Path) schema.Path { return join(p, shared...) }),
+		lists.Map(fields, func(p schema.Path) schema.Path { return p[len(shared):] }),
 		group[0].text,
 	}
 }
@@ -96,7 +77,7 @@ func inFull(group []folded) folded {
 	full := folded{text: first.text}
 	for _, f := range group {
 		for _, place := range f.places {
-			full.fields = append(full.fields, each(f.fields, func(field schema.Path) schema.Path { return join(place, field...) })...)
+			full.fields = append(full.fields, lists.Map(f.fields, func(field schema.Path) schema.Path { return join(place, field...) })...)
 		}
 	}
 	slices.SortFunc(full.fields, comparePaths)
@@ -104,7 +85,7 @@ func inFull(group []folded) folded {
 }
 
 func joinNotes(notes []note) note {
-	texts := each(groupBy(notes, func(n note) string { return n.text }), func(same []note) string { return same[0].text })
+	texts := lists.Map(lists.Group(notes, func(n note) string { return n.text }), func(same []note) string { return same[0].text })
 	if slices.Contains(texts, nowChecked) {
 		// That says already that unknown fields are no longer kept.
 		texts = without(texts, []string{describe(&schemadiff.Change{Kind: schemadiff.UnknownFieldsPruned, NewNode: &schema.Node{}})})
@@ -135,12 +116,12 @@ func joinPlaces(notes []note) folded {
 		}
 		ending = longer
 	}
-	places := each(notes, func(n note) schema.Path { return n.path[:len(n.path)-len(ending)] })
+	places := lists.Map(notes, func(n note) schema.Path { return n.path[:len(n.path)-len(ending)] })
 	return folded{places, []schema.Path{ending}, notes[0].text}
 }
 
 func (f folded) lines(all bool) []string {
-	names := each(f.fields, func(p schema.Path) string {
+	names := lists.Map(f.fields, func(p schema.Path) string {
 		switch {
 		case len(p) == 0:
 			return "The whole object"
@@ -165,7 +146,7 @@ func (f folded) lines(all bool) []string {
 
 func placeList(places []schema.Path, all bool) string {
 	const most = 5
-	names := codes(each(places, schema.Path.String))
+	names := codes(lists.Map(places, schema.Path.String))
 	if all || len(places) <= most {
 		return series(names, "and")
 	}
@@ -183,7 +164,7 @@ func placeList(places []schema.Path, all bool) string {
 // foldMoves groups the moves that differ only in where they happen.
 func foldMoves(moves []move) [][]move {
 	moves = slices.SortedStableFunc(slices.Values(moves), func(a, b move) int { return comparePaths(a.from.path, b.from.path) })
-	return groupBy(moves, func(m move) [2]string {
+	return lists.Group(moves, func(m move) [2]string {
 		shared := len(m.place())
 		return [2]string{m.from.pathInNew[shared:].String(), m.to.path[shared:].String()}
 	})

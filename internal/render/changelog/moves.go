@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 )
 
@@ -92,7 +93,7 @@ const maxDepth = 4
 
 // profiles describes the unmatched fields and their members, level by level.
 func profiles(fields []unmatched) (all []*profile) {
-	level := each(fields, func(s unmatched) *profile { return newProfile(s, nil) })
+	level := lists.Map(fields, func(s unmatched) *profile { return newProfile(s, nil) })
 	for range maxDepth {
 		var next []*profile
 		for _, container := range level {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 )
 
@@ -27,7 +28,7 @@ func (p *page) block(text string) {
 }
 
 func bullets(items []string) string {
-	return strings.Join(each(items, func(item string) string { return "- " + item }), "\n")
+	return strings.Join(lists.Map(items, func(item string) string { return "- " + item }), "\n")
 }
 
 func (p *page) write(oldName, nextName string, r releaseChanges) {
@@ -42,11 +43,11 @@ func (p *page) write(oldName, nextName string, r releaseChanges) {
 		def      *crd.CRD
 		sections []section
 	}
-	chapters := each(r.kinds, func(k kindChanges) chapter { return chapter{k.next, p.sections(&k)} })
-	for _, alike := range groupBy(chapters, func(c chapter) string { return fmt.Sprintf("%q", c.sections) }) {
-		kinds := series(each(alike, func(c chapter) string { return kindName(c.def) }), "and")
+	chapters := lists.Map(r.kinds, func(k kindChanges) chapter { return chapter{k.next, p.sections(&k)} })
+	for _, alike := range lists.Group(chapters, func(c chapter) string { return fmt.Sprintf("%q", c.sections) }) {
+		kinds := series(lists.Map(alike, func(c chapter) string { return kindName(c.def) }), "and")
 		p.block("## " + kinds)
-		groups := newWordSet(each(alike, func(c chapter) string { return c.def.Head().Spec.Group }))
+		groups := newWordSet(lists.Map(alike, func(c chapter) string { return c.def.Head().Spec.Group }))
 		p.block("In " + codeList(groups) + ".")
 		for _, s := range alike[0].sections {
 			p.section(kinds, s)
@@ -61,7 +62,7 @@ func summary(r releaseChanges) string {
 	var lines []string
 	line := func(label string, crds []*crd.CRD) {
 		if len(crds) > 0 {
-			lines = append(lines, "**"+label+":** "+strings.Join(slices.Compact(each(byKind(crds), kindName)), ", "))
+			lines = append(lines, "**"+label+":** "+strings.Join(slices.Compact(lists.Map(byKind(crds), kindName)), ", "))
 		}
 	}
 	where := func(holds func(*kindChanges) bool) (crds []*crd.CRD) {
@@ -93,7 +94,7 @@ func summary(r releaseChanges) string {
 func (p *page) crdList(heading string, crds []*crd.CRD) {
 	if len(crds) > 0 {
 		p.block("## " + heading)
-		p.block(bullets(each(crds, func(c *crd.CRD) string { return code(kindOf(c)) + " (" + code(c.Name()) + ")" })))
+		p.block(bullets(lists.Map(crds, func(c *crd.CRD) string { return code(kindOf(c)) + " (" + code(c.Name()) + ")" })))
 	}
 }
 

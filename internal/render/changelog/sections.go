@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 )
 
 // section is a heading with its paragraphs and lists.
@@ -42,7 +44,7 @@ type listed struct {
 }
 
 func (p *page) list(changes []versionChanges, topics []topic) []listed {
-	return each(changes, func(v versionChanges) listed {
+	return lists.Map(changes, func(v versionChanges) listed {
 		l := listed{versionChanges: v}
 		for _, t := range topics {
 			if v.has(t) {
@@ -54,13 +56,13 @@ func (p *page) list(changes []versionChanges, topics []topic) []listed {
 }
 
 func sources(alike []listed) string {
-	return codeList(slices.SortedFunc(slices.Values(each(alike, func(l listed) string { return l.from })), compareVersions))
+	return codeList(slices.SortedFunc(slices.Values(lists.Map(alike, func(l listed) string { return l.from })), compareVersions))
 }
 
 func (p *page) editSections(heading string, edits []versionChanges, topics ...topic) (sections []section) {
-	for _, alike := range groupBy(p.list(edits, topics), func(l listed) string { return fmt.Sprintf("%q", l.lists) }) {
-		if lists := alike[0].lists; len(lists) > 0 {
-			sections = append(sections, section{heading: heading + " in " + sources(alike), lists: lists})
+	for _, alike := range lists.Group(p.list(edits, topics), func(l listed) string { return fmt.Sprintf("%q", l.lists) }) {
+		if len(alike[0].lists) > 0 {
+			sections = append(sections, section{heading: heading + " in " + sources(alike), lists: alike[0].lists})
 		}
 	}
 	return sections
@@ -68,7 +70,7 @@ func (p *page) editSections(heading string, edits []versionChanges, topics ...to
 
 func (p *page) migrationSections(k *kindChanges) []section {
 	all := p.list(k.migrations, slices.Concat(breakingTopics, []topic{unproven, deprecated, added, minor}))
-	return each(groupBy(all, func(l listed) string { return fmt.Sprintf("%q %q", l.to, l.lists) }), func(alike []listed) section {
+	return lists.Map(lists.Group(all, func(l listed) string { return fmt.Sprintf("%q %q", l.to, l.lists) }), func(alike []listed) section {
 		return section{"Migrating from " + sources(alike) + " to " + code(alike[0].to), k.howToMigrate(alike[0].versionChanges), alike[0].lists}
 	})
 }
@@ -112,7 +114,7 @@ func collapsed(summary, text string) string {
 
 func (p *page) movesText(moves []move) string {
 	var shown []move
-	text := bullets(each(foldMoves(moves), func(alike []move) string {
+	text := bullets(lists.Map(foldMoves(moves), func(alike []move) string {
 		m := alike[0]
 		if !inStatus(m.from.path) {
 			shown = append(shown, m)
@@ -123,7 +125,7 @@ func (p *page) movesText(moves []move) string {
 		}
 		line += "."
 		if len(alike) > 1 {
-			line += " Likewise in " + placeList(each(alike[1:], move.place), p.All) + "."
+			line += " Likewise in " + placeList(lists.Map(alike[1:], move.place), p.All) + "."
 		}
 		return line
 	}))
