@@ -115,6 +115,16 @@ func (c *CRD) HeadDigest() schema.Digest { return c.headDigest }
 // Name is metadata.name.
 func (c *CRD) Name() string { return c.head.Name }
 
+// Named finds a CRD, or a value that embeds one. It gives the zero value if there is none.
+func Named[C interface{ Name() string }](crds []C, name string) (none C) {
+	for _, c := range crds {
+		if c.Name() == name {
+			return c
+		}
+	}
+	return none
+}
+
 // Head is the CRD with every openAPIV3Schema left out. Do not modify it.
 func (c *CRD) Head() *v1.CustomResourceDefinition { return c.head }
 

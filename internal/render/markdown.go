@@ -86,10 +86,7 @@ func (c *comment) add(name, block string) {
 }
 
 func (c *comment) cut(text string) string {
-	if runes := []rune(text); !c.style.All && len(runes) > longestInComment {
-		return string(runes[:longestInComment]) + "..."
-	}
-	return text
+	return room{longest: c.style.limit(longestInComment)}.cut(text)
 }
 
 func (c *comment) prose(text string) string { return plaintext.Markdown(c.cut(text)) }

@@ -3,6 +3,8 @@ package graph
 import (
 	"cmp"
 	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 )
 
 // OLM is a generation of the Operator Lifecycle Manager.
@@ -43,7 +45,7 @@ func (g *Graph) ranks(c *channel, olm OLM) []int {
 }
 
 func (g *Graph) compareForV1(a, b int) int {
-	return cmp.Or(compareBool(!g.nodes[a].Deprecated, !g.nodes[b].Deprecated), g.nodes[a].withoutRelease().compareVersion(g.nodes[b].withoutRelease()))
+	return cmp.Or(sorting.TrueFirst(g.nodes[a].Deprecated, g.nodes[b].Deprecated), g.nodes[a].withoutRelease().compareVersion(g.nodes[b].withoutRelease()))
 }
 
 // WithoutChannel lists the upgrades that OLM v1 picks, one after another, for a
@@ -83,7 +85,7 @@ func (g *Graph) choose(from int, steps []step, ranks []int, olm OLM) step {
 		return olm != V0 || g.unresolvable == nil || !g.unresolvable(Hop{g.nodes[from].Name, g.nodes[s.node].Name})
 	}
 	best := slices.MaxFunc(steps, func(a, b step) int {
-		return cmp.Or(compareBool(resolves(a), resolves(b)), cmp.Compare(ranks[a.node], ranks[b.node]))
+		return cmp.Or(sorting.TrueFirst(!resolves(a), !resolves(b)), cmp.Compare(ranks[a.node], ranks[b.node]))
 	})
 	if olm != V0 && ranks[from] > 0 && g.compareForV1(from, best.node) >= 0 {
 		return step{node: none}

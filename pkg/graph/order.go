@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 )
 
 // maxReleaseLength is the longest release that OLM accepts.
@@ -75,7 +77,7 @@ func parseRelease(text string) []semver.PRVersion {
 // compareVersion orders by version and then release. Lacking either sorts lowest.
 func (n node) compareVersion(other node) int {
 	if n.version == nil || other.version == nil {
-		return compareBool(n.version != nil, other.version != nil)
+		return sorting.TrueFirst(n.version == nil, other.version == nil)
 	}
 	return cmp.Or(
 		n.version.Compare(*other.version),
@@ -87,15 +89,4 @@ func (n node) compareVersion(other node) int {
 func (n node) withoutRelease() node {
 	n.release = n.build
 	return n
-}
-
-// compareBool sorts false before true.
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }

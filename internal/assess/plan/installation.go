@@ -132,7 +132,7 @@ func (p *planner) after(in *installation, s *step) *installation {
 	}
 	for _, c := range s.next.CRDs {
 		now := gate.Fresh(s.target.Reading(c))
-		if was := crdNamed(s.old.CRDs, c.Name()); was != nil {
+		if was := crd.Named(s.old.CRDs, c.Name()); was != nil {
 			now.Stored = sets.List(sets.New(was.Stored...).Delete(was.Dropped(c)...).Insert(now.Stored...))
 		}
 		out.held[c.Name()] = now
@@ -179,11 +179,4 @@ func versionsOf(c *crd.CRD) (names []string) {
 		names = append(names, v.Name)
 	}
 	return names
-}
-
-func crdNamed[CRD interface{ Name() string }](crds []CRD, name string) (none CRD) {
-	if i := slices.IndexFunc(crds, func(c CRD) bool { return c.Name() == name }); i >= 0 {
-		return crds[i]
-	}
-	return none
 }

@@ -24,7 +24,7 @@ func (p *planner) tryObjects(ctx context.Context, route []*step) {
 			continue
 		}
 		for _, next := range s.next.CRDs {
-			old := crdNamed(s.old.CRDs, next.Name())
+			old := crd.Named(s.old.CRDs, next.Name())
 			if old == nil || created.Has(next.Name()) {
 				created.Insert(next.Name()) // what objects it will get, nobody knows yet
 				continue

@@ -64,7 +64,7 @@ func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) 
 			byUpdate = true
 			continue
 		case string(rule.StoredVersionRemoved):
-			remedy = migration(crdNamed(s.old.CRDs, f.CRD), crdNamed(s.next.CRDs, f.CRD))
+			remedy = migration(crd.Named(s.old.CRDs, f.CRD), crd.Named(s.next.CRDs, f.CRD))
 		case string(rule.InstallModeDropped):
 			remedy = p.otherMode(s)
 		case string(rule.MinKubeUnmet):
@@ -102,7 +102,7 @@ func mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) 
 	remove := result.Remedy{Separate: true, Action: "Save and delete these objects, and create them again after the upgrade: they need a field that the installed CRD would drop. " +
 		"Deleting one may delete what it manages"}
 	for _, f := range findings {
-		old := crdNamed(s.old.CRDs, f.CRD)
+		old := crd.Named(s.old.CRDs, f.CRD)
 		resource := old.Head().Spec.Names.Plural + "." + f.Version + "." + old.Head().Spec.Group
 		for _, o := range f.Objects {
 			switch {

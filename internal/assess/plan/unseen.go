@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -13,7 +14,7 @@ import (
 func (p *planner) unseenVersions(in *installation, s *step) {
 	for _, c := range s.next.CRDs {
 		for _, version := range in.mayBeStored[c.Name()] {
-			if was := crdNamed(s.old.CRDs, c.Name()); was != nil && c.Version(version) == nil && !slices.Contains(was.Stored, version) {
+			if was := crd.Named(s.old.CRDs, c.Name()); was != nil && c.Version(version) == nil && !slices.Contains(was.Stored, version) {
 				s.Add(rule.Finding(rule.NotSeen, result.Finding{
 					CRD: c.Name(), Version: version, Gates: result.Gates{APIServer: result.Conditional},
 					Message: "the version is removed, and it was not seen whether the cluster's CRD lists it as stored",

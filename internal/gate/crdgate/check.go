@@ -137,24 +137,15 @@ func (c *checker) distinctPairs(upgrades []Upgrade) (all []*pair, byUpgrade [][]
 			byUpgrade[i] = append(byUpgrade[i], seen[key])
 		}
 		for _, next := range upgrade.New {
-			use(named(upgrade.Old.CRDs, next.Name()), next)
+			use(crd.Named(upgrade.Old.CRDs, next.Name()), next)
 		}
 		for _, old := range upgrade.Old.CRDs {
-			if named(upgrade.New, old.Name()) == nil {
+			if crd.Named(upgrade.New, old.Name()) == nil {
 				use(old, nil)
 			}
 		}
 	}
 	return all, byUpgrade
-}
-
-func named[CRD interface{ Name() string }](crds []CRD, name string) (none CRD) {
-	for _, c := range crds {
-		if c.Name() == name {
-			return c
-		}
-	}
-	return none
 }
 
 func assemble(pairs []*pair, examples exampleResult, sorted []*entry) Result {
