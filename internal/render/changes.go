@@ -33,9 +33,9 @@ func newCauses(e *edgeView) []*result.Finding {
 
 // changeTotals sorts a change's edges by how they compare with the baseline.
 type changeTotals struct {
-	fresh                        tally
-	fixed, rest                  result.Counts
-	stranded, withdrawn, defects int
+	fresh             tally
+	fixed, rest       result.Counts
+	stranded, defects int
 }
 
 func totalChanges(views []*packageView) changeTotals {
@@ -43,7 +43,6 @@ func totalChanges(views []*packageView) changeTotals {
 	for _, v := range views {
 		t.stranded += distinctBundles(lists.Filter(v.Stranded, newlyStranded))
 		t.defects += len(v.failingDefectLines())
-		t.withdrawn += len(v.Withdrawn)
 		for _, e := range v.edges {
 			switch {
 			case v.isNew(e):

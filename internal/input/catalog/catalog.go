@@ -25,7 +25,7 @@ import (
 const (
 	MaxFiles        = 200_000
 	MaxFileSize     = 16 << 30  // bytes
-	MaxUTF16Size    = 256 << 20 // bytes; a UTF-16 file is held in memory
+	maxUTF16Size    = 256 << 20 // bytes; a UTF-16 file is held in memory
 	MaxDocumentSize = 64 << 20  // bytes in one JSON object or YAML document
 	MaxValues       = 1_000_000 // values in one document, with YAML aliases expanded
 	MaxDepth        = 1000      // levels of nesting in YAML; the JSON library has a limit of its own

@@ -113,12 +113,12 @@ func (f *file) asUTF8(r *bufio.Reader) (text io.Reader, skipped int, err error) 
 	if !textfile.IsUTF16(head) {
 		return r, 0, nil
 	}
-	data, err := io.ReadAll(io.LimitReader(r, MaxUTF16Size+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxUTF16Size+1))
 	if err != nil {
 		return nil, 0, err
 	}
-	if len(data) > MaxUTF16Size {
-		return nil, 0, fmt.Errorf("the file is UTF-16 and larger than %d MiB; save it as UTF-8", MaxUTF16Size>>20)
+	if len(data) > maxUTF16Size {
+		return nil, 0, fmt.Errorf("the file is UTF-16 and larger than %d MiB; save it as UTF-8", maxUTF16Size>>20)
 	}
 	f.problem = f.name + " is UTF-16, which OLM and opm cannot read in full; save it as UTF-8"
 	f.data, err = textfile.Decode(data)
