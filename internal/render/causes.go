@@ -16,7 +16,7 @@ import (
 
 // cause is a triage.Cause whose findings all have the same effect.
 type cause struct {
-	triage.Sighting
+	triage.EdgeFinding
 	triage.Origin
 	findings []*result.Finding
 	edges    []*edgeView
@@ -36,16 +36,16 @@ func (v *packageView) causesOf(edges []*edgeView, pick func(*edgeView) []*result
 	for _, use := range v.uses(edges, pick) {
 		effects[use.ID] = v.effect(use)
 	}
-	folded := triage.Causes[*edgeView]{EverySource: style.All, Apart: func(s triage.Sighting) string { return effects[s.ID] + when(style.All, s.ID) }}
+	folded := triage.Causes[*edgeView]{EverySource: style.All, Apart: func(s triage.EdgeFinding) string { return effects[s.ID] + when(style.All, s.ID) }}
 	for _, e := range edges {
 		for _, part := range e.parts() {
 			for _, f := range pick(part) {
-				folded.Add(e, e.To, triage.Sight(&part.meaning, f), part.origin(f))
+				folded.Add(e, e.To, triage.OnEdge(&part.meaning, f), part.origin(f))
 			}
 		}
 	}
 	return lists.Map(folded.Sorted(), func(c *triage.Cause[*edgeView]) *cause {
-		return &cause{c.Sighting, c.Origin, lists.Map(c.Findings, func(s triage.Sighting) *result.Finding { return s.Finding }), c.Edges, effects[c.ID]}
+		return &cause{c.EdgeFinding, c.Origin, lists.Map(c.Findings, func(s triage.EdgeFinding) *result.Finding { return s.Finding }), c.Edges, effects[c.ID]}
 	})
 }
 
@@ -90,7 +90,7 @@ func (o ranking) gravestAlike(findings []*result.Finding, limit int, style Style
 		return cmp.Or(o.compareFindings(a, b), cmp.Compare(depth(a.Path), depth(b.Path)))
 	})
 	causes := lists.Map(alike(findings, style), func(same []*result.Finding) *cause {
-		return &cause{Sighting: triage.Sighting{Finding: same[0]}, findings: same}
+		return &cause{EdgeFinding: triage.EdgeFinding{Finding: same[0]}, findings: same}
 	})
 	first, others := spread(causes, limit)
 	own := func(c *cause) []*result.Finding { return c.findings }

@@ -113,9 +113,9 @@ type htmlFinding struct {
 	Aside bool `json:"aside,omitempty"`
 }
 
-// htmlSighting is a finding on the edges on which it stands alike.
-type htmlSighting struct {
-	triage.Sighting
+// htmlEdgeFinding is a finding on the edges on which it stands alike.
+type htmlEdgeFinding struct {
+	triage.EdgeFinding
 	origin triage.Origin
 	page   htmlFinding
 	// place is its index in htmlPackage.Findings.
@@ -124,8 +124,8 @@ type htmlSighting struct {
 
 // addFindings lists the findings in the order in which to tell them, and points each edge at its own.
 func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *htmlBodies) error {
-	var all []*htmlSighting
-	alike, onEdges := map[htmlFinding]*htmlSighting{}, make([][]*htmlSighting, len(v.edges))
+	var all []*htmlEdgeFinding
+	alike, onEdges := map[htmlFinding]*htmlEdgeFinding{}, make([][]*htmlEdgeFinding, len(v.edges))
 	causes := triage.Causes[*edgeView]{EverySource: true}
 	for i, e := range v.edges {
 		if len(e.meaning.Findings) < len(e.Findings) {
@@ -139,15 +139,15 @@ func (data *htmlPackage) addFindings(r *result.Report, v *packageView, bodies *h
 			if err != nil {
 				return err
 			}
-			sighting, origin := triage.Sight(&e.meaning, f), e.origin(f)
-			causes.Add(e, e.To, sighting, origin)
+			onEdge, origin := triage.OnEdge(&e.meaning, f), e.origin(f)
+			causes.Add(e, e.To, onEdge, origin)
 			page := htmlFinding{
 				htmlRole: htmlRoleOf(&e.meaning, f), Body: body, Advice: v.adviceLead(r, e, origin),
 				Release: origin.Release, Standing: origin.Standing, Inherited: e.inherits(f),
 			}
-			page.Aside = origin.Standing && sighting.Weight == triage.Hazard && page.Reason == "" && !e.Fails
+			page.Aside = origin.Standing && onEdge.Weight == triage.Hazard && page.Reason == "" && !e.Fails
 			if alike[page] == nil {
-				alike[page] = &htmlSighting{Sighting: sighting, origin: origin, page: page}
+				alike[page] = &htmlEdgeFinding{EdgeFinding: onEdge, origin: origin, page: page}
 				all = append(all, alike[page])
 			}
 			onEdges[i] = append(onEdges[i], alike[page])
@@ -170,52 +170,52 @@ func (v *packageView) adviceLead(r *result.Report, e *edgeView, origin triage.Or
 	return ""
 }
 
-// inToldOrder numbers the sightings, and gives each the rank of its cause.
-func inToldOrder(all []*htmlSighting, causes []*triage.Cause[*edgeView]) []htmlFinding {
+// inToldOrder numbers the findings, and gives each the rank of its cause.
+func inToldOrder(all []*htmlEdgeFinding, causes []*triage.Cause[*edgeView]) []htmlFinding {
 	type key struct {
 		triage.Likeness
 		triage.Origin
 		note bool
 	}
-	keyOf := func(s triage.Sighting, origin triage.Origin) key {
+	keyOf := func(s triage.EdgeFinding, origin triage.Origin) key {
 		return key{triage.LikenessOf(s.Finding), origin, s.Weight == triage.Note}
 	}
 	ranks := map[key]int{}
 	for i, cause := range causes {
-		ranks[keyOf(cause.Sighting, cause.Origin)] = i
+		ranks[keyOf(cause.EdgeFinding, cause.Origin)] = i
 	}
 	for _, s := range all {
 		// Entries may word one finding differently, and the causes have only one of those wordings.
-		k := keyOf(s.Sighting, s.origin)
+		k := keyOf(s.EdgeFinding, s.origin)
 		if _, ranked := ranks[k]; !ranked {
 			ranks[k] = len(causes) + len(ranks)
 		}
 		s.page.Cause = ranks[k]
 	}
-	slices.SortStableFunc(all, func(a, b *htmlSighting) int {
-		return cmp.Or(triage.Compare(a.Sighting, b.Sighting), cmp.Compare(a.page.Cause, b.page.Cause),
+	slices.SortStableFunc(all, func(a, b *htmlEdgeFinding) int {
+		return cmp.Or(triage.Compare(a.EdgeFinding, b.EdgeFinding), cmp.Compare(a.page.Cause, b.page.Cause),
 			cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")), sorting.TrueFirst(b.page.Inherited, a.page.Inherited))
 	})
 	for i, s := range all {
 		s.place = i
 	}
-	return lists.Map(all, func(s *htmlSighting) htmlFinding { return s.page })
+	return lists.Map(all, func(s *htmlEdgeFinding) htmlFinding { return s.page })
 }
 
-func (data *htmlPackage) addSets(onEdges [][]*htmlSighting) {
+func (data *htmlPackage) addSets(onEdges [][]*htmlEdgeFinding) {
 	var sets htmlTable[[]int]
-	setOf := func(sightings []*htmlSighting) int {
-		runs := htmlRuns(lists.Map(sightings, func(s *htmlSighting) int { return s.place }))
+	setOf := func(findings []*htmlEdgeFinding) int {
+		runs := htmlRuns(lists.Map(findings, func(s *htmlEdgeFinding) int { return s.place }))
 		return sets.index(fmt.Sprint(runs), runs)
 	}
-	for i, sightings := range onEdges {
+	for i, findings := range onEdges {
 		edge := &data.Edges[i]
 		isNew := map[string]bool{}
 		for _, id := range edge.Edge.NewFindings {
 			isNew[id] = true
 		}
-		edge.Findings = setOf(sightings)
-		edge.NewFindings = setOf(lists.Filter(sightings, func(s *htmlSighting) bool { return isNew[s.ID] }))
+		edge.Findings = setOf(findings)
+		edge.NewFindings = setOf(lists.Filter(findings, func(s *htmlEdgeFinding) bool { return isNew[s.ID] }))
 	}
 	data.Sets = sets.values
 }

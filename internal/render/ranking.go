@@ -54,7 +54,7 @@ func stopsNoGate(f *result.Finding) bool { return f.Gates == result.Gates{} }
 // compareFindings is triage.Compare, for findings that have no one edge.
 func (o ranking) compareFindings(a, b *result.Finding) int {
 	m := &result.Meaning{Counting: o.counting}
-	return triage.Compare(triage.Sight(m, a), triage.Sight(m, b))
+	return triage.Compare(triage.OnEdge(m, a), triage.OnEdge(m, b))
 }
 
 // gravest returns up to n of the findings, gravest first.

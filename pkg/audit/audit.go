@@ -67,16 +67,16 @@ func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]
 	if err := all[0].auditAll(ctx, touched, results); err != nil {
 		return nil, err
 	}
-	bystanders := map[string]runs{}
+	affected := map[string]runs{}
 	for name := range touched {
-		for _, other := range results[name].bystanders {
+		for _, other := range results[name].affected {
 			if touched[other] == nil && selected[other] != nil {
-				bystanders[other] = selected[other]
+				affected[other] = selected[other]
 			}
 		}
 	}
-	if len(bystanders) > 0 {
-		if err := all[0].auditAll(ctx, bystanders, results); err != nil {
+	if len(affected) > 0 {
+		if err := all[0].auditAll(ctx, affected, results); err != nil {
 			return nil, err
 		}
 	}
@@ -141,7 +141,7 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 		}
 		results.add(r, done)
 		if r.options.Since != "" && r.catalog.IsBuilt() {
-			results.bystanders = append(results.bystanders, j.around().bystanders()...)
+			results.affected = append(results.affected, j.around().affected()...)
 		}
 	}
 	if !results.present && slices.Contains(all[0].options.Packages, name) {

@@ -22,8 +22,8 @@ const fewPackages = 8
 type surroundings struct {
 	// before is nil unless the baseline is a catalog.
 	now, before *dependencies.Index
-	// bystanders names the packages around on whose edges a change bears.
-	bystanders func() []string
+	// affected names the packages around on whose edges a change bears.
+	affected func() []string
 }
 
 // bearsAnewOn reports whether the other packages no longer do the same to one.
@@ -57,7 +57,7 @@ func (r *run) everything(ctx context.Context) *surroundings {
 	if r.baseline.isCatalog() {
 		s.before = r.indexOfAll(ctx, r.baseline.catalog, nil)
 	}
-	s.bystanders = sync.OnceValue(func() []string { return s.among(r.catalog.Outlines(ctx, r.catalog.Names())) })
+	s.affected = sync.OnceValue(func() []string { return s.among(r.catalog.Outlines(ctx, r.catalog.Names())) })
 	return s
 }
 
@@ -80,7 +80,7 @@ func (j *job) surround(ctx context.Context) *surroundings {
 		return r.whole()
 	}
 	s := &surroundings{now: r.indexed.Index(withOwn(others, j.listed), candidates)}
-	s.bystanders = func() []string { return s.among(others) }
+	s.affected = func() []string { return s.among(others) }
 	if !r.baseline.isCatalog() {
 		return s
 	}

@@ -60,8 +60,8 @@ type folded struct {
 	entries []*result.Package
 	// present is false if a repository has the package for none of the targets.
 	present bool
-	// bystanders names other packages on which a change to this one bears.
-	bystanders []string
+	// affected names other packages on which a change to this one bears.
+	affected []string
 	// partial means that some edge was not judged, or is not listed.
 	partial, incomplete bool
 }

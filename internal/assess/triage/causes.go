@@ -11,13 +11,13 @@ import (
 
 // Cause is like findings of one origin, on some edges of a package. E is the caller's type for an edge.
 type Cause[E comparable] struct {
-	// Sighting is the gravest of Findings.
-	Sighting
+	// EdgeFinding is the gravest of Findings.
+	EdgeFinding
 	Origin
 	// Own means that Release is the target of one of Edges. Otherwise the cause is standing, or inherited.
 	Own bool
 	// Findings holds each once, at its worst: the gravest first, then the shallowest.
-	Findings []Sighting
+	Findings []EdgeFinding
 	// Edges is in the order in which they were added.
 	Edges []E
 }
@@ -25,25 +25,25 @@ type Cause[E comparable] struct {
 // Causes folds the findings of edges. The zero value is ready for use.
 type Causes[E comparable] struct {
 	// Apart, if set, keeps findings of different keys in different causes.
-	Apart func(Sighting) string
+	Apart func(EdgeFinding) string
 	// EverySource keeps each old value of a place that was changed. Otherwise the finding
 	// on the way from the latest source stands for those from the earlier ones.
 	EverySource bool
 
 	edges []E
-	all   []*seen
-	byKey map[seenKey]*seen
+	all   []*folded
+	byKey map[foldedKey]*folded
 }
 
-// seen is one finding of one origin.
-type seen struct {
-	Sighting
+// folded is one finding of one origin.
+type folded struct {
+	EdgeFinding
 	origin Origin
 	own    bool
 	edges  []int
 }
 
-type seenKey struct {
+type foldedKey struct {
 	id string
 	place
 	origin Origin
@@ -52,24 +52,24 @@ type seenKey struct {
 }
 
 // Add takes a finding on an edge. Add the edges in the order of a report, each with all its findings.
-func (c *Causes[E]) Add(edge E, target string, s Sighting, origin Origin) {
+func (c *Causes[E]) Add(edge E, target string, s EdgeFinding, origin Origin) {
 	if c.byKey == nil {
-		c.byKey = map[seenKey]*seen{}
+		c.byKey = map[foldedKey]*folded{}
 	}
 	if n := len(c.edges); n == 0 || c.edges[n-1] != edge {
 		c.edges = append(c.edges, edge)
 	}
-	key := seenKey{id: s.ID, origin: origin, impact: s.Impact, note: s.Weight == Note}
+	key := foldedKey{id: s.ID, origin: origin, impact: s.Impact, note: s.Weight == Note}
 	if s.Keyword != "" && !c.EverySource {
 		key.id, key.place = s.Rule, placeOf(s.Finding)
 	}
 	one, own := c.byKey[key], origin.Release == target
 	if one == nil {
-		one = &seen{Sighting: s, origin: origin}
+		one = &folded{EdgeFinding: s, origin: origin}
 		c.byKey[key], c.all = one, append(c.all, one)
 	}
-	if order := Compare(s, one.Sighting); order < 0 || order == 0 && own {
-		one.Sighting = s
+	if order := Compare(s, one.EdgeFinding); order < 0 || order == 0 && own {
+		one.EdgeFinding = s
 	}
 	one.own, one.edges = one.own || own, append(one.edges, len(c.edges)-1)
 }
@@ -83,12 +83,12 @@ func (c *Causes[E]) Sorted() []*Cause[E] {
 		note  bool
 		apart string
 	}
-	var groups [][]*seen
+	var groups [][]*folded
 	index, release := map[causeKey]int{}, map[string]int{}
 	for _, one := range c.all {
 		key := causeKey{Likeness: LikenessOf(one.Finding), Origin: one.origin, note: one.Weight == Note}
 		if c.Apart != nil {
-			key.apart = c.Apart(one.Sighting)
+			key.apart = c.Apart(one.EdgeFinding)
 		}
 		if _, known := index[key]; !known {
 			index[key], groups = len(groups), append(groups, nil)
@@ -103,19 +103,19 @@ func (c *Causes[E]) Sorted() []*Cause[E] {
 		causes[i] = c.fold(group)
 	}
 	slices.SortStableFunc(causes, func(a, b *Cause[E]) int {
-		return cmp.Or(Compare(a.Sighting, b.Sighting), sorting.TrueFirst(b.Standing, a.Standing), cmp.Compare(release[b.Release], release[a.Release]))
+		return cmp.Or(Compare(a.EdgeFinding, b.EdgeFinding), sorting.TrueFirst(b.Standing, a.Standing), cmp.Compare(release[b.Release], release[a.Release]))
 	})
 	return causes
 }
 
-func (c *Causes[E]) fold(group []*seen) *Cause[E] {
-	slices.SortStableFunc(group, func(a, b *seen) int {
-		return cmp.Or(Compare(a.Sighting, b.Sighting), cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")))
+func (c *Causes[E]) fold(group []*folded) *Cause[E] {
+	slices.SortStableFunc(group, func(a, b *folded) int {
+		return cmp.Or(Compare(a.EdgeFinding, b.EdgeFinding), cmp.Compare(strings.Count(a.Path, "."), strings.Count(b.Path, ".")))
 	})
-	cause := &Cause[E]{Sighting: group[0].Sighting, Origin: group[0].origin}
+	cause := &Cause[E]{EdgeFinding: group[0].EdgeFinding, Origin: group[0].origin}
 	var edges []int
 	for _, one := range group {
-		cause.Findings, cause.Own, edges = append(cause.Findings, one.Sighting), cause.Own || one.own, append(edges, one.edges...)
+		cause.Findings, cause.Own, edges = append(cause.Findings, one.EdgeFinding), cause.Own || one.own, append(edges, one.edges...)
 	}
 	slices.Sort(edges)
 	for _, i := range slices.Compact(edges) {

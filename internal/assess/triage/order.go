@@ -40,22 +40,22 @@ func Weigh(m *result.Meaning, f *result.Finding) Weight {
 	return MayFail
 }
 
-// Sighting is a finding as it stands on one edge.
-type Sighting struct {
+// EdgeFinding is a finding as it stands on one edge.
+type EdgeFinding struct {
 	*result.Finding
 	Weight Weight
 	// Unavoidable is the verdict of the gates that count, and that no user can switch off.
 	Unavoidable result.Verdict
 }
 
-// Sight takes one of m.Findings.
-func Sight(m *result.Meaning, f *result.Finding) Sighting {
-	return Sighting{f, Weigh(m, f), m.Counting.Unavoidable(f.Gates)}
+// OnEdge takes one of m.Findings.
+func OnEdge(m *result.Meaning, f *result.Finding) EdgeFinding {
+	return EdgeFinding{f, Weigh(m, f), m.Counting.Unavoidable(f.Gates)}
 }
 
 // Compare is the one order of findings: reasons, hazards, harmless reasons, notes.
 // Among equals, what nobody can switch off leads, then proven breaks.
-func Compare(a, b Sighting) int {
+func Compare(a, b EdgeFinding) int {
 	return cmp.Or(cmp.Compare(a.Weight, b.Weight),
 		sorting.TrueFirst(a.Unavoidable == result.Rejected, b.Unavoidable == result.Rejected), sorting.TrueFirst(a.Unavoidable.Stops(), b.Unavoidable.Stops()),
 		sorting.TrueFirst(a.Impact == result.Breaking, b.Impact == result.Breaking), sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))

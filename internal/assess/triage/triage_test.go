@@ -96,7 +96,7 @@ func TestCausesFoldAndOrder(t *testing.T) {
 		e := &p.Edges[i]
 		m := v1.Interpreter(findings).Meaning(e)
 		for _, f := range m.Findings {
-			causes.Add(e, e.To, triage.Sight(&m, f), origins.Of(e, f))
+			causes.Add(e, e.To, triage.OnEdge(&m, f), origins.Of(e, f))
 		}
 	}
 	var got []string

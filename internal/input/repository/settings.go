@@ -22,7 +22,7 @@ func settingPath(d disk.Disk, dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// isNearMiss allows a slip for every six letters, so that cr.yaml is not taken for ci.yaml.
+// isNearMiss allows a typo for every six letters, so that cr.yaml is not taken for ci.yaml.
 func isNearMiss(file, name string) bool {
 	stem, extension, _ := strings.Cut(strings.ToLower(file), ".")
 	wanted, _, _ := strings.Cut(name, ".")

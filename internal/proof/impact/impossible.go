@@ -11,7 +11,7 @@ import (
 )
 
 // unreachable reports that the old schema refuses every object that has a value
-// on the way to the change, which is most often a slip of its author.
+// on the way to the change, which is most often a mistake of its author.
 func (an analysis) unreachable() bool {
 	for depth, step := range an.Path {
 		// A newly required field concerns an object that is empty, too.
