@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -136,4 +137,17 @@ func (v *packageView) deprecationLines(style Style) []string {
 		}
 	}
 	return append(lines, v.deprecatedBundleLines(style)...)
+}
+
+const ceilingTitle = "Bundles that hold a cluster back, with their olm.maxOpenShiftVersion"
+
+// ceilingLines groups the bundles by their olm.maxOpenShiftVersion, the latest bundles first.
+func (v *packageView) ceilingLines(style Style) []string {
+	groups := lists.Group(lists.Filter(v.Bundles, func(b result.Bundle) bool { return b.MaxOpenShift != "" }), func(b result.Bundle) string { return b.MaxOpenShift })
+	slices.SortStableFunc(groups, func(a, b []result.Bundle) int {
+		return cmp.Compare(v.position[b[len(b)-1].Name], v.position[a[len(a)-1].Name])
+	})
+	return lists.Map(groups, func(same []result.Bundle) string {
+		return v.bundleWords(lists.Map(same, bundleName), style) + ": " + same[0].MaxOpenShift
+	})
 }

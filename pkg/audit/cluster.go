@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -72,20 +71,6 @@ func Cluster(ctx context.Context, sources []string, options ClusterOptions) (*re
 		err = saver.Finish(ctx, state)
 	}
 	return audited, err
-}
-
-func openCluster(ctx context.Context, o ClusterOptions) (cluster.Source, error) {
-	if o.From == "" {
-		return cluster.Connect(o.Kubeconfig, o.Context, "catalog-audit/"+version.Tool().Version)
-	}
-	if o.Kubeconfig+o.Context != "" {
-		return nil, errors.New("--from reads a dump, so it takes no --kubeconfig or --context")
-	}
-	return cluster.OpenDump(ctx, o.From, o.Stdin, func(message string) {
-		if o.Warn != nil {
-			o.Warn(message)
-		}
-	})
 }
 
 // clusterAudit is a run on a cluster.
@@ -209,61 +194,4 @@ func (a *clusterAudit) pastOf(ctx context.Context, request plan.Request) (*polic
 		}
 	}
 	return past, nil
-}
-
-func (a *clusterAudit) openBaseline(ctx context.Context) error {
-	if a.options.Baseline == "" {
-		return nil
-	}
-	published, err := runs{a.run}.readBaseline(ctx)
-	if published == nil {
-		return err
-	}
-	a.baseline = &baseline{origin: published.Origin}
-	a.baseline.catalog, err = catalogFor(ctx, published, a.target.OpenShift)
-	a.published = a.shelfOf(a.baseline.catalog)
-	return err
-}
-
-func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
-	if err := a.openBaseline(ctx); err != nil {
-		return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
-	}
-	if a.baseline != nil && !a.baseline.isCatalog() && a.baseline.saved.Cluster == nil {
-		return errors.New(a.options.Baseline + " is not the report of a cluster; save one with cluster -o json=FILE")
-	}
-	given, current := a.shelfOf(), a.shelfOf()
-	for _, name := range names {
-		opened, err := a.sources.Catalog(ctx, name)
-		if err != nil {
-			return err
-		}
-		offered, err := catalogFor(ctx, opened, cmp.Or(a.moved.OpenShift, a.target.OpenShift))
-		if err != nil {
-			return err
-		}
-		given.given = append(given.given, offered)
-		if a.moved.OpenShift != "" && slices.Contains(opened.Releases, a.target.OpenShift) {
-			offered, err = catalogFor(ctx, opened, a.target.OpenShift)
-			if err != nil {
-				return err
-			}
-			current.given = append(current.given, offered)
-		}
-	}
-	a.today = given
-	if a.moved.OpenShift == "" {
-		return nil
-	}
-	a.next = a.shelfOf(given.given...)
-	a.next.release = a.moved.OpenShift
-	switch {
-	case a.baseline.isCatalog():
-		a.today = a.published
-	case len(current.given) == len(names):
-		a.today = current
-	default:
-		a.todayUnseen = true
-	}
-	return nil
 }

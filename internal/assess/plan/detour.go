@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -35,4 +37,47 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 		return nil, nil
 	}
 	return search(p.live(), p.running.Name)
+}
+
+// goAround is for a step that nothing on the cluster can clear.
+func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) error {
+	o, c := p.Operator, blocked.within
+	for _, r := range mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) })) {
+		r.Before, r.Action = blocked.To, r.Action+". Then audit again, as that may leave only the preflight in the way"
+		if o.OLM == result.V1 && blocked.target.Counting().Unavoidable(blocked.Gates()) != result.Rejected {
+			p.Installed.Remedies = append(p.Installed.Remedies, r)
+		}
+	}
+	because := "No command safely clears the step to " + blocked.To
+	if o.OLM == result.V0 {
+		if o.Manual {
+			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")
+		} else {
+			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher",
+				patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, "Manual", "spec", "installPlanApproval"))
+		}
+		return nil
+	}
+	detour, err := p.detour(ctx, c)
+	if err != nil {
+		return err
+	}
+	if len(detour) == 0 || len(p.Installed.BeforeMove) > 0 {
+		last, _ := bundleIn(c.pkg, blocked.From)
+		if isNext {
+			last = p.running
+		}
+		p.remedy(because+". Stay at "+cmp.Or(last.Version, last.Name)+", and tell the operator's publisher", p.pin(last.Version))
+		return nil
+	}
+	p.tryObjects(ctx, detour)
+	p.Installed.Remedies = nil
+	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
+	for _, s := range detour {
+		step := s.described(s.verdict(), false)
+		step.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return !f.Hazard && !s.stops(f) })
+		p.Installed.Detour, commands = append(p.Installed.Detour, step), append(commands, p.pin(s.to.Version), p.await(s.to.Version))
+	}
+	p.remedy(action, append(commands, p.pin(o.Range))...)
+	return nil
 }

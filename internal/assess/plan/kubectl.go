@@ -36,3 +36,16 @@ func patch[T any](namespace, resource, name string, value T, path ...string) str
 	}
 	return kubectl(namespace, args...)
 }
+
+// pin takes "" for no version range.
+func (p *planner) pin(versions string) string {
+	var value *string
+	if versions != "" {
+		value = &versions
+	}
+	return patch("", "clusterextension", p.Operator.Name, value, "spec", "source", "catalog", "version")
+}
+
+func (p *planner) await(version string) string {
+	return kubectl("", "wait", "clusterextension/"+p.Operator.Name, "--for=jsonpath={.status.install.bundle.version}="+version, "--timeout=10m")
+}

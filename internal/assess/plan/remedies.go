@@ -1,17 +1,13 @@
 package plan
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -95,72 +91,6 @@ func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) 
 	return remedies, cleared
 }
 
-// mendObjects tells those that can be edited to fit from those that cannot: the installed
-// CRD would prune a field that only the new one has.
-func mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) {
-	edit := result.Remedy{Separate: true, Action: "Edit these objects, so that the fields named above fit the new schema"}
-	remove := result.Remedy{Separate: true, Action: "Save and delete these objects, and create them again after the upgrade: they need a field that the installed CRD would drop. " +
-		"Deleting one may delete what it manages"}
-	for _, f := range findings {
-		old := crd.Named(s.old.CRDs, f.CRD)
-		resource := old.Head().Spec.Names.Plural + "." + f.Version + "." + old.Head().Spec.Group
-		for _, o := range f.Objects {
-			switch {
-			case objects.Unsettable(f):
-				file := strings.Trim(o.Namespace+"_"+o.Name, "_") + "." + f.CRD + ".yaml"
-				remove.Commands = appendNew(remove.Commands, kubectl(o.Namespace, "get", resource+"/"+o.Name, "-o", "yaml")+" > "+word(strings.ReplaceAll(file, "/", "_"))+
-					" && "+kubectl(o.Namespace, "delete", resource+"/"+o.Name))
-			case strings.HasPrefix(f.Path, ".status") && hasStatus(old.CRD, f.Version):
-				edit.Commands = appendNew(edit.Commands, kubectl(o.Namespace, "edit", resource+"/"+o.Name, "--subresource=status"))
-			default:
-				edit.Commands = appendNew(edit.Commands, kubectl(o.Namespace, "edit", resource+"/"+o.Name))
-			}
-		}
-	}
-	for _, r := range []result.Remedy{edit, remove} {
-		if slices.ContainsFunc(findings, func(f result.Finding) bool { return f.MoreObjects > 0 }) {
-			r.Action += ". There are more than a report holds, so audit again afterwards"
-		}
-		if len(r.Commands) > 0 {
-			remedies = append(remedies, r)
-		}
-	}
-	return remedies
-}
-
-func hasStatus(c *crd.CRD, version string) bool {
-	for _, v := range c.Head().Spec.Versions {
-		if v.Name == version && v.Subresources != nil {
-			return v.Subresources.Status != nil
-		}
-	}
-	return false
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}
-
-// migration is nil if objects are still being stored as a version that is dropped.
-func migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
-	dropped := old.Dropped(next)
-	if slices.Contains(dropped, old.Storage()) {
-		return nil
-	}
-	return &result.Remedy{
-		Action: fmt.Sprintf("Store every object of %s as %s, and then take %s off its stored versions", old.Name(), old.Storage(), strings.Join(dropped, " and ")),
-		Commands: []string{
-			// replace refuses an empty list. Nothing may be taken off unless every object was rewritten.
-			fmt.Sprintf(`objects=$(%s) && { [ -z "$objects" ] || %s | kubectl replace -f -; } && %s`,
-				kubectl("", "get", old.Name(), "-A", "-o", "name"), kubectl("", "get", old.Name(), "-A", "-o", "json"),
-				patch("", "crd", old.Name(), []string{old.Storage()}, "status", "storedVersions")),
-		},
-	}
-}
-
 // otherMode is nil unless the new bundle and all that run in the namespace share a mode that needs no choice of namespaces.
 func (p *planner) otherMode(s *step) *result.Remedy {
 	o := p.Operator
@@ -211,62 +141,6 @@ func (p *planner) withoutPreflight(s *step) result.Remedy {
 			p.pin(s.to.Version), enforcement("None"), p.await(s.to.Version), enforcement("Strict"), p.pin(p.Operator.Range),
 		},
 	}
-}
-
-// pin takes "" for no version range.
-func (p *planner) pin(versions string) string {
-	var value *string
-	if versions != "" {
-		value = &versions
-	}
-	return patch("", "clusterextension", p.Operator.Name, value, "spec", "source", "catalog", "version")
-}
-
-func (p *planner) await(version string) string {
-	return kubectl("", "wait", "clusterextension/"+p.Operator.Name, "--for=jsonpath={.status.install.bundle.version}="+version, "--timeout=10m")
-}
-
-// goAround is for a step that nothing on the cluster can clear.
-func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) error {
-	o, c := p.Operator, blocked.within
-	for _, r := range mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) })) {
-		r.Before, r.Action = blocked.To, r.Action+". Then audit again, as that may leave only the preflight in the way"
-		if o.OLM == result.V1 && blocked.target.Counting().Unavoidable(blocked.Gates()) != result.Rejected {
-			p.Installed.Remedies = append(p.Installed.Remedies, r)
-		}
-	}
-	because := "No command safely clears the step to " + blocked.To
-	if o.OLM == result.V0 {
-		if o.Manual {
-			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")
-		} else {
-			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher",
-				patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, "Manual", "spec", "installPlanApproval"))
-		}
-		return nil
-	}
-	detour, err := p.detour(ctx, c)
-	if err != nil {
-		return err
-	}
-	if len(detour) == 0 || len(p.Installed.BeforeMove) > 0 {
-		last, _ := bundleIn(c.pkg, blocked.From)
-		if isNext {
-			last = p.running
-		}
-		p.remedy(because+". Stay at "+cmp.Or(last.Version, last.Name)+", and tell the operator's publisher", p.pin(last.Version))
-		return nil
-	}
-	p.tryObjects(ctx, detour)
-	p.Installed.Remedies = nil
-	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
-	for _, s := range detour {
-		step := s.described(s.verdict(), false)
-		step.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return !f.Hazard && !s.stops(f) })
-		p.Installed.Detour, commands = append(p.Installed.Detour, step), append(commands, p.pin(s.to.Version), p.await(s.to.Version))
-	}
-	p.remedy(action, append(commands, p.pin(o.Range))...)
-	return nil
 }
 
 // retry is for classic OLM, which never takes a failed InstallPlan up again.
