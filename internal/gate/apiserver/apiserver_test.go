@@ -117,17 +117,38 @@ func TestWhatPassedInOnePlaceMayFailInAnother(t *testing.T) {
 		badDefault = `{type: object, properties: {a: {type: string, default: 1}}}`
 		immutable  = `{type: object, properties: {a: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}}`
 		costly     = `{type: array, maxItems: 1500000, items: {type: integer}, x-kubernetes-validations: [{rule: "self.all(x, x > 0)"}]}`
+		ruled      = `{type: string, x-kubernetes-validations: [{rule: "self != ''"}]}`
+		openEnded  = `{type: object, additionalProperties: true, properties: {known: {type: string}}}`
 	)
+	under := func(rule, field string) []string {
+		return []string{`{type: object, x-kubernetes-validations: [` + rule + `], properties: {a: ` + field + `}}`}
+	}
 	for name, test := range map[string]struct{ passes, fails []string }{
-		"a default out of a map":      {[]string{`{type: object, additionalProperties: ` + badDefault + `}`}, []string{badDefault}},
-		"a transition rule in a list": {[]string{immutable}, []string{`{type: array, items: ` + immutable + `}`}},
-		"a costly rule in a list":     {[]string{costly}, []string{`{type: array, maxItems: 10, items: {type: object, properties: {a: ` + costly + `}}}`}},
-		"too many costly rules":       {slices.Repeat([]string{costly}, 10), slices.Repeat([]string{costly}, 20)},
+		"a default out of a map":           {[]string{`{type: object, additionalProperties: ` + badDefault + `}`}, []string{badDefault}},
+		"a transition rule in a list":      {[]string{immutable}, []string{`{type: array, items: ` + immutable + `}`}},
+		"a costly rule in a list":          {[]string{costly}, []string{`{type: array, maxItems: 10, items: {type: object, properties: {a: ` + costly + `}}}`}},
+		"too many costly rules":            {slices.Repeat([]string{costly}, 10), slices.Repeat([]string{costly}, 20)},
+		"a path to no field":               {under(`{rule: "true", fieldPath: .a.known}`, openEnded), under(`{rule: "true", fieldPath: .a.other}`, openEnded)},
+		"items of an object, under a rule": {[]string{`{type: object, items: ` + ruled + `}`}, under(`{rule: "true"}`, `{type: object, items: `+ruled+`}`)},
+		"values of a string, under a rule": {[]string{`{type: string, additionalProperties: ` + ruled + `}`}, under(`{rule: "true"}`, `{type: string, additionalProperties: `+ruled+`}`)},
 	} {
 		checker := apiserver.NewChecker(nil)
 		if agree(t, checker, nil, withFields(t, test.passes...)) || !agree(t, checker, nil, withFields(t, test.fails...)) {
 			t.Errorf("%s: the server's code no longer tells the two apart", name)
 		}
+	}
+}
+
+// The server blames whichever default it comes to last, so only the verdict is compared.
+func TestDefaultsShareABudgetOnlyOutsideMaps(t *testing.T) {
+	long := strings.Repeat("a", 9000)
+	overHalf := `{type: string, enum: [` + long + `], default: ` + long + `, x-kubernetes-validations: [` + strings.Repeat(`{rule: self.contains(self)}, `, 7) + `]}`
+	checker := apiserver.NewChecker(nil)
+	if agree(t, checker, nil, withFields(t, overHalf, `{type: object, maxProperties: 1, additionalProperties: `+overHalf+`}`)) {
+		t.Error("a default in a map drew on the budget")
+	}
+	if len(checker.Check(nil, withFields(t, overHalf, overHalf))) == 0 {
+		t.Error("two defaults passed that are over the budget together")
 	}
 }
 

@@ -43,13 +43,15 @@ func appendKeys(keys []string, value any) []string {
 	return keys
 }
 
-// eachRuledDefault visits the outermost nodes whose defaults may run a rule.
+// eachRuledDefault visits the outermost nodes whose defaults may run a rule. It leaves
+// out the values of maps, whose defaults the server does not validate.
 func eachRuledDefault(n *schema.Node, visit func(*schema.Node)) {
 	switch {
 	case runsRules(n):
 		visit(n)
 	case n.HasRules && n.HasDefaults:
-		n.Each(func(child *schema.Node) { eachRuledDefault(child, visit) })
+		children := schema.Children{Properties: n.Properties, Items: n.Items}
+		children.Each(func(child *schema.Node) { eachRuledDefault(child, visit) })
 	}
 }
 

@@ -47,20 +47,25 @@ func (w *ruleWalk) passes(n *schema.Node, at surroundings) bool {
 		return true
 	}
 	at.resource = at.resource || n.Keywords.XEmbeddedResource
-	if !w.ownRulesPass(n, at) {
+	if !membersFitType(n) || !w.ownRulesPass(n, at) {
 		return false
 	}
 	inner := at.beneath(n)
-	// Beneath a schema with no type, and in a resource's own fields, the type of self depends on the rules above.
-	typed := n.Keywords.Type != "" && !n.Keywords.XIntOrString
 	for _, p := range n.Properties {
-		if p.Node.HasRules && (!typed || at.resource && slices.Contains(metaFields(), p.Name) || !w.passes(p.Node, inner)) {
+		// In a resource's own fields too, the type of self depends on the rules above.
+		if p.Node.HasRules && at.resource && slices.Contains(metaFields(), p.Name) || !w.passes(p.Node, inner) {
 			return false
 		}
 	}
 	inList := inner
 	inList.uncorrelated = at.uncorrelated || n.Keywords.XListType == nil || *n.Keywords.XListType != "map"
-	return (typed || n.Items == nil && n.Values == nil) && w.passes(n.Items, inList) && w.passes(n.Values, inner)
+	return w.passes(n.Items, inList) && w.passes(n.Values, inner)
+}
+
+// membersFitType is false for items of what is no list, and for fields or values of what is no
+// object. The server takes those, but their type in a rule then depends on the rules above.
+func membersFitType(n *schema.Node) bool {
+	return (n.Items == nil || n.Type() == "array") && (n.Values == nil && len(n.Properties) == 0 || n.Type() == "object")
 }
 
 func (at surroundings) beneath(n *schema.Node) surroundings {
@@ -128,7 +133,8 @@ func scanRules(n *schema.Node) *celrule.Rule {
 }
 
 // typesFor keeps what the type and the cost of some rules depend on: the fields that
-// they name, and the required ones, which bound how many values fit in a request.
+// they name, and the required ones, which bound how many values fit in a request. Beside
+// additionalProperties it keeps all, as a fieldPath may name anything in an object that has none.
 func typesFor(rules *celrule.Rule, n *schema.Node, resource bool) *v1.JSONSchemaProps {
 	k := &n.Keywords
 	props := &v1.JSONSchemaProps{
@@ -147,7 +153,7 @@ func typesFor(rules *celrule.Rule, n *schema.Node, resource bool) *v1.JSONSchema
 		switch {
 		case (resource || k.XEmbeddedResource) && slices.Contains(metaFields(), p.Name):
 			props.Properties[p.Name] = *p.Node.Props()
-		case rules.Mentions(p.Name) || n.Requires(p.Name):
+		case rules.Mentions(p.Name), n.Requires(p.Name), n.Values != nil, k.AdditionalProperties != nil:
 			props.Properties[p.Name] = *typesFor(rules, p.Node, false)
 		}
 	}
