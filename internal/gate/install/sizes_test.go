@@ -83,3 +83,21 @@ func TestCorpusEstimatesOfAReleaseAreHigh(t *testing.T) {
 		})
 	}
 }
+
+// Fields that are alike compress well side by side, but not with a large one between them.
+func TestEstimatesOfAReleaseKeepFieldsApart(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var small, fields strings.Builder
+	for range 500 {
+		fmt.Fprintf(&small, "x%x", random.Uint64())
+	}
+	for i := range 8 {
+		fmt.Fprintf(&fields, "f%da: {description: %s}, f%[1]db: {description: %[3]s}, ", i, &small, strings.Repeat("a", 40_000))
+	}
+	file := manifest.NewParser().Parse([]byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a.example.com},
+		spec: {versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {` + fields.String() + `}}}}]}}`))
+	if err := file.FirstError(); err != nil {
+		t.Fatal(err)
+	}
+	requireExactLimit(t, []*crd.CRD{file.Objects[0].CRD})
+}
