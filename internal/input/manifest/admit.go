@@ -46,7 +46,7 @@ func (p *Parser) Admit(csv *CSV) Admission {
 // admitNews tries only what no earlier CSV held. If that is refused, the whole spec gives the refusals.
 func (p *Parser) admitNews(spec *tree.Value) Admission {
 	n := news{admitted: &p.admitted}
-	if len(admitSpec(n.of(spec, csvSpecSchema(), nil)).Refusals) > 0 {
+	if len(admitSpec(n.of(placed{value: spec}, csvSpecSchema(), nil)).Refusals) > 0 {
 		return admitSpec(spec)
 	}
 	for _, shown := range n.shown {

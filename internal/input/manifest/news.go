@@ -2,15 +2,17 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
-// placed is a value under a schema. Releases share the values that they spell alike.
+// placed is a value at a path in a spec. Releases share the values that they spell alike.
+// Its schema would not do for the path, as fields of different Go types can share one.
 type placed struct {
-	value  *tree.Value
-	schema *schema.Node
+	value *tree.Value
+	path  string
 }
 
 // news cuts from a CSV's spec what was admitted before, wherever the verdict on the rest cannot depend on it.
@@ -19,46 +21,54 @@ type news struct {
 	shown    []placed // these are admitted if what is left is
 }
 
-func (n *news) known(v *tree.Value, s *schema.Node) bool {
-	_, admitted := n.admitted.Load(placed{v, s})
+func (n *news) known(at placed) bool {
+	_, admitted := n.admitted.Load(at)
 	return admitted
 }
 
-// of keeps the fields that keys name, by which a list tells its items apart.
-func (n *news) of(v *tree.Value, s *schema.Node, keys []string) *tree.Value {
-	n.shown = append(n.shown, placed{v, s})
-	k := &s.Keywords
+// of returns what is new in a value. It also keeps the fields that keys name, by which a list tells its items apart.
+func (n *news) of(at placed, s *schema.Node, keys []string) *tree.Value {
+	n.shown = append(n.shown, at)
+	v, k := at.value, &s.Keywords
 	switch {
 	case len(s.AllOf)+len(s.AnyOf)+len(s.OneOf)+len(k.Enum)+len(k.XValidations) > 0, s.Not != nil, k.MaxItems != nil, k.MaxProperties != nil:
 		return v
 	case v.Is(tree.Array) && s.Items != nil && (k.XListType == nil || *k.XListType != "set"):
-		return n.ofItems(v, s)
-	case v.Is(tree.Object) && len(s.Properties) > 0:
-		return n.ofFields(v, s, keys)
+		return n.ofItems(at, s)
+	case v.Is(tree.Object) && len(s.Properties) > 0 && !hasMiscasedField(v, s):
+		return n.ofFields(at, s, keys)
 	}
 	return v
 }
 
-func (n *news) ofItems(v *tree.Value, s *schema.Node) *tree.Value {
-	keys := s.Keywords.XListMapKeys
+// hasMiscasedField reports a field that decoding takes for another, whose value it may then hide or add to.
+func hasMiscasedField(v *tree.Value, s *schema.Node) bool {
+	return slices.ContainsFunc(v.Fields, func(f tree.Field) bool {
+		return s.Property(f.Name) == nil && slices.ContainsFunc(s.Properties, func(p schema.Property) bool { return strings.EqualFold(p.Name, f.Name) })
+	})
+}
+
+func (n *news) ofItems(at placed, s *schema.Node) *tree.Value {
+	keys, path := s.Keywords.XListMapKeys, at.path+"[]"
 	var items []*tree.Value
-	for _, item := range v.Items {
-		if len(keys) > 0 || !n.known(item, s.Items) {
+	for _, value := range at.value.Items {
+		if item := (placed{value, path}); len(keys) > 0 || !n.known(item) {
 			items = append(items, n.of(item, s.Items, keys))
 		}
 	}
 	return tree.NewArray(items)
 }
 
-func (n *news) ofFields(v *tree.Value, s *schema.Node, keys []string) *tree.Value {
+func (n *news) ofFields(at placed, s *schema.Node, keys []string) *tree.Value {
 	var fields []tree.Field
-	for _, f := range v.Fields {
+	for _, f := range at.value.Fields {
+		member := placed{f.Value, at.path + "." + f.Name}
 		switch field := s.Property(f.Name); {
 		case field == nil, slices.Contains(keys, f.Name):
 			fields = append(fields, f)
 		// Decoding fills in an absent struct, which then lacks its required fields.
-		case s.Requires(f.Name), len(field.Keywords.Required) > 0, !n.known(f.Value, field):
-			fields = append(fields, tree.Field{Name: f.Name, Value: n.of(f.Value, field, nil)})
+		case s.Requires(f.Name), len(field.Keywords.Required) > 0, !n.known(member):
+			fields = append(fields, tree.Field{Name: f.Name, Value: n.of(member, field, nil)})
 		}
 	}
 	return tree.NewObject(fields)

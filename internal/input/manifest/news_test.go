@@ -85,3 +85,30 @@ func TestAdmittingWhatIsNewAgreesWithTheWhole(t *testing.T) {
 		t.Errorf("too few were compared: %v", outcomes)
 	}
 }
+
+func TestWhatWasAdmittedInOnePlaceMayBeRefusedInAnother(t *testing.T) {
+	const (
+		head    = "kind: ClusterServiceVersion\nmetadata: {name: a}\nspec:\n"
+		install = "  install: {strategy: deployment, spec: {deployments: []}}\n"
+		webhook = install + `  webhookdefinitions:
+  - type: ConversionWebhook
+    sideEffects: None
+    generateName: a
+    admissionReviewVersions: [v1]
+    containerPort: 70000
+`
+	)
+	for name, specs := range map[string][2]string{
+		"a value that a miscased key hid": {webhook + "    containerport: 443\n", webhook},
+		"one schema for two Go types": {
+			install + "  nativeAPIs:\n  - group: a\n    kind: A\n    version: one\n", "  " + install + "    version: one\n",
+		},
+	} {
+		parser := manifest.NewParser()
+		for i, spec := range specs {
+			if got := parser.Admit(parser.Parse([]byte(head + spec)).Objects[0].CSV).Refusals; (len(got) > 0) != (i == 1) {
+				t.Errorf("%s: got %v for\n%s", name, got, spec)
+			}
+		}
+	}
+}
