@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -41,14 +39,15 @@ type Package struct {
 // Package starts on a package. Drop the result to free what it has read.
 func (s *Sources) Package(ctx context.Context, name string) *Package {
 	p := &Package{Sources: s, name: name, parser: bundle.NewReader()}
-	p.local = sync.OnceValue(func() map[string][]folder {
-		if p.stamp != nil && s.Cache != nil {
-			p.stamp() // one taken later could be of newer files than were read
+	var ownStamp func() string
+	p.local, ownStamp = s.stampedFolders(ctx, p.parser, s.folders[name])
+	if len(s.folders[name])+len(s.folders[""]) > 0 {
+		p.stamp = func() string {
+			if ownStamp() == "" || s.unlabelledStamp() == "" {
+				return ""
+			}
+			return ownStamp() + s.unlabelledStamp()
 		}
-		return readFolders(ctx, p.parser, s.folders[name], s.Jobs)
-	})
-	if folders := slices.Concat(s.folders[name], s.folders[""]); len(folders) > 0 {
-		p.stamp = sync.OnceValue(func() string { return stampOf(folders, time.Now()) })
 	}
 	return p
 }

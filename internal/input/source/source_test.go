@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -147,4 +149,22 @@ func TestAFolderDoesNotStandInForWhatItCannotBe(t *testing.T) {
 			t.Errorf("got %v, want %q", found.Err, want)
 		}
 	}
+}
+
+// Folders that name no package are read once, for whichever package comes first.
+func TestAFolderEditedAfterItWasReadGivesNoIdentity(t *testing.T) {
+	root, files := t.TempDir(), withField("a").BundleFiles(t, 0)
+	files["metadata/annotations.yaml"].Data = []byte("annotations: {}")
+	must(t, os.CopyFS(root, files))
+	synctest.Test(t, func(t *testing.T) {
+		sources, err := source.Open(t.Context(), source.Access{BundleDirs: []string{root}, CacheDir: t.TempDir(), Offline: true})
+		must(t, err)
+		defer sources.Close()
+		must(t, sources.Package(t.Context(), "other").Bundle(t.Context(), listing(t)).Err)
+		must(t, os.WriteFile(filepath.Join(root, "manifests", "crd.json"), withField("b").BundleFiles(t, 0)["manifests/crd.json"].Data, 0o600))
+		time.Sleep(100 * 365 * 24 * time.Hour) // the test's clock starts in 2000, and the edit must lie well back
+		if identity := sources.Package(t.Context(), fixture.PackageName).Identity(t.Context(), listing(t)); identity != "" {
+			t.Errorf("what was read before the edit would be cached as %s", identity)
+		}
+	})
 }

@@ -54,6 +54,8 @@ type Sources struct {
 	bundleDirs []string
 	folders    map[string][]string // by package; those that name none are under ""
 	unlabelled func() map[string][]folder
+	// unlabelledStamp serves all packages, as those folders are read only once.
+	unlabelledStamp func() string
 }
 
 // Open finds the local bundle folders, and dials nothing.
@@ -71,7 +73,7 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.unlabelled = sync.OnceValue(func() map[string][]folder { return readFolders(ctx, bundle.NewReader(), s.folders[""], s.Jobs) })
+	s.unlabelled, s.unlabelledStamp = s.stampedFolders(ctx, bundle.NewReader(), s.folders[""])
 
 	if !access.NoCache {
 		if dir, err := CacheDir(access.CacheDir); err != nil {
