@@ -74,7 +74,7 @@ func (f *auditFlags) declareOwnPlatform(cmd *cobra.Command) {
 
 // declareOutcome is for a command whose report passes or fails.
 func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
-	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never (default rejected; likely with --openshift)",
+	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never (default rejected; likely when judging for OpenShift)",
 		report.FailOnRejected, report.FailOnLikely, report.FailOnConditional, report.FailOnHazard, report.FailOnBreaking, report.FailOnNever)
 	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
 	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")

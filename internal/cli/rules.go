@@ -41,7 +41,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		if len(args) == 1 {
 			i := slices.Index(ids, args[0])
 			if i < 0 {
-				return fmt.Errorf("there is no rule %q%s", args[0], cmp.Or(suggest.Hint(args[0], ids), "; '"+program+" rules' lists them"))
+				return fmt.Errorf("there is no rule %q%s", args[0], cmp.Or(suggest.Hint(args[0], ids), "; '"+program+" rules' lists them, and docs/problems.md has the kinds of problem"))
 			}
 			rules = rules[i : i+1]
 		}

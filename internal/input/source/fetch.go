@@ -183,6 +183,9 @@ func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bun
 		return nil, fmt.Errorf("%w, and it names no image", noInline)
 	}
 	found := p.pull(ctx, listed.Image)
+	if errors.Is(found.Err, image.ErrOffline) && len(p.folders) > 0 {
+		return nil, fmt.Errorf("%w, no --bundles folder holds it, and --offline forbids pulling its image", noInline)
+	}
 	if errors.Is(found.Err, image.ErrOffline) {
 		return nil, fmt.Errorf("%w, and --offline forbids pulling its image; drop --offline or pass --bundles", noInline)
 	}
