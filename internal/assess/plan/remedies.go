@@ -181,11 +181,17 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle) {
 		if !trial.hasPlaceIn(offer, from) {
 			continue
 		}
-		command := patch(operator.Namespace, "subscriptions.operators.coreos.com", operator.Name, name, "spec", "channel")
+		action := "The channel " + name + " goes on from " + from.Name + ". Its upgrades were not checked, so "
 		if operator.OLM == result.V1 {
-			command = patch("", "clusterextension", operator.Name, operator.Channels, "spec", "source", "catalog", "channels")
+			p.remedy(action+"pin the version before you switch. Lift the pin once catalog-audit path accepts them",
+				p.pin(from.Version), patch("", "clusterextension", operator.Name, operator.Channels, "spec", "source", "catalog", "channels"))
+			return
 		}
-		p.remedy("The channel "+name+" goes on from "+from.Name+". Its upgrades were not checked, so hold them back, switch, and audit again", command)
+		held := struct {
+			Channel  string `json:"channel"`
+			Approval string `json:"installPlanApproval"`
+		}{name, string(v1alpha1.ApprovalManual)}
+		p.remedy(action+"switch with manual approval, and audit again", patch(operator.Namespace, "subscriptions.operators.coreos.com", operator.Name, held, "spec"))
 		return
 	}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -70,3 +71,9 @@ func (n *Node) At(path Path) *Node {
 	}
 	return n
 }
+
+// MetaFields are those that every resource has, whatever its schema says.
+func MetaFields() []string { return []string{"apiVersion", "kind", "metadata"} }
+
+// IsMeta reports whether the path, from a resource, is one of MetaFields.
+func (p Path) IsMeta() bool { return len(p) == 1 && slices.Contains(MetaFields(), p[0].Name) }

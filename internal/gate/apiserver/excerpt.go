@@ -66,15 +66,12 @@ type place struct {
 	inMap bool
 }
 
-// metaFields have rules of their own in a resource.
-func metaFields() []string { return []string{"apiVersion", "kind", "metadata"} }
-
 func (e *excerpt) root(n *schema.Node) *v1.JSONSchemaProps {
 	if readsSubtree(n) || n.Keywords.Default != nil {
 		return n.Props()
 	}
-	props := e.cut(n, place{}, metaFields())
-	for _, name := range metaFields() {
+	props := e.cut(n, place{}, schema.MetaFields())
+	for _, name := range schema.MetaFields() {
 		if field := n.Property(name); field != nil {
 			props.Properties[name] = *field.Props()
 		}

@@ -53,7 +53,7 @@ func (w *ruleWalk) passes(n *schema.Node, at surroundings) bool {
 	inner := at.beneath(n)
 	for _, p := range n.Properties {
 		// In a resource's own fields too, the type of self depends on the rules above.
-		if p.Node.HasRules && at.resource && slices.Contains(metaFields(), p.Name) || !w.passes(p.Node, inner) {
+		if p.Node.HasRules && at.resource && slices.Contains(schema.MetaFields(), p.Name) || !w.passes(p.Node, inner) {
 			return false
 		}
 	}
@@ -151,7 +151,7 @@ func typesFor(rules *celrule.Rule, n *schema.Node, resource bool) *v1.JSONSchema
 	}
 	for _, p := range n.Properties {
 		switch {
-		case (resource || k.XEmbeddedResource) && slices.Contains(metaFields(), p.Name):
+		case (resource || k.XEmbeddedResource) && slices.Contains(schema.MetaFields(), p.Name):
 			props.Properties[p.Name] = *p.Node.Props()
 		case rules.Mentions(p.Name), n.Requires(p.Name), n.Values != nil, k.AdditionalProperties != nil:
 			props.Properties[p.Name] = *typesFor(rules, p.Node, false)

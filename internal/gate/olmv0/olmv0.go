@@ -34,9 +34,9 @@ func (o Objects) CouldFail(c *schemadiff.Change) bool {
 	switch c.Kind {
 	case schemadiff.RequiredAdded:
 		defaulted := c.OldNode != nil && c.OldNode.Keywords.Default != nil
-		return !defaulted && !isTypeOrObjectMeta(c.Path)
+		return !defaulted && !c.Path.IsMeta()
 	case schemadiff.FieldAdded:
-		return !isTypeOrObjectMeta(c.Path) && o.holdsUnlisted(c.Path[:len(c.Path)-1]) && constrains(c.NewNode)
+		return !c.Path.IsMeta() && o.holdsUnlisted(c.Path[:len(c.Path)-1]) && constrains(c.NewNode)
 	case schemadiff.ValuesChanged:
 		return o.valuesCouldFail(c)
 	default:
@@ -66,11 +66,6 @@ func Upsets(c *schemadiff.Change, next *schema.Node) bool {
 		}
 	}
 	return false
-}
-
-// isTypeOrObjectMeta reports the fields that every object has, with fixed types.
-func isTypeOrObjectMeta(path schema.Path) bool {
-	return len(path) == 1 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)
 }
 
 // holdsUnlisted reports whether the value at path may hold fields that its

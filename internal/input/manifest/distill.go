@@ -56,7 +56,7 @@ func cutDown(files map[string][]byte) map[string][]byte {
 		return kept
 	}
 	if sizes := scale.Sizes(); sizes != (install.Sizes{}) {
-		distilled[SizesFile], _ = json.Marshal(sizes) // numbers always encode
+		distilled[sizesFile], _ = json.Marshal(sizes) // numbers always encode
 	}
 	return distilled
 }

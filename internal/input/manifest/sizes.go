@@ -10,13 +10,13 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 )
 
-// SizesFile is where Distill notes the sizes that cutting files down would hide.
-const SizesFile = ".distilled-sizes"
+// sizesFile is where Distill notes the sizes that cutting files down would hide.
+const sizesFile = ".distilled-sizes"
 
 // Sizes returns what Distill noted, if these files are its result.
 func (f *Files) Sizes() install.Sizes {
 	var sizes install.Sizes
-	data, err := f.Read(f.Lookup(SizesFile))
+	data, err := f.Read(f.Lookup(sizesFile))
 	if err != nil || json.Unmarshal(data, &sizes) != nil {
 		return install.Sizes{}
 	}

@@ -32,8 +32,8 @@ type Package struct {
 	contents  memo.Table[[2]string, folder] // by path and stamp
 	// lister is set if only the outline of the package is wanted.
 	lister *manifest.Parser
-	// unpinned records that an image was pulled by a tag that Identity left out.
-	unpinned atomic.Bool
+	// unnamed records that something was used which Identity does not name.
+	unnamed atomic.Bool
 }
 
 // Package starts on a package. Drop the result to free what it has read.
@@ -99,7 +99,11 @@ func (p *Package) Bundle(ctx context.Context, listed catalog.Bundle) Found {
 		if len(folders) > 0 {
 			found.passOver(folders[0].path, fmt.Sprintf("its version is %s, and the catalog's is %s", folders[0].content.Version, listed.Version))
 		}
-		if broken := p.local()[""]; found.Err != nil && len(broken) > 0 {
+		broken := p.local()[""]
+		if len(broken)+len(p.unlabelled()[""]) > 0 {
+			p.unnamed.Store(true) // that folder may be readable next time
+		}
+		if found.Err != nil && len(broken) > 0 {
 			found.Err = fmt.Errorf("%w; it may be the folder that could not be read, %w", found.Err, broken[0].err)
 		}
 		return found
@@ -176,8 +180,8 @@ func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bun
 		}
 		noInline = fmt.Errorf("its inline objects cannot be used (%w)", err)
 	}
-	if (len(listed.Objects) > 0 || p.stamp != nil) && !strings.Contains(listed.Image, "@") {
-		p.unpinned.Store(true)
+	if p.stamp != nil || len(listed.Objects) > 0 && !strings.Contains(listed.Image, "@") {
+		p.unnamed.Store(true)
 	}
 	if listed.Image == "" {
 		return nil, fmt.Errorf("%w, and it names no image", noInline)
@@ -231,4 +235,4 @@ func (p *Package) Identity(ctx context.Context, listed catalog.Bundle) string {
 }
 
 // IdentitiesHeld reports whether Identity covered all that has been fetched.
-func (p *Package) IdentitiesHeld() bool { return !p.unpinned.Load() }
+func (p *Package) IdentitiesHeld() bool { return !p.unnamed.Load() }

@@ -101,7 +101,7 @@ func (c *comparison) compare(from, to field) {
 		a, b := from.at(change.Path), to.at(change.Path)
 		isNew := change.OldNode == nil && change.NewNode != nil
 		switch {
-		case isObjectMeta(b.path):
+		case b.path.IsMeta():
 		case slices.ContainsFunc(reshaped, func(p schema.Path) bool { return within(change.Path, p) }):
 		case isNew:
 			c.onlyInNew(b, a.path, from.node.At(parent(change.Path)), to.node.At(parent(change.Path)))
@@ -114,11 +114,6 @@ func (c *comparison) compare(from, to field) {
 			c.changed(b.path, c.caseOf(from, to, change))
 		}
 	}
-}
-
-// isObjectMeta reports the fields that every object has, whatever its schema says.
-func isObjectMeta(path schema.Path) bool {
-	return len(path) == 1 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)
 }
 
 const nowChecked = "was free-form, and is now checked against a schema"

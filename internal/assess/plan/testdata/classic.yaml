@@ -65,7 +65,7 @@
   operators: [{spec: {channel: beta}}]
   status: no-upgrade
   outcome: fail
-  says: [no channel beta, '{"spec":{"channel":"stable"}}']
+  says: [no channel beta, '{"spec":{"channel":"stable","installPlanApproval":"Manual"}}']
 
 - name: a dependent is installed
   packages: &dropsAPI
