@@ -60,23 +60,14 @@ func (c *Checker) Check(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
 // SchemasPass reports whether the CRD's schemas are known to pass on create.
 func (c *Checker) SchemasPass(next *crd.CRD) bool { return c.known.pass(next) }
 
-// CheckHeads is Check for all but the schemas.
+// CheckHeads is Check for all but the schemas. It takes each pair, as here an update can be
+// stricter than a create: only an established CRD needs a caBundle that parses.
 func (c *Checker) CheckHeads(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
 	key := headsKey{next: next.HeadDigest()}
-	if old != nil && keepsIdentity(old, next) && len(c.CheckHeads(nil, next)) == 0 {
-		return nil
-	}
 	if old != nil {
 		key.old, key.stored = old.HeadDigest(), strings.Join(old.Stored, " ")
 	}
 	return c.heads.Get(key, func() []Refusal { return validate(old, next, withBlankSchemas) })
-}
-
-// keepsIdentity reports whether an update leaves alone all that the server checks beyond a create.
-func keepsIdentity(old *gate.InstalledCRD, next *crd.CRD) bool {
-	was, is := &old.Head().Spec, &next.Head().Spec
-	return old.Name() == next.Name() && was.Group == is.Group && was.Scope == is.Scope && was.Names.Plural == is.Names.Plural &&
-		was.Names.Kind == is.Names.Kind && len(old.Dropped(next)) == 0
 }
 
 // Validate runs the server's validation on the whole of next, as an update of

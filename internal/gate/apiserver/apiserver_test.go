@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -180,5 +181,23 @@ func TestCorpusShortcutAgreesWithServer(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnUpdateCanBeStricterThanACreate(t *testing.T) {
+	withCA := func(bundle []byte) *crd.CRD {
+		manifest := schemagen.Manifest(map[string]*v1.JSONSchemaProps{"v1": {Type: "object"}})
+		manifest.Spec.Conversion = schemagen.WebhookConversion()
+		manifest.Spec.Conversion.Webhook.ClientConfig.CABundle = bundle
+		data, _ := json.Marshal(manifest)
+		decoded, err := crd.Decode(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return decoded
+	}
+	checker, placeholder := apiserver.NewChecker(nil), withCA([]byte("\n"))
+	if agree(t, checker, nil, placeholder) || !agree(t, checker, withCA(nil), placeholder) {
+		t.Error("the server's code no longer tells the two apart")
 	}
 }
