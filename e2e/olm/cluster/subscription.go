@@ -73,10 +73,12 @@ func (s *Subscription) resolve(ctx context.Context) (live *v1alpha1.Subscription
 		}
 		live = &list.Items[slices.IndexFunc(list.Items, func(sub v1alpha1.Subscription) bool { return sub.Name == s.Package })]
 		plan = s.pendingPlan(list.Items)
+		// Only a resolution that succeeds takes away what an earlier one said about unpacking.
+		failed := holds(live, v1alpha1.SubscriptionResolutionFailed) && live.Status.GetCondition(v1alpha1.SubscriptionResolutionFailed).Reason != probe
 		switch {
 		case plan != nil, holds(live, v1alpha1.SubscriptionBundleUnpackFailed), s.waitsInVain(ctx, live):
 			return true, nil
-		case holds(live, v1alpha1.SubscriptionBundleUnpacking):
+		case holds(live, v1alpha1.SubscriptionBundleUnpacking) && !failed:
 			// Left alone, OLM would look at the Job again only after five seconds.
 			return false, s.nudge(ctx)
 		case time.Since(nudged) > resync:
