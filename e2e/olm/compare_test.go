@@ -38,6 +38,9 @@ func (u upgrade) compareHelm(t *testing.T, on *cluster.Cluster, a *audited) resu
 		return ""
 	}
 	seen := u.underHelm(t, on)
+	if u.optional && seen.verdict == result.Unknown {
+		return seen.verdict // as for a source that holds a resource of its own CRD, which only an upgrade can install
+	}
 	seen.require(t, "v1", meaning.WithoutPreflight(), meaning.Reasons)
 	return seen.verdict
 }
