@@ -42,7 +42,8 @@ func (p Platform) Interpreter(findings []Finding) *Interpreter {
 
 // Meaning is the one place that says what part each finding plays on an edge.
 func (in *Interpreter) Meaning(e *Edge) Meaning {
-	m := Meaning{Counting: in.platform.CountingOn(e), Findings: in.findingsOn(e), gates: e.Gates}
+	counting := in.platform.CountingOn(e)
+	m := Meaning{Counting: counting, Findings: in.findingsOn(e, counting), gates: e.Gates}
 	m.Verdict = m.Counting.Verdict(e.Gates.Known())
 	for _, f := range m.Findings {
 		reason := m.Counting.Verdict(f.Gates).Stops()
@@ -66,8 +67,7 @@ func (m Meaning) IsHazard(f *Finding) bool {
 	return f.Hazard || f.Impact == Breaking && m.Verdict != Rejected && !m.Counting.Verdict(f.Gates).Stops()
 }
 
-func (in *Interpreter) findingsOn(e *Edge) []*Finding {
-	counting := in.platform.Counting()
+func (in *Interpreter) findingsOn(e *Edge, counting GateSet) []*Finding {
 	overrides := make(map[string]Override, len(e.Overrides))
 	for _, o := range e.Overrides {
 		overrides[o.Finding] = o

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -83,5 +84,41 @@ func TestBothIsTheWorseOfTheTwoOLMs(t *testing.T) {
 	})
 	if parted == 0 {
 		t.Error("no trial strands a bundle under one OLM only")
+	}
+}
+
+// Counting the other OLM as well must never excuse what fails under one alone.
+func TestBothFailsAnEdgeWhereverOneOLMDoes(t *testing.T) {
+	likelyAndHypothetical := 0
+	eachSeed(t, 25, func(t *trial) {
+		base := t.generate()
+		for _, i := range base.indexes() { // these two seldom meet by chance
+			listed := base.bundles[i]
+			listed.required, listed.modes = t.IntN(2), t.IntN(2)
+			base.bundles[i] = listed
+		}
+		args := pick(t, []string{"check", t.save(base)}, []string{"check", t.save(t.change(base)), "--baseline", t.save(base)})
+		for _, level := range []string{"rejected", "likely", "conditional", "hazard", "breaking"} {
+			failing := func(olm string) sets.Set[result.Hop] {
+				hops := sets.New[result.Hop]()
+				for _, p := range t.report(slices.Concat(args, []string{"--olm", olm, "--fail-on", level})...).Packages {
+					for _, e := range p.Edges {
+						if e.Fails && (olm != "v1" || !e.Hypothetical) {
+							hops.Insert(e.Hop())
+						}
+						if e.Likely && e.Hypothetical && olm == "v0" {
+							likelyAndHypothetical++
+						}
+					}
+				}
+				return hops
+			}
+			if excused := failing("v0").Union(failing("v1")).Difference(failing("both")); excused.Len() > 0 {
+				t.Errorf("%q --fail-on %s: these fail under one OLM, but not under both: %v", args, level, excused.UnsortedList())
+			}
+		}
+	})
+	if likelyAndHypothetical == 0 {
+		t.Error("no trial has a likely edge whose source OLM v1 cannot install")
 	}
 }
