@@ -159,9 +159,9 @@ func standsFor(name string, c cluster.Catalog) bool {
 
 func (s *shelf) offerOf(ctx context.Context, c *source.Catalog, o *cluster.Operator, priority int) plan.Offer {
 	offer := plan.Offer{Source: c.Origin.Source, Priority: priority}
+	gone := plan.Offer{Source: offer.Source, Priority: priority, Missing: "the package is not in " + offer.Source, Problem: rule.PackageGone}
 	if !c.Has(o.Package) {
-		offer.Missing, offer.Problem = "the package is not in "+offer.Source, rule.PackageGone
-		return offer
+		return gone
 	}
 	var err error
 	offer.Package, err = s.sources.Package(ctx, o.Package).In(ctx, c)
@@ -169,6 +169,9 @@ func (s *shelf) offerOf(ctx context.Context, c *source.Catalog, o *cluster.Opera
 		offer.Package, offer.Missing, offer.Problem = nil, err.Error(), rule.NotChecked
 	} else if i := slices.IndexFunc(offer.Package.Notices, func(p catalog.Notice) bool { return rule.IsGap(p.Kind) }); i >= 0 {
 		offer.Package, offer.Missing, offer.Problem = nil, offer.Package.Notices[i].Message, rule.NotChecked
+	} else if offer.Package.Empty() { // a repository has it for other releases only
+		gone.Missing += " for that release of OpenShift"
+		return gone
 	}
 	return offer
 }

@@ -63,6 +63,11 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 		return err
 	}
 	if len(detour) == 0 || len(p.Installed.BeforeMove) > 0 {
+		if p.objectsMayClear(blocked) {
+			p.remedy("Only the preflight rejects the step to " + blocked.To + ", and whether it is safe to switch off depends on objects that were not seen. " +
+				"Audit again with those, from the cluster or from a dump that --save wrote")
+			because = "Until then, no command safely clears it"
+		}
 		last, _ := bundleIn(c.pkg, blocked.From)
 		if isNext {
 			last = p.running
@@ -80,4 +85,12 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 	}
 	p.remedy(action, append(commands, p.pin(o.Range))...)
 	return nil
+}
+
+// objectsMayClear reports whether a step would have remedies, if the objects that were not seen were unharmed.
+func (p *planner) objectsMayClear(blocked *step) bool {
+	seen := *blocked
+	seen.harmSeen = true
+	_, cleared := p.remediesFor(&seen)
+	return cleared
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -165,33 +164,4 @@ func (p *planner) retry() {
 		}
 	}
 	p.Installed.Remedies = append(p.Installed.Remedies, r)
-}
-
-// suggestChannel names another channel that has an upgrade for a bundle, the default one if it can.
-func (p *planner) suggestChannel(offer Offer, from catalog.Bundle) {
-	names := []string{offer.Package.DefaultChannel}
-	for _, channel := range slices.Backward(offer.Package.Channels) {
-		names = append(names, channel.Name)
-	}
-	for _, name := range names {
-		operator := *p.Operator
-		operator.Channels = []string{name}
-		trial := planner{Request: p.Request}
-		trial.Operator = &operator
-		if !trial.hasPlaceIn(offer, from) {
-			continue
-		}
-		action := "The channel " + name + " goes on from " + from.Name + ". Its upgrades were not checked, so "
-		if operator.OLM == result.V1 {
-			p.remedy(action+"pin the version before you switch. Lift the pin once catalog-audit path accepts them",
-				p.pin(from.Version), patch("", "clusterextension", operator.Name, operator.Channels, "spec", "source", "catalog", "channels"))
-			return
-		}
-		held := struct {
-			Channel  string `json:"channel"`
-			Approval string `json:"installPlanApproval"`
-		}{name, string(v1alpha1.ApprovalManual)}
-		p.remedy(action+"switch with manual approval, and audit again", patch(operator.Namespace, "subscriptions.operators.coreos.com", operator.Name, held, "spec"))
-		return
-	}
 }

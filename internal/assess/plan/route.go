@@ -71,7 +71,7 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 	c, err := p.choicesIn(offer, from)
 	if errors.Is(err, errChannelGone) {
 		p.noUpgrade(rule.ChannelGone, err.Error())
-		p.suggestChannel(offer, from)
+		p.suggestChannel(offer, from, true)
 		return
 	}
 	if err != nil {
@@ -118,7 +118,7 @@ func (p *planner) deadEnd(c *choices, end string, offer Offer) {
 		return
 	}
 	p.noUpgrade(rule.NoSuccessor, why)
-	p.suggestChannel(offer, p.running)
+	p.suggestChannel(offer, p.running, false)
 }
 
 // hasPlaceIn reports whether a bundle can go on in an offer, or has no need to.

@@ -67,6 +67,14 @@
   outcome: fail
   says: [no channel beta, '{"spec":{"channel":"stable","installPlanApproval":"Manual"}}']
 
+- name: the channel is gone, and another ends at the bundle that runs
+  packages: {widgets: [{}, {}]}
+  operators: [{release: 1, spec: {channel: beta}}]
+  status: no-upgrade
+  outcome: fail
+  says: [has widgets.v2.0.0 as its head, '{"spec":{"channel":"stable","installPlanApproval":"Manual"}}']
+  hides: [goes on from]
+
 - name: a dependent is installed
   packages: &dropsAPI
     widgets: [{}, {noCRD: true}]

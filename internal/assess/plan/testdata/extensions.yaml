@@ -18,6 +18,15 @@
   rules: [bound-tightened, object-refused-on-edit]
   outcome: fail
   says: [kubectl edit widgets.v1.example.com/large, Stay at 1.0.0]
+  hides: [no object on this cluster is harmed, objects that were not seen]
+
+- name: the preflight objects, and the objects were not seen
+  packages: *narrowed
+  operators: [{olm: v1}]
+  route: [2.0.0 rejected]
+  rules: [bound-tightened]
+  outcome: fail
+  says: [depends on objects that were not seen, Stay at 1.0.0]
   hides: [no object on this cluster is harmed]
 
 - name: the preflight is off

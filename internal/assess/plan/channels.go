@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// suggestChannel names another channel that has an upgrade for a bundle, the default one if it can.
+// If the operator's own is gone, one that ends at the bundle will do.
+func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
+	names := []string{offer.Package.DefaultChannel}
+	for _, channel := range slices.Backward(offer.Package.Channels) {
+		names = append(names, channel.Name)
+	}
+	ending := ""
+	for _, name := range names {
+		operator := *p.Operator
+		operator.Channels = []string{name}
+		trial := planner{Request: p.Request}
+		trial.Operator = &operator
+		switch c, err := trial.choicesIn(offer, from); {
+		case err != nil:
+		case len(c.from(from.Name)) > 0:
+			p.switchTo(name, from, "The channel "+name+" goes on from "+from.Name+". Its upgrades were not checked, so ")
+			return
+		case gone && ending == "" && c.head == from.Name:
+			ending = name
+		}
+	}
+	if ending != "" {
+		p.switchTo(ending, from, "The channel "+ending+" has "+from.Name+" as its head. Nothing that it gains later has been checked, so ")
+		return
+	}
+	if p.Operator.Range == "" { // or else the range may be all that is in the way
+		p.remedy("No channel has an upgrade from " + from.Name + " that OLM can take. Ask the operator's publisher for one")
+	}
+}
+
+func (p *planner) switchTo(channel string, from catalog.Bundle, because string) {
+	o := p.Operator
+	if o.OLM == result.V1 {
+		p.remedy(because+"pin the version before you switch. Lift the pin once catalog-audit path accepts the upgrades",
+			p.pin(from.Version), patch("", "clusterextension", o.Name, []string{channel}, "spec", "source", "catalog", "channels"))
+		return
+	}
+	held := struct {
+		Channel  string `json:"channel"`
+		Approval string `json:"installPlanApproval"`
+	}{channel, string(v1alpha1.ApprovalManual)}
+	p.remedy(because+"switch with manual approval, and audit again", patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, held, "spec"))
+}
