@@ -64,7 +64,11 @@ func (r room) terse() bool { return r.longest > 0 }
 
 func (r room) cut(text string) string {
 	if runes := []rune(text); r.terse() && len(runes) > r.longest {
-		return string(runes[:r.longest]) + "..."
+		kept := string(runes[:r.longest])
+		if space := strings.LastIndexByte(kept, ' '); space > len(kept)/2 {
+			kept = kept[:space+1]
+		}
+		return kept + "..."
 	}
 	return text
 }

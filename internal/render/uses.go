@@ -91,7 +91,15 @@ func (v *packageView) effect(u *findingUse) string {
 		harm = "breaking, and let through"
 	}
 	waived := !slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Waived })
-	return joined("; ", stops, when(u.Likely != "", "likely, as "+u.Likely), joined(" ", harm, when(stops == "", v.onOf(u))), when(waived, "waived"))
+	return joined("; ", stops, when(u.Likely != "", "likely, as "+u.Likely), joined(" ", harm, when(stops == "", v.onOf(u))),
+		when(stops == "" && v.escapesPreflight(u), "the preflight does not count, as OLM v1 cannot install the source"), when(waived, "waived"))
+}
+
+// escapesPreflight reports a break that the preflight would stop, on edges that only classic OLM takes though both count.
+func (v *packageView) escapesPreflight(u *findingUse) bool {
+	return u.Impact == result.Breaking && u.Gates.Preflight.Stops() && len(u.edges) > 0 &&
+		!slices.ContainsFunc(u.edges, func(e *edgeView) bool { return !e.Hypothetical }) &&
+		slices.ContainsFunc(v.parts(), func(entry *packageView) bool { return entry.platform.OLM == result.Both })
 }
 
 // onOf names the releases on which a finding matters, unless that is all.
