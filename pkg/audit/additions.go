@@ -38,7 +38,7 @@ func (j *job) auditAdditions(ctx context.Context) (*audited, error) {
 		return nil, err
 	}
 	p := j.policy(j.baseline, surveyed)
-	surveyed.Problems = append(surveyed.Problems, p.Unconnected(surveyed)...)
+	surveyed.Problems = append(surveyed.Problems, p.Misplaced(surveyed)...)
 	done := j.conclude(*surveyed, p, false)
 	*done.pkg = newPart(*done.pkg, func(e result.Edge) bool { return isNew(e.Hop()) })
 	j.adviseOnNewBundles(done.pkg)

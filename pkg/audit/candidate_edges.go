@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -28,11 +28,10 @@ func (j *job) checkEdges(c candidate, entries map[string]catalog.Entry) error {
 		}
 	}
 	for _, channel := range sortedKeys(entries) {
-		meant := j.resembledChannels(channel)
-		if len(meant) == 0 {
+		doubt := policy.DoubtChannel(channel, j.listed.ChannelNames())
+		if doubt == "" {
 			continue
 		}
-		doubt := fmt.Sprintf("channel %s is new; did you mean %s?", channel, strings.Join(meant, " or "))
 		if !arrives {
 			return fmt.Errorf("nothing would be checked, as %s If not, name the bundle that it follows with --replaces", doubt)
 		}
@@ -101,20 +100,4 @@ func (j *job) describeNewPackage(named []string, skipRange string) string {
 		return text + "; did you mean " + strings.Join(near, " or ") + "?"
 	}
 	return text + "; check the catalog, or take the edge out if this is the first release"
-}
-
-// resembledChannels lists the channels of which a new one looks like a
-// misspelling. One that differs only in its numbers is the next of a series.
-func (j *job) resembledChannels(channel string) []string {
-	known := j.listed.ChannelNames()
-	if slices.Contains(known, channel) {
-		return nil
-	}
-	series := func(name string) string {
-		return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '.' || unicode.IsDigit(r) }), "")
-	}
-	if slices.ContainsFunc(known, func(other string) bool { return series(other) == series(channel) }) {
-		return nil
-	}
-	return lists.Filter(suggest.Near(channel, known), func(other string) bool { return len(other) <= len(channel)+2 })
 }

@@ -23,7 +23,7 @@ type audited struct {
 func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) *audited {
 	surveyed.Problems = slices.Concat(surveyed.Problems, p.RemovedChannels(&surveyed))
 	if judgedAll {
-		surveyed.Problems = append(surveyed.Problems, p.Unconnected(&surveyed)...)
+		surveyed.Problems = append(surveyed.Problems, p.Misplaced(&surveyed)...)
 	}
 	whole := judgedAll && !j.run.filters()
 	if whole {

@@ -3,8 +3,6 @@ package policy
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -63,44 +61,6 @@ func (p Policy) newlyDetected(problem result.Problem) bool {
 // sameProblem goes by the message only where nothing else tells two apart.
 func sameProblem(a, b result.Problem) bool {
 	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" || a.Message == b.Message)
-}
-
-// Unconnected lists, as problems, the new bundles of a published package to which no edge leads.
-func (p Policy) Unconnected(pkg *result.Package) []result.Problem {
-	if p.Baseline == nil || len(p.Baseline.Bundles) == 0 {
-		return nil
-	}
-	settled := sets.New[string]()
-	for _, b := range p.Baseline.Bundles {
-		settled.Insert(b.Name)
-	}
-	for i := range pkg.Edges {
-		settled.Insert(pkg.Edges[i].To)
-	}
-	for _, told := range pkg.Problems {
-		if told.Kind == rule.NoUpgrade {
-			settled.Insert(told.Bundle)
-		}
-	}
-	var problems []result.Problem
-	for _, channel := range pkg.Channels {
-		for _, entry := range channel.Entries {
-			if settled.Has(entry.Bundle) {
-				continue
-			}
-			settled.Insert(entry.Bundle)
-			kind, message := rule.NoUpgrade, "no upgrade leads to the new bundle "+entry.Bundle+" in channel "+channel.Name+", so none was checked"
-			if i := slices.IndexFunc(pkg.Dangling, func(d result.Dangling) bool { return d.Bundle == entry.Bundle }); i >= 0 {
-				message += ": it " + pkg.Dangling[i].Via + " " + pkg.Dangling[i].Name + ", which the catalog lacks"
-				// The tail of a pruned channel does so too, and between two saved reports a release may have come and gone.
-				if entry.Bundle == channel.Head && p.Baseline.Scope != nil && !slices.ContainsFunc(pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.Unjudged }) {
-					kind = rule.Unjudged
-				}
-			}
-			problems = append(problems, result.Problem{Kind: kind, Channel: channel.Name, Bundle: entry.Bundle, Message: message})
-		}
-	}
-	return problems
 }
 
 // RemovedChannels lists, as problems, the baseline's channels that a package has lost.

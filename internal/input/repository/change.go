@@ -32,6 +32,7 @@ func (o *Operator) Since(ctx context.Context, before *Operator, release string, 
 	if !c.Opaque() {
 		c.noteUnmapped(ctx)
 		c.noteUnadmitted(ctx, judged)
+		c.noteCopies()
 	}
 	if c.was.Opaque() && len(c.was.Bundles) == 0 && !c.Opaque() {
 		c.unjudged("", 0, "bundles that the change removes were not checked, as the baseline cannot be read: %s", c.was.Notices[0].Message)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
@@ -74,5 +75,22 @@ func (c *change) noteUnadmitted(ctx context.Context, judged []string) {
 		}
 		c.unjudged(filepath.Join(p.Path, manifest.AnnotationsFile), 0,
 			"%s was not checked: its com.redhat.openshift.versions is %s, and the package was judged on no such release", p.Name, p.OpenShift)
+	}
+}
+
+// noteCopies reports a new folder that only repeats a published one, as when its CSV was never bumped.
+func (c *change) noteCopies() {
+	folders, _ := c.now.folders()
+	for _, f := range folders {
+		if f.Name == "" || c.earlier(f) != nil || !c.Holds(f.Name) {
+			continue
+		}
+		i := slices.IndexFunc(folders, func(other *Folder) bool {
+			return other.Name == f.Name && other.Stamp == f.Stamp && c.earlier(other) != nil
+		})
+		if i >= 0 {
+			c.Notices = append(c.Notices, f.notice(rule.NoUpgrade, "the new folder %s is a copy of %s, so it adds no upgrade; give its CSV a name and a version of its own",
+				filepath.Base(f.Path), filepath.Base(folders[i].Path)))
+		}
 	}
 }
