@@ -43,7 +43,7 @@ type Edge struct {
 	Change Change `json:"change,omitempty"`
 	// Was is the baseline's verdict, if the baseline has this edge.
 	Was Verdict `json:"was,omitempty"`
-	// NewFindings holds the IDs that the baseline's edge did not have.
+	// NewFindings holds the IDs that the baseline's edge did not have, or that fail it now and stopped less there.
 	NewFindings []string `json:"newFindings,omitempty"`
 	// NewlyDetected holds the IDs that the release which saved the baseline did not
 	// look for. They fail nothing.

@@ -4,10 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -18,6 +17,9 @@ type pastEdges struct {
 	platform result.Platform
 	checks   int
 	rebuilt  sets.Set[string] // the bundles whose image is not the baseline's
+	// judgedAlike means that this run judged the baseline, and so with the same settings.
+	judgedAlike bool
+	worsening   worsening
 }
 
 // pastEdges returns nil if there is no baseline.
@@ -25,7 +27,10 @@ func (p Policy) pastEdges(pkg *result.Package) *pastEdges {
 	if p.Baseline == nil {
 		return nil
 	}
-	past := &pastEdges{byHop(p.Baseline.Package), p.Platform, p.Baseline.Checks, sets.New[string]()}
+	past := &pastEdges{
+		byHop: byHop(p.Baseline.Package), platform: p.Platform, checks: p.Baseline.Checks, rebuilt: sets.New[string](),
+		judgedAlike: p.Baseline.Scope != nil, worsening: p.worseningOf(pkg),
+	}
 	images, unpublished := map[string]string{}, sets.New[string]()
 	for _, b := range p.Baseline.Bundles {
 		images[b.Name] = b.Image
@@ -90,13 +95,16 @@ func (p *pastEdges) compare(e *result.Edge, meaning result.Meaning, reasons []st
 		reasons = without(reasons, sets.New(e.NewlyDetected...))
 		known.Insert(e.NewlyDetected...)
 	}
+	if len(reasons) > 0 && (rebuilt || p.judgedAlike) {
+		known.Delete(p.worsening.findings(before, e)...)
+	}
 	e.NewFindings = without(e.Findings, known)
 	fresh := without(reasons, known)
 
 	// An edge that was not checked, then or now, is never fixed by that.
 	unchecked := verdict != e.Was && (verdict == result.Unknown || e.Was == result.Unknown) || rebuilt && verdict == result.Unknown
 	switch {
-	case verdict != result.Accepted && (unchecked || promoted) || verdict.WorseThan(e.Was):
+	case verdict != result.Accepted && (unchecked || promoted) || promoted && len(reasons) > 0 || verdict.WorseThan(e.Was):
 		e.Change = result.New
 		return reasons
 	case len(fresh) > 0:

@@ -98,20 +98,10 @@ func TestBothFailsAnEdgeWhereverOneOLMDoes(t *testing.T) {
 			base.bundles[i] = listed
 		}
 		args := pick(t, []string{"check", t.save(base)}, []string{"check", t.save(t.change(base)), "--baseline", t.save(base)})
+		likelyAndHypothetical += t.hops(slices.Concat(args, []string{"--olm", "v0"}), func(e result.Edge) bool { return e.Likely && e.Hypothetical }).Len()
 		for _, level := range []string{"rejected", "likely", "conditional", "hazard", "breaking"} {
 			failing := func(olm string) sets.Set[result.Hop] {
-				hops := sets.New[result.Hop]()
-				for _, p := range t.report(slices.Concat(args, []string{"--olm", olm, "--fail-on", level})...).Packages {
-					for _, e := range p.Edges {
-						if e.Fails && (olm != "v1" || !e.Hypothetical) {
-							hops.Insert(e.Hop())
-						}
-						if e.Likely && e.Hypothetical && olm == "v0" {
-							likelyAndHypothetical++
-						}
-					}
-				}
-				return hops
+				return t.hops(slices.Concat(args, []string{"--olm", olm, "--fail-on", level}), func(e result.Edge) bool { return e.Fails && (olm != "v1" || !e.Hypothetical) })
 			}
 			if excused := failing("v0").Union(failing("v1")).Difference(failing("both")); excused.Len() > 0 {
 				t.Errorf("%q --fail-on %s: these fail under one OLM, but not under both: %v", args, level, excused.UnsortedList())
@@ -121,4 +111,17 @@ func TestBothFailsAnEdgeWhereverOneOLMDoes(t *testing.T) {
 	if likelyAndHypothetical == 0 {
 		t.Error("no trial has a likely edge whose source OLM v1 cannot install")
 	}
+}
+
+// hops runs a command, and picks edges from its report.
+func (t *trial) hops(args []string, wanted func(result.Edge) bool) sets.Set[result.Hop] {
+	hops := sets.New[result.Hop]()
+	for _, p := range t.report(args...).Packages {
+		for _, e := range p.Edges {
+			if wanted(e) {
+				hops.Insert(e.Hop())
+			}
+		}
+	}
+	return hops
 }
