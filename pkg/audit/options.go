@@ -37,6 +37,7 @@ type Options struct {
 	// KubeVersion, such as "1.21", is the clusters'. Empty means a current one.
 	KubeVersion string
 	// SkipProofs leaves out impacts and witnesses. Verdicts stay the same.
+	// It is ignored under report.FailOnHazard, which counts proven breaks.
 	SkipProofs bool
 	// Enable lists the IDs of opt-in rules to apply.
 	Enable []string

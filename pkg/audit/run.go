@@ -18,6 +18,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/version"
+	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
 // run is an audit for one target.
@@ -64,6 +65,9 @@ func runsFor(options Options) (all runs, warnings []string, err error) {
 	targets, warnings, err := release.Targets(release.Choice{OLM: string(options.OLM), Kube: options.KubeVersion, OpenShift: options.OpenShift})
 	if err != nil {
 		return nil, nil, err
+	}
+	if options.SkipProofs && options.FailOn == report.FailOnHazard {
+		options.SkipProofs, warnings = false, append(warnings, "--prove=false is ignored, as --fail-on hazard counts proven breaks")
 	}
 	waivers, err := policy.NewWaivers(options.Waivers, options.Now)
 	if err != nil {
