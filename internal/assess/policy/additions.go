@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,15 +21,13 @@ func (p Policy) Misplaced(pkg *result.Package) []result.Problem {
 	if p.Baseline == nil || len(p.Baseline.Bundles) == 0 {
 		return nil
 	}
+	published := sets.New(lists.Map(p.Baseline.Bundles, func(b result.Bundle) string { return b.Name })...)
+	problems := p.mistypedChannels(pkg, published)
 	// These bundles are published, have an edge into them, or are told of already.
-	settled := sets.New[string]()
-	for _, b := range p.Baseline.Bundles {
-		settled.Insert(b.Name)
-	}
+	settled := published.Clone()
 	for i := range pkg.Edges {
 		settled.Insert(pkg.Edges[i].To)
 	}
-	problems := p.mistypedChannels(pkg, settled)
 	for _, told := range slices.Concat(pkg.Problems, problems) {
 		if told.Kind == rule.NoUpgrade || told.Kind == rule.Unjudged && told.Channel != "" {
 			settled.Insert(told.Bundle)
@@ -37,7 +36,7 @@ func (p Policy) Misplaced(pkg *result.Package) []result.Problem {
 	return append(problems, p.unconnected(pkg, settled)...)
 }
 
-func (p Policy) mistypedChannels(pkg *result.Package, settled sets.Set[string]) (problems []result.Problem) {
+func (p Policy) mistypedChannels(pkg *result.Package, published sets.Set[string]) (problems []result.Problem) {
 	// One that takes the place of a channel is a rename.
 	kept := lists.Filter(channelNames(p.Baseline.Channels), func(name string) bool { return slices.Contains(channelNames(pkg.Channels), name) })
 	for _, channel := range pkg.Channels {
@@ -47,8 +46,13 @@ func (p Policy) mistypedChannels(pkg *result.Package, settled sets.Set[string]) 
 			continue
 		}
 		problem := result.Problem{Kind: rule.NewChannel, Channel: channel.Name, Bundle: channel.Head, Message: doubt}
-		if !settled.Has(channel.Head) && p.Baseline.Scope != nil {
-			problem.Kind, problem.Message = rule.Unjudged, "no upgrade to "+channel.Head+" was checked, as "+doubt
+		reached := slices.ContainsFunc(channel.Entries, func(entry result.Entry) bool {
+			return published.Has(entry.Bundle) || slices.ContainsFunc(pkg.Edges, func(e result.Edge) bool { return e.To == entry.Bundle && published.Has(e.From) })
+		})
+		if !reached && p.Baseline.Scope != nil {
+			problem.Kind = rule.Unjudged
+			problem.Message = fmt.Sprintf("no upgrade from a published bundle to %s was checked, as %s If not, name a bundle that it replaces, or add a waiver with rule %s and to %[1]s",
+				channel.Head, doubt, rule.Unjudged)
 		}
 		problems = append(problems, problem)
 	}
@@ -59,16 +63,24 @@ func channelNames(channels []result.Channel) []string {
 	return lists.Map(channels, func(c result.Channel) string { return c.Name })
 }
 
+// channelVersion matches the version in a channel's name, as in stable-v1.x or beta2.
+var channelVersion = regexp.MustCompile(`[-_.]?v?\d+(\.\d+)*(\.[xyz])?`)
+
 // DoubtChannel asks whether a new channel is a misspelling of a known one, or is
-// empty. One that differs only in its numbers is the next of a series.
+// empty. One that differs only in its version is the next of a series.
 func DoubtChannel(channel string, known []string) string {
-	series := func(name string) string {
-		return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '.' || unicode.IsDigit(r) }), "")
+	stem := func(name string) string { return channelVersion.ReplaceAllString(name, "") }
+	digits := func(name string) string {
+		return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) }), ".")
 	}
-	if slices.ContainsFunc(known, func(other string) bool { return series(channel) == series(other) || series(channel) == other+"-" }) {
+	if slices.ContainsFunc(known, func(other string) bool {
+		return other == channel || stem(other) == stem(channel) && digits(other) != digits(channel)
+	}) {
 		return ""
 	}
-	meant := lists.Filter(suggest.Near(channel, known), func(other string) bool { return len(other) <= len(channel)+2 })
+	meant := lists.Filter(suggest.Near(channel, known), func(other string) bool {
+		return len(other) <= len(channel)+2 && channel != "un"+other && other != "un"+channel
+	})
 	if len(meant) == 0 {
 		return ""
 	}

@@ -78,19 +78,23 @@ func (c *change) noteUnadmitted(ctx context.Context, judged []string) {
 	}
 }
 
-// noteCopies reports a new folder that only repeats a published one, as when its CSV was never bumped.
+// noteCopies reports a new folder whose CSV was never bumped, and so is that of a published one.
 func (c *change) noteCopies() {
+	const remedy = "give its CSV a name and a version of its own"
 	folders, _ := c.now.folders()
 	for _, f := range folders {
 		if f.Name == "" || c.earlier(f) != nil || !c.Holds(f.Name) {
 			continue
 		}
 		i := slices.IndexFunc(folders, func(other *Folder) bool {
-			return other.Name == f.Name && other.Stamp == f.Stamp && c.earlier(other) != nil
+			return other.Name == f.Name && other.Version == f.Version && c.earlier(other) != nil
 		})
-		if i >= 0 {
-			c.Notices = append(c.Notices, f.notice(rule.NoUpgrade, "the new folder %s is a copy of %s, so it adds no upgrade; give its CSV a name and a version of its own",
-				filepath.Base(f.Path), filepath.Base(folders[i].Path)))
+		switch {
+		case i < 0:
+		case folders[i].Stamp == f.Stamp:
+			c.Notices = append(c.Notices, f.notice(rule.NoUpgrade, "the new folder %s is a copy of %s, so it adds no upgrade; "+remedy, filepath.Base(f.Path), filepath.Base(folders[i].Path)))
+		default:
+			c.unjudged(f.Path, 0, "no upgrade to the new folder %s was checked, as it has the CSV name of %s; "+remedy, filepath.Base(f.Path), filepath.Base(folders[i].Path))
 		}
 	}
 }
