@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // release is the one whose bundles are compared.
@@ -39,11 +40,14 @@ func TestCorpusFoldersGiveTheIndexBuildersGraph(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if p.Built == nil {
-				t.Skip("it has a rendered catalog, or no bundle for " + release)
+			if p.Built == nil || p.Built.From != result.FromBundles {
+				t.Skip("it has a rendered catalog or a template, or no bundle for " + release)
 			}
 			folders := slimmed(t, p)
 			absent, names := standIns(t, p)
+			if len(absent) > 0 {
+				t.Log("stand-ins:", sets.List(names))
+			}
 			mode, batches := registry.Mode(registry.ReplacesMode), [][]string{slices.Concat(absent, folders)}
 			if p.Built.Mode == "semver-mode" {
 				mode, batches = registry.SemVerMode, oneByOne(folders)
