@@ -49,7 +49,11 @@ func (c *Client) skipSilentMirrors(ctx context.Context, system *types.SystemCont
 		}
 		return proxy(u)
 	}
-	trace := &httptrace.ClientTrace{GotFirstResponseByte: func() { c.silences.Delete(asked.Load()) }}
+	trace := &httptrace.ClientTrace{GotFirstResponseByte: func() {
+		if ctx.Err() == nil { // what a host says on being hung up on is no answer
+			c.silences.Delete(asked.Load())
+		}
+	}}
 	return httptrace.WithClientTrace(ctx, trace), func() { opened.Store(true) }
 }
 
