@@ -9,9 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
@@ -34,7 +36,7 @@ func median(b *testing.B, args ...string) measurement {
 	return runs[1]
 }
 
-// measure runs check, and requires that it could judge nearly every edge, so that no run is quick for having read nothing.
+// measure runs check, and requires that it could judge every edge, except where two folders claim one bundle, as in the corpus repository.
 func measure(b *testing.B, args ...string) measurement { return measureCommand(b, "check", args...) }
 
 func measureCommand(b *testing.B, command string, args ...string) measurement {
@@ -59,11 +61,14 @@ func measureCommand(b *testing.B, command string, args ...string) measurement {
 	result, err := report.Read(bytes.NewReader(data))
 	must(b, err)
 	m.reportBytes, m.edges = len(data), result.Summary.Edges
+	unjudged := false
 	for _, p := range result.Packages {
 		m.findings += len(p.Findings)
+		unjudged = unjudged || slices.ContainsFunc(p.Edges, func(e report.Edge) bool {
+			return e.Verdict == crdcheck.Unknown && !strings.HasPrefix(e.Error, "the result depends on which copy is right")
+		})
 	}
-	// The corpus repository has two folders that claim one bundle, which leaves an edge unknown.
-	if m.edges.Total == 0 || m.edges.Unknown > m.edges.Total/1000 {
+	if m.edges.Total == 0 || unjudged {
 		b.Fatalf("%v left edges unjudged: %+v", cmd.Args, m.edges)
 	}
 	return m
