@@ -38,7 +38,7 @@ func (p Policy) Misplaced(pkg *result.Package) []result.Problem {
 
 func (p Policy) mistypedChannels(pkg *result.Package, published sets.Set[string]) (problems []result.Problem) {
 	// One that takes the place of a channel is a rename.
-	kept := lists.Filter(channelNames(p.Baseline.Channels), func(name string) bool { return slices.Contains(channelNames(pkg.Channels), name) })
+	kept := lists.Filter(channelNames(p.Baseline.Channels), sets.New(channelNames(pkg.Channels)...).Has)
 	for _, channel := range pkg.Channels {
 		doubt := DoubtChannel(channel.Name, kept)
 		told := slices.ContainsFunc(pkg.Problems, func(told result.Problem) bool { return told.Kind == rule.NewChannel && told.Channel == channel.Name })

@@ -103,8 +103,9 @@ func (p *pastEdges) compare(e *result.Edge, meaning result.Meaning, reasons []st
 
 	// An edge that was not checked, then or now, is never fixed by that.
 	unchecked := verdict != e.Was && (verdict == result.Unknown || e.Was == result.Unknown) || rebuilt && verdict == result.Unknown
+	troubled := verdict != result.Accepted || len(reasons) > 0
 	switch {
-	case verdict != result.Accepted && (unchecked || promoted) || promoted && len(reasons) > 0 || verdict.WorseThan(e.Was):
+	case unchecked && verdict != result.Accepted, promoted && troubled, verdict.WorseThan(e.Was):
 		e.Change = result.New
 		return reasons
 	case len(fresh) > 0:
