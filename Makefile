@@ -46,6 +46,8 @@ corpus:
 	CORPUS='$(abspath $(CORPUS))' EXPECTED='$(abspath $(EXPECTED))' go test -count 1 -timeout 60m -run '^TestCorpus' \
 		$$(grep -rl --include '*_test.go' '^func TestCorpus' ./cmd ./internal ./pkg | xargs -n 1 dirname | sort -u)
 
+# golangci-lint remembers results with their paths, so a cache shared with another checkout misses nolint lines.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint:
 	golangci-lint run ./...
 	cd e2e && golangci-lint run ./...
