@@ -51,12 +51,16 @@ func Open(ctx context.Context, fsys fs.FS) (*Catalog, error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), explainFolder(files, err))
 	}
+	c.digest = digestOf(files)
+	return c, nil
+}
+
+func digestOf(files []*file) string {
 	sum := sha256.New()
 	for _, f := range files {
 		fmt.Fprintf(sum, "%x %q\n", f.sum, f.name)
 	}
-	c.digest = fmt.Sprintf("sha256:%x", sum.Sum(nil))
-	return c, nil
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
 }
 
 // OpenFile indexes a catalog that is one file. The Catalog keeps data.

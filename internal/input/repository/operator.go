@@ -3,9 +3,9 @@ package repository
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
@@ -13,10 +13,12 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
 
-// Reader reads bundles for a repository.
+// Reader reads the bundles and catalogs of one package.
 type Reader interface {
 	// Folders reads each folder once.
 	Folders(ctx context.Context, paths []string) []*Folder
+	// Rendered reads a catalog that holds only this package. The caller may edit the result.
+	Rendered(ctx context.Context, folder fs.FS) (*catalog.Package, error)
 	// Resolve finds the bundles of images elsewhere than in the repository.
 	Resolve(ctx context.Context, images []string) map[string]template.Resolved
 }
@@ -154,14 +156,7 @@ func (o *Operator) readCatalog(ctx context.Context, whole *catalog.Catalog, dir 
 	if entries, err := o.repo.disk.ReadDir(dir); err == nil && len(entries) == 0 { // as git would have it
 		return &catalog.Package{Name: o.name}, nil
 	}
-	opened, err := catalog.Open(ctx, o.repo.disk(dir))
-	if err != nil {
-		return nil, err
-	}
-	if names := opened.Names(); !slices.Equal(names, []string{o.name}) {
-		return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), o.name)
-	}
-	return opened.Package(o.name)
+	return o.reader.Rendered(ctx, o.repo.disk(dir))
 }
 
 func within(place string, err error) error { return fmt.Errorf("%s: %w", place, err) }

@@ -8,6 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 )
@@ -100,7 +101,7 @@ func (k *kept) mentioning(ctx context.Context, names []string) []string {
 	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return k.mentions[name] != nil })
 	all := k.Names()
 	found := make([][]string, len(all))
-	if len(fresh) > 0 && parallel.For(ctx, k.sources.Jobs, len(all), func(i int) { found[i] = k.Mentions(all[i], fresh) }) != nil {
+	if len(fresh) > 0 && parallel.For(ctx, k.sources.Jobs, len(all), func(i int) { found[i] = k.Mentions(all[i], fresh, k.listing(all[i])) }) != nil {
 		return nil
 	}
 	var packages []string
@@ -116,6 +117,14 @@ func (k *kept) mentioning(ctx context.Context, names []string) []string {
 		packages = append(packages, k.mentions[name]...)
 	}
 	return packages
+}
+
+// listing is the quickest disk from which to list a package's files.
+func (k *kept) listing(pkg string) disk.Disk {
+	if k.before != nil && !k.changed(pkg) {
+		return k.before.side.disk()
+	}
+	return k.side.disk()
 }
 
 // Mentioning lists, in any order, at least the packages that have, provide or require any of some package names and API groups.
