@@ -109,7 +109,7 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 	r := runs{a.run}.report(packages)
 	r.Catalog, r.Installed, r.Settings.OLM = result.Catalog{Kind: result.FromCluster}, installed, a.olm
 	r.Cluster = &result.Cluster{
-		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift, Unseen: a.state.Unseen, Partial: a.state.Partial,
+		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift, Unseen: slices.Concat(a.state.Unseen, a.releasesBetween()), Partial: a.state.Partial,
 	}
 	r.Waivers = a.waivers.Report(a.options.OpenShift, func(pkg string) bool {
 		return slices.ContainsFunc(operators, func(o *cluster.Operator) bool { return o.Package == pkg })
@@ -133,15 +133,15 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 }
 
 func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator) plan.Request {
-	fetcher := a.sources.Package(ctx, o.Package)
+	fetcher, resolving := a.sources.Package(ctx, o.Package), cmp.Or(a.next, a.today)
 	request := plan.Request{
 		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks, Trials: &a.trials,
-		Offers: plan.Offers{Target: a.targetOf(o, a.target), From: a.today.offers(ctx, o), StandIn: a.todayUnseen}, Relations: a.today.relations(ctx, o),
+		Offers:    plan.Offers{Target: a.targetOf(o, a.target), From: a.today.offers(ctx, o), StandIn: a.todayUnseen},
+		Relations: resolving.relations(ctx, o), Provider: resolving.provider(ctx, o),
 		Fetch: func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
 	}
 	if a.next != nil {
 		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o)}
-		request.Relations = a.next.relations(ctx, o)
 	} else if a.baseline.isCatalog() {
 		request.Former = a.published.offers(ctx, o)[0].Package
 	}
@@ -158,13 +158,12 @@ func (a *clusterAudit) alone(ctx context.Context, o *cluster.Operator) plan.Plan
 
 func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
 	planned, request := a.alone(ctx, o), a.requestFor(ctx, o)
-	for _, other := range a.state.Operators {
-		if planned.Installed.Next != "" && other != o && o.SharesPlans(other) && a.alone(ctx, other).FailsPlan {
-			request.Failing = append(request.Failing, a.alone(ctx, other).Installed.Next)
-		}
+	request.Conditions = plan.Conditions{}
+	for _, other := range lists.Filter(a.state.Operators, planned.Outlook.MayMeet) {
+		request.Conditions.Add(planned.Outlook, a.alone(ctx, other).Outlook)
 	}
 	past, err := a.pastOf(ctx, request)
-	if err == nil && len(request.Failing) > 0 {
+	if err == nil && len(request.Conditions) > 0 {
 		planned, err = plan.Make(ctx, request)
 	}
 	if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -183,6 +182,7 @@ func (a *clusterAudit) pastOf(ctx context.Context, request plan.Request) (*polic
 	}
 	if a.baseline.isCatalog() {
 		request.Offers.From, request.Relations = a.published.offers(ctx, request.Operator), a.published.relations(ctx, request.Operator)
+		request.Provider = a.published.provider(ctx, request.Operator)
 		planned, err := plan.Make(ctx, request)
 		return &policy.Baseline{Package: &planned.Package, Checks: version.Tool().Checks}, err
 	}

@@ -8,11 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -31,7 +29,7 @@ type shelf struct {
 	// release is set if these are the catalogs of the OpenShift release that the cluster moves to.
 	release string
 	pulled  memo.Table[string, pulled]
-	indexes memo.Table[string, *dependencies.Index]
+	indexes memo.Table[string, dependencies.Visible]
 }
 
 type pulled struct {
@@ -91,7 +89,7 @@ func (s *shelf) offers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 	}
 	if len(s.given) > 0 {
 		return lists.Map(s.givenOffers(ctx, o), func(offer plan.Offer) plan.Offer {
-			offer.Rivals = s.notGiven(serving, offer)
+			offer.Doubt, offer.Assumed = s.doubtOf(o, serving, offer), o.OLM == result.V1 && offer.Priority <= anyCatalog
 			return offer
 		})
 	}
@@ -113,6 +111,9 @@ func (s *shelf) offers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 	return offers
 }
 
+// anyCatalog is the priority of a source that is named after no catalog. It is below any that a cluster can set.
+const anyCatalog = math.MinInt32
+
 // givenOffers matches sources to the cluster's catalogs by image or by name. Those
 // that match none may stand for any, and the first counts most.
 func (s *shelf) givenOffers(ctx context.Context, o *cluster.Operator) []plan.Offer {
@@ -122,7 +123,7 @@ func (s *shelf) givenOffers(ctx context.Context, o *cluster.Operator) []plan.Off
 		if j := slices.IndexFunc(namesakes, func(c cluster.Catalog) bool { return c.Serves(o) }); j >= 0 {
 			matched = append(matched, s.offerOf(ctx, given, o, namesakes[j].Priority))
 		} else if len(namesakes) == 0 && given.Has(o.Package) {
-			unmatched = append(unmatched, s.offerOf(ctx, given, o, math.MinInt32-i))
+			unmatched = append(unmatched, s.offerOf(ctx, given, o, anyCatalog-i))
 		}
 	}
 	switch {
@@ -139,12 +140,16 @@ func (s *shelf) givenOffers(ctx context.Context, o *cluster.Operator) []plan.Off
 	return []plan.Offer{{Missing: "no source that may stand for its catalog has the package; add the one that it comes from", Problem: rule.NotChecked}}
 }
 
-// notGiven names the catalogs that OLM v1 might prefer to an offer, and for which no source stands.
-func (s *shelf) notGiven(serving []cluster.Catalog, offer plan.Offer) []string {
-	if len(serving) < 2 {
-		return nil
+// doubtOf says which catalog OLM might take in place of an offer, or lacks altogether.
+func (s *shelf) doubtOf(o *cluster.Operator, serving []cluster.Catalog, offer plan.Offer) string {
+	if o.OLM == result.V0 && len(serving) == 0 && slices.ContainsFunc(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Namespace != "" }) {
+		return "its " + o.Catalog.String() + ", without which OLM upgrades nothing in the namespace"
 	}
-	return lists.Map(lists.Filter(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) }), cluster.Catalog.String)
+	rivals := lists.Filter(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) })
+	if len(serving) < 2 || len(rivals) == 0 {
+		return ""
+	}
+	return strings.Join(lists.Map(rivals, cluster.Catalog.String), " and ") + ", which OLM prefers, or refuses as a tie, if the package is there too"
 }
 
 func (s *shelf) has(c cluster.Catalog) bool {
@@ -174,45 +179,4 @@ func (s *shelf) offerOf(ctx context.Context, c *source.Catalog, o *cluster.Opera
 		return gone
 	}
 	return offer
-}
-
-// relations sets a package among the other operators of classic OLM that bear on it.
-func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalog.Package) survey.Relations {
-	var neighbours []dependencies.Neighbour
-	for _, other := range s.state.Operators {
-		if other != o && other.OLM == result.V0 && other.Bundle != "" && (other.Namespace == o.Namespace || other.Overlaps(o)) {
-			neighbours = append(neighbours, dependencies.Neighbour{
-				Package: other.Package, SameNamespace: other.Namespace == o.Namespace,
-				Bundle: catalog.Bundle{Name: other.Bundle, Version: other.Version, Relations: catalog.Relations(other.Properties)},
-			})
-		}
-	}
-	visible := sync.OnceValue(func() dependencies.Visible { return s.visibleTo(ctx, o) })
-	return func(p *catalog.Package) survey.Relations { return dependencies.NewAmong(p, neighbours, visible) }
-}
-
-func (s *shelf) visibleTo(ctx context.Context, o *cluster.Operator) dependencies.Visible {
-	named := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return c.VisibleTo(o) })
-	catalogs := lists.Filter(s.given, func(given *source.Catalog) bool {
-		namesake := func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) }
-		return slices.ContainsFunc(named, namesake) || !slices.ContainsFunc(s.state.Catalogs, namesake)
-	})
-	all := len(named) > 0 && o.CSV != nil
-	for _, c := range named {
-		if len(s.given) > 0 {
-			all = all && (c.Serves(o) || s.has(c))
-		} else if image := s.pull(ctx, c); image.err == nil {
-			catalogs = append(catalogs, image.Catalog)
-		} else {
-			all = false
-		}
-	}
-	key := fmt.Sprintf("%q", lists.Map(catalogs, func(c *source.Catalog) string { return c.Origin.Source }))
-	return dependencies.Visible{All: all, Index: s.indexes.Get(key, func() *dependencies.Index {
-		var packages []*catalog.Package
-		for _, c := range catalogs {
-			packages = append(packages, c.Outlines(ctx, c.Names())...)
-		}
-		return dependencies.NewIndex(packages, nil)
-	})}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 )
@@ -51,6 +52,9 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 		opened, err := a.sources.Catalog(ctx, name)
 		if err != nil {
 			return err
+		}
+		if to := a.moved.OpenShift; to != "" && len(opened.Releases) > 0 && !slices.Contains(opened.Releases, to) {
+			return fmt.Errorf("%s has catalogs for OpenShift %s, and none for --to-openshift %s", name, release.Words(opened.Releases), to)
 		}
 		offered, err := catalogFor(ctx, opened, cmp.Or(a.moved.OpenShift, a.target.OpenShift))
 		if err != nil {

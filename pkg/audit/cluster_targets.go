@@ -102,3 +102,12 @@ func (a *clusterAudit) targetOf(o *cluster.Operator, target gate.Target) gate.Ta
 	target.V1.WatchesOneNamespace = o.OLM == result.V1 && o.Watched[0] != ""
 	return target
 }
+
+// releasesBetween says that a move by several releases passes through catalogs that were not judged.
+func (a *clusterAudit) releasesBetween() []string {
+	releases, err := release.ParseOpenShift(a.target.OpenShift + "-" + a.moved.OpenShift)
+	if err != nil || len(releases) <= 2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the catalogs of OpenShift %s, through which the cluster must pass; audit with --to-openshift %s too", release.Words(releases[1:len(releases)-1]), releases[1])}
+}

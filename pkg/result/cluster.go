@@ -46,8 +46,8 @@ type Installed struct {
 	// Unseen says what could not be read of it, and why.
 	Unseen []string `json:"unseen,omitempty"`
 
-	// BlocksOpenShift says whether the olm.maxOpenShiftVersion of Bundle keeps the cluster
-	// from moving to Cluster.ToOpenShift. It is nil if none was named, or if that is not known.
+	// BlocksOpenShift says whether the olm.maxOpenShiftVersion of Bundle, or of the one that OLM upgrades it to by itself,
+	// keeps the cluster from moving to Cluster.ToOpenShift. It is nil if none was named, or if that is not known.
 	BlocksOpenShift *bool `json:"blocksOpenShift,omitempty"`
 	// BeforeMove is the bundle of Route that must run before the cluster moves.
 	BeforeMove string `json:"beforeMove,omitempty"`

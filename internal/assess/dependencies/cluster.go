@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -15,6 +16,9 @@ type Neighbour struct {
 	Package       string
 	Bundle        catalog.Bundle
 	SameNamespace bool
+	// Offered is its package with that bundle, cut to the channel of its Subscription, or nil if that is not known.
+	// It is called only if it matters, as a catalog may have to be pulled.
+	Offered func() *catalog.Package
 }
 
 // Visible is what classic OLM can install in a namespace.
@@ -22,6 +26,23 @@ type Visible struct {
 	*Index
 	// All means that it holds every catalog that OLM would look in.
 	All bool
+	// inDefault holds the bundles of default channels, and copies counts the catalogs that have a package.
+	inDefault sets.Set[[2]string]
+	copies    map[string]int
+}
+
+// NewVisible takes the packages of all those catalogs.
+func NewVisible(packages []*catalog.Package) Visible {
+	v := Visible{Index: NewIndex(packages, nil), inDefault: sets.New[[2]string](), copies: map[string]int{}}
+	for _, p := range packages {
+		v.copies[p.Name]++
+		for _, channel := range lists.Filter(p.Channels, func(c catalog.Channel) bool { return c.Name == p.DefaultChannel }) {
+			for _, entry := range channel.Entries {
+				v.inDefault.Insert([2]string{p.Name, entry.Name})
+			}
+		}
+	}
+	return v
 }
 
 // Among is Relations on a real cluster, where it is known what else is installed.
@@ -30,7 +51,8 @@ type Among struct {
 	visible  func() Visible
 	releases map[string]*release
 	// peers are resolved together with the package. Rivals only must not provide its APIs.
-	peers, rivals []*release
+	peers  []peer
+	rivals []*release
 }
 
 // NewAmong takes a package with its installed bundle.
@@ -41,7 +63,7 @@ func NewAmong(p *catalog.Package, neighbours []Neighbour, visible func() Visible
 	}
 	for _, n := range neighbours {
 		if n.SameNamespace {
-			a.peers = append(a.peers, releaseOf(n.Package, n.Bundle))
+			a.peers = append(a.peers, peerOf(n))
 		} else {
 			a.rivals = append(a.rivals, releaseOf(n.Package, n.Bundle))
 		}
@@ -64,6 +86,10 @@ func (a *Among) Findings(hop result.Hop) []result.Finding {
 			findings = append(findings, unmet(need, notProvided))
 		}
 	}
+	return append(findings, a.rivalries(from, to)...)
+}
+
+func (a *Among) rivalries(from, to *release) (findings []result.Finding) {
 	for _, rival := range a.rivals {
 		if to.apis.Difference(from.apis).Intersection(rival.apis).Len() > 0 {
 			findings = append(findings, clash(from, to, rival, "serves the same namespaces, so the new CSV fails"))
@@ -84,7 +110,7 @@ func (a *Among) stalling(from, to *release) (findings []result.Finding) {
 			continue
 		}
 		f := unmet(need, notProvided)
-		if a.visible().All {
+		if a.visible().All && !slices.ContainsFunc(a.peers, func(p peer) bool { return p.channel() == nil && a.visible().provides(p.pkg, need) }) {
 			f.Gates.InstallV0 = result.Rejected
 			f.Message = "the new bundle requires " + need.text + ", which nothing installed meets, and which OLM cannot install or upgrade to; " + silently
 		}
@@ -92,37 +118,51 @@ func (a *Among) stalling(from, to *release) (findings []result.Finding) {
 	}
 	for _, peer := range a.peers {
 		if to.kinds.Difference(from.kinds).Intersection(peer.kinds).Len() > 0 {
-			findings = append(findings, clash(from, to, peer, "is in the same namespace, so the upgrade stalls or fails"))
+			findings = append(findings, clash(from, to, peer.release, "is in the same namespace, so the upgrade stalls or fails"))
 		}
 		for _, need := range peer.requirements {
 			if need.matches(from) && !a.supplied(need, to) && !a.movesAlong(peer, from, to) {
-				f := dropped(peer.pkg, nil, need)
-				f.Gates.InstallV0 = result.Rejected
-				f.Message = fmt.Sprintf("the installed %s requires %s, which the new bundle does not meet, and it has no upgrade that fits; %s", peer.name, need.text, silently)
-				findings = append(findings, f)
+				findings = append(findings, heldBy(peer, need))
 			}
 		}
 	}
 	return findings
 }
 
+func heldBy(dependent peer, need requirement) result.Finding {
+	f, upgrades := dropped(dependent.pkg, nil, need), "its catalog was not seen; unless that has an upgrade that fits,"
+	if dependent.channel() != nil {
+		f.Gates.InstallV0, upgrades = result.Rejected, "it has no upgrade that fits;"
+	}
+	f.Message = fmt.Sprintf("the installed %s requires %s, which the new bundle does not meet, and %s %s", dependent.name, need.text, upgrades, silently)
+	return f
+}
+
 // supplied reports whether a requirement is met beside a bundle, by what is installed or what OLM can bring.
 func (a *Among) supplied(need requirement, beside *release) bool {
-	if need.matches(beside) || slices.ContainsFunc(a.peers, need.matches) {
-		return true
-	}
-	index := a.visible().Index
-	// A package that is installed can only move forward.
-	within := func(provider *release) bool {
-		i := slices.IndexFunc(a.peers, func(peer *release) bool { return peer.pkg == provider.pkg })
-		return provider.pkg != beside.pkg && (i < 0 || index.reachable(a.peers[i]).Has(provider))
-	}
-	return slices.ContainsFunc(index.providersOf(need), within) && index.canSupply(need, beside, map[*release]bool{})
+	return need.matches(beside) || a.peerMeets(need) ||
+		a.peerWillMeet(need) && a.visible().canSupply(need, beside, map[*release]bool{}) || len(a.absentProviders(need, beside)) > 0
+}
+
+func (a *Among) peerMeets(need requirement) bool {
+	return slices.ContainsFunc(a.peers, func(p peer) bool { return need.matches(p.release) })
+}
+
+func (a *Among) peerWillMeet(need requirement) bool {
+	return slices.ContainsFunc(a.peers, func(p peer) bool { return slices.ContainsFunc(p.upgrades(), need.matches) })
+}
+
+// absentProviders leaves out the packages that are installed, as those can only move along their channels.
+func (a *Among) absentProviders(need requirement, beside *release) []*release {
+	index, installable := a.visible().Index, map[*release]bool{}
+	return lists.Filter(index.providersOf(need), func(provider *release) bool {
+		return a.peerIndex(provider.pkg) < 0 && index.canInstall(provider, beside, installable)
+	})
 }
 
 // movesAlong reports whether a dependent's upgrades lead it to a bundle that lets the provider go on.
-func (a *Among) movesAlong(dependent, from, to *release) bool {
-	return slices.ContainsFunc(a.visible().reachable(dependent).UnsortedList(), func(next *release) bool {
+func (a *Among) movesAlong(dependent peer, from, to *release) bool {
+	return slices.ContainsFunc(dependent.upgrades(), func(next *release) bool {
 		return !slices.ContainsFunc(next.requirements, func(need requirement) bool {
 			return !need.opaque && !need.matches(next) && (need.matches(from) || !dependent.requires(need)) && !a.supplied(need, to)
 		})
@@ -153,4 +193,8 @@ func clash(from, to, owner *release, effect string) result.Finding {
 	f.Gates = result.Gates{InstallV0: result.Rejected}
 	f.Message = fmt.Sprintf("the new bundle adds %s, which the installed %s provides; that %s", few(sets.List(kinds)), owner.name, effect)
 	return f
+}
+
+func (index *Index) provides(pkg string, need requirement) bool {
+	return slices.ContainsFunc(index.providersOf(need), func(provider *release) bool { return provider.pkg == pkg })
 }

@@ -9,10 +9,11 @@ import (
 
 	masterminds "github.com/Masterminds/semver/v3"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -34,7 +35,7 @@ type choices struct {
 	channels  []string
 	graph     *graph.Graph
 	edges     []graph.Edge
-	relations survey.Relations
+	relations *dependencies.Among
 	// head is the channels' own. goal is the highest bundle within the range.
 	head, goal string
 	// lacking names an entry that has no bundle, so that OLM's choices are not known.
@@ -47,14 +48,21 @@ type choices struct {
 
 var errChannelGone = errors.New("the catalog has no channel")
 
+// Subscribed cuts a package to an operator's channels, and adds the bundle that runs, which it may lack.
+func Subscribed(o *cluster.Operator, offered *catalog.Package, running catalog.Bundle) (pkg *catalog.Package, channels []string) {
+	pkg, channels = offered.Clone(), o.Channels
+	pkg.Bundles = append(slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == running.Name }), running)
+	if len(channels) == 0 && o.OLM == result.V0 {
+		channels = []string{pkg.DefaultChannel}
+	}
+	pkg.Channels = slices.DeleteFunc(pkg.Channels, func(ch catalog.Channel) bool { return len(channels) > 0 && !slices.Contains(channels, ch.Name) })
+	return pkg, channels
+}
+
 // choicesIn takes the bundle that runs, which the offer may lack.
 func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, error) {
-	c := &choices{offer: offer, pkg: offer.Package.Clone(), channels: p.Operator.Channels}
-	c.pkg.Bundles = append(slices.DeleteFunc(c.pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == running.Name }), running)
-	if len(c.channels) == 0 && p.Operator.OLM == result.V0 {
-		c.channels = []string{c.pkg.DefaultChannel}
-	}
-	c.pkg.Channels = slices.DeleteFunc(c.pkg.Channels, func(ch catalog.Channel) bool { return len(c.channels) > 0 && !slices.Contains(c.channels, ch.Name) })
+	c := &choices{offer: offer}
+	c.pkg, c.channels = Subscribed(p.Operator, offer.Package, running)
 	if len(c.pkg.Channels) == 0 {
 		var others []string
 		for _, ch := range offer.Package.Channels {
@@ -76,7 +84,7 @@ func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, erro
 	return c, c.chooseAsV1(running.Name, p.Operator.Range, p.Operator.SelfCertified)
 }
 
-func (c *choices) chooseAsClassic(relations survey.Relations) {
+func (c *choices) chooseAsClassic(relations *dependencies.Among) {
 	c.graph, c.relations = c.pkg.Graph(), relations
 	c.edges = c.graph.Edges()
 	c.head = c.pkg.Head(c.channels[0])

@@ -53,8 +53,7 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 		if o.Manual {
 			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")
 		} else {
-			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher",
-				patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, "Manual", "spec", "installPlanApproval"))
+			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher", p.hold("")...)
 		}
 		return nil
 	}

@@ -43,7 +43,24 @@ func (p *planner) prepareMove() {
 		p.problem(rule.BlocksMove, "%s has olm.maxOpenShiftVersion %s, which keeps the cluster from OpenShift %s, %s", p.running.Name, p.running.MaxOpenShift, to, remedy)
 	case first != "":
 		p.problem(rule.UpgradeFirst, "the catalog of OpenShift %s has no upgrade from %s, so upgrade it to %s before the move", to, p.running.Name, first)
+	default:
+		if bound := p.boundFor(); !allows(bound) {
+			p.Installed.BlocksOpenShift = new(true)
+			p.problem(rule.BlocksMove, "OLM upgrades %s by itself to %s, whose olm.maxOpenShiftVersion %s keeps the cluster from OpenShift %s", p.running.Name, bound.Name, bound.MaxOpenShift, to)
+		}
 	}
+}
+
+// boundFor is the bundle at which OLM leaves the operator before the move, if nobody steps in.
+func (p *planner) boundFor() catalog.Bundle {
+	hops := p.today()
+	if p.Offers.StandIn { // only an upgrade that has begun is known to be on offer today
+		hops = slices.DeleteFunc(hops, func(h hop) bool { return h.To != p.Operator.Pending })
+	}
+	if p.Operator.Manual || p.Operator.Stuck != "" || len(hops) == 0 {
+		return p.running
+	}
+	return hops[len(hops)-1].to
 }
 
 // today lists the upgrades that the cluster is offered before it moves.
@@ -70,7 +87,9 @@ func (p *planner) holdUntilMoved(ctx context.Context, route []*step) error {
 	}
 	for _, s := range route[first:] {
 		if release.Bars(s.to.MaxOpenShift, to) {
-			p.remedy("Do not take " + s.To + " before the move: its olm.maxOpenShiftVersion, " + s.to.MaxOpenShift + ", would hold the cluster back")
+			last, _ := bundleIn(s.within.pkg, s.From)
+			p.remedy("Do not take "+s.To+" before the move: its olm.maxOpenShiftVersion, "+s.to.MaxOpenShift+", would hold the cluster back", p.hold(last.Version)...)
+			break
 		}
 	}
 	early := slices.Clone(p.hops[:first+1])

@@ -26,8 +26,10 @@ type Offer struct {
 	Package *catalog.Package
 	// Missing says why Package is nil, and Problem is the kind of problem that this makes.
 	Missing, Problem string
-	// Rivals names the catalogs that were not read, and that OLM might prefer.
-	Rivals []string
+	// Doubt names a catalog that was not seen, and says why OLM may not take this offer.
+	Doubt string
+	// Assumed means that the user chose the source to stand for whichever catalog OLM takes, so that a doubt is only told.
+	Assumed bool
 
 	target gate.Target
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
@@ -30,12 +31,14 @@ type Request struct {
 	Former *catalog.Package
 	Fetch  func(catalog.Bundle) survey.Content
 	// Relations is for classic OLM. It is given the package with its installed bundle.
-	Relations func(*catalog.Package) survey.Relations
-	Checks    crdgate.Options
+	Relations func(*catalog.Package) *dependencies.Among
+	// Provider reads a bundle that Relations names as a newcomer.
+	Provider func(pkg, bundle string) (catalog.Bundle, survey.Content)
+	Checks   crdgate.Options
 	// Trials is for all plans on the cluster.
 	Trials *objects.Trials
-	// Failing names the bundles that OLM puts into the same InstallPlan, and that are rejected.
-	Failing []string
+	// Conditions come from the outlooks of a first round of plans.
+	Conditions Conditions
 }
 
 // Plan is an operator's share of the report.
@@ -43,8 +46,7 @@ type Plan struct {
 	Installed result.Installed
 	// Package holds the edges of the route.
 	Package result.Package
-	// FailsPlan means that the next step is rejected once OLM takes it, and is not just left out.
-	FailsPlan bool
+	Outlook Outlook
 }
 
 type planner struct {
@@ -85,8 +87,19 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	p.tryObjects(ctx, route)
-	if len(route) > 0 && o.OLM == result.V0 {
-		p.inNamespace(route[0])
+	if err := p.judgeNewcomers(ctx, route); err != nil {
+		return Plan{}, err
+	}
+	// The outlook leaves out what holds only at this moment.
+	p.Outlook = p.foresee(route)
+	for _, s := range route {
+		s.Add(p.Conditions[s.hop()]...)
+	}
+	if why := o.NotUpgradeable; why != "" && len(route) > 0 {
+		route[0].Add(rule.Finding(rule.NotUpgradeable, result.Finding{
+			Gates: result.Gates{InstallV0: result.Rejected}, Message: "the operator asks not to be upgraded now: " + why,
+			Detail: []string{"OLM v0 reports: operator is not upgradeable"},
+		}))
 	}
 	p.describe(route)
 	err = errors.Join(p.advise(ctx, route), p.holdUntilMoved(ctx, route))

@@ -29,6 +29,8 @@ type scenario struct {
 	// Pruned names bundles that the catalog has lost.
 	Pruned      []string `json:"pruned"`
 	ToOpenShift string   `json:"toOpenShift"`
+	// SameToday gives the catalog as that of today's release too.
+	SameToday bool `json:"sameToday"`
 
 	Status result.InstalledStatus `json:"status"`
 	// Route has each step's version and verdict.
@@ -75,6 +77,9 @@ func (s scenario) prepare(t *testing.T) (dump []byte, auditOf func([]byte, audit
 	return s.Packages.Dump(t, s.Cluster), func(dump []byte, o audit.ClusterOptions) *result.Report {
 		o.From, o.Stdin, o.ToOpenShift = "-", bytes.NewReader(dump), s.ToOpenShift
 		o.BundleDirs, o.Offline, o.NoCache = []string{bundles}, true, true
+		if s.SameToday && o.Baseline == "" {
+			o.Baseline = catalog
+		}
 		r, err := audit.Cluster(t.Context(), []string{catalog}, o)
 		must(t, err)
 		return r

@@ -42,6 +42,17 @@ func (p *planner) remedy(action string, commands ...string) {
 	p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{Action: action, Commands: commands})
 }
 
+// hold keeps OLM from going on by itself: under OLM v1 past a version, and otherwise at all.
+func (p *planner) hold(version string) (commands []string) {
+	switch o := p.Operator; {
+	case o.OLM == result.V1:
+		return []string{p.pin(version)}
+	case !o.Manual:
+		return []string{patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, "Manual", "spec", "installPlanApproval")}
+	}
+	return nil
+}
+
 // remediesFor reports whether they clear all that rejects the step.
 func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) {
 	var invalid []result.Finding

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -65,8 +64,8 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 		p.notChecked(offer.Missing)
 		return
 	}
-	if len(offer.Rivals) > 0 {
-		p.unseen("%s, which OLM prefers if the package is there too", strings.Join(offer.Rivals, " and "))
+	if offer.Doubt != "" {
+		p.unseen("%s", offer.Doubt)
 	}
 	c, err := p.choicesIn(offer, from)
 	if errors.Is(err, errChannelGone) {

@@ -63,3 +63,13 @@ func (p *planner) unseenNeighbours(s *step) {
 		}
 	}
 }
+
+// unseenCatalogs covers an offer that OLM may pass over.
+func (p *planner) unseenCatalogs(s *step) {
+	if offer := s.within.offer; offer.Doubt != "" && !offer.Assumed && s.From == p.running.Name {
+		s.Add(rule.Finding(rule.NotSeen, result.Finding{
+			New: rule.Fact("catalog"), Gates: result.Gates{InstallV0: result.Conditional, InstallV1: result.Conditional},
+			Message: "OLM may not take it from " + offer.Source + ", as this was not seen: " + offer.Doubt,
+		}))
+	}
+}

@@ -27,6 +27,8 @@ type step struct {
 	harmSeen bool
 }
 
+func (s *step) hop() result.Hop { return result.Hop{From: s.From, To: s.To} }
+
 func (s *step) verdict() result.Verdict { return s.target.Counting().Verdict(s.Gates()) }
 
 func (s *step) stops(f result.Finding) bool { return s.target.Counting().Verdict(f.Gates).Stops() }
@@ -77,10 +79,12 @@ func (p *planner) judge(ctx context.Context, in *installation, h hop) (s *step, 
 	}
 	s.Step, err = survey.JudgeStep(ctx, survey.Options{Target: h.target, Checks: p.Checks, Memory: p.memory}, h.Edge, s.old, s.next, content)
 	if h.within.relations != nil {
-		s.Add(h.within.relations.Findings(result.Hop{From: h.From, To: h.To})...)
+		s.Add(h.within.relations.Findings(s.hop())...)
 	} else {
 		p.foreignCRDs(in, s)
 	}
+	p.versionsInUse(s)
+	p.unseenCatalogs(s)
 	p.unseenVersions(in, s)
 	p.unseenObjects(in, s)
 	p.unseenCRDs(in, s)

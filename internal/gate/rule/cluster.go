@@ -2,12 +2,15 @@ package rule
 
 // The rules that take a real cluster.
 const (
-	ObjectInvalid    OfBundle = "object-invalid"
-	ObjectLosesField OfBundle = "object-loses-field"
-	ObjectUneditable OfBundle = "object-refused-on-edit"
-	SharedPlan       OfBundle = "shared-install-plan"
-	NotUpgradeable   OfBundle = "operator-not-upgradeable"
-	NotSeen          OfBundle = "not-seen"
+	ObjectInvalid       OfBundle = "object-invalid"
+	ObjectLosesField    OfBundle = "object-loses-field"
+	ObjectUneditable    OfBundle = "object-refused-on-edit"
+	SharedPlan          OfBundle = "shared-install-plan"
+	UpgradeOrder        OfBundle = "depends-on-other-upgrade"
+	DependencyInstalled OfBundle = "dependency-installed"
+	VersionInUse        OfBundle = "version-in-use"
+	NotUpgradeable      OfBundle = "operator-not-upgradeable"
+	NotSeen             OfBundle = "not-seen"
 )
 
 // TakesCluster reports a rule that only the audit of a cluster can find.
@@ -36,10 +39,28 @@ var clusterRules = map[OfBundle]Rule{
 		Hazard:  true, KeepPreflight: true, Since: Targets,
 	},
 	SharedPlan: {
-		Meaning: "Another operator of the namespace has an upgrade that is rejected.",
-		Why:     "OLM v0 puts a namespace's upgrades into one InstallPlan. If that fails, the steps after the failure are not taken, and the namespace gets no further plan.",
-		Fix:     "Clear the other operator's upgrade before you approve the plan.",
+		Meaning: "Another operator of the namespace has an upgrade that is rejected, or a Subscription that OLM cannot resolve.",
+		Why:     "OLM v0 resolves a namespace as a whole, and puts its upgrades into one InstallPlan. If that fails, the steps after the failure are not taken, and the namespace gets no further plan.",
+		Fix:     "Clear what stops the other operator before you approve the plan.",
 		Since:   Targets,
+	},
+	UpgradeOrder: {
+		Meaning: "The upgrade fails if another installed operator upgrades first, or waits for one that cannot.",
+		Why:     "Two upgrades can each fit the cluster as it is, and exclude each other by a requirement, a new CRD or a stored version.",
+		Fix:     "Clear the upgrade that is waited for. Of two that exclude each other, take the one that you need, and audit again.",
+		Since:   Targets,
+	},
+	DependencyInstalled: {
+		Meaning: "The upgrade makes OLM install another operator. It gets that install's verdict, or at worst conditional if OLM might choose another bundle.",
+		Why:     "OLM v0 puts a new dependency into the same InstallPlan and OperatorGroup. Its CRDs must fit those that the cluster has, and their objects.",
+		Fix:     "Clear the cause that is named, or first subscribe to a version of the dependency that fits.",
+		Since:   Targets,
+	},
+	VersionInUse: {
+		Meaning: "The upgrade stops serving an API version that the CSV of an operator in another namespace owns or requires.",
+		Why:     "A CRD is for the whole cluster. The upgrade goes through, and the other CSV then fails its requirements.",
+		Fix:     "Upgrade the other operator first, or both together.",
+		Hazard:  true, KeepPreflight: true, Since: Targets,
 	},
 	NotUpgradeable: {
 		Meaning: "The operator's OperatorCondition says Upgradeable=False.",
@@ -50,7 +71,7 @@ var clusterRules = map[OfBundle]Rule{
 	NotSeen: {
 		Meaning: "The verdict depends on something of the cluster that could not be seen.",
 		Why:     "What was not seen is never taken to be fine.",
-		Fix:     "Grant the role in examples/cluster-role.yaml, or complete the dump. For an installed bundle that the catalog lacks, pass it with --bundles or --baseline.",
+		Fix:     "Grant the role in examples/cluster-role.yaml, complete the dump, or pass the catalog that is named. For an installed bundle that the catalog lacks, pass it with --bundles or --baseline.",
 		Since:   Targets,
 	},
 }

@@ -103,6 +103,9 @@ func (c *Catalog) Outlines() []*Package {
 	for _, name := range c.Names() {
 		p := &Package{Name: name}
 		p.addChannels(ofSchema(c.packages[name], declcfg.SchemaChannel))
+		if defined := ofSchema(c.packages[name], declcfg.SchemaPackage); len(defined) > 0 {
+			p.DefaultChannel = defined[0].defaultChannel
+		}
 		for _, b := range ofSchema(c.packages[name], declcfg.SchemaBundle) {
 			p.Bundles = append(p.Bundles, *b.bundle)
 		}

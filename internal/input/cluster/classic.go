@@ -88,8 +88,10 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 		o.Pending = target
 	}
 	o.PlanFailed = sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed).Status == corev1.ConditionTrue
+	unresolved := c.resolutionFailure(sub, latest)
+	o.Unresolved = unresolved != ""
 	o.Stuck = cmp.Or(conditionOf(sub, v1alpha1.SubscriptionInstallPlanFailed), conditionOf(sub, v1alpha1.SubscriptionBundleUnpackFailed),
-		csvFailure(latest), c.resolutionFailure(sub, latest), o.Stuck)
+		csvFailure(latest), unresolved, o.Stuck)
 	return o
 }
 

@@ -46,6 +46,8 @@ type Operator struct {
 	Manual bool
 	// PlanFailed means that the latest InstallPlan has failed, which OLM never tries again.
 	PlanFailed bool
+	// Unresolved means that OLM cannot resolve its Subscription, and so none in the namespace.
+	Unresolved bool
 	// Astray means that the Subscription names a CSV that is gone, while another of the package runs.
 	Astray bool
 

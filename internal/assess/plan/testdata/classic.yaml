@@ -129,7 +129,27 @@
   toOpenShift: '4.20'
   route: [2.0.0 accepted]
   outcome: pass
-  says: [Do not take widgets.v2.0.0 before the move]
+  says: [Do not take widgets.v2.0.0 before the move, '"installPlanApproval":"Manual"']
+
+- name: OLM takes such a bundle by itself
+  packages: &barsLater {widgets: [{}, {properties: [{type: olm.maxOpenShiftVersion, value: '4.18'}]}]}
+  objects: [*runs418]
+  toOpenShift: '4.20'
+  sameToday: true
+  route: [2.0.0 accepted]
+  outcome: fail
+  says: [blocks it, by itself to widgets.v2.0.0, 'the catalogs of OpenShift 4.19, through which']
+
+- name: such a bundle waits for approval
+  packages: *barsLater
+  operators: [{spec: {installPlanApproval: Manual}}]
+  objects: [*runs418]
+  toOpenShift: '4.19'
+  sameToday: true
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: [allows it]
+  hides: [through which]
 
 - name: a neighbour's upgrade fails in the same InstallPlan
   packages: {widgets: [{}, {}], gadgets: [{}, {objects: [{apiVersion: batch/v1, kind: CronJob, metadata: {name: sweep}}]}]}

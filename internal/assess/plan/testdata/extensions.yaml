@@ -98,6 +98,7 @@
   objects:
     - {apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: catalog}}
     - {apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: private}, spec: {priority: 10}}
-  route: [2.0.0 accepted]
+  route: [2.0.0 conditional]
+  rules: [not-seen]
   outcome: pass
   says: ['ClusterCatalog private, which OLM prefers']

@@ -1,0 +1,165 @@
+# What other operators, installed or required, do to the upgrade of widgets.
+
+- name: a provider upgrades along its channel
+  packages:
+    widgets: &needsLater [{}, {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: '>=2.0.0'}}]}]
+    gadgets: [{}, {}]
+  operators: &both [{}, {package: gadgets}]
+  route: [2.0.0 accepted]
+  outcome: pass
+
+- name: the provider's upgrade is in another channel
+  packages: {widgets: *needsLater, gadgets: [{}, {channel: fast}]}
+  operators: *both
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+
+- name: the provider's catalog was not given
+  packages: {widgets: *needsLater, gadgets: [{}, {}]}
+  operators: &gadgetsFromElsewhere [{}, {package: gadgets, spec: {source: private}}]
+  route: [2.0.0 conditional]
+  rules: [dependency-unmet]
+  outcome: incomplete
+
+- name: a dependent's upgrade is in another channel
+  packages:
+    widgets: [{}, {}]
+    gadgets: [&needsFirst {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: '<2.0.0'}}]}, {channel: fast}]
+  operators: *both
+  route: [2.0.0 rejected]
+  rules: [dependency-dropped]
+  outcome: fail
+
+- name: a dependent's catalog was not given
+  packages: {widgets: [{}, {}], gadgets: [*needsFirst]}
+  operators: *gadgetsFromElsewhere
+  route: [2.0.0 conditional]
+  rules: [dependency-dropped]
+  outcome: incomplete
+
+- name: the provider is stopped on its way
+  packages:
+    widgets: [{}, {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: '>=3.0.0'}}]}]
+    gadgets: [{}, {}, {selector: {app: other}}]
+  operators: *both
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: fail
+  says: [whose step to gadgets.v3.0.0 is rejected]
+
+- name: a neighbour's upgrade would hold it back
+  packages: {widgets: [{}, {}], gadgets: [{}, *needsFirst]}
+  operators: *both
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: pass
+  says: [first upgrades gadgets to gadgets.v2.0.0, first upgrades widgets to widgets.v2.0.0]
+
+- name: two operators go in step
+  packages:
+    widgets: [{}, {}, {}]
+    gadgets:
+      - {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: 1.0.0}}]}
+      - {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: 2.0.0}}]}
+      - {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: 3.0.0}}]}
+  operators: *both
+  route: [2.0.0 accepted, 3.0.0 accepted]
+  outcome: pass
+  hides: [first upgrades]
+
+- name: two upgrades add one CRD
+  packages: &addSprockets {widgets: [{}, {alsoOwns: [sprockets]}], gadgets: [{}, {alsoOwns: [sprockets]}]}
+  operators: *both
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: pass
+
+- name: two extensions add one CRD
+  packages: *addSprockets
+  operators: [{olm: v1}, {package: gadgets, olm: v1, namespace: other}]
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: pass
+
+- name: two upgrades add one CRD, and serve different namespaces
+  packages:
+    widgets: [&own {modes: [OwnNamespace]}, &ownWithSprockets {modes: [OwnNamespace], alsoOwns: [sprockets]}]
+    gadgets: [*own, *ownWithSprockets]
+  operators: &apart [{watched: [operators]}, {package: gadgets, namespace: other, watched: [other]}]
+  route: [2.0.0 accepted]
+  outcome: pass
+
+- name: a neighbour would store a version that the upgrade lacks
+  packages:
+    widgets: [*own, {modes: [OwnNamespace], alsoOwns: [gadgets]}]
+    gadgets: [*own, {modes: [OwnNamespace], versions: [{name: v1}, {name: v2, storage: true}]}]
+  operators: *apart
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: pass
+  says: [becomes a stored one if gadgets in other first upgrades]
+
+- name: an operator elsewhere needs the version that goes
+  packages:
+    widgets:
+      - {versions: [{name: v1}, {name: v2, storage: true}]}
+      - {name: v2}
+    gadgets: [{csv: {spec: {customresourcedefinitions: {required: [{name: widgets.example.com, version: v1, kind: Widget}]}}}}]
+  operators: [{}, {package: gadgets, namespace: other}]
+  route: [2.0.0 accepted]
+  rules: [served-version-removed, version-in-use]
+  outcome: pass
+  says: [gadgets.v1.0.0 in other needs it]
+
+- name: a neighbour's channel is gone
+  packages: {widgets: [{}, {}], gadgets: [{}]}
+  operators: [{}, {package: gadgets, spec: {channel: beta}}]
+  route: [2.0.0 conditional]
+  rules: [shared-install-plan]
+  outcome: fail
+  says: [cannot resolve the Subscription to gadgets]
+
+- name: a dependency is installed at the head of its default channel
+  packages: {widgets: *needsLater, gadgets: [{}, &unfit {modes: [OwnNamespace]}, {}, {modes: [OwnNamespace], channel: fast}]}
+  route: [2.0.0 accepted]
+  outcome: pass
+
+- name: a dependency does not fit the OperatorGroup
+  packages: {widgets: *needsLater, gadgets: [{}, *unfit]}
+  route: [2.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [OLM installs gadgets.v2.0.0 too]
+
+- name: a dependency's dependency does not fit
+  packages:
+    widgets: *needsLater
+    gadgets: [{}, {properties: [{type: olm.package.required, value: {packageName: sprockets, versionRange: '>=1.0.0'}}]}]
+    sprockets: [*unfit]
+  route: [2.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [OLM installs sprockets.v1.0.0 too]
+
+- name: a dependency runs in another namespace already
+  packages: {widgets: *needsLater, gadgets: [{}, {}]}
+  operators: [{}, {package: gadgets, release: 1, namespace: other}]
+  route: [2.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [serves the same namespaces]
+
+- name: a dependency may come from a catalog that was not given
+  packages: {widgets: *needsLater, gadgets: [{}, *unfit]}
+  objects: [{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {namespace: olm, name: private}}]
+  route: [2.0.0 conditional]
+  rules: [dependency-installed]
+  outcome: pass
+  says: [OLM may install gadgets.v2.0.0 too]
+
+- name: a dependency cannot be read
+  packages: {widgets: *needsLater, gadgets: [{}, {files: {manifests/bad.yaml: '{'}}]}
+  route: [2.0.0 unknown]
+  outcome: incomplete
+  says: [a dependency that could not be checked]

@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// relations sets a package among the other operators of classic OLM that bear on it.
+func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalog.Package) *dependencies.Among {
+	var neighbours []dependencies.Neighbour
+	for _, other := range s.state.Operators {
+		if other != o && other.OLM == result.V0 && other.Bundle != "" && (other.Namespace == o.Namespace || other.Overlaps(o)) {
+			running := catalog.Bundle{Name: other.Bundle, Version: other.Version, Relations: catalog.Relations(other.Properties)}
+			neighbours = append(neighbours, dependencies.Neighbour{
+				Package: other.Package, SameNamespace: other.Namespace == o.Namespace, Bundle: running,
+				Offered: sync.OnceValue(func() *catalog.Package { return s.subscribed(ctx, other, running) }),
+			})
+		}
+	}
+	visible := sync.OnceValue(func() dependencies.Visible { return s.visibleTo(ctx, o) })
+	return func(p *catalog.Package) *dependencies.Among { return dependencies.NewAmong(p, neighbours, visible) }
+}
+
+// subscribed is what OLM offers another operator, or nil if that is not known.
+func (s *shelf) subscribed(ctx context.Context, o *cluster.Operator, running catalog.Bundle) *catalog.Package {
+	switch offer := s.offers(ctx, o)[0]; {
+	case offer.Package != nil:
+		pkg, _ := plan.Subscribed(o, offer.Package, running)
+		return pkg.Outline()
+	case offer.Problem == rule.NotChecked:
+		return nil
+	}
+	return &catalog.Package{Name: o.Package}
+}
+
+// provider reads a bundle from the first catalog that has it.
+func (s *shelf) provider(ctx context.Context, o *cluster.Operator) func(pkg, bundle string) (catalog.Bundle, survey.Content) {
+	return func(pkg, bundle string) (catalog.Bundle, survey.Content) {
+		catalogs, _ := s.catalogsVisibleTo(ctx, o)
+		fetcher, failure := s.sources.Package(ctx, pkg), errors.New("no catalog has it")
+		for _, c := range lists.Filter(catalogs, func(c *source.Catalog) bool { return c.Has(pkg) }) {
+			listed, err := fetcher.In(ctx, c)
+			if err != nil {
+				failure = err
+			} else if i := slices.IndexFunc(listed.Bundles, func(b catalog.Bundle) bool { return b.Name == bundle }); i >= 0 {
+				return listed.Bundles[i], survey.Content{Found: fetcher.Bundle(ctx, listed.Bundles[i])}
+			}
+		}
+		return catalog.Bundle{Name: bundle}, survey.Content{Found: source.Found{Err: failure}}
+	}
+}
+
+// catalogsVisibleTo also reports whether those are all in which OLM would look.
+func (s *shelf) catalogsVisibleTo(ctx context.Context, o *cluster.Operator) (_ []*source.Catalog, all bool) {
+	named := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return c.VisibleTo(o) })
+	catalogs := lists.Filter(s.given, func(given *source.Catalog) bool {
+		namesake := func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) }
+		return slices.ContainsFunc(named, namesake) || !slices.ContainsFunc(s.state.Catalogs, namesake)
+	})
+	all = len(named) > 0 && o.CSV != nil
+	for _, c := range named {
+		if len(s.given) > 0 {
+			all = all && (c.Serves(o) || s.has(c))
+		} else if image := s.pull(ctx, c); image.err == nil {
+			catalogs = append(catalogs, image.Catalog)
+		} else {
+			all = false
+		}
+	}
+	return catalogs, all
+}
+
+func (s *shelf) visibleTo(ctx context.Context, o *cluster.Operator) dependencies.Visible {
+	catalogs, all := s.catalogsVisibleTo(ctx, o)
+	key := fmt.Sprintf("%q", lists.Map(catalogs, func(c *source.Catalog) string { return c.Origin.Source }))
+	visible := s.indexes.Get(key, func() dependencies.Visible {
+		var packages []*catalog.Package
+		for _, c := range catalogs {
+			packages = append(packages, c.Outlines(ctx, c.Names())...)
+		}
+		return dependencies.NewVisible(packages)
+	})
+	visible.All = all
+	return visible
+}
