@@ -51,13 +51,14 @@ func Check(ctx context.Context, source string, options Options) (*report.Report,
 // untouched is read only if a change to another bears on it.
 func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]*folded, error) {
 	touched, results := map[string]runs{}, map[string]*folded{}
+	changedElsewhere := all.changedBeyond(selected)
 	for _, name := range sortedKeys(selected) {
 		untouched, err := selected[name].untouched(name)
 		if err != nil {
 			return nil, err
 		}
 		results[name] = &folded{present: true, partial: true}
-		if !untouched {
+		if !untouched || changedElsewhere {
 			touched[name] = selected[name]
 		}
 	}
@@ -81,14 +82,6 @@ func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]
 		}
 	}
 	return lists.Map(sortedKeys(results), func(name string) *folded { return results[name] }), nil
-}
-
-// untouched reports whether git shows that a package is as it was.
-func (all runs) untouched(name string) (bool, error) {
-	if all[0].options.Since == "" || slices.ContainsFunc(all, func(r *run) bool { return r.candidates[name] != nil }) {
-		return false, nil
-	}
-	return all[0].baseline.catalog.Untouched(name)
 }
 
 // auditAll audits each package in the runs that selected it, into results.

@@ -47,7 +47,7 @@ func (r *run) candidateListings() map[string][]catalog.Bundle {
 
 func (r *run) indexOfAll(ctx context.Context, c *source.Catalog, candidates map[string][]catalog.Bundle) *dependencies.Index {
 	return r.indexes.Get(indexKey{c, fmt.Sprint(candidates)}, func() *dependencies.Index {
-		return r.indexed.Index(c.Outlines(ctx, c.Names()), candidates)
+		return r.indexed.Index(c.Outlines(ctx, c.Around()), candidates)
 	})
 }
 

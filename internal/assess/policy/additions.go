@@ -49,7 +49,7 @@ func (p Policy) mistypedChannels(pkg *result.Package, published sets.Set[string]
 		reached := slices.ContainsFunc(channel.Entries, func(entry result.Entry) bool {
 			return published.Has(entry.Bundle) || slices.ContainsFunc(pkg.Edges, func(e result.Edge) bool { return e.To == entry.Bundle && published.Has(e.From) })
 		})
-		if !reached && p.Baseline.Scope != nil {
+		if !reached {
 			problem.Kind = rule.Unjudged
 			problem.Message = fmt.Sprintf("no upgrade from a published bundle to %s was checked, as %s If not, name a bundle that it replaces, or add a waiver with rule %s and to %[1]s",
 				channel.Head, doubt, rule.Unjudged)

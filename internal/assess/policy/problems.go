@@ -30,16 +30,23 @@ func (p Policy) markGaps(pkg *result.Package) (incomplete bool) {
 	pkg.Problems = slices.Clone(pkg.Problems)
 	for i := range pkg.Problems {
 		problem := &pkg.Problems[i]
-		// The index builder refuses to add a bundle that it would leave out.
-		refused := problem.Kind == rule.LeftOut && p.Baseline != nil &&
-			!slices.ContainsFunc(p.Baseline.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
-		problem.Unchecked = refused || rule.IsGap(problem.Kind)
+		problem.Unchecked = rule.IsGap(problem.Kind) || p.hidesLeftOut(*problem)
 		if problem.Unchecked && !p.EdgesOnly && p.FailOn != result.FailOnNever {
 			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
 			incomplete = incomplete || !problem.Waived
 		}
 	}
 	return incomplete
+}
+
+// hidesLeftOut reports whether a change has left a bundle out of the index, with its upgrades unjudged. The index
+// builder refuses to add such a bundle. A published one is judged only if the baseline is a catalog.
+func (p Policy) hidesLeftOut(problem result.Problem) bool {
+	if problem.Kind != rule.LeftOut || p.Baseline == nil {
+		return false
+	}
+	published := slices.ContainsFunc(p.Baseline.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
+	return !published || problem.New && p.Baseline.Scope == nil
 }
 
 // isFatal spares a candidate that leaves entries off the chain, as index builders can add the replaces that it lacks.

@@ -40,6 +40,22 @@ func ReleaseFolders(d disk.Disk, dir string) []string {
 	return releases
 }
 
+// CheckReleaseFolders refuses a near miss such as 4.18, whose catalogs would go unjudged.
+func CheckReleaseFolders(d disk.Disk, dir string) error {
+	folders, _, _ := d.Names(dir)
+	for _, name := range folders {
+		if meant := "v" + releaseOf(name); releaseFolderName.MatchString(meant) && !slices.Contains(folders, meant) {
+			return fmt.Errorf("%s: a release's folder must be named %s", filepath.Join(dir, name), meant)
+		}
+	}
+	return nil
+}
+
+// CheckReleases is CheckReleaseFolders for the catalogs of a repository.
+func (r *Repository) CheckReleases() error {
+	return CheckReleaseFolders(r.disk, filepath.Join(r.root, catalogsDir))
+}
+
 // ReleaseFolder is the folder of a release within dir.
 func ReleaseFolder(dir, release string) string { return filepath.Join(dir, "v"+release) }
 

@@ -34,6 +34,8 @@ type Repository struct {
 	disk  disk.Disk
 	root  string
 	homes map[string]home // by package
+	// only names the folder in operators/, or else the package, that stands for the source, if one does.
+	only string
 	// wholes holds the catalogs that are not kept as one folder for each package.
 	wholes map[string]*catalog.Catalog
 	mapped func() []string
@@ -46,9 +48,9 @@ type home struct {
 	bundles []string
 }
 
-// Open lists the packages of the repository at root, or only the one in the folder that is named.
+// Open lists the packages of the repository at root. If only names a folder, the others are just its surroundings.
 func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, error) {
-	r := &Repository{disk: d, root: root, homes: map[string]home{}, wholes: map[string]*catalog.Catalog{}}
+	r := &Repository{disk: d, root: root, only: only, homes: map[string]home{}, wholes: map[string]*catalog.Catalog{}}
 	r.mapped = sync.OnceValue(r.mappedReleases)
 	names, _, err := d.Names(filepath.Join(root, operatorsDir))
 	if err != nil {
@@ -70,11 +72,9 @@ func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, err
 		names = append(names, folders...)
 	}
 	for _, name := range names {
-		if only == "" || name == only {
-			r.homes[name] = home{dir: filepath.Join(root, operatorsDir, name)}
-		}
+		r.homes[name] = home{dir: filepath.Join(root, operatorsDir, name)}
 	}
-	for _, folder := range r.Names() {
+	for _, folder := range r.Around() {
 		r.rename(ctx, folder)
 	}
 	return r, nil
@@ -121,8 +121,20 @@ func homeOf(d disk.Disk, bundle string) string {
 	return parent
 }
 
-// Names lists the packages of every release, sorted.
-func (r *Repository) Names() []string { return slices.Sorted(maps.Keys(r.homes)) }
+// Names lists the source's packages, of every release, sorted.
+func (r *Repository) Names() []string {
+	if r.only == "" {
+		return r.Around()
+	}
+	names := slices.DeleteFunc(r.Around(), func(name string) bool { return filepath.Base(r.homes[name].dir) != r.only })
+	if _, known := r.homes[r.only]; known && len(names) == 0 {
+		return []string{r.only}
+	}
+	return names
+}
+
+// Around is Names with the packages that are published beside them.
+func (r *Repository) Around() []string { return slices.Sorted(maps.Keys(r.homes)) }
 
 // Size is about how many bundles a package has. It reads no file.
 func (r *Repository) Size(pkg string) int {
@@ -169,8 +181,8 @@ func (r *Repository) Offered() []string {
 
 func (r *Repository) mappedReleases() []string {
 	var releases []string
-	for _, h := range r.homes {
-		ci, _ := readCI(r.disk, h.dir) // the package reports it
+	for _, name := range r.Names() {
+		ci, _ := readCI(r.disk, r.homes[name].dir) // the package reports it
 		releases = append(releases, slices.Collect(maps.Keys(ci.templates))...)
 	}
 	slices.SortFunc(releases, openshift.Compare)

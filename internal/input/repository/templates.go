@@ -168,7 +168,7 @@ func Around(ctx context.Context, d disk.Disk, path string, t *template.Template)
 	for range templateDepth {
 		if parent := disk.Parent(dir); disk.Base(parent) == operatorsDir {
 			r, err = Open(ctx, d, disk.Parent(parent), disk.Base(dir))
-			if err != nil || len(r.homes) == 0 {
+			if err != nil || len(r.Names()) == 0 {
 				return nil, "", err
 			}
 			return r, r.Names()[0], nil

@@ -76,6 +76,10 @@ func (s *Source) Catalogs(ctx context.Context, releases []string) ([]*Catalog, e
 	}
 	var all []*Catalog
 	for _, release := range releases {
+		if s.kept != nil && s.kept.predates(release) { // no cluster has had any of its packages there
+			all = append(all, &Catalog{built{}, s.Origin, &Source{Origin: s.Origin, only: built{}}})
+			continue
+		}
 		if s.kept != nil {
 			all = append(all, &Catalog{s.kept.on(ctx, release, releases), s.Origin, s})
 			continue

@@ -91,7 +91,7 @@ func (k *kept) outline(ctx context.Context, pkg, release string, releases []stri
 // mentioning searches only for the names that it has not searched for yet.
 func (k *kept) mentioning(ctx context.Context, names []string) []string {
 	if k.side.revision != nil { // what has not changed is as it is now
-		return slices.Concat(k.after.mentioning(ctx, names), slices.DeleteFunc(k.Names(), func(pkg string) bool { return !k.changed(pkg) }))
+		return slices.Concat(k.after.mentioning(ctx, names), slices.DeleteFunc(k.Around(), func(pkg string) bool { return !k.changed(pkg) }))
 	}
 	k.searching.Lock()
 	defer k.searching.Unlock()
@@ -99,7 +99,7 @@ func (k *kept) mentioning(ctx context.Context, names []string) []string {
 		k.mentions = map[string][]string{}
 	}
 	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return k.mentions[name] != nil })
-	all := k.Names()
+	all := k.Around()
 	found := make([][]string, len(all))
 	if len(fresh) > 0 && parallel.For(ctx, k.sources.Jobs, len(all), func(i int) { found[i] = k.Mentions(all[i], fresh, k.listing(all[i])) }) != nil {
 		return nil
@@ -127,6 +127,19 @@ func (k *kept) listing(pkg string) disk.Disk {
 	return k.side.disk()
 }
 
+// Around is Names, with the rest of the repository if the source is one package of it.
+func (c *Catalog) Around() []string {
+	if c.source.kept == nil {
+		return c.Names()
+	}
+	return c.source.kept.Around()
+}
+
+// predates reports whether a baseline offers other releases, but not yet one that the source has.
+func (k *kept) predates(release string) bool {
+	return k.after != nil && len(k.Offered()) > 0 && !slices.Contains(k.Offered(), release) && slices.Contains(k.after.Offered(), release)
+}
+
 // Mentioning lists, in any order, at least the packages that have, provide or require any of some package names and API groups.
 func (c *Catalog) Mentioning(ctx context.Context, names []string) []string {
 	k := c.source.kept
@@ -136,7 +149,8 @@ func (c *Catalog) Mentioning(ctx context.Context, names []string) []string {
 	if k.before != nil && k.before.side.revision != nil { // the same on both sides
 		k = k.before
 	}
-	return slices.DeleteFunc(k.mentioning(ctx, names), func(pkg string) bool { return !c.Has(pkg) })
+	around := c.Around()
+	return slices.DeleteFunc(k.mentioning(ctx, names), func(pkg string) bool { return !slices.Contains(around, pkg) })
 }
 
 // keptOn is what is kept for one release.

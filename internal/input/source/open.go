@@ -95,6 +95,9 @@ func (s *Sources) openFolder(ctx context.Context, from side, name string, kind r
 	case result.FromRepository:
 		root, only, _ := repository.Locate(ctx, disk.Now, name)
 		repo, err := repository.Open(ctx, from.disk(), root, only)
+		if err == nil && from.revision == nil { // the change may be what mends it
+			err = repo.CheckReleases()
+		}
 		if err != nil {
 			return nil, err
 		}
