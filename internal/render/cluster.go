@@ -45,6 +45,14 @@ func (o operatorView) unchecked() bool {
 // quiet reports whether its line in the list says it all.
 func (o operatorView) quiet() bool { return o.pkg.quiet() && len(o.Remedies) == 0 }
 
+// bystander reports whether all that is wrong is another operator of its namespace.
+func (o operatorView) bystander() bool {
+	own := func(e *edgeView) bool {
+		return e.Error != "" || slices.ContainsFunc(e.causes(), func(f *result.Finding) bool { return f.Rule != string(rule.SharedPlan) })
+	}
+	return !o.quiet() && len(o.Remedies)+len(o.pkg.Problems) == 0 && len(o.pkg.edges) > 0 && !slices.ContainsFunc(o.pkg.edges, own)
+}
+
 func (o operatorView) title() string {
 	return o.Package + when(o.Namespace != "", " in "+o.Namespace) + " (OLM " + o.OLM + ")"
 }
@@ -55,6 +63,17 @@ func (o operatorView) nextLabel() string { return when(o.Next != "", o.pkg.label
 
 // standing says in a few words what becomes of the next step, and of the later ones.
 func (o operatorView) standing() (next, later string) {
+	next, later = o.verdicts()
+	brought := lists.Map(o.dependencies(), func(b result.Bundle) string { return b.Name })
+	return next, joined("; ", later, when(len(brought) > 0, "installs "+listed(brought, 2)))
+}
+
+// dependencies lists what OLM installs along the route.
+func (o operatorView) dependencies() []result.Bundle {
+	return slices.Concat(lists.Map(o.Route, func(s result.Step) []result.Bundle { return s.Dependencies })...)
+}
+
+func (o operatorView) verdicts() (next, later string) {
 	states := map[result.InstalledStatus]string{
 		result.UpToDate: "up to date", result.Held: "held by its range", result.Stuck: "stuck", result.NoUpgrade: "no upgrade",
 		result.Unmanaged: "no Subscription", result.NotInstalled: "not installed", result.NotChecked: "not checked",
@@ -129,6 +148,7 @@ func images(operators []operatorView) []string {
 	var all []string
 	for _, o := range operators {
 		all = append(all, lists.Map(slices.Concat(o.Route, o.Detour), func(s result.Step) string { return s.Image })...)
+		all = append(all, lists.Map(o.dependencies(), func(b result.Bundle) string { return b.Image })...)
 	}
 	slices.Sort(all)
 	return slices.Compact(nonEmpty(all...))
@@ -182,12 +202,13 @@ func clusterOutcome(r *result.Report) (word, reason string) {
 	}
 }
 
-// causesOn orders an edge's reasons and hazards: what rejects it, then what names real objects.
+// causesOn orders an edge's reasons and hazards: what rejects it, then what names real operators and objects.
 func (o operatorView) causesOn(e *edgeView) []*result.Finding {
 	causes := e.causes()
 	slices.SortStableFunc(causes, func(a, b *result.Finding) int {
 		return cmp.Or(worseFirst(result.Worst(result.Accepted, e.meaning.Counting.Verdict(a.Gates)), result.Worst(result.Accepted, e.meaning.Counting.Verdict(b.Gates))),
-			sorting.TrueFirst(len(a.Objects) > 0, len(b.Objects) > 0), sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
+			sorting.TrueFirst(a.Rule == string(rule.VersionInUse), b.Rule == string(rule.VersionInUse)), sorting.TrueFirst(len(a.Objects) > 0, len(b.Objects) > 0),
+			sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless))
 	})
 	return causes
 }

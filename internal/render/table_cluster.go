@@ -1,6 +1,7 @@
 package render
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -17,14 +18,24 @@ func (t *terminal) cluster() {
 	t.Heading("The cluster: %s", clusterHeadline(operators))
 	t.Say(0, screen.Faint, "%s", clusterScope(t.r))
 	t.operatorList(operators)
-	unseen := slices.Clone(t.r.Cluster.Unseen)
+	unseen, heldUp := slices.Clone(t.r.Cluster.Unseen), map[string][]string{}
 	for _, o := range operators {
-		if !o.quiet() || t.style.All {
+		if t.style.All || !o.quiet() && !o.bystander() {
 			t.plan(o)
-		} else {
-			unseen = append(unseen, lists.Map(o.Unseen, func(what string) string { return "of " + o.Package + ", " + what })...)
+			continue
+		}
+		unseen = append(unseen, lists.Map(o.Unseen, func(what string) string { return "of " + o.Package + ", " + what })...)
+		if o.quiet() {
+			continue
+		}
+		for _, e := range o.pkg.edges {
+			for _, f := range e.causes() {
+				why := "in " + o.Namespace + ", " + findingLine(f)
+				heldUp[why] = append(heldUp[why], o.Package)
+			}
 		}
 	}
+	t.section("Held up by another operator", lists.Map(slices.Sorted(maps.Keys(heldUp)), func(why string) string { return listed(heldUp[why], 5) + ": " + why }))
 	t.section("Not seen", unseen)
 	if all := images(operators); t.r.Cluster.ToOpenShift != "" && len(all) > 0 {
 		t.Heading("Bundle images on the routes")

@@ -8,14 +8,10 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
-	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
-	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
@@ -85,11 +81,19 @@ type clusterAudit struct {
 	// published is the baseline, if that is a catalog.
 	published *shelf
 	trials    objects.Trials
-	plans     memo.Table[*cluster.Operator, plan.Plan]
+	// now is under today's catalogs. before is under the published ones, and nil unless they are compared.
+	now, before *round
 }
 
 func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 	operators, err := a.selectOperators()
+	if err != nil {
+		return nil, err
+	}
+	a.now, err = a.planAll(ctx, a.today)
+	if err == nil && a.baseline.isCatalog() && a.next == nil {
+		a.before, err = a.planAll(ctx, a.published)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -132,64 +136,31 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 	}), nil
 }
 
-func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator) plan.Request {
-	fetcher, resolving := a.sources.Package(ctx, o.Package), cmp.Or(a.next, a.today)
-	request := plan.Request{
-		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks, Trials: &a.trials,
-		Offers:    plan.Offers{Target: a.targetOf(o, a.target), From: a.today.offers(ctx, o), StandIn: a.todayUnseen},
-		Relations: resolving.relations(ctx, o), Provider: resolving.provider(ctx, o),
-		Fetch: func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
-	}
-	if a.next != nil {
-		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o)}
-	} else if a.baseline.isCatalog() {
-		request.Former = a.published.offers(ctx, o)[0].Package
-	}
-	return request
-}
-
-// alone is an operator's plan if no other upgrade were due. It is void once ctx has ended.
-func (a *clusterAudit) alone(ctx context.Context, o *cluster.Operator) plan.Plan {
-	return a.plans.Get(o, func() plan.Plan {
-		planned, _ := plan.Make(ctx, a.requestFor(ctx, o))
-		return planned
-	})
-}
-
 func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
-	planned, request := a.alone(ctx, o), a.requestFor(ctx, o)
-	request.Conditions = plan.Conditions{}
-	for _, other := range lists.Filter(a.state.Operators, planned.Outlook.MayMeet) {
-		request.Conditions.Add(planned.Outlook, a.alone(ctx, other).Outlook)
-	}
-	past, err := a.pastOf(ctx, request)
-	if err == nil && len(request.Conditions) > 0 {
-		planned, err = plan.Make(ctx, request)
-	}
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	planned, err := a.now.together(ctx, o)
+	past, errPast := a.pastOf(ctx, o)
+	if err := cmp.Or(err, errPast); err != nil {
 		return result.Installed{}, nil, err
 	}
 	p := a.policy(o.Package)
-	p.Platform, p.Baseline = request.Offers.Target.Platform, past
+	p.Platform, p.Baseline = a.targetOf(o, a.target).Platform, past
 	decided, incomplete := p.ApplyToInstalled(planned.Package)
 	return planned.Installed, &folded{present: true, entries: []*result.Package{new(withoutNulls(decided))}, incomplete: incomplete}, nil
 }
 
 // pastOf is the operator's plan in a saved report, or under a baseline catalog.
-func (a *clusterAudit) pastOf(ctx context.Context, request plan.Request) (*policy.Baseline, error) {
-	if a.baseline == nil || a.baseline.isCatalog() && a.next != nil {
-		return nil, nil
-	}
-	if a.baseline.isCatalog() {
-		request.Offers.From, request.Relations = a.published.offers(ctx, request.Operator), a.published.relations(ctx, request.Operator)
-		request.Provider = a.published.provider(ctx, request.Operator)
-		planned, err := plan.Make(ctx, request)
+func (a *clusterAudit) pastOf(ctx context.Context, o *cluster.Operator) (*policy.Baseline, error) {
+	if a.before != nil {
+		planned, err := a.before.together(ctx, o)
 		return &policy.Baseline{Package: &planned.Package, Checks: version.Tool().Checks}, err
+	}
+	if a.baseline == nil || a.baseline.isCatalog() {
+		return nil, nil
 	}
 	saved := a.baseline.saved
 	past := &policy.Baseline{Package: &result.Package{}, Checks: saved.Tool.Checks}
 	for i := range saved.Packages {
-		if p := &saved.Packages[i]; p.Name == request.Operator.Package && p.Installation == request.Operator.Key() {
+		if p := &saved.Packages[i]; p.Name == o.Package && p.Installation == o.Key() {
 			past.Package = p
 		}
 	}

@@ -27,9 +27,10 @@ type shelf struct {
 	state   *cluster.State
 	given   []*source.Catalog
 	// release is set if these are the catalogs of the OpenShift release that the cluster moves to.
-	release string
-	pulled  memo.Table[string, pulled]
-	indexes memo.Table[string, dependencies.Visible]
+	release  string
+	pulled   memo.Table[string, pulled]
+	indexes  memo.Table[string, dependencies.Visible]
+	channels memo.Table[*cluster.Operator, *dependencies.Index]
 }
 
 type pulled struct {

@@ -26,7 +26,9 @@ func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalo
 			running := catalog.Bundle{Name: other.Bundle, Version: other.Version, Relations: catalog.Relations(other.Properties)}
 			neighbours = append(neighbours, dependencies.Neighbour{
 				Package: other.Package, SameNamespace: other.Namespace == o.Namespace, Bundle: running,
-				Offered: sync.OnceValue(func() *catalog.Package { return s.subscribed(ctx, other, running) }),
+				Channel: func() *dependencies.Index {
+					return s.channels.Get(other, func() *dependencies.Index { return s.channelOf(ctx, other, running) })
+				},
 			})
 		}
 	}
@@ -34,16 +36,16 @@ func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalo
 	return func(p *catalog.Package) *dependencies.Among { return dependencies.NewAmong(p, neighbours, visible) }
 }
 
-// subscribed is what OLM offers another operator, or nil if that is not known.
-func (s *shelf) subscribed(ctx context.Context, o *cluster.Operator, running catalog.Bundle) *catalog.Package {
+// channelOf holds what OLM offers another operator. It is nil if that is not known.
+func (s *shelf) channelOf(ctx context.Context, o *cluster.Operator, running catalog.Bundle) *dependencies.Index {
 	switch offer := s.offers(ctx, o)[0]; {
 	case offer.Package != nil:
 		pkg, _ := plan.Subscribed(o, offer.Package, running)
-		return pkg.Outline()
+		return dependencies.NewIndex([]*catalog.Package{pkg.Outline()}, nil)
 	case offer.Problem == rule.NotChecked:
 		return nil
 	}
-	return &catalog.Package{Name: o.Package}
+	return dependencies.NewIndex(nil, nil)
 }
 
 // provider reads a bundle from the first catalog that has it.

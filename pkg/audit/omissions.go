@@ -1,9 +1,13 @@
 package audit
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -37,5 +41,21 @@ func (j *job) warnOfLostBundles(surveyed result.Package) {
 	if len(lost) > 0 {
 		j.run.sources.Warn("bundles of the baseline are gone, and the upgrades from them were not checked, which takes a catalog as the baseline: " +
 			nameSome(lists.Map(lost, func(b result.Bundle) string { return b.Name })))
+	}
+}
+
+// warnOfOtherReleases is for a source and a baseline that have catalogs for different releases of OpenShift.
+func (all runs) warnOfOtherReleases(now, before *source.Source) {
+	if len(before.Releases) == 0 || len(now.Releases) == 0 && before.Origin.Since == "" {
+		return
+	}
+	if gone := lists.Filter(before.Releases, func(name string) bool { return !slices.Contains(now.Releases, name) }); len(gone) > 0 {
+		all[0].sources.Warn("the baseline has catalogs for OpenShift " + release.Words(gone) + ", which are gone; what becomes of those clusters was not judged")
+	}
+	isNew := func(name string) bool {
+		return slices.Contains(now.Releases, name) && !slices.Contains(before.Releases, name)
+	}
+	if added := lists.Filter(all.openShift(), isNew); len(added) > 0 {
+		all[0].sources.Warn("the baseline has no catalog for OpenShift " + release.Words(added) + ", so every upgrade there counts as new")
 	}
 }

@@ -106,10 +106,7 @@ func (all runs) openBaselines(ctx context.Context, now *source.Source) error {
 			return fmt.Errorf("the baseline has catalogs for OpenShift %s; say which to compare with, by --openshift", release.Words(before.Releases))
 		}
 	}
-	gone := lists.Filter(before.Releases, func(name string) bool { return !slices.Contains(now.Releases, name) })
-	if len(gone) > 0 && (len(now.Releases) > 0 || before.Origin.Since != "") {
-		all[0].sources.Warn("the baseline has catalogs for OpenShift " + release.Words(gone) + ", which are gone; what becomes of those clusters was not judged")
-	}
+	all.warnOfOtherReleases(now, before)
 	now.CompareWith(before)
 	catalogs, err := before.Catalogs(ctx, releases)
 	if err != nil {

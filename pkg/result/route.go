@@ -48,6 +48,8 @@ type Step struct {
 	// Image is that of To, in the plan for a cluster.
 	Image   string  `json:"image,omitempty"`
 	Verdict Verdict `json:"verdict"`
+	// Dependencies are the bundles that classic OLM installs with it, in the plan for a cluster.
+	Dependencies []Bundle `json:"dependencies,omitempty"`
 	// Chosen means that OLM would take this step by itself.
 	Chosen bool `json:"chosen"`
 	// NeedsRelease means that only the release field tells To from another bundle.

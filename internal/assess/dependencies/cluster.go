@@ -16,9 +16,9 @@ type Neighbour struct {
 	Package       string
 	Bundle        catalog.Bundle
 	SameNamespace bool
-	// Offered is its package with that bundle, cut to the channel of its Subscription, or nil if that is not known.
+	// Channel holds what its Subscription offers, and gives nil if that is not known.
 	// It is called only if it matters, as a catalog may have to be pulled.
-	Offered func() *catalog.Package
+	Channel func() *Index
 }
 
 // Visible is what classic OLM can install in a namespace.
@@ -63,7 +63,7 @@ func NewAmong(p *catalog.Package, neighbours []Neighbour, visible func() Visible
 	}
 	for _, n := range neighbours {
 		if n.SameNamespace {
-			a.peers = append(a.peers, peerOf(n))
+			a.peers = append(a.peers, peer{channel: n.Channel}.at(releaseOf(n.Package, n.Bundle)))
 		} else {
 			a.rivals = append(a.rivals, releaseOf(n.Package, n.Bundle))
 		}
@@ -152,12 +152,26 @@ func (a *Among) peerWillMeet(need requirement) bool {
 	return slices.ContainsFunc(a.peers, func(p peer) bool { return slices.ContainsFunc(p.upgrades(), need.matches) })
 }
 
-// absentProviders leaves out the packages that are installed, as those can only move along their channels.
+// absentProviders lists the bundles that OLM can add to the namespace for a requirement.
 func (a *Among) absentProviders(need requirement, beside *release) []*release {
-	index, installable := a.visible().Index, map[*release]bool{}
-	return lists.Filter(index.providersOf(need), func(provider *release) bool {
-		return a.peerIndex(provider.pkg) < 0 && index.canInstall(provider, beside, installable)
-	})
+	installable := map[*release]bool{}
+	return lists.Filter(a.visible().providersOf(need), func(provider *release) bool { return a.canAdd(provider, beside, installable) })
+}
+
+// canAdd allows one bundle of a package and one provider of an API. A peer can only move along its channel.
+func (a *Among) canAdd(provider, beside *release, installable map[*release]bool) bool {
+	taken := func(other *release) bool { return other.pkg == provider.pkg || other.sharesAPI(provider) }
+	if taken(beside) || slices.ContainsFunc(a.peers, func(p peer) bool { return taken(p.release) }) {
+		return false
+	}
+	if _, known := installable[provider]; !known {
+		installable[provider] = true // for bundles that require each other
+		installable[provider] = !slices.ContainsFunc(provider.requirements, func(own requirement) bool {
+			return !own.opaque && !own.matches(provider) && !own.matches(beside) && !a.peerMeets(own) && !a.peerWillMeet(own) &&
+				!slices.ContainsFunc(a.visible().providersOf(own), func(next *release) bool { return a.canAdd(next, beside, installable) })
+		})
+	}
+	return installable[provider]
 }
 
 // movesAlong reports whether a dependent's upgrades lead it to a bundle that lets the provider go on.

@@ -105,18 +105,16 @@ func (index *Index) providersOf(need requirement) []*release {
 // another that does: one whose requirements can be met in turn. A namespace holds
 // one bundle of a package, and one provider of an API.
 func (index *Index) canSupply(need requirement, to *release, installable map[*release]bool) bool {
-	return need.matches(to) || slices.ContainsFunc(index.providersOf(need), func(provider *release) bool { return index.canInstall(provider, to, installable) })
-}
-
-func (index *Index) canInstall(provider, beside *release, installable map[*release]bool) bool {
-	if provider.pkg == beside.pkg || provider.sharesAPI(beside) {
-		return false
-	}
-	if _, known := installable[provider]; !known {
-		installable[provider] = true // for bundles that require each other
-		installable[provider] = !slices.ContainsFunc(provider.requirements, func(own requirement) bool {
-			return !own.opaque && !own.matches(beside) && !index.canSupply(own, provider, installable)
-		})
-	}
-	return installable[provider]
+	return need.matches(to) || slices.ContainsFunc(index.providersOf(need), func(provider *release) bool {
+		if provider.pkg == to.pkg || provider.sharesAPI(to) {
+			return false
+		}
+		if _, known := installable[provider]; !known {
+			installable[provider] = true // for bundles that require each other
+			installable[provider] = !slices.ContainsFunc(provider.requirements, func(own requirement) bool {
+				return !own.opaque && !own.matches(to) && !index.canSupply(own, provider, installable)
+			})
+		}
+		return installable[provider]
+	})
 }

@@ -2,6 +2,7 @@ package dependencies
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/blang/semver/v4"
@@ -17,34 +18,60 @@ type Newcomer struct {
 	Need string
 	// Certain means that OLM has no other to prefer.
 	Certain bool
+	// Earlier names the bundle of the package that an earlier edge brought, if one did.
+	// CutOff means that no upgrades lead from there to this one.
+	Earlier string
+	CutOff  bool
 	// Clashes are with the operators that are installed.
 	Clashes []result.Finding
 }
 
-// Newcomers lists what an edge brings into the namespace, and what those bring in turn.
-func (a *Among) Newcomers(hop result.Hop) (all []Newcomer) {
+// Arrivals follows what the edges of one route bring into the namespace.
+type Arrivals struct{ byPackage map[string]*release }
+
+// Next lists what an edge brings, and what those bring in turn.
+func (seen *Arrivals) Next(a *Among, hop result.Hop) (all []Newcomer) {
 	from, to := a.releases[hop.From], a.releases[hop.To]
 	if from == nil || to == nil || a.Stalls(hop) {
 		return nil
 	}
 	planned := []*release{to}
-	for i := 0; i < len(planned); i++ {
-		for _, need := range planned[i].requirements {
-			if need.opaque || from.requires(need) || slices.ContainsFunc(planned, need.matches) || a.peerMeets(need) || a.peerWillMeet(need) {
-				continue
-			}
-			providers := lists.Filter(a.absentProviders(need, planned[i]), func(r *release) bool {
-				return !slices.ContainsFunc(planned, func(other *release) bool { return other.pkg == r.pkg })
-			})
-			if len(providers) == 0 {
-				continue
-			}
-			chosen, certain := a.visible().choose(providers)
-			planned = append(planned, chosen)
-			all = append(all, Newcomer{chosen.pkg, chosen.name, need.text, certain, a.rivalries(&release{}, chosen)})
+	for needs := a.openNeeds(from, to); len(needs) > 0; needs = needs[1:] {
+		need := needs[0]
+		if need.opaque || slices.ContainsFunc(slices.AppendSeq(slices.Clone(planned), maps.Values(seen.byPackage)), need.matches) || a.peerMeets(need) || a.peerWillMeet(need) {
+			continue
 		}
+		providers := lists.Filter(a.absentProviders(need, to), func(r *release) bool {
+			return !slices.ContainsFunc(planned, func(other *release) bool { return other.pkg == r.pkg })
+		})
+		if len(providers) == 0 {
+			continue
+		}
+		chosen, certain := a.visible().choose(providers)
+		n := Newcomer{Package: chosen.pkg, Bundle: chosen.name, Need: need.text, Certain: certain, Clashes: a.rivalries(&release{}, chosen)}
+		if earlier := seen.byPackage[chosen.pkg]; earlier != nil {
+			n.Earlier = earlier.name
+			n.CutOff = !slices.ContainsFunc(a.visible().reachable(earlier).UnsortedList(), need.matches)
+		}
+		if seen.byPackage == nil {
+			seen.byPackage = map[string]*release{}
+		}
+		seen.byPackage[chosen.pkg] = chosen
+		all, planned, needs = append(all, n), append(planned, chosen), append(needs, chosen.requirements...)
 	}
 	return all
+}
+
+// openNeeds are the new bundle's new requirements, and those of peers that the old bundle met.
+func (a *Among) openNeeds(from, to *release) []requirement {
+	needs := slices.DeleteFunc(slices.Clone(to.requirements), from.requires)
+	for _, p := range a.peers {
+		lost := lists.Filter(p.requirements, func(need requirement) bool { return need.matches(from) && !need.matches(to) })
+		if len(lost) > 0 && !a.movesAlong(p, from, to) {
+			needs = append(needs, lost...)
+		}
+	}
+	return needs
 }
 
 // choose takes the latest of the default channel, as OLM does. Its order among other channels, packages and catalogs is not modelled.

@@ -13,20 +13,9 @@ import (
 // peer is another operator of the namespace.
 type peer struct {
 	*release
-	// channel holds what its Subscription offers. It gives nil if that is not known.
 	channel func() *Index
 	// upgrades lists all that it can move on to.
 	upgrades func() []*release
-}
-
-func peerOf(n Neighbour) peer {
-	p := peer{channel: sync.OnceValue(func() *Index {
-		if offered := n.Offered(); offered != nil {
-			return NewIndex([]*catalog.Package{offered}, nil)
-		}
-		return nil
-	})}
-	return p.at(releaseOf(n.Package, n.Bundle))
 }
 
 // at is the peer once it runs another bundle.
@@ -65,8 +54,12 @@ func (a *Among) peerIndex(pkg string) int {
 
 // Outruns reports whether an edge needs a peer to get further than its route.
 func (a *Among) Outruns(hop result.Hop, route Route) bool {
-	i := a.peerIndex(route.pkg)
-	if i < 0 {
+	from, to, i := a.releases[hop.From], a.releases[hop.To], a.peerIndex(route.pkg)
+	if from == nil || to == nil || i < 0 {
+		return false
+	}
+	// Most peers have nothing to do with the edge, and need not move for it.
+	if now := a.peers[i]; now.accepts(to, []*release{from}) && (len(to.requirements) == 0 || to.accepts(now.release, now.upgrades())) {
 		return false
 	}
 	held := a.peers[i]
@@ -75,20 +68,26 @@ func (a *Among) Outruns(hop result.Hop, route Route) bool {
 }
 
 // BarredBy names a bundle of a peer's route that OLM may install before an edge, and that then stalls it.
-func (a *Among) BarredBy(hop result.Hop, route Route) string {
+// always means that the edge stalls beside each bundle of the peer that fits its source.
+func (a *Among) BarredBy(hop result.Hop, route Route) (bundle string, always bool) {
 	from, to, i := a.releases[hop.From], a.releases[hop.To], a.peerIndex(route.pkg)
 	if from == nil || to == nil || i < 0 {
-		return ""
+		return "", false
 	}
 	ours, theirs := slices.Collect(maps.Values(a.releases)), append([]*release{a.peers[i].release}, route.releases...)
-	for _, later := range route.releases {
-		fitNow := from.accepts(later, theirs) && later.accepts(from, ours)
-		fitThen := to.accepts(later, theirs) && later.accepts(to, ours)
-		if fitNow && !fitThen && a.stallsWith(hop, i, a.peers[i].at(later)) {
-			return later.name
+	fits := func(own, other *release) bool { return own.accepts(other, theirs) && other.accepts(own, ours) }
+	always = !fits(from, theirs[0])
+	for _, later := range lists.Filter(route.releases, func(later *release) bool { return fits(from, later) }) {
+		if fits(to, later) || !a.stallsWith(hop, i, a.peers[i].at(later)) {
+			always = false
+		} else if bundle == "" {
+			bundle = later.name
+		}
+		if bundle != "" && !always {
+			break
 		}
 	}
-	return ""
+	return bundle, always && bundle != ""
 }
 
 // accepts reports whether a bundle meets each requirement that some version of its package meets.

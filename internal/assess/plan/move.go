@@ -43,24 +43,49 @@ func (p *planner) prepareMove() {
 		p.problem(rule.BlocksMove, "%s has olm.maxOpenShiftVersion %s, which keeps the cluster from OpenShift %s, %s", p.running.Name, p.running.MaxOpenShift, to, remedy)
 	case first != "":
 		p.problem(rule.UpgradeFirst, "the catalog of OpenShift %s has no upgrade from %s, so upgrade it to %s before the move", to, p.running.Name, first)
-	default:
-		if bound := p.boundFor(); !allows(bound) {
-			p.Installed.BlocksOpenShift = new(true)
-			p.problem(rule.BlocksMove, "OLM upgrades %s by itself to %s, whose olm.maxOpenShiftVersion %s keeps the cluster from OpenShift %s", p.running.Name, bound.Name, bound.MaxOpenShift, to)
-		}
 	}
 }
 
-// boundFor is the bundle at which OLM leaves the operator before the move, if nobody steps in.
-func (p *planner) boundFor() catalog.Bundle {
-	hops := p.today()
+// warnOfOwnUpgrades finds an operator that OLM takes by itself, before the move, to a bundle that bars it.
+func (p *planner) warnOfOwnUpgrades(ctx context.Context) error {
+	if p.move == nil || p.Operator.Manual || p.Operator.Stuck != "" || p.Installed.BlocksOpenShift == nil {
+		return nil
+	}
+	to, hops := p.move.target.OpenShift, p.today()
 	if p.Offers.StandIn { // only an upgrade that has begun is known to be on offer today
 		hops = slices.DeleteFunc(hops, func(h hop) bool { return h.To != p.Operator.Pending })
 	}
-	if p.Operator.Manual || p.Operator.Stuck != "" || len(hops) == 0 {
-		return p.running
+	bars := func(h hop) bool { return release.Bars(h.to.MaxOpenShift, to) }
+	if !slices.ContainsFunc(hops, bars) {
+		return nil
 	}
-	return hops[len(hops)-1].to
+	steps, err := p.walk(ctx, hops)
+	if i := slices.IndexFunc(steps, func(s *step) bool { return s.verdict() == result.Rejected }); i >= 0 {
+		hops = hops[:i]
+	}
+	if err != nil || len(hops) == 0 || !bars(hops[len(hops)-1]) {
+		return err
+	}
+	first := len(hops) - 1
+	for first > 0 && bars(hops[first-1]) {
+		first--
+	}
+	if first == 0 && *p.Installed.BlocksOpenShift { // it bars the move all along, which is told
+		return nil
+	}
+	bound := hops[len(hops)-1].to
+	p.Installed.BlocksOpenShift = new(true)
+	p.problem(rule.BlocksMove, "OLM upgrades %s by itself to %s, whose olm.maxOpenShiftVersion %s keeps the cluster from OpenShift %s", p.running.Name, bound.Name, bound.MaxOpenShift, to)
+	p.holdBefore(steps[first])
+	return nil
+}
+
+// holdBefore says how to stay short of a step whose bundle bars the move.
+func (p *planner) holdBefore(s *step) {
+	action := "Do not take " + s.To + " before the move: its olm.maxOpenShiftVersion, " + s.to.MaxOpenShift + ", would hold the cluster back"
+	if last, _ := bundleIn(s.within.pkg, s.From); !slices.ContainsFunc(p.Installed.Remedies, func(r result.Remedy) bool { return r.Action == action }) {
+		p.remedy(action, p.hold(last.Version)...)
+	}
 }
 
 // today lists the upgrades that the cluster is offered before it moves.
@@ -87,8 +112,7 @@ func (p *planner) holdUntilMoved(ctx context.Context, route []*step) error {
 	}
 	for _, s := range route[first:] {
 		if release.Bars(s.to.MaxOpenShift, to) {
-			last, _ := bundleIn(s.within.pkg, s.From)
-			p.remedy("Do not take "+s.To+" before the move: its olm.maxOpenShiftVersion, "+s.to.MaxOpenShift+", would hold the cluster back", p.hold(last.Version)...)
+			p.holdBefore(s)
 			break
 		}
 	}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -20,52 +19,62 @@ import (
 
 // judgeNewcomers gives a step the verdict of each install that classic OLM adds to its InstallPlan.
 func (p *planner) judgeNewcomers(ctx context.Context, route []*step) error {
-	told := sets.New[string]()
+	var arrivals dependencies.Arrivals
+	installed := map[string]*installation{} // by package
 	for _, s := range route {
 		if s.Err != nil || s.within.relations == nil {
 			continue
 		}
-		for _, n := range s.within.relations.Newcomers(s.hop()) {
-			if told.Has(n.Bundle) {
-				continue
-			}
-			told.Insert(n.Bundle)
-			install, err := p.install(ctx, s, n)
+		for _, n := range arrivals.Next(s.within.relations, s.hop()) {
+			install, after, err := p.install(ctx, s, n, installed[n.Package])
 			if err != nil {
 				return err
 			}
+			installed[n.Package] = after
+			s.brings = append(s.brings, result.Bundle{Name: n.Bundle, Version: install.to.Version, Image: install.to.Image})
 			if install.Err != nil {
 				s.Err = fmt.Errorf("it brings a dependency that could not be checked: %w", install.Err)
 				continue
 			}
 			s.Add(newcomerFinding(n, install))
+			s.Add(lists.Filter(install.Findings, func(f result.Finding) bool { return f.Hazard && !install.stops(f) })...)
 		}
 	}
 	return nil
 }
 
-// install judges a newcomer as the upgrade of an operator that has nothing yet, but for the cluster's CRDs of the same names.
-func (p *planner) install(ctx context.Context, beside *step, n dependencies.Newcomer) (*step, error) {
+// install judges a newcomer as an upgrade from what an earlier step left of its package. If that is nil,
+// the old side is only the cluster's CRDs of the same names.
+func (p *planner) install(ctx context.Context, beside *step, n dependencies.Newcomer, in *installation) (*step, *installation, error) {
 	bundle, content := p.Provider(n.Package, n.Bundle)
 	fresh := &planner{Request: p.Request, memory: p.memory}
 	fresh.Operator = &cluster.Operator{Package: n.Package, OLM: result.V0, Namespace: p.Operator.Namespace, Watched: p.Operator.Watched}
 	fresh.Fetch = func(catalog.Bundle) survey.Content { return content }
-	nothing := &installation{ownedKnown: true, held: map[string]*gate.InstalledCRD{}, mayBeStored: map[string][]string{}}
-	s, err := fresh.judge(ctx, nothing, hop{Edge: graph.Edge{To: n.Bundle}, to: bundle, target: beside.target, within: beside.within})
+	if in == nil {
+		in = &installation{ownedKnown: true, held: map[string]*gate.InstalledCRD{}, mayBeStored: map[string][]string{}}
+	}
+	s, err := fresh.judge(ctx, in, hop{Edge: graph.Edge{From: n.Earlier, To: n.Bundle}, to: bundle, target: beside.target, within: &choices{relations: beside.within.relations}})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s.Add(n.Clashes...)
-	fresh.tryObjects(ctx, []*step{s})
+	if n.CutOff {
+		s.Add(rule.Finding(rule.DependencyUnmet, result.Finding{
+			Gates: result.Gates{InstallV0: result.Rejected}, Message: "no upgrade leads there from " + n.Earlier + ", which an earlier step installs",
+		}))
+	}
+	if n.Earlier == "" { // what objects it gets after that, nobody knows yet
+		fresh.tryObjects(ctx, []*step{s})
+	}
 	for _, what := range fresh.Installed.Unseen {
 		p.unseen("%s", what)
 	}
-	return s, nil
+	return s, fresh.after(in, s), nil
 }
 
 func newcomerFinding(n dependencies.Newcomer, install *step) result.Finding {
 	verdict, verb := install.verdict(), "installs"
-	f := result.Finding{New: rule.Fact(n.Bundle), Detail: []string{"Its image is " + install.to.Image + "."}}
+	f := result.Finding{New: rule.Fact(n.Bundle)}
 	if !n.Certain {
 		verb = "may install"
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -14,20 +16,23 @@ type Conditions map[result.Hop][]result.Finding
 
 // Add sets one operator's outlook against another's.
 func (c Conditions) Add(own, other Outlook) {
-	if own.operator.SharesPlans(other.operator) {
+	if len(own.steps) > 0 && own.operator.SharesPlans(other.operator) {
 		c.addNamespace(own, other)
 	}
+	told := sets.New[string]()
 	for _, s := range own.steps {
-		for _, shipped := range s.crds {
-			c.addCRD(own, s.Hop, shipped, other)
+		for _, ours := range s.crds {
+			if !told.Has(ours.name) && c.addCRD(own, s.Hop, ours, other) {
+				told.Insert(ours.name)
+			}
 		}
 	}
 }
 
+// add makes a finding conditional, unless it has its gates.
 func (c Conditions) add(hop result.Hop, id rule.OfBundle, f result.Finding) {
-	f.Gates = result.Gates{InstallV0: result.Conditional, InstallV1: result.Conditional}
-	if id == rule.SharedPlan {
-		f.Gates.InstallV1 = ""
+	if f.Gates == (result.Gates{}) {
+		f.Gates.InstallV0 = result.Conditional
 	}
 	c[hop] = append(c[hop], rule.Finding(id, f))
 }
@@ -35,8 +40,12 @@ func (c Conditions) add(hop result.Hop, id rule.OfBundle, f result.Finding) {
 // addNamespace is for two operators that classic OLM resolves together.
 func (c Conditions) addNamespace(own, other Outlook) {
 	name := other.operator.Package
-	if other.failsPlan {
-		bundle := other.steps[0].To
+	if other.operator.PlanFailed && other.spoilsPlan == "" && !own.operator.PlanFailed {
+		c.add(own.steps[0].Hop, rule.SharedPlan, result.Finding{
+			Old: rule.Fact(name + " failed"), Message: "OLM makes no InstallPlan in the namespace until the one that failed for " + name + " is taken back",
+		})
+	}
+	if bundle := other.spoilsPlan; bundle != "" {
 		c.add(own.steps[0].Hop, rule.SharedPlan, result.Finding{
 			New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which is rejected",
 		})
@@ -47,39 +56,43 @@ func (c Conditions) addNamespace(own, other Outlook) {
 		})
 	}
 	for _, s := range own.steps {
-		if bundle := s.relations.BarredBy(s.Hop, other.route); bundle != "" {
+		switch bundle, always := s.relations.BarredBy(s.Hop, other.route); {
+		case always && other.stop == "":
+			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
+				Old: rule.Fact(name), Gates: result.Gates{InstallV0: result.Rejected},
+				Message: "it stalls with no error, as by then OLM has upgraded " + name + " to " + bundle + ", and their requirements exclude each other",
+			})
+			return
+		case bundle != "":
 			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
 				Old: rule.Fact(name), Message: "it stalls with no error if OLM first upgrades " + name + " to " + bundle + ", as their requirements exclude each other",
 			})
-		} else if other.open < len(other.steps) && s.relations.Outruns(s.Hop, other.route) {
-			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
-				New: rule.Fact(name), Message: "it waits for an upgrade of " + name + ", whose step to " + other.steps[other.open].To + " is rejected",
-			})
+		case other.stop != "" && s.relations.Outruns(s.Hop, other.route):
+			c.add(s.Hop, rule.UpgradeOrder, result.Finding{New: rule.Fact(name), Message: "it waits for an upgrade of " + name + ", " + other.stop})
 		}
 	}
 }
 
 // addCRD looks for the first of the other's steps that would leave a CRD so that this one fails.
-func (c Conditions) addCRD(own Outlook, hop result.Hop, ours shipped, other Outlook) {
+func (c Conditions) addCRD(own Outlook, hop result.Hop, ours shipped, other Outlook) (found bool) {
 	o := own.operator
 	// Classic OLM lets operators share a CRD, as long as they serve different namespaces.
 	exclusive := o.OLM == result.V1 || o.SharesPlans(other.operator) || other.operator.OLM == result.V0 && o.Overlaps(other.operator)
-	for _, s := range other.steps[:other.open] {
-		i := slices.IndexFunc(s.crds, func(theirs shipped) bool { return theirs.name == ours.name })
-		f, first := result.Finding{CRD: ours.name, Old: rule.Fact(other.operator.Key())}, fmt.Sprintf("if %s in %s first upgrades to %s", other.operator.Package, other.operator.Namespace, s.To)
+	for _, theirs := range other.ships[ours.name] {
+		f, first := result.Finding{CRD: ours.name, Old: rule.Fact(other.operator.Key())}, "if "+other.operator.Package+" in "+other.operator.Namespace+" first upgrades to "+theirs.bundle
 		switch {
-		case i < 0:
-			continue
 		case ours.added && exclusive:
 			f.Message = "the new bundle adds this CRD, which is taken " + first
-		case s.crds[i].storage != "" && !slices.Contains(ours.versions, s.crds[i].storage):
-			f.Version, f.Message = s.crds[i].storage, "the new bundle lacks this version, which becomes a stored one "+first
+		case theirs.storage != "" && !slices.Contains(ours.versions, theirs.storage):
+			f.Version, f.Message = theirs.storage, "the new bundle lacks this version, which becomes a stored one "+first+"; so take this step before that one"
 		default:
 			continue
 		}
+		f.Gates = result.Gates{InstallV0: result.Conditional, InstallV1: result.Conditional}
 		c.add(hop, rule.UpgradeOrder, f)
-		return
+		return true
 	}
+	return false
 }
 
 // versionsInUse finds the operators of other namespaces whose CSVs name a version that a step stops serving.

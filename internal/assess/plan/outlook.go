@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
@@ -17,11 +18,14 @@ import (
 type Outlook struct {
 	operator *cluster.Operator
 	steps    []foreseen
-	// open counts the steps before the first that is rejected, and route has their bundles.
+	// open counts the steps that are known to be open, and route has their bundles. stop says what ends them, if anything does.
 	open  int
 	route dependencies.Route
-	// failsPlan means that the next step is rejected once OLM takes it, and is not just left out.
-	failsPlan bool
+	stop  string
+	// spoilsPlan names the bundle that OLM puts into the namespace's InstallPlan, and on which that fails.
+	spoilsPlan string
+	// ships lists, by CRD, the open steps that have it.
+	ships map[string][]shipped
 	// unresolvedOn lists the releases of OpenShift, or "", on which OLM cannot resolve its Subscription.
 	unresolvedOn []string
 }
@@ -36,17 +40,30 @@ type foreseen struct {
 
 // shipped is a CRD of a step's bundle.
 type shipped struct {
-	name, storage string
-	versions      []string
+	bundle, name string
+	versions     []string
+	// storage is empty unless the step makes a version a stored one.
+	storage string
 	// added means that the cluster lacks it until then.
 	added bool
 }
 
 func (p *planner) foresee(route []*step) Outlook {
 	o := Outlook{operator: p.Operator, steps: lists.Map(route, (*step).foreseen), open: len(route)}
-	if i := slices.IndexFunc(route, func(s *step) bool { return s.verdict() == result.Rejected }); i >= 0 {
-		o.open = i
-		o.failsPlan = i == 0 && p.Operator.OLM == result.V0 && !o.steps[0].relations.Stalls(o.steps[0].Hop)
+	switch i := slices.IndexFunc(route, func(s *step) bool { return s.verdict().WorseThan(result.Conditional) }); {
+	case p.Operator.Stuck != "":
+		o.open, o.stop = 0, "which is stuck"
+	case i >= 0:
+		o.open, o.stop = i, fmt.Sprintf("whose step to %s is %s", route[i].To, route[i].verdict())
+	}
+	if len(route) > 0 && p.Operator.OLM == result.V0 && route[0].verdict() == result.Rejected && !route[0].within.relations.Stalls(route[0].hop()) {
+		o.spoilsPlan = route[0].To
+	}
+	o.ships = map[string][]shipped{}
+	for _, s := range o.steps[:o.open] {
+		for _, c := range s.crds {
+			o.ships[c.name] = append(o.ships[c.name], c)
+		}
 	}
 	o.route = dependencies.NewRoute(p.Operator.Package, lists.Map(route[:o.open], func(s *step) catalog.Bundle { return s.to }))
 	if p.Operator.Unresolved {
@@ -64,22 +81,14 @@ func (s *step) foreseen() foreseen {
 		return f
 	}
 	for _, c := range s.next.CRDs {
-		one := shipped{name: c.Name(), versions: versionsOf(c), added: crd.Named(s.old.CRDs, c.Name()) == nil}
+		was := crd.Named(s.old.CRDs, c.Name())
+		one := shipped{bundle: s.To, name: c.Name(), versions: versionsOf(c), added: was == nil}
 		for _, version := range c.Versions() {
-			if version.Storage {
+			if version.Storage && (was == nil || !slices.Contains(was.Stored, version.Name)) {
 				one.storage = version.Name
 			}
 		}
 		f.crds = append(f.crds, one)
 	}
 	return f
-}
-
-// MayMeet reports whether another operator's upgrades can bear on these, so that its plan is needed.
-func (o Outlook) MayMeet(other *cluster.Operator) bool {
-	return other != o.operator && slices.ContainsFunc(o.steps, func(s foreseen) bool {
-		return o.operator.SharesPlans(other) || slices.ContainsFunc(s.crds, func(c shipped) bool {
-			return c.added || other.Package == o.operator.Package || slices.Contains(other.CRDs, c.name)
-		})
-	})
 }

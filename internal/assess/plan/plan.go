@@ -102,7 +102,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 		}))
 	}
 	p.describe(route)
-	err = errors.Join(p.advise(ctx, route), p.holdUntilMoved(ctx, route))
+	err = errors.Join(p.advise(ctx, route), p.warnOfOwnUpgrades(ctx), p.holdUntilMoved(ctx, route))
 	return p.Plan, cmp.Or(err, ctx.Err())
 }
 

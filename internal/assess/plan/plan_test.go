@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
@@ -176,5 +177,18 @@ func TestASavedDumpAndASavedReportChangeNothing(t *testing.T) {
 				t.Errorf("against its own report:\n%s", written(t, r, "table"))
 			}
 		})
+	}
+}
+
+func TestABaselineCatalogHasItsOwnNeighbours(t *testing.T) {
+	pins := fixture.Release{Properties: []property.Property{property.MustBuildPackageRequired(fixture.PackageName, "<2.0.0")}}
+	s := scenario{Packages: fixture.Catalog{fixture.PackageName: {{}, {}}, "gadgets": {{}, pins}}}
+	s.Operators = []fixture.Operator{{}, {Package: "gadgets"}}
+	dump, auditOf := s.prepare(t)
+	var o audit.ClusterOptions
+	o.Baseline, _ = fixture.Catalog{fixture.PackageName: {{}, {}}, "gadgets": {{}}}.Write(t, t.TempDir())
+	o.Packages, o.FailOn = []string{fixture.PackageName}, result.FailOnConditional
+	if r := auditOf(dump, o); r.Summary.Outcome != result.Fail {
+		t.Errorf("a new upgrade of gadgets holds widgets back, and yet:\n%s", written(t, r, "table"))
 	}
 }

@@ -77,6 +77,15 @@ func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) 
 			remedy = &result.Remedy{Action: "Upgrade the cluster to Kubernetes " + s.next.MinKubeVersion + " or later"}
 		case string(rule.APIOptional):
 			remedy = &result.Remedy{Action: "Install what serves the APIs named above"}
+		case string(rule.DependencyDropped), string(rule.UpgradeOrder):
+			remedy = &result.Remedy{Action: "The other operator named above holds it back. Ask that one's publisher for a release that fits, or switch it to a channel that has one"}
+		case string(rule.DependencyUnmet):
+			remedy = &result.Remedy{Action: "Add a catalog that has what is required above. If that package is installed, switch it to a channel that has a version that fits"}
+		case string(rule.DependencyInstalled):
+			remedy = &result.Remedy{
+				Action:   "Clear what stops the dependency named above, or first subscribe to a version of it that fits. Until then, approve no InstallPlan that leads there",
+				Commands: p.hold(""),
+			}
 		case string(rule.NotUpgradeable):
 			remedy = &result.Remedy{Action: "Do what the operator asks, or wait until it is upgradeable"}
 		default:

@@ -23,6 +23,8 @@ type step struct {
 	old    gate.Installation
 	// next is nil if the bundle could not be read.
 	next *install.Bundle
+	// brings lists the dependencies that OLM installs with it.
+	brings []result.Bundle
 	// harmSeen means that every object was tried for what the step does to it.
 	harmSeen bool
 }
@@ -34,7 +36,7 @@ func (s *step) verdict() result.Verdict { return s.target.Counting().Verdict(s.G
 func (s *step) stops(f result.Finding) bool { return s.target.Counting().Verdict(f.Gates).Stops() }
 
 func (s *step) described(verdict result.Verdict, chosen bool) result.Step {
-	described := result.Step{From: s.From, To: s.To, Version: s.to.Version, Image: s.to.Image, Verdict: verdict, Chosen: chosen}
+	described := result.Step{From: s.From, To: s.To, Version: s.to.Version, Image: s.to.Image, Verdict: verdict, Chosen: chosen, Dependencies: s.brings}
 	if s.Err != nil {
 		described.Error = s.Err.Error()
 	}

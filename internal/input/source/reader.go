@@ -65,12 +65,12 @@ func (p *Package) ownFolders(listed catalog.Bundle) []folder {
 	return folders
 }
 
-// Resolve looks among the --bundles folders, and then in the cache and the registries.
-// It takes all images at once, since rendering asks for one after another.
 func (r reader) Rendered(ctx context.Context, folder fs.FS) (*catalog.Package, error) {
 	return r.rendered.Package(ctx, folder, r.name)
 }
 
+// Resolve looks among the --bundles folders, and then in the cache and the registries.
+// It takes all images at once, since rendering asks for one after another.
 func (r reader) Resolve(ctx context.Context, images []string) map[string]template.Resolved {
 	resolved := make([]template.Resolved, len(images))
 	err := parallel.For(ctx, r.Pulls, len(images), func(i int) { resolved[i] = r.resolve(ctx, images[i]) })

@@ -140,6 +140,25 @@
   outcome: fail
   says: [blocks it, by itself to widgets.v2.0.0, 'the catalogs of OpenShift 4.19, through which']
 
+- name: OLM is stopped short of such a bundle
+  packages: {widgets: [{}, {selector: {app: other}}, &bars {selector: {app: other}, properties: [{type: olm.maxOpenShiftVersion, value: '4.18'}]}]}
+  objects: [*runs418]
+  toOpenShift: '4.19'
+  sameToday: true
+  route: [2.0.0 rejected, 3.0.0 accepted]
+  rules: [deployment-selector-changed]
+  outcome: fail
+  hides: [by itself to]
+
+- name: OLM runs past the one bundle that allows the move
+  packages: {widgets: [*bars, {selector: {app: other}}, *bars]}
+  objects: [*runs418]
+  toOpenShift: '4.19'
+  sameToday: true
+  route: [2.0.0 accepted, 3.0.0 accepted]
+  outcome: fail
+  says: [upgrade to 2.0.0 first, by itself to widgets.v3.0.0]
+
 - name: such a bundle waits for approval
   packages: *barsLater
   operators: [{spec: {installPlanApproval: Manual}}]
@@ -157,6 +176,7 @@
   route: [2.0.0 conditional]
   rules: [shared-install-plan]
   outcome: fail
+  says: ['Held up by another operator widgets: in operators, OLM puts it into one InstallPlan']
 
 - name: a neighbour needs the install mode that is dropped
   packages: {widgets: [{modes: [OwnNamespace, AllNamespaces]}, {modes: [OwnNamespace]}], gadgets: [{}]}

@@ -124,6 +124,7 @@
   packages: {widgets: *needsLater, gadgets: [{}, &unfit {modes: [OwnNamespace]}, {}, {modes: [OwnNamespace], channel: fast}]}
   route: [2.0.0 accepted]
   outcome: pass
+  says: [installs gadgets.v3.0.0]
 
 - name: a dependency does not fit the OperatorGroup
   packages: {widgets: *needsLater, gadgets: [{}, *unfit]}
@@ -163,3 +164,82 @@
   route: [2.0.0 unknown]
   outcome: incomplete
   says: [a dependency that could not be checked]
+
+- name: a dependency provides what a neighbour does
+  packages: {widgets: *needsLater, gadgets: [{}, {alsoOwns: [sprockets]}], sprockets: [{}]}
+  operators: &withSprockets [{}, {package: sprockets}]
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+
+- name: an older bundle of that dependency fits
+  packages: {widgets: *needsLater, gadgets: [{}, {}, {alsoOwns: [sprockets]}], sprockets: [{}]}
+  operators: *withSprockets
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: [installs gadgets.v2.0.0]
+
+- name: a dependency needs a neighbour to leave its channel
+  packages:
+    widgets: *needsLater
+    gadgets: [{}, {properties: [{type: olm.package.required, value: {packageName: sprockets, versionRange: '>=2.0.0'}}]}]
+    sprockets: [{}, {channel: fast}]
+  operators: *withSprockets
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+
+- name: a later step needs that dependency to upgrade
+  packages:
+    widgets:
+      - {}
+      - &pinsFirst {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 1.0.0}}]}
+      - &pinsSecond {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 2.0.0}}]}
+    gadgets: [{}, {selector: {app: other}}]
+  route: [2.0.0 accepted, 3.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [selector]
+
+- name: a later step needs that dependency to go back
+  packages: {widgets: [{}, *pinsSecond, *pinsFirst], gadgets: [{}, {}]}
+  route: [2.0.0 accepted, 3.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [no upgrade leads there from gadgets.v2.0.0]
+
+- name: a dependency is installed for a neighbour
+  packages:
+    widgets: [{alsoOwns: [gadgets]}, {}]
+    gadgets: [*unfit]
+    sprockets: [{csv: {spec: {customresourcedefinitions: {required: [{name: gadgets.example.com, version: v1, kind: Gadget}]}}}}]
+  operators: *withSprockets
+  route: [2.0.0 rejected]
+  rules: [crd-removed, dependency-installed]
+  outcome: fail
+
+- name: the provider's upgrade cannot be read
+  packages: {widgets: *needsLater, gadgets: [{}, {files: {manifests/bad.yaml: '{'}}]}
+  operators: *both
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: incomplete
+
+- name: the provider is stuck
+  packages: {widgets: *needsLater, gadgets: [{}, {}]}
+  operators: [{}, {package: gadgets, failed: true}]
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade, shared-install-plan]
+  outcome: fail
+
+- name: a dependent goes in step, and its last release pins the provider
+  packages:
+    widgets: [{}, {}, {}]
+    gadgets:
+      - {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: 1.0.0}}]}
+      - {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: 2.0.0}}]}
+  operators: *both
+  route: [2.0.0 accepted, 3.0.0 rejected]
+  rules: [depends-on-other-upgrade]
+  outcome: fail
+  says: [by then OLM has upgraded gadgets to gadgets.v2.0.0, holds it back]
