@@ -31,7 +31,7 @@ func TestSuccessors(t *testing.T) {
 			must(t, err)
 			must(t, o.Serve(t.Context(), sourceName, c.served()))
 			taken := []string{u.from}
-			for {
+			for len(taken) <= len(g.Route) {
 				plan, err := o.Next(t.Context())
 				must(t, err)
 				if plan == nil {

@@ -42,6 +42,7 @@ type channel struct {
 	links   []link // distinct, by target and then source
 
 	heads   []int        // entries that no entry replaces or skips, ascending
+	covered map[int]bool // the entries that their own skipRange covers
 	skipped map[int]bool // what some entry skips
 	chain   []int        // the entries along replaces from the only head
 	loop    []int        // the end of chain, if its last entry replaces an earlier one
@@ -49,7 +50,7 @@ type channel struct {
 
 // addChannel adds the channel that the definitions, all of one name, describe.
 func (g *Graph) addChannel(definitions []Channel, ranges rangeMatcher) {
-	c := &channel{name: definitions[0].Name, skipped: map[int]bool{}}
+	c := &channel{name: definitions[0].Name, covered: map[int]bool{}, skipped: map[int]bool{}}
 	listings := map[int][]Entry{}
 	for _, d := range definitions {
 		for _, e := range d.Entries {
@@ -60,6 +61,7 @@ func (g *Graph) addChannel(definitions []Channel, ranges rangeMatcher) {
 	g.checkDuplicates(definitions)
 	for _, to := range c.entries {
 		g.checkEntry(c.name, listings[to], ranges)
+		c.covered[to] = slices.ContainsFunc(listings[to], func(e Entry) bool { return slices.Contains(ranges.match(e.SkipRange).nodes, to) })
 		c.links = append(c.links, g.linksInto(c.name, listings[to], ranges)...)
 	}
 	g.findChain(c, listings)

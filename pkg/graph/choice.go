@@ -67,7 +67,7 @@ func (g *Graph) WithoutChannel(from string) []Hop {
 	var hops []Hop
 	// Each choice outranks the one before, so this ends.
 	for n, found := g.index[from]; found; {
-		next := g.choose(n, out[n], ranks, V1).node
+		next := g.choose(&channel{}, n, out[n], ranks, V1).node
 		if next == none {
 			break
 		}
@@ -77,7 +77,7 @@ func (g *Graph) WithoutChannel(from string) []Hop {
 }
 
 // choose returns the step that OLM takes of those that leave a node.
-func (g *Graph) choose(from int, steps []step, ranks []int, olm OLM) step {
+func (g *Graph) choose(c *channel, from int, steps []step, ranks []int, olm OLM) step {
 	if len(steps) == 0 {
 		return step{node: none}
 	}
@@ -88,6 +88,10 @@ func (g *Graph) choose(from int, steps []step, ranks []int, olm OLM) step {
 		return cmp.Or(sorting.TrueFirst(!resolves(a), !resolves(b)), cmp.Compare(ranks[a.node], ranks[b.node]))
 	})
 	if olm != V0 && ranks[from] > 0 && g.compareForV1(from, best.node) >= 0 {
+		return step{node: none}
+	}
+	// To classic OLM such an entry is a successor of itself, and ranks above those that it replaces.
+	if olm == V0 && c.covered[from] && ranks[from] > ranks[best.node] {
 		return step{node: none}
 	}
 	return best

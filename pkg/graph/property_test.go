@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/blang/semver/v4"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
@@ -137,9 +138,17 @@ func (m model) offered(from, to string) bool {
 	return slices.Contains(m.edge(m.bundle(from), to).Channels, m.channels[0].Name)
 }
 
+func (m model) coversItself(name string) bool {
+	version, err := semver.Parse(m.bundle(name).Version)
+	return err == nil && slices.ContainsFunc(m.channels[0].Entries, func(e Entry) bool {
+		covers, err := semver.ParseRange(e.SkipRange)
+		return e.Name == name && err == nil && covers(version)
+	})
+}
+
 func (m model) choice(from string) string {
 	for _, to := range m.targets() {
-		if m.olm == V1 && to == from {
+		if to == from && (m.olm == V1 || m.coversItself(from)) {
 			break
 		}
 		if m.offered(from, to) {

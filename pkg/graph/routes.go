@@ -73,7 +73,7 @@ func (g *Graph) Routes(channelName string, olm OLM, state func(from, to string) 
 		}
 	}
 	for from, steps := range r.out {
-		r.choice = append(r.choice, g.choose(from, steps, ranks, olm))
+		r.choice = append(r.choice, g.choose(c, from, steps, ranks, olm))
 	}
 	for _, t := range []tolerance{1 << Open, 1<<Open | 1<<Conditional, 1<<Open | 1<<Unknown, anyButBlocked} {
 		r.tiers = append(r.tiers, tier{t, search(in, r.head, t)})

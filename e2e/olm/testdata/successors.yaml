@@ -66,3 +66,7 @@
     widgets: [{}, {}, {skipRange: '<3.0.0', properties: *gadget}]
     gadgets: [{properties: [{type: olm.package.required, value: {packageName: levers, versionRange: '>=1.0.0'}}]}]
   route: [widgets.v1.0.0, widgets.v2.0.0]
+
+- name: not away from a head whose open range covers itself
+  packages: {widgets: [{}, &open {skipRange: '>=0.0.1'}, *open]}
+  route: [widgets.v1.0.0, widgets.v3.0.0]

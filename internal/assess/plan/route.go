@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -83,6 +84,9 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 	}
 	p.Installed.Channels, p.Installed.Head, p.Installed.Status = c.channels, c.head, result.Upgradable
 	p.hops = append(p.hops, c.route(from.Name, pending)...)
+	if p.cutCircle() {
+		return
+	}
 	end := from.Name
 	if len(p.hops) > 0 {
 		end = p.hops[len(p.hops)-1].To
@@ -101,6 +105,18 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 	default:
 		p.deadEnd(c, end, offer)
 	}
+}
+
+// cutCircle ends a route before it comes back to a bundle, as it does where an older entry's skipRange covers a newer one.
+func (p *planner) cutCircle() (found bool) {
+	for i, h := range p.hops {
+		if slices.ContainsFunc(p.hops[:i+1], func(earlier hop) bool { return earlier.From == h.To }) {
+			p.hops = p.hops[:i]
+			p.problem(rule.NoSuccessor, "OLM goes round in a circle, from %s back to %s, and may hang there; approve no InstallPlan that leads back, and tell the operator's publisher", h.From, h.To)
+			return true
+		}
+	}
+	return false
 }
 
 func (p *planner) deadEnd(c *choices, end string, offer Offer) {

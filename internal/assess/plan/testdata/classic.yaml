@@ -203,3 +203,14 @@
   operators: [{spec: {source: private}}]
   status: not-checked
   outcome: incomplete
+
+- name: every entry has an open range
+  packages: {widgets: [{}, &open {skipRange: '>=0.0.1'}, *open]}
+  route: [3.0.0 accepted]
+  outcome: pass
+
+- name: only an older entry has an open range
+  packages: {widgets: [{}, *open, {}]}
+  route: [2.0.0 accepted, 3.0.0 accepted]
+  outcome: fail
+  says: ['round in a circle, from widgets.v3.0.0 back to widgets.v2.0.0']
