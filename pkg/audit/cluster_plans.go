@@ -46,15 +46,14 @@ func (r *round) together(ctx context.Context, o *cluster.Operator) (plan.Plan, e
 }
 
 func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator, from *shelf) plan.Request {
-	fetcher, resolving := a.sources.Package(ctx, o.Package), cmp.Or(a.next, from)
+	fetcher := a.sources.Package(ctx, o.Package)
 	request := plan.Request{
 		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks, Trials: &a.trials,
-		Offers:    plan.Offers{Target: a.targetOf(o, a.target), From: from.offers(ctx, o), StandIn: a.todayUnseen},
-		Relations: resolving.relations(ctx, o), Provider: resolving.provider(ctx, o),
-		Fetch: func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
+		Offers: plan.Offers{Target: a.targetOf(o, a.target), From: from.offers(ctx, o), Resolver: from.resolver(ctx, o), StandIn: a.todayUnseen},
+		Fetch:  func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
 	}
 	if a.next != nil {
-		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o)}
+		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o), Resolver: a.next.resolver(ctx, o)}
 	} else if a.baseline.isCatalog() {
 		request.Former = a.published.offers(ctx, o)[0].Package
 	}

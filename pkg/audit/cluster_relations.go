@@ -18,6 +18,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+func (s *shelf) resolver(ctx context.Context, o *cluster.Operator) plan.Resolver {
+	return plan.Resolver{Relations: s.relations(ctx, o), Provider: s.provider(ctx, o)}
+}
+
 // relations sets a package among the other operators of classic OLM that bear on it.
 func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalog.Package) *dependencies.Among {
 	var neighbours []dependencies.Neighbour

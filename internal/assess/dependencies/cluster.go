@@ -21,30 +21,6 @@ type Neighbour struct {
 	Channel func() *Index
 }
 
-// Visible is what classic OLM can install in a namespace.
-type Visible struct {
-	*Index
-	// All means that it holds every catalog that OLM would look in.
-	All bool
-	// inDefault holds the bundles of default channels, and copies counts the catalogs that have a package.
-	inDefault sets.Set[[2]string]
-	copies    map[string]int
-}
-
-// NewVisible takes the packages of all those catalogs.
-func NewVisible(packages []*catalog.Package) Visible {
-	v := Visible{Index: NewIndex(packages, nil), inDefault: sets.New[[2]string](), copies: map[string]int{}}
-	for _, p := range packages {
-		v.copies[p.Name]++
-		for _, channel := range lists.Filter(p.Channels, func(c catalog.Channel) bool { return c.Name == p.DefaultChannel }) {
-			for _, entry := range channel.Entries {
-				v.inDefault.Insert([2]string{p.Name, entry.Name})
-			}
-		}
-	}
-	return v
-}
-
 // Among is Relations on a real cluster, where it is known what else is installed.
 type Among struct {
 	// visible is called only if a bundle requires something, as catalogs may have to be pulled.
@@ -86,6 +62,13 @@ func (a *Among) Findings(hop result.Hop) []result.Finding {
 			findings = append(findings, unmet(need, notProvided))
 		}
 	}
+	for _, peer := range a.peers {
+		if to.takes(from, peer.release) && peer.makesRoomFor(to) {
+			f := clash(from, to, peer.release, "must first upgrade to a release that gives it up")
+			f.Gates = conditionalUnderV0
+			findings = append(findings, f)
+		}
+	}
 	return append(findings, a.rivalries(from, to)...)
 }
 
@@ -117,7 +100,7 @@ func (a *Among) stalling(from, to *release) (findings []result.Finding) {
 		findings = append(findings, f)
 	}
 	for _, peer := range a.peers {
-		if to.kinds.Difference(from.kinds).Intersection(peer.kinds).Len() > 0 {
+		if to.takes(from, peer.release) && !peer.makesRoomFor(to) {
 			findings = append(findings, clash(from, to, peer.release, "is in the same namespace, so the upgrade stalls or fails"))
 		}
 		for _, need := range peer.requirements {
@@ -161,14 +144,14 @@ func (a *Among) absentProviders(need requirement, beside *release) []*release {
 // canAdd allows one bundle of a package and one provider of an API. A peer can only move along its channel.
 func (a *Among) canAdd(provider, beside *release, installable map[*release]bool) bool {
 	taken := func(other *release) bool { return other.pkg == provider.pkg || other.sharesAPI(provider) }
-	if taken(beside) || slices.ContainsFunc(a.peers, func(p peer) bool { return taken(p.release) }) {
+	if taken(beside) || slices.ContainsFunc(a.peers, func(p peer) bool { return taken(p.release) && (p.pkg == provider.pkg || !p.makesRoomFor(provider)) }) {
 		return false
 	}
 	if _, known := installable[provider]; !known {
 		installable[provider] = true // for bundles that require each other
 		installable[provider] = !slices.ContainsFunc(provider.requirements, func(own requirement) bool {
 			return !own.opaque && !own.matches(provider) && !own.matches(beside) && !a.peerMeets(own) && !a.peerWillMeet(own) &&
-				!slices.ContainsFunc(a.visible().providersOf(own), func(next *release) bool { return a.canAdd(next, beside, installable) })
+				!slices.ContainsFunc(a.visible().providersOf(own), func(next *release) bool { return !taken(next) && a.canAdd(next, beside, installable) })
 		})
 	}
 	return installable[provider]

@@ -1,11 +1,8 @@
 package dependencies
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-
-	"github.com/blang/semver/v4"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -24,7 +21,13 @@ type Newcomer struct {
 	CutOff  bool
 	// Clashes are with the operators that are installed.
 	Clashes []result.Finding
+
+	release *release
+	meets   func(*release) bool
 }
+
+// Accepts reports whether another newcomer would do in place of this one.
+func (n Newcomer) Accepts(other Newcomer) bool { return n.meets(other.release) }
 
 // Arrivals follows what the edges of one route bring into the namespace.
 type Arrivals struct{ byPackage map[string]*release }
@@ -49,9 +52,10 @@ func (seen *Arrivals) Next(a *Among, hop result.Hop) (all []Newcomer) {
 		}
 		chosen, certain := a.visible().choose(providers)
 		n := Newcomer{Package: chosen.pkg, Bundle: chosen.name, Need: need.text, Certain: certain, Clashes: a.rivalries(&release{}, chosen)}
+		n.release, n.meets = chosen, need.matches
 		if earlier := seen.byPackage[chosen.pkg]; earlier != nil {
 			n.Earlier = earlier.name
-			n.CutOff = !slices.ContainsFunc(a.visible().reachable(earlier).UnsortedList(), need.matches)
+			n.CutOff = !slices.ContainsFunc(a.visible().upgradesOf(earlier), need.matches)
 		}
 		if seen.byPackage == nil {
 			seen.byPackage = map[string]*release{}
@@ -60,6 +64,19 @@ func (seen *Arrivals) Next(a *Among, hop result.Hop) (all []Newcomer) {
 		all, planned, needs = append(all, n), append(planned, chosen), append(needs, chosen.requirements...)
 	}
 	return all
+}
+
+// Clashes finds the kinds that an edge adds, and that an earlier edge's newcomer provides.
+func (seen *Arrivals) Clashes(a *Among, hop result.Hop) (findings []result.Finding) {
+	from, to := a.releases[hop.From], a.releases[hop.To]
+	for _, pkg := range slices.Sorted(maps.Keys(seen.byPackage)) {
+		if from != nil && to != nil && to.takes(from, seen.byPackage[pkg]) {
+			f := clash(from, to, seen.byPackage[pkg], "comes with an earlier step, and stays in the way unless it upgrades or is removed")
+			f.Gates = conditionalUnderV0
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }
 
 // openNeeds are the new bundle's new requirements, and those of peers that the old bundle met.
@@ -72,19 +89,4 @@ func (a *Among) openNeeds(from, to *release) []requirement {
 		}
 	}
 	return needs
-}
-
-// choose takes the latest of the default channel, as OLM does. Its order among other channels, packages and catalogs is not modelled.
-func (v Visible) choose(providers []*release) (chosen *release, certain bool) {
-	preferred := lists.Filter(providers, func(r *release) bool { return v.inDefault.Has([2]string{r.pkg, r.name}) })
-	certain = v.All && v.copies[providers[0].pkg] == 1 && (len(preferred) > 0 || len(providers) == 1) &&
-		!slices.ContainsFunc(providers, func(r *release) bool { return r.pkg != providers[0].pkg })
-	if len(preferred) == 0 {
-		preferred = providers
-	}
-	return slices.MaxFunc(preferred, func(a, b *release) int {
-		first, _ := semver.Parse(a.version) // an invalid one comes last
-		second, _ := semver.Parse(b.version)
-		return cmp.Or(cmp.Compare(b.pkg, a.pkg), first.Compare(second))
-	}), certain
 }

@@ -35,7 +35,7 @@ type Route struct {
 	releases []*release
 }
 
-// NewRoute takes the bundles that come before any step that is rejected.
+// NewRoute leaves out the bundle that runs.
 func NewRoute(pkg string, bundles []catalog.Bundle) Route {
 	return Route{pkg, lists.Map(bundles, func(b catalog.Bundle) *release { return releaseOf(pkg, b) })}
 }
@@ -59,7 +59,7 @@ func (a *Among) Outruns(hop result.Hop, route Route) bool {
 		return false
 	}
 	// Most peers have nothing to do with the edge, and need not move for it.
-	if now := a.peers[i]; now.accepts(to, []*release{from}) && (len(to.requirements) == 0 || to.accepts(now.release, now.upgrades())) {
+	if now := a.peers[i]; !to.takes(from, now.release) && now.accepts(to, []*release{from}) && (len(to.requirements) == 0 || to.accepts(now.release, now.upgrades())) {
 		return false
 	}
 	held := a.peers[i]
@@ -76,7 +76,7 @@ func (a *Among) BarredBy(hop result.Hop, route Route) (bundle string, always boo
 	}
 	ours, theirs := slices.Collect(maps.Values(a.releases)), append([]*release{a.peers[i].release}, route.releases...)
 	fits := func(own, other *release) bool { return own.accepts(other, theirs) && other.accepts(own, ours) }
-	always = !fits(from, theirs[0])
+	always = !fits(from, theirs[0]) && a.leftBehind(theirs[0], from)
 	for _, later := range lists.Filter(route.releases, func(later *release) bool { return fits(from, later) }) {
 		if fits(to, later) || !a.stallsWith(hop, i, a.peers[i].at(later)) {
 			always = false
@@ -90,9 +90,31 @@ func (a *Among) BarredBy(hop result.Hop, route Route) (bundle string, always boo
 	return bundle, always && bundle != ""
 }
 
+// leftBehind reports whether a peer's bundle cannot stay beside another, even with a third package to help.
+func (a *Among) leftBehind(old, beside *release) bool {
+	return slices.ContainsFunc(slices.Concat(old.requirements, beside.requirements), func(need requirement) bool {
+		return !need.opaque && !need.matches(beside) && !a.peerMeets(need) && len(a.absentProviders(need, beside)) == 0
+	})
+}
+
+// makesRoomFor reports whether a peer has an upgrade that no longer provides what another bundle does.
+func (p peer) makesRoomFor(other *release) bool {
+	return slices.ContainsFunc(p.upgrades(), func(next *release) bool { return next.kinds.Intersection(other.kinds).Len() == 0 })
+}
+
 // accepts reports whether a bundle meets each requirement that some version of its package meets.
 func (r *release) accepts(provider *release, versions []*release) bool {
 	return !slices.ContainsFunc(r.requirements, func(need requirement) bool {
 		return !need.matches(r) && !need.matches(provider) && slices.ContainsFunc(versions, need.matches)
 	})
+}
+
+// takes reports whether an upgrade to this bundle adds a kind that another provides.
+func (r *release) takes(from, owner *release) bool {
+	for kind := range r.kinds {
+		if owner.kinds.Has(kind) && !from.kinds.Has(kind) {
+			return true
+		}
+	}
+	return false
 }

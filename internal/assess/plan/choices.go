@@ -78,7 +78,7 @@ func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, erro
 		}
 	}
 	if p.Operator.OLM == result.V0 {
-		c.chooseAsClassic(p.Relations(c.pkg))
+		c.chooseAsClassic(offer.resolver.Relations(c.pkg))
 		return c, nil
 	}
 	return c, c.chooseAsV1(running.Name, p.Operator.Range, p.Operator.SelfCertified)

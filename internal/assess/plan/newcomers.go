@@ -25,12 +25,14 @@ func (p *planner) judgeNewcomers(ctx context.Context, route []*step) error {
 		if s.Err != nil || s.within.relations == nil {
 			continue
 		}
+		s.Add(arrivals.Clashes(s.within.relations, s.hop())...)
 		for _, n := range arrivals.Next(s.within.relations, s.hop()) {
 			install, after, err := p.install(ctx, s, n, installed[n.Package])
 			if err != nil {
 				return err
 			}
 			installed[n.Package] = after
+			s.newcomers = append(s.newcomers, n)
 			s.brings = append(s.brings, result.Bundle{Name: n.Bundle, Version: install.to.Version, Image: install.to.Image})
 			if install.Err != nil {
 				s.Err = fmt.Errorf("it brings a dependency that could not be checked: %w", install.Err)
@@ -46,7 +48,7 @@ func (p *planner) judgeNewcomers(ctx context.Context, route []*step) error {
 // install judges a newcomer as an upgrade from what an earlier step left of its package. If that is nil,
 // the old side is only the cluster's CRDs of the same names.
 func (p *planner) install(ctx context.Context, beside *step, n dependencies.Newcomer, in *installation) (*step, *installation, error) {
-	bundle, content := p.Provider(n.Package, n.Bundle)
+	bundle, content := beside.within.offer.resolver.Provider(n.Package, n.Bundle)
 	fresh := &planner{Request: p.Request, memory: p.memory}
 	fresh.Operator = &cluster.Operator{Package: n.Package, OLM: result.V0, Namespace: p.Operator.Namespace, Watched: p.Operator.Watched}
 	fresh.Fetch = func(catalog.Bundle) survey.Content { return content }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -14,8 +16,17 @@ import (
 type Offers struct {
 	Target gate.Target
 	From   []Offer
+	Resolver
 	// StandIn means that these are another release's, for want of the platform's own.
 	StandIn bool
+}
+
+// Resolver is what classic OLM finds around a package, in the catalogs of one platform.
+type Resolver struct {
+	// Relations is given the package with its installed bundle.
+	Relations func(*catalog.Package) *dependencies.Among
+	// Provider reads a bundle that Relations names as a newcomer.
+	Provider func(pkg, bundle string) (catalog.Bundle, survey.Content)
 }
 
 // Offer is what one catalog has of the operator's package.
@@ -31,7 +42,8 @@ type Offer struct {
 	// Assumed means that the user chose the source to stand for whichever catalog OLM takes, so that a doubt is only told.
 	Assumed bool
 
-	target gate.Target
+	target   gate.Target
+	resolver Resolver
 }
 
 // pick chooses between catalogs as OLM v1 does: of those that offer something, one whose bundle
@@ -44,7 +56,7 @@ func (p *planner) pick(offers Offers) Offer {
 	}
 	var all []ranked
 	for _, offer := range offers.From {
-		offer.target = offers.Target
+		offer.target, offer.resolver = offers.Target, offers.Resolver
 		r := ranked{offer, 0}
 		switch {
 		case offer.Problem == rule.NotChecked:

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -18,6 +20,7 @@ type Conditions map[result.Hop][]result.Finding
 func (c Conditions) Add(own, other Outlook) {
 	if len(own.steps) > 0 && own.operator.SharesPlans(other.operator) {
 		c.addNamespace(own, other)
+		c.addNewcomers(own, other)
 	}
 	told := sets.New[string]()
 	for _, s := range own.steps {
@@ -56,7 +59,7 @@ func (c Conditions) addNamespace(own, other Outlook) {
 		})
 	}
 	for _, s := range own.steps {
-		switch bundle, always := s.relations.BarredBy(s.Hop, other.route); {
+		switch bundle, always := s.relations.BarredBy(s.Hop, other.mayReach); {
 		case always && other.stop == "":
 			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
 				Old: rule.Fact(name), Gates: result.Gates{InstallV0: result.Rejected},
@@ -67,8 +70,23 @@ func (c Conditions) addNamespace(own, other Outlook) {
 			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
 				Old: rule.Fact(name), Message: "it stalls with no error if OLM first upgrades " + name + " to " + bundle + ", as their requirements exclude each other",
 			})
-		case other.stop != "" && s.relations.Outruns(s.Hop, other.route):
+		case other.stop != "" && s.relations.Outruns(s.Hop, other.willReach):
 			c.add(s.Hop, rule.UpgradeOrder, result.Finding{New: rule.Fact(name), Message: "it waits for an upgrade of " + name + ", " + other.stop})
+		}
+	}
+}
+
+// addNewcomers finds a package that two operators would each have OLM install, at different versions.
+func (c Conditions) addNewcomers(own, other Outlook) {
+	theirs := slices.Concat(lists.Map(other.steps, func(s foreseen) []dependencies.Newcomer { return s.newcomers })...)
+	for _, s := range own.steps {
+		for _, n := range s.newcomers {
+			if i := slices.IndexFunc(theirs, func(rival dependencies.Newcomer) bool { return rival.Package == n.Package && !n.Accepts(rival) }); i >= 0 {
+				c.add(s.Hop, rule.UpgradeOrder, result.Finding{
+					Old: rule.Fact(other.operator.Package), New: rule.Fact(n.Package),
+					Message: "it requires " + n.Need + ", and may stall if OLM first installs " + theirs[i].Bundle + " for " + other.operator.Package,
+				})
+			}
 		}
 	}
 }

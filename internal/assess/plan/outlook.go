@@ -18,13 +18,12 @@ import (
 type Outlook struct {
 	operator *cluster.Operator
 	steps    []foreseen
-	// open counts the steps that are known to be open, and route has their bundles. stop says what ends them, if anything does.
-	open  int
-	route dependencies.Route
-	stop  string
+	// mayReach ends before the first step that is rejected. willReach also ends where that is not known, and stop then says why.
+	mayReach, willReach dependencies.Route
+	stop                string
 	// spoilsPlan names the bundle that OLM puts into the namespace's InstallPlan, and on which that fails.
 	spoilsPlan string
-	// ships lists, by CRD, the open steps that have it.
+	// ships lists, by CRD, the steps of mayReach that have it.
 	ships map[string][]shipped
 	// unresolvedOn lists the releases of OpenShift, or "", on which OLM cannot resolve its Subscription.
 	unresolvedOn []string
@@ -36,6 +35,7 @@ type foreseen struct {
 	openShift string
 	relations *dependencies.Among // nil under OLM v1
 	crds      []shipped
+	newcomers []dependencies.Newcomer
 }
 
 // shipped is a CRD of a step's bundle.
@@ -49,23 +49,31 @@ type shipped struct {
 }
 
 func (p *planner) foresee(route []*step) Outlook {
-	o := Outlook{operator: p.Operator, steps: lists.Map(route, (*step).foreseen), open: len(route)}
-	switch i := slices.IndexFunc(route, func(s *step) bool { return s.verdict().WorseThan(result.Conditional) }); {
-	case p.Operator.Stuck != "":
-		o.open, o.stop = 0, "which is stuck"
-	case i >= 0:
-		o.open, o.stop = i, fmt.Sprintf("whose step to %s is %s", route[i].To, route[i].verdict())
+	o := Outlook{operator: p.Operator, steps: lists.Map(route, (*step).foreseen)}
+	before := func(stops func(result.Verdict) bool) []*step {
+		if i := slices.IndexFunc(route, func(s *step) bool { return stops(s.verdict()) }); i >= 0 {
+			return route[:i]
+		}
+		return route
 	}
+	possible := before(func(v result.Verdict) bool { return v == result.Rejected })
+	open := before(func(v result.Verdict) bool { return v.WorseThan(result.Conditional) })
+	switch {
+	case p.Operator.Stuck != "":
+		open, o.stop = nil, "which is stuck"
+	case len(open) < len(route):
+		o.stop = fmt.Sprintf("whose step to %s is %s", route[len(open)].To, route[len(open)].verdict())
+	}
+	o.mayReach, o.willReach = p.routeOf(possible), p.routeOf(open)
 	if len(route) > 0 && p.Operator.OLM == result.V0 && route[0].verdict() == result.Rejected && !route[0].within.relations.Stalls(route[0].hop()) {
 		o.spoilsPlan = route[0].To
 	}
 	o.ships = map[string][]shipped{}
-	for _, s := range o.steps[:o.open] {
+	for _, s := range o.steps[:len(possible)] {
 		for _, c := range s.crds {
 			o.ships[c.name] = append(o.ships[c.name], c)
 		}
 	}
-	o.route = dependencies.NewRoute(p.Operator.Package, lists.Map(route[:o.open], func(s *step) catalog.Bundle { return s.to }))
 	if p.Operator.Unresolved {
 		o.unresolvedOn = []string{p.Offers.Target.OpenShift}
 	}
@@ -75,8 +83,12 @@ func (p *planner) foresee(route []*step) Outlook {
 	return o
 }
 
+func (p *planner) routeOf(steps []*step) dependencies.Route {
+	return dependencies.NewRoute(p.Operator.Package, lists.Map(steps, func(s *step) catalog.Bundle { return s.to }))
+}
+
 func (s *step) foreseen() foreseen {
-	f := foreseen{Hop: s.hop(), openShift: s.target.OpenShift, relations: s.within.relations}
+	f := foreseen{Hop: s.hop(), openShift: s.target.OpenShift, relations: s.within.relations, newcomers: s.newcomers}
 	if s.next == nil {
 		return f
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
@@ -30,11 +29,7 @@ type Request struct {
 	// Former may list the installed bundle, if no offer does. It may be nil.
 	Former *catalog.Package
 	Fetch  func(catalog.Bundle) survey.Content
-	// Relations is for classic OLM. It is given the package with its installed bundle.
-	Relations func(*catalog.Package) *dependencies.Among
-	// Provider reads a bundle that Relations names as a newcomer.
-	Provider func(pkg, bundle string) (catalog.Bundle, survey.Content)
-	Checks   crdgate.Options
+	Checks crdgate.Options
 	// Trials is for all plans on the cluster.
 	Trials *objects.Trials
 	// Conditions come from the outlooks of a first round of plans.

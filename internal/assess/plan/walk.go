@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
@@ -23,8 +24,9 @@ type step struct {
 	old    gate.Installation
 	// next is nil if the bundle could not be read.
 	next *install.Bundle
-	// brings lists the dependencies that OLM installs with it.
-	brings []result.Bundle
+	// newcomers are the dependencies that OLM installs with it, and brings has their bundles.
+	newcomers []dependencies.Newcomer
+	brings    []result.Bundle
 	// harmSeen means that every object was tried for what the step does to it.
 	harmSeen bool
 }

@@ -15,7 +15,7 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 	// A cluster changes with no trace in a catalog, so nothing excuses an edge that was not checked.
 	if p.Baseline != nil {
 		checked := *p.Baseline.Package
-		checked.Edges = slices.DeleteFunc(slices.Clone(checked.Edges), func(e result.Edge) bool { return e.Unchecked() })
+		checked.Edges = slices.DeleteFunc(slices.Clone(checked.Edges), func(e result.Edge) bool { return e.Verdict == result.Unknown })
 		p.Baseline = &Baseline{Package: &checked, Checks: p.Baseline.Checks}
 	}
 	decided, incomplete = p.Apply(planned)

@@ -243,3 +243,47 @@
   rules: [depends-on-other-upgrade]
   outcome: fail
   says: [by then OLM has upgraded gadgets to gadgets.v2.0.0, holds it back]
+
+- name: a neighbour's upgrade would hold it back, and cannot be read
+  packages: {widgets: [{}, {}], gadgets: [{}, {<<: *needsFirst, files: {manifests/bad.yaml: '{'}}]}
+  operators: *both
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: incomplete
+
+- name: a neighbour hands its CRD over
+  packages: {widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{}, {noCRD: true}]}
+  operators: *both
+  route: [2.0.0 conditional]
+  rules: [crd-taken-over]
+  outcome: pass
+  says: [gives it up]
+
+- name: a dependency clashes with its own
+  packages:
+    widgets: *needsLater
+    gadgets: [{}, {properties: [{type: olm.package.required, value: {packageName: sprockets, versionRange: '>=1.0.0'}}]}]
+    sprockets: [{alsoOwns: [gadgets]}]
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+
+- name: a later step needs that dependency to leave its channel
+  packages: {widgets: [{}, *pinsFirst, *pinsSecond], gadgets: [{}, {channel: fast}]}
+  route: [2.0.0 accepted, 3.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+
+- name: a neighbour brings another version of that dependency
+  packages: {widgets: [{}, *pinsFirst], sprockets: [{}, *pinsSecond], gadgets: [{}, {}]}
+  operators: *withSprockets
+  route: [2.0.0 conditional]
+  rules: [depends-on-other-upgrade]
+  outcome: pass
+  says: [first installs gadgets.v2.0.0 for sprockets]
+
+- name: a later step takes over that dependency's CRD
+  packages: {widgets: [{}, *pinsFirst, {alsoOwns: [gadgets]}], gadgets: [{}]}
+  route: [2.0.0 accepted, 3.0.0 conditional]
+  rules: [crd-taken-over]
+  outcome: pass
