@@ -34,6 +34,8 @@ type packageBaseline struct {
 	edited map[string]source.Found
 	// checks is the revision of the checks that judged it.
 	checks int
+	// olm is set if another release stands in, and had only this OLM.
+	olm string
 }
 
 func (b *baseline) isCatalog() bool { return b != nil && b.catalog != nil }
@@ -62,6 +64,9 @@ func (b *baseline) of(ctx context.Context, fetcher *source.Package, name, openSh
 	}
 	if i := slices.IndexFunc(b.saved.Packages, holds); i >= 0 {
 		saved.judged = &b.saved.Packages[i]
+		if nearest != openShift && openShift != "" {
+			saved.olm = saved.judged.OLM
+		}
 	}
 	return saved, nil
 }

@@ -74,6 +74,10 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 			own = declared[sortedKeys(declared)[0]]
 		}
 	}
+	if tiers := repository.InTiers(j.listed, firstNonEmpty(c.Channels, c.content.Channels)); len(tiers) > 0 && len(declared) == 0 && !c.setsEdges() {
+		err := repository.Place(ctx, j.subject.Package, repository.Render(manifest.ListingOf(c.content), ""), tiers)
+		return j.subject.Entries(c.content.Name), err
+	}
 	channels := firstNonEmpty(c.Channels, sortedKeys(declared), c.content.Channels, strings.Fields(j.listed.DefaultChannel))
 	if len(channels) == 0 {
 		return nil, errors.New("neither it nor the catalog names a channel; name one with --candidate-channel")
@@ -87,12 +91,15 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 		if !isDeclared {
 			entry = own
 		}
+		if !isDeclared && c.Replaces == "" {
+			entry = repository.Chain(j.subject.Package, channel, c.content.Version, entry)
+		}
 		if c.setsEdges() && !j.listed.Holds(entry.Name) {
 			entry.File, entry.Line = "", 0
 		}
 		entry.Replaces, entry.SkipRange = cmp.Or(j.fullName(c.Replaces), entry.Replaces), cmp.Or(c.SkipRange, entry.SkipRange)
 		entry.Skips = firstNonEmpty(lists.Map(c.Skips, j.fullName), entry.Skips)
-		if !isDeclared && entry.SameEdges(catalog.Entry{}) {
+		if !isDeclared && entry.SameEdges(catalog.Entry{}) && !repository.ModeIsSet(j.listed) {
 			entry.Replaces = j.assumeHead(channel, entry.Name)
 		}
 		entries[channel] = entry

@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -29,7 +30,7 @@ func (j *job) assume(channel string, hop result.Hop) {
 // semver mode would seem to add a second head.
 func (j *job) followGeneratedChain(ctx context.Context, c candidate, entries map[string]catalog.Entry) {
 	name := c.content.Name
-	if c.config != nil || len(channelsHolding(j.listed, name)) > 0 {
+	if c.config != nil || repository.ModeIsSet(j.listed) || len(channelsHolding(j.listed, name)) > 0 {
 		return
 	}
 	for _, channel := range sortedKeys(entries) {

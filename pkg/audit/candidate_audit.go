@@ -117,6 +117,10 @@ func (j *job) candidatesPart(pkg result.Package) result.Package {
 	if j.baseline == nil {
 		pkg.Edges = lists.Map(pkg.Edges, func(e result.Edge) result.Edge {
 			e.Change, e.Was, e.NewFindings = "", "", nil
+			// Nothing else tells an upgrade out of a backport from one that the catalog has.
+			if !j.listed.Holds(e.From) && j.subject.Contents[e.From].Candidate && !j.subject.Contents[e.To].Candidate {
+				e.Change = result.New
+			}
 			return e
 		})
 	}

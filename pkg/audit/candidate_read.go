@@ -108,7 +108,7 @@ func (r *run) readCandidate(ctx context.Context, reader *bundle.Reader, given Ca
 		return c, fmt.Errorf("%s belongs to %s, which --package leaves out", given.Source, c.pkg)
 	case disk.Disk(disk.Now).IsFolder(given.Source):
 		c.csv = path.Join(filepath.ToSlash(given.Source), manifest.ListingOf(c.content).File)
-		c.config, err = repository.ReadReleaseConfig(disk.Now, given.Source)
+		c.config, err = repository.ReadReleaseConfig(disk.Now, given.Source, r.catalog.Home(c.pkg))
 	}
 	return c, err
 }

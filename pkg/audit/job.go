@@ -133,7 +133,7 @@ func (j *job) policy(baseline *packageBaseline, surveyed *result.Package) policy
 	if baseline == nil {
 		return p
 	}
-	p.Baseline = &policy.Baseline{Package: baseline.judged, Checks: baseline.checks}
+	p.Baseline = &policy.Baseline{Package: baseline.judged, Checks: baseline.checks, OLM: baseline.olm}
 	if baseline.listed != nil {
 		p.Baseline.Scope = p.ScopeOf(baseline.listed, j.subject.Package, surveyed.Edges)
 	}

@@ -137,7 +137,7 @@ func (r *run) packageNames() []string {
 		names = lists.Filter(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
 	}
 	// Only a baseline catalog tells, without an audit, which other packages have changed.
-	if len(r.candidates) > 0 && !r.baseline.isCatalog() {
+	if len(r.given) > 0 && !r.baseline.isCatalog() {
 		names = nil
 	}
 	return sortedSet(slices.Concat(names, sortedKeys(r.candidates)))

@@ -5,8 +5,11 @@ import "slices"
 // untouched reports whether git shows that a package is as it was, in every run.
 func (all runs) untouched(name string) (bool, error) {
 	for _, r := range all {
-		if r.options.Since == "" || r.candidates[name] != nil {
+		if r.options.Since == "" {
 			return false, nil
+		}
+		if r.candidates[name] != nil {
+			return false, r.baseline.catalog.CheckCheckout(name)
 		}
 		if untouched, err := r.baseline.catalog.Untouched(name); !untouched {
 			return false, err

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -31,6 +32,7 @@ func (p Policy) pastEdges(pkg *result.Package) *pastEdges {
 		byHop: byHop(p.Baseline.Package), platform: p.Platform, checks: p.Baseline.Checks, rebuilt: sets.New[string](),
 		judgedAlike: p.Baseline.Scope != nil, worsening: p.worseningOf(pkg),
 	}
+	past.platform.OLM = cmp.Or(p.Baseline.OLM, p.Platform.OLM)
 	images, unpublished := map[string]string{}, sets.New[string]()
 	for _, b := range p.Baseline.Bundles {
 		images[b.Name] = b.Image

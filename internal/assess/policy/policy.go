@@ -34,6 +34,8 @@ type Baseline struct {
 	Checks int
 	// Scope is nil if the baseline is a saved report.
 	Scope *Scope
+	// OLM is set if the clusters of the baseline had only that one, so that what another rejects is new.
+	OLM string
 }
 
 // Apply returns a copy of a surveyed package in which what fails is marked. It

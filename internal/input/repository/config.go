@@ -39,8 +39,9 @@ type Placement struct {
 	schema string // of the template, if ci.yaml gives it
 }
 
-// ReadReleaseConfig returns nil if a bundle folder has none.
-func ReadReleaseConfig(d disk.Disk, bundle string) (*ReleaseConfig, error) {
+// ReadReleaseConfig returns nil if a bundle folder has none. home may name the package's
+// folder in a repository, whose ci.yaml serves a bundle that has none beside it.
+func ReadReleaseConfig(d disk.Disk, bundle, home string) (*ReleaseConfig, error) {
 	c := &ReleaseConfig{Path: releaseConfigPath(d, bundle)}
 	if !d.Exists(c.Path) {
 		return nil, nil
@@ -52,8 +53,11 @@ func ReadReleaseConfig(d disk.Disk, bundle string) (*ReleaseConfig, error) {
 		Items []yaml.Node `yaml:"catalog_templates"`
 	}
 	err := decodeFile(d, c.Path, &text)
+	if own := homeOf(d, bundle); home == "" || d.Exists(settingPath(d, own, ciFile)) {
+		home = own
+	}
 	if err == nil {
-		c.ci, err = readCI(d, homeOf(d, bundle))
+		c.ci, err = readCI(d, home)
 	}
 	if err != nil {
 		return nil, err
@@ -146,8 +150,12 @@ func (c *ReleaseConfig) Places(p *catalog.Package, release, template string) ([]
 	first := c.In(fitting[0].Template)
 	for _, other := range fitting {
 		if !slices.EqualFunc(first, c.In(other.Template), Placement.equal) {
-			return nil, fmt.Errorf("%s gives other edges in %s than in %s; say which catalog this is with --openshift, or give the edges with --replaces",
-				c.Path, other.Template, first[0].Template)
+			remedy := "say which catalog this is with --openshift"
+			if len(c.ci.templates) == 0 {
+				remedy = "put the package's " + ciFile + " beside the bundle's folder, or name one of those templates as SOURCE"
+			}
+			return nil, fmt.Errorf("%s gives other edges in %s than in %s; %s, or give all its edges with --replaces, --skips and --skip-range",
+				c.Path, other.Template, first[0].Template, remedy)
 		}
 	}
 	return first, nil
@@ -173,6 +181,14 @@ func (p Placement) isSemver(pkg *catalog.Package) bool {
 		return !template.IsTier(name) || name == strings.ToLower(name) ||
 			slices.ContainsFunc(pkg.Channels, func(c catalog.Channel) bool { return c.Name == name })
 	})
+}
+
+// InTiers is a bundle's place in the lists of a semver template that its channels name. It is empty for any other package or channels.
+func InTiers(pkg *catalog.Package, channels []string) []Placement {
+	if pkg.Built == nil || pkg.Built.Mode != template.Semver || len(channels) == 0 || slices.ContainsFunc(channels, func(name string) bool { return !template.IsTier(name) }) {
+		return nil
+	}
+	return []Placement{{Channels: channels, schema: template.Semver}}
 }
 
 // Place edits a package's channels as the pipeline would edit its template for a bundle.

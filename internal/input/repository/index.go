@@ -140,6 +140,33 @@ func chainByVersion(folders []*Folder) (entries []catalog.Entry) {
 	return entries
 }
 
+// ModeIsSet reports whether a package is built from folders, in a mode that its ci.yaml names.
+func ModeIsSet(p *catalog.Package) bool {
+	return p.Built != nil && !p.Built.Assumed && (p.Built.Mode == semverMode || p.Built.Mode == replacesMode)
+}
+
+// Chain is chainByVersion for one more bundle. It edits the entry that comes after, and returns the bundle's own.
+// In any other mode it changes nothing.
+func Chain(p *catalog.Package, channel, version string, entry catalog.Entry) catalog.Entry {
+	if !ModeIsSet(p) || p.Built.Mode != semverMode {
+		return entry
+	}
+	entry.Replaces, entry.Skips = "", nil
+	for _, b := range slices.SortedFunc(slices.Values(p.Bundles), func(a, b catalog.Bundle) int { return compareVersions(a.Version, b.Version) }) {
+		other, listed := p.Entries(b.Name)[channel]
+		switch {
+		case !listed || b.Name == entry.Name:
+		case compareVersions(b.Version, version) <= 0:
+			entry.Replaces = b.Name
+		default:
+			other.Replaces = entry.Name
+			p.Put(channel, other)
+			return entry
+		}
+	}
+	return entry
+}
+
 // chainFromHead follows replaces down from the highest version, even into bundles of other
 // channels. A bundle that is only skipped has an entry, but its own replaces and skips are lost.
 func chainFromHead(head *Folder, byName map[string]*Folder) (entries []catalog.Entry) {

@@ -164,6 +164,6 @@ func within(place string, err error) error { return fmt.Errorf("%s: %w", place, 
 // config is nil for a folder that has no release-config.yaml.
 func (o *Operator) config(f *Folder) (*ReleaseConfig, error) {
 	return o.configs.Get(f, func() func() (*ReleaseConfig, error) {
-		return sync.OnceValues(func() (*ReleaseConfig, error) { return ReadReleaseConfig(o.repo.disk, f.Path) })
+		return sync.OnceValues(func() (*ReleaseConfig, error) { return ReadReleaseConfig(o.repo.disk, f.Path, "") })
 	})()
 }

@@ -136,6 +136,9 @@ func (r *Repository) Names() []string {
 // Around is Names with the packages that are published beside them.
 func (r *Repository) Around() []string { return slices.Sorted(maps.Keys(r.homes)) }
 
+// Home is the folder that holds a package's ci.yaml, or empty for an unknown package.
+func (r *Repository) Home(pkg string) string { return r.homes[pkg].dir }
+
 // Size is about how many bundles a package has. It reads no file.
 func (r *Repository) Size(pkg string) int {
 	h := r.homes[pkg]

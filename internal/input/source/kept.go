@@ -135,6 +135,14 @@ func (c *Catalog) Around() []string {
 	return c.source.kept.Around()
 }
 
+// Home is the folder of a package's ci.yaml, if the source is a repository that has the package.
+func (c *Catalog) Home(pkg string) string {
+	if c.source.kept == nil {
+		return ""
+	}
+	return c.source.kept.Home(pkg)
+}
+
 // predates reports whether a baseline offers other releases, but not yet one that the source has.
 func (k *kept) predates(release string) bool {
 	return k.after != nil && len(k.Offered()) > 0 && !slices.Contains(k.Offered(), release) && slices.Contains(k.after.Offered(), release)

@@ -100,10 +100,19 @@ func (c *Catalog) Untouched(pkg string) (bool, error) {
 	if len(c.source.edited[pkg]) == 0 && !k.changed(pkg) {
 		return true, nil
 	}
+	return false, c.CheckCheckout(pkg)
+}
+
+// CheckCheckout refuses a sparse checkout that lacks a part of a package, if this baseline is from git.
+func (c *Catalog) CheckCheckout(pkg string) error {
+	k := c.source.kept
+	if k == nil || k.side.revision == nil {
+		return nil
+	}
 	for _, place := range k.placesOnEitherSide(pkg) {
 		if absent := k.side.revision.NotCheckedOut(place); absent != "" {
-			return false, fmt.Errorf("%s has changed, but this sparse checkout lacks a part of it; run `git sparse-checkout add %s`", pkg, absent)
+			return fmt.Errorf("%s has changed, but this sparse checkout lacks a part of it; run `git sparse-checkout add %s`", pkg, absent)
 		}
 	}
-	return false, nil
+	return nil
 }
