@@ -3,10 +3,12 @@ package repository
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 
+	openshift "github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -42,8 +44,24 @@ func (c *change) noteUnmapped(ctx context.Context) {
 	for _, name := range slices.Sorted(maps.Keys(mapped)) {
 		if !mapped[name] {
 			c.unjudged(ci.path, 0, "the change to the template %s was not judged, as %s", name, c.now.whyUnmapped(name))
+		} else if later := c.unpublishedReleases(name); len(later) > 0 {
+			c.Notices = append(c.Notices, catalog.Notice{Kind: rule.NotRendered, File: filepath.ToSlash(ci.path), Message: fmt.Sprintf(
+				"the template %s was not judged on OpenShift %s, for which %s/ has no folder yet; it will be, in the change that adds one", name, openshift.Words(later), catalogsDir)})
 		}
 	}
+}
+
+// unpublishedReleases lists a template's releases that come after the repository's last. Earlier ones have been retired.
+func (c *change) unpublishedReleases(template string) (later []string) {
+	ci, _ := c.now.ci()
+	offered := c.now.repo.Offered()
+	for release, name := range ci.templates {
+		if name == template && openshift.Compare(release, offered[len(offered)-1]) > 0 {
+			later = append(later, release)
+		}
+	}
+	slices.SortFunc(later, openshift.Compare)
+	return later
 }
 
 func (c *change) fileChanged(template string) bool {
