@@ -27,7 +27,9 @@ type shelf struct {
 	state   *cluster.State
 	given   []*source.Catalog
 	// release is set if these are the catalogs of the OpenShift release that the cluster moves to.
-	release  string
+	release string
+	// today is then the shelf that it has until the move.
+	today    *shelf
 	pulled   memo.Table[string, pulled]
 	indexes  memo.Table[string, dependencies.Visible]
 	channels memo.Table[*cluster.Operator, *dependencies.Index]

@@ -83,5 +83,6 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 	default:
 		a.todayUnseen = true
 	}
+	a.next.today = a.today
 	return nil
 }

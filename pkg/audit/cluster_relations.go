@@ -45,6 +45,9 @@ func (s *shelf) channelOf(ctx context.Context, o *cluster.Operator, running cata
 	switch offer := s.offers(ctx, o)[0]; {
 	case offer.Package != nil:
 		pkg, _ := plan.Subscribed(o, offer.Package, running)
+		if s.today != nil {
+			plan.Bridge(o, pkg, s.today.offers(ctx, o)[0].Package, running)
+		}
 		return dependencies.NewIndex([]*catalog.Package{pkg.Outline()}, nil)
 	case offer.Problem == rule.NotChecked:
 		return nil

@@ -78,6 +78,10 @@ func (g *Graph) WithoutChannel(from string) []Hop {
 
 // choose returns the step that OLM takes of those that leave a node.
 func (g *Graph) choose(c *channel, from int, steps []step, ranks []int, olm OLM) step {
+	// To classic OLM an entry that its own skipRange covers is a successor of itself, and ranks above those that it replaces.
+	if olm == V0 && c.covered[from] {
+		steps = slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return ranks[s.node] < ranks[from] })
+	}
 	if len(steps) == 0 {
 		return step{node: none}
 	}
@@ -88,10 +92,6 @@ func (g *Graph) choose(c *channel, from int, steps []step, ranks []int, olm OLM)
 		return cmp.Or(sorting.TrueFirst(!resolves(a), !resolves(b)), cmp.Compare(ranks[a.node], ranks[b.node]))
 	})
 	if olm != V0 && ranks[from] > 0 && g.compareForV1(from, best.node) >= 0 {
-		return step{node: none}
-	}
-	// To classic OLM such an entry is a successor of itself, and ranks above those that it replaces.
-	if olm == V0 && c.covered[from] && ranks[from] > ranks[best.node] {
 		return step{node: none}
 	}
 	return best

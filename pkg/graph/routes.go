@@ -46,6 +46,7 @@ type tier struct {
 type Routes struct {
 	graph   *Graph
 	entries []int
+	ranks   []int
 	head    int
 	out     [][]step
 	choice  []step
@@ -61,9 +62,9 @@ func (g *Graph) Routes(channelName string, olm OLM, state func(from, to string) 
 	}); ok {
 		c = g.channels[i]
 	}
-	r := &Routes{graph: g, entries: c.entries, head: c.head(), out: make([][]step, len(g.nodes))}
-
 	ranks := g.ranks(c, olm)
+	r := &Routes{graph: g, entries: c.entries, ranks: ranks, head: c.head(), out: make([][]step, len(g.nodes))}
+
 	in := make([][]step, len(g.nodes))
 	for _, l := range c.links {
 		if ranks[l.to] > 0 {
@@ -116,6 +117,12 @@ func (r *Routes) Head() string {
 
 // Entries returns the channel's entries in version order.
 func (r *Routes) Entries() []string { return r.graph.names(r.entries) }
+
+// Offers reports whether this OLM can take a bundle from the channel, as an upgrade or as a dependency.
+func (r *Routes) Offers(name string) bool {
+	n, ok := r.graph.index[name]
+	return ok && r.ranks[n] > 0
+}
 
 // Choice returns the upgrade that OLM picks when left alone. It ignores the
 // state of edges, as neither OLM tries another when its pick fails.

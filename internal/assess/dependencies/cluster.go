@@ -64,9 +64,7 @@ func (a *Among) Findings(hop result.Hop) []result.Finding {
 	}
 	for _, peer := range a.peers {
 		if to.takes(from, peer.release) && peer.makesRoomFor(to) {
-			f := clash(from, to, peer.release, "must first upgrade to a release that gives it up")
-			f.Gates = conditionalUnderV0
-			findings = append(findings, f)
+			findings = append(findings, peer.inTheWay(from, to))
 		}
 	}
 	return append(findings, a.rivalries(from, to)...)
@@ -101,23 +99,28 @@ func (a *Among) stalling(from, to *release) (findings []result.Finding) {
 	}
 	for _, peer := range a.peers {
 		if to.takes(from, peer.release) && !peer.makesRoomFor(to) {
-			findings = append(findings, clash(from, to, peer.release, "is in the same namespace, so the upgrade stalls or fails"))
+			findings = append(findings, peer.inTheWay(from, to))
 		}
 		for _, need := range peer.requirements {
-			if need.matches(from) && !a.supplied(need, to) && !a.movesAlong(peer, from, to) {
-				findings = append(findings, heldBy(peer, need))
+			if a.holdsBack(peer, need, from, to) {
+				findings = append(findings, heldBy(peer, need, "the installed "+peer.name))
 			}
 		}
 	}
 	return findings
 }
 
-func heldBy(dependent peer, need requirement) result.Finding {
+// holdsBack reports whether an edge takes away what a peer requires, and would go on requiring.
+func (a *Among) holdsBack(dependent peer, need requirement, from, to *release) bool {
+	return need.matches(from) && !a.supplied(need, to) && !a.movesAlong(dependent, from, to)
+}
+
+func heldBy(dependent peer, need requirement, who string) result.Finding {
 	f, upgrades := dropped(dependent.pkg, nil, need), "its catalog was not seen; unless that has an upgrade that fits,"
 	if dependent.channel() != nil {
 		f.Gates.InstallV0, upgrades = result.Rejected, "it has no upgrade that fits;"
 	}
-	f.Message = fmt.Sprintf("the installed %s requires %s, which the new bundle does not meet, and %s %s", dependent.name, need.text, upgrades, silently)
+	f.Message = fmt.Sprintf("%s requires %s, which the new bundle does not meet, and %s %s", who, need.text, upgrades, silently)
 	return f
 }
 
@@ -141,10 +144,10 @@ func (a *Among) absentProviders(need requirement, beside *release) []*release {
 	return lists.Filter(a.visible().providersOf(need), func(provider *release) bool { return a.canAdd(provider, beside, installable) })
 }
 
-// canAdd allows one bundle of a package and one provider of an API. A peer can only move along its channel.
+// canAdd reports whether OLM can install a provider, and what that requires. A peer can only move along its channel.
 func (a *Among) canAdd(provider, beside *release, installable map[*release]bool) bool {
-	taken := func(other *release) bool { return other.pkg == provider.pkg || other.sharesAPI(provider) }
-	if taken(beside) || slices.ContainsFunc(a.peers, func(p peer) bool { return taken(p.release) && (p.pkg == provider.pkg || !p.makesRoomFor(provider)) }) {
+	taken := provider.excludes
+	if taken(beside) || !a.visible().canTake(provider) || slices.ContainsFunc(a.peers, func(p peer) bool { return taken(p.release) && (p.pkg == provider.pkg || !p.makesRoomFor(provider)) }) {
 		return false
 	}
 	if _, known := installable[provider]; !known {
@@ -170,7 +173,7 @@ func (index *Index) reachable(from *release) sets.Set[*release] {
 	found := sets.New[*release]()
 	for queue := []*release{from}; len(queue) > 0 && index.successors[from.pkg] != nil; queue = queue[1:] {
 		for _, next := range index.successorsOf(queue[0]) {
-			if !found.Has(next) {
+			if !found.Has(next) && index.canTake(next) {
 				found.Insert(next)
 				queue = append(queue, next)
 			}

@@ -20,6 +20,7 @@ var conditionalUnderV0 = result.Gates{InstallV0: result.Conditional}
 const (
 	notProvided    = "which nothing in the catalog provides; unless another catalog does, "
 	notInstallable = "and no bundle of the catalog that provides it can be installed beside this one; unless another catalog has one, "
+	notTogether    = "and no provider was found that fits its other dependencies too; unless OLM finds another set, "
 	noCatalog      = "and no catalog was given to look for it in; unless the cluster has one that provides it, "
 )
 

@@ -12,8 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
 )
 
 // Index holds the bundles that a catalog's channels offer. It is safe for concurrent use.
@@ -24,6 +26,8 @@ type Index struct {
 	byKind     map[schema.GroupKind][]*release
 	providers  memo.Table[string, []*release] // by a requirement's text
 	successors map[string]func() map[string][]*release
+	// takeable has an answer for each catalog that lists a bundle.
+	takeable map[*release][]func() bool
 }
 
 // NewIndex takes the catalog's packages, which need no inline objects, and
@@ -35,6 +39,7 @@ func NewIndex(packages []*catalog.Package, candidates map[string][]catalog.Bundl
 // Index is NewIndex with a memory.
 func (m *Memory) Index(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
 	index := &Index{memory: m, byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
+	index.takeable = map[*release][]func() bool{}
 	for _, p := range packages {
 		index.add(p, candidates[p.Name])
 	}
@@ -52,11 +57,19 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 	var unpublished []*release
 	for _, b := range candidates {
 		entries.Delete(b.Name)
-		unpublished = append(unpublished, index.offer(p.Name, b))
+		unpublished = append(unpublished, index.offer(p.Name, b, func() bool { return true }))
 	}
+	channels := sync.OnceValue(func() []*graph.Routes {
+		g := p.Graph()
+		return lists.Map(p.Channels, func(c catalog.Channel) *graph.Routes {
+			return g.Routes(c.Name, graph.V0, func(_, _ string) graph.State { return graph.Open })
+		})
+	})
 	for _, b := range p.Bundles {
 		if entries.Has(b.Name) && !b.Prohibited {
-			byName[b.Name] = index.offer(p.Name, b)
+			byName[b.Name] = index.offer(p.Name, b, func() bool {
+				return slices.ContainsFunc(channels(), func(c *graph.Routes) bool { return c.Offers(b.Name) })
+			})
 		}
 	}
 	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
@@ -75,8 +88,9 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 	})
 }
 
-func (index *Index) offer(pkg string, b catalog.Bundle) *release {
+func (index *Index) offer(pkg string, b catalog.Bundle, takeable func() bool) *release {
 	r := index.memory.releaseOf(pkg, b)
+	index.takeable[r] = append(index.takeable[r], takeable)
 	index.offered = append(index.offered, r)
 	if len(r.requirements) > 0 {
 		index.dependents = append(index.dependents, r)
@@ -88,6 +102,11 @@ func (index *Index) offer(pkg string, b catalog.Bundle) *release {
 }
 
 func (index *Index) successorsOf(r *release) []*release { return index.successors[r.pkg]()[r.name] }
+
+// canTake is false for a bundle that is skipped, or off the replaces chain, in every channel. Classic OLM never looks at one.
+func (index *Index) canTake(r *release) bool {
+	return slices.ContainsFunc(index.takeable[r], func(inCatalog func() bool) bool { return inCatalog() })
+}
 
 // providersOf lists the bundles that meet a requirement, in any package.
 func (index *Index) providersOf(need requirement) []*release {
@@ -102,11 +121,10 @@ func (index *Index) providersOf(need requirement) []*release {
 }
 
 // canSupply reports whether a bundle meets its own requirement, or OLM can install
-// another that does: one whose requirements can be met in turn. A namespace holds
-// one bundle of a package, and one provider of an API.
+// another that does: one whose requirements can be met in turn.
 func (index *Index) canSupply(need requirement, to *release, installable map[*release]bool) bool {
 	return need.matches(to) || slices.ContainsFunc(index.providersOf(need), func(provider *release) bool {
-		if provider.pkg == to.pkg || provider.sharesAPI(to) {
+		if provider.excludes(to) || !index.canTake(provider) {
 			return false
 		}
 		if _, known := installable[provider]; !known {

@@ -30,50 +30,97 @@ type Newcomer struct {
 func (n Newcomer) Accepts(other Newcomer) bool { return n.meets(other.release) }
 
 // Arrivals follows what the edges of one route bring into the namespace.
-type Arrivals struct{ byPackage map[string]*release }
+type Arrivals struct{ byPackage map[string]Newcomer }
 
-// Next lists what an edge brings, and what those bring in turn.
-func (seen *Arrivals) Next(a *Among, hop result.Hop) (all []Newcomer) {
-	from, to := a.releases[hop.From], a.releases[hop.To]
-	if from == nil || to == nil || a.Stalls(hop) {
-		return nil
-	}
-	planned := []*release{to}
-	for needs := a.openNeeds(from, to); len(needs) > 0; needs = needs[1:] {
-		need := needs[0]
-		if need.opaque || slices.ContainsFunc(slices.AppendSeq(slices.Clone(planned), maps.Values(seen.byPackage)), need.matches) || a.peerMeets(need) || a.peerWillMeet(need) {
-			continue
-		}
-		providers := lists.Filter(a.absentProviders(need, to), func(r *release) bool {
-			return !slices.ContainsFunc(planned, func(other *release) bool { return other.pkg == r.pkg })
-		})
-		if len(providers) == 0 {
-			continue
-		}
-		chosen, certain := a.visible().choose(providers)
-		n := Newcomer{Package: chosen.pkg, Bundle: chosen.name, Need: need.text, Certain: certain, Clashes: a.rivalries(&release{}, chosen)}
-		n.release, n.meets = chosen, need.matches
-		if earlier := seen.byPackage[chosen.pkg]; earlier != nil {
-			n.Earlier = earlier.name
-			n.CutOff = !slices.ContainsFunc(a.visible().upgradesOf(earlier), need.matches)
-		}
-		if seen.byPackage == nil {
-			seen.byPackage = map[string]*release{}
-		}
-		seen.byPackage[chosen.pkg] = chosen
-		all, planned, needs = append(all, n), append(planned, chosen), append(needs, chosen.requirements...)
-	}
-	return all
+func (seen *Arrivals) inOrder() []Newcomer {
+	return lists.Map(slices.Sorted(maps.Keys(seen.byPackage)), func(pkg string) Newcomer { return seen.byPackage[pkg] })
 }
 
-// Clashes finds the kinds that an edge adds, and that an earlier edge's newcomer provides.
+// Next lists what an edge brings, and what those bring in turn. Its findings are for requirements that it cannot meet together.
+func (seen *Arrivals) Next(a *Among, hop result.Hop) (all []Newcomer, findings []result.Finding) {
+	from, to := a.releases[hop.From], a.releases[hop.To]
+	if from == nil || to == nil || a.Stalls(hop) {
+		return nil, nil
+	}
+	planned := []*release{to}
+	met := func(need requirement) bool {
+		return need.opaque || slices.ContainsFunc(planned, need.matches) || a.peerMeets(need) || a.peerWillMeet(need) ||
+			slices.ContainsFunc(seen.inOrder(), func(n Newcomer) bool { return need.matches(n.release) })
+	}
+	for needs := a.openNeeds(from, to); len(needs) > 0; needs = needs[1:] {
+		need := needs[0]
+		if met(need) {
+			continue
+		}
+		providers := lists.Filter(a.absentProviders(need, to), func(r *release) bool { return !slices.ContainsFunc(planned, r.excludes) })
+		providers = a.leavingRoom(providers, slices.DeleteFunc(slices.Clone(needs[1:]), met), to)
+		if len(providers) == 0 {
+			return all, []result.Finding{unmet(need, notTogether)}
+		}
+		n := a.newcomer(need, providers, planned)
+		if earlier, found := seen.byPackage[n.Package]; found {
+			n.Earlier = earlier.Bundle
+			n.CutOff = !slices.ContainsFunc(a.visible().asPeer(earlier.release).upgrades(), need.matches)
+		}
+		if seen.byPackage == nil {
+			seen.byPackage = map[string]Newcomer{}
+		}
+		seen.byPackage[n.Package] = n
+		all, planned, needs = append(all, n), append(planned, n.release), append(needs, n.release.requirements...)
+	}
+	return all, nil
+}
+
+// leavingRoom keeps the providers beside which each of some other requirements can still be met.
+func (a *Among) leavingRoom(providers []*release, others []requirement, to *release) []*release {
+	for _, need := range others {
+		theirs := a.absentProviders(need, to)
+		providers = lists.Filter(providers, func(r *release) bool {
+			return need.matches(r) || slices.ContainsFunc(theirs, func(other *release) bool { return !r.excludes(other) })
+		})
+	}
+	return providers
+}
+
+// newcomer is OLM's choice among providers. It resolves by API version, and so may choose one whose CRD another CSV owns.
+func (a *Among) newcomer(need requirement, providers, planned []*release) Newcomer {
+	chosen, certain := a.visible().choose(providers)
+	n := Newcomer{Package: chosen.pkg, Bundle: chosen.name, Need: need.text, Certain: certain, release: chosen, meets: need.matches}
+	nothing := &release{}
+	n.Clashes = a.rivalries(nothing, chosen)
+	for _, p := range a.peers {
+		if chosen.takes(nothing, p.release) {
+			n.Clashes = append(n.Clashes, p.inTheWay(nothing, chosen))
+		}
+	}
+	for _, other := range planned {
+		if chosen.takes(nothing, other) {
+			n.Clashes = append(n.Clashes, clash(nothing, chosen, other, "is in the same InstallPlan, so one of the two CSVs fails"))
+		}
+	}
+	return n
+}
+
+// Clashes finds what an earlier edge's newcomers do to this one: they provide a kind that it adds, or require what it drops.
 func (seen *Arrivals) Clashes(a *Among, hop result.Hop) (findings []result.Finding) {
 	from, to := a.releases[hop.From], a.releases[hop.To]
-	for _, pkg := range slices.Sorted(maps.Keys(seen.byPackage)) {
-		if from != nil && to != nil && to.takes(from, seen.byPackage[pkg]) {
-			f := clash(from, to, seen.byPackage[pkg], "comes with an earlier step, and stays in the way unless it upgrades or is removed")
+	if from == nil || to == nil {
+		return nil
+	}
+	for _, n := range seen.inOrder() {
+		if to.takes(from, n.release) {
+			f := clash(from, to, n.release, "comes with an earlier step, and stays in the way unless it upgrades or is removed")
 			f.Gates = conditionalUnderV0
 			findings = append(findings, f)
+		}
+		for _, need := range n.release.requirements {
+			if p := a.visible().asPeer(n.release); a.holdsBack(p, need, from, to) {
+				f := heldBy(p, need, n.Bundle+", which comes with an earlier step,")
+				if !n.Certain {
+					f.Gates = conditionalUnderV0
+				}
+				findings = append(findings, f)
+			}
 		}
 	}
 	return findings

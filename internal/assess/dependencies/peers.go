@@ -68,7 +68,8 @@ func (a *Among) Outruns(hop result.Hop, route Route) bool {
 }
 
 // BarredBy names a bundle of a peer's route that OLM may install before an edge, and that then stalls it.
-// always means that the edge stalls beside each bundle of the peer that fits its source.
+// always means that the edge stalls beside each bundle of the peer that fits its source. So it is for two that go
+// in step, where the peer's last release requires the source and no later one.
 func (a *Among) BarredBy(hop result.Hop, route Route) (bundle string, always bool) {
 	from, to, i := a.releases[hop.From], a.releases[hop.To], a.peerIndex(route.pkg)
 	if from == nil || to == nil || i < 0 {
@@ -91,6 +92,7 @@ func (a *Among) BarredBy(hop result.Hop, route Route) (bundle string, always boo
 }
 
 // leftBehind reports whether a peer's bundle cannot stay beside another, even with a third package to help.
+// OLM has then upgraded the peer by the time that the other runs.
 func (a *Among) leftBehind(old, beside *release) bool {
 	return slices.ContainsFunc(slices.Concat(old.requirements, beside.requirements), func(need requirement) bool {
 		return !need.opaque && !need.matches(beside) && !a.peerMeets(need) && len(a.absentProviders(need, beside)) == 0
@@ -100,6 +102,20 @@ func (a *Among) leftBehind(old, beside *release) bool {
 // makesRoomFor reports whether a peer has an upgrade that no longer provides what another bundle does.
 func (p peer) makesRoomFor(other *release) bool {
 	return slices.ContainsFunc(p.upgrades(), func(next *release) bool { return next.kinds.Intersection(other.kinds).Len() == 0 })
+}
+
+// inTheWay is the finding for an edge that adds a kind which the peer provides.
+func (p peer) inTheWay(from, to *release) result.Finding {
+	effect := "must first upgrade to a release that gives it up"
+	switch {
+	case p.channel() == nil:
+		effect += ", and its catalog was not seen"
+	case !p.makesRoomFor(to):
+		return clash(from, to, p.release, "is in the same namespace, so the upgrade stalls or fails")
+	}
+	f := clash(from, to, p.release, effect)
+	f.Gates = conditionalUnderV0
+	return f
 }
 
 // accepts reports whether a bundle meets each requirement that some version of its package meets.

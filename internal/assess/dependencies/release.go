@@ -153,3 +153,6 @@ func (r *release) requires(need requirement) bool {
 }
 
 func (r *release) sharesAPI(other *release) bool { return r.apis.Intersection(other.apis).Len() > 0 }
+
+// excludes is the resolver's rule that a namespace holds one bundle of a package, and one provider of an API.
+func (r *release) excludes(other *release) bool { return r.pkg == other.pkg || r.sharesAPI(other) }

@@ -47,15 +47,22 @@ func (v Visible) choose(providers []*release) (chosen *release, certain bool) {
 	}), certain
 }
 
-// upgradesOf lists what follows a bundle that OLM has installed by itself, and so subscribed to a channel that holds it.
-func (v Visible) upgradesOf(r *release) []*release {
+// asPeer is a bundle that OLM has installed by itself, and so subscribed to a channel that holds it.
+func (v Visible) asPeer(r *release) peer {
 	var subscribed []*catalog.Package
 	for _, p := range v.packages[r.pkg] {
 		cut, entries := p.Clone(), p.Entries(r.name)
 		cut.Channels = lists.Filter(cut.Channels, func(c catalog.Channel) bool {
+			if len(entries) == 0 { // it came from an earlier release's catalog
+				return c.Name == p.DefaultChannel
+			}
 			return entries[c.Name].Name != "" && (c.Name == p.DefaultChannel || !v.inDefault(r))
 		})
+		if !cut.Holds(r.name) {
+			cut.Bundles = append(cut.Bundles, catalog.Bundle{Name: r.name, Version: r.version})
+		}
 		subscribed = append(subscribed, cut)
 	}
-	return NewIndex(subscribed, nil).reachable(r).UnsortedList()
+	index := NewIndex(subscribed, nil)
+	return peer{channel: func() *Index { return index }}.at(r)
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -127,4 +130,18 @@ func (p *planner) holdUntilMoved(ctx context.Context, route []*step) error {
 		p.remedy("Take " + route[first].To + " only after the move: on today's platform that upgrade is rejected")
 	}
 	return nil
+}
+
+// Bridge adds today's channel to the next release's, if that has no upgrade from the bundle that runs. The operator
+// then upgrades before the move, and so gets further than the next catalog alone shows. today may be nil.
+func Bridge(o *cluster.Operator, next, today *catalog.Package, running catalog.Bundle) {
+	if today == nil || slices.ContainsFunc(next.Graph().Edges(), func(e graph.Edge) bool { return e.From == running.Name }) {
+		return
+	}
+	today, _ = Subscribed(o, today, running)
+	next.Bundles = append(next.Bundles, lists.Filter(today.Bundles, func(b catalog.Bundle) bool { return !next.Holds(b.Name) })...)
+	for _, channel := range today.Channels {
+		channel.Name += " before the move"
+		next.Channels = append(next.Channels, channel)
+	}
 }

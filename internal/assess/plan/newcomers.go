@@ -26,7 +26,9 @@ func (p *planner) judgeNewcomers(ctx context.Context, route []*step) error {
 			continue
 		}
 		s.Add(arrivals.Clashes(s.within.relations, s.hop())...)
-		for _, n := range arrivals.Next(s.within.relations, s.hop()) {
+		newcomers, unmet := arrivals.Next(s.within.relations, s.hop())
+		s.Add(unmet...)
+		for _, n := range newcomers {
 			install, after, err := p.install(ctx, s, n, installed[n.Package])
 			if err != nil {
 				return err

@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -48,8 +48,10 @@ func (c Conditions) addNamespace(own, other Outlook) {
 			Old: rule.Fact(name + " failed"), Message: "OLM makes no InstallPlan in the namespace until the one that failed for " + name + " is taken back",
 		})
 	}
-	if bundle := other.spoilsPlan; bundle != "" {
-		c.add(own.steps[0].Hop, rule.SharedPlan, result.Finding{
+	// A step before the cluster's move is done by the time that the next release offers the other's.
+	inTime := func(s foreseen) bool { return release.Compare(s.openShift, other.steps[0].openShift) >= 0 }
+	if bundle := other.spoilsPlan; bundle != "" && slices.ContainsFunc(own.steps, inTime) {
+		c.add(own.steps[slices.IndexFunc(own.steps, inTime)].Hop, rule.SharedPlan, result.Finding{
 			New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which is rejected",
 		})
 	}
@@ -78,12 +80,12 @@ func (c Conditions) addNamespace(own, other Outlook) {
 
 // addNewcomers finds a package that two operators would each have OLM install, at different versions.
 func (c Conditions) addNewcomers(own, other Outlook) {
-	theirs := slices.Concat(lists.Map(other.steps, func(s foreseen) []dependencies.Newcomer { return s.newcomers })...)
+	theirs := other.brings
 	for _, s := range own.steps {
 		for _, n := range s.newcomers {
 			if i := slices.IndexFunc(theirs, func(rival dependencies.Newcomer) bool { return rival.Package == n.Package && !n.Accepts(rival) }); i >= 0 {
 				c.add(s.Hop, rule.UpgradeOrder, result.Finding{
-					Old: rule.Fact(other.operator.Package), New: rule.Fact(n.Package),
+					Old: rule.Fact(other.operator.Package), New: rule.Fact(n.Need),
 					Message: "it requires " + n.Need + ", and may stall if OLM first installs " + theirs[i].Bundle + " for " + other.operator.Package,
 				})
 			}

@@ -25,6 +25,8 @@ type Outlook struct {
 	spoilsPlan string
 	// ships lists, by CRD, the steps of mayReach that have it.
 	ships map[string][]shipped
+	// brings lists the dependencies that those steps install.
+	brings []dependencies.Newcomer
 	// unresolvedOn lists the releases of OpenShift, or "", on which OLM cannot resolve its Subscription.
 	unresolvedOn []string
 }
@@ -70,6 +72,7 @@ func (p *planner) foresee(route []*step) Outlook {
 	}
 	o.ships = map[string][]shipped{}
 	for _, s := range o.steps[:len(possible)] {
+		o.brings = append(o.brings, s.newcomers...)
 		for _, c := range s.crds {
 			o.ships[c.name] = append(o.ships[c.name], c)
 		}

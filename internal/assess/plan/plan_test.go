@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
@@ -191,4 +192,70 @@ func TestABaselineCatalogHasItsOwnNeighbours(t *testing.T) {
 	if r := auditOf(dump, o); r.Summary.Outcome != result.Fail {
 		t.Errorf("a new upgrade of gadgets holds widgets back, and yet:\n%s", written(t, r, "table"))
 	}
+}
+
+func TestOtherOperatorsAcrossAMove(t *testing.T) {
+	needs := func(versions string) fixture.Release {
+		return fixture.Release{Properties: []property.Property{property.MustBuildPackageRequired("gadgets", versions)}}
+	}
+	both := []fixture.Operator{{}, {Package: "gadgets"}}
+	for name, c := range map[string]struct {
+		today, next fixture.Catalog
+		operators   []fixture.Operator
+		// pruned holds the packages whose first bundle the next catalog lacks, and whether the second still replaces it.
+		pruned map[string]bool
+		steps  int
+	}{
+		"a provider upgrades before the move": {
+			today: fixture.Catalog{"widgets": {{}}, "gadgets": {{}, {}}}, next: fixture.Catalog{"widgets": {{}, needs(">=2.0.0")}, "gadgets": {{}, {}, {}}},
+			operators: both, pruned: map[string]bool{"gadgets": false}, steps: 1,
+		},
+		"a neighbour's rejected upgrade is offered only after the move": {
+			today: fixture.Catalog{"widgets": {{}, {}}, "gadgets": {{}}}, next: fixture.Catalog{"widgets": {{}, {}}, "gadgets": {{}, {Selector: map[string]string{"app": "other"}}}},
+			operators: both, pruned: map[string]bool{"widgets": false}, steps: 1,
+		},
+		"the next catalog lacks the dependency that today's installs": {
+			today:  fixture.Catalog{"widgets": {{}, needs("1.0.0")}, "gadgets": {{}}},
+			next:   fixture.Catalog{"widgets": {{}, needs("1.0.0"), needs("2.0.0")}, "gadgets": {{}, {}}},
+			pruned: map[string]bool{"widgets": false, "gadgets": true}, steps: 2,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			today, oldBundles := c.today.Write(t, t.TempDir())
+			next, bundles := c.next.Write(t, t.TempDir())
+			for pkg, keepEdges := range c.pruned {
+				prune(t, filepath.Join(next, pkg), fixture.BundleNameIn(pkg, 0), keepEdges)
+			}
+			if c.operators == nil {
+				c.operators = []fixture.Operator{{}}
+			}
+			o := audit.ClusterOptions{From: "-", ToOpenShift: "4.19"}
+			o.Stdin = bytes.NewReader(c.today.Dump(t, fixture.Cluster{Operators: c.operators}))
+			o.OpenShift, o.Baseline, o.BundleDirs, o.Offline, o.NoCache = []string{"4.18"}, today, []string{oldBundles, bundles}, true, true
+			r, err := audit.Cluster(t.Context(), []string{next}, o)
+			must(t, err)
+			route := r.Installed[slices.IndexFunc(r.Installed, func(o result.Installed) bool { return o.Package == fixture.PackageName })].Route
+			if len(route) != c.steps || slices.ContainsFunc(route, func(s result.Step) bool { return s.Verdict != result.Accepted }) {
+				t.Errorf("want %d accepted steps:\n%s", c.steps, written(t, r, "table"))
+			}
+		})
+	}
+}
+
+// prune takes a bundle and its entry out of a package's folder.
+func prune(t *testing.T, dir, bundle string, keepEdges bool) {
+	t.Helper()
+	must(t, os.Remove(filepath.Join(dir, bundle+".json")))
+	path := filepath.Join(dir, "channel.json")
+	data, err := os.ReadFile(path)
+	must(t, err)
+	var channel declcfg.Channel
+	must(t, json.Unmarshal(data, &channel))
+	channel.Entries = slices.DeleteFunc(channel.Entries, func(e declcfg.ChannelEntry) bool { return e.Name == bundle })
+	if !keepEdges {
+		channel.Entries[0].Replaces = ""
+	}
+	data, err = json.Marshal(channel)
+	must(t, err)
+	must(t, os.WriteFile(path, data, 0o600))
 }

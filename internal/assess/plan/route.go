@@ -107,14 +107,21 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 	}
 }
 
-// cutCircle ends a route before it comes back to a bundle, as it does where an older entry's skipRange covers a newer one.
+// cutCircle ends a route at the downgrade by which it would come round again, as where an older entry's skipRange covers a newer one.
 func (p *planner) cutCircle() (found bool) {
 	for i, h := range p.hops {
-		if slices.ContainsFunc(p.hops[:i+1], func(earlier hop) bool { return earlier.From == h.To }) {
-			p.hops = p.hops[:i]
-			p.problem(rule.NoSuccessor, "OLM goes round in a circle, from %s back to %s, and may hang there; approve no InstallPlan that leads back, and tell the operator's publisher", h.From, h.To)
-			return true
+		start := slices.IndexFunc(p.hops[:i+1], func(earlier hop) bool { return earlier.From == h.To })
+		if start < 0 {
+			continue
 		}
+		down := start + max(0, slices.IndexFunc(p.hops[start:i+1], func(h hop) bool { return !h.within.notBelow(h.To, h.From) }))
+		why := fmt.Sprintf("OLM goes round in a circle, from %s back to %s, and may hang there", p.hops[down].From, p.hops[down].To)
+		p.problem(rule.NoSuccessor, "%s; approve no InstallPlan that leads back, and tell the operator's publisher", why)
+		p.hops = p.hops[:down]
+		if down == 0 {
+			p.Installed.Status, p.Installed.Why = result.NoUpgrade, why
+		}
+		return true
 	}
 	return false
 }

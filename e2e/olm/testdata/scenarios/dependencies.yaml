@@ -26,6 +26,14 @@
   packages: {widgets: [{}, *needsGadgets2], gadgets: [{}, {}]}
   classic: accepted
 
+- name: a range that only a skipped entry meets
+  packages:
+    widgets: [{}, {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 2.0.0}}]}]
+    gadgets: [{}, {}, {skips: [1]}]
+  elsewhere: {gadgets: [{}, {}]}
+  rule: dependency-unmet
+  classic: conditional
+
 - name: a label that only another catalog has
   packages:
     widgets: [{}, {properties: [{type: olm.label.required, value: {label: storage}}]}]

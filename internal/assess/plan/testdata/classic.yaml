@@ -214,3 +214,17 @@
   route: [2.0.0 accepted, 3.0.0 accepted]
   outcome: fail
   says: ['round in a circle, from widgets.v3.0.0 back to widgets.v2.0.0']
+
+- name: the head runs, and an older entry has an open range
+  packages: {widgets: [{}, *open, {}]}
+  operators: [{release: 2}]
+  status: no-upgrade
+  outcome: fail
+  says: ['round in a circle, from widgets.v3.0.0 back to widgets.v2.0.0']
+
+- name: open ranges, and a head that requires what nothing provides
+  packages: {widgets: [*open, *open, {<<: *open, properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 1.0.0}}]}]}
+  operators: [{release: 1}]
+  route: [3.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail

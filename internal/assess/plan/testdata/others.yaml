@@ -287,3 +287,71 @@
   route: [2.0.0 accepted, 3.0.0 conditional]
   rules: [crd-taken-over]
   outcome: pass
+
+- name: a dependency is required by API and by range
+  packages:
+    widgets:
+      - {}
+      - &needsBoth
+        properties:
+          - {type: olm.gvk.required, value: {group: example.com, version: v1, kind: Gadget}}
+          - {type: olm.package.required, value: {packageName: gadgets, versionRange: '<2.0.0'}}
+    gadgets: [*unfit, {}]
+  route: [2.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [OLM installs gadgets.v1.0.0 too]
+
+- name: two requirements take different bundles of one package
+  packages: {widgets: [{}, *needsBoth], gadgets: [{noCRD: true}, {}]}
+  route: [2.0.0 conditional]
+  rules: [dependency-unmet]
+  outcome: pass
+  says: [fits its other dependencies]
+
+- name: a dependency holds back a later step
+  packages: {widgets: [{}, *pinsFirst, *pinsFirst], gadgets: [{properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: '<3.0.0'}}]}]}
+  route: [2.0.0 accepted, 3.0.0 rejected]
+  rules: [dependency-dropped]
+  outcome: fail
+  says: ['gadgets.v1.0.0, which comes with an earlier step, requires']
+
+- name: the provider's upgrade is skipped
+  packages: {widgets: [{}, *pinsSecond], gadgets: &secondSkipped [{}, {}, {skips: [0, 1]}]}
+  operators: *both
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+
+- name: the only bundle of a dependency that fits is skipped
+  packages: {widgets: [{}, *pinsSecond], gadgets: *secondSkipped}
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+
+- name: a dependency owns a neighbour's CRD at another version
+  packages:
+    widgets: [{}, *pinsFirst]
+    gadgets: [{properties: [{type: olm.gvk, value: {group: example.com, version: v2, kind: Sprocket}}]}]
+    sprockets: [{}]
+  operators: *withSprockets
+  route: [2.0.0 rejected]
+  rules: [dependency-installed]
+  outcome: fail
+  says: [which the installed sprockets.v1.0.0 provides]
+
+- name: a neighbour might hand its CRD over, and its catalog was not given
+  packages: {widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{}, {noCRD: true}]}
+  operators: *gadgetsFromElsewhere
+  route: [2.0.0 conditional]
+  rules: [crd-taken-over]
+  outcome: incomplete
+
+- name: a neighbour never gets to the step that brings another version
+  packages:
+    widgets: [{}, *pinsFirst]
+    sprockets: [{}, {}, &moved {selector: {app: other}}, {<<: [*moved, *pinsSecond]}]
+    gadgets: [{}, {}]
+  operators: *withSprockets
+  route: [2.0.0 accepted]
+  outcome: fail
