@@ -126,6 +126,7 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 			return nil, err
 		}
 		if j.absent() {
+			j.warnOfWithdrawal()
 			continue
 		}
 		done, err := j.audit(ctx)

@@ -53,6 +53,7 @@ func (j *job) insert(c candidate, entries map[string]catalog.Entry) {
 	j.subject.Contents[name] = survey.Content{Found: source.Found{Bundle: c.content}, Candidate: true}
 	for channel, entry := range entries {
 		pkg.Put(channel, entry)
+		repository.Inherit(pkg, channel, entry)
 	}
 }
 
@@ -74,11 +75,14 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 			own = declared[sortedKeys(declared)[0]]
 		}
 	}
-	if tiers := repository.InTiers(j.listed, firstNonEmpty(c.Channels, c.content.Channels)); len(tiers) > 0 && len(declared) == 0 && !c.setsEdges() {
-		err := repository.Place(ctx, j.subject.Package, repository.Render(manifest.ListingOf(c.content), ""), tiers)
-		return j.subject.Entries(c.content.Name), err
-	}
 	channels := firstNonEmpty(c.Channels, sortedKeys(declared), c.content.Channels, strings.Fields(j.listed.DefaultChannel))
+	if tiers := repository.InTiers(j.listed, channels); len(tiers) > 0 && len(declared) == 0 {
+		if err := repository.Place(ctx, j.subject.Package, repository.Render(manifest.ListingOf(c.content), ""), tiers); err != nil {
+			return nil, err
+		}
+		declared = j.subject.Entries(c.content.Name)
+		channels = sortedKeys(declared)
+	}
 	if len(channels) == 0 {
 		return nil, errors.New("neither it nor the catalog names a channel; name one with --candidate-channel")
 	}

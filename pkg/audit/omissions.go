@@ -44,14 +44,32 @@ func (j *job) warnOfLostBundles(surveyed result.Package) {
 	}
 }
 
+// warnOfWithdrawal is for a package that a saved report has on a release, and that the source has only on others.
+func (j *job) warnOfWithdrawal() {
+	if on := j.run.target.OpenShift; j.baseline != nil && !j.run.baseline.isCatalog() && slices.Contains(j.baseline.judged.OpenShift, on) && j.run.catalog.Has(j.listed.Name) {
+		j.run.sources.Warn(j.listed.Name + " is gone from OpenShift " + on + "; what becomes of its users was not checked, which takes --since or a catalog as the baseline")
+	}
+}
+
+// warnOfReleasesOfReport is for a source that has catalogs for fewer releases than a saved report.
+func (all runs) warnOfReleasesOfReport(now *source.Source) {
+	if b := all[0].baseline; b != nil && len(now.Releases) > 0 {
+		all.warnOfLostReleases(now, b.saved.Settings.OpenShift)
+	}
+}
+
+func (all runs) warnOfLostReleases(now *source.Source, before []string) {
+	if gone := lists.Filter(before, func(name string) bool { return !slices.Contains(now.Releases, name) }); len(gone) > 0 {
+		all[0].sources.Warn("the baseline has catalogs for OpenShift " + release.Words(gone) + ", which are gone; what becomes of those clusters was not judged")
+	}
+}
+
 // warnOfOtherReleases is for a source and a baseline that have catalogs for different releases of OpenShift.
 func (all runs) warnOfOtherReleases(now, before *source.Source) {
 	if len(before.Releases) == 0 || len(now.Releases) == 0 && before.Origin.Since == "" {
 		return
 	}
-	if gone := lists.Filter(before.Releases, func(name string) bool { return !slices.Contains(now.Releases, name) }); len(gone) > 0 {
-		all[0].sources.Warn("the baseline has catalogs for OpenShift " + release.Words(gone) + ", which are gone; what becomes of those clusters was not judged")
-	}
+	all.warnOfLostReleases(now, before.Releases)
 	isNew := func(name string) bool {
 		return slices.Contains(now.Releases, name) && !slices.Contains(before.Releases, name)
 	}

@@ -27,13 +27,24 @@ func open(ctx context.Context, name string, options Options) (_ runs, err error)
 	if err != nil {
 		return nil, err
 	}
+	// Git comes first, as it knows the releases that a sparse checkout lacks.
+	var former *source.Source
+	switch first := all[0].options; {
+	case first.Since != "":
+		former, err = sources.Since(ctx, opened, first.Since)
+		if err != nil {
+			return nil, fmt.Errorf("--since %s: %w", first.Since, err)
+		}
+	case first.Baseline == "":
+		opened.SetAside(lists.Map(first.Candidates, func(c Candidate) string { return c.Source }))
+	}
 	if len(opened.Releases) > 0 {
 		all, err = all.splitBy(opened, options)
 		if err != nil {
 			return nil, err
 		}
 	}
-	if err := all.openBaselines(ctx, opened); err != nil {
+	if err := all.openBaselines(ctx, opened, former); err != nil {
 		return nil, err
 	}
 	catalogs, err := opened.Catalogs(ctx, all.openShift())
@@ -80,23 +91,16 @@ func (all runs) splitBy(opened *source.Source, options Options) (runs, error) {
 	return split.using(sources, warnings), nil
 }
 
-// openBaselines gives each run the baseline of its release.
-func (all runs) openBaselines(ctx context.Context, now *source.Source) error {
-	var before *source.Source
-	var err error
-	switch first := all[0]; {
-	case first.options.Since != "":
-		before, err = first.sources.Since(ctx, now, first.options.Since)
-		if err != nil {
-			return fmt.Errorf("--since %s: %w", first.options.Since, err)
-		}
-	case first.options.Baseline != "":
+// openBaselines gives each run the baseline of its release. before is nil unless git has given it.
+func (all runs) openBaselines(ctx context.Context, now, before *source.Source) (err error) {
+	if before == nil && all[0].options.Baseline != "" {
 		before, err = all.readBaseline(ctx)
 		if err != nil {
 			return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
 		}
 	}
 	if before == nil {
+		all.warnOfReleasesOfReport(now)
 		return nil
 	}
 	releases := all.openShift()

@@ -22,6 +22,7 @@ import (
 func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, release string) *catalog.Package {
 	var faults []catalog.Notice
 	var configured []proposal
+	folders = o.withoutCandidates(folders)
 	plain := slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
 		if !c.fbc || f.Name == "" {
 			return false
@@ -51,6 +52,17 @@ func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, rel
 		}
 	}
 	return p
+}
+
+func (o *Operator) withoutCandidates(folders []*Folder) []*Folder {
+	if o.repo.aside == nil {
+		return folders
+	}
+	return slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
+		return o.repo.aside(f.Path) && !slices.ContainsFunc(folders, func(other *Folder) bool {
+			return !o.repo.aside(other.Path) && (other.Replaces == f.Name || slices.Contains(other.entry().Skips, f.Name))
+		})
+	})
 }
 
 // index builds a package as "opm index add" would from the folders that are for a release.
@@ -165,6 +177,28 @@ func Chain(p *catalog.Package, channel, version string, entry catalog.Entry) cat
 		}
 	}
 	return entry
+}
+
+// Inherit is chainFromHead for one more entry: the channel gains what that replaces and skips in other channels.
+// In any other mode it changes nothing.
+func Inherit(p *catalog.Package, channel string, entry catalog.Entry) {
+	if p.Built == nil || p.Built.Mode != replacesMode {
+		return
+	}
+	for _, name := range append([]string{entry.Replaces}, entry.Skips...) {
+		entries := p.Entries(name)
+		if _, listed := entries[channel]; listed || len(entries) == 0 {
+			continue
+		}
+		// An entry that is only skipped in one channel may have its edges in another.
+		channels := slices.Sorted(maps.Keys(entries))
+		inherited := entries[channels[max(0, slices.IndexFunc(channels, func(c string) bool { return entries[c].Replaces != "" }))]]
+		if name != entry.Replaces {
+			inherited.Replaces, inherited.Skips = "", nil
+		}
+		p.Put(channel, inherited)
+		Inherit(p, channel, inherited)
+	}
 }
 
 // chainFromHead follows replaces down from the highest version, even into bundles of other

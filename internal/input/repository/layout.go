@@ -76,7 +76,8 @@ func HoldsOnlyReleases(d disk.Disk, dir string) bool {
 	isRelease := func(path string) bool {
 		return filepath.Dir(path) == filepath.Clean(dir) && releaseFolderName.MatchString(filepath.Base(path))
 	}
-	return len(ReleaseFolders(d, dir)) > 0 && !holdsCatalog(d, dir, isRelease)
+	// A near miss such as 4.18 counts, so that it is refused and not merged with the others.
+	return len(ReleaseFolders(d, dir)) > 0 && (CheckReleaseFolders(d, dir) != nil || !holdsCatalog(d, dir, isRelease))
 }
 
 // holdsCatalog searches under dir, less the folders that are hidden or are to be skipped.

@@ -56,6 +56,16 @@ func (r *Repository) CheckReleases() error {
 	return CheckReleaseFolders(r.disk, filepath.Join(r.root, catalogsDir))
 }
 
+// KeepReleases takes over those of a baseline's releases whose folders are only not checked out, as that removes none.
+func (r *Repository) KeepReleases(before *Repository, notCheckedOut func(dir string) bool) {
+	for _, release := range before.Releases {
+		if !slices.Contains(r.Releases, release) && notCheckedOut(r.catalogDir(release)) {
+			r.Releases = append(r.Releases, release)
+		}
+	}
+	slices.SortFunc(r.Releases, openshift.Compare)
+}
+
 // ReleaseFolder is the folder of a release within dir.
 func ReleaseFolder(dir, release string) string { return filepath.Join(dir, "v"+release) }
 

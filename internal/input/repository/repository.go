@@ -39,6 +39,8 @@ type Repository struct {
 	// wholes holds the catalogs that are not kept as one folder for each package.
 	wholes map[string]*catalog.Catalog
 	mapped func() []string
+	// aside reports a bundle folder that is judged as a candidate. It may be nil.
+	aside func(path string) bool
 }
 
 // home is where a package is kept.
@@ -136,6 +138,9 @@ func (r *Repository) Names() []string {
 // Around is Names with the packages that are published beside them.
 func (r *Repository) Around() []string { return slices.Sorted(maps.Keys(r.homes)) }
 
+// SetAside keeps some bundle folders out of the index, unless another builds on them. Call it before any package is read.
+func (r *Repository) SetAside(isCandidate func(path string) bool) { r.aside = isCandidate }
+
 // Home is the folder that holds a package's ci.yaml, or empty for an unknown package.
 func (r *Repository) Home(pkg string) string { return r.homes[pkg].dir }
 
@@ -184,7 +189,7 @@ func (r *Repository) Offered() []string {
 
 func (r *Repository) mappedReleases() []string {
 	var releases []string
-	for _, name := range r.Names() {
+	for _, name := range r.Around() {
 		ci, _ := readCI(r.disk, r.homes[name].dir) // the package reports it
 		releases = append(releases, slices.Collect(maps.Keys(ci.templates))...)
 	}

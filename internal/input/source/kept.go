@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"os"
 	"slices"
 	"sync"
 
@@ -32,6 +33,20 @@ func (s *Source) CompareWith(baseline *Source) {
 	if s.kept != nil && baseline.kept != nil {
 		s.kept.before, baseline.kept.after = baseline.kept, s.kept
 	}
+}
+
+// SetAside keeps the candidates that lie among a source's bundle folders from counting as published.
+func (s *Source) SetAside(candidates []string) {
+	if s.kept == nil || len(candidates) == 0 {
+		return
+	}
+	s.kept.SetAside(func(path string) bool {
+		folder, err := os.Stat(path)
+		return err == nil && slices.ContainsFunc(candidates, func(name string) bool {
+			candidate, err := os.Stat(name)
+			return err == nil && os.SameFile(folder, candidate)
+		})
+	})
 }
 
 func (k *kept) operator(ctx context.Context, p *Package) *repository.Operator {

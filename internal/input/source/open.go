@@ -103,6 +103,9 @@ func (s *Sources) openFolder(ctx context.Context, from side, name string, kind r
 		}
 		return &Source{Origin: origin, Releases: repo.Offered(), kept: &kept{Repository: repo, sources: s, side: from}}, nil
 	case result.FromReleases:
+		if err := repository.CheckReleaseFolders(from.disk(), name); err != nil && from.revision == nil {
+			return nil, err
+		}
 		return s.openReleases(from, origin), nil
 	default:
 		c, err := catalog.Open(ctx, from.disk()(name))

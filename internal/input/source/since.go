@@ -63,6 +63,10 @@ func (s *Sources) Since(ctx context.Context, now *Source, ref string) (*Source, 
 	if err != nil {
 		return nil, fmt.Errorf("as it was then, %w", err)
 	}
+	if now.kept != nil && before.kept != nil {
+		now.kept.KeepReleases(before.kept.Repository, func(dir string) bool { return revision.NotCheckedOut(dir) != "" })
+		now.Releases = now.kept.Offered()
+	}
 	before.side, before.Origin.Since, before.Origin.Commit = then, ref, revision.Commit
 	return before, s.noteEditedFolders(ctx, now, before)
 }

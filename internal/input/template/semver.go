@@ -21,6 +21,14 @@ func IsTier(name string) bool { return slices.Contains(tiers(), strings.ToLower(
 // generated matches the channels of a semver template, and captures the tier and any minor version.
 var generated = regexp.MustCompile(`^(candidate|fast|stable)-v\d+(\.\d+)?$`)
 
+// TierOf names the list from which a channel is generated. Any other name it returns as it is.
+func TierOf(channel string) string {
+	if parts := generated.FindStringSubmatch(channel); parts != nil {
+		return parts[1]
+	}
+	return channel
+}
+
 // tierTemplate is a semver template with one list. Edges never cross from one list to another.
 type tierTemplate struct {
 	Schema string `json:"schema"`
