@@ -11,6 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
@@ -46,7 +47,7 @@ func (s *shelf) channelOf(ctx context.Context, o *cluster.Operator, running cata
 	case offer.Package != nil:
 		pkg, _ := plan.Subscribed(o, offer.Package, running)
 		if s.today != nil {
-			plan.Bridge(o, pkg, s.today.offers(ctx, o)[0].Package, running)
+			plan.Bridge(o, plan.Offers{From: s.today.offers(ctx, o)}, plan.Offers{From: []plan.Offer{offer}, Target: gate.Target{OpenShift: s.release}}, pkg)
 		}
 		return dependencies.NewIndex([]*catalog.Package{pkg.Outline()}, nil)
 	case offer.Problem == rule.NotChecked:

@@ -60,7 +60,7 @@ func (all runs) warnOfReleasesOfReport(now *source.Source) {
 
 func (all runs) warnOfLostReleases(now *source.Source, before []string) {
 	if gone := lists.Filter(before, func(name string) bool { return !slices.Contains(now.Releases, name) }); len(gone) > 0 {
-		all[0].sources.Warn("the baseline has catalogs for OpenShift " + release.Words(gone) + ", which are gone; what becomes of those clusters was not judged")
+		all[0].sources.Warn("the baseline has catalogs for OpenShift " + release.Words(gone) + ", which the source lacks; what becomes of those clusters was not judged")
 	}
 }
 

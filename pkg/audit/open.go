@@ -38,6 +38,10 @@ func open(ctx context.Context, name string, options Options) (_ runs, err error)
 	case first.Baseline == "":
 		opened.SetAside(lists.Map(first.Candidates, func(c Candidate) string { return c.Source }))
 	}
+	if len(options.OpenShift) > 0 || options.KubeVersion != "" {
+		opened.DropOthersReleases()
+		former.DropOthersReleases()
+	}
 	if len(opened.Releases) > 0 {
 		all, err = all.splitBy(opened, options)
 		if err != nil {

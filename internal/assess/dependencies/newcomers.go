@@ -36,50 +36,65 @@ func (seen *Arrivals) inOrder() []Newcomer {
 	return lists.Map(slices.Sorted(maps.Keys(seen.byPackage)), func(pkg string) Newcomer { return seen.byPackage[pkg] })
 }
 
-// Next lists what an edge brings, and what those bring in turn. Its findings are for requirements that it cannot meet together.
+// Next lists what an edge brings, and what those bring in turn. It has a finding if no bundles meet all requirements together.
 func (seen *Arrivals) Next(a *Among, hop result.Hop) (all []Newcomer, findings []result.Finding) {
 	from, to := a.releases[hop.From], a.releases[hop.To]
 	if from == nil || to == nil || a.Stalls(hop) {
 		return nil, nil
 	}
-	planned := []*release{to}
-	met := func(need requirement) bool {
-		return need.opaque || slices.ContainsFunc(planned, need.matches) || a.peerMeets(need) || a.peerWillMeet(need) ||
-			slices.ContainsFunc(seen.inOrder(), func(n Newcomer) bool { return need.matches(n.release) })
+	s := search{Among: a, earlier: lists.Map(seen.inOrder(), func(n Newcomer) *release { return n.release })}
+	all, failed := s.meet(a.openNeeds(from, to), []*release{to})
+	if failed != nil {
+		f := unmet(*failed, notTogether)
+		if s.tries < maxTries && a.visible().All {
+			f.Gates.InstallV0 = result.Rejected
+			f.Message = "the new bundle requires " + failed.text + ", and no bundle that provides it fits its other dependencies too; " + silently
+		}
+		return nil, []result.Finding{f}
 	}
-	for needs := a.openNeeds(from, to); len(needs) > 0; needs = needs[1:] {
-		need := needs[0]
-		if met(need) {
-			continue
-		}
-		providers := lists.Filter(a.absentProviders(need, to), func(r *release) bool { return !slices.ContainsFunc(planned, r.excludes) })
-		providers = a.leavingRoom(providers, slices.DeleteFunc(slices.Clone(needs[1:]), met), to)
-		if len(providers) == 0 {
-			return all, []result.Finding{unmet(need, notTogether)}
-		}
-		n := a.newcomer(need, providers, planned)
+	if seen.byPackage == nil {
+		seen.byPackage = map[string]Newcomer{}
+	}
+	for i := range all {
+		n := &all[i]
 		if earlier, found := seen.byPackage[n.Package]; found {
 			n.Earlier = earlier.Bundle
-			n.CutOff = !slices.ContainsFunc(a.visible().asPeer(earlier.release).upgrades(), need.matches)
+			n.CutOff = !slices.ContainsFunc(a.visible().asPeer(earlier.release).upgrades(), n.meets)
 		}
-		if seen.byPackage == nil {
-			seen.byPackage = map[string]Newcomer{}
-		}
-		seen.byPackage[n.Package] = n
-		all, planned, needs = append(all, n), append(planned, n.release), append(needs, n.release.requirements...)
+		seen.byPackage[n.Package] = *n
 	}
 	return all, nil
 }
 
-// leavingRoom keeps the providers beside which each of some other requirements can still be met.
-func (a *Among) leavingRoom(providers []*release, others []requirement, to *release) []*release {
-	for _, need := range others {
-		theirs := a.absentProviders(need, to)
-		providers = lists.Filter(providers, func(r *release) bool {
-			return need.matches(r) || slices.ContainsFunc(theirs, func(other *release) bool { return !r.excludes(other) })
-		})
+// maxTries bounds a search that can take exponential time.
+const maxTries = 1000
+
+// search looks for the bundles that OLM adds to one InstallPlan.
+type search struct {
+	*Among
+	// earlier holds what earlier edges have brought.
+	earlier []*release
+	tries   int
+}
+
+// meet takes for each requirement the provider that OLM prefers, of those beside which the rest can be met.
+// If there is no such set, it names the first requirement that was open. planned starts with the edge's target.
+func (s *search) meet(needs []requirement, planned []*release) (all []Newcomer, failed *requirement) {
+	i := slices.IndexFunc(needs, func(need requirement) bool {
+		return !need.opaque && !slices.ContainsFunc(slices.Concat(planned, s.earlier), need.matches) && !s.peerMeets(need) && !s.peerWillMeet(need)
+	})
+	if i < 0 {
+		return nil, nil
 	}
-	return providers
+	providers := lists.Filter(s.absentProviders(needs[i], planned[0]), func(r *release) bool { return !slices.ContainsFunc(planned, r.excludes) })
+	for ; len(providers) > 0 && s.tries < maxTries; s.tries++ {
+		n := s.newcomer(needs[i], providers, planned)
+		if rest, failed := s.meet(slices.Concat(needs[i+1:], n.release.requirements), append(slices.Clip(planned), n.release)); failed == nil {
+			return append([]Newcomer{n}, rest...), nil
+		}
+		providers = lists.Filter(providers, func(r *release) bool { return r != n.release })
+	}
+	return nil, &needs[i]
 }
 
 // newcomer is OLM's choice among providers. It resolves by API version, and so may choose one whose CRD another CSV owns.

@@ -4,12 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
-	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -132,16 +133,21 @@ func (p *planner) holdUntilMoved(ctx context.Context, route []*step) error {
 	return nil
 }
 
-// Bridge adds today's channel to the next release's, if that has no upgrade from the bundle that runs. The operator
-// then upgrades before the move, and so gets further than the next catalog alone shows. today may be nil.
-func Bridge(o *cluster.Operator, next, today *catalog.Package, running catalog.Bundle) {
-	if today == nil || slices.ContainsFunc(next.Graph().Edges(), func(e graph.Edge) bool { return e.From == running.Name }) {
-		return
+// Bridge adds to the next release's package, as a channel of their own, the upgrades that an operator must take before the move.
+// It leaves other operators out of account, as their plans are what asks.
+func Bridge(o *cluster.Operator, today, next Offers, pkg *catalog.Package) {
+	today.Relations = func(p *catalog.Package) *dependencies.Among {
+		return dependencies.NewAmong(p, nil, func() dependencies.Visible { return dependencies.NewVisible(nil) })
 	}
-	today, _ = Subscribed(o, today, running)
-	next.Bundles = append(next.Bundles, lists.Filter(today.Bundles, func(b catalog.Bundle) bool { return !next.Holds(b.Name) })...)
-	for _, channel := range today.Channels {
-		channel.Name += " before the move"
-		next.Channels = append(next.Channels, channel)
+	next.Resolver = today.Resolver
+	p := &planner{Request: Request{Operator: o, Offers: today, Move: &next}}
+	p.findRunning()
+	p.offer, p.move = p.pick(today), new(p.pick(next))
+	p.prepareMove()
+	for _, h := range p.hops {
+		if !pkg.Holds(h.To) {
+			pkg.Bundles = append(pkg.Bundles, h.to)
+		}
+		pkg.Put("before the move", catalog.Entry{ChannelEntry: declcfg.ChannelEntry{Name: h.To, Replaces: h.From}})
 	}
 }

@@ -198,26 +198,31 @@ func TestOtherOperatorsAcrossAMove(t *testing.T) {
 	needs := func(versions string) fixture.Release {
 		return fixture.Release{Properties: []property.Property{property.MustBuildPackageRequired("gadgets", versions)}}
 	}
-	both := []fixture.Operator{{}, {Package: "gadgets"}}
+	pinsWidgets := fixture.Release{Properties: []property.Property{property.MustBuildPackageRequired(fixture.PackageName, "1.0.0")}}
+	both, accepted := []fixture.Operator{{}, {Package: "gadgets"}}, []result.Verdict{result.Accepted}
 	for name, c := range map[string]struct {
 		today, next fixture.Catalog
 		operators   []fixture.Operator
 		// pruned holds the packages whose first bundle the next catalog lacks, and whether the second still replaces it.
 		pruned map[string]bool
-		steps  int
+		route  []result.Verdict
 	}{
 		"a provider upgrades before the move": {
 			today: fixture.Catalog{"widgets": {{}}, "gadgets": {{}, {}}}, next: fixture.Catalog{"widgets": {{}, needs(">=2.0.0")}, "gadgets": {{}, {}, {}}},
-			operators: both, pruned: map[string]bool{"gadgets": false}, steps: 1,
+			operators: both, pruned: map[string]bool{"gadgets": false}, route: accepted,
+		},
+		"a dependent has an upgrade only today, and need not take it": {
+			today: fixture.Catalog{"widgets": {{}}, "gadgets": {pinsWidgets, {}}}, next: fixture.Catalog{"widgets": {{}, {}}, "gadgets": {pinsWidgets}},
+			operators: both, route: []result.Verdict{result.Rejected},
 		},
 		"a neighbour's rejected upgrade is offered only after the move": {
 			today: fixture.Catalog{"widgets": {{}, {}}, "gadgets": {{}}}, next: fixture.Catalog{"widgets": {{}, {}}, "gadgets": {{}, {Selector: map[string]string{"app": "other"}}}},
-			operators: both, pruned: map[string]bool{"widgets": false}, steps: 1,
+			operators: both, pruned: map[string]bool{"widgets": false}, route: accepted,
 		},
 		"the next catalog lacks the dependency that today's installs": {
 			today:  fixture.Catalog{"widgets": {{}, needs("1.0.0")}, "gadgets": {{}}},
 			next:   fixture.Catalog{"widgets": {{}, needs("1.0.0"), needs("2.0.0")}, "gadgets": {{}, {}}},
-			pruned: map[string]bool{"widgets": false, "gadgets": true}, steps: 2,
+			pruned: map[string]bool{"widgets": false, "gadgets": true}, route: slices.Repeat(accepted, 2),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -235,8 +240,8 @@ func TestOtherOperatorsAcrossAMove(t *testing.T) {
 			r, err := audit.Cluster(t.Context(), []string{next}, o)
 			must(t, err)
 			route := r.Installed[slices.IndexFunc(r.Installed, func(o result.Installed) bool { return o.Package == fixture.PackageName })].Route
-			if len(route) != c.steps || slices.ContainsFunc(route, func(s result.Step) bool { return s.Verdict != result.Accepted }) {
-				t.Errorf("want %d accepted steps:\n%s", c.steps, written(t, r, "table"))
+			if !slices.EqualFunc(route, c.route, func(s result.Step, want result.Verdict) bool { return s.Verdict == want }) {
+				t.Errorf("want the route %s:\n%s", c.route, written(t, r, "table"))
 			}
 		})
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -22,7 +23,7 @@ import (
 func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, release string) *catalog.Package {
 	var faults []catalog.Notice
 	var configured []proposal
-	folders = o.withoutCandidates(folders)
+	folders, aside := o.setAside(folders, c, release)
 	plain := slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
 		if !c.fbc || f.Name == "" {
 			return false
@@ -36,6 +37,7 @@ func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, rel
 		return err != nil || config != nil
 	})
 	p := index(o.name, plain, c, release)
+	admit(p, aside, release) // for its remarks
 	p.Notices = append(p.Notices, faults...)
 	slices.SortStableFunc(configured, func(a, b proposal) int { return compareVersions(a.Version, b.Version) })
 	for _, f := range configured {
@@ -54,15 +56,27 @@ func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, rel
 	return p
 }
 
-func (o *Operator) withoutCandidates(folders []*Folder) []*Folder {
-	if o.repo.aside == nil {
-		return folders
+// setAside takes out the candidates that would push published bundles off the chain, and so excuse themselves.
+// That cannot happen in semver mode, or where no other folder is for the release.
+func (o *Operator) setAside(folders []*Folder, c ci, release string) (kept, aside []*Folder) {
+	if o.repo.aside == nil || c.mode == semverMode {
+		return folders, nil
 	}
-	return slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
-		return o.repo.aside(f.Path) && !slices.ContainsFunc(folders, func(other *Folder) bool {
-			return !o.repo.aside(other.Path) && (other.Replaces == f.Name || slices.Contains(other.entry().Skips, f.Name))
-		})
+	published := lists.Filter(folders, func(f *Folder) bool {
+		admitted, _ := Admits(f.OpenShift, release)
+		return admitted && !o.repo.aside(f.Path)
 	})
+	for _, f := range folders {
+		buildsOn := func(other *Folder) bool {
+			return other.Replaces == f.Name || slices.Contains(other.entry().Skips, f.Name)
+		}
+		if len(published) > 0 && o.repo.aside(f.Path) && !slices.ContainsFunc(published, buildsOn) {
+			aside = append(aside, f)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	return kept, aside
 }
 
 // index builds a package as "opm index add" would from the folders that are for a release.

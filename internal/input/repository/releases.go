@@ -57,13 +57,15 @@ func (r *Repository) CheckReleases() error {
 }
 
 // KeepReleases takes over those of a baseline's releases whose folders are only not checked out, as that removes none.
-func (r *Repository) KeepReleases(before *Repository, notCheckedOut func(dir string) bool) {
+func (r *Repository) KeepReleases(before *Repository, notCheckedOut func(dir string) bool) (kept []string) {
 	for _, release := range before.Releases {
 		if !slices.Contains(r.Releases, release) && notCheckedOut(r.catalogDir(release)) {
-			r.Releases = append(r.Releases, release)
+			kept = append(kept, release)
 		}
 	}
+	r.Releases = append(r.Releases, kept...)
 	slices.SortFunc(r.Releases, openshift.Compare)
+	return kept
 }
 
 // ReleaseFolder is the folder of a release within dir.

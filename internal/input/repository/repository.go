@@ -53,7 +53,7 @@ type home struct {
 // Open lists the packages of the repository at root. If only names a folder, the others are just its surroundings.
 func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, error) {
 	r := &Repository{disk: d, root: root, only: only, homes: map[string]home{}, wholes: map[string]*catalog.Catalog{}}
-	r.mapped = sync.OnceValue(r.mappedReleases)
+	r.mapped = sync.OnceValue(func() []string { return r.mappedBy(r.Around()) })
 	names, _, err := d.Names(filepath.Join(root, operatorsDir))
 	if err != nil {
 		return nil, err
@@ -187,9 +187,14 @@ func (r *Repository) Offered() []string {
 	return r.mapped()
 }
 
-func (r *Repository) mappedReleases() []string {
+// OffersOnlyOthers reports whether nothing but other packages' ci.yaml files names releases.
+func (r *Repository) OffersOnlyOthers() bool {
+	return len(r.Releases) == 0 && r.only != "" && len(r.mappedBy(r.Names())) == 0
+}
+
+func (r *Repository) mappedBy(packages []string) []string {
 	var releases []string
-	for _, name := range r.Around() {
+	for _, name := range packages {
 		ci, _ := readCI(r.disk, r.homes[name].dir) // the package reports it
 		releases = append(releases, slices.Collect(maps.Keys(ci.templates))...)
 	}

@@ -35,6 +35,13 @@ func (s *Source) CompareWith(baseline *Source) {
 	}
 }
 
+// DropOthersReleases is for a user who names a target: one package's folder then need not keep to the releases that its neighbours map.
+func (s *Source) DropOthersReleases() {
+	if s != nil && s.kept != nil && s.kept.OffersOnlyOthers() {
+		s.Releases = nil
+	}
+}
+
 // SetAside keeps the candidates that lie among a source's bundle folders from counting as published.
 func (s *Source) SetAside(candidates []string) {
 	if s.kept == nil || len(candidates) == 0 {

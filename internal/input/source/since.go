@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
@@ -64,8 +65,10 @@ func (s *Sources) Since(ctx context.Context, now *Source, ref string) (*Source, 
 		return nil, fmt.Errorf("as it was then, %w", err)
 	}
 	if now.kept != nil && before.kept != nil {
-		now.kept.KeepReleases(before.kept.Repository, func(dir string) bool { return revision.NotCheckedOut(dir) != "" })
-		now.Releases = now.kept.Offered()
+		if kept := now.kept.KeepReleases(before.kept.Repository, func(dir string) bool { return revision.NotCheckedOut(dir) != "" }); len(kept) > 0 {
+			now.Releases = now.kept.Offered()
+			s.Warn("this sparse checkout lacks the catalogs of OpenShift " + release.Words(kept) + ", so dependencies on their packages are not seen")
+		}
 	}
 	before.side, before.Origin.Since, before.Origin.Commit = then, ref, revision.Commit
 	return before, s.noteEditedFolders(ctx, now, before)

@@ -304,10 +304,23 @@
 
 - name: two requirements take different bundles of one package
   packages: {widgets: [{}, *needsBoth], gadgets: [{noCRD: true}, {}]}
-  route: [2.0.0 conditional]
+  route: [2.0.0 rejected]
   rules: [dependency-unmet]
-  outcome: pass
+  outcome: fail
   says: [fits its other dependencies]
+
+- name: one dependency pins the other below its head
+  packages:
+    widgets:
+      - {}
+      - properties:
+          - {type: olm.package.required, value: {packageName: gadgets, versionRange: '>=1.0.0'}}
+          - {type: olm.package.required, value: {packageName: sprockets, versionRange: '>=1.0.0'}}
+    sprockets: [{properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 1.0.0}}]}]
+    gadgets: [{}, *unfit]
+  route: [2.0.0 accepted]
+  outcome: pass
+  says: [installs gadgets.v1.0.0 and sprockets.v1.0.0]
 
 - name: a dependency holds back a later step
   packages: {widgets: [{}, *pinsFirst, *pinsFirst], gadgets: [{properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: '<3.0.0'}}]}]}
