@@ -16,6 +16,7 @@ import (
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/olm"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/operatorclient"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/queueinformer"
 	"github.com/sirupsen/logrus"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -99,11 +100,12 @@ func (c *Cluster) startOperators(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	catalogOperator.Run(ctx)
-	olmOperator.Run(ctx)
-	for _, ready := range []<-chan struct{}{catalogOperator.Ready(), olmOperator.Ready()} {
+	for _, operator := range []queueinformer.Operator{catalogOperator, olmOperator} {
+		// Only the informers stop with ctx. Stopping the workers closes a channel on which they may still send, and that panics.
+		operator.RunInformers(ctx)
+		operator.Run(context.WithoutCancel(ctx))
 		select {
-		case <-ready:
+		case <-operator.Ready():
 		case <-time.After(patience):
 			return errors.New("OLM did not start")
 		}

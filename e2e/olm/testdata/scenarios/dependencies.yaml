@@ -29,7 +29,7 @@
 - name: a range that only a skipped entry meets
   packages:
     widgets: [{}, {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 2.0.0}}]}]
-    gadgets: [{}, {}, {skips: [1]}]
+    gadgets: [{}, {}, {skips: [0, 1]}]
   elsewhere: {gadgets: [{}, {}]}
   rule: dependency-unmet
   classic: conditional
