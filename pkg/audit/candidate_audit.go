@@ -72,7 +72,7 @@ func (j *job) withoutCandidates() *catalog.Package {
 		name := c.content.Name
 		for i := range before.Channels {
 			channel := &before.Channels[i]
-			if !slices.ContainsFunc(channel.Entries, func(e catalog.Entry) bool { return e.Replaces == name || slices.Contains(e.Skips, name) }) {
+			if !slices.ContainsFunc(channel.Entries, func(e catalog.Entry) bool { return e.BuildsOn(name) }) {
 				channel.Entries = lists.Filter(channel.Entries, func(e catalog.Entry) bool { return e.Name != name })
 			}
 		}

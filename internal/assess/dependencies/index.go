@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -26,8 +25,8 @@ type Index struct {
 	byKind     map[schema.GroupKind][]*release
 	providers  memo.Table[string, []*release] // by a requirement's text
 	successors map[string]func() map[string][]*release
-	// takeable has an answer for each catalog that lists a bundle.
-	takeable map[*release][]func() bool
+	// takeable has, by package, a set for each catalog that lists it.
+	takeable map[string][]func() sets.Set[*release]
 }
 
 // NewIndex takes the catalog's packages, which need no inline objects, and
@@ -39,7 +38,7 @@ func NewIndex(packages []*catalog.Package, candidates map[string][]catalog.Bundl
 // Index is NewIndex with a memory.
 func (m *Memory) Index(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
 	index := &Index{memory: m, byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
-	index.takeable = map[*release][]func() bool{}
+	index.takeable = map[string][]func() sets.Set[*release]{}
 	for _, p := range packages {
 		index.add(p, candidates[p.Name])
 	}
@@ -57,21 +56,25 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 	var unpublished []*release
 	for _, b := range candidates {
 		entries.Delete(b.Name)
-		unpublished = append(unpublished, index.offer(p.Name, b, func() bool { return true }))
+		unpublished = append(unpublished, index.offer(p.Name, b))
 	}
-	channels := sync.OnceValue(func() []*graph.Routes {
-		g := p.Graph()
-		return lists.Map(p.Channels, func(c catalog.Channel) *graph.Routes {
-			return g.Routes(c.Name, graph.V0, func(_, _ string) graph.State { return graph.Open })
-		})
-	})
 	for _, b := range p.Bundles {
 		if entries.Has(b.Name) && !b.Prohibited {
-			byName[b.Name] = index.offer(p.Name, b, func() bool {
-				return slices.ContainsFunc(channels(), func(c *graph.Routes) bool { return c.Offers(b.Name) })
-			})
+			byName[b.Name] = index.offer(p.Name, b)
 		}
 	}
+	index.takeable[p.Name] = append(index.takeable[p.Name], sync.OnceValue(func() sets.Set[*release] {
+		g, takeable := p.Graph(), sets.New(unpublished...)
+		for _, channel := range p.Channels {
+			routes := g.Routes(channel.Name, graph.V0, func(_, _ string) graph.State { return graph.Open })
+			for name, r := range byName {
+				if routes.Offers(name) {
+					takeable.Insert(r)
+				}
+			}
+		}
+		return takeable
+	}))
 	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
 		next := map[string][]*release{}
 		for _, e := range p.Graph().Edges() {
@@ -88,9 +91,8 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 	})
 }
 
-func (index *Index) offer(pkg string, b catalog.Bundle, takeable func() bool) *release {
+func (index *Index) offer(pkg string, b catalog.Bundle) *release {
 	r := index.memory.releaseOf(pkg, b)
-	index.takeable[r] = append(index.takeable[r], takeable)
 	index.offered = append(index.offered, r)
 	if len(r.requirements) > 0 {
 		index.dependents = append(index.dependents, r)
@@ -105,7 +107,7 @@ func (index *Index) successorsOf(r *release) []*release { return index.successor
 
 // canTake is false for a bundle that is skipped, or off the replaces chain, in every channel. Classic OLM never looks at one.
 func (index *Index) canTake(r *release) bool {
-	return slices.ContainsFunc(index.takeable[r], func(inCatalog func() bool) bool { return inCatalog() })
+	return slices.ContainsFunc(index.takeable[r.pkg], func(inCatalog func() sets.Set[*release]) bool { return inCatalog().Has(r) })
 }
 
 // providersOf lists the bundles that meet a requirement, in any package.

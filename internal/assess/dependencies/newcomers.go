@@ -78,8 +78,9 @@ func (seen *Arrivals) Clashes(a *Among, hop result.Hop) (findings []result.Findi
 			f.Gates = conditionalUnderV0
 			findings = append(findings, f)
 		}
-		for _, need := range n.release.requirements {
-			if p := a.visible().asPeer(n.release); a.holdsBack(p, need, from, to) {
+		p := a.visible().asPeer(n.release)
+		for _, need := range p.requirements {
+			if a.holdsBack(p, need, from, to) {
 				f := heldBy(p, need, n.Bundle+", which comes with an earlier step,")
 				if !n.Certain {
 					f.Gates = conditionalUnderV0

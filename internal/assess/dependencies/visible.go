@@ -3,6 +3,7 @@ package dependencies
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/blang/semver/v4"
 
@@ -47,8 +48,13 @@ func (v Visible) choose(providers []*release) (chosen *release, certain bool) {
 	}), certain
 }
 
-// asPeer is a bundle that OLM has installed by itself, and so subscribed to a channel that holds it.
+// asPeer is a bundle that OLM has installed by itself.
 func (v Visible) asPeer(r *release) peer {
+	return peer{channel: sync.OnceValue(func() *Index { return v.channelOf(r) })}.at(r)
+}
+
+// channelOf holds the channel to which OLM subscribes for a bundle.
+func (v Visible) channelOf(r *release) *Index {
 	var subscribed []*catalog.Package
 	for _, p := range v.packages[r.pkg] {
 		cut, entries := p.Clone(), p.Entries(r.name)
@@ -63,6 +69,5 @@ func (v Visible) asPeer(r *release) peer {
 		}
 		subscribed = append(subscribed, cut)
 	}
-	index := NewIndex(subscribed, nil)
-	return peer{channel: func() *Index { return index }}.at(r)
+	return NewIndex(subscribed, nil)
 }

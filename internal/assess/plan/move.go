@@ -140,9 +140,7 @@ func Bridge(o *cluster.Operator, today, next Offers, pkg *catalog.Package) {
 		return dependencies.NewAmong(p, nil, func() dependencies.Visible { return dependencies.NewVisible(nil) })
 	}
 	next.Resolver = today.Resolver
-	p := &planner{Request: Request{Operator: o, Offers: today, Move: &next}}
-	p.findRunning()
-	p.offer, p.move = p.pick(today), new(p.pick(next))
+	p := newPlanner(Request{Operator: o, Offers: today, Move: &next})
 	p.prepareMove()
 	for _, h := range p.hops {
 		if !pkg.Holds(h.To) {

@@ -48,12 +48,13 @@ func (c Conditions) addNamespace(own, other Outlook) {
 			Old: rule.Fact(name + " failed"), Message: "OLM makes no InstallPlan in the namespace until the one that failed for " + name + " is taken back",
 		})
 	}
-	// A step before the cluster's move is done by the time that the next release offers the other's.
-	inTime := func(s foreseen) bool { return release.Compare(s.openShift, other.steps[0].openShift) >= 0 }
-	if bundle := other.spoilsPlan; bundle != "" && slices.ContainsFunc(own.steps, inTime) {
-		c.add(own.steps[slices.IndexFunc(own.steps, inTime)].Hop, rule.SharedPlan, result.Finding{
-			New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which is rejected",
-		})
+	if bundle := other.spoilsPlan; bundle != "" {
+		// A step before the cluster's move is done by the time that the next release offers the other's.
+		if i := slices.IndexFunc(own.steps, func(s foreseen) bool { return release.Compare(s.openShift, other.steps[0].openShift) >= 0 }); i >= 0 {
+			c.add(own.steps[i].Hop, rule.SharedPlan, result.Finding{
+				New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which is rejected",
+			})
+		}
 	}
 	if i := slices.IndexFunc(own.steps, func(s foreseen) bool { return slices.Contains(other.unresolvedOn, s.openShift) }); i >= 0 && !own.operator.Unresolved {
 		c.add(own.steps[i].Hop, rule.SharedPlan, result.Finding{
@@ -80,13 +81,12 @@ func (c Conditions) addNamespace(own, other Outlook) {
 
 // addNewcomers finds a package that two operators would each have OLM install, at different versions.
 func (c Conditions) addNewcomers(own, other Outlook) {
-	theirs := other.brings
 	for _, s := range own.steps {
 		for _, n := range s.newcomers {
-			if i := slices.IndexFunc(theirs, func(rival dependencies.Newcomer) bool { return rival.Package == n.Package && !n.Accepts(rival) }); i >= 0 {
+			if i := slices.IndexFunc(other.brings, func(rival dependencies.Newcomer) bool { return rival.Package == n.Package && !n.Accepts(rival) }); i >= 0 {
 				c.add(s.Hop, rule.UpgradeOrder, result.Finding{
 					Old: rule.Fact(other.operator.Package), New: rule.Fact(n.Need),
-					Message: "it requires " + n.Need + ", and may stall if OLM first installs " + theirs[i].Bundle + " for " + other.operator.Package,
+					Message: "it requires " + n.Need + ", and may stall if OLM first installs " + other.brings[i].Bundle + " for " + other.operator.Package,
 				})
 			}
 		}

@@ -58,15 +58,19 @@ type planner struct {
 	hops []hop
 }
 
-// Make fails only if ctx ends.
-func Make(ctx context.Context, request Request) (Plan, error) {
-	o := request.Operator
+func newPlanner(request Request) *planner {
 	p := &planner{Request: request, memory: survey.NewMemory(nil)}
 	p.findRunning()
 	p.offer = p.pick(p.Offers)
 	if p.Move != nil {
 		p.move = new(p.pick(*p.Move))
 	}
+	return p
+}
+
+// Make fails only if ctx ends.
+func Make(ctx context.Context, request Request) (Plan, error) {
+	o, p := request.Operator, newPlanner(request)
 	p.Installed = result.Installed{
 		Package: o.Package, Bundle: o.Bundle, Version: p.running.Version, OLM: o.OLM, Namespace: o.Namespace, Name: o.Name, Channels: o.Channels,
 		Catalog: cmp.Or(p.move, &p.offer).Source, Route: []result.Step{},

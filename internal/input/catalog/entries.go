@@ -39,6 +39,11 @@ func (e Entry) SameEdges(other Entry) bool {
 		slices.Equal(slices.Sorted(slices.Values(e.Skips)), slices.Sorted(slices.Values(other.Skips)))
 }
 
+// BuildsOn reports whether an entry replaces or skips a bundle by name.
+func (e Entry) BuildsOn(bundle string) bool {
+	return e.Replaces == bundle || slices.Contains(e.Skips, bundle)
+}
+
 // Difference names a bundle whose entries or image differ between two packages. It is empty if there is none.
 func (p *Package) Difference(other *Package) string {
 	for _, pair := range [][2]*Package{{p, other}, {other, p}} {

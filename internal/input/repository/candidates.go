@@ -19,9 +19,7 @@ func (o *Operator) setAside(folders []*Folder, c ci, release string) (kept, asid
 		return admitted && !o.repo.aside(f.Path)
 	})
 	for _, f := range folders {
-		buildsOn := func(other *Folder) bool {
-			return other.Replaces == f.Name || slices.Contains(other.entry().Skips, f.Name)
-		}
+		buildsOn := func(other *Folder) bool { return other.entry().BuildsOn(f.Name) }
 		if len(published) > 0 && o.repo.aside(f.Path) && !slices.ContainsFunc(published, buildsOn) {
 			aside = append(aside, f)
 		} else {

@@ -187,17 +187,16 @@ func (p Placement) isSemver(pkg *catalog.Package) bool {
 // InTiers is a bundle's place in the lists of a semver template that its channels name, as Stable or stable-v1 do. Where only
 // the rendered catalog is at hand, stable-v1 may be a channel like any other. It is empty for any other package or channels.
 func InTiers(pkg *catalog.Package, channels []string) []Placement {
-	place := Placement{Channels: channels}
-	isTemplate := pkg.Built != nil && pkg.Built.Mode == template.Semver
-	if isTemplate {
-		place.Channels = slices.Compact(slices.Sorted(slices.Values(lists.Map(channels, template.TierOf))))
-	}
-	looksRendered := place.isSemver(pkg) && slices.ContainsFunc(pkg.Channels, func(c catalog.Channel) bool { return template.TierOf(c.Name) != c.Name })
-	if !isTemplate && !looksRendered || len(channels) == 0 || slices.ContainsFunc(place.Channels, func(name string) bool { return !template.IsTier(name) }) {
+	isGenerated := func(c catalog.Channel) bool { return template.TierOf(c.Name) != c.Name }
+	if pkg.Built != nil && pkg.Built.Mode == template.Semver {
+		channels = slices.Compact(slices.Sorted(slices.Values(lists.Map(channels, template.TierOf))))
+	} else if !slices.ContainsFunc(pkg.Channels, isGenerated) || !(Placement{Channels: channels}).isSemver(pkg) {
 		return nil
 	}
-	place.schema = template.Semver
-	return []Placement{place}
+	if len(channels) == 0 || slices.ContainsFunc(channels, func(name string) bool { return !template.IsTier(name) }) {
+		return nil
+	}
+	return []Placement{{Channels: channels, schema: template.Semver}}
 }
 
 // Place edits a package's channels as the pipeline would edit its template for a bundle.

@@ -47,12 +47,15 @@ func (s *Source) SetAside(candidates []string) {
 	if s.kept == nil || len(candidates) == 0 {
 		return
 	}
+	var onDisk []os.FileInfo
+	for _, name := range candidates {
+		if info, err := os.Stat(name); err == nil {
+			onDisk = append(onDisk, info)
+		}
+	}
 	s.kept.SetAside(func(path string) bool {
 		folder, err := os.Stat(path)
-		return err == nil && slices.ContainsFunc(candidates, func(name string) bool {
-			candidate, err := os.Stat(name)
-			return err == nil && os.SameFile(folder, candidate)
-		})
+		return err == nil && slices.ContainsFunc(onDisk, func(candidate os.FileInfo) bool { return os.SameFile(folder, candidate) })
 	})
 }
 
