@@ -17,8 +17,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 var (
@@ -29,8 +28,8 @@ var (
 // exhibit is a finding with a witness, and the edge that the witness was made for.
 type exhibit struct {
 	pkg string
-	*crdcheck.Finding
-	edge *report.Edge
+	*result.Finding
+	edge *result.Edge
 }
 
 func TestCorpusWitnesses(t *testing.T) {
@@ -49,7 +48,7 @@ func TestCorpusWitnesses(t *testing.T) {
 	for server := range servers {
 		t.Run(fmt.Sprint("server ", server), func(t *testing.T) {
 			c, shelf := newCluster(t), newShelf(t, bundles)
-			outcomes, planted := map[crdcheck.Outcome]int{}, 0
+			outcomes, planted := map[result.WitnessOutcome]int{}, 0
 			for i := server; i < len(sample); i += servers {
 				e := sample[i]
 				c.planted = 0
@@ -66,10 +65,10 @@ func TestCorpusWitnesses(t *testing.T) {
 	}
 }
 
-func exhibits(audited *report.Report) []exhibit {
+func exhibits(audited *result.Report) []exhibit {
 	var all []exhibit
 	for _, p := range audited.Packages {
-		first := map[string]*report.Edge{}
+		first := map[string]*result.Edge{}
 		for i := range slices.Backward(p.Edges) {
 			for _, id := range p.Edges[i].Findings {
 				first[id] = &p.Edges[i]

@@ -12,8 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestFixtureVerdicts(t *testing.T) {
@@ -49,31 +48,31 @@ func skipping(release fixture.Release, skips ...int) fixture.Release {
 }
 
 func TestStoredVersionHistory(t *testing.T) {
-	const accepted, conditional, rejected = crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected
+	const accepted, conditional, rejected = result.Accepted, result.Conditional, result.Rejected
 	c := newCluster(t)
 	for name, catalog := range map[string]struct {
 		releases []fixture.Release
-		want     []crdcheck.Verdict // by target, then source
+		want     []result.Verdict // by target, then source
 	}{
 		"a version stays listed for good": {
 			[]fixture.Release{api("v1"), api("v2", "v1"), api("v2", "v1"), api("v2")},
-			[]crdcheck.Verdict{accepted, accepted, conditional},
+			[]result.Verdict{accepted, accepted, conditional},
 		},
 		"a refused upgrade carries nothing": {
 			[]fixture.Release{api("v1"), api("v2"), api("v2", "v1"), api("v2")},
-			[]crdcheck.Verdict{rejected, accepted, accepted},
+			[]result.Verdict{rejected, accepted, accepted},
 		},
 		"a skip carries it around a refused upgrade": {
 			[]fixture.Release{api("v1"), api("v2"), skipping(api("v2", "v1"), 0), api("v2")},
-			[]crdcheck.Verdict{rejected, accepted, accepted, conditional},
+			[]result.Verdict{rejected, accepted, accepted, conditional},
 		},
 		"one stored version bars the way for another": {
 			[]fixture.Release{api("v1"), api("v2", "v1"), api("v3", "v1", "v2"), api("v3", "v1"), api("v3")},
-			[]crdcheck.Verdict{accepted, accepted, conditional, accepted},
+			[]result.Verdict{accepted, accepted, conditional, accepted},
 		},
 		"deleting the CRD clears the list": {
 			[]fixture.Release{api("v1"), {NoCRD: true}, api("v2", "v1"), api("v2")},
-			[]crdcheck.Verdict{accepted, accepted, accepted},
+			[]result.Verdict{accepted, accepted, accepted},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -109,7 +108,7 @@ func TestRandomCatalogs(t *testing.T) {
 		}
 		return releases
 	})
-	replayRandom(t, catalogs, 10, crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected)
+	replayRandom(t, catalogs, 10, result.Accepted, result.Conditional, result.Rejected)
 }
 
 func TestRandomSchemaEdits(t *testing.T) {
@@ -117,13 +116,13 @@ func TestRandomSchemaEdits(t *testing.T) {
 		schema := schemagen.Schema(t)
 		return []fixture.Release{fixture.WithSchema(schema), fixture.WithSchema(schemagen.Mutate(t, schema))}
 	})
-	replayRandom(t, catalogs, 60, crdcheck.Accepted, crdcheck.Rejected)
+	replayRandom(t, catalogs, 60, result.Accepted, result.Rejected)
 }
 
 // replayRandom also requires that the catalogs give each of the verdicts.
-func replayRandom(t *testing.T, catalogs *rapid.Generator[[]fixture.Release], seeds int, verdicts ...crdcheck.Verdict) {
+func replayRandom(t *testing.T, catalogs *rapid.Generator[[]fixture.Release], seeds int, verdicts ...result.Verdict) {
 	c := newCluster(t)
-	seen := map[crdcheck.Verdict]int{}
+	seen := map[result.Verdict]int{}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			releases := catalogs.Example(seed)
@@ -140,7 +139,7 @@ func replayRandom(t *testing.T, catalogs *rapid.Generator[[]fixture.Release], se
 	}
 }
 
-func auditVerdicts(t *testing.T, releases []fixture.Release) *report.Package {
+func auditVerdicts(t *testing.T, releases []fixture.Release) *result.Package {
 	t.Helper()
 	return fixture.Audit(t, releases, audit.Options{SkipProofs: true})
 }
@@ -148,18 +147,18 @@ func auditVerdicts(t *testing.T, releases []fixture.Release) *report.Package {
 // replay takes every path through a catalog on the server, from a fresh install
 // of every release. It requires the audit's verdicts to be the server's, and
 // returns those. An edge from a release that cannot be installed has none.
-func (c *cluster) replay(t *testing.T, releases []fixture.Release, audited *report.Package) []crdcheck.Verdict {
+func (c *cluster) replay(t *testing.T, releases []fixture.Release, audited *result.Package) []result.Verdict {
 	t.Helper()
-	r := replayer{c, t, map[string]*unstructured.Unstructured{}, audited.Edges, map[report.Hop]crdcheck.Verdict{}}
+	r := replayer{c, t, map[string]*unstructured.Unstructured{}, audited.Edges, map[result.Hop]result.Verdict{}}
 	for i, release := range releases {
 		r.manifests[fixture.BundleName(i)] = applied(t, release)
 	}
 	for i := range releases {
 		r.extend([]string{fixture.BundleName(i)})
 	}
-	var verdicts []crdcheck.Verdict
+	var verdicts []result.Verdict
 	for _, edge := range audited.Edges {
-		verdict, taken := r.verdicts[report.Hop{From: edge.From, To: edge.To}]
+		verdict, taken := r.verdicts[result.Hop{From: edge.From, To: edge.To}]
 		if !taken {
 			continue
 		}
@@ -191,8 +190,8 @@ type replayer struct {
 	*cluster
 	t         *testing.T
 	manifests map[string]*unstructured.Unstructured
-	edges     []report.Edge
-	verdicts  map[report.Hop]crdcheck.Verdict
+	edges     []result.Edge
+	verdicts  map[result.Hop]result.Verdict
 }
 
 // extend tries each edge that leaves the end of a path.
@@ -208,15 +207,15 @@ func (r replayer) extend(path []string) {
 				return
 			}
 		}
-		verdict := crdcheck.Conditional
+		verdict := result.Conditional
 		if err := r.moveTo(edge.To); err == nil {
-			verdict = crdcheck.Accepted
+			verdict = result.Accepted
 			r.extend(append(slices.Clip(path), edge.To))
 		} else if r.t.Logf("%v to %s: %.300v", path, edge.To, err); len(path) == 1 {
-			verdict = crdcheck.Rejected
+			verdict = result.Rejected
 		}
-		hop := report.Hop{From: edge.From, To: edge.To}
-		r.verdicts[hop] = crdcheck.Worst(r.verdicts[hop], verdict)
+		hop := result.Hop{From: edge.From, To: edge.To}
+		r.verdicts[hop] = result.Worst(r.verdicts[hop], verdict)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestFixtureWitnesses(t *testing.T) {
@@ -39,7 +39,7 @@ func TestFixtureWitnesses(t *testing.T) {
 }
 
 // try fails the test unless the server treats a witness as stated.
-func (c *cluster) try(t *testing.T, w *crdcheck.Witness, old, next *v1.CustomResourceDefinition) {
+func (c *cluster) try(t *testing.T, w *result.Witness, old, next *v1.CustomResourceDefinition) {
 	t.Helper()
 	object := decode(t, w.Object)
 	version := object.GroupVersionKind().Version
@@ -65,7 +65,7 @@ func (c *cluster) try(t *testing.T, w *crdcheck.Witness, old, next *v1.CustomRes
 		return
 	}
 	is, refusal := after.create(t, object)
-	if w.Outcome == crdcheck.Refused {
+	if w.Outcome == result.Refused {
 		wantRefusal(t, w, refusal)
 		return
 	}
@@ -85,12 +85,12 @@ func (e *endpoint) mustCreate(t *testing.T, object *unstructured.Unstructured) *
 	return stored
 }
 
-func wantRefusal(t *testing.T, w *crdcheck.Witness, refusal error) {
+func wantRefusal(t *testing.T, w *result.Witness, refusal error) {
 	t.Helper()
 	// A witness may add remarks to the server's words.
 	quoted, _, _ := strings.Cut(w.Error, " (another change causes")
 	quoted, _, _ = strings.Cut(quoted, " (status is written")
-	if w.Outcome != crdcheck.Refused || refusal == nil || !strings.Contains(refusal.Error(), quoted) {
+	if w.Outcome != result.Refused || refusal == nil || !strings.Contains(refusal.Error(), quoted) {
 		t.Errorf("the server's refusal is: %v", refusal)
 	}
 }
@@ -124,7 +124,7 @@ func decode(t *testing.T, data []byte) *unstructured.Unstructured {
 // alteration is a place where the two CRDs store one object differently.
 type alteration struct {
 	path    string
-	outcome crdcheck.Outcome
+	outcome result.WitnessOutcome
 }
 
 // absent tells a missing field from null.
@@ -150,9 +150,9 @@ func alterations(path string, sent, was, is any) []alteration {
 			found = append(found, alterations(path+"[0]", item(sent, i), wasItems[i], isItems[i])...)
 		}
 	case is == absent{} && sent != absent{}:
-		found = []alteration{{path, crdcheck.Pruned}}
+		found = []alteration{{path, result.Pruned}}
 	case sent == absent{} || sent == nil:
-		found = []alteration{{path, crdcheck.Defaulted}}
+		found = []alteration{{path, result.Defaulted}}
 	}
 	return found
 }

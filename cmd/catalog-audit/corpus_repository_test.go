@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // The CSV of this bundle names one edge at most, and its release-config.yaml has a skipRange.
@@ -23,10 +23,10 @@ func TestCorpusNightlyIsJudgedOnItsReleaseConfig(t *testing.T) {
 		fixture.Link(t, dir, filepath.Join(root, within))
 	}
 	// verdicts has a line for each release and edge into the bundle.
-	verdicts := func(r *report.Report) sets.Set[string] {
+	verdicts := func(r *result.Report) sets.Set[string] {
 		lines := sets.New[string]()
 		for _, p := range r.Packages {
-			for _, e := range slices.DeleteFunc(p.Edges, func(e report.Edge) bool { return e.To != pkg+".v"+version }) {
+			for _, e := range slices.DeleteFunc(p.Edges, func(e result.Edge) bool { return e.To != pkg+".v"+version }) {
 				for _, release := range p.OpenShift {
 					lines.Insert(release + " " + e.From + " " + string(e.Verdict))
 				}

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func needCorpus(t *testing.T) {
@@ -26,12 +26,12 @@ func needCorpus(t *testing.T) {
 }
 
 // checkCorpus audits a catalog under $CORPUS, offline.
-func checkCorpus(t *testing.T, wantCode int, catalog string, flags ...string) *report.Report {
+func checkCorpus(t *testing.T, wantCode int, catalog string, flags ...string) *result.Report {
 	t.Helper()
 	return onCorpus(t, wantCode, append([]string{"check", catalog}, flags...)...)
 }
 
-func onCorpus(t *testing.T, wantCode int, args ...string) *report.Report {
+func onCorpus(t *testing.T, wantCode int, args ...string) *result.Report {
 	t.Helper()
 	needCorpus(t)
 	cmd := exec.CommandContext(t.Context(), "catalog-audit", append(args, "--offline", "--no-cache", "-o", "json")...)
@@ -41,11 +41,11 @@ func onCorpus(t *testing.T, wantCode int, args ...string) *report.Report {
 	if exitCode(err) != wantCode {
 		t.Fatalf("%v: got %v, want exit code %d\n%s", cmd.Args, err, wantCode, &stderr)
 	}
-	result, err := report.Read(bytes.NewReader(out))
+	audited, err := report.Read(bytes.NewReader(out))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result
+	return audited
 }
 
 func TestCorpusCommunityVerdicts(t *testing.T) {
@@ -57,13 +57,13 @@ func TestCorpusPublishedVerdicts(t *testing.T) {
 }
 
 // compareVerdicts reads rows of package, from, to, preflight and API server.
-func compareVerdicts(t *testing.T, result *report.Report, file string) {
+func compareVerdicts(t *testing.T, audited *result.Report, file string) {
 	expected, err := os.ReadFile(filepath.Join(os.Getenv("EXPECTED"), file))
 	if err != nil {
 		t.Fatal(err)
 	}
-	gates := map[[3]string]crdcheck.Gates{}
-	for _, p := range result.Packages {
+	gates := map[[3]string]result.Gates{}
+	for _, p := range audited.Packages {
 		for _, e := range p.Edges {
 			gates[[3]string{p.Name, e.From, e.To}] = e.Gates
 		}
@@ -93,7 +93,7 @@ func TestCorpusReleaseVerdicts(t *testing.T) {
 	rows := slices.Collect(strings.Lines(string(text)))
 	for column, name := range strings.Fields(rows[0])[3:] {
 		t.Run(name, func(t *testing.T) {
-			verdicts := map[[3]string]crdcheck.Verdict{}
+			verdicts := map[[3]string]result.Verdict{}
 			for _, p := range checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v"+name, "--prove=false").Packages {
 				for _, e := range p.Edges {
 					verdicts[[3]string{p.Name, e.From, e.To}] = e.Gates.Preflight
@@ -111,8 +111,8 @@ func TestCorpusReleaseVerdicts(t *testing.T) {
 }
 
 // agrees allows for expectations that know only fresh installs, or have none.
-func agrees(got crdcheck.Verdict, want string) bool {
-	return string(got) == want || want == "accepted" && got == crdcheck.Conditional || want == "-" && got != crdcheck.Unknown
+func agrees(got result.Verdict, want string) bool {
+	return string(got) == want || want == "accepted" && got == result.Conditional || want == "-" && got != result.Unknown
 }
 
 func TestCorpusWithoutCRDsIsUnknown(t *testing.T) {
@@ -130,14 +130,14 @@ func TestCorpusIsNoNewsToItself(t *testing.T) {
 // The HTML page shows each OLM from a report for either.
 func TestCorpusUnderTheOtherOLM(t *testing.T) {
 	v1, v0 := checkCorpus(t, 1, "catalog", "--bundles", "bundles"), checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v0")
-	outline := func(p *report.Package) report.Package {
-		kept := report.Package{Channels: p.Channels, Stranded: p.Stranded, Detours: p.Detours}
+	outline := func(p *result.Package) result.Package {
+		kept := result.Package{Channels: p.Channels, Stranded: p.Stranded, Detours: p.Detours}
 		for _, e := range p.Edges {
-			kept.Edges = append(kept.Edges, report.Edge{From: e.From, To: e.To, Verdict: e.Verdict, Harmless: e.Harmless, Likely: e.Likely, ChosenIn: e.ChosenIn})
+			kept.Edges = append(kept.Edges, result.Edge{From: e.From, To: e.To, Verdict: e.Verdict, Harmless: e.Harmless, Likely: e.Likely, ChosenIn: e.ChosenIn})
 		}
 		return kept
 	}
-	for saved, audited := range map[*report.Report]*report.Report{v1: v0, v0: v1} {
+	for saved, audited := range map[*result.Report]*result.Report{v1: v0, v0: v1} {
 		for i := range saved.Packages {
 			want := &audited.Packages[i]
 			if diff := cmp.Diff(outline(want), outline(survey.Reopen(&saved.Packages[i]).Under(audited.Platform(want))), cmpopts.EquateEmpty()); diff != "" {
@@ -148,30 +148,30 @@ func TestCorpusUnderTheOtherOLM(t *testing.T) {
 }
 
 func TestCorpusKnownCases(t *testing.T) {
-	const accepted, conditional, rejected = crdcheck.Accepted, crdcheck.Conditional, crdcheck.Rejected
+	const accepted, conditional, rejected = result.Accepted, result.Conditional, result.Rejected
 	for _, test := range []struct {
 		pkg, from, to, flags string
-		gates                crdcheck.Gates // empty ones are not compared
+		gates                result.Gates // empty ones are not compared
 		// Exactly one finding of each CRD concerns this, and it has this rule.
 		concerns, rule string
 	}{
-		{"mariadb-operator", "0.20.0", "0.21.0", "", crdcheck.Gates{Preflight: rejected}, " .spec.image", "type-changed"},
-		{"external-secrets-operator", "0.4.4", "0.5.0", "", crdcheck.Gates{Preflight: accepted, APIServer: rejected}, "refuses", "crd-invalid"},
-		{"datadog-operator", "1.7.0", "1.8.0", "", crdcheck.Gates{APIServer: conditional}, "v1alpha1 is removed", "stored-version-history"},
-		{"aws-neuron-operator", "0.0.5", "1.0.0", "", crdcheck.Gates{Preflight: rejected, APIServer: rejected, OLMv0: rejected}, "are stored", "stored-version-removed"},
-		{"group-sync-operator", "0.0.7", "0.0.8", "--olm v0 --kube-version 1.21", crdcheck.Gates{APIServer: accepted, OLMv0: conditional}, ".reason pattern", "pattern-added"},
+		{"mariadb-operator", "0.20.0", "0.21.0", "", result.Gates{Preflight: rejected}, " .spec.image", "type-changed"},
+		{"external-secrets-operator", "0.4.4", "0.5.0", "", result.Gates{Preflight: accepted, APIServer: rejected}, "refuses", "crd-invalid"},
+		{"datadog-operator", "1.7.0", "1.8.0", "", result.Gates{APIServer: conditional}, "v1alpha1 is removed", "stored-version-history"},
+		{"aws-neuron-operator", "0.0.5", "1.0.0", "", result.Gates{Preflight: rejected, APIServer: rejected, OLMv0: rejected}, "are stored", "stored-version-removed"},
+		{"group-sync-operator", "0.0.7", "0.0.8", "--olm v0 --kube-version 1.21", result.Gates{APIServer: accepted, OLMv0: conditional}, ".reason pattern", "pattern-added"},
 	} {
 		t.Run(test.pkg, func(t *testing.T) {
 			flags := append(strings.Fields(test.flags), "--package", test.pkg, "--bundles", filepath.Join("bundles", test.pkg), "--fail-on", "never")
 			p := &checkCorpus(t, 0, "catalog", flags...).Packages[0]
-			i := slices.IndexFunc(p.Edges, func(e report.Edge) bool {
+			i := slices.IndexFunc(p.Edges, func(e result.Edge) bool {
 				return strings.HasSuffix(e.From, test.from) && strings.HasSuffix(e.To, test.to)
 			})
 			if i < 0 {
 				t.Fatal("no such edge")
 			}
 			got := p.Edges[i].Gates
-			for _, gate := range [][2]crdcheck.Verdict{{got.Preflight, test.gates.Preflight}, {got.APIServer, test.gates.APIServer}, {got.OLMv0, test.gates.OLMv0}} {
+			for _, gate := range [][2]result.Verdict{{got.Preflight, test.gates.Preflight}, {got.APIServer, test.gates.APIServer}, {got.OLMv0, test.gates.OLMv0}} {
 				if gate[1] != "" && gate[0] != gate[1] {
 					t.Errorf("got %+v, want %+v", got, test.gates)
 				}
@@ -253,7 +253,7 @@ func TestCorpusRenamedDeployment(t *testing.T) {
 	const folder = "repository/operators/grafana-operator/"
 	for hop, code := range map[[2]string]int{{"5.6.0", "5.6.1"}: 1, {"5.6.1", "5.6.2"}: 0} {
 		p := &onCorpus(t, code, "diff", folder+hop[0], folder+hop[1], "--olm", "v0").Packages[0]
-		selector := slices.ContainsFunc(p.Findings, func(f crdcheck.Finding) bool { return f.Rule == "deployment-selector-changed" })
+		selector := slices.ContainsFunc(p.Findings, func(f result.Finding) bool { return f.Rule == "deployment-selector-changed" })
 		if selector != (code == 1) {
 			t.Errorf("%v: got %+v", hop, p.Findings)
 		}

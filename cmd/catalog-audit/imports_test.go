@@ -15,7 +15,7 @@ func packagesFromTheTop() []string {
 	return strings.Fields(`
 		cmd/catalog-audit
 		internal/cli internal/cli/config internal/cli/atomicfile
-		pkg/audit internal/version
+		pkg/audit internal/engine internal/version
 
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext

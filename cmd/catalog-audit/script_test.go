@@ -19,8 +19,8 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fbc"
 	"github.com/catalog-audit/catalog-audit/internal/testing/registry"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const repository = "../.."
@@ -119,8 +119,8 @@ func listEdges(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func findingsOf(p *report.Package, e *report.Edge) []crdcheck.Finding {
-	return slices.DeleteFunc(slices.Clone(p.Findings), func(f crdcheck.Finding) bool { return !slices.Contains(e.Findings, f.ID) })
+func findingsOf(p *result.Package, e *result.Edge) []result.Finding {
+	return slices.DeleteFunc(slices.Clone(p.Findings), func(f result.Finding) bool { return !slices.Contains(e.Findings, f.ID) })
 }
 
 // paste-waiver FILE saves the config that the last command printed.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const aboutSource = `SOURCE is a catalog image (docker://REF, a bare reference, oci:, oci-archive:,
@@ -32,7 +33,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Args: arguments(1),
 	}
 	flags, out := declareCheck(cmd)
-	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
 		return audit.Check(ctx, args[0], options)
 	})
 	return cmd
@@ -70,13 +71,13 @@ func (a *app) explainCommand() *cobra.Command {
 	flags.declareOutcome(cmd)
 	flags.declareChange(cmd)
 	flags.declareAccess(cmd)
-	cmd.RunE = a.auditing(flags, out, edgeWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+	cmd.RunE = a.auditing(flags, out, edgeWriter, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
 		return audit.Explain(ctx, args[0], args[1], args[2], options)
 	})
 	return cmd
 }
 
-func edgeWriter(r *report.Report) writer {
+func edgeWriter(r *result.Report) writer {
 	return func(w io.Writer, format string, style report.Style) error {
 		if format == "table" {
 			return report.WriteEdge(w, r, style)
@@ -103,7 +104,7 @@ func (a *app) diffCommand() *cobra.Command {
 	flags.declareCluster(cmd)
 	flags.declareOutcome(cmd)
 	flags.declareAccess(cmd)
-	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*report.Report, error) {
+	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
 		return audit.Diff(ctx, args[0], args[1], options)
 	})
 	return cmd
@@ -111,8 +112,8 @@ func (a *app) diffCommand() *cobra.Command {
 
 // auditing is the body of a command that ends in a report.
 func (a *app) auditing(
-	flags *auditFlags, out *outputFlags, writerOf func(*report.Report) writer,
-	run func(ctx context.Context, args []string, options audit.Options) (*report.Report, error),
+	flags *auditFlags, out *outputFlags, writerOf func(*result.Report) writer,
+	run func(ctx context.Context, args []string, options audit.Options) (*result.Report, error),
 ) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		options, outputs, err := a.prepare(cmd, flags, out)
@@ -120,13 +121,13 @@ func (a *app) auditing(
 			return err
 		}
 		stop := a.showProgress(&options)
-		result, err := run(cmd.Context(), args, options)
+		audited, err := run(cmd.Context(), args, options)
 		stop()
 		if err != nil {
 			return err
 		}
-		result.Settings.Inputs.Config, result.Settings.Inputs.Extensions = flags.config, flags.extensions
-		return a.conclude(result, outputs, out.all, writerOf(result))
+		audited.Settings.Inputs.Config, audited.Settings.Inputs.Extensions = flags.config, flags.extensions
+		return a.conclude(audited, outputs, out.all, writerOf(audited))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/version"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const program = "catalog-audit"
@@ -109,11 +109,11 @@ func (a *app) say(message string) {
 
 func (a *app) warn(message string) { a.say("warning: " + message) }
 
-func exitCodeOf(outcome report.Outcome) int {
+func exitCodeOf(outcome result.Outcome) int {
 	switch outcome {
-	case report.Pass:
+	case result.Pass:
 		return exitPass
-	case report.Fail:
+	case result.Fail:
 		return exitFail
 	}
 	return exitIncomplete

@@ -13,6 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func (a *app) clusterCommand() *cobra.Command {
@@ -49,7 +50,7 @@ own catalogs. The platform is the cluster's, unless a flag names another.
 	cmd.Flags().StringVar(&flags.options.Baseline, "baseline", "", "fail only on what is new since `SOURCE`, a saved JSON report or a catalog; with --to-openshift, a catalog is today's")
 	flags.declareAccess(cmd)
 	cmd.Flags().Lookup("offline").Usage = "dial no registry: use only inline objects, folders and the cache"
-	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, sources []string, options audit.Options) (result *report.Report, err error) {
+	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, sources []string, options audit.Options) (audited *result.Report, err error) {
 		on.Options = options
 		if save == "" {
 			return audit.Cluster(ctx, sources, on)
@@ -60,13 +61,13 @@ own catalogs. The platform is the cluster's, unless a flag names another.
 		// The dump is written as it is read, so an error of the audit must not pass for one of the file.
 		written := atomicfile.WritePrivate(save, func(w io.Writer) error {
 			on.Save = w
-			result, err = audit.Cluster(ctx, sources, on)
+			audited, err = audit.Cluster(ctx, sources, on)
 			return err
 		})
 		if err == nil {
 			err = written
 		}
-		return result, err
+		return audited, err
 	})
 	return cmd
 }

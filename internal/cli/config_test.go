@@ -10,7 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestAConfigOfFormat1KeepsItsMeaning(t *testing.T) {
@@ -38,12 +38,12 @@ func TestAConfigOfFormat1KeepsItsMeaning(t *testing.T) {
 	got.Warn = nil
 	want := audit.Options{
 		Packages: []string{"widgets", "gadgets"}, Channels: []string{"stable"}, Edges: []graph.Via{graph.Replaces, graph.Skips, graph.SkipRange},
-		OLM: graph.V0, KubeVersion: "1.20", FailOn: report.FailOnHazard, SkipProofs: true, Baseline: "last.json",
+		OLM: graph.V0, KubeVersion: "1.20", FailOn: result.FailOnHazard, SkipProofs: true, Baseline: "last.json",
 		Enable: []string{"frozen-schema-changed", "frozen-schema-changed"}, PreflightOff: []string{"gizmos", "gadgets"},
 		Candidates: []audit.Candidate{{
 			Source: "bundle", Channels: []string{"fast"}, Replaces: "widgets.v1.0.0", Skips: []string{"widgets.v1.0.1"}, SkipRange: ">=1.0.0 <1.1.0",
 		}},
-		Waivers: []report.Waiver{{
+		Waivers: []result.Waiver{{
 			Package: "widgets", From: "widgets.v1.0.0", To: "widgets.v1.1.0", CRD: "widgets.example.com", Path: ".spec.ports[].**",
 			Rule: "field-removed", Finding: "0123456789ab", Reason: "No release ever read this field.", Expires: "2030-06-30",
 		}},

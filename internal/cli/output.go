@@ -14,6 +14,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // outputFlags says which formats to write, and where.
@@ -125,7 +126,7 @@ func (a *app) emit(outputs []output, all bool, write writer) error {
 }
 
 // conclude writes a report, and takes the exit code from it.
-func (a *app) conclude(r *report.Report, outputs []output, all bool, write writer) error {
+func (a *app) conclude(r *result.Report, outputs []output, all bool, write writer) error {
 	a.exitCode = exitCodeOf(r.Summary.Outcome)
 	if err := a.emit(outputs, all, write); err != nil {
 		return err
@@ -143,6 +144,6 @@ func (a *app) conclude(r *report.Report, outputs []output, all bool, write write
 	return nil
 }
 
-func reportWriter(r *report.Report) writer {
+func reportWriter(r *result.Report) writer {
 	return func(w io.Writer, format string, style report.Style) error { return report.Write(w, r, format, style) }
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func (a *app) pathCommand() *cobra.Command {
@@ -51,16 +51,16 @@ one. It exits with 1 if no channel has a route, under any one OLM and release.
 			}
 			return writeJSON(w, struct {
 				SchemaVersion int            `json:"schemaVersion"`
-				Routes        []report.Route `json:"routes"`
-			}{report.SchemaVersion, routes})
+				Routes        []result.Route `json:"routes"`
+			}{result.SchemaVersion, routes})
 		})
 	}
 	return cmd
 }
 
 // exitCodeOfRoutes goes by the platform that fares worst.
-func exitCodeOfRoutes(routes []report.Route) int {
-	byPlatform := map[[2]string][]report.Route{}
+func exitCodeOfRoutes(routes []result.Route) int {
+	byPlatform := map[[2]string][]result.Route{}
 	for _, route := range routes {
 		releases := route.OpenShift
 		if len(releases) == 0 {
@@ -82,12 +82,12 @@ func exitCodeOfRoutes(routes []report.Route) int {
 	return code
 }
 
-func exitCodeOfBest(routes []report.Route) int {
+func exitCodeOfBest(routes []result.Route) int {
 	code := exitFail
 	for _, route := range routes {
 		switch {
-		case route.Status == report.NoRoute:
-		case slices.ContainsFunc(route.Steps, func(s report.Step) bool { return s.Verdict == crdcheck.Unknown }):
+		case route.Status == result.NoRoute:
+		case slices.ContainsFunc(route.Steps, func(s result.Step) bool { return s.Verdict == result.Unknown }):
 			code = exitIncomplete
 		default:
 			return exitPass

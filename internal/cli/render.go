@@ -9,6 +9,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func (a *app) renderCommand() *cobra.Command {
@@ -28,7 +29,7 @@ writes a file for each package, html unless -o says otherwise, and an index.`,
 	out.declareAll(cmd)
 	packages := cmd.Flags().StringSlice("package", nil, "only the package `NAME` (repeatable)")
 	dir := cmd.Flags().String("split", "", "write a file for each package, and an index, into `DIR`")
-	read := func(path string) (*report.Report, error) {
+	read := func(path string) (*result.Report, error) {
 		saved, err := a.readReport(path)
 		if err != nil || len(*packages) == 0 {
 			return saved, err
@@ -67,7 +68,7 @@ writes a file for each package, html unless -o says otherwise, and an index.`,
 	return cmd
 }
 
-func (a *app) readReport(path string) (*report.Report, error) {
+func (a *app) readReport(path string) (*result.Report, error) {
 	in, name := a.stdin, "standard input"
 	if path != "-" {
 		file, err := os.Open(path)

@@ -14,6 +14,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -58,14 +59,14 @@ func (a *app) rulesCommand() *cobra.Command {
 	return cmd
 }
 
-func meaningOf(rule crdcheck.Rule) string {
+func meaningOf(rule result.Rule) string {
 	if rule.OptIn {
 		return rule.Meaning + " Opt-in: turn it on with --enable."
 	}
 	return rule.Meaning
 }
 
-func writeRules(w io.Writer, rules []crdcheck.Rule, style report.Style) error {
+func writeRules(w io.Writer, rules []result.Rule, style report.Style) error {
 	out := bufio.NewWriter(w)
 	s := screen.New(out, style.Width, style.Color, true)
 	if len(rules) == 1 {
@@ -75,14 +76,14 @@ func writeRules(w io.Writer, rules []crdcheck.Rule, style report.Style) error {
 		s.Field(2, "Fix", screen.Plain, rules[0].Fix)
 		return out.Flush()
 	}
-	widest := len(slices.MaxFunc(rules, func(a, b crdcheck.Rule) int { return len(a.ID) - len(b.ID) }).ID)
+	widest := len(slices.MaxFunc(rules, func(a, b result.Rule) int { return len(a.ID) - len(b.ID) }).ID)
 	for _, rule := range rules {
 		s.Field(0, fmt.Sprintf("%-*s", widest, rule.ID), screen.Plain, meaningOf(rule))
 	}
 	return out.Flush()
 }
 
-func writeRulesPage(w io.Writer, rules []crdcheck.Rule) error {
+func writeRulesPage(w io.Writer, rules []result.Rule) error {
 	var page strings.Builder
 	page.WriteString("# Rules\n\nEvery finding names one of these rules. `catalog-audit rules -o markdown` writes this page from the rule table.\n")
 	for _, rule := range rules {

@@ -15,6 +15,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
 	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // extensions holds the file extension of each format whose own name will not do.
@@ -64,7 +65,7 @@ func fileStems(names []string) map[string]string {
 }
 
 // split writes each package in each format, and an index that links to the pages, or else to the first format.
-func (a *app) split(ctx context.Context, whole *report.Report, dir string, formats []string, style report.Style) error {
+func (a *app) split(ctx context.Context, whole *result.Report, dir string, formats []string, style report.Style) error {
 	names := fold.Names(whole)
 	stems := fileStems(names)
 	linked, index := formats[0], output{"markdown", filepath.Join(dir, "index.md")}

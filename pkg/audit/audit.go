@@ -11,151 +11,58 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"sync"
+	"io"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/internal/engine"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// packagesAtOnce bounds memory, as further CPUs find work within a package. Even on two,
-// so many are under way if images are pulled, to fill the time that this takes.
-const packagesAtOnce = 4
+// The options of each function.
+//
+//nolint:revive // one comment serves the group
+type (
+	Options          = engine.Options
+	Access           = engine.Access
+	Candidate        = engine.Candidate
+	ClusterOptions   = engine.ClusterOptions
+	ChangelogOptions = engine.ChangelogOptions
+)
 
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
-func Check(ctx context.Context, source string, options Options) (*report.Report, error) {
-	all, err := open(ctx, source, options)
-	if err != nil {
-		return nil, err
-	}
-	defer all.close()
-	selected, err := all.selectPackages()
-	if err != nil {
-		return nil, err
-	}
-	packages, err := all.auditSelected(ctx, selected)
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range all {
-		r.warnOfLostPackages()
-	}
-	return all.report(packages), nil
+func Check(ctx context.Context, source string, options Options) (*result.Report, error) {
+	return engine.Check(ctx, source, options)
 }
 
-// auditSelected returns the packages in order of name. One that git shows to be
-// untouched is read only if a change to another bears on it.
-func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]*folded, error) {
-	touched, results := map[string]runs{}, map[string]*folded{}
-	changedElsewhere := all.changedBeyond(selected)
-	for _, name := range sortedKeys(selected) {
-		untouched, err := selected[name].untouched(name)
-		if err != nil {
-			return nil, err
-		}
-		results[name] = &folded{present: true, partial: true}
-		if !untouched || changedElsewhere {
-			touched[name] = selected[name]
-		}
-	}
-	for _, r := range all {
-		r.few = len(touched) <= fewPackages
-	}
-	if err := all[0].auditAll(ctx, touched, results); err != nil {
-		return nil, err
-	}
-	affected := map[string]runs{}
-	for name := range touched {
-		for _, other := range results[name].affected {
-			if touched[other] == nil && selected[other] != nil {
-				affected[other] = selected[other]
-			}
-		}
-	}
-	if len(affected) > 0 {
-		if err := all[0].auditAll(ctx, affected, results); err != nil {
-			return nil, err
-		}
-	}
-	return lists.Map(sortedKeys(results), func(name string) *folded { return results[name] }), nil
+// Explain audits one edge, and makes its witnesses for that edge. The report
+// has one package with one edge, in an entry for each group of OpenShift releases.
+// from and to are bundle names, or versions if only one package is in question.
+func Explain(ctx context.Context, source, from, to string, options Options) (*result.Report, error) {
+	return engine.Explain(ctx, source, from, to, options)
 }
 
-// auditAll audits each package in the runs that selected it, into results.
-func (r *run) auditAll(ctx context.Context, selected map[string]runs, results map[string]*folded) error {
-	names := sortedKeys(selected)
-	order, sizes := make([]int, len(names)), make([]int, len(names))
-	for i, name := range names {
-		order[i], sizes[i] = i, selected[name][0].catalog.Size(name)
-		r.progress.total += sizes[i]
-	}
-	// The largest go first, so that none is left to run alone at the end.
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	workers := min(r.sources.Jobs, packagesAtOnce)
-	if !r.options.Offline && r.sources.Jobs > 1 {
-		workers = packagesAtOnce
-	}
-	r.progress.add(0)
-
-	packages := make([]*folded, len(names))
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	err := parallel.For(ctx, workers, len(names), func(i int) {
-		name := names[order[i]]
-		done, err := selected[name].auditPackage(ctx, name)
-		if err != nil {
-			stop(err)
-		}
-		packages[order[i]] = done
-	})
-	for i, name := range names {
-		results[name] = packages[i]
-	}
-	return err
+// Path finds the way from a bundle to the head of each channel that holds it,
+// or of each of Options.Channels, around rejected edges. Each OLM that counts has
+// routes of its own, and so has each group of OpenShift releases.
+func Path(ctx context.Context, source, from string, options Options) ([]result.Route, error) {
+	return engine.Path(ctx, source, from, options)
 }
 
-func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) {
-	var results folded
-	next := all.workspaces(ctx, name)
-	for _, r := range all {
-		j, err := r.newJob(ctx, name, next())
-		if err != nil {
-			return nil, err
-		}
-		if j.absent() {
-			j.warnOfWithdrawal()
-			continue
-		}
-		done, err := j.audit(ctx)
-		if err != nil {
-			return nil, err
-		}
-		results.add(r, done)
-		if r.options.Since != "" && r.catalog.IsBuilt() {
-			results.affected = append(results.affected, j.around().affected()...)
-		}
-	}
-	if !results.present && slices.Contains(all[0].options.Packages, name) {
-		return nil, fmt.Errorf("the package %s has no bundle for the releases that are judged", name)
-	}
-	return &results, nil
+// Diff judges the upgrade between two CRD files, folders of CRDs, bundle
+// folders or bundle images, with no catalog. The report has one package with
+// one edge. Filters, the baseline and candidates play no part.
+func Diff(ctx context.Context, old, next string, options Options) (*result.Report, error) {
+	return engine.Diff(ctx, old, next, options)
 }
 
-// progress counts bundles for Options.Progress.
-type progress struct {
-	mu          sync.Mutex
-	done, total int
-	tell        func(done, total int)
+// Changelog writes the migration notes for an upgrade, in Markdown. old and next
+// are as for [Diff], or with a catalog, as for [Explain].
+func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
+	return engine.Changelog(ctx, w, old, next, options)
 }
 
-func (p *progress) add(bundles int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.done += bundles
-	if p.tell != nil {
-		p.tell(min(p.done, p.total), p.total)
-	}
+// Cluster audits the upgrades of the operators that a cluster has installed. It
+// only gets and lists. With no source, it takes the cluster's own catalogs.
+func Cluster(ctx context.Context, sources []string, options ClusterOptions) (*result.Report, error) {
+	return engine.Cluster(ctx, sources, options)
 }

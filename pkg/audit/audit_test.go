@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestBadOptionsAreRefused(t *testing.T) {
@@ -16,7 +16,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		`level "always"`:             {FailOn: "always"},
 		`opt-in rule "type-changed"`: {Enable: []string{"type-changed"}},
 		`1.x`:                        {KubeVersion: "1.x"},
-		`waiver 1: a waiver needs a`: {Waivers: []report.Waiver{{Package: "widgets"}}},
+		`waiver 1: a waiver needs a`: {Waivers: []result.Waiver{{Package: "widgets"}}},
 	} {
 		options.Access = offline().Access
 		if _, err := audit.Check(t.Context(), demo, options); err == nil || !strings.Contains(err.Error(), want) {
@@ -29,12 +29,12 @@ func TestProgressCountsEveryBundle(t *testing.T) {
 	var done, total int
 	options := offline()
 	options.Progress = func(d, all int) { done, total = d, all }
-	result, err := audit.Check(t.Context(), demo, options)
+	audited, err := audit.Check(t.Context(), demo, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if done != total || total != result.Summary.Bundles {
-		t.Errorf("progress ended at %d of %d, with %d bundles", done, total, result.Summary.Bundles)
+	if done != total || total != audited.Summary.Bundles {
+		t.Errorf("progress ended at %d of %d, with %d bundles", done, total, audited.Summary.Bundles)
 	}
 }
 
@@ -47,7 +47,7 @@ func TestStoppedAuditGivesNoReport(t *testing.T) {
 			stop()
 		}
 	}
-	if result, err := audit.Check(ctx, demo, options); result != nil || !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v and %v", result, err)
+	if audited, err := audit.Check(ctx, demo, options); audited != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v and %v", audited, err)
 	}
 }

@@ -173,7 +173,7 @@ func TestLikely(t *testing.T) {
 			"versions: [{name: v1, storage: true}, {name: v2, " + required + "}]", every},
 	} {
 		for _, skip := range []bool{false, true} {
-			e, meaning := lastEdge(t, audit.Options{OLM: graph.V0, FailOn: report.FailOnLikely, SkipProofs: skip}, test.old, test.next)
+			e, meaning := lastEdge(t, audit.Options{OLM: graph.V0, FailOn: result.FailOnLikely, SkipProofs: skip}, test.old, test.next)
 			var got string
 			for _, f := range meaning.Failing(result.FailOnLikely) {
 				got += f.Likely
@@ -203,7 +203,7 @@ func TestLikelyFollowsEachSourcesOwnExamples(t *testing.T) {
 }
 
 // routesFromFirst finds the routes in a catalog of releases, after replacing or adding files in it.
-func routesFromFirst(t *testing.T, olm graph.OLM, files map[string]string, briefs ...string) (routes []report.Route, text string) {
+func routesFromFirst(t *testing.T, olm graph.OLM, files map[string]string, briefs ...string) (routes []result.Route, text string) {
 	t.Helper()
 	catalog, bundles := fixture.Catalog{fixture.PackageName: releasesOf(t, briefs...)}.Write(t, t.TempDir())
 	for name, content := range files {
@@ -245,7 +245,7 @@ func TestPathOfAnExtensionThatNamesNoChannel(t *testing.T) {
 		for _, step := range routes[0].WithoutChannel {
 			got = append(got, step.To+" "+string(step.Verdict))
 		}
-		if diff := cmp.Diff(test.want, got); diff != "" || routes[0].Status != report.Direct {
+		if diff := cmp.Diff(test.want, got); diff != "" || routes[0].Status != result.Direct {
 			t.Errorf("under %s the route is %s, and with no channel:\n%s", test.olm, routes[0].Status, diff)
 		}
 		if !strings.Contains(text, test.says) || strings.Contains(text, "no channel") != (test.says != "") {
@@ -269,7 +269,7 @@ func TestNoChannelLeadsIntoAnotherChannelsDeadEnd(t *testing.T) {
 func TestPathToAHigherRelease(t *testing.T) {
 	rebuilt := map[string]string{"widgets.v2.0.0.json": `{"schema": "olm.bundle", "package": "widgets", "name": "widgets.v2.0.0", "image": "registry.invalid/widgets:2",
 "properties": [{"type": "olm.package", "value": {"packageName": "widgets", "version": "1.0.0", "release": "2"}}]}`}
-	for olm, want := range map[graph.OLM]report.RouteStatus{graph.V1: report.Pinned, graph.V0: report.Direct} {
+	for olm, want := range map[graph.OLM]result.RouteStatus{graph.V1: result.Pinned, graph.V0: result.Direct} {
 		routes, text := routesFromFirst(t, olm, rebuilt, "", "")
 		if routes[0].Status != want || strings.Contains(text, "OLM v1 ignores that field") != (olm == graph.V1) {
 			t.Errorf("under %s: got %s, want %s: %s", olm, routes[0].Status, want, text)

@@ -8,6 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Upgrade is a move from a fresh install of one bundle's CRDs to another's.
@@ -33,10 +34,10 @@ type Options struct {
 
 // Result is the judgement of one [Upgrade].
 type Result struct {
-	Gates Gates
+	Gates result.Gates
 	// Findings is ordered by [CompareFindings]. Upgrades with a cause in common
 	// share one Finding, whose witness is made for the first of them.
-	Findings []*Finding
+	Findings []*result.Finding
 	// Err says why gates are Unknown: an enforcer's code failed on some CRD.
 	Err error
 }
@@ -73,7 +74,10 @@ func unwrapAll(crds []*CRD) []*crd.CRD {
 }
 
 // CompareFindings orders findings by CRD, version, path, rule and ID.
-func CompareFindings(a, b *Finding) int { return rule.CompareFindings(a, b) }
+func CompareFindings(a, b *result.Finding) int { return rule.CompareFindings(a, b) }
 
 // Rules returns every rule, ordered by ID.
-func Rules() []Rule { return rule.All() }
+func Rules() []result.Rule { return rule.All() }
+
+// Accepted is [result.Accepted], for comparing with the gates of a [Result].
+const Accepted = result.Accepted

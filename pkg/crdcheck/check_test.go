@@ -12,6 +12,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func widget(t *testing.T, enum string, replacements ...string) []*crdcheck.CRD {
@@ -52,7 +53,7 @@ func TestCompanyJobsAndProofsChangeNoVerdict(t *testing.T) {
 		if alone.Gates != together[i].Gates || !slices.Equal(ids(alone), ids(together[i])) {
 			t.Errorf("%s: alone %+v %v, together %+v %v", cases[i].Title(), alone.Gates, ids(alone), together[i].Gates, ids(together[i]))
 		}
-		if slices.ContainsFunc(alone.Findings, func(f *crdcheck.Finding) bool { return f.Impact != "" || f.Witness != nil }) {
+		if slices.ContainsFunc(alone.Findings, func(f *result.Finding) bool { return f.Impact != "" || f.Witness != nil }) {
 			t.Errorf("%s: proved, though proofs are off", cases[i].Title())
 		}
 	}
@@ -76,11 +77,11 @@ func TestSharedFindingIsHarmlessOnlyIfItIsEverywhere(t *testing.T) {
 		return crdcheck.Upgrade{Old: widget(t, enum), New: widget(t, enum, "type: string", "type: string, maxLength: 4")}
 	}
 	fits, overflows := limited("fast"), limited("fastest")
-	if impact := check(t, fits, crdcheck.Options{}).Findings[0].Impact; impact != crdcheck.Harmless {
+	if impact := check(t, fits, crdcheck.Options{}).Findings[0].Impact; impact != result.Harmless {
 		t.Fatalf("a bound that every value meets is %s", impact)
 	}
 	for _, upgrades := range [][]crdcheck.Upgrade{{fits, overflows}, {overflows, fits}} {
-		if f := checkAll(t, upgrades, crdcheck.Options{})[0].Findings[0]; f.Impact == crdcheck.Harmless {
+		if f := checkAll(t, upgrades, crdcheck.Options{})[0].Findings[0]; f.Impact == result.Harmless {
 			t.Errorf("%s is harmless, though it breaks one of its upgrades", f.Message)
 		}
 	}
@@ -88,12 +89,12 @@ func TestSharedFindingIsHarmlessOnlyIfItIsEverywhere(t *testing.T) {
 
 func TestCRDsAreMatchedByName(t *testing.T) {
 	gadget := func(enum string) []*crdcheck.CRD { return widget(t, enum, "widgets", "gadgets", "Widget", "Gadget") }
-	result := check(t, crdcheck.Upgrade{
+	checked := check(t, crdcheck.Upgrade{
 		Old: slices.Concat(widget(t, "fast"), gadget("slow, safe")),
 		New: slices.Concat(gadget("safe"), widget(t, "fast")),
 	}, crdcheck.Options{})
-	if len(result.Findings) != 1 || result.Findings[0].CRD != "gadgets.example.com" || result.Gates.Preflight != crdcheck.Rejected {
-		t.Errorf("got %+v with the findings %v", result.Gates, ids(result))
+	if len(checked.Findings) != 1 || checked.Findings[0].CRD != "gadgets.example.com" || checked.Gates.Preflight != result.Rejected {
+		t.Errorf("got %+v with the findings %v", checked.Gates, ids(checked))
 	}
 }
 
@@ -119,15 +120,15 @@ func TestCheckStopsWithItsContext(t *testing.T) {
 }
 
 func TestVerdictOrder(t *testing.T) {
-	order := []crdcheck.Verdict{"", crdcheck.Accepted, crdcheck.Conditional, crdcheck.Unknown, crdcheck.Rejected}
+	order := []result.Verdict{"", result.Accepted, result.Conditional, result.Unknown, result.Rejected}
 	for i, a := range order {
 		for j, b := range order {
-			if a.WorseThan(b) != (i > j) || crdcheck.Worst(a, b) != order[max(i, j)] {
+			if a.WorseThan(b) != (i > j) || result.Worst(a, b) != order[max(i, j)] {
 				t.Errorf("%q and %q are out of order", a, b)
 			}
 		}
 	}
-	if !crdcheck.Verdict("of a later release").WorseThan(crdcheck.Conditional) {
+	if !result.Verdict("of a later release").WorseThan(result.Conditional) {
 		t.Error("an unfamiliar verdict passes for a good one")
 	}
 }

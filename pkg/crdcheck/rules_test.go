@@ -10,10 +10,11 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-var allAccept = crdcheck.Gates{
-	Preflight: crdcheck.Accepted, APIServer: crdcheck.Accepted, OLMv0: crdcheck.Accepted, InstallV0: crdcheck.Accepted, InstallV1: crdcheck.Accepted,
+var allAccept = result.Gates{
+	Preflight: result.Accepted, APIServer: result.Accepted, OLMv0: result.Accepted, InstallV0: result.Accepted, InstallV1: result.Accepted,
 }
 
 // The fixtures pin IDs because users keep them in waivers and baselines. If an
@@ -43,7 +44,7 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
-func brief(f crdcheck.Finding) fixture.Finding {
+func brief(f result.Finding) fixture.Finding {
 	at := strings.TrimSpace(f.Version + " " + f.Path)
 	if f.FromVersion != "" {
 		at = f.FromVersion + " to " + at
@@ -106,7 +107,7 @@ func TestCRDComparedWithItselfIsSilent(t *testing.T) {
 			same := crdcheck.Upgrade{Old: parse(t, manifest), New: parse(t, manifest)}
 			sound := len(onInstall) == 0 && len(release.Versions) == 0
 			for _, f := range check(t, same, crdcheck.Options{Enable: []string{string(rule.FrozenSchemaChanged)}}).Findings {
-				known := slices.ContainsFunc(onInstall, func(g *crdcheck.Finding) bool { return g.Rule == f.Rule })
+				known := slices.ContainsFunc(onInstall, func(g *result.Finding) bool { return g.Rule == f.Rule })
 				if sound || !known && !slices.Contains(standing, f.Rule) {
 					t.Errorf("%s: %s: %s", c.Title(), f.Rule, f.Message)
 				}

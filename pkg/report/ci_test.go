@@ -14,11 +14,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func readSARIF(t *testing.T, r *report.Report) *sarif.Run {
+func readSARIF(t *testing.T, r *result.Report) *sarif.Run {
 	t.Helper()
 	return validSARIF(t, written(t, r, "sarif", report.Style{}))
 }
@@ -75,7 +75,7 @@ func TestSARIFIsValidAndPointsAtFailures(t *testing.T) {
 
 func TestEverySARIFResultNamesAFile(t *testing.T) {
 	r := sample()
-	r.Catalog = report.Catalog{Source: "docker://registry.example:5000/catalog:1", Kind: report.FromImage}
+	r.Catalog = result.Catalog{Source: "docker://registry.example:5000/catalog:1", Kind: result.FromImage}
 	for _, p := range r.Packages {
 		for i := range p.Channels[0].Entries {
 			p.Channels[0].Entries[i].File, p.Channels[0].Entries[i].Line = "", 0
@@ -126,7 +126,7 @@ func TestJUnitPassesOnlyWhatGoesThrough(t *testing.T) {
 }
 
 func TestLargeReportsStayWithinTheirReadersLimits(t *testing.T) {
-	var packages []report.Package
+	var packages []result.Package
 	for _, name := range strings.Split("abcdefghijklmnopqrstuvwxyz", "") {
 		packages = append(packages, dense(strings.Repeat(name, 200), 26, 1))
 	}
@@ -164,15 +164,15 @@ func TestSARIFHoldsWaivedUpgradesOnlyWithAll(t *testing.T) {
 
 // crowded has an error for each of the 66 edges of every package. Only the last
 // package has a proven break, on 11 edges, and only the first is harmless.
-func crowded(count int) []report.Package {
-	var packages []report.Package
+func crowded(count int) []result.Package {
+	var packages []result.Package
 	for i := range count {
 		packages = append(packages, dense(fmt.Sprintf("p%03d", i), 12, 1))
 	}
 	for i := range packages[0].Edges {
 		packages[0].Edges[i].Harmless = true
 	}
-	packages[count-1].Findings[0].Impact = crdcheck.Breaking
+	packages[count-1].Findings[0].Impact = result.Breaking
 	return packages
 }
 

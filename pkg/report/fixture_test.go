@@ -8,46 +8,46 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const (
-	ok    = crdcheck.Accepted
-	maybe = crdcheck.Conditional
-	no    = crdcheck.Rejected
+	ok    = result.Accepted
+	maybe = result.Conditional
+	no    = result.Rejected
 )
 
-func gates(preflight, apiserver, olmv0 crdcheck.Verdict) crdcheck.Gates {
-	return crdcheck.Gates{Preflight: preflight, APIServer: apiserver, OLMv0: olmv0}
+func gates(preflight, apiserver, olmv0 result.Verdict) result.Gates {
+	return result.Gates{Preflight: preflight, APIServer: apiserver, OLMv0: olmv0}
 }
 
 // chain returns a package with one channel, in which OLM goes from each version to the next.
-func chain(name string, versions ...string) report.Package {
-	p := report.Package{Name: name, DefaultChannel: "stable"}
-	channel := report.Channel{Name: "stable"}
+func chain(name string, versions ...string) result.Package {
+	p := result.Package{Name: name, DefaultChannel: "stable"}
+	channel := result.Channel{Name: "stable"}
 	for i, version := range versions {
 		channel.Head = name + ".v" + version
-		p.Bundles = append(p.Bundles, report.Bundle{Name: channel.Head, Version: version, Image: "registry.example/" + name + ":" + version})
-		channel.Entries = append(channel.Entries, report.Entry{Bundle: channel.Head, File: "my catalog/" + name + ".yaml", Line: 8 + 2*i})
+		p.Bundles = append(p.Bundles, result.Bundle{Name: channel.Head, Version: version, Image: "registry.example/" + name + ":" + version})
+		channel.Entries = append(channel.Entries, result.Entry{Bundle: channel.Head, File: "my catalog/" + name + ".yaml", Line: 8 + 2*i})
 		if i > 0 {
 			channel.Entries[i-1].Next = channel.Head
 		}
 	}
-	p.Channels = []report.Channel{channel}
+	p.Channels = []result.Channel{channel}
 	return p
 }
 
 // link adds the edge between two bundles, judged for OLM v1 by its findings.
-func link(p *report.Package, from, to int, findings ...int) *report.Edge {
-	e := report.Edge{From: p.Bundles[from].Name, To: p.Bundles[to].Name, Channels: []string{"stable"}, Via: []string{"skipRange"}, Gates: gates(ok, ok, ok)}
+func link(p *result.Package, from, to int, findings ...int) *result.Edge {
+	e := result.Edge{From: p.Bundles[from].Name, To: p.Bundles[to].Name, Channels: []string{"stable"}, Via: []string{"skipRange"}, Gates: gates(ok, ok, ok)}
 	if to == from+1 {
 		e.Via = []string{"replaces"}
 	}
 	for _, i := range findings {
 		e.Findings, e.Gates = append(e.Findings, p.Findings[i].ID), e.Gates.Merge(p.Findings[i].Gates)
 	}
-	e.Verdict = crdcheck.Worst(e.Gates.Preflight, e.Gates.APIServer)
+	e.Verdict = result.Worst(e.Gates.Preflight, e.Gates.APIServer)
 	e.Fails = e.Verdict == no
 	p.Edges = append(p.Edges, e)
 	return &p.Edges[len(p.Edges)-1]
@@ -55,21 +55,21 @@ func link(p *report.Package, from, to int, findings ...int) *report.Edge {
 
 const widgetObject = `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"witness"},"spec":{"mode":"off","ports":[{"port":9007199254740993}]}}`
 
-func widgets() report.Package {
+func widgets() result.Package {
 	const crd = "widgets.example.com"
 	p := chain("widgets", "1.0.0", "1.1.0", "1.2.0", "1.3.0", "2.0.0", "2.1.0")
-	p.Findings = []crdcheck.Finding{
+	p.Findings = []result.Finding{
 		{ID: "a0", Rule: "olmv1-cannot-install", Message: "OLM v1 cannot install a bundle that has dependencies"},
 		{ID: "b1", Rule: "crd-removed", CRD: "sprockets.example.com", Message: "the bundle no longer ships this CRD", Hazard: true},
 		{
 			ID: "c2", Rule: "enum-value-removed", CRD: crd, Version: "v1", Path: ".spec.mode", Keyword: "enum", Message: `the value "off" is no longer allowed`,
 			Old: json.RawMessage(`["on", "off"]`), New: json.RawMessage(`["on"]`), Gates: gates(no, "", maybe),
-			Impact: crdcheck.Breaking, Detail: []string{"Stored objects are spared until this field is edited."},
-			Witness: &crdcheck.Witness{Outcome: crdcheck.Refused, Object: json.RawMessage(widgetObject), Error: `spec.mode: Unsupported value: "off"`},
+			Impact: result.Breaking, Detail: []string{"Stored objects are spared until this field is edited."},
+			Witness: &result.Witness{Outcome: result.Refused, Object: json.RawMessage(widgetObject), Error: `spec.mode: Unsupported value: "off"`},
 		},
 		{
 			ID: "d3", Rule: "cel-rule-removed", CRD: crd, Version: "v1", Path: ".spec.size", Message: "a CEL rule was removed",
-			Old: json.RawMessage(`"self \u003c 9 && self > 0"`), Gates: gates(no, "", ""), Impact: crdcheck.Harmless,
+			Old: json.RawMessage(`"self \u003c 9 && self > 0"`), Gates: gates(no, "", ""), Impact: result.Harmless,
 		},
 		{
 			ID: "e4", Rule: "stored-version-removed", CRD: crd, Version: "v1alpha1", Message: "clusters that ran an earlier bundle still list this version as stored",
@@ -86,45 +86,45 @@ func widgets() report.Package {
 	waived.Fails, waived.Waived, waived.Waivers = false, true, []int{0}
 	link(&p, 4, 5)
 	for _, b := range p.Bundles[:4] {
-		p.Stranded = append(p.Stranded, report.Stranded{Channel: "stable", Bundle: b.Name, BlockedBy: report.Hop{From: "widgets.v1.3.0", To: "widgets.v2.0.0"}})
+		p.Stranded = append(p.Stranded, result.Stranded{Channel: "stable", Bundle: b.Name, BlockedBy: result.Hop{From: "widgets.v1.3.0", To: "widgets.v2.0.0"}})
 	}
 	p.Bundles[0].Deprecation = "1.0.0 is out of support.\n"
-	p.Dangling = []report.Dangling{{Channel: "stable", Bundle: "widgets.v1.0.0", Via: "replaces", Name: "widgets.v0.9.0"}}
+	p.Dangling = []result.Dangling{{Channel: "stable", Bundle: "widgets.v1.0.0", Via: "replaces", Name: "widgets.v0.9.0"}}
 	return p
 }
 
-func gadgets() report.Package {
+func gadgets() result.Package {
 	p := chain("gadgets", "0.1.0", "0.2.0", "0.3.0")
 	for i := 1; i < len(p.Bundles); i++ {
 		p.Bundles[i].Error = p.Bundles[i].Image + " is not in the cache"
 		e := link(&p, i-1, i)
-		e.Verdict, e.Gates, e.Error = crdcheck.Unknown, gates(crdcheck.Unknown, crdcheck.Unknown, crdcheck.Unknown), p.Bundles[i].Error
+		e.Verdict, e.Gates, e.Error = result.Unknown, gates(result.Unknown, result.Unknown, result.Unknown), p.Bundles[i].Error
 	}
 	p.Channels[0].Deprecation = "Use widgets."
-	p.Problems = []report.Problem{{Kind: "invalid-range", Channel: "stable", Bundle: "gadgets.v0.3.0", Message: `the skipRange "^0.1" of gadgets.v0.3.0 is not valid`}}
+	p.Problems = []result.Problem{{Kind: "invalid-range", Channel: "stable", Bundle: "gadgets.v0.3.0", Message: `the skipRange "^0.1" of gadgets.v0.3.0 is not valid`}}
 	return p
 }
 
-func gizmos() report.Package {
+func gizmos() result.Package {
 	p := chain("gizmos", "1.0.0", "1.1.0", "1.2.0")
-	p.Findings = []crdcheck.Finding{{ID: "g6", Rule: "scope-changed", CRD: "gizmos.example.com", Message: "the scope changed",
+	p.Findings = []result.Finding{{ID: "g6", Rule: "scope-changed", CRD: "gizmos.example.com", Message: "the scope changed",
 		Old: json.RawMessage(`"Namespaced"`), New: json.RawMessage(`"Cluster"`), Gates: gates(no, no, "")}}
 	link(&p, 0, 1)
 	link(&p, 0, 2, 0)
 	link(&p, 1, 2)
 	p.Channels[0].Entries[0].Next = "gizmos.v1.2.0"
-	p.Detours = []report.Detour{{Channel: "stable", Bundle: "gizmos.v1.0.0", BlockedBy: report.Hop{From: "gizmos.v1.0.0", To: "gizmos.v1.2.0"}}}
+	p.Detours = []result.Detour{{Channel: "stable", Bundle: "gizmos.v1.0.0", BlockedBy: result.Hop{From: "gizmos.v1.0.0", To: "gizmos.v1.2.0"}}}
 	return p
 }
 
 // reportOf totals the packages.
-func reportOf(packages ...report.Package) *report.Report {
-	r := &report.Report{
-		SchemaVersion: report.SchemaVersion,
-		Tool:          report.Tool{Version: "1.2.3", OLMv1: "1.11", OLMv0: "0.46", Crdify: "0.6", Kubernetes: "1.37"},
-		Catalog:       report.Catalog{Source: "my catalog", Kind: report.FromFolder},
-		Settings:      report.Settings{OLM: "v1", FailOn: report.FailOnRejected, Prove: true},
-		Summary:       report.Summary{Outcome: report.Pass, Packages: len(packages)},
+func reportOf(packages ...result.Package) *result.Report {
+	r := &result.Report{
+		SchemaVersion: result.SchemaVersion,
+		Tool:          result.Tool{Version: "1.2.3", OLMv1: "1.11", OLMv0: "0.46", Crdify: "0.6", Kubernetes: "1.37"},
+		Catalog:       result.Catalog{Source: "my catalog", Kind: result.FromFolder},
+		Settings:      result.Settings{OLM: "v1", FailOn: result.FailOnRejected, Prove: true},
+		Summary:       result.Summary{Outcome: result.Pass, Packages: len(packages)},
 		Packages:      packages,
 	}
 	seen := map[string]bool{}
@@ -140,62 +140,62 @@ func reportOf(packages ...report.Package) *report.Report {
 				r.Summary.Failing++
 			}
 			if e.Waived {
-				r.Waivers = []report.Waiver{
-					{Package: p.Name, To: e.To, Reason: "No customer uses mode off", Expires: "2099-01-31", Status: report.WaiverUsed},
-					{Rule: "field-removed", Reason: "Announced", Expires: "2020-01-31", Status: report.WaiverExpired},
-					{Path: ".status.**", Reason: "The operator rewrites it", Status: report.WaiverUnused},
+				r.Waivers = []result.Waiver{
+					{Package: p.Name, To: e.To, Reason: "No customer uses mode off", Expires: "2099-01-31", Status: result.WaiverUsed},
+					{Rule: "field-removed", Reason: "Announced", Expires: "2020-01-31", Status: result.WaiverExpired},
+					{Path: ".status.**", Reason: "The operator rewrites it", Status: result.WaiverUnused},
 				}
 			}
 		}
 		for _, f := range p.Findings {
 			if !seen[f.Rule] {
 				seen[f.Rule] = true
-				r.Rules = append(r.Rules, crdcheck.Rule{ID: f.Rule, Meaning: "Meaning of " + f.Rule + ".", Why: "Why " + f.Rule + " matters.", Fix: "Fix for " + f.Rule + "."})
+				r.Rules = append(r.Rules, result.Rule{ID: f.Rule, Meaning: "Meaning of " + f.Rule + ".", Why: "Why " + f.Rule + " matters.", Fix: "Fix for " + f.Rule + "."})
 			}
 		}
 	}
 	if r.Summary.Failing > 0 {
-		r.Summary.Outcome = report.Fail
+		r.Summary.Outcome = result.Fail
 	} else if r.Summary.Edges.Unknown > 0 {
-		r.Summary.Outcome = report.Incomplete
+		r.Summary.Outcome = result.Incomplete
 	}
 	return r
 }
 
-func sample() *report.Report { return reportOf(gadgets(), gizmos(), widgets()) }
+func sample() *result.Report { return reportOf(gadgets(), gizmos(), widgets()) }
 
 // gated is the sample against a baseline that lacked only widgets 2.0.0.
-func gated() *report.Report {
+func gated() *result.Report {
 	g, w := gizmos(), widgets()
-	for _, p := range []*report.Package{&g, &w} {
+	for _, p := range []*result.Package{&g, &w} {
 		for i := range p.Edges {
 			e := &p.Edges[i]
-			e.Change = report.New
+			e.Change = result.New
 			if e.To != "widgets.v2.0.0" {
-				e.Change, e.Was, e.Fails = report.Unchanged, e.Verdict, false
+				e.Change, e.Was, e.Fails = result.Unchanged, e.Verdict, false
 			}
 		}
 	}
-	g.Edges[0].Change, g.Edges[0].Was = report.Fixed, no
+	g.Edges[0].Change, g.Edges[0].Was = result.Fixed, no
 	g.Bundles[0].Pruned = true
-	w.Bundles[slices.IndexFunc(w.Bundles, func(b report.Bundle) bool { return b.Name == "widgets.v2.0.0" })].New = true
-	w.Stranded[3].Change, w.Stranded[3].Fails = report.New, true
-	w.Withdrawn = []report.Hop{{From: "widgets.v1.0.0", To: "widgets.v1.3.0"}}
-	w.Advice = []report.RangeAdvice{{Bundle: "widgets.v2.1.0", SkipRange: ">=1.3.0 <2.1.0", Widest: ">=2.0.0 <2.1.0"}}
+	w.Bundles[slices.IndexFunc(w.Bundles, func(b result.Bundle) bool { return b.Name == "widgets.v2.0.0" })].New = true
+	w.Stranded[3].Change, w.Stranded[3].Fails = result.New, true
+	w.Withdrawn = []result.Hop{{From: "widgets.v1.0.0", To: "widgets.v1.3.0"}}
+	w.Advice = []result.RangeAdvice{{Bundle: "widgets.v2.1.0", SkipRange: ">=1.3.0 <2.1.0", Widest: ">=2.0.0 <2.1.0"}}
 	r := reportOf(g, w)
-	r.Baseline, r.Summary.UnchangedPackages = &report.Catalog{Source: "published", Kind: report.FromFolder}, 7
+	r.Baseline, r.Summary.UnchangedPackages = &result.Catalog{Source: "published", Kind: result.FromFolder}, 7
 	return r
 }
 
 // only narrows a package to one edge, as explain does.
-func only(p report.Package, edge int) *report.Report {
+func only(p result.Package, edge int) *result.Report {
 	p.Edges = p.Edges[edge : edge+1]
 	return reportOf(p)
 }
 
-func pair() *report.Report {
+func pair() *result.Report {
 	r := only(gizmos(), 1)
-	r.Catalog = report.Catalog{Kind: report.FromPair}
+	r.Catalog = result.Catalog{Kind: result.FromPair}
 	p := &r.Packages[0]
 	p.Channels, p.Detours, p.Edges[0].Channels, p.Edges[0].Via = nil, nil, nil, nil
 	return r
@@ -203,14 +203,14 @@ func pair() *report.Report {
 
 // dense returns a package in which every version skips all earlier ones, and
 // each release removes some fields.
-func dense(name string, releases, removals int) report.Package {
+func dense(name string, releases, removals int) result.Package {
 	var versions []string
 	for i := range releases {
 		versions = append(versions, fmt.Sprintf("1.%d.0", i))
 	}
 	p := chain(name, versions...)
 	for i := range releases * removals {
-		p.Findings = append(p.Findings, crdcheck.Finding{
+		p.Findings = append(p.Findings, result.Finding{
 			ID: fmt.Sprintf("%012x", i), Rule: "field-removed", CRD: name + ".example.com", Version: "v1",
 			Path: fmt.Sprintf(".spec.field%d", i), Message: "the field was removed", Gates: gates(no, "", ""),
 		})
@@ -227,7 +227,7 @@ func dense(name string, releases, removals int) report.Package {
 	return p
 }
 
-func written(t testing.TB, r *report.Report, format string, style report.Style) string {
+func written(t testing.TB, r *result.Report, format string, style report.Style) string {
 	t.Helper()
 	var out bytes.Buffer
 	if err := report.Write(&out, r, format, style); err != nil {
@@ -236,7 +236,7 @@ func written(t testing.TB, r *report.Report, format string, style report.Style) 
 	return out.String()
 }
 
-func explained(t testing.TB, r *report.Report) string {
+func explained(t testing.TB, r *result.Report) string {
 	t.Helper()
 	var out bytes.Buffer
 	if err := report.WriteEdge(&out, r, report.Style{}); err != nil {

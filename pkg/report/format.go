@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Format is a way to write a report.
@@ -54,7 +55,7 @@ func Formats() []Format {
 }
 
 // Write writes r in one of the [Formats]. It does not change r.
-func Write(w io.Writer, r *Report, format string, style Style) error {
+func Write(w io.Writer, r *result.Report, format string, style Style) error {
 	var names []string
 	for _, entry := range formatTable() {
 		if entry.Name == format {
@@ -67,11 +68,11 @@ func Write(w io.Writer, r *Report, format string, style Style) error {
 
 // WriteEdge explains one edge in full. The report must hold one package, with
 // that edge and its findings.
-func WriteEdge(w io.Writer, r *Report, style Style) error {
+func WriteEdge(w io.Writer, r *result.Report, style Style) error {
 	return render.Explanation(w, r, render.Style(style))
 }
 
 // WriteRoutes writes each route hop by hop, or what blocks it and what would open it.
-func WriteRoutes(w io.Writer, routes []Route, style Style) error {
+func WriteRoutes(w io.Writer, routes []result.Route, style Style) error {
 	return render.Routes(w, routes, render.Style(style))
 }

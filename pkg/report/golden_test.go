@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 var updateGolden = flag.Bool("update", false, "rewrite the golden files")
@@ -67,24 +67,24 @@ func TestGoldenEdges(t *testing.T) {
 	golden(t, "unknown.explain", explained(t, only(gadgets(), 0)))
 }
 
-func routes() []report.Route {
+func routes() []result.Route {
 	findings := widgets().Findings
-	onlyV0 := func(f crdcheck.Finding) bool { return f.Rule == "served-versions-disagree" }
-	blocked := &report.Step{From: "w.v1", To: "w.v3", Version: "3.0.0", Verdict: no, Chosen: true, Findings: slices.DeleteFunc(slices.Clone(findings[2:]), onlyV0)}
-	steps := []report.Step{
+	onlyV0 := func(f result.Finding) bool { return f.Rule == "served-versions-disagree" }
+	blocked := &result.Step{From: "w.v1", To: "w.v3", Version: "3.0.0", Verdict: no, Chosen: true, Findings: slices.DeleteFunc(slices.Clone(findings[2:]), onlyV0)}
+	steps := []result.Step{
 		{From: "w.v1", To: "w.v2", Version: "2.0.0", Verdict: ok, Findings: findings[1:2]},
 		{From: "w.v2", To: "w.v3", Version: "3.0.0", Verdict: "unknown", Chosen: true, Error: "w.v3 could not be read"},
 	}
-	return []report.Route{
-		{Package: "w", Channel: "old", OLM: "v1", From: "w.v1", Head: "w.v1", Status: report.AtHead},
-		{Package: "w", Channel: "slow", OLM: "v1", From: "w.v1", Head: "w.v2", Status: report.Direct, Steps: steps[:1]},
-		{Package: "w", Channel: "stable", OLM: "v1", From: "w.v1", Head: "w.v3", Status: report.Pinned, Steps: steps, BlockedBy: blocked},
-		{Package: "w", Channel: "fast", OLM: "v1", From: "w.v1", Head: "w.v4", Status: report.NoRoute, BlockedBy: blocked,
-			Suggestion: &report.Suggestion{Entry: "w.v4", Skips: "w.v1", SkipRange: "1.0.0", Verdict: ok}},
-		{Package: "w", Channel: "ranged", OLM: "v0", From: "w.v1", Head: "w.v4", Status: report.NoRoute,
-			Suggestion: &report.Suggestion{Entry: "w.v4", SkipRange: "=1.0.0", Verdict: maybe}},
-		{Package: "w", Channel: "closed", OLM: "v1", From: "w.v1", Head: "w.v5", Status: report.NoRoute},
-		{Package: "w", Channel: "shut", OLM: "v1", From: "w.v1", Head: "w.v5", Status: report.NoRoute},
+	return []result.Route{
+		{Package: "w", Channel: "old", OLM: "v1", From: "w.v1", Head: "w.v1", Status: result.AtHead},
+		{Package: "w", Channel: "slow", OLM: "v1", From: "w.v1", Head: "w.v2", Status: result.Direct, Steps: steps[:1]},
+		{Package: "w", Channel: "stable", OLM: "v1", From: "w.v1", Head: "w.v3", Status: result.Pinned, Steps: steps, BlockedBy: blocked},
+		{Package: "w", Channel: "fast", OLM: "v1", From: "w.v1", Head: "w.v4", Status: result.NoRoute, BlockedBy: blocked,
+			Suggestion: &result.Suggestion{Entry: "w.v4", Skips: "w.v1", SkipRange: "1.0.0", Verdict: ok}},
+		{Package: "w", Channel: "ranged", OLM: "v0", From: "w.v1", Head: "w.v4", Status: result.NoRoute,
+			Suggestion: &result.Suggestion{Entry: "w.v4", SkipRange: "=1.0.0", Verdict: maybe}},
+		{Package: "w", Channel: "closed", OLM: "v1", From: "w.v1", Head: "w.v5", Status: result.NoRoute},
+		{Package: "w", Channel: "shut", OLM: "v1", From: "w.v1", Head: "w.v5", Status: result.NoRoute},
 	}
 }
 

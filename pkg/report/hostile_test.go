@@ -18,6 +18,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func hostileTexts() []string {
@@ -60,10 +61,10 @@ func rewrite(v reflect.Value, change func(string) string) {
 	}
 }
 
-func hostileReports() []*report.Report {
-	var reports []*report.Report
+func hostileReports() []*result.Report {
+	var reports []*result.Report
 	for _, text := range hostileTexts() {
-		for _, r := range []*report.Report{sample(), gated(), pair(), only(widgets(), 4)} {
+		for _, r := range []*result.Report{sample(), gated(), pair(), only(widgets(), 4)} {
 			rewrite(reflect.ValueOf(r), func(s string) string { return text + s })
 			reports = append(reports, r)
 		}
@@ -178,7 +179,7 @@ func scramble(t *rapid.T, v reflect.Value) {
 
 func TestNoRendererPanicsOnAnInconsistentReport(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
-		r := rapid.SampledFrom([]func() *report.Report{sample, gated, pair}).Draw(rt, "fixture")()
+		r := rapid.SampledFrom([]func() *result.Report{sample, gated, pair}).Draw(rt, "fixture")()
 		scramble(rt, reflect.ValueOf(r))
 		style := report.Style{Width: rapid.IntRange(0, 90).Draw(rt, "width"), All: rapid.Bool().Draw(rt, "all")}
 		for _, format := range textFormats() {

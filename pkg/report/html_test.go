@@ -14,9 +14,10 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/browser"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func htmlWritten(t *testing.T, r *report.Report, format string) []byte {
+func htmlWritten(t *testing.T, r *result.Report, format string) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	if err := report.Write(&out, r, format, report.Style{}); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // Read reads a report that was saved as JSON or YAML, in UTF-8 or UTF-16. It
 // ignores fields that a later release added.
-func Read(r io.Reader) (*Report, error) {
+func Read(r io.Reader) (*result.Report, error) {
 	data, err := io.ReadAll(r)
 	if err != nil {
 		return nil, fmt.Errorf("reading the report: %w", err)
@@ -49,16 +50,16 @@ func Read(r io.Reader) (*Report, error) {
 	return report, nil
 }
 
-func decodeJSON(data []byte) (*Report, error) {
-	var r Report
+func decodeJSON(data []byte) (*result.Report, error) {
+	var r result.Report
 	err := json.Unmarshal(data, &r)
 	// Unmarshal goes on past a value of the wrong type, so the version is known even then.
 	mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case err != nil && !mistyped:
 		return nil, syntaxError(data, err)
-	case r.SchemaVersion > SchemaVersion && bytes.Contains(data, []byte(`"packages"`)):
-		return nil, fmt.Errorf("the report has schemaVersion %d, and this release reads up to %d: upgrade catalog-audit", r.SchemaVersion, SchemaVersion)
+	case r.SchemaVersion > result.SchemaVersion && bytes.Contains(data, []byte(`"packages"`)):
+		return nil, fmt.Errorf("the report has schemaVersion %d, and this release reads up to %d: upgrade catalog-audit", r.SchemaVersion, result.SchemaVersion)
 	case r.SchemaVersion < 1:
 		return nil, errors.New(notAReport + ": it has no schemaVersion; " + howToSave)
 	case mistyped:
@@ -85,7 +86,7 @@ func syntaxError(data []byte, err error) error {
 	return fmt.Errorf("the report is not valid JSON: line %d: %w", line, err)
 }
 
-func decodeYAML(data []byte) (*Report, error) {
+func decodeYAML(data []byte) (*result.Report, error) {
 	if !bytes.Contains(data, []byte("schemaVersion")) {
 		return nil, errors.New(notAReport + ": it has no schemaVersion; " + howToSave)
 	}
@@ -104,7 +105,7 @@ func decodeYAML(data []byte) (*Report, error) {
 	return r, nil
 }
 
-func checkReferences(p *Package, waivers int) error {
+func checkReferences(p *result.Package, waivers int) error {
 	held := make(map[string]bool, len(p.Findings))
 	for i := range p.Findings {
 		held[p.Findings[i].ID] = true

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // TestSavedReportsOpenWhole reads two reports of each schemaVersion, as a release
@@ -17,7 +18,7 @@ import (
 // Never rewrite those files: users hold ones like them.
 func TestSavedReportsOpenWhole(t *testing.T) {
 	var files []string
-	for version := 1; version <= report.SchemaVersion; version++ {
+	for version := 1; version <= result.SchemaVersion; version++ {
 		files = append(files, fmt.Sprintf("testdata/saved/v%d.json", version), fmt.Sprintf("testdata/saved/v%d-every-field.json", version))
 	}
 	for _, file := range files {

@@ -12,6 +12,7 @@ import (
 	"github.com/xeipuuv/gojsonschema"
 
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func schemaText(t *testing.T) []byte {
@@ -33,7 +34,7 @@ func schemaProblems(t *testing.T, text string) []gojsonschema.ResultError {
 }
 
 func TestReportsMatchTheSchema(t *testing.T) {
-	for _, r := range []*report.Report{sample(), gated(), pair(), reportOf()} {
+	for _, r := range []*result.Report{sample(), gated(), pair(), reportOf()} {
 		if found := schemaProblems(t, written(t, r, "json", report.Style{})); len(found) > 0 {
 			t.Error(found)
 		}
@@ -61,7 +62,7 @@ func TestTheSchemaDescribesEveryField(t *testing.T) {
 	if err := json.Unmarshal(schemaText(t), &root); err != nil {
 		t.Fatal(err)
 	}
-	compareWithSchema(t, &root, &root, reflect.TypeFor[report.Report]())
+	compareWithSchema(t, &root, &root, reflect.TypeFor[result.Report]())
 }
 
 func compareWithSchema(t *testing.T, root, node *schemaNode, typ reflect.Type) {

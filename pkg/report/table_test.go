@@ -17,13 +17,13 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/cli/config"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestColourAddsNothingButColour(t *testing.T) {
 	escape := regexp.MustCompile("\x1b\\[[0-9;]+m")
-	for _, r := range []*report.Report{sample(), gated(), pair()} {
+	for _, r := range []*result.Report{sample(), gated(), pair()} {
 		coloured := written(t, r, "table", report.Style{Width: 80, Color: true})
 		if plain := written(t, r, "table", report.Style{Width: 80}); plain == coloured || escape.ReplaceAllString(coloured, "") != plain {
 			t.Errorf("with colour:\n%s\nwithout:\n%s", coloured, plain)
@@ -33,7 +33,7 @@ func TestColourAddsNothingButColour(t *testing.T) {
 
 func TestTheTableFitsTheTerminal(t *testing.T) {
 	long := dense(strings.Repeat("long-", 10)+"name", 30, 1)
-	for _, r := range []*report.Report{sample(), gated(), reportOf(long), reportOf(long, gadgets(), gizmos(), widgets(), dense("cogs", 2, 1))} {
+	for _, r := range []*result.Report{sample(), gated(), reportOf(long), reportOf(long, gadgets(), gizmos(), widgets(), dense("cogs", 2, 1))} {
 		for line := range strings.Lines(written(t, r, "table", report.Style{Width: 80})) {
 			if len(line) > 81 && !strings.HasPrefix(line, "  catalog-audit ") {
 				t.Errorf("too wide: %q", line)
@@ -57,7 +57,7 @@ func TestALargePackageIsFolded(t *testing.T) {
 }
 
 func TestManyAcceptedPackagesAreFolded(t *testing.T) {
-	packages := []report.Package{gizmos()}
+	packages := []result.Package{gizmos()}
 	for i := range 25 {
 		packages = append(packages, dense(fmt.Sprint("quiet", i), 2, 0))
 	}
@@ -68,7 +68,7 @@ func TestManyAcceptedPackagesAreFolded(t *testing.T) {
 }
 
 func TestTotalsLeadAndOnlyATerminalShortensThePackageList(t *testing.T) {
-	var packages []report.Package
+	var packages []result.Package
 	for i := range 30 {
 		packages = append(packages, dense(fmt.Sprint("busy", i), 2, 1))
 	}
@@ -92,7 +92,7 @@ func TestFoldedRowsTellTheTruth(t *testing.T) {
 		p := dense("cogs", 6, 1)
 		p.Edges = nil
 		link(&p, 0, 1)
-		verdicts := map[[2]int]crdcheck.Verdict{{0, 1}: ok}
+		verdicts := map[[2]int]result.Verdict{{0, 1}: ok}
 		for to := 2; to < len(p.Bundles); to++ {
 			for from := range to {
 				if kind := rapid.IntRange(0, 2).Draw(rt, "absent, accepted or rejected"); kind > 0 {
@@ -123,7 +123,7 @@ func TestFoldedRowsTellTheTruth(t *testing.T) {
 func TestProblemsOfOneKindAreFolded(t *testing.T) {
 	p := gadgets()
 	for _, channel := range []string{"fast", "slow"} {
-		p.Problems = append(p.Problems, report.Problem{Kind: "invalid-range", Channel: channel, Bundle: "gadgets.v0.2.0", Message: "also wrong in " + channel})
+		p.Problems = append(p.Problems, result.Problem{Kind: "invalid-range", Channel: channel, Bundle: "gadgets.v0.2.0", Message: "also wrong in " + channel})
 	}
 	for _, format := range []string{"table", "markdown"} {
 		says(t, written(t, reportOf(p), format, report.Style{}), true, "2 more of this kind, for 0.2.0 in channels fast and slow.")
@@ -134,7 +134,7 @@ func TestProblemsOfOneKindAreFolded(t *testing.T) {
 func TestExplainNamesEveryFindingThatMayDoHarm(t *testing.T) {
 	p := dense("cogs", 2, 60)
 	for i := range 45 {
-		p.Findings[i].Rule, p.Findings[i].Impact = "description-edited", crdcheck.Harmless
+		p.Findings[i].Rule, p.Findings[i].Impact = "description-edited", result.Harmless
 	}
 	text := explained(t, reportOf(p))
 	for i := 45; i < 60; i++ {
@@ -164,9 +164,9 @@ func TestSuggestedCommandsKeepTheCluster(t *testing.T) {
 }
 
 func TestAGateThatDoesNotCountIsNoReason(t *testing.T) {
-	for name, switchOff := range map[string]func(*report.Report){
-		"OLM v0":        func(r *report.Report) { r.Settings.OLM = "v0" },
-		"preflight off": func(r *report.Report) { r.Packages[0].PreflightOff = true },
+	for name, switchOff := range map[string]func(*result.Report){
+		"OLM v0":        func(r *result.Report) { r.Settings.OLM = "v0" },
+		"preflight off": func(r *result.Report) { r.Packages[0].PreflightOff = true },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := widgets()
@@ -198,7 +198,7 @@ func TestABundleStrandedInTwoChannelsIsToldOnce(t *testing.T) {
 
 func TestACandidateIsShownAlone(t *testing.T) {
 	r := gated()
-	r.Baseline, r.Settings.Candidates, r.Packages = nil, []string{"gizmos.v1.1.0"}, []report.Package{gizmos()}
+	r.Baseline, r.Settings.Candidates, r.Packages = nil, []string{"gizmos.v1.1.0"}, []result.Package{gizmos()}
 	r.Packages[0].Bundles[1].Candidate, r.Packages[0].Edges[1].Fails = true, false
 	table := written(t, r, "table", report.Style{})
 	says(t, table, true, "Candidate gizmos.v1.1.0: no CRD change stops the one new upgrade", "not counted: 2 upgrades (1 rejected, 1 accepted)")
@@ -242,7 +242,7 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 
 func TestWhatCannotBeWrittenIsRefused(t *testing.T) {
 	broken := sample()
-	broken.Packages[1].Findings = []crdcheck.Finding{{ID: "g6", Old: json.RawMessage("{")}}
+	broken.Packages[1].Findings = []result.Finding{{ID: "g6", Old: json.RawMessage("{")}}
 	for want, err := range map[string]error{
 		"choose from table, json": report.Write(io.Discard, sample(), "xml", report.Style{}),
 		"one edge":                report.WriteEdge(io.Discard, sample(), report.Style{}),

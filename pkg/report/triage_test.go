@@ -10,10 +10,11 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // released is a dense package whose last release is new. Each finding has a message, and one of three rules.
-func released(name string, releases, removals int, fails bool) report.Package {
+func released(name string, releases, removals int, fails bool) result.Package {
 	p := dense(name, releases, removals)
 	for i := range p.Findings {
 		f := &p.Findings[i]
@@ -24,45 +25,45 @@ func released(name string, releases, removals int, fails bool) report.Package {
 	for i := range p.Edges {
 		e := &p.Edges[i]
 		if e.To == last.Name {
-			e.Change, e.Fails, e.Waived = report.New, e.Fails && fails, e.Fails && !fails
+			e.Change, e.Fails, e.Waived = result.New, e.Fails && fails, e.Fails && !fails
 		} else {
-			e.Change, e.Was, e.Fails = report.Unchanged, e.Verdict, false
+			e.Change, e.Was, e.Fails = result.Unchanged, e.Verdict, false
 		}
 	}
 	return p
 }
 
-func changeOf(packages ...report.Package) *report.Report {
+func changeOf(packages ...result.Package) *result.Report {
 	r := reportOf(packages...)
-	r.Baseline = &report.Catalog{Source: "published", Kind: report.FromFolder}
+	r.Baseline = &result.Catalog{Source: "published", Kind: result.FromFolder}
 	return r
 }
 
 func TestAGateFitsItsBudget(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
 		fails := rapid.Bool().Draw(rt, "fails")
-		var packages []report.Package
+		var packages []result.Package
 		for i := range rapid.IntRange(1, 9).Draw(rt, "packages") {
 			p := released(fmt.Sprint("cogs", i), rapid.IntRange(2, 5).Draw(rt, "releases"), rapid.IntRange(0, 9).Draw(rt, "findings"), fails)
 			for j := range rapid.IntRange(0, 6).Draw(rt, "problems") {
-				p.Problems = append(p.Problems, report.Problem{Kind: fmt.Sprint("kind", j), Message: strings.Repeat("wrong ", 40), New: true})
+				p.Problems = append(p.Problems, result.Problem{Kind: fmt.Sprint("kind", j), Message: strings.Repeat("wrong ", 40), New: true})
 			}
 			if rapid.Bool().Draw(rt, "withdraws") {
-				p.Withdrawn, p.Bundles[0].Pruned = []report.Hop{p.Edges[0].Hop()}, true
+				p.Withdrawn, p.Bundles[0].Pruned = []result.Hop{p.Edges[0].Hop()}, true
 			}
 			packages = append(packages, p)
 		}
 		r := changeOf(packages...)
 		for range rapid.IntRange(0, 30).Draw(rt, "waivers") {
-			r.Waivers = append(r.Waivers, report.Waiver{Rule: "type-changed", Reason: "Announced.", Status: report.WaiverUsed})
+			r.Waivers = append(r.Waivers, result.Waiver{Rule: "type-changed", Reason: "Announced.", Status: result.WaiverUsed})
 		}
-		budget := map[report.Outcome]int{report.Pass: 20, report.Fail: 50}[r.Summary.Outcome]
+		budget := map[result.Outcome]int{result.Pass: 20, result.Fail: 50}[r.Summary.Outcome]
 		for format, width := range map[string]int{"table": rapid.SampledFrom([]int{0, 80}).Draw(rt, "width"), "markdown": 0} {
 			text := written(t, r, format, report.Style{Width: width})
 			if lines := strings.Count(text, "\n"); lines > budget {
 				rt.Fatalf("%d lines, of %d:\n%s", lines, budget, text)
 			}
-			if r.Summary.Outcome == report.Fail && !strings.Contains(text, "Fix:") {
+			if r.Summary.Outcome == result.Fail && !strings.Contains(text, "Fix:") {
 				rt.Fatalf("no fix is left:\n%s", text)
 			}
 		}
@@ -83,10 +84,10 @@ func TestAChangeLeadsWithItsOwnCauses(t *testing.T) {
 }
 
 func TestOneCauseInManyPackagesIsOneLine(t *testing.T) {
-	var packages []report.Package
+	var packages []result.Package
 	for i := range 12 {
 		p := released(fmt.Sprintf("cogs%02d", i), 2, 1, true)
-		p.Problems = []report.Problem{{Kind: "invalid-range", Message: "a bad range", New: true}}
+		p.Problems = []result.Problem{{Kind: "invalid-range", Message: "a bad range", New: true}}
 		packages = append(packages, p)
 	}
 	for _, format := range []string{"table", "markdown"} {
@@ -101,7 +102,7 @@ func TestOneCauseInManyPackagesIsOneLine(t *testing.T) {
 
 func TestAStandingHazardIsToldOnce(t *testing.T) {
 	p := dense("cogs", 5, 0)
-	p.Findings = []crdcheck.Finding{{ID: "lax", Rule: "schema-not-enforced", CRD: "cogs.example.com", Message: "the schema is lax", Hazard: true}}
+	p.Findings = []result.Finding{{ID: "lax", Rule: "schema-not-enforced", CRD: "cogs.example.com", Message: "the schema is lax", Hazard: true}}
 	for i := range p.Edges {
 		p.Edges[i].Findings, p.Edges[i].Standing = []string{"lax"}, []string{"lax"}
 	}
@@ -115,9 +116,9 @@ func TestAStandingHazardIsToldOnce(t *testing.T) {
 }
 
 func TestTheSwitchIsNotAdvisedWhereAnotherGateRejects(t *testing.T) {
-	for _, other := range []crdcheck.Gates{{APIServer: no}, {OLMv0: no}, {InstallV0: no, InstallV1: ok}, {InstallV0: ok, InstallV1: no}} {
+	for _, other := range []result.Gates{{APIServer: no}, {OLMv0: no}, {InstallV0: no, InstallV1: ok}, {InstallV0: ok, InstallV1: no}} {
 		p := dense("cogs", 2, 2)
-		p.Findings[0].Rule, p.Findings[0].Impact, p.Findings[1].Gates = "description-edited", crdcheck.Harmless, other
+		p.Findings[0].Rule, p.Findings[0].Impact, p.Findings[1].Gates = "description-edited", result.Harmless, other
 		p.Edges[0].Gates = p.Edges[0].Gates.Merge(other)
 		r := reportOf(p)
 		r.Settings.OLM, r.Rules = "both", crdcheck.Rules()

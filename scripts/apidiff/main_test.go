@@ -17,7 +17,7 @@ func released() map[string]string {
 			type Edge struct { Outcome Outcome; Via []string; Node *tree.Node }
 			func (Edge) Fails() bool { return false }`,
 		"pkg/audit": `import "m/pkg/report"
-			func Check(report.Hop) []report.Edge { return nil }`,
+			func Check(result.Hop) []result.Edge { return nil }`,
 	}
 }
 
@@ -66,14 +66,14 @@ func TestChangesToMovedTypes(t *testing.T) {
 	}{
 		{"only moved", "pkg/result", "", "", 0, "All 5 released names"},
 		{"field added", "pkg/result", "Via []string;", "Via, More []string;", 0, "compatible."},
-		{"field removed", "pkg/result", "Via []string;", "", 1, "report.Edge.Via: removed"},
-		{"field retyped", "pkg/result", "Via []string", "Via []int", 1, "report.Edge.Via: changed from []string to []int"},
-		{"named type dropped", "pkg/result", "Outcome WitnessOutcome", "Outcome string", 1, "report.Edge.Outcome: changed"},
-		{"method removed", "pkg/result", "Fails", "fails", 1, "incompatible: report.Edge.Fails: removed"},
-		{"struct incomparable", "pkg/result", "From string", "From string; more []int", 1, "report.Hop: old is comparable, new is not"},
+		{"field removed", "pkg/result", "Via []string;", "", 1, "result.Edge.Via: removed"},
+		{"field retyped", "pkg/result", "Via []string", "Via []int", 1, "result.Edge.Via: changed from []string to []int"},
+		{"named type dropped", "pkg/result", "Outcome WitnessOutcome", "Outcome string", 1, "result.Edge.Outcome: changed"},
+		{"method removed", "pkg/result", "Fails", "fails", 1, "incompatible: result.Edge.Fails: removed"},
+		{"struct incomparable", "pkg/result", "From string", "From string; more []int", 1, "result.Hop: old is comparable, new is not"},
 		{"constant removed", "pkg/report", "const Refused", "const refused", 1, "report.Refused: removed"},
 		{"constant changed", "pkg/report", `"refused"`, `"denied"`, 1, "report.Refused: value changed"},
-		{"alias removed", "pkg/report", "Hop = result.Hop;", "", 1, "report.Hop: removed"},
+		{"alias removed", "pkg/report", "Hop = result.Hop;", "", 1, "result.Hop: removed"},
 		{"alias made a copy", "pkg/report", "Hop = result.Hop", "Hop result.Hop", 1, "audit.Check: changed"},
 		{"function removed", "pkg/audit", "Check", "check", 1, "audit.Check: removed"},
 		{"exposed internal type changed", "internal/input", "Depth", "Level", 1, "Depth: removed"},

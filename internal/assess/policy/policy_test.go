@@ -4,31 +4,30 @@ import (
 	"testing"
 	"time"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func findings() []crdcheck.Finding {
-	rejects := crdcheck.Gates{Preflight: crdcheck.Rejected}
-	return []crdcheck.Finding{
-		{ID: "break", Rule: "field-removed", CRD: "a.example.com", Path: ".spec.ports[].id", Gates: rejects, Impact: crdcheck.Breaking},
-		{ID: "mild", Rule: "pattern-removed", CRD: "b.example.com", Path: ".spec.name", Gates: rejects, Impact: crdcheck.Harmless},
-		{ID: "refusal", Rule: "crd-invalid", Gates: crdcheck.Gates{APIServer: crdcheck.Rejected}},
-		{ID: "history", Rule: "stored-version-history", Gates: crdcheck.Gates{APIServer: crdcheck.Conditional}},
+func findings() []result.Finding {
+	rejects := result.Gates{Preflight: result.Rejected}
+	return []result.Finding{
+		{ID: "break", Rule: "field-removed", CRD: "a.example.com", Path: ".spec.ports[].id", Gates: rejects, Impact: result.Breaking},
+		{ID: "mild", Rule: "pattern-removed", CRD: "b.example.com", Path: ".spec.name", Gates: rejects, Impact: result.Harmless},
+		{ID: "refusal", Rule: "crd-invalid", Gates: result.Gates{APIServer: result.Rejected}},
+		{ID: "history", Rule: "stored-version-history", Gates: result.Gates{APIServer: result.Conditional}},
 		{ID: "hazard", Rule: "crd-removed", Hazard: true},
 	}
 }
 
-func verdictOf(gates crdcheck.Gates) crdcheck.Verdict {
-	return crdcheck.Worst(gates.Preflight, gates.APIServer)
+func verdictOf(gates result.Gates) result.Verdict {
+	return result.Worst(gates.Preflight, gates.APIServer)
 }
 
 // withEdge is a package whose one edge has these findings, or is "unknown".
-func withEdge(ids ...string) *report.Package {
-	edge := report.Edge{From: "w.v1", To: "w.v2", Gates: crdcheck.Gates{Preflight: crdcheck.Accepted, APIServer: crdcheck.Accepted}}
+func withEdge(ids ...string) *result.Package {
+	edge := result.Edge{From: "w.v1", To: "w.v2", Gates: result.Gates{Preflight: result.Accepted, APIServer: result.Accepted}}
 	for _, id := range ids {
 		if id == "unknown" {
-			edge.Gates = crdcheck.Gates{Preflight: crdcheck.Unknown, APIServer: crdcheck.Unknown}
+			edge.Gates = result.Gates{Preflight: result.Unknown, APIServer: result.Unknown}
 		}
 		for _, f := range findings() {
 			if f.ID == id {
@@ -37,10 +36,10 @@ func withEdge(ids ...string) *report.Package {
 		}
 	}
 	edge.Verdict = verdictOf(edge.Gates)
-	return &report.Package{Name: "w", Edges: []report.Edge{edge}, Findings: findings()}
+	return &result.Package{Name: "w", Edges: []result.Edge{edge}, Findings: findings()}
 }
 
-func outcome(t *testing.T, p Policy, pkg *report.Package, waivers ...report.Waiver) report.Outcome {
+func outcome(t *testing.T, p Policy, pkg *result.Package, waivers ...result.Waiver) result.Outcome {
 	t.Helper()
 	for i := range waivers {
 		waivers[i].Reason = "Because."
@@ -54,17 +53,17 @@ func outcome(t *testing.T, p Policy, pkg *report.Package, waivers ...report.Waiv
 	*pkg = decided
 	switch {
 	case pkg.Edges[0].Fails:
-		return report.Fail
+		return result.Fail
 	case incomplete:
-		return report.Incomplete
+		return result.Incomplete
 	}
-	return report.Pass
+	return result.Pass
 }
 
 func TestThresholds(t *testing.T) {
-	const pass, fail, incomplete = report.Pass, report.Fail, report.Incomplete
-	levels := []report.FailOn{report.FailOnHazard, report.FailOnConditional, report.FailOnRejected, report.FailOnBreaking, report.FailOnNever}
-	for id, want := range map[string][]report.Outcome{
+	const pass, fail, incomplete = result.Pass, result.Fail, result.Incomplete
+	levels := []result.FailOn{result.FailOnHazard, result.FailOnConditional, result.FailOnRejected, result.FailOnBreaking, result.FailOnNever}
+	for id, want := range map[string][]result.Outcome{
 		"break":   {fail, fail, fail, fail, pass},
 		"refusal": {fail, fail, fail, fail, pass},
 		"mild":    {fail, fail, fail, pass, pass},
@@ -81,7 +80,7 @@ func TestThresholds(t *testing.T) {
 }
 
 func TestWaiverSelectors(t *testing.T) {
-	for waiver, covers := range map[report.Waiver]bool{
+	for waiver, covers := range map[result.Waiver]bool{
 		{Package: "w"}: true, {Package: "x"}: false,
 		{From: "w.v1", To: "w.v2"}: true, {From: "w.v1", To: "w.v3"}: false,
 		{CRD: "a.example.com"}: true, {CRD: "a.example.com", Rule: "type-changed"}: false,
@@ -91,21 +90,21 @@ func TestWaiverSelectors(t *testing.T) {
 		{Package: "w", Expires: "2030-01-31"}: true, {Package: "w", Expires: "2030-01-30"}: false,
 	} {
 		pkg := withEdge("break", "hazard")
-		if got := outcome(t, Policy{FailOn: report.FailOnRejected}, pkg, waiver); (got == report.Pass) != covers || pkg.Edges[0].Verdict != crdcheck.Rejected {
+		if got := outcome(t, Policy{FailOn: result.FailOnRejected}, pkg, waiver); (got == result.Pass) != covers || pkg.Edges[0].Verdict != result.Rejected {
 			t.Errorf("%+v: got %s and %+v", waiver, got, pkg.Edges[0])
 		}
 	}
 }
 
 func TestEveryReasonNeedsAWaiver(t *testing.T) {
-	p := Policy{FailOn: report.FailOnRejected}
-	if outcome(t, p, withEdge("break", "mild"), report.Waiver{Finding: "break"}) != report.Fail {
+	p := Policy{FailOn: result.FailOnRejected}
+	if outcome(t, p, withEdge("break", "mild"), result.Waiver{Finding: "break"}) != result.Fail {
 		t.Error("one waiver excused two reasons")
 	}
-	if outcome(t, p, withEdge("break", "mild"), report.Waiver{Finding: "break"}, report.Waiver{Finding: "mild"}) != report.Pass {
+	if outcome(t, p, withEdge("break", "mild"), result.Waiver{Finding: "break"}, result.Waiver{Finding: "mild"}) != result.Pass {
 		t.Error("two waivers did not excuse two reasons")
 	}
-	if outcome(t, p, withEdge("unknown"), report.Waiver{Package: "w"}) != report.Incomplete {
+	if outcome(t, p, withEdge("unknown"), result.Waiver{Package: "w"}) != result.Incomplete {
 		t.Error("a waiver that names no bundle excused an unknown edge")
 	}
 }
@@ -113,42 +112,42 @@ func TestEveryReasonNeedsAWaiver(t *testing.T) {
 func TestWaiverDoesNotHideWhatWasNotCompared(t *testing.T) {
 	pkg := withEdge("break")
 	pkg.Edges[0].Error = "another CRD could not be compared"
-	if got := outcome(t, Policy{FailOn: report.FailOnRejected}, pkg, report.Waiver{Finding: "break"}); got != report.Incomplete {
+	if got := outcome(t, Policy{FailOn: result.FailOnRejected}, pkg, result.Waiver{Finding: "break"}); got != result.Incomplete {
 		t.Errorf("got %s", got)
 	}
 }
 
-func inChannel(name string, p *report.Package) *report.Package {
+func inChannel(name string, p *result.Package) *result.Package {
 	p.Edges[0].Channels = []string{name}
 	return p
 }
 
-func withImage(image string, p *report.Package) *report.Package {
-	p.Bundles = []report.Bundle{{Name: p.Edges[0].To, Image: image}}
+func withImage(image string, p *result.Package) *result.Package {
+	p.Bundles = []result.Bundle{{Name: p.Edges[0].To, Image: image}}
 	return p
 }
 
 func TestOnlyWhatIsNewFails(t *testing.T) {
 	for name, test := range map[string]struct {
-		was, is *report.Package
-		change  report.Change
-		want    report.Outcome
+		was, is *result.Package
+		change  result.Change
+		want    result.Outcome
 	}{
-		"the same failure":         {withEdge("break"), withEdge("break"), report.Unchanged, report.Pass},
-		"a new edge":               {&report.Package{}, withEdge("break"), report.New, report.Fail},
-		"a worse verdict":          {withEdge("history"), withEdge("history", "mild"), report.New, report.Fail},
-		"a further reason":         {withEdge("break"), withEdge("break", "mild"), report.New, report.Fail},
-		"a further hazard":         {withEdge("break"), withEdge("break", "hazard"), report.Unchanged, report.Pass},
-		"promoted":                 {withEdge("break"), inChannel("stable", withEdge("break")), report.New, report.Fail},
-		"rebuilt, and not checked": {withEdge("unknown"), withImage("other", withEdge("unknown")), report.New, report.Incomplete},
-		"rebuilt, and the same":    {withEdge("break"), withImage("other", withEdge("break")), report.Unchanged, report.Pass},
-		"mended":                   {withEdge("break"), withEdge(), report.Fixed, report.Pass},
-		"no longer checked":        {withEdge("break"), withEdge("unknown"), report.New, report.Incomplete},
-		"still not checked":        {withEdge("unknown"), withEdge("unknown"), report.Unchanged, report.Pass},
-		"checked, and it fails":    {withEdge("unknown"), withEdge("break"), report.New, report.Fail},
-		"checked, and it passes":   {withEdge("unknown"), withEdge(), report.Fixed, report.Pass},
+		"the same failure":         {withEdge("break"), withEdge("break"), result.Unchanged, result.Pass},
+		"a new edge":               {&result.Package{}, withEdge("break"), result.New, result.Fail},
+		"a worse verdict":          {withEdge("history"), withEdge("history", "mild"), result.New, result.Fail},
+		"a further reason":         {withEdge("break"), withEdge("break", "mild"), result.New, result.Fail},
+		"a further hazard":         {withEdge("break"), withEdge("break", "hazard"), result.Unchanged, result.Pass},
+		"promoted":                 {withEdge("break"), inChannel("stable", withEdge("break")), result.New, result.Fail},
+		"rebuilt, and not checked": {withEdge("unknown"), withImage("other", withEdge("unknown")), result.New, result.Incomplete},
+		"rebuilt, and the same":    {withEdge("break"), withImage("other", withEdge("break")), result.Unchanged, result.Pass},
+		"mended":                   {withEdge("break"), withEdge(), result.Fixed, result.Pass},
+		"no longer checked":        {withEdge("break"), withEdge("unknown"), result.New, result.Incomplete},
+		"still not checked":        {withEdge("unknown"), withEdge("unknown"), result.Unchanged, result.Pass},
+		"checked, and it fails":    {withEdge("unknown"), withEdge("break"), result.New, result.Fail},
+		"checked, and it passes":   {withEdge("unknown"), withEdge(), result.Fixed, result.Pass},
 	} {
-		got := outcome(t, Policy{FailOn: report.FailOnRejected, Baseline: &Baseline{Package: test.was, Scope: &Scope{}}}, test.is)
+		got := outcome(t, Policy{FailOn: result.FailOnRejected, Baseline: &Baseline{Package: test.was, Scope: &Scope{}}}, test.is)
 		if change := test.is.Edges[0].Change; got != test.want || change != test.change {
 			t.Errorf("%s: got %s and %s, want %s and %s", name, got, change, test.want, test.change)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const sample = `version: 1
@@ -49,12 +49,12 @@ func writeFiles(t *testing.T, files map[string]string) string {
 }
 
 func TestValuesStayAsWrittenHoweverTheFileIsSaved(t *testing.T) {
-	waiver := report.Waiver{Finding: "012345678e01", Reason: "no", Expires: "2030-01-31"}
+	waiver := result.Waiver{Finding: "012345678e01", Reason: "no", Expires: "2030-01-31"}
 	narrower := waiver
 	narrower.Path = ".spec.ports[].**"
 	want := &File{
 		Defaults: []Default{{Flag: "kube-version", Values: []string{"1.20"}}, {Flag: "package", Values: []string{"widgets", "gadgets"}}},
-		Enable:   []string{"frozen-schema-changed"}, PreflightOff: []string{"gadgets"}, Waivers: []report.Waiver{waiver, narrower},
+		Enable:   []string{"frozen-schema-changed"}, PreflightOff: []string{"gadgets"}, Waivers: []result.Waiver{waiver, narrower},
 	}
 	var wide []byte
 	for _, unit := range utf16.Encode([]rune("\ufeff" + sample)) {

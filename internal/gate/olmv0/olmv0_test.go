@@ -17,6 +17,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestNoObjectFailsAnAcceptedUpgrade(t *testing.T) {
@@ -35,16 +36,16 @@ func checkUpgrades(t *testing.T, perCheck int, upgrade func(*rapid.T) (old, next
 				continue
 			}
 			gates := gatesOf(t, old, next)
-			if gates.APIServer != crdcheck.Accepted {
+			if gates.APIServer != result.Accepted {
 				continue
 			}
 			err := validateAsOLM(t, old, next, storedObjects(t, old))
 			switch {
-			case err != nil && gates.OLMv0 == crdcheck.Accepted:
+			case err != nil && gates.OLMv0 == result.Accepted:
 				t.Fatalf("accepted, but %v\nold: %s\nnew: %s", err, schemagen.JSON(t, oldManifest.Spec.Versions), schemagen.JSON(t, nextManifest.Spec.Versions))
 			case err != nil:
 				failing++
-			case gates.OLMv0 == crdcheck.Accepted:
+			case gates.OLMv0 == result.Accepted:
 				accepted++
 			}
 		}
@@ -84,7 +85,7 @@ func TestEveryObjectFailsWhereThatIsClaimed(t *testing.T) {
 	}
 }
 
-func gatesOf(t *rapid.T, old, next *crd.CRD) crdcheck.Gates {
+func gatesOf(t *rapid.T, old, next *crd.CRD) result.Gates {
 	upgrade := crdcheck.Upgrade{Old: []*crdcheck.CRD{(*crdcheck.CRD)(old)}, New: []*crdcheck.CRD{(*crdcheck.CRD)(next)}}
 	results, err := crdcheck.Check(t.Context(), []crdcheck.Upgrade{upgrade}, crdcheck.Options{SkipProofs: true, Jobs: 1})
 	must(t, err)

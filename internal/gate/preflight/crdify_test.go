@@ -22,11 +22,12 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestAgreesWithCrdify(t *testing.T) {
 	r := newRace(t)
-	seen := map[crdcheck.Verdict]int{}
+	seen := map[result.Verdict]int{}
 	seeded.Check(t, func(t *rapid.T) {
 		for range 10 {
 			old, next := schemagen.Upgrade(t)
@@ -80,7 +81,7 @@ func newRace(t testing.TB) race {
 }
 
 // run requires the same failures at the same paths, and the verdict that follows.
-func (r race) run(t *rapid.T, old, next *v1.CustomResourceDefinition) crdcheck.Verdict {
+func (r race) run(t *rapid.T, old, next *v1.CustomResourceDefinition) result.Verdict {
 	from, to := schemagen.Decode(t, old), schemagen.Decode(t, next)
 	fail := func(format string, args ...any) {
 		t.Fatalf("%s\nold: %s\nnew: %s", fmt.Sprintf(format, args...), schemagen.JSON(t, old.Spec), schemagen.JSON(t, next.Spec))
@@ -98,17 +99,17 @@ func (r race) run(t *rapid.T, old, next *v1.CustomResourceDefinition) crdcheck.V
 		unseen = unseen.Difference(plain)
 	}
 
-	want := crdcheck.Accepted
+	want := result.Accepted
 	if always.Len() > 0 {
-		want = crdcheck.Rejected
+		want = result.Rejected
 	} else if byChance.Len() > 0 {
-		want = crdcheck.Conditional
+		want = result.Conditional
 	}
-	result := judge(t, from, to)
-	if result.Gates.Preflight != want {
-		fail("the verdict is %s, want %s for %q: %v", result.Gates.Preflight, want, sets.List(always), result.Err)
+	judged := judge(t, from, to)
+	if judged.Gates.Preflight != want {
+		fail("the verdict is %s, want %s for %q: %v", judged.Gates.Preflight, want, sets.List(always), judged.Err)
 	}
-	unexplained := slices.ContainsFunc(result.Findings, func(f *crdcheck.Finding) bool { return f.Rule == string(rule.PreflightOther) })
+	unexplained := slices.ContainsFunc(judged.Findings, func(f *result.Finding) bool { return f.Rule == string(rule.PreflightOther) })
 	if unexplained && explainable(from) && explainable(to) {
 		fail("no change accounts for %q", sets.List(always))
 	}

@@ -15,8 +15,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
 	"github.com/catalog-audit/catalog-audit/internal/testing/proofgen"
 	"github.com/catalog-audit/catalog-audit/pkg/bundle"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestCorpusProofs(t *testing.T) {
@@ -40,26 +39,26 @@ func TestCorpusProofs(t *testing.T) {
 	})
 }
 
-func checkShare(t *testing.T, audited *report.Report) {
-	impacts, unproven := map[crdcheck.Impact]int{}, map[string]int{}
+func checkShare(t *testing.T, audited *result.Report) {
+	impacts, unproven := map[result.Impact]int{}, map[string]int{}
 	for _, p := range audited.Packages {
 		onRejected := map[string]bool{}
 		for _, edge := range p.Edges {
 			for _, id := range edge.Findings {
-				onRejected[id] = onRejected[id] || edge.Gates.Preflight == crdcheck.Rejected
+				onRejected[id] = onRejected[id] || edge.Gates.Preflight == result.Rejected
 			}
 		}
 		for _, f := range p.Findings {
 			if f.Keyword != "" && onRejected[f.ID] {
 				impacts[f.Impact]++
-				if f.Impact == crdcheck.Unproven {
+				if f.Impact == result.Unproven {
 					unproven[f.Rule]++
 				}
 			}
 		}
 	}
-	proven := impacts[crdcheck.Breaking] + impacts[crdcheck.Harmless]
-	all := proven + impacts[crdcheck.Unproven] + impacts[""]
+	proven := impacts[result.Breaking] + impacts[result.Harmless]
+	all := proven + impacts[result.Unproven] + impacts[""]
 	t.Logf("%d of %d findings are proven (%.1f%%): %v; unproven by rule: %v", proven, all, 100*float64(proven)/float64(all), impacts, unproven)
 	if all == 0 || proven*10 < all*9 {
 		t.Error("fewer than 90% are proven")
@@ -80,7 +79,7 @@ func bundlesOf(name string, folders []manifest.Folder) map[string]*bundle.Bundle
 }
 
 // tryHarmlessEdges looks for an object that such an edge refuses or takes something from.
-func (r *referee) tryHarmlessEdges(t *testing.T, p *report.Package, byName map[string]*bundle.Bundle) (unharmed int) {
+func (r *referee) tryHarmlessEdges(t *testing.T, p *result.Package, byName map[string]*bundle.Bundle) (unharmed int) {
 	tried := map[[2]*plainserver.Server]bool{}
 	for _, edge := range p.Edges {
 		if !edge.Harmless {
@@ -114,8 +113,8 @@ func (r *referee) tryHarmlessEdges(t *testing.T, p *report.Package, byName map[s
 
 // replay confirms a package's witnesses. It proves the unproven findings again,
 // as the audit would hide a panic.
-func (r *referee) replay(t *testing.T, p *report.Package, byName map[string]*bundle.Bundle) (confirmed int) {
-	firstEdge := map[string]report.Edge{}
+func (r *referee) replay(t *testing.T, p *result.Package, byName map[string]*bundle.Bundle) (confirmed int) {
+	firstEdge := map[string]result.Edge{}
 	for _, edge := range slices.Backward(p.Edges) {
 		for _, id := range edge.Findings {
 			firstEdge[id] = edge
@@ -123,7 +122,7 @@ func (r *referee) replay(t *testing.T, p *report.Package, byName map[string]*bun
 	}
 	prover := witness.NewProver()
 	for _, f := range p.Findings {
-		if f.Impact != crdcheck.Breaking && f.Impact != crdcheck.Unproven {
+		if f.Impact != result.Breaking && f.Impact != result.Unproven {
 			continue
 		}
 		from, to := byName[firstEdge[f.ID].From], byName[firstEdge[f.ID].To]
@@ -131,7 +130,7 @@ func (r *referee) replay(t *testing.T, p *report.Package, byName map[string]*bun
 		if f.FromVersion != "" {
 			c.Old, c.OldVersion = c.New, f.FromVersion
 		}
-		if f.Impact == crdcheck.Unproven {
+		if f.Impact == result.Unproven {
 			for _, c := range cases(c.Old, c.OldVersion, c.New, c.NewVersion) {
 				if c.Change.Path.String() == f.Path && c.Change.Keyword == f.Keyword && bytes.Equal(c.Change.New, f.New) {
 					if _, harmless := impact.Harmless(c); !harmless && prover.Find(c, from.Examples) != nil {

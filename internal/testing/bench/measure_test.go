@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // measurement is one run of the program.
@@ -24,7 +24,7 @@ type measurement struct {
 	peakMB      float64 // zero where there is no /proc
 	reportBytes int
 	findings    int
-	edges       report.Counts
+	edges       result.Counts
 }
 
 // median runs the program three times, and keeps the middle time and the highest peak.
@@ -58,14 +58,14 @@ func measureCommand(b *testing.B, command string, args ...string) measurement {
 	m.cpuSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	data, err := os.ReadFile(saved)
 	must(b, err)
-	result, err := report.Read(bytes.NewReader(data))
+	audited, err := report.Read(bytes.NewReader(data))
 	must(b, err)
-	m.reportBytes, m.edges = len(data), result.Summary.Edges
+	m.reportBytes, m.edges = len(data), audited.Summary.Edges
 	unjudged := false
-	for _, p := range result.Packages {
+	for _, p := range audited.Packages {
 		m.findings += len(p.Findings)
-		unjudged = unjudged || slices.ContainsFunc(p.Edges, func(e report.Edge) bool {
-			return e.Verdict == crdcheck.Unknown && !strings.HasPrefix(e.Error, "the result depends on which copy is right")
+		unjudged = unjudged || slices.ContainsFunc(p.Edges, func(e result.Edge) bool {
+			return e.Verdict == result.Unknown && !strings.HasPrefix(e.Error, "the result depends on which copy is right")
 		})
 	}
 	if m.edges.Total == 0 || unjudged {

@@ -13,7 +13,7 @@ import (
 
 // sharedBreak has one proven break on three edges. OLM v0 stops it on the first
 // and not on the second, and on the third it is proven harmless.
-func sharedBreak() report.Package {
+func sharedBreak() result.Package {
 	p := Chain("shared", 4)
 	p.Findings = widgetFindings()[:1]
 	for i := range p.Edges {
@@ -26,7 +26,7 @@ func sharedBreak() report.Package {
 }
 
 // underV0 is the report of an audit with --olm v0.
-func underV0(p report.Package) *report.Report {
+func underV0(p result.Package) *result.Report {
 	for i := range p.Edges {
 		p.Edges[i].Verdict, p.Edges[i].Harmless = p.Edges[i].Gates.OLMv0, false
 	}
@@ -48,7 +48,7 @@ func TestEitherAuditHandsOverBothMeanings(t *testing.T) {
 		key("1.2.0", "1.3.0", "v1"): {Verdict: rejected, Reasons: enum, Harmless: true},
 		key("1.2.0", "1.3.0", "v0"): {Verdict: accepted},
 	}
-	for _, r := range []*report.Report{sampleOf(sharedBreak()), underV0(sharedBreak())} {
+	for _, r := range []*result.Report{sampleOf(sharedBreak()), underV0(sharedBreak())} {
 		var page bytes.Buffer
 		if err := report.Write(&page, r, "html", report.Style{}); err != nil {
 			t.Fatal(err)

@@ -3,7 +3,7 @@ package browser
 import (
 	"testing"
 
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func testPullRequest(browser engine, t *testing.T) {
@@ -33,9 +33,9 @@ func testInherited(browser engine, t *testing.T) {
 
 func testNewsInAnotherChannel(browser engine, t *testing.T) {
 	p := Chain("gadgets", 4)
-	p.Channels = append(p.Channels, report.Channel{Name: "next", Head: p.Channels[0].Head, Entries: p.Channels[0].Entries[2:]})
+	p.Channels = append(p.Channels, result.Channel{Name: "next", Head: p.Channels[0].Head, Entries: p.Channels[0].Entries[2:]})
 	p.Channels[0].Entries, p.Channels[0].Head = p.Channels[0].Entries[:3], p.Bundles[2].Name
-	p.Edges[2].Channels, p.Edges[2].Change, p.Edges[2].Was = []string{"next"}, report.New, ""
+	p.Edges[2].Channels, p.Edges[2].Change, p.Edges[2].Was = []string{"next"}, result.New, ""
 	b := openTab(browser, t, sampleOf(p), "#package=gadgets")
 	b.wantText("#news", "1.2.0 → 1.3.0")
 	b.wantText(".channel[aria-current]", "next", "1 new")

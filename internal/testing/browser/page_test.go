@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 const brokenEdge = "#package=widgets&from=widgets.v1.2.0&to=widgets.v2.0.0"
@@ -286,7 +286,7 @@ func testCrowdedGraph(browser engine, t *testing.T) {
 func testManyChannels(browser engine, t *testing.T) {
 	p := Chain("many", 3)
 	for i := range 30 {
-		p.Channels = append(p.Channels, report.Channel{Name: fmt.Sprint("release-", i), Entries: p.Channels[0].Entries})
+		p.Channels = append(p.Channels, result.Channel{Name: fmt.Sprint("release-", i), Entries: p.Channels[0].Entries})
 	}
 	p.Edges[1].Channels = []string{"release-29"}
 	b := openTab(browser, t, sampleOf(p), "#package=many&from=many.v1.1.0&to=many.v1.2.0")
@@ -335,9 +335,9 @@ func testComparison(browser engine, t *testing.T) {
 }
 
 // sampleOf is the sample report with one package in place of its own.
-func sampleOf(p report.Package) *report.Report {
+func sampleOf(p result.Package) *result.Report {
 	r := Sample()
-	r.Packages = []report.Package{p}
+	r.Packages = []result.Package{p}
 	return Totalled(r)
 }
 
@@ -345,8 +345,8 @@ func testPair(browser engine, t *testing.T) {
 	r, p := Sample(), widgets()
 	edge := p.Edges[3]
 	edge.Channels, edge.Via, edge.Change = nil, nil, ""
-	r.Catalog, r.Baseline = report.Catalog{Kind: report.FromPair}, nil
-	r.Packages = []report.Package{{Name: p.Name, Edges: []report.Edge{edge}, Findings: p.Findings}}
+	r.Catalog, r.Baseline = result.Catalog{Kind: result.FromPair}, nil
+	r.Packages = []result.Package{{Name: p.Name, Edges: []result.Edge{edge}, Findings: p.Findings}}
 	b := openTab(browser, t, Totalled(r), "")
 	b.wantText("main", "widgets.v1.2.0 → widgets.v2.0.0", "no longer allows Slow", "Notes")
 	b.pick("olm", "v0")

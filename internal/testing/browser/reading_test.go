@@ -9,12 +9,11 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // ranged is a chain in which every bundle also skips all before it. Its last bundle breaks something.
-func ranged(name string, bundles int) report.Package {
+func ranged(name string, bundles int) result.Package {
 	p := Chain(name, bundles)
 	p.Findings = widgetFindings()[:1]
 	step := p.Edges[0]
@@ -37,7 +36,7 @@ func ranged(name string, bundles int) report.Package {
 }
 
 // manyFindings gives the broken edge enough findings for a search box.
-func manyFindings() report.Package {
+func manyFindings() result.Package {
 	p := widgets()
 	p.Edges[3].Findings = nil
 	p.Findings[5].Hazard = true
@@ -55,7 +54,7 @@ func testSearchBesideGraph(browser engine, t *testing.T) {
 
 	// To take the filter off changes which channel is the usual one, and so the links of the picture.
 	p := sharedBreak()
-	p.Channels = append(p.Channels, report.Channel{Name: "next", Entries: p.Channels[0].Entries})
+	p.Channels = append(p.Channels, result.Channel{Name: "next", Entries: p.Channels[0].Entries})
 	p.Edges[0].Verdict, p.Edges[0].Gates, p.Edges[0].Findings = accepted, gates(accepted, accepted, accepted), nil
 	p.Edges[1].Channels, p.Edges[2].Channels = []string{"next"}, []string{"next"}
 	b = openTab(browser, t, sampleOf(p), "#package=shared&view=graph&verdict=rejected")
@@ -98,8 +97,8 @@ func testStandingHazard(browser engine, t *testing.T) {
 func testOwnBlockers(browser engine, t *testing.T) {
 	p := ranged("ranged", 5)
 	for bundle, source := range []int{1, 1, 2, 3} {
-		p.Stranded = append(p.Stranded, report.Stranded{
-			Channel: "stable", Bundle: p.Bundles[bundle].Name, BlockedBy: report.Hop{From: p.Bundles[source].Name, To: p.Bundles[4].Name},
+		p.Stranded = append(p.Stranded, result.Stranded{
+			Channel: "stable", Bundle: p.Bundles[bundle].Name, BlockedBy: result.Hop{From: p.Bundles[source].Name, To: p.Bundles[4].Name},
 		})
 	}
 	b := openTab(browser, t, sampleOf(p), "#package=ranged")
@@ -229,7 +228,7 @@ func testEntryInManyChannels(browser engine, t *testing.T) {
 	for i := range 30 {
 		entries := slices.Clone(p.Channels[0].Entries)
 		entries[1].File, entries[1].Line = "catalog.yaml", 100+i
-		p.Channels = append(p.Channels, report.Channel{Name: fmt.Sprint("release-", i), Entries: entries})
+		p.Channels = append(p.Channels, result.Channel{Name: fmt.Sprint("release-", i), Entries: entries})
 		p.Edges[0].Channels = append(p.Edges[0].Channels, fmt.Sprint("release-", i))
 	}
 	b := openTab(browser, t, sampleOf(p), "#package=many&channel=release-7&from=many.v1.0.0&to=many.v1.1.0")

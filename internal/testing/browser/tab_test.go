@@ -15,6 +15,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/cli"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // engine opens a window of a running browser, which ends with the test. The window tells
@@ -58,7 +59,7 @@ type tab struct {
 	complaints []string
 }
 
-func writePage(t *testing.T, r *report.Report) string {
+func writePage(t *testing.T, r *result.Report) string {
 	t.Helper()
 	var page bytes.Buffer
 	if err := report.Write(&page, r, "html", report.Style{}); err != nil {
@@ -82,7 +83,7 @@ func audit(t *testing.T, wantCode int, args ...string) string {
 	return file
 }
 
-func openTab(browser engine, t *testing.T, r *report.Report, fragment string) *tab {
+func openTab(browser engine, t *testing.T, r *result.Report, fragment string) *tab {
 	t.Helper()
 	return openFile(browser, t, writePage(t, r), fragment)
 }

@@ -1,0 +1,152 @@
+// Package engine runs an audit: it takes each package of a catalog through the gates, the survey and the policy.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// packagesAtOnce bounds memory, as further CPUs find work within a package. Even on two,
+// so many are under way if images are pulled, to fill the time that this takes.
+const packagesAtOnce = 4
+
+// Check audits a catalog. Report.Summary.Outcome says whether it passes.
+func Check(ctx context.Context, source string, options Options) (*result.Report, error) {
+	all, err := open(ctx, source, options)
+	if err != nil {
+		return nil, err
+	}
+	defer all.close()
+	selected, err := all.selectPackages()
+	if err != nil {
+		return nil, err
+	}
+	packages, err := all.auditSelected(ctx, selected)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range all {
+		r.warnOfLostPackages()
+	}
+	return all.report(packages), nil
+}
+
+// auditSelected returns the packages in order of name. One that git shows to be
+// untouched is read only if a change to another bears on it.
+func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]*folded, error) {
+	touched, results := map[string]runs{}, map[string]*folded{}
+	changedElsewhere := all.changedBeyond(selected)
+	for _, name := range sortedKeys(selected) {
+		untouched, err := selected[name].untouched(name)
+		if err != nil {
+			return nil, err
+		}
+		results[name] = &folded{present: true, partial: true}
+		if !untouched || changedElsewhere {
+			touched[name] = selected[name]
+		}
+	}
+	for _, r := range all {
+		r.few = len(touched) <= fewPackages
+	}
+	if err := all[0].auditAll(ctx, touched, results); err != nil {
+		return nil, err
+	}
+	affected := map[string]runs{}
+	for name := range touched {
+		for _, other := range results[name].affected {
+			if touched[other] == nil && selected[other] != nil {
+				affected[other] = selected[other]
+			}
+		}
+	}
+	if len(affected) > 0 {
+		if err := all[0].auditAll(ctx, affected, results); err != nil {
+			return nil, err
+		}
+	}
+	return lists.Map(sortedKeys(results), func(name string) *folded { return results[name] }), nil
+}
+
+// auditAll audits each package in the runs that selected it, into results.
+func (r *run) auditAll(ctx context.Context, selected map[string]runs, results map[string]*folded) error {
+	names := sortedKeys(selected)
+	order, sizes := make([]int, len(names)), make([]int, len(names))
+	for i, name := range names {
+		order[i], sizes[i] = i, selected[name][0].catalog.Size(name)
+		r.progress.total += sizes[i]
+	}
+	// The largest go first, so that none is left to run alone at the end.
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	workers := min(r.sources.Jobs, packagesAtOnce)
+	if !r.options.Offline && r.sources.Jobs > 1 {
+		workers = packagesAtOnce
+	}
+	r.progress.add(0)
+
+	packages := make([]*folded, len(names))
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	err := parallel.For(ctx, workers, len(names), func(i int) {
+		name := names[order[i]]
+		done, err := selected[name].auditPackage(ctx, name)
+		if err != nil {
+			stop(err)
+		}
+		packages[order[i]] = done
+	})
+	for i, name := range names {
+		results[name] = packages[i]
+	}
+	return err
+}
+
+func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) {
+	var results folded
+	next := all.workspaces(ctx, name)
+	for _, r := range all {
+		j, err := r.newJob(ctx, name, next())
+		if err != nil {
+			return nil, err
+		}
+		if j.absent() {
+			j.warnOfWithdrawal()
+			continue
+		}
+		done, err := j.audit(ctx)
+		if err != nil {
+			return nil, err
+		}
+		results.add(r, done)
+		if r.options.Since != "" && r.catalog.IsBuilt() {
+			results.affected = append(results.affected, j.around().affected()...)
+		}
+	}
+	if !results.present && slices.Contains(all[0].options.Packages, name) {
+		return nil, fmt.Errorf("the package %s has no bundle for the releases that are judged", name)
+	}
+	return &results, nil
+}
+
+// progress counts bundles for Options.Progress.
+type progress struct {
+	mu          sync.Mutex
+	done, total int
+	tell        func(done, total int)
+}
+
+func (p *progress) add(bundles int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done += bundles
+	if p.tell != nil {
+		p.tell(min(p.done, p.total), p.total)
+	}
+}

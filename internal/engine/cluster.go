@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
+	"github.com/catalog-audit/catalog-audit/internal/version"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// ClusterOptions adjust the audit of a cluster. The zero value reads the cluster
+// that kubectl would, and pulls the catalogs that it names.
+type ClusterOptions struct {
+	// Options are as for Check, but the platform is the cluster's own unless they name one,
+	// and each operator is judged for the OLM that installed it. Offline is about registries
+	// alone. Channels, Edges, Candidates, Since and PreflightOff are not used.
+	Options
+
+	// Kubeconfig and Context are as for kubectl.
+	Kubeconfig, Context string
+	// From names a dump to read in place of a cluster: a file, a folder, or "-".
+	From string
+	// Save, if set, is given a dump of what was read, for use as From.
+	Save io.Writer
+	// ToOpenShift is a release to which the cluster is to move. The sources are then
+	// that release's catalogs, and a Baseline catalog is today's.
+	ToOpenShift string
+}
+
+// Cluster audits the upgrades of the operators that a cluster has installed. It
+// only gets and lists. With no source, it takes the cluster's own catalogs.
+func Cluster(ctx context.Context, sources []string, options ClusterOptions) (*result.Report, error) {
+	read, err := openCluster(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer read.Close()
+	var saver *cluster.Saver
+	if options.Save != nil {
+		saver = cluster.Save(read, options.Save)
+		read = saver
+	}
+	state, err := cluster.Read(ctx, read)
+	if err != nil {
+		return nil, err
+	}
+	a, err := startOnCluster(ctx, state, options)
+	if err != nil {
+		return nil, err
+	}
+	defer a.sources.Close()
+	if err := a.openCatalogs(ctx, sources); err != nil {
+		return nil, err
+	}
+	audited, err := a.audit(ctx)
+	if err == nil && saver != nil {
+		err = saver.Finish(ctx, state)
+	}
+	return audited, err
+}
+
+// clusterAudit is a run on a cluster.
+type clusterAudit struct {
+	*run
+	platforms
+	state *cluster.State
+	// today is where upgrades come from. next is for the release that the cluster moves to, if any.
+	today, next *shelf
+	// todayUnseen means that next stands in for today.
+	todayUnseen bool
+	// published is the baseline, if that is a catalog.
+	published *shelf
+	trials    objects.Trials
+	// now is under today's catalogs. before is under the published ones, and nil unless they are compared.
+	now, before *round
+}
+
+func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
+	operators, err := a.selectOperators()
+	if err != nil {
+		return nil, err
+	}
+	a.now, err = a.planAll(ctx, a.today)
+	if err == nil && a.baseline.isCatalog() && a.next == nil {
+		a.before, err = a.planAll(ctx, a.published)
+	}
+	if err != nil {
+		return nil, err
+	}
+	installed, packages := make([]result.Installed, len(operators)), make([]*folded, len(operators))
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	err = parallel.For(ctx, max(a.sources.Jobs, packagesAtOnce), len(operators), func(i int) {
+		var err error
+		installed[i], packages[i], err = a.auditOperator(ctx, operators[i])
+		if err != nil {
+			stop(err)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	r := runs{a.run}.report(packages)
+	r.Catalog, r.Installed, r.Settings.OLM = result.Catalog{Kind: result.FromCluster}, installed, a.olm
+	r.Cluster = &result.Cluster{
+		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift, Unseen: slices.Concat(a.state.Unseen, a.releasesBetween()), Partial: a.state.Partial,
+	}
+	r.Waivers = a.waivers.Report(a.options.OpenShift, func(pkg string) bool {
+		return slices.ContainsFunc(operators, func(o *cluster.Operator) bool { return o.Package == pkg })
+	})
+	if a.state.Partial && r.Summary.Outcome == result.Pass && a.options.FailOn != result.FailOnNever {
+		r.Summary.Outcome = result.Incomplete
+	}
+	return r, nil
+}
+
+func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
+	names := lists.Map(a.state.Operators, func(o *cluster.Operator) string { return o.Package })
+	for _, wanted := range a.options.Packages {
+		if !slices.Contains(names, wanted) {
+			return nil, fmt.Errorf("the package %q is not installed%s", wanted, suggest.Hint(wanted, sortedSet(names)))
+		}
+	}
+	return lists.Filter(a.state.Operators, func(o *cluster.Operator) bool {
+		return len(a.options.Packages) == 0 || slices.Contains(a.options.Packages, o.Package)
+	}), nil
+}
+
+func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
+	planned, err := a.now.together(ctx, o)
+	past, errPast := a.pastOf(ctx, o)
+	if err := cmp.Or(err, errPast); err != nil {
+		return result.Installed{}, nil, err
+	}
+	p := a.policy(o.Package)
+	p.Platform, p.Baseline = a.targetOf(o, a.target).Platform, past
+	decided, incomplete := p.ApplyToInstalled(planned.Package)
+	return planned.Installed, &folded{present: true, entries: []*result.Package{new(withoutNulls(decided))}, incomplete: incomplete}, nil
+}
+
+// pastOf is the operator's plan in a saved report, or under a baseline catalog.
+func (a *clusterAudit) pastOf(ctx context.Context, o *cluster.Operator) (*policy.Baseline, error) {
+	if a.before != nil {
+		planned, err := a.before.together(ctx, o)
+		return &policy.Baseline{Package: &planned.Package, Checks: version.Tool().Checks}, err
+	}
+	if a.baseline == nil || a.baseline.isCatalog() {
+		return nil, nil
+	}
+	saved := a.baseline.saved
+	past := &policy.Baseline{Package: &result.Package{}, Checks: saved.Tool.Checks}
+	for i := range saved.Packages {
+		if p := &saved.Packages[i]; p.Name == o.Package && p.Installation == o.Key() {
+			past.Package = p
+		}
+	}
+	return past, nil
+}

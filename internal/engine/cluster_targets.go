@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// platforms is what a cluster's targets are made of, beside the run's own.
+type platforms struct {
+	// olm is a release of OLM v1, if one was named, and v1 is then its target.
+	olm string
+	v1  *gate.Target
+	// moved is the target after the cluster's own upgrade. It is zero if none is asked about.
+	moved gate.Target
+}
+
+// startOnCluster takes the platform from the cluster, where the options name none.
+func startOnCluster(ctx context.Context, state *cluster.State, options ClusterOptions) (*clusterAudit, error) {
+	o, a := options.Options, &clusterAudit{state: state, platforms: platforms{olm: result.Both}}
+	if strings.HasPrefix(string(o.OLM), result.V1+".") {
+		targets, _, err := release.Targets(release.Choice{OLM: string(o.OLM), OpenShift: o.OpenShift})
+		if err != nil {
+			return nil, err
+		}
+		a.olm, a.v1 = string(o.OLM), &targets[0]
+	}
+	if len(o.OpenShift) == 0 {
+		if server, err := version.ParseGeneric(state.Server.Version); err == nil {
+			o.KubeVersion = cmp.Or(o.KubeVersion, server.String())
+		}
+		o.OpenShift, _ = release.ParseOpenShift(state.OpenShift) // one that is too old is judged as Kubernetes
+	}
+	kube, err := kubeversion.Parse(o.KubeVersion)
+	if err != nil {
+		return nil, err
+	}
+	if len(options.OpenShift) == 0 && len(o.OpenShift) > 0 {
+		o.KubeVersion = "" // the cluster's own cannot contradict it
+	}
+	o.OLM, o.Channels, o.Edges, o.Candidates, o.PreflightOff = result.Both, nil, nil, nil, nil
+	o.Since = ""
+	all, err := start(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	a.run = all[0]
+	if kube.Given() {
+		a.target.Kube = kube
+	}
+	if len(all) > 1 {
+		err = errors.New("a cluster runs one release of OpenShift; name one with --openshift, and the next with --to-openshift")
+	}
+	err = cmp.Or(err, a.aimAt(options.ToOpenShift))
+	if err != nil {
+		all.close()
+	}
+	return a, err
+}
+
+func (a *clusterAudit) aimAt(name string) error {
+	if name == "" {
+		return nil
+	}
+	releases, err := release.ParseOpenShift(name)
+	switch {
+	case err != nil:
+		return fmt.Errorf("--to-openshift: %w", err)
+	case len(releases) > 1:
+		return errors.New("--to-openshift takes one release")
+	case release.Compare(releases[0], a.target.OpenShift) <= 0:
+		return fmt.Errorf("--to-openshift %s is not ahead of the cluster, which runs %s", releases[0], a.target.OpenShift)
+	}
+	targets, warnings, err := release.Targets(release.Choice{OLM: result.Both, OpenShift: releases})
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		a.sources.Warn(warning)
+	}
+	a.moved = targets[0]
+	return nil
+}
+
+// targetOf narrows a platform to the OLM that installed an operator, and to its settings.
+func (a *clusterAudit) targetOf(o *cluster.Operator, target gate.Target) gate.Target {
+	target.Platform = result.Platform{OLM: o.OLM, PreflightOff: o.PreflightOff}
+	if a.v1 != nil && target.OpenShift == a.target.OpenShift {
+		target.Engine, target.V1 = a.v1.Engine, a.v1.V1
+	}
+	// An extension that watches one namespace shows that the feature is on.
+	target.V1.WatchesOneNamespace = o.OLM == result.V1 && o.Watched[0] != ""
+	return target
+}
+
+// releasesBetween says that a move by several releases passes through catalogs that were not judged.
+func (a *clusterAudit) releasesBetween() []string {
+	releases, err := release.ParseOpenShift(a.target.OpenShift + "-" + a.moved.OpenShift)
+	if err != nil || len(releases) <= 2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the catalogs of OpenShift %s, through which the cluster must pass; audit with --to-openshift %s too", release.Words(releases[1:len(releases)-1]), releases[1])}
+}

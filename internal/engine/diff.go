@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Diff judges the upgrade between two CRD files, folders of CRDs, bundle
+// folders or bundle images, with no catalog. The report has one package with
+// one edge. Filters, the baseline and candidates play no part.
+func Diff(ctx context.Context, old, next string, options Options) (*result.Report, error) {
+	options.Packages, options.Channels, options.Edges, options.BundleDirs = nil, nil, nil, nil
+	all, err := start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer all.close()
+	from, to, err := all[0].sources.Pair(ctx, old, next)
+	if err != nil {
+		return nil, err
+	}
+	if from.Label == to.Label {
+		from.Label, to.Label = from.Label+" (old)", to.Label+" (new)"
+	}
+	listed := func(side source.Side) catalog.Bundle {
+		properties := manifest.ListingOf(side).Properties
+		return catalog.Bundle{Name: side.Label, Version: side.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
+	}
+	pair := &catalog.Package{
+		Name:     cmp.Or(to.Package, from.Package, "crds"),
+		Bundles:  []catalog.Bundle{listed(from), listed(to)},
+		Channels: []catalog.Channel{{Entries: []catalog.Entry{{ChannelEntry: declcfg.ChannelEntry{Name: to.Label, Replaces: from.Label}}}}},
+	}
+	contents := map[string]survey.Content{from.Label: {Found: source.Found{Bundle: from.Bundle}}, to.Label: {Found: source.Found{Bundle: to.Bundle}}}
+	subject := survey.Subject{Package: pair, Contents: contents, NoHistory: true}
+	if from.Name != "" && to.Name != "" { // bare CRDs do not show what a bundle requires
+		subject.Relations = dependencies.Alone(pair)
+	}
+	var results folded
+	memory := survey.NewMemory(nil)
+	for _, r := range all {
+		done, err := r.auditPair(ctx, subject, memory)
+		if err != nil {
+			return nil, err
+		}
+		results.add(r, done)
+	}
+	return all.report([]*folded{&results}), nil
+}
+
+func (r *run) auditPair(ctx context.Context, pair survey.Subject, memory *survey.Memory) (*audited, error) {
+	surveyed, err := survey.New(pair, r.surveyOptions(pair.Name, memory)).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The channel was only a means to the edge.
+	edge := surveyed.Edges[0]
+	edge.Channels, edge.Via = nil, nil
+	described := func(label string) result.Bundle {
+		return surveyed.Bundles[slices.IndexFunc(surveyed.Bundles, func(b result.Bundle) bool { return b.Name == label })]
+	}
+	decided, incomplete := r.policy(pair.Name).Apply(result.Package{
+		Name: pair.Name, PreflightOff: surveyed.PreflightOff, Channels: []result.Channel{}, Edges: []result.Edge{edge}, Findings: surveyed.Findings,
+		Bundles: []result.Bundle{described(edge.From), described(edge.To)},
+	})
+	return &audited{pkg: &decided, incomplete: incomplete}, nil
+}

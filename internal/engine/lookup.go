@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+)
+
+// namedJob is a job on the package that holds some bundles, with their full names.
+type namedJob struct {
+	*job
+	names []string
+}
+
+// jobsFor prepares the package that holds the bundles, in each run whose catalog
+// has them and passes check, which may be nil. If none does, it fails as the newest.
+func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundles ...string) ([]*namedJob, error) {
+	pkg, err := all.packageOf(bundles)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []*namedJob
+	var lacking error
+	next := all.workspaces(ctx, pkg)
+	for _, r := range all.having(pkg) {
+		j, err := r.newJob(ctx, pkg, next())
+		if err != nil {
+			return nil, err
+		}
+		if err := j.prepare(ctx); err != nil {
+			return nil, err
+		}
+		var named *namedJob
+		named, lacking = j.find(bundles)
+		if lacking == nil && check != nil {
+			lacking = check(named)
+		}
+		if lacking == nil {
+			j.progress.total = len(j.subject.Bundles) - len(j.subject.Contents)
+			jobs = append(jobs, named)
+		}
+	}
+	if len(jobs) == 0 {
+		return nil, lacking
+	}
+	return jobs, nil
+}
+
+func (all runs) packageOf(bundles []string) (pkg string, err error) {
+	for _, r := range all {
+		pkg, err = r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), bundles...)
+		if err == nil {
+			return pkg, nil
+		}
+	}
+	// A cluster may still run a bundle that only the baseline has.
+	for _, r := range all {
+		if !r.baseline.isCatalog() {
+			continue
+		}
+		if former, lacking := r.baseline.catalog.PackageOf(r.options.Packages, bundles...); lacking == nil && len(all.having(former)) > 0 {
+			return former, nil
+		}
+	}
+	return "", err
+}
+
+func (j *job) find(bundles []string) (*namedJob, error) {
+	named := &namedJob{job: j}
+	for _, name := range bundles {
+		found, err := source.FindBundle(j.subject.Package, name)
+		// An entry with no bundle still has edges, which are unknown.
+		if err != nil && len(channelsHolding(j.subject.Package, name)) == 0 {
+			return nil, err
+		}
+		named.names = append(named.names, cmp.Or(found.Name, name))
+	}
+	return named, nil
+}

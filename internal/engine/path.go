@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Path finds the way from a bundle to the head of each channel that holds it,
+// or of each of Options.Channels, around rejected edges. Each OLM that counts has
+// routes of its own, and so has each group of OpenShift releases.
+func Path(ctx context.Context, source, from string, options Options) ([]result.Route, error) {
+	options.FailOn = ""
+	all, err := open(ctx, source, options)
+	if err != nil {
+		return nil, err
+	}
+	defer all.close()
+	jobs, err := all.perLine().jobsFor(ctx, func(j *namedJob) error {
+		_, err := j.channelsFor(j.names[0])
+		return err
+	}, from)
+	if err != nil {
+		return nil, err
+	}
+	var routes []result.Route
+	for _, j := range jobs {
+		found, err := j.routesFrom(ctx, j.names[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, route := range found {
+			// Where both count, OLM v1 does so only if it can install the bundle.
+			if !route.Hypothetical || j.run.options.OLM != result.Both {
+				route.OpenShift = j.run.releases()
+				routes = fold.AddRoute(routes, route)
+			}
+		}
+	}
+	return routes, nil
+}
+
+func (j *job) routesFrom(ctx context.Context, from string) ([]result.Route, error) {
+	channels, err := j.channelsFor(from)
+	if err != nil {
+		return nil, err
+	}
+	s, err := j.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	surveyed, err := s.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	routes := make([]result.Route, len(channels))
+	for i, channel := range channels {
+		routes[i] = s.Route(surveyed, channel, from)
+		if routes[i].Status != result.NoRoute {
+			continue
+		}
+		routes[i].Suggestion, err = advice.OpenRoute(ctx, s, surveyed, channel, from)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return routes, nil
+}
+
+// channelsFor picks the channels in which to look for a route.
+func (j *job) channelsFor(from string) ([]string, error) {
+	var all, offering []string
+	for _, channel := range j.subject.Channels {
+		all = append(all, channel.Name)
+	}
+	for _, channel := range j.run.options.Channels {
+		if !slices.Contains(all, channel) {
+			return nil, fmt.Errorf("package %s has no channel %q%s", j.subject.Name, channel, suggest.Hint(channel, all))
+		}
+	}
+	for _, e := range slices.DeleteFunc(j.subject.Package.Graph().Edges(), func(e graph.Edge) bool { return e.From != from }) {
+		offering = append(offering, e.Channels...)
+	}
+	channels := firstNonEmpty(j.run.options.Channels, channelsHolding(j.subject.Package, from), sortedSet(offering), all)
+	if len(channels) == 0 {
+		return nil, fmt.Errorf("package %s has no channel", j.subject.Name)
+	}
+	return channels, nil
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/version"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// report totals the packages, which are in order of name.
+func (all runs) report(packages []*folded) *result.Report {
+	r := all[0]
+	report := &result.Report{
+		SchemaVersion: result.SchemaVersion, Tool: version.Tool(), Catalog: result.Catalog{Kind: result.FromPair},
+		Settings: r.options.settings(), Summary: result.Summary{Outcome: result.Pass}, Packages: []result.Package{},
+	}
+	if r.catalog != nil {
+		report.Catalog, report.Settings.Inputs = r.catalog.Origin, all.inputs()
+	}
+	if r.baseline != nil {
+		report.Baseline = &r.baseline.origin
+	}
+	whole, used := map[string]bool{}, map[string]bool{}
+	for _, done := range lists.Filter(packages, func(done *folded) bool { return done.present }) {
+		if len(done.entries) == 0 {
+			report.Summary.UnchangedPackages++
+			continue
+		}
+		whole[done.entries[0].Name] = !done.partial
+		done.addTo(report)
+	}
+	for i := range report.Packages {
+		for j := range report.Packages[i].Findings {
+			used[report.Packages[i].Findings[j].Rule] = true
+		}
+	}
+	if report.Summary.Failing > 0 {
+		report.Summary.Outcome = result.Fail
+	}
+	report.Rules = lists.Filter(rule.All(), func(described result.Rule) bool { return used[described.ID] })
+	report.Waivers = r.waivers.Report(r.options.OpenShift, func(pkg string) bool { return r.catalog != nil && all.covered(pkg, whole) })
+	return report
+}
+
+// covered reports whether a package is among the whole ones. For any other name, all must be.
+func (all runs) covered(pkg string, whole map[string]bool) bool {
+	if len(all.having(pkg)) > 0 {
+		return whole[pkg]
+	}
+	return !slices.ContainsFunc(all, func(r *run) bool {
+		return slices.ContainsFunc(r.catalog.Names(), func(name string) bool { return !whole[name] })
+	})
+}
+
+func (done *folded) addTo(report *result.Report) {
+	fold.Count(report, done.entries)
+	if done.incomplete {
+		report.Summary.Outcome = result.Incomplete
+	}
+}
+
+// inputs records how the content was found, for the commands that a report suggests.
+func (all runs) inputs() result.Inputs {
+	r := all[0]
+	o := &r.options
+	inputs := result.Inputs{Bundles: o.BundleDirs, Offline: o.Offline, SkipTLSVerify: o.SkipTLSVerify, AuthFile: o.AuthFile, CertDir: o.CertDir}
+	if o.Offline && !o.NoCache && r.sources.UsedImages() {
+		inputs.CacheDir = o.CacheDir
+	}
+	for _, from := range sortedKeys(o.Remap) {
+		inputs.Remap = append(inputs.Remap, from+"="+o.Remap[from])
+	}
+	for _, c := range r.given {
+		inputs.Candidates = append(inputs.Candidates, result.CandidateInput{
+			Source: c.Source, Package: c.pkg, Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange,
+		})
+	}
+	return inputs
+}
+
+// withoutNulls spares readers of the JSON a null where they expect a list.
+func withoutNulls(p result.Package) result.Package {
+	p.Bundles, p.Findings, p.Stranded = lists.OrEmpty(p.Bundles), lists.OrEmpty(p.Findings), lists.OrEmpty(p.Stranded)
+	p.Edges = lists.Map(p.Edges, func(e result.Edge) result.Edge {
+		e.Channels, e.Via, e.Findings = lists.OrEmpty(e.Channels), lists.OrEmpty(e.Via), lists.OrEmpty(e.Findings)
+		return e
+	})
+	return p
+}

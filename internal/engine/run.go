@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/internal/version"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// run is an audit for one target.
+type run struct {
+	sources  *source.Sources
+	options  Options
+	target   gate.Target
+	waivers  *policy.Waivers
+	progress *progress
+	build    func() string
+	indexes  *memo.Table[indexKey, *dependencies.Index]
+	indexed  *dependencies.Memory
+	known    *apiserver.Known
+
+	catalog  *source.Catalog
+	baseline *baseline // nil if there is none
+	// few means that so few packages are audited that reading only their neighbours pays.
+	few bool
+	// whole is the surroundings of any package, unless few is set.
+	whole func() *surroundings
+
+	given      []candidate            // for any target
+	candidates map[string][]candidate // those for this target, by package
+}
+
+// start refuses wrong options before it opens anything.
+func start(ctx context.Context, options Options) (runs, error) {
+	all, warnings, err := runsFor(options)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := source.Open(ctx, source.Access(options.Access))
+	if err != nil {
+		return nil, err
+	}
+	return all.using(sources, warnings), nil
+}
+
+// runsFor makes a run for each target.
+func runsFor(options Options) (all runs, warnings []string, err error) {
+	if err := options.settle(); err != nil {
+		return nil, nil, err
+	}
+	targets, warnings, err := release.Targets(release.Choice{OLM: string(options.OLM), Kube: options.KubeVersion, OpenShift: options.OpenShift})
+	if err != nil {
+		return nil, nil, err
+	}
+	if options.SkipProofs && options.FailOn == result.FailOnHazard {
+		options.SkipProofs, warnings = false, append(warnings, "--prove=false is ignored, as --fail-on hazard counts proven breaks")
+	}
+	waivers, err := policy.NewWaivers(options.Waivers, options.Now)
+	if err != nil {
+		return nil, nil, err
+	}
+	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
+	indexes, indexed, known := &memo.Table[indexKey, *dependencies.Index]{}, &dependencies.Memory{}, &apiserver.Known{}
+	return lists.Map(targets, func(target gate.Target) *run {
+		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed, known: known}
+	}), warnings, nil
+}
+
+func (all runs) using(sources *source.Sources, warnings []string) runs {
+	for _, warning := range warnings {
+		sources.Warn(warning)
+	}
+	for _, r := range all {
+		r.sources = sources
+	}
+	return all
+}
+
+// checkPackages refuses a --package that no run has.
+func (all runs) checkPackages() error {
+	return all[len(all)-1].catalog.CheckPackages(lists.Filter(all[0].options.Packages, func(name string) bool { return len(all.having(name)) == 0 }))
+}
+
+// having keeps the runs whose catalog or candidates hold a package.
+func (all runs) having(name string) runs {
+	return lists.Filter(all, func(r *run) bool { return r.candidates[name] != nil || r.catalog.Has(name) || r.removes(name) })
+}
+
+// removes reports whether git shows that a package is gone. Any other baseline may just hold more than the catalog.
+func (r *run) removes(name string) bool { return r.options.Since != "" && r.baseline.catalog.Has(name) }
+
+// selectPackages says in which runs to audit each package. It refuses a filter that matches nothing.
+func (all runs) selectPackages() (map[string]runs, error) {
+	selected := map[string]runs{}
+	var known []string
+	for _, r := range all {
+		for _, name := range r.packageNames() {
+			var channels []string
+			if len(r.options.Channels) > 0 {
+				channels = r.channelsOf(name)
+				known = append(known, channels...)
+			}
+			// One with no channel may be a package that could not be read.
+			if len(channels) == 0 && r.catalog.IsBuilt() || len(r.options.Channels) == 0 || slices.ContainsFunc(channels, r.wantsChannel) {
+				selected[name] = append(selected[name], r)
+			}
+		}
+	}
+	for _, channel := range all[0].options.Channels {
+		if !slices.Contains(known, channel) {
+			return nil, fmt.Errorf("no selected package has a channel %q%s", channel, suggest.Hint(channel, known))
+		}
+	}
+	return selected, nil
+}
+
+func (r *run) packageNames() []string {
+	names := r.catalog.Names()
+	if r.options.Since != "" {
+		names = slices.Concat(names, r.baseline.packageNames())
+	}
+	if len(r.options.Packages) > 0 {
+		names = lists.Filter(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
+	}
+	// Only a baseline catalog tells, without an audit, which other packages have changed.
+	if len(r.given) > 0 && !r.baseline.isCatalog() {
+		names = nil
+	}
+	return sortedSet(slices.Concat(names, sortedKeys(r.candidates)))
+}
+
+func (r *run) channelsOf(pkg string) []string {
+	channels := r.catalog.Channels(pkg)
+	for _, c := range r.candidates[pkg] {
+		channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.configuredChannels(), c.content.Channels))
+	}
+	return channels
+}
+
+// targetFor adds a package's preflight switch to the target.
+func (r *run) targetFor(pkg string) gate.Target {
+	target := r.target
+	target.PreflightOff = slices.Contains(r.options.PreflightOff, pkg)
+	return target
+}
+
+func (r *run) surveyOptions(pkg string, memory *survey.Memory) survey.Options {
+	o := &r.options
+	return survey.Options{Target: r.targetFor(pkg), Checks: crdgate.Options{SkipProofs: o.SkipProofs, Enable: o.Enable, Jobs: r.sources.Jobs}, Memory: memory}
+}
+
+func (r *run) policy(pkg string) policy.Policy {
+	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform, Candidate: len(r.candidates[pkg]) > 0}
+}
