@@ -112,7 +112,7 @@ func (l *flagList) addInputs(in result.Inputs) {
 
 // addSettings leaves out a default, unless a config file might set another.
 func (l *flagList) addSettings(s result.Settings, verb string) {
-	configured := s.Inputs.Config != ""
+	configured := s.Inputs.Config+s.Config.File != ""
 	olm, failOn := release.Defaults(s.OpenShift)
 	l.add("openshift", strings.ReplaceAll(release.Words(s.OpenShift), " ", ""))
 	l.add("olm", when(configured || s.OLM != olm, s.OLM))

@@ -41,6 +41,10 @@ func (t *terminal) explanation(v *packageView) {
 	if s := t.r.Settings; len(s.OpenShift) > 0 || s.OLM != result.V1 && s.OLM != result.V0 {
 		t.Say(0, screen.Faint, "Judged for %s.", platformWords(s))
 	}
+	if words := configWords(t.r.Settings.Config); words != "" {
+		t.Say(0, screen.Faint, "%s", words)
+	}
+	t.cautions()
 	ways := lists.Group(e.parts(), wayOf)
 	if len(ways) == 1 {
 		t.edgeInFull(v, e, nil)

@@ -21,7 +21,11 @@ func GitHub(w *bufio.Writer, r *result.Report, style Style) error {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	var rest []alert
 	shown := map[severity]int{}
-	for _, a := range gravestFirst(foldedByTarget(alerts(r, style), style)) {
+	all := gravestFirst(foldedByTarget(alerts(r, style), style))
+	if lines := cautions(r); len(lines) > 0 {
+		all = slices.Insert(all, 0, alert{severity: severityWarning, title: "For reviewers", lines: lines})
+	}
+	for _, a := range all {
 		if !style.All && (a.old || shown[a.severity] == annotationsPerLevel) {
 			rest = append(rest, a)
 			continue
@@ -35,6 +39,9 @@ func GitHub(w *bufio.Writer, r *result.Report, style Style) error {
 	if len(rest) > 0 {
 		fmt.Fprintf(w, "Not shown: %s (%s). --all shows %s.\n",
 			counted(len(rest), "more annotation"), countedByLevel(rest, annotationLevel), agree(len(rest), "it", "them"))
+	}
+	if words := setupWords(r.Settings); words != "" {
+		fmt.Fprintln(w, plaintext.Line(words))
 	}
 	word, reason := outcomeWords(r)
 	_, err := fmt.Fprintf(w, "%s: %s\n", word, plaintext.Line(reason))

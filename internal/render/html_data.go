@@ -29,6 +29,9 @@ type htmlOverview struct {
 	Installs bool `json:"installs,omitempty"`
 	// Platform says what the audit judged for.
 	Platform string `json:"platform"`
+	// Setup names the config file and the filters, and Cautions stand beneath the outcome.
+	Setup    string   `json:"setup,omitempty"`
+	Cautions []string `json:"cautions,omitempty"`
 }
 
 // htmlPosition is the overview under one OLM.
@@ -176,7 +179,7 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	}
 	return htmlOverview{
 		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
-		OutcomeReason: reason, Installs: tallyAll(views).installs,
+		OutcomeReason: reason, Installs: tallyAll(views).installs, Setup: setupWords(r.Settings), Cautions: cautions(r),
 		Gates: lists.Map(result.AllGates(), func(gate result.Gate) htmlGate {
 			words, titles := gateNames[gate], htmlGateTitles[gate]
 			return htmlGate{ID: gate, Enforcer: titles.enforcer, Title: titles.title, Name: words.name, Who: words.who}

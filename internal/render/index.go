@@ -41,7 +41,8 @@ func Index(w io.Writer, r *result.Report, parts map[string]Part, asPage bool) er
 	word, reason := outcomeWords(r)
 	list := index{
 		Title: plaintext.Line(cmp.Or(r.Catalog.Source, "The catalog")), Outcome: plaintext.Line(word + ": " + reason),
-		Summary: plaintext.Line(capitalized(sentence(tallyAll(views).headline("upgrade"))) + " " + scopeWords(r)), Legend: harmLegend, Columns: harmColumns,
+		Summary: plaintext.Line(joined(" ", capitalized(sentence(tallyAll(views).headline("upgrade"))), scopeWords(r), joined(" ", cautions(r)...))),
+		Legend:  harmLegend, Columns: harmColumns,
 	}
 	if isChange(r) {
 		slices.SortStableFunc(views, func(a, b *packageView) int { return sorting.TrueFirst(a.fails(), b.fails()) })

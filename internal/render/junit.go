@@ -25,7 +25,8 @@ type junitSuites struct {
 
 type junitSuite struct {
 	junitTotals
-	Cases []junitCase `xml:"testcase"`
+	Cases  []junitCase `xml:"testcase"`
+	Output string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -48,6 +49,9 @@ type junitResult struct {
 // unknown, or rejected or likely without failing the run, is skipped: it did not pass.
 func JUnit(w *bufio.Writer, r *result.Report, style Style) error {
 	all := junitSuites{junitTotals: junitTotals{Name: "catalog-audit"}}
+	if lines := setupLines(r); len(lines) > 0 {
+		all.Suites = []junitSuite{{junitTotals: junitTotals{Name: "catalog-audit settings"}, Output: junitText(alert{lines: lines})}}
+	}
 	for v := range eachPackage(r) {
 		suite := v.junit(r, style)
 		all.Tests += suite.Tests
@@ -88,9 +92,7 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 
 func (s *junitSuite) add(name string, a alert, skip bool) {
 	c := junitCase{Name: plaintext.Line(name), Class: s.Name, File: plaintext.Line(a.at.File), Line: a.at.Line}
-	// Jenkins and GitLab attach any file that the text names as [[ATTACHMENT|path]].
-	detach := strings.NewReplacer("[[ATTACHMENT", "[ [ATTACHMENT").Replace
-	result := &junitResult{Message: plaintext.Line(a.title), Text: detach(a.text())}
+	result := &junitResult{Message: plaintext.Line(a.title), Text: junitText(a)}
 	switch {
 	case a.severity == severityError:
 		result.Type = plaintext.Line(a.rule)
@@ -105,3 +107,6 @@ func (s *junitSuite) add(name string, a alert, skip bool) {
 	s.Tests++
 	s.Cases = append(s.Cases, c)
 }
+
+// junitText defuses [[ATTACHMENT|path]], as Jenkins and GitLab attach any file that is named so.
+func junitText(a alert) string { return strings.ReplaceAll(a.text(), "[[ATTACHMENT", "[ [ATTACHMENT") }

@@ -34,6 +34,7 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	c := &comment{r: r, style: style, room: fullRoom}
 	word, reason := outcomeWords(r)
 	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s\n\n**%s**\n\n", word, c.prose(capitalized(reason))))
+	c.cautions()
 	switch {
 	case r.Cluster != nil:
 		c.cluster()

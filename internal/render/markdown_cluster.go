@@ -13,7 +13,7 @@ import (
 // cluster lists the operators, and folds the plan of each that needs one.
 func (c *comment) cluster() {
 	operators, to := viewOperators(c.r), c.r.Cluster.ToOpenShift
-	c.add("the summary", c.prose("The cluster has "+sentence(clusterHeadline(operators))+" "+clusterScope(c.r))+"\n\n")
+	c.add("the summary", c.prose("The cluster has "+sentence(clusterHeadline(operators))+" "+joined(" ", clusterScope(c.r), setupWords(c.r.Settings)))+"\n\n")
 	row := func(move string, cells ...string) string {
 		if to != "" {
 			cells = append(cells, move)

@@ -20,6 +20,9 @@ const shownArrows = 300
 // Mermaid writes Markdown with a fenced graph per package, as one Mermaid
 // text can hold only one graph.
 func Mermaid(w *bufio.Writer, r *result.Report, style Style) error {
+	for _, line := range setupLines(r) {
+		w.WriteString(plaintext.Markdown(line) + "\n\n")
+	}
 	gap := ""
 	for v := range eachPackage(r) {
 		fmt.Fprintf(w, "%s## %s\n\n%s.", gap, plaintext.Code(v.Name), countWords(v.counts))

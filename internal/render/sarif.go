@@ -34,8 +34,8 @@ const alertLeftOut = "results-left-out"
 // sarifContent is what one SARIF file says.
 type sarifContent struct {
 	results []alert
-	// staleWaivers are faults of the configuration, so they have no place in the catalog to point at.
-	staleWaivers []alert
+	// configuration holds the settings and the stale waivers, which have no place in the catalog to point at.
+	configuration []alert
 	// leftOut holds sentences that count what is not among the results.
 	leftOut []string
 }
@@ -44,11 +44,14 @@ type sarifContent struct {
 // to what GitHub takes.
 func SARIF(w *bufio.Writer, r *result.Report, style Style) error {
 	var content sarifContent
+	if lines := setupLines(r); len(lines) > 0 {
+		content.configuration = []alert{{severity: severityNote, lines: lines}}
+	}
 	waived := 0
 	for _, a := range alerts(r, style) {
 		switch {
 		case a.rule == alertWaiver:
-			content.staleWaivers = append(content.staleWaivers, a)
+			content.configuration = append(content.configuration, a)
 		case len(a.waivedFor) > 0 && !style.All:
 			waived++
 		default:
@@ -111,9 +114,9 @@ func (c sarifContent) marshal(r *result.Report) ([]byte, error) {
 		}
 		run.Results = append(run.Results, a.sarifResult(source).WithRuleIndex(index[a.rule]))
 	}
-	if len(c.staleWaivers)+len(c.leftOut) > 0 {
+	if len(c.configuration)+len(c.leftOut) > 0 {
 		invocation := run.AddInvocation(true)
-		invocation.ToolConfigurationNotifications = lists.Map(c.staleWaivers, func(a alert) *sarif.Notification {
+		invocation.ToolConfigurationNotifications = lists.Map(c.configuration, func(a alert) *sarif.Notification {
 			return sarifNotification(a.severity, a.text())
 		})
 		invocation.ToolExecutionNotifications = lists.Map(c.leftOut, func(text string) *sarif.Notification {

@@ -83,6 +83,7 @@ func (t *terminal) audit(views []*packageView) {
 // scope follows the headline of those totals.
 func (t *terminal) scope(totals tally) {
 	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	t.cautions()
 	if words := totals.hypotheticalWords(); words != "" {
 		t.Say(0, screen.Yellow, "%s", words)
 	}

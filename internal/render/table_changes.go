@@ -31,6 +31,7 @@ func (t *terminal) changes(views []*packageView) {
 	totals, changed := totalChanges(views), changedPackages(views)
 	t.Heading("%s: %s", changeTitle(t.r), totals.headline())
 	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
+	t.cautions()
 	detailed, others := t.room.split(changed, t.style)
 	for _, v := range detailed {
 		t.newInPackage(v)

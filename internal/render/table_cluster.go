@@ -16,7 +16,7 @@ const shownCommands = 10
 func (t *terminal) cluster() {
 	operators := viewOperators(t.r)
 	t.Heading("The cluster: %s", clusterHeadline(operators))
-	t.Say(0, screen.Faint, "%s", clusterScope(t.r))
+	t.Say(0, screen.Faint, "%s", joined(" ", clusterScope(t.r), setupWords(t.r.Settings)))
 	t.operatorList(operators)
 	unseen, heldUp := slices.Clone(t.r.Cluster.Unseen), map[string][]string{}
 	for _, o := range operators {

@@ -30,11 +30,8 @@ func byVerdict(c result.Counts) string {
 func scopeWords(r *result.Report) string {
 	s := r.Settings
 	read := fmt.Sprintf(" Read %s of %s in %s.", number(r.Summary.BundlesRead), counted(r.Summary.Bundles, "bundle"), counted(r.Summary.Packages, "package"))
-	return "Judged for " + platformWords(s) + when(len(s.OpenShift) > 1, ", counting each upgrade at its worst") + "." +
-		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read) +
-		when(len(s.Channels) > 0, " Only in "+agree(len(s.Channels), "channel ", "channels ")+listed(s.Channels, 0)+".") +
-		when(len(s.Edges) > 0, " Only upgrades by "+listed(s.Edges, 0)+".") +
-		when(s.Chosen, " Only upgrades that OLM takes by itself.")
+	return joined(" ", "Judged for "+platformWords(s)+when(len(s.OpenShift) > 1, ", counting each upgrade at its worst")+"."+
+		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read), setupWords(s))
 }
 
 // outcomeWords returns the outcome as a word and its reason.

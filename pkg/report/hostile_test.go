@@ -64,7 +64,7 @@ func rewrite(v reflect.Value, change func(string) string) {
 func hostileReports() []*result.Report {
 	var reports []*result.Report
 	for _, text := range hostileTexts() {
-		for _, r := range []*result.Report{sample(), gated(), pair(), only(widgets(), 4)} {
+		for _, r := range []*result.Report{sample(), configured(), gated(), pair(), only(widgets(), 4)} {
 			rewrite(reflect.ValueOf(r), func(s string) string { return text + s })
 			reports = append(reports, r)
 		}

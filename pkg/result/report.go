@@ -125,6 +125,18 @@ type Settings struct {
 	// Candidates names the unpublished bundles that were inserted.
 	Candidates []string `json:"candidates,omitempty"`
 	Inputs     Inputs   `json:"inputs,omitzero"`
+	Config     Config   `json:"config,omitzero"`
+}
+
+// Config is the config file of a run.
+type Config struct {
+	// File is its path, whether it was named or found.
+	File string `json:"file"`
+	// Commit is set if all but the waivers were read from that commit, the base of the change.
+	Commit string `json:"commit,omitempty"`
+	// Edited names the settings that the change edits, such as "defaults.package".
+	// The edits count only if Commit is empty.
+	Edited []string `json:"edited,omitempty"`
 }
 
 // Inputs is what another command needs, beside the source and the baseline, to
@@ -179,6 +191,8 @@ type Summary struct {
 	// UnchangedPackages counts those that are the same in a baseline catalog,
 	// and so were neither read nor listed.
 	UnchangedPackages int `json:"unchangedPackages,omitempty"`
+	// HiddenChanges names, in order, the packages with a change that a filter kept from being checked.
+	HiddenChanges []string `json:"hiddenChanges,omitempty"`
 }
 
 // Counts totals edges by verdict.
@@ -221,6 +235,8 @@ type Waiver struct {
 	Reason    string `json:"reason"`
 	// Expires is the last day on which the waiver holds, as YYYY-MM-DD in UTC.
 	Expires string `json:"expires,omitempty"`
+	// New means that the change under review adds or edits it.
+	New bool `json:"new,omitempty"`
 	// Status is set by the audit.
 	Status WaiverStatus `json:"status,omitempty"`
 }

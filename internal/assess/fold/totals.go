@@ -58,7 +58,7 @@ func Narrow(whole *result.Report, names ...string) (*result.Report, error) {
 		return nil, fmt.Errorf("the report has no package %q%s", name, suggest.Hint(name, known))
 	}
 	part := *whole
-	part.Summary, part.Packages = result.Summary{}, []result.Package{}
+	part.Summary, part.Packages = result.Summary{HiddenChanges: whole.Summary.HiddenChanges}, []result.Package{}
 	part.Settings.Packages, part.Settings.Candidates = sets.List(sets.New(names...)), nil
 	part.Settings.Inputs.Candidates = slices.DeleteFunc(slices.Clone(whole.Settings.Inputs.Candidates), func(c result.CandidateInput) bool {
 		return !slices.Contains(names, c.Package)

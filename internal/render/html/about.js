@@ -7,7 +7,9 @@ const OUTCOMES = new Map([['pass', ['accepted', 'The audit passes.']], ['fail', 
 function outcome() {
   const [look, heading] = OUTCOMES.get(report.summary.outcome) ?? ['unknown', 'The audit is incomplete.'];
   return el(`p.outcome.${look}`, mark(look), el('span', el('b', heading), ' ', report.outcomeReason),
-    el('small', `Judged for ${report.platform}, `, el('code', `--fail-on ${report.settings.failOn}`), report.baseline && ', against the baseline'));
+    el('small', `Judged for ${report.platform}, `, el('code', `--fail-on ${report.settings.failOn}`), report.baseline && ', against the baseline',
+      report.setup && `. ${report.setup}`),
+    (report.cautions ?? []).map((line) => el('small', el('b', line))));
 }
 
 function provenance() {
