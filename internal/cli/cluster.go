@@ -37,9 +37,10 @@ own catalogs. The platform is the cluster's, unless a flag names another.
 	flags, out := newAuditFlags(cmd), declareOutput(cmd, report.Formats())
 	var on audit.ClusterOptions
 	var save string
+	var from []string
 	cmd.Flags().StringVar(&on.Kubeconfig, "kubeconfig", "", "find the cluster in `FILE` (default as kubectl does)")
 	cmd.Flags().StringVar(&on.Context, "context", "", "use the kubeconfig's context `NAME`")
-	cmd.Flags().StringVar(&on.From, "from", "", "read the dump in `PATH`, a file or folder, and no cluster")
+	cmd.Flags().StringArrayVar(&from, "from", nil, "read the dump in `PATH`, a file or folder, and no cluster (repeatable)")
 	cmd.Flags().StringVar(&save, "save", "", "write what was read to `FILE`, for use with --from")
 	cmd.Flags().StringVar(&on.ToOpenShift, "to-openshift", "", "plan the move to the OpenShift `RELEASE`, whose catalog SOURCE is")
 	completeWith(cmd, "to-openshift", release.OpenShifts()...)
@@ -52,6 +53,12 @@ own catalogs. The platform is the cluster's, unless a flag names another.
 	cmd.Flags().Lookup("offline").Usage = "dial no registry: use only inline objects, folders and the cache"
 	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, sources []string, options audit.Options) (audited *result.Report, err error) {
 		on.Options = options
+		if cmd.Flags().Changed("from") {
+			if len(from) == 0 || slices.Contains(from, "") {
+				return nil, usageError(cmd, "--from is empty")
+			}
+			on.From, on.MoreFrom = from[0], from[1:]
+		}
 		if save == "" {
 			return audit.Cluster(ctx, sources, on)
 		}

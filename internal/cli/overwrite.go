@@ -39,7 +39,8 @@ func auditInputs(cmd *cobra.Command, f *auditFlags) []input {
 		for _, name := range args {
 			inputs = append(inputs, input{role: "the catalog", name: name, folderReads: catalogReads, isCatalog: true})
 		}
-		add("--from", extensionsRead, cmd.Flag("from").Value.String())
+		dumps, _ := cmd.Flags().GetStringArray("from") // the command declares it
+		add("--from", extensionsRead, dumps...)
 		add("the kubeconfig", nil, append(filepath.SplitList(os.Getenv("KUBECONFIG")), cmd.Flag("kubeconfig").Value.String())...)
 	} else {
 		inputs = append(inputs, input{role: "the catalog", name: args[0], folderReads: sourceReads, isCatalog: true})

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
-	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -29,6 +27,8 @@ type ClusterOptions struct {
 	Kubeconfig, Context string
 	// From names a dump to read in place of a cluster: a file, a folder, or "-".
 	From string
+	// MoreFrom names further parts of that dump.
+	MoreFrom []string
 	// Save, if set, is given a dump of what was read, for use as From.
 	Save io.Writer
 	// ToOpenShift is a release to which the cluster is to move. The sources are then
@@ -77,11 +77,11 @@ type clusterAudit struct {
 	today, next *shelf
 	// todayUnseen means that next stands in for today.
 	todayUnseen bool
-	// published is the baseline, if that is a catalog.
+	// published is the baseline, if that is a catalog. It supplies bundles, and excuses nothing.
 	published *shelf
 	trials    objects.Trials
-	// now is under today's catalogs. before is under the published ones, and nil unless they are compared.
-	now, before *round
+	// now is under today's catalogs.
+	now *round
 }
 
 func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
@@ -90,9 +90,6 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 		return nil, err
 	}
 	a.now, err = a.planAll(ctx, a.today)
-	if err == nil && a.baseline.isCatalog() && a.next == nil {
-		a.before, err = a.planAll(ctx, a.published)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -112,12 +109,16 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 	r := runs{a.run}.report(packages)
 	r.Catalog, r.Installed, r.Settings.OLM = result.Catalog{Kind: result.FromCluster}, installed, a.olm
 	r.Cluster = &result.Cluster{
-		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift, Unseen: slices.Concat(a.state.Unseen, a.releasesBetween()), Partial: a.state.Partial,
+		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift,
+		Unseen: slices.Concat(lists.Map(a.state.Gaps, cluster.Gap.String), a.releasesBetween()), Partial: a.state.Partial(),
+	}
+	if a.baseline.isCatalog() && a.next == nil {
+		r.Baseline = nil // nothing was compared with it
 	}
 	r.Waivers = a.waivers.Report(a.options.OpenShift, func(pkg string) bool {
 		return slices.ContainsFunc(operators, func(o *cluster.Operator) bool { return o.Package == pkg })
 	})
-	if a.state.Partial && r.Summary.Outcome == result.Pass && a.options.FailOn != result.FailOnNever {
+	if r.Cluster.Partial && r.Summary.Outcome == result.Pass && a.options.FailOn != result.FailOnNever {
 		r.Summary.Outcome = result.Incomplete
 	}
 	return r, nil
@@ -137,24 +138,19 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 
 func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
 	planned, err := a.now.together(ctx, o)
-	past, errPast := a.pastOf(ctx, o)
-	if err := cmp.Or(err, errPast); err != nil {
+	if err != nil {
 		return result.Installed{}, nil, err
 	}
 	p := a.policy(o.Package)
-	p.Platform, p.Baseline = a.targetOf(o, a.target).Platform, past
+	p.Platform, p.Baseline = a.targetOf(o, a.target).Platform, a.pastOf(o)
 	decided, incomplete := p.ApplyToInstalled(planned.Package)
 	return planned.Installed, &folded{present: true, entries: []*result.Package{new(withoutNulls(decided))}, incomplete: incomplete}, nil
 }
 
-// pastOf is the operator's plan in a saved report, or under a baseline catalog.
-func (a *clusterAudit) pastOf(ctx context.Context, o *cluster.Operator) (*policy.Baseline, error) {
-	if a.before != nil {
-		planned, err := a.before.together(ctx, o)
-		return &policy.Baseline{Package: &planned.Package, Checks: version.Tool().Checks}, err
-	}
+// pastOf is the operator's plan in a saved report.
+func (a *clusterAudit) pastOf(o *cluster.Operator) *policy.Baseline {
 	if a.baseline == nil || a.baseline.isCatalog() {
-		return nil, nil
+		return nil
 	}
 	saved := a.baseline.saved
 	past := &policy.Baseline{Package: &result.Package{}, Checks: saved.Tool.Checks}
@@ -163,5 +159,5 @@ func (a *clusterAudit) pastOf(ctx context.Context, o *cluster.Operator) (*policy
 			past.Package = p
 		}
 	}
-	return past, nil
+	return past
 }

@@ -13,13 +13,13 @@ import (
 )
 
 func openCluster(ctx context.Context, o ClusterOptions) (cluster.Source, error) {
-	if o.From == "" {
+	if o.From == "" && len(o.MoreFrom) == 0 {
 		return cluster.Connect(o.Kubeconfig, o.Context, "catalog-audit/"+version.Tool().Version)
 	}
 	if o.Kubeconfig+o.Context != "" {
 		return nil, errors.New("--from reads a dump, so it takes no --kubeconfig or --context")
 	}
-	return cluster.OpenDump(ctx, o.From, o.Stdin, func(message string) {
+	return cluster.OpenDump(ctx, append([]string{o.From}, o.MoreFrom...), o.Stdin, func(message string) {
 		if o.Warn != nil {
 			o.Warn(message)
 		}

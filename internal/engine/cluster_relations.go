@@ -20,7 +20,7 @@ import (
 )
 
 func (s *shelf) resolver(ctx context.Context, o *cluster.Operator) plan.Resolver {
-	return plan.Resolver{Relations: s.relations(ctx, o), Provider: s.provider(ctx, o)}
+	return plan.Resolver{Relations: s.relations(ctx, o), Provider: s.provider(ctx, o), SeesAll: func() bool { return s.visibleTo(ctx, o).All }}
 }
 
 // relations sets a package among the other operators of classic OLM that bear on it.

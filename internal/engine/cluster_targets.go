@@ -40,6 +40,8 @@ func startOnCluster(ctx context.Context, state *cluster.State, options ClusterOp
 			o.KubeVersion = cmp.Or(o.KubeVersion, server.String())
 		}
 		o.OpenShift, _ = release.ParseOpenShift(state.OpenShift) // one that is too old is judged as Kubernetes
+	} else {
+		state.PlatformGiven()
 	}
 	kube, err := kubeversion.Parse(o.KubeVersion)
 	if err != nil {

@@ -91,9 +91,9 @@ type Remedy struct {
 type Object struct {
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
-	// Field has the real indexes and keys, as in spec.ports[0].name.
+	// Field has the real indexes, as in spec.ports[0].name, and {} for a key that no schema names.
 	Field string `json:"field,omitempty"`
-	// Value is the start of the failing value as JSON, if that is a string, a number or a boolean.
+	// Value is the failing value as JSON, if that is a number, a boolean, or a string of the old schema's enum.
 	Value string `json:"value,omitempty"`
 }
 

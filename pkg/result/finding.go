@@ -43,6 +43,8 @@ type Finding struct {
 	// Objects names the custom resources of a cluster that it is about. MoreObjects counts those left out.
 	Objects     []Object `json:"objects,omitempty"`
 	MoreObjects int      `json:"moreObjects,omitempty"`
+	// Destroys means that the upgrade deletes those objects, or a value of each.
+	Destroys bool `json:"destroys,omitempty"`
 
 	// Impact is set on schema findings, when proofs are on.
 	Impact Impact `json:"impact,omitempty"`
@@ -52,6 +54,9 @@ type Finding struct {
 	// Witness proves a Breaking impact.
 	Witness *Witness `json:"witness,omitempty"`
 }
+
+// LosesData reports whether an object of a real cluster would be deleted, or lose a value.
+func (f *Finding) LosesData() bool { return f.Destroys && len(f.Objects) > 0 }
 
 // Impact is what a schema change does to custom resources.
 type Impact string

@@ -118,6 +118,9 @@ func (m Meaning) Failing(level FailOn) []*Finding {
 }
 
 func (m Meaning) fails(f *Finding, level FailOn) bool {
+	if f.LosesData() {
+		return level != FailOnNever
+	}
 	verdict := m.Counting.Verdict(f.Gates)
 	// An edge that could not be checked makes a run incomplete, and does not fail it.
 	stops := verdict.Stops() && m.Verdict != Unknown

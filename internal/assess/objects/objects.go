@@ -3,7 +3,6 @@
 package objects
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
@@ -36,13 +36,66 @@ type Update struct {
 // Outcome is what an update does to the objects. It is shared, and must not be modified.
 type Outcome struct {
 	Findings []result.Finding
-	// Unvalidated and HarmUnseen say why some objects could not be tried.
-	Unvalidated, HarmUnseen error
+	// HarmUnseen says why some objects could not be tried for harm, and Unvalidated
+	// why some could not be validated, by version.
+	HarmUnseen  error
+	Unvalidated map[string]error
+}
+
+// limit is a reason for which objects cannot be tried, however much of the cluster is seen.
+type limit string
+
+func (l limit) Error() string { return string(l) }
+
+const errUnloadable = limit("the new schema cannot be loaded")
+
+// Untriable reports whether an error of an Outcome is a limit of the audit, and not a list that was not seen whole.
+func Untriable(err error) bool {
+	_, is := errors.AsType[limit](err)
+	return is
 }
 
 // Trials spares a cluster from listing objects again for a route that was tried before.
 // The zero value is ready, and safe for concurrent use.
-type Trials struct{ outcomes memo.Table[string, []Outcome] }
+type Trials struct {
+	outcomes memo.Table[string, []Outcome]
+	censuses memo.Table[string, census]
+}
+
+type census struct {
+	tally
+	err error
+}
+
+// Doom makes the finding that a CRD is deleted name the objects that go with it. The error says why there may be more.
+func (t *Trials) Doom(ctx context.Context, source cluster.Source, live *crd.CRD, f *result.Finding) error {
+	all := t.censuses.Get(live.Name(), func() (c census) {
+		c.err = limit("the CRD serves no version")
+		// Every version has the same objects, and the stored one needs no conversion.
+		versions := slices.DeleteFunc(slices.Clone(live.Versions()), func(v crd.Version) bool { return !v.Served })
+		slices.SortStableFunc(versions, func(a, b crd.Version) int { return sorting.TrueFirst(a.Storage, b.Storage) })
+		for _, v := range versions {
+			c.err = source.List(ctx, cluster.KindOf(live, v.Name), func(item *unstructured.Unstructured) error {
+				c.add(nameOf(item), place{})
+				return nil
+			})
+			if !errors.Is(c.err, cluster.ErrNotInDump) {
+				break
+			}
+		}
+		return c
+	})
+	f.Destroys = true
+	if all.count > 0 {
+		all.named = slices.Clone(all.named)
+		f.Message = "the CRD left the bundle, so OLM v1 deletes it, and with it " + all.name(f, live)
+	}
+	return all.err
+}
+
+func nameOf(item *unstructured.Unstructured) result.Object {
+	return result.Object{Namespace: item.GetNamespace(), Name: item.GetName()}
+}
 
 // Try takes the updates of one CRD, which the cluster holds as live.
 func (t *Trials) Try(ctx context.Context, source cluster.Source, live *crd.CRD, updates []*Update) {
@@ -72,24 +125,26 @@ const forgetAfter = 5000
 // probe tries an object, as a client of one version gets it.
 type probe struct {
 	update *Update
-	unseen *error
-	try    func(*admit.Cache, result.Object, admit.Object) error
+	// miss records why some objects were not tried.
+	miss func(error)
+	try  func(*admit.Cache, result.Object, admit.Object) error
 }
 
 func try(ctx context.Context, source cluster.Source, live *crd.CRD, updates []*Update) {
 	probes := map[string][]probe{}
 	for _, u := range updates {
+		u.Unvalidated = map[string]error{}
 		for version, n := range u.Validated {
-			probes[version] = append(probes[version], probe{u, &u.Unvalidated, u.validate(version, n)})
+			probes[version] = append(probes[version], probe{u, func(err error) { u.Unvalidated[version] = err }, u.validate(version, n)})
 		}
 		if from, to := u.harmedVersions(); u.Harm && from != "" {
-			probes[from] = append(probes[from], probe{u, &u.HarmUnseen, u.findHarm(from, to)})
+			probes[from] = append(probes[from], probe{u, func(err error) { u.HarmUnseen = err }, u.findHarm(from, to)})
 		} else if u.Harm {
-			u.HarmUnseen = errors.New("only the new bundle's webhook can convert them")
+			u.HarmUnseen = limit("only the new bundle's webhook can convert them")
 		}
 	}
 	for _, version := range slices.Sorted(maps.Keys(probes)) {
-		err := fmt.Errorf("only a webhook can show them as %s", version)
+		var err error = limit("only a webhook can show them as " + version)
 		for _, listed := range viewsOf(live, version, probes[version]) {
 			err = run(ctx, source, live, listed, version, probes[version])
 			if !errors.Is(err, cluster.ErrNotInDump) {
@@ -100,7 +155,9 @@ func try(ctx context.Context, source cluster.Source, live *crd.CRD, updates []*U
 			err = fmt.Errorf("%w as %s", err, version)
 		}
 		for _, p := range probes[version] {
-			*p.unseen = cmp.Or(*p.unseen, err)
+			if err != nil {
+				p.miss(err)
+			}
 		}
 	}
 }
@@ -133,7 +190,7 @@ func run(ctx context.Context, source cluster.Source, live *crd.CRD, listed, vers
 			cache = &admit.Cache{}
 		}
 		count++
-		name := result.Object{Namespace: item.GetNamespace(), Name: item.GetName()}
+		name := nameOf(item)
 		object := bare(item, live.Head().Spec.Group+"/"+version)
 		for _, p := range probes {
 			seen := object
@@ -142,9 +199,9 @@ func run(ctx context.Context, source cluster.Source, live *crd.CRD, listed, vers
 				seen = e.List(object)
 			}
 			if seen == nil {
-				*p.unseen = errors.New("the API server could not load their schema")
+				p.miss(limit("the API server could not load their schema"))
 			} else if err := p.try(cache, name, seen); err != nil {
-				*p.unseen = err
+				p.miss(err)
 			}
 		}
 		return nil

@@ -2,9 +2,7 @@ package objects
 
 import (
 	"bytes"
-	"errors"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -20,18 +18,20 @@ func (u *Update) validate(version string, n *schema.Node) trial {
 	return func(cache *admit.Cache, name result.Object, object admit.Object) error {
 		for _, fault := range cache.OpenAPIFaults(n, object) {
 			if fault.Unjudged() {
-				return errors.New("the new schema cannot be loaded")
+				return errUnloadable
 			}
-			path, value := locate(n, object, fault.Err.Field)
-			asked := demand(fault)
-			if fault.Err.Type == field.ErrorTypeRequired && u.prunes(version, path) {
+			at := locate(n, u.oldSchema(version), object, fault.Err.Field)
+			asked := demand(fault, at.node)
+			if fault.Err.Type == field.ErrorTypeRequired && u.prunes(version, at.path) {
 				asked = requiredAndPruned
 			}
-			u.tallies.add(cause{rule.ObjectInvalid, version, path.String(), asked}, name, fault.Err.Field, value)
+			u.tallies.add(cause{rule.ObjectInvalid, version, at.path.String(), asked}, name, at)
 		}
 		return nil
 	}
 }
+
+func (u *Update) oldSchema(version string) *schema.Node { return u.Old.Version(version).Schema }
 
 const requiredAndPruned = "is required, and the installed CRD has no such field"
 
@@ -39,7 +39,7 @@ const requiredAndPruned = "is required, and the installed CRD has no such field"
 func Unsettable(f result.Finding) bool { return bytes.Equal(f.New, rule.Fact(requiredAndPruned)) }
 
 func (u *Update) prunes(version string, path schema.Path) bool {
-	old := u.Old.Version(version).Schema
+	old := u.oldSchema(version)
 	return old != nil && len(path) > 0 && old.At(path) == nil && old.At(path[:len(path)-1]) != nil &&
 		!old.KeepsUnknown(path[:len(path)-1], u.Old.Head().Spec.PreserveUnknownFields)
 }
@@ -48,6 +48,15 @@ func (u *Update) prunes(version string, path schema.Path) bool {
 func (u *Update) Tried(version string) bool {
 	from, _ := u.harmedVersions()
 	return u.HarmUnseen == nil && (version == "" || version == from || !u.Old.Converts() && !u.New.Converts())
+}
+
+// Relabels reports whether objects are stored, or read, under a schema of another version after the update.
+// They can then lose fields though no version's own schema changes.
+func (u *Update) Relabels() bool {
+	from, to := u.harmedVersions()
+	stored := u.New.Version(u.New.Storage())
+	return from != "" && stored != nil && !u.New.Converts() && (from != to || u.Old.Storage() != stored.Name) &&
+		schema.ShapeOf(stored.Schema) != schema.ShapeOf(u.oldSchema(from))
 }
 
 // harmedVersions picks a version to read objects as before the update, and one after it.
@@ -76,8 +85,8 @@ func (u *Update) findHarm(from, to string) trial {
 			return nil
 		}
 		for _, lost := range after.Lost(object) {
-			path, _ := locate(u.Old.Version(from).Schema, object, lost)
-			u.tallies.add(cause{rule: rule.ObjectLosesField, version: from, path: path.String()}, name, lost, "")
+			at := locate(u.oldSchema(from), nil, object, lost)
+			u.tallies.add(cause{rule: rule.ObjectLosesField, version: from, path: at.path.String()}, name, place{field: at.field})
 		}
 		faults, read := rewrite(after, object)
 		if len(faults) == 0 {
@@ -86,11 +95,12 @@ func (u *Update) findHarm(from, to string) trial {
 		before, _ := rewrite(cache.Endpoint(u.Old, from), object)
 		for _, fault := range faults {
 			if fault.Unjudged() {
-				return errors.New("the new schema cannot be loaded")
+				return errUnloadable
 			}
-			if !slices.ContainsFunc(before, func(old admit.Fault) bool { return old.Err.Field == fault.Err.Field && demand(old) == demand(fault) }) {
-				path, value := locate(after.Schema, read, fault.Err.Field)
-				u.tallies.add(cause{rule.ObjectUneditable, to, path.String(), demand(fault)}, name, fault.Err.Field, value)
+			at := locate(after.Schema, u.oldSchema(from), read, fault.Err.Field)
+			asked := demand(fault, at.node)
+			if !slices.ContainsFunc(before, func(old admit.Fault) bool { return old.Err.Field == fault.Err.Field && demand(old, at.node) == asked }) {
+				u.tallies.add(cause{rule.ObjectUneditable, to, at.path.String(), asked}, name, at)
 			}
 		}
 		return nil
@@ -107,29 +117,4 @@ func rewrite(e *admit.Endpoint, object admit.Object) ([]admit.Fault, admit.Objec
 		return nil, nil
 	}
 	return e.Write(read, read).Faults, read
-}
-
-// demand says what the schema asks for. It quotes nothing of the object, as the
-// server's own messages and a rule's messageExpression may.
-func demand(fault admit.Fault) string {
-	detail := fault.Err.Detail
-	switch {
-	case fault.Rule != "":
-		return "must meet the rule " + fault.Rule
-	case fault.Err.Type == field.ErrorTypeRequired:
-		return "is required"
-	case fault.Err.Type == field.ErrorTypeDuplicate:
-		return "must not repeat another item"
-	case fault.Err.Type == field.ErrorTypeNotSupported:
-		return "must be one of " + strings.TrimPrefix(detail, "supported values: ")
-	case fault.Err.Type == field.ErrorTypeTooLong, fault.Err.Type == field.ErrorTypeTooMany:
-		return detail
-	}
-	if _, asked, found := strings.Cut(detail, " in body "); found && (strings.HasPrefix(asked, "should ") || strings.HasPrefix(asked, "must ")) {
-		if fault.Err.Type == field.ErrorTypeTypeInvalid {
-			asked, _, _ = strings.Cut(asked, ": ")
-		}
-		return asked
-	}
-	return "must fit the new schema"
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,11 +32,8 @@ type tally struct {
 
 type tallies map[cause]*tally
 
-// credential matches the fields whose values do not belong in a log.
-var credential = regexp.MustCompile(`(?i)passw|passphrase|secret|token|credential|key$`)
-
 // add counts an object once for a cause, by the first field that has it.
-func (all *tallies) add(c cause, object result.Object, field, value string) {
+func (all *tallies) add(c cause, object result.Object, at place) {
 	if *all == nil {
 		*all = tallies{}
 	}
@@ -46,15 +42,16 @@ func (all *tallies) add(c cause, object result.Object, field, value string) {
 	}
 	t := cmp.Or((*all)[c], &tally{})
 	(*all)[c] = t
+	t.add(object, at)
+}
+
+func (t *tally) add(object result.Object, at place) {
 	if t.count > 0 && t.last == object {
 		return
 	}
 	t.count, t.last = t.count+1, object
 	if len(t.named) < mostNamed {
-		object.Field, object.Value = strings.TrimPrefix(field, "<nil>"), value
-		if credential.MatchString(field) {
-			object.Value = ""
-		}
+		object.Field, object.Value = at.field, at.value
 		t.named = append(t.named, object)
 	}
 }
@@ -74,12 +71,11 @@ func (all tallies) findings(of *crd.CRD) []result.Finding {
 }
 
 func (t *tally) finding(c cause, of *crd.CRD) result.Finding {
-	slices.SortFunc(t.named, func(a, b result.Object) int { return cmp.Compare(a.String(), b.String()) })
-	f := rule.Finding(c.rule, result.Finding{CRD: of.Name(), Version: c.version, Path: c.path, Objects: t.named, MoreObjects: t.count - len(t.named)})
+	f := rule.Finding(c.rule, result.Finding{CRD: of.Name(), Version: c.version, Path: c.path})
+	who := t.name(&f, of)
 	if c.demand != "" {
 		f.New = rule.Fact(c.demand)
 	}
-	who := of.Head().Spec.Names.Kind + " " + t.some()
 	switch c.rule {
 	case rule.ObjectInvalid:
 		f.Gates.OLMv0, f.Message = result.Rejected, fmt.Sprintf("%s, which fails %s", c.demand, who)
@@ -87,10 +83,17 @@ func (t *tally) finding(c cause, of *crd.CRD) result.Finding {
 	case rule.ObjectUneditable:
 		f.Message = fmt.Sprintf("%s, so an edit may be refused for %s", c.demand, who)
 	default:
-		f.Message = "the value is lost from " + who
+		f.Destroys, f.Message = true, "the value is lost from "+who
 	}
 	f.ID = rule.HashOf(&f).ID()
 	return f
+}
+
+// name puts the objects into a finding, and gives the words for them.
+func (t *tally) name(f *result.Finding, of *crd.CRD) string {
+	slices.SortFunc(t.named, func(a, b result.Object) int { return cmp.Compare(a.String(), b.String()) })
+	f.Objects, f.MoreObjects = t.named, t.count-len(t.named)
+	return of.Head().Spec.Names.Kind + " " + t.some()
 }
 
 func (t *tally) some() string {

@@ -9,8 +9,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// detour looks for the way to the goal by pinned versions, with no step that is rejected or
-// unknown. It tries the highest successor first. Only OLM v1 can pin, and it validates no object.
+// detour looks for the way to the goal by pinned versions, with no step that is rejected, unknown or
+// destroys data. It tries the highest successor first. Only OLM v1 can pin, and it validates no object.
 func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 	edges, reached := c.graph.Edges(), map[string]bool{p.running.Name: true}
 	var search func(in *installation, from string) ([]*step, error)
@@ -36,7 +36,15 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 		}
 		return nil, nil
 	}
-	return search(p.live(), p.running.Name)
+	route, err := search(p.live(), p.running.Name)
+	if err != nil {
+		return nil, err
+	}
+	p.tryObjects(ctx, route)
+	if !isSafe(route) {
+		return nil, nil
+	}
+	return route, nil
 }
 
 // goAround is for a step that nothing on the cluster can clear.
@@ -74,7 +82,6 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 		p.remedy(because+". Stay at "+cmp.Or(last.Version, last.Name)+", and tell the operator's publisher", p.pin(last.Version))
 		return nil
 	}
-	p.tryObjects(ctx, detour)
 	p.Installed.Remedies = nil
 	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
 	for _, s := range detour {

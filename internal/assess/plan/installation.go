@@ -13,6 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -26,6 +27,8 @@ type installation struct {
 	held map[string]*gate.InstalledCRD
 	// mayBeStored lists, by CRD, the versions of which it was not seen whether they are stored.
 	mayBeStored map[string][]string
+	// unreadCRDs says why reading the cluster's own failed, for those in held.
+	unreadCRDs map[string]error
 	// unread says why the bundle's other objects are not known.
 	unread error
 	// err says why nothing is.
@@ -35,7 +38,7 @@ type installation struct {
 // live joins what the cluster shows with the installed bundle, which has the objects that are not read there.
 func (p *planner) live() *installation {
 	o := p.Operator
-	in := &installation{owned: o.CRDs, ownedKnown: o.CSV != nil, held: map[string]*gate.InstalledCRD{}, mayBeStored: map[string][]string{}}
+	in := &installation{owned: o.CRDs, ownedKnown: o.CSV != nil, held: map[string]*gate.InstalledCRD{}, mayBeStored: map[string][]string{}, unreadCRDs: map[string]error{}}
 	shipped, err := survey.NewSide(p.running, p.Fetch(p.running))
 	switch {
 	case err == nil:
@@ -61,6 +64,9 @@ func (p *planner) standIn(in *installation, fresh *gate.InstalledCRD) {
 	if _, err := p.Cluster.CRD(fresh.Name()); err != nil {
 		p.unseen("the CRD %s, for which the catalog's stands in: %v", fresh.Name(), err)
 		in.held[fresh.Name()], in.mayBeStored[fresh.Name()] = fresh, versionsOf(fresh.CRD)
+		if !cluster.Omitted(err) {
+			in.unreadCRDs[fresh.Name()] = err
+		}
 	}
 }
 

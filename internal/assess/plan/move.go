@@ -55,6 +55,9 @@ func (p *planner) warnOfOwnUpgrades(ctx context.Context) error {
 	if p.move == nil || p.Operator.Manual || p.Operator.Stuck != "" || p.Installed.BlocksOpenShift == nil {
 		return nil
 	}
+	if p.offer.Problem == rule.NotChecked && !p.Offers.StandIn && p.Installed.Status != result.NotChecked {
+		p.problem(rule.NotChecked, "it is not known whether OLM upgrades %s by itself, before the move, to a bundle that holds the cluster back: %s", p.running.Name, p.offer.Missing)
+	}
 	to, hops := p.move.target.OpenShift, p.today()
 	if p.Offers.StandIn { // only an upgrade that has begun is known to be on offer today
 		hops = slices.DeleteFunc(hops, func(h hop) bool { return h.To != p.Operator.Pending })

@@ -42,7 +42,11 @@ func (p *planner) judgeNewcomers(ctx context.Context, route []*step) error {
 			}
 			s.Add(newcomerFinding(n, install))
 			s.Add(lists.Filter(install.Findings, func(f result.Finding) bool { return f.Hazard && !install.stops(f) })...)
+			for _, f := range lists.Filter(install.Findings, isMiss) {
+				s.miss(f)
+			}
 		}
+		s.unseenProviders()
 	}
 	return nil
 }
@@ -83,7 +87,7 @@ func newcomerFinding(n dependencies.Newcomer, install *step) result.Finding {
 		verb = "may install"
 	}
 	f.Message = fmt.Sprintf("for %s, OLM %s %s too", n.Need, verb, n.Bundle)
-	if verdict.Stops() {
+	if verdict.Stops() && verdict != result.Unknown { // the step gets the findings that leave it unknown
 		cause := install.Findings[slices.IndexFunc(install.Findings, func(f result.Finding) bool { return install.target.Counting().Verdict(f.Gates) == verdict })]
 		why := strings.Join(strings.Fields(cause.CRD+" "+cause.Path+" "+cause.Message), " ")
 		if cause.Rule == string(rule.InstallModeDropped) { // its own words are for an upgrade

@@ -11,6 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -29,7 +30,8 @@ func (p *planner) tryObjects(ctx context.Context, route []*step) {
 				created.Insert(next.Name()) // what objects it will get, nobody knows yet
 				continue
 			}
-			u := &objects.Update{Old: old.CRD, New: s.target.Reading(next), Harm: s.changes(next.Name())}
+			u := &objects.Update{Old: old.CRD, New: s.target.Reading(next)}
+			u.Harm = s.changes(next.Name()) || u.Relabels()
 			// An object that fails an unchanged schema has failed an earlier step.
 			if s.target.IsClassic() && (u.Harm || lives[next.Name()] == nil) {
 				u.Validated = crdgate.ValidatedByClassic(s.target, u.Old, u.New)
@@ -49,6 +51,7 @@ func (p *planner) tryObjects(ctx context.Context, route []*step) {
 		for _, u := range byStep[i] {
 			p.takeObjects(s, u, told)
 		}
+		p.nameDeleted(ctx, s)
 	}
 }
 
@@ -62,18 +65,14 @@ func (s *step) changes(name string) bool {
 // takeObjects leaves out what an earlier step has told, as that must be mended by then.
 func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string]) {
 	name := u.Old.Name()
-	s.settle(u)
 	s.harmSeen = s.harmSeen && u.HarmUnseen == nil
-	for _, err := range []error{u.Unvalidated, u.HarmUnseen} {
-		if err != nil {
-			p.unseen("the objects of %s: %v", name, err)
-		}
+	for _, version := range slices.Sorted(maps.Keys(u.Unvalidated)) {
+		p.missObjects(s, name, u.Unvalidated[version], slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return awaitsValidation(f, name, version) }))
 	}
-	for i := range s.Findings {
-		if f := &s.Findings[i]; f.CRD == name && f.Gates.OLMv0 == result.Conditional && u.Unvalidated != nil {
-			f.Detail = append(slices.Clip(f.Detail), "The cluster's objects were not seen: "+u.Unvalidated.Error()+".")
-		}
+	if u.HarmUnseen != nil {
+		p.missObjects(s, name, u.HarmUnseen, u.Relabels() || slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.CRD == name && mayHarm(f) }))
 	}
+	s.settle(u)
 	for _, f := range u.Findings {
 		if !told.Has(f.ID) {
 			told.Insert(f.ID)
@@ -82,14 +81,39 @@ func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string])
 	}
 }
 
+// missObjects is for objects that were not all tried. A list that failed can decide any step that asks
+// for it. One that a dump leaves out decides only a step that has a finding which needs it.
+func (p *planner) missObjects(s *step, name string, err error, needed bool) {
+	p.unseen("the objects of %s: %v", name, err)
+	if objects.Untriable(err) || cluster.Omitted(err) && !needed {
+		return
+	}
+	message := "its objects were not all seen, as " + err.Error()
+	if cluster.Omitted(err) {
+		message += "; add those of all namespaces, or make the dump with --save, which also records that there are none"
+	}
+	s.miss(result.Finding{CRD: name, New: rule.Fact("custom resources"), Message: message})
+}
+
+// awaitsValidation reports whether a finding is conditional until the objects of a CRD have been validated as a version.
+func awaitsValidation(f result.Finding, name, version string) bool {
+	return f.CRD == name && f.Gates.OLMv0 == result.Conditional && (f.Version == "" || f.Version == version || f.FromVersion == version)
+}
+
+// mayHarm reports a change of a schema by which an object may lose a value, or be refused at its next edit.
+func mayHarm(f result.Finding) bool {
+	return f.Path != "" && f.Impact != result.Harmless && !slices.Contains([]string{"default", "description", "x-kubernetes-map-type"}, f.Keyword)
+}
+
 // settle withdraws the guesses about a CRD's objects that the real ones replace.
 func (s *step) settle(u *objects.Update) {
-	name, validated := u.Old.Name(), s.target.IsClassic() && u.Unvalidated == nil
+	name, unvalidated := u.Old.Name(), slices.Collect(maps.Keys(u.Unvalidated))
 	for i := range s.Findings {
 		f := &s.Findings[i]
 		if f.CRD != name {
 			continue
 		}
+		validated := s.target.IsClassic() && !slices.ContainsFunc(unvalidated, func(version string) bool { return awaitsValidation(*f, name, version) })
 		if validated && f.Gates.OLMv0 == result.Conditional {
 			f.Gates.OLMv0, f.Likely = "", ""
 		}

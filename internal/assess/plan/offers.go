@@ -27,6 +27,8 @@ type Resolver struct {
 	Relations func(*catalog.Package) *dependencies.Among
 	// Provider reads a bundle that Relations names as a newcomer.
 	Provider func(pkg, bundle string) (catalog.Bundle, survey.Content)
+	// SeesAll reports whether every catalog was read in which OLM looks for a dependency.
+	SeesAll func() bool
 }
 
 // Offer is what one catalog has of the operator's package.

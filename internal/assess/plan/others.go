@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -48,11 +49,15 @@ func (c Conditions) addNamespace(own, other Outlook) {
 			Old: rule.Fact(name + " failed"), Message: "OLM makes no InstallPlan in the namespace until the one that failed for " + name + " is taken back",
 		})
 	}
-	if bundle := other.spoilsPlan; bundle != "" {
+	if bundle := cmp.Or(other.spoilsPlan, other.mayStopPlan); bundle != "" {
+		verdict := "is rejected"
+		if other.spoilsPlan == "" {
+			verdict = "could not be checked"
+		}
 		// A step before the cluster's move is done by the time that the next release offers the other's.
 		if i := slices.IndexFunc(own.steps, func(s foreseen) bool { return release.Compare(s.openShift, other.steps[0].openShift) >= 0 }); i >= 0 {
 			c.add(own.steps[i].Hop, rule.SharedPlan, result.Finding{
-				New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which is rejected",
+				New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which " + verdict,
 			})
 		}
 	}
@@ -69,6 +74,10 @@ func (c Conditions) addNamespace(own, other Outlook) {
 				Message: "it stalls with no error, as by then OLM has upgraded " + name + " to " + bundle + ", and their requirements exclude each other",
 			})
 			return
+		case always && other.unchecked:
+			c[s.Hop] = append(c[s.Hop], missed(result.Finding{
+				Old: rule.Fact(name), Message: "it stalls with no error if OLM upgrades " + name + " to " + bundle + ", and that upgrade could not be checked",
+			}))
 		case bundle != "":
 			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
 				Old: rule.Fact(name), Message: "it stalls with no error if OLM first upgrades " + name + " to " + bundle + ", as their requirements exclude each other",

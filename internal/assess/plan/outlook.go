@@ -21,8 +21,12 @@ type Outlook struct {
 	// mayReach ends before the first step that is rejected. willReach also ends where that is not known, and stop then says why.
 	mayReach, willReach dependencies.Route
 	stop                string
+	// unchecked means that willReach ends at a step that is unknown.
+	unchecked bool
 	// spoilsPlan names the bundle that OLM puts into the namespace's InstallPlan, and on which that fails.
 	spoilsPlan string
+	// mayStopPlan names the bundle of that InstallPlan if it is not known whether it fails.
+	mayStopPlan string
 	// ships lists, by CRD, the steps of mayReach that have it.
 	ships map[string][]shipped
 	// brings lists the dependencies that those steps install.
@@ -65,10 +69,14 @@ func (p *planner) foresee(route []*step) Outlook {
 		open, o.stop = nil, "which is stuck"
 	case len(open) < len(route):
 		o.stop = fmt.Sprintf("whose step to %s is %s", route[len(open)].To, route[len(open)].verdict())
+		o.unchecked = route[len(open)].verdict() == result.Unknown
 	}
 	o.mayReach, o.willReach = p.routeOf(possible), p.routeOf(open)
 	if len(route) > 0 && p.Operator.OLM == result.V0 && route[0].verdict() == result.Rejected && !route[0].within.relations.Stalls(route[0].hop()) {
 		o.spoilsPlan = route[0].To
+	}
+	if len(route) > 0 && p.Operator.OLM == result.V0 && route[0].verdict() == result.Unknown {
+		o.mayStopPlan = route[0].To
 	}
 	o.ships = map[string][]shipped{}
 	for _, s := range o.steps[:len(possible)] {

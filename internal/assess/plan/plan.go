@@ -89,6 +89,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 	if err := p.judgeNewcomers(ctx, route); err != nil {
 		return Plan{}, err
 	}
+	p.unseenKinds(route)
 	// The outlook leaves out what holds only at this moment.
 	p.Outlook = p.foresee(route)
 	for _, s := range route {
@@ -102,6 +103,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 	}
 	p.describe(route)
 	err = errors.Join(p.advise(ctx, route), p.warnOfOwnUpgrades(ctx), p.holdUntilMoved(ctx, route))
+	p.warnOfLosses(route)
 	return p.Plan, cmp.Or(err, ctx.Err())
 }
 
@@ -131,12 +133,6 @@ func (p *planner) problem(kind, format string, args ...any) {
 	p.Package.Problems = append(p.Package.Problems, result.Problem{Kind: kind, Bundle: p.Operator.Bundle, Message: fmt.Sprintf(format, args...)})
 }
 
-func (p *planner) unseen(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(p.Installed.Unseen, text) {
-		p.Installed.Unseen = append(p.Installed.Unseen, text)
-	}
-}
-
 func (p *planner) describe(route []*step) {
 	steps := make([]survey.Step, len(route))
 	channel := result.Channel{Name: firstOr(p.Installed.Channels, "all"), Head: p.Installed.Head}
@@ -144,7 +140,7 @@ func (p *planner) describe(route []*step) {
 		p.Package.Bundles = []result.Bundle{{Name: p.running.Name, Version: p.running.Version, Image: p.running.Image, MaxOpenShift: p.running.MaxOpenShift}}
 	}
 	for i, s := range route {
-		steps[i], steps[i].Channels = s.Step, []string{channel.Name}
+		steps[i], steps[i].Channels = s.judged(), []string{channel.Name}
 		b := result.Bundle{Name: s.to.Name, Version: s.to.Version, Image: s.to.Image, Deprecation: s.to.Deprecation, MaxOpenShift: s.to.MaxOpenShift}
 		if s.next == nil {
 			b.Error = s.Err.Error()

@@ -174,23 +174,27 @@ func TestASavedDumpAndASavedReportChangeNothing(t *testing.T) {
 			var o audit.ClusterOptions
 			o.Baseline = filepath.Join(t.TempDir(), "report.json")
 			must(t, os.WriteFile(o.Baseline, []byte(text), 0o600))
-			if r := auditOf(dump, o); (r.Summary.Outcome == result.Incomplete) != (s.Outcome == result.Incomplete) || r.Summary.Outcome == result.Fail {
+			unchecked := s.Outcome == result.Incomplete || slices.Contains(s.Rules, string(rule.NotSeen))
+			if r := auditOf(dump, o); (r.Summary.Outcome == result.Incomplete) != unchecked || r.Summary.Outcome == result.Fail {
 				t.Errorf("against its own report:\n%s", written(t, r, "table"))
 			}
 		})
 	}
 }
 
-func TestABaselineCatalogHasItsOwnNeighbours(t *testing.T) {
-	pins := fixture.Release{Properties: []property.Property{property.MustBuildPackageRequired(fixture.PackageName, "<2.0.0")}}
-	s := scenario{Packages: fixture.Catalog{fixture.PackageName: {{}, {}}, "gadgets": {{}, pins}}}
-	s.Operators = []fixture.Operator{{}, {Package: "gadgets"}}
-	dump, auditOf := s.prepare(t)
-	var o audit.ClusterOptions
-	o.Baseline, _ = fixture.Catalog{fixture.PackageName: {{}, {}}, "gadgets": {{}}}.Write(t, t.TempDir())
-	o.Packages, o.FailOn = []string{fixture.PackageName}, result.FailOnConditional
-	if r := auditOf(dump, o); r.Summary.Outcome != result.Fail {
-		t.Errorf("a new upgrade of gadgets holds widgets back, and yet:\n%s", written(t, r, "table"))
+func TestABaselineCatalogExcusesNothing(t *testing.T) {
+	for _, s := range scenarios(t) {
+		if s.Outcome != result.Fail || s.ToOpenShift != "" || s.Pruned != nil {
+			continue
+		}
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			s.SameToday = true
+			dump, auditOf := s.prepare(t)
+			if r := auditOf(dump, audit.ClusterOptions{}); r.Summary.Outcome != result.Fail || r.Baseline != nil {
+				t.Errorf("against its own catalog:\n%s", written(t, r, "table"))
+			}
+		})
 	}
 }
 

@@ -39,8 +39,8 @@ func (s *step) stops(f result.Finding) bool { return s.target.Counting().Verdict
 
 func (s *step) described(verdict result.Verdict, chosen bool) result.Step {
 	described := result.Step{From: s.From, To: s.To, Version: s.to.Version, Image: s.to.Image, Verdict: verdict, Chosen: chosen, Dependencies: s.brings}
-	if s.Err != nil {
-		described.Error = s.Err.Error()
+	if err := s.judged().Err; err != nil {
+		described.Error = err.Error()
 	}
 	return described
 }
@@ -88,14 +88,7 @@ func (p *planner) judge(ctx context.Context, in *installation, h hop) (s *step, 
 		p.foreignCRDs(in, s)
 	}
 	p.versionsInUse(s)
-	p.unseenCatalogs(s)
-	p.unseenVersions(in, s)
-	p.unseenObjects(in, s)
-	p.unseenCRDs(in, s)
-	p.unseenNeighbours(s)
-	if p.Operator.Watched == nil && slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Rule == string(rule.InstallModeDropped) }) {
-		p.unseen("its OperatorGroup, and so the install mode in use")
-	}
+	p.unseenOnStep(in, s)
 	return s, err
 }
 

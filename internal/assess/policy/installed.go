@@ -3,6 +3,9 @@ package policy
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -12,13 +15,11 @@ import (
 func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package, incomplete bool) {
 	problems := slices.Clone(planned.Problems)
 	planned.Problems = nil
-	// A cluster changes with no trace in a catalog, so nothing excuses an edge that was not checked.
 	if p.Baseline != nil {
-		checked := *p.Baseline.Package
-		checked.Edges = slices.DeleteFunc(slices.Clone(checked.Edges), func(e result.Edge) bool { return e.Verdict == result.Unknown })
-		p.Baseline = &Baseline{Package: &checked, Checks: p.Baseline.Checks}
+		p.Baseline = &Baseline{Package: excusing(p.Baseline.Package, &planned), Checks: p.Baseline.Checks}
 	}
 	decided, incomplete = p.Apply(planned)
+	incomplete = incomplete && p.waiveUnseen(&decided)
 	for i := range problems {
 		problem := &problems[i]
 		known := p.Baseline != nil && slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) && !old.Waived })
@@ -32,4 +33,48 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 	}
 	decided.Problems = problems
 	return decided, incomplete
+}
+
+// excusing leaves of an operator's saved plan what can excuse a failure today. A cluster changes with no trace in
+// a catalog, so that is no edge that was not checked, and no loss that has spread to further objects.
+func excusing(saved, planned *result.Package) *result.Package {
+	spread := sets.New[string]()
+	for _, is := range planned.Findings {
+		if i := slices.IndexFunc(saved.Findings, func(was result.Finding) bool { return was.ID == is.ID }); i >= 0 && hasSpread(saved.Findings[i], is) {
+			spread.Insert(is.ID)
+		}
+	}
+	excuses := *saved
+	excuses.Edges = slices.DeleteFunc(slices.Clone(saved.Edges), func(e result.Edge) bool { return e.Verdict == result.Unknown })
+	for i := range excuses.Edges {
+		excuses.Edges[i].Findings = without(excuses.Edges[i].Findings, spread)
+	}
+	return &excuses
+}
+
+// hasSpread is false if the release that saved the finding did not look for the objects.
+func hasSpread(was, is result.Finding) bool {
+	named := sets.New(lists.Map(was.Objects, result.Object.String)...)
+	return is.LosesData() && (was.Destroys || len(named) > 0) &&
+		(is.MoreObjects > was.MoreObjects || !named.HasAll(lists.Map(is.Objects, result.Object.String)...))
+}
+
+// waiveUnseen waives an edge that is unchecked only for what was not seen, if waivers name each such finding
+// or their rule. A broader waiver must not hide a list that failed. It reports whether any edge is still unchecked.
+func (p Policy) waiveUnseen(decided *result.Package) (incomplete bool) {
+	interpreter := p.Platform.Interpreter(decided.Findings)
+	for i := range decided.Edges {
+		e := &decided.Edges[i]
+		if !e.Unchecked() || e.Fails || e.Waived {
+			continue
+		}
+		e.Waived = e.Error == rule.DependsOnUnseen && !slices.ContainsFunc(interpreter.Meaning(e).Findings, func(f *result.Finding) bool {
+			return f.Rule == string(rule.NotSeen) && !slices.ContainsFunc(e.Waivers, func(index int) bool {
+				w := p.Waivers.list[index]
+				return w.Rule+w.Finding != "" && w.fitsFinding(f)
+			})
+		})
+		incomplete = incomplete || !e.Waived
+	}
+	return incomplete
 }

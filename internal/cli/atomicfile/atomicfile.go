@@ -14,7 +14,10 @@ import (
 	"strings"
 )
 
-const maxLinks = 40
+const (
+	maxLinks    = 40
+	privateMode = 0o600
+)
 
 // Write replaces the file at path with what write produces. If write, or
 // storing its output, fails, the old file stays as it was.
@@ -23,12 +26,12 @@ const maxLinks = 40
 // permissions. What cannot be replaced, such as a pipe or /dev/stdout, is
 // written in place.
 func Write(path string, write func(io.Writer) error) error {
-	return named(path, writeFile(path, 0o666, write))
+	return named(path, writeFile(path, false, write))
 }
 
-// WritePrivate is Write for content that only its owner may read in a new file.
+// WritePrivate is Write for content that only its owner may read. The file gets mode 0600, whichever it had.
 func WritePrivate(path string, write func(io.Writer) error) error {
-	return named(path, writeFile(path, 0o600, write))
+	return named(path, writeFile(path, true, write))
 }
 
 func named(path string, err error) error {
@@ -38,13 +41,13 @@ func named(path string, err error) error {
 	return nil
 }
 
-func writeFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
+func writeFile(path string, private bool, write func(io.Writer) error) error {
 	// Opening these again would give a second offset into a redirected stream.
 	switch path {
 	case "/dev/stdout", "/dev/fd/1":
-		return fill(os.Stdout, write)
+		return fill(os.Stdout, private, write)
 	case "/dev/stderr", "/dev/fd/2":
-		return fill(os.Stderr, write)
+		return fill(os.Stderr, private, write)
 	}
 	old, err := os.Stat(path)
 	switch {
@@ -55,22 +58,22 @@ func writeFile(path string, mode fs.FileMode, write func(io.Writer) error) error
 	case old.IsDir():
 		return errors.New("it is a folder")
 	case !old.Mode().IsRegular(), strings.HasPrefix(path, "/dev/fd/"), strings.HasPrefix(path, "/proc/"):
-		return writeInPlace(path, write)
+		return writeInPlace(path, private, write)
 	}
 	target, err := followLinks(path)
 	if err != nil {
 		return err
 	}
-	return replace(target, mode, old, write)
+	return replace(target, private, old, write)
 }
 
-func writeInPlace(path string, write func(io.Writer) error) error {
+func writeInPlace(path string, private bool, write func(io.Writer) error) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return cause(err)
 	}
 	defer f.Close()
-	if err := fill(f, write); err != nil {
+	if err := fill(f, private, write); err != nil {
 		return err
 	}
 	return cause(f.Close())
@@ -94,8 +97,12 @@ func followLinks(path string) (string, error) {
 	return "", errors.New("too many symbolic links")
 }
 
-func replace(path string, mode fs.FileMode, old fs.FileInfo, write func(io.Writer) error) (err error) {
+func replace(path string, private bool, old fs.FileInfo, write func(io.Writer) error) (err error) {
 	dir, _ := filepath.Split(path)
+	mode := fs.FileMode(0o666)
+	if private {
+		mode = privateMode
+	}
 	// os.CreateTemp would ignore the umask and make the file private.
 	f, err := os.OpenFile(dir+".tmp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
@@ -107,10 +114,10 @@ func replace(path string, mode fs.FileMode, old fs.FileInfo, write func(io.Write
 			os.Remove(f.Name())
 		}
 	}()
-	if old != nil {
+	if old != nil && !private {
 		_ = f.Chmod(old.Mode().Perm()) // Some file systems have no modes.
 	}
-	if err := fill(f, write); err != nil {
+	if err := fill(f, private, write); err != nil {
 		return err
 	}
 	if err := errors.Join(cause(f.Sync()), cause(f.Close())); err != nil {
@@ -120,7 +127,10 @@ func replace(path string, mode fs.FileMode, old fs.FileInfo, write func(io.Write
 }
 
 // fill reports a failed write even if write ignores it: the buffer remembers.
-func fill(f *os.File, write func(io.Writer) error) error {
+func fill(f *os.File, private bool, write func(io.Writer) error) error {
+	if info, err := f.Stat(); private && err == nil && info.Mode().IsRegular() {
+		_ = f.Chmod(privateMode) // Some file systems have no modes.
+	}
 	w := bufio.NewWriterSize(f, 64<<10)
 	if err := write(w); err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == f.Name() {

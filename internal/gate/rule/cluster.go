@@ -13,6 +13,9 @@ const (
 	NotSeen             OfBundle = "not-seen"
 )
 
+// DependsOnUnseen is the error of an edge that is unchecked only because of findings of NotSeen.
+const DependsOnUnseen = "it depends on something that was not seen"
+
 // TakesCluster reports a rule that only the audit of a cluster can find.
 func TakesCluster(id string) bool {
 	_, found := clusterRules[OfBundle(id)]
@@ -29,7 +32,7 @@ var clusterRules = map[OfBundle]Rule{
 	ObjectLosesField: {
 		Meaning: "An object on the cluster sets a field that the new schema lacks.",
 		Why:     "The API server hides the field after the upgrade, and drops it for good at the object's next write.",
-		Fix:     "Save the objects first, and look in the operator's release notes for what replaces the field.",
+		Fix:     "Save the objects first, and look in the operator's release notes for what replaces the field. It fails the run until it is waived.",
 		Hazard:  true, KeepPreflight: true, Since: Targets,
 	},
 	ObjectUneditable: {
@@ -65,13 +68,13 @@ var clusterRules = map[OfBundle]Rule{
 	NotUpgradeable: {
 		Meaning: "The operator's OperatorCondition says Upgradeable=False.",
 		Why:     "OLM v0 keeps the new CSV pending for as long as it does.",
-		Fix:     "Do what the condition's message asks, or wait for the operator to finish its work.",
+		Fix:     "Do what the message of that OperatorCondition asks, or wait for the operator to finish its work.",
 		Since:   Targets,
 	},
 	NotSeen: {
 		Meaning: "The verdict depends on something of the cluster that could not be seen.",
-		Why:     "What was not seen is never taken to be fine.",
-		Fix:     "Grant the role in examples/cluster-role.yaml, complete the dump, or pass the catalog that is named. For an installed bundle that the catalog lacks, pass it with --bundles or --baseline.",
+		Why:     "What was not seen is never taken to be fine, so the step is unknown and the run is incomplete.",
+		Fix:     "Grant the role in examples/cluster-role.yaml, make the dump with --save, or pass the catalog that is named. For an installed bundle that the catalog lacks, pass it with --bundles or --baseline.",
 		Since:   Targets,
 	},
 }

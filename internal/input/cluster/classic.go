@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,22 +34,24 @@ func (s *State) readClassic(ctx context.Context) error {
 	all, csvsErr := listAll[csv](ctx, s, csvs)
 	groups, groupsErr := listAll[operatorsv1.OperatorGroup](ctx, s, operatorGroups)
 	sources, sourcesErr := listAll[v1alpha1.CatalogSource](ctx, s, catalogSources)
+	s.noteRoots(csvs, csvsErr, result.V0, len(subs) > 0) // only a CSV shows what really runs
 	if len(subs) > 0 {
-		s.noteRoots(csvs, csvsErr, true) // only a CSV shows what really runs
-		s.noteUnseen(operatorGroups, groupsErr)
-		s.noteUnseen(catalogSources, sourcesErr)
+		s.noteNeeded(Gap{operatorGroups, groupsErr, result.V0, Status}, OnlyFindings)
+		s.noteNeeded(Gap{catalogSources, sourcesErr, result.V0, Status}, OnlyFindings)
 	}
 	c := &classic{slices.DeleteFunc(all, func(c csv) bool { return c.IsCopied() || c.Labels[v1alpha1.CopiedLabelKey] != "" }), groups, sets.New[*csv]()}
 	for i := range subs {
 		if subs[i].Spec != nil {
 			s.Operators = append(s.Operators, c.subscribed(&subs[i]))
+		} else {
+			subsErr = cmp.Or(subsErr, errors.New("the Subscription "+subs[i].Namespace+"/"+subs[i].Name+" has no spec"))
 		}
 	}
 	if len(subs) > 0 {
 		s.readConditions(ctx)
 	}
 	unsubscribed := c.unsubscribed()
-	s.noteRoots(subscriptions, subsErr, len(unsubscribed) > 0)
+	s.noteRoots(subscriptions, subsErr, result.V0, len(unsubscribed) > 0)
 	s.Operators = append(s.Operators, unsubscribed...)
 	for _, source := range sources {
 		s.Catalogs = append(s.Catalogs, Catalog{CatalogName: CatalogName{source.Namespace, source.Name}, Image: source.Spec.Image, Tagged: source.Spec.Image})
@@ -184,12 +187,12 @@ func propertiesOf(c *csv) []property.Property {
 
 func conditionOf(sub *v1alpha1.Subscription, kind v1alpha1.SubscriptionConditionType) string {
 	if condition := sub.Status.GetCondition(kind); condition.Status == corev1.ConditionTrue {
-		return string(kind) + ": " + cmp.Or(condition.Message, condition.Reason)
+		return trouble(string(kind), condition.Message, "its Subscription")
 	}
 	return ""
 }
 
-var unreferenced = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+var unreferenced = regexp.MustCompile(unreferencedPhrase)
 
 // resolutionFailure leaves out the one that every upgrade causes while both its CSVs
 // exist, which OLM shows until it next resolves the namespace.
@@ -201,6 +204,23 @@ func (c *classic) resolutionFailure(sub *v1alpha1.Subscription, latest *csv) str
 	return failure
 }
 
+func failureOf(condition v1alpha1.ClusterServiceVersionCondition) string {
+	known := []v1alpha1.ConditionReason{
+		v1alpha1.CSVReasonRequirementsNotMet, v1alpha1.CSVReasonOwnerConflict, v1alpha1.CSVReasonComponentFailed, v1alpha1.CSVReasonComponentFailedNoRetry,
+		v1alpha1.CSVReasonInvalidStrategy, v1alpha1.CSVReasonInstallCheckFailed, v1alpha1.CSVReasonComponentUnhealthy, v1alpha1.CSVReasonInvalidInstallModes,
+		v1alpha1.CSVReasonUnsupportedOperatorGroup, v1alpha1.CSVReasonNoOperatorGroup, v1alpha1.CSVReasonTooManyOperatorGroups, v1alpha1.CSVReasonNoTargetNamespaces,
+		v1alpha1.CSVReasonInterOperatorGroupOwnerConflict, v1alpha1.CSVReasonInvalidWebhookDescription, v1alpha1.CSVReasonAPIServiceInstallFailed,
+	}
+	phase := "is Pending"
+	if condition.Phase == v1alpha1.CSVPhaseFailed {
+		phase = "is Failed"
+	}
+	if slices.Contains(known, condition.Reason) {
+		return phase + ", " + string(condition.Reason)
+	}
+	return phase
+}
+
 // csvFailure also sees a CSV that loops through Failed, and is caught on its way round.
 func csvFailure(c *csv) string {
 	if c == nil || c.Status.Phase == v1alpha1.CSVPhaseSucceeded {
@@ -210,7 +230,7 @@ func csvFailure(c *csv) string {
 	for _, condition := range slices.Backward(append(slices.Clip(c.Status.Conditions), now)) {
 		switch {
 		case condition.Phase == v1alpha1.CSVPhaseFailed, condition == now && now.Reason == v1alpha1.CSVReasonRequirementsNotMet:
-			return strings.TrimRight(c.Name+" is "+string(condition.Phase)+", "+string(condition.Reason)+": "+condition.Message, ",: ")
+			return trouble(c.Name+" "+failureOf(condition), condition.Message, "that CSV")
 		case condition.Phase == v1alpha1.CSVPhaseInstalling && condition.Reason != v1alpha1.CSVReasonInstallCheckFailed, condition.Phase == v1alpha1.CSVPhaseSucceeded:
 			return ""
 		}

@@ -2,16 +2,14 @@ package cluster
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/maphash"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,10 +23,22 @@ type dump struct {
 	spool   *os.File
 	pending *bufio.Writer
 	size    int64
-	extents map[schema.GroupVersionKind][]extent
-	// held has a hash of each object's identity, as a must-gather holds many twice.
-	held sets.Set[uint64]
-	seed maphash.Seed
+	kinds   map[schema.GroupVersionKind]*holding
+	// counts has the number of distinct objects of each kind, in whichever version.
+	counts map[schema.GroupKind]int
+	// superseded has the starts of the copies that newer ones replace.
+	superseded sets.Set[int64]
+
+	// held and named are keyed by hashes of an object's identity, with its version and without.
+	held  map[uint64]original
+	named sets.Set[uint64]
+	seed  maphash.Seed
+	// file is the one that is being read, as the user named it, and location is its absolute path.
+	file     *string
+	location string
+	// untyped counts its objects that lack a kind or an apiVersion.
+	untyped int
+	warn    func(string)
 
 	server  Server
 	listed  map[Kind]error
@@ -38,23 +48,42 @@ type dump struct {
 // extent is a run of objects in the spool.
 type extent struct{ start, length int64 }
 
-// OpenDump reads a file, a folder of files, or stdin for "-".
-func OpenDump(ctx context.Context, name string, stdin io.Reader, warn func(string)) (Source, error) {
+// holding is what a dump has of one kind.
+type holding struct {
+	runs  []extent
+	count int
+	// whole means that some objects came from a file that is not a must-gather's for one namespace.
+	whole bool
+	// spoilt says why some object could not be taken.
+	spoilt error
+}
+
+var (
+	errMalformed = errors.New("the dump has one that is no Kubernetes object")
+	errCutShort  = errors.New("the file was cut short: it lacks the record with which --save ends")
+)
+
+// OpenDump reads files, folders of files, and stdin for "-", as one dump.
+func OpenDump(ctx context.Context, names []string, stdin io.Reader, warn func(string)) (Source, error) {
 	spool, err := os.CreateTemp("", "catalog-audit-dump-")
 	if err != nil {
 		return nil, err
 	}
 	d := &dump{
-		spool: spool, pending: bufio.NewWriterSize(spool, 64<<10), extents: map[schema.GroupVersionKind][]extent{},
-		held: sets.New[uint64](), seed: maphash.MakeSeed(), listed: map[Kind]error{},
+		spool: spool, pending: bufio.NewWriterSize(spool, 64<<10), kinds: map[schema.GroupVersionKind]*holding{}, counts: map[schema.GroupKind]int{},
+		superseded: sets.New[int64](), held: map[uint64]original{}, named: sets.New[uint64](), seed: maphash.MakeSeed(), warn: warn, listed: map[Kind]error{},
 	}
-	switch info, statErr := os.Stat(name); {
-	case name == "-" && stdin != nil:
-		err = d.read(ctx, "standard input", stdin)
-	case statErr == nil && info.IsDir():
-		err = d.readFolder(ctx, name, warn)
-	default:
-		err = d.readFile(ctx, name)
+	for _, name := range names {
+		switch info, statErr := os.Stat(name); {
+		case err != nil:
+		case name == "-" && stdin != nil:
+			d.location = ""
+			err = d.read(ctx, "standard input", stdin)
+		case statErr == nil && info.IsDir():
+			err = d.readFolder(ctx, name)
+		default:
+			err = d.readFile(ctx, name)
+		}
 	}
 	if err == nil {
 		err = d.pending.Flush()
@@ -63,52 +92,13 @@ func OpenDump(ctx context.Context, name string, stdin io.Reader, warn func(strin
 		d.Close()
 		return nil, err
 	}
-	d.held = nil
+	d.held, d.named = nil, nil
 	return d, nil
 }
 
 func (d *dump) Close() {
 	d.spool.Close()
 	os.Remove(d.spool.Name())
-}
-
-// readFolder passes over a broken file that began with no object, as a must-gather has templates and
-// logs too. After any other, it is not known what is missing.
-func (d *dump) readFolder(ctx context.Context, root string, warn func(string)) error {
-	return filepath.WalkDir(root+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
-			return err
-		}
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return err
-		}
-		err = d.readFile(ctx, path)
-		if err == nil || ctx.Err() != nil || namesAPI(path) {
-			return err
-		}
-		warn("passed over, as it holds no Kubernetes object: " + err.Error())
-		return nil
-	})
-}
-
-// namesAPI reports whether a file starts as an object or a List does, or cannot be read at all.
-func namesAPI(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(decoded(file), 4096))
-	return err != nil || strings.Contains(string(start), "apiVersion")
-}
-
-func (d *dump) readFile(ctx context.Context, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return d.read(ctx, path, file)
 }
 
 // head is what tells one object from another.
@@ -122,6 +112,7 @@ type head struct {
 func (d *dump) read(ctx context.Context, name string, file io.Reader) error {
 	// The API server leaves the kind off the items of its own kinds, which are not needed.
 	inList, bare := false, false
+	d.file, d.untyped = &name, 0
 	err := split(file, func(data []byte, item bool) error {
 		h, err := d.add(data)
 		// kubectl writes a List's kind after its items.
@@ -131,11 +122,17 @@ func (d *dump) read(ctx context.Context, name string, file io.Reader) error {
 		if group := h.GroupVersionKind().Group; err == nil && !item && bare && strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && !strings.HasSuffix(group, ".openshift.io") {
 			return fmt.Errorf("the items of the %s have no kind; get them with kubectl get", h.Kind)
 		}
+		if !item && bare && h.Kind != "List" && strings.HasSuffix(h.Kind, "List") {
+			d.untyped = 0
+		}
 		inList, bare = item, item && (bare || h.Kind == "")
 		return errors.Join(err, ctx.Err())
 	})
 	if err == nil && d.unended {
-		err = errors.New("the file was cut short: it lacks the record with which --save ends")
+		err = errCutShort
+	}
+	if err == nil && d.untyped > 0 {
+		err = errors.New("it holds an object with no kind or no apiVersion; get it with kubectl get")
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -144,6 +141,12 @@ func (d *dump) read(ctx context.Context, name string, file io.Reader) error {
 }
 
 func (d *dump) add(data []byte) (h head, err error) {
+	if data[0] == '[' {
+		if err := json.Unmarshal(data, &h.Items); err != nil {
+			return h, err
+		}
+		return h, d.addAll(h.Items)
+	}
 	if data[0] != '{' {
 		return h, nil
 	}
@@ -157,31 +160,43 @@ func (d *dump) add(data []byte) (h head, err error) {
 		return h, d.addRecord(data)
 	case h.Metadata.Continue != "":
 		return h, errors.New("the List is only one page of a longer one; get it whole with kubectl get")
+	case h.Metadata.Name == "" && (h.Kind == "" || strings.HasSuffix(h.Kind, "List")):
+		return h, d.addAll(h.Items)
+	case h.APIVersion == "" || h.Kind == "":
+		d.untyped++
+	case !strings.Contains(gvk.Group, "."): // no CRD has such a group, and Secrets are among these
 	case h.Metadata.Name == "":
-		for _, item := range h.Items {
-			if _, err := d.add(item); err != nil {
-				return h, err
-			}
+		d.of(gvk).spoilt = fmt.Errorf("%s has a %s with no name", *d.file, h.Kind)
+	default:
+		d.of(gvk).whole = d.of(gvk).whole || !d.gathered(h.Metadata.Namespace)
+		return h, d.hold(h, data)
+	}
+	return h, nil
+}
+
+func (d *dump) addAll(items []json.RawMessage) error {
+	for _, item := range items {
+		if _, err := d.add(item); err != nil {
+			return err
 		}
-		return h, nil
-	case !strings.Contains(gvk.Group, "."):
-		return h, nil // no CRD has such a group, and Secrets are among these
 	}
-	identity := maphash.Comparable(d.seed, [...]string{h.APIVersion, h.Kind, h.Metadata.Namespace, h.Metadata.Name})
-	if d.held.Has(identity) {
-		return h, nil
+	return nil
+}
+
+func (d *dump) of(gvk schema.GroupVersionKind) *holding {
+	if d.kinds[gvk] == nil {
+		d.kinds[gvk] = &holding{}
 	}
-	d.held.Insert(identity)
-	return h, d.store(gvk, data)
+	return d.kinds[gvk]
 }
 
 func (d *dump) store(gvk schema.GroupVersionKind, data []byte) error {
-	runs := d.extents[gvk]
+	runs := d.of(gvk).runs
 	if len(runs) == 0 || runs[len(runs)-1].start+runs[len(runs)-1].length != d.size {
 		runs = append(runs, extent{start: d.size})
 	}
 	runs[len(runs)-1].length += int64(len(data))
-	d.extents[gvk], d.size = runs, d.size+int64(len(data))
+	d.of(gvk).runs, d.size = runs, d.size+int64(len(data))
 	_, err := d.pending.Write(data)
 	return err
 }
@@ -196,9 +211,12 @@ func (d *dump) addRecord(data []byte) error {
 	}
 	switch r.Kind {
 	case kindStart:
+		if d.unended {
+			return errCutShort
+		}
 		d.server, d.unended = r.Server, true
 	case kindListed:
-		d.listed[r.Listed] = r.err()
+		d.listed[r.Listed] = cmp.Or(d.listed[r.Listed], r.err())
 	case kindEnd:
 		d.unended = false
 	}
@@ -208,25 +226,38 @@ func (d *dump) addRecord(data []byte) error {
 func (d *dump) Server(context.Context) (Server, error) { return d.server, nil }
 
 func (d *dump) List(ctx context.Context, kind Kind, each func(*unstructured.Unstructured) error) error {
-	runs := d.extents[kind.gvk()]
-	for _, run := range runs {
+	held := cmp.Or(d.kinds[kind.gvk()], &holding{})
+	for _, run := range held.runs {
 		for in := json.NewDecoder(io.NewSectionReader(d.spool, run.start, run.length)); in.More(); {
+			start := run.start + in.InputOffset()
 			var object unstructured.Unstructured
-			if err := errors.Join(in.Decode(&object), ctx.Err()); err != nil {
-				return err
+			if in.Decode(&object) != nil {
+				return errMalformed // the decoder's own message may quote the object
 			}
-			if err := each(&object); err != nil {
+			if d.superseded.Has(start) {
+				continue
+			}
+			if err := cmp.Or(ctx.Err(), each(&object)); err != nil {
 				return err
 			}
 		}
 	}
+	return cmp.Or(held.spoilt, d.lacks(kind, held))
+}
+
+// lacks says why the objects that a dump holds of a kind may not be all.
+func (d *dump) lacks(kind Kind, held *holding) error {
 	switch err, recorded := d.listed[kind]; {
 	case recorded:
 		return err
-	case len(runs) == 0:
+	case held.count < d.counts[kind.gvk().GroupKind()] && (held.count > 0 || kind.ofOLM()):
+		return fmt.Errorf("the dump holds some of them only in another version than %s", kind.Version)
+	case held.count == 0:
 		return ErrNotInDump
 	case kind == crds:
 		return ErrNotInDump // people dump a few by name, so any other may be missing
+	case !held.whole && !kind.ofOLM(): // a must-gather has OLM's own objects for all namespaces
+		return errSomeInDump
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func namesIn(t *testing.T, source Source, kind Kind) (names []string, err error)
 
 func openText(t *testing.T, text string) (Source, error) {
 	t.Helper()
-	source, err := OpenDump(t.Context(), "-", strings.NewReader(text), func(warning string) { t.Error(warning) })
+	source, err := OpenDump(t.Context(), []string{"-"}, strings.NewReader(text), func(warning string) { t.Error(warning) })
 	if err == nil {
 		t.Cleanup(source.Close)
 	}
@@ -115,7 +115,7 @@ func TestAFolderMayHoldOtherFiles(t *testing.T) {
 	for name, text := range map[string]string{"widgets.yaml": kubectlList, "template.yaml": "a: {{ .b }\n", "pod.log": "{"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	source, err := OpenDump(t.Context(), dir, nil, func(string) { warnings++ })
+	source, err := OpenDump(t.Context(), []string{dir}, nil, func(string) { warnings++ })
 	must(t, err)
 	defer source.Close()
 	if names, err := namesIn(t, source, widgets); err != nil || len(names) != 2 || warnings != 1 {

@@ -73,10 +73,10 @@ type imageSource struct {
 // readExtensions returns the error of listing ClusterExtensions.
 func (s *State) readExtensions(ctx context.Context) error {
 	extensions, err := listAll[extension](ctx, s, clusterExtensions)
-	s.noteRoots(clusterExtensions, err, slices.ContainsFunc(slices.Collect(maps.Values(s.crds)), func(d *definition) bool { return d.extension != "" }))
+	s.noteRoots(clusterExtensions, err, result.V1, slices.ContainsFunc(slices.Collect(maps.Values(s.crds)), func(d *definition) bool { return d.extension != "" }))
 	catalogs, catalogsErr := listAll[clusterCatalog](ctx, s, clusterCatalogs)
 	if len(extensions) > 0 {
-		s.noteUnseen(clusterCatalogs, catalogsErr)
+		s.noteNeeded(Gap{clusterCatalogs, catalogsErr, result.V1, Status}, OnlyFindings)
 	}
 	for i := range extensions {
 		s.Operators = append(s.Operators, s.extended(&extensions[i]))
@@ -99,12 +99,16 @@ func (s *State) extended(x *extension) *Operator {
 		PreflightOff: x.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement == "None", Selector: labels.Everything(),
 	}
 	if c := meta.FindStatusCondition(x.Status.Conditions, "Progressing"); c != nil && (c.Reason == "Retrying" || c.Reason == "Blocked" || c.Status == metav1.ConditionFalse && c.Reason != "Succeeded") {
-		o.Stuck = c.Reason + ": " + c.Message
+		state := "Blocked"
+		if c.Reason == "Retrying" {
+			state = c.Reason
+		}
+		o.Stuck = trouble(state, c.Message, "its ClusterExtension")
 	}
 	if wanted.Selector != nil {
 		selector, err := metav1.LabelSelectorAsSelector(wanted.Selector)
 		if err != nil {
-			selector, o.Stuck = labels.Nothing(), "its selector is invalid: "+err.Error()
+			selector, o.Stuck = labels.Nothing(), "its selector is invalid"
 		}
 		o.Selector = selector
 	}

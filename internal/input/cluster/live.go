@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -104,7 +106,7 @@ func (l *live) List(ctx context.Context, kind Kind, each func(*unstructured.Unst
 			continue
 		}
 		if err != nil {
-			return listError(err)
+			return listError(err, last != "" || options.Continue != "")
 		}
 		for i := range page.Items {
 			key := keyOf(&page.Items[i])
@@ -127,14 +129,29 @@ func keyOf(object *unstructured.Unstructured) string {
 	return object.GetNamespace() + "/" + object.GetName()
 }
 
-func listError(err error) error {
-	switch {
-	case apierrors.IsNotFound(err):
-		return errNotServed
-	case apierrors.IsForbidden(err):
-		return errors.New("listing them is forbidden")
+func nameOf(object *unstructured.Unstructured) string { return strings.TrimPrefix(keyOf(object), "/") }
+
+// listError repeats nothing that the server sent, as a conversion webhook's message or a broken answer may quote an object.
+func listError(err error, laterPage bool) error {
+	const failed = "listing them failed"
+	if status, answered := errors.AsType[*apierrors.StatusError](err); answered {
+		switch code := int(status.ErrStatus.Code); {
+		case laterPage:
+			return fmt.Errorf("%s on a later page, with status %d (%s)", failed, code, http.StatusText(code))
+		case code == http.StatusNotFound:
+			return errNotServed
+		case code == http.StatusForbidden:
+			return errForbidden
+		case strings.Contains(status.ErrStatus.Message, "conversion webhook"):
+			return errors.New(failed + " in their conversion webhook")
+		default:
+			return fmt.Errorf("%s with status %d (%s)", failed, code, http.StatusText(code))
+		}
 	}
-	return fmt.Errorf("listing them failed: %w", err)
+	if _, unanswered := errors.AsType[*url.Error](err); unanswered {
+		return errors.New(failed + ", as the server did not answer")
+	}
+	return errors.New(failed + ", as the server's answer could not be read")
 }
 
 // patiently asks again while the server is busy. client-go does so only if it is told for how long to wait.

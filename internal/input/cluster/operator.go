@@ -40,7 +40,7 @@ type Operator struct {
 	Group, Plan string
 	// Catalog is the CatalogSource that its Subscription names.
 	Catalog CatalogName
-	// NotUpgradeable is what the operator says if it asks not to be upgraded now.
+	// NotUpgradeable is set if the operator asks not to be upgraded now, and says where its reason is.
 	NotUpgradeable string
 	// Manual means that upgrades wait for approval.
 	Manual bool

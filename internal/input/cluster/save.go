@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -34,13 +36,17 @@ type record struct {
 }
 
 func (r *record) err() error {
-	for _, known := range []error{errNotServed, ErrNotInDump} {
+	for _, known := range []error{errNotServed, errForbidden, ErrNotInDump, errSomeInDump} {
 		if r.Error == known.Error() {
 			return known
 		}
 	}
 	if r.Error == "" {
 		return nil
+	}
+	// After these words, some dumps have the server's own message, which may quote an object.
+	if strings.HasPrefix(r.Error, "listing them failed: ") {
+		return errors.New("listing them failed")
 	}
 	return errors.New(r.Error)
 }
@@ -72,7 +78,7 @@ func (s *Saver) List(ctx context.Context, kind Kind, each func(*unstructured.Uns
 		return s.Source.List(ctx, kind, each)
 	}
 	err := s.Source.List(ctx, kind, func(object *unstructured.Unstructured) error {
-		object.SetManagedFields(nil)
+		scrub(object)
 		s.write(object.Object)
 		return each(object)
 	})
@@ -82,6 +88,36 @@ func (s *Saver) List(ctx context.Context, kind Kind, each func(*unstructured.Uns
 	}
 	s.note(kindListed, listed)
 	return err
+}
+
+// scrub removes what no audit reads, and what may hold a credential: the record of earlier edits,
+// and in OLM's own objects the values of environment variables and the free text of conditions.
+func scrub(object *unstructured.Unstructured) {
+	object.SetManagedFields(nil)
+	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	if (Kind{Group: object.GroupVersionKind().Group}).ofOLM() {
+		scrubFields("", object.Object)
+	}
+}
+
+// scrubFields takes the value of a field, or an item of it, and the field's name.
+func scrubFields(name string, value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			scrubFields(name, item)
+		}
+	case map[string]any:
+		if name == "env" {
+			delete(value, "value")
+		}
+		if message, isText := value["message"].(string); isText && name != "labels" && name != "matchLabels" {
+			value["message"] = gist(message)
+		}
+		for key, child := range value {
+			scrubFields(key, child)
+		}
+	}
 }
 
 // Finish adds the custom resources of the installed operators that nobody has

@@ -4,7 +4,8 @@ package cluster
 
 import (
 	"context"
-	"errors"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -34,6 +35,11 @@ func (k Kind) gvk() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: k.Group, Version: k.Version, Kind: k.Name}
 }
 
+// ofOLM reports a kind that tells what is installed, as opposed to an operator's custom resources.
+func (k Kind) ofOLM() bool {
+	return k.Group == subscriptions.Group || k.Group == clusterExtensions.Group
+}
+
 // Server is what the API server says of itself. Most dumps do not tell.
 type Server struct {
 	Version string `json:"version,omitempty"`
@@ -41,11 +47,10 @@ type Server struct {
 	APIs []string `json:"apis,omitempty"`
 }
 
-// ErrNotInDump is the error for a kind of which a dump holds nothing. The cluster may have some.
-var ErrNotInDump = errors.New("the dump holds none")
-
-// errNotServed is the error for a kind that the cluster does not have.
-var errNotServed = errors.New("the cluster does not serve them")
+// lacks reports whether the server is known not to have an API group.
+func (s Server) lacks(group string) bool {
+	return len(s.APIs) > 0 && !slices.ContainsFunc(s.APIs, func(api string) bool { return strings.HasPrefix(api, group+"/") })
+}
 
 var (
 	subscriptions      = Kind{"operators.coreos.com", "v1alpha1", "Subscription", "subscriptions"}

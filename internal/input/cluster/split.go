@@ -7,8 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
@@ -18,10 +22,27 @@ import (
 // one by one, ahead of the rest of it, since a List may not fit in memory.
 func split(file io.Reader, emit func(data []byte, item bool) error) error {
 	text := bufio.NewReaderSize(decoded(file), 64<<10)
-	if start, _ := text.Peek(512); bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
-		return splitJSON(jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)), emit)
+	start, _ := text.Peek(512)
+	if isArchive(start) {
+		return errArchive
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
+		err := splitJSON(jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)), emit)
+		if syntax, is := errors.AsType[*jsontext.SyntacticError](err); is { // its own message has the keys that lead there
+			return fmt.Errorf("the JSON is broken at byte %d: %w", syntax.ByteOffset, syntax.Err)
+		}
+		return err
 	}
 	return (&yamlSplitter{emit: emit}).run(text)
+}
+
+var errArchive = errors.New("it is an archive, or compressed; unpack it first")
+
+// isArchive knows gzip, zip, xz, zstd, bzip2 and tar.
+func isArchive(start []byte) bool {
+	const tarMagicAt = 257
+	return slices.ContainsFunc([]string{"\x1f\x8b", "PK\x03\x04", "\xfd7zXZ", "\x28\xb5\x2f\xfd", "BZh"}, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }) ||
+		len(start) > tarMagicAt && start[tarMagicAt-1] == 0 && bytes.HasPrefix(start[tarMagicAt:], []byte("ustar"))
 }
 
 func decoded(file io.Reader) io.Reader {
@@ -93,6 +114,8 @@ type yamlSplitter struct {
 	// dash is how the List's items start. It is nil before the first.
 	dash    []byte
 	inItems bool
+	// firstKey is how the document starts.
+	firstKey string
 }
 
 type chunk struct {
@@ -130,6 +153,16 @@ func (s *yamlSplitter) take(line []byte, number int) error {
 		s.document.text = append(s.document.text, '\n')
 		return err
 	}
+	// Output that was appended with >> has no --- before it, and kubectl writes this key first.
+	if startsWord(line, []byte("apiVersion:")) && s.firstKey == "apiVersion" {
+		if err := s.endDocument(); err != nil {
+			return err
+		}
+	}
+	if s.firstKey == "" && len(content) > 0 && content[0] != '#' {
+		key, _, _ := bytes.Cut(line, []byte(":"))
+		s.firstKey = string(key)
+	}
 	if s.inItems && s.dash == nil && startsWord(content, []byte("-")) {
 		s.dash = line[:bytes.IndexByte(line, '-')+1]
 	}
@@ -156,11 +189,47 @@ func startsWord(line, word []byte) bool {
 func (s *yamlSplitter) endItem() error { return s.flush(&s.item, true) }
 
 func (s *yamlSplitter) endDocument() error {
-	s.dash, s.inItems = nil, false
+	s.dash, s.inItems, s.firstKey = nil, false, ""
 	if err := s.endItem(); err != nil {
 		return err
 	}
 	return s.flush(&s.document, false)
+}
+
+var (
+	// syntaxError matches the library's messages that quote nothing of the text.
+	syntaxError = regexp.MustCompile(`^yaml: (line \d+: |did not find |could not find |found |mapping |block |invalid .*UTF-8|control char)`)
+	errAppended = errors.New("it has a key twice, or another document follows it; put a line of --- between documents")
+)
+
+// mayEndEarly reports whether the library may find the end of a document within the text, and read no further.
+// A mapping whose first key is in the first column ends only at the marker "...".
+func mayEndEarly(text []byte) bool {
+	text = bytes.TrimLeft(text, "\r\n")
+	return text[0] < 'a' || text[0] > 'z' || bytes.Contains(text, []byte("\n..."))
+}
+
+// toJSON refuses text of which the library would take only a part.
+func toJSON(text []byte, item bool) ([]byte, error) {
+	data, err := yaml.YAMLToJSONStrict(text)
+	switch {
+	case err != nil && syntaxError.MatchString(err.Error()):
+		return nil, err
+	case err != nil && strings.Contains(err.Error(), "already set in map"):
+		// That library also objects to a key that overrides one from "<<", which is sound.
+		if yamlv3.Unmarshal(text, new(any)) == nil {
+			return yaml.YAMLToJSON(text)
+		}
+		return nil, errAppended
+	case err != nil:
+		return nil, errors.New("it has an anchor, a tag, a key or a number that JSON cannot hold")
+	case !item && mayEndEarly(text):
+		in := yamlv3.NewDecoder(bytes.NewReader(text))
+		if in.Decode(&yamlv3.Node{}) == nil && !errors.Is(in.Decode(&yamlv3.Node{}), io.EOF) {
+			return nil, errAppended
+		}
+	}
+	return data, nil
 }
 
 func (s *yamlSplitter) flush(c *chunk, item bool) error {
@@ -171,7 +240,7 @@ func (s *yamlSplitter) flush(c *chunk, item bool) error {
 	}
 	var err error
 	if !json.Valid(data) {
-		data, err = yaml.YAMLToJSON(c.text)
+		data, err = toJSON(c.text, item)
 	}
 	if err == nil {
 		err = s.emit(data, item)

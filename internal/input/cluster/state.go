@@ -25,10 +25,8 @@ type State struct {
 	// Operators is ordered by package, namespace and name.
 	Operators []*Operator
 	Catalogs  []Catalog
-	// Unseen says what could not be listed, but for CRDs and custom resources.
-	Unseen []string
-	// Partial means that some operators may be missing.
-	Partial bool
+	// Gaps is what could not be listed, but for CRDs and custom resources.
+	Gaps []Gap
 
 	crds map[string]*definition
 	// crdsErr says why others may exist.
@@ -61,34 +59,24 @@ func Read(ctx context.Context, source Source) (*State, error) {
 	return s, ctx.Err()
 }
 
-// listAll decodes the objects of a kind that are few, and notes what it could not see.
+// listAll decodes the objects of a kind that are few. With an error, it gives those that it did see.
 func listAll[T any](ctx context.Context, s *State, kind Kind) (all []T, err error) {
+	var malformed error
 	err = s.List(ctx, kind, func(object *unstructured.Unstructured) error {
 		var typed T
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed); err != nil {
-			s.Unseen, s.Partial = append(s.Unseen, fmt.Sprintf("%s %s: %v", kind.Name, strings.TrimPrefix(keyOf(object), "/"), err)), true
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed) != nil {
+			// The converter's own message may quote the value.
+			malformed = fmt.Errorf("%s %s has a field of the wrong type or form", kind.Name, nameOf(object))
 			return nil
 		}
 		all = append(all, typed)
 		return nil
 	})
-	return all, err
-}
-
-// noteUnseen is for a kind that was needed.
-func (s *State) noteUnseen(kind Kind, err error) {
-	if err != nil && !errors.Is(err, errNotServed) {
-		s.Unseen = append(s.Unseen, fmt.Sprintf("%s: %v", kind, err))
+	// A server checks a user's rights before it looks whether it has the API.
+	if errors.Is(err, errForbidden) && s.Server.lacks(kind.Group) {
+		return nil, errNotServed
 	}
-}
-
-// noteRoots is for a kind by which operators are installed. A dump with none is taken for a
-// cluster of the other OLM, unless it shows that this one is in use.
-func (s *State) noteRoots(kind Kind, err error, inUse bool) {
-	if err != nil && !errors.Is(err, errNotServed) && (inUse || !errors.Is(err, ErrNotInDump)) {
-		s.noteUnseen(kind, err)
-		s.Partial = true
-	}
+	return all, cmp.Or(err, malformed)
 }
 
 func (s *State) readOpenShift(ctx context.Context) {
@@ -100,9 +88,7 @@ func (s *State) readOpenShift(ctx context.Context) {
 		} `json:"status"`
 	}
 	versions, err := listAll[clusterVersion](ctx, s, clusterVersions)
-	if slices.Contains(s.Server.APIs, clusterVersions.gvk().GroupVersion().String()) {
-		s.noteUnseen(clusterVersions, err)
-	}
+	s.noteFailure(Gap{Kind: clusterVersions, Err: err, Decides: EveryStep})
 	for _, v := range versions {
 		if parts := strings.Split(v.Status.Desired.Version, "."); len(parts) > 1 {
 			s.OpenShift = parts[0] + "." + parts[1]
@@ -137,7 +123,7 @@ func (s *State) CRD(name string) (*gate.InstalledCRD, error) {
 		return found.decode()
 	}
 	if errors.Is(s.crdsErr, ErrNotInDump) {
-		return nil, errors.New("it is not in the dump")
+		return nil, fmt.Errorf("%w of that name", ErrNotInDump)
 	}
 	if s.crdsErr != nil {
 		return nil, fmt.Errorf("of %s, %w", crds, s.crdsErr)
@@ -145,9 +131,12 @@ func (s *State) CRD(name string) (*gate.InstalledCRD, error) {
 	return nil, nil
 }
 
-// ListsCRDs reports whether a CRD that was not found is likely to be absent: all were listed, or a dump holds some.
-func (s *State) ListsCRDs() bool {
-	return s.crdsErr == nil || errors.Is(s.crdsErr, ErrNotInDump) && len(s.crds) > 0
+// MayHaveCRD says why it is not known whether the cluster has a CRD. A dump that holds some is taken to hold those that matter.
+func (s *State) MayHaveCRD(name string) error {
+	if _, err := s.CRD(name); !Omitted(err) || len(s.crds) == 0 {
+		return err
+	}
+	return nil
 }
 
 // KindOf names the objects of a CRD under one of its versions.

@@ -20,9 +20,9 @@
 - name: the install mode was not seen
   packages: *losesOwn
   without: [OperatorGroup]
-  route: [2.0.0 conditional]
-  rules: [install-mode-dropped]
-  outcome: pass
+  route: [2.0.0 unknown]
+  rules: [install-mode-dropped, not-seen]
+  outcome: incomplete
   says: [its OperatorGroup]
 
 - name: a selector changes
@@ -38,7 +38,7 @@
   status: stuck
   route: [2.0.0 accepted, 3.0.0 accepted]
   outcome: fail
-  says: [runs 1.0.0, a step failed, kubectl delete installplan/install-failed]
+  says: [runs 1.0.0, 'InstallPlanFailed: risk of data loss (the whole message', kubectl delete installplan/install-failed]
 
 - name: the CSV of a failed upgrade was deleted by hand
   packages: {widgets: [{}, {}]}
@@ -89,7 +89,7 @@
   packages: *dropsAPI
   operators: [{}, {package: gadgets}]
   without: [ClusterServiceVersion]
-  route: [2.0.0 conditional]
+  route: [2.0.0 unknown]
   rules: [crd-removed, not-seen]
   outcome: incomplete
 
@@ -196,7 +196,8 @@
   route: [2.0.0 rejected]
   rules: [operator-not-upgradeable]
   outcome: fail
-  says: [a migration is running]
+  says: [its OperatorCondition operators/widgets.v1.0.0 says why]
+  hides: [a migration is running]
 
 - name: the source is named for another catalog
   packages: {widgets: [{}, {}]}

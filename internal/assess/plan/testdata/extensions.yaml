@@ -24,7 +24,7 @@
   packages: *narrowed
   operators: [{olm: v1}]
   route: [2.0.0 rejected]
-  rules: [bound-tightened]
+  rules: [bound-tightened, not-seen]
   outcome: fail
   says: [depends on objects that were not seen, Stay at 1.0.0]
   hides: [no object on this cluster is harmed]
@@ -80,9 +80,9 @@
   packages: {widgets: [{}, {alsoOwns: [gadgets]}]}
   operators: [{olm: v1}]
   without: [CustomResourceDefinition]
-  route: [2.0.0 conditional]
+  route: [2.0.0 unknown]
   rules: [not-seen]
-  outcome: pass
+  outcome: incomplete
   says: [whether the CRD gadgets.example.com exists]
 
 - name: its only catalog is unavailable
@@ -98,7 +98,7 @@
   objects:
     - {apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: catalog}}
     - {apiVersion: olm.operatorframework.io/v1, kind: ClusterCatalog, metadata: {name: private}, spec: {priority: 10}}
-  route: [2.0.0 conditional]
+  route: [2.0.0 unknown]
   rules: [not-seen]
-  outcome: pass
+  outcome: incomplete
   says: ['ClusterCatalog private, which OLM prefers']

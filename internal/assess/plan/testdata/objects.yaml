@@ -20,10 +20,10 @@
 
 - name: a dump with no objects proves nothing
   packages: *narrowed
-  route: [2.0.0 conditional]
-  rules: [bound-tightened]
-  outcome: pass
-  says: [the dump holds none, widgets may fail]
+  route: [2.0.0 unknown]
+  rules: [bound-tightened, not-seen]
+  outcome: incomplete
+  says: [the dump holds none, widgets could not be checked]
 
 - name: an object fails a later step
   packages:
@@ -50,7 +50,7 @@
   objects: [*small, *large]
   route: [2.0.0 accepted]
   rules: [object-loses-field]
-  outcome: pass
+  outcome: fail
   says: [the value is lost from Widget shop/large]
   hides: [not-for-reports, shop/small]
 
@@ -88,9 +88,9 @@
   packages: *migrating
   without: [CustomResourceDefinition]
   objects: [*plain]
-  route: [2.0.0 conditional]
+  route: [2.0.0 unknown]
   rules: [not-seen, served-version-removed]
-  outcome: pass
+  outcome: incomplete
 
 - name: a password fails the new schema
   packages: {widgets: [{fields: {password: {type: string}}}, {fields: {password: {type: string, minLength: 20}}}]}

@@ -154,9 +154,9 @@
 - name: a dependency may come from a catalog that was not given
   packages: {widgets: *needsLater, gadgets: [{}, *unfit]}
   objects: [{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {namespace: olm, name: private}}]
-  route: [2.0.0 conditional]
-  rules: [dependency-installed]
-  outcome: pass
+  route: [2.0.0 unknown]
+  rules: [dependency-installed, not-seen]
+  outcome: incomplete
   says: [OLM may install gadgets.v2.0.0 too]
 
 - name: a dependency cannot be read
@@ -222,7 +222,7 @@
   packages: {widgets: *needsLater, gadgets: [{}, {files: {manifests/bad.yaml: '{'}}]}
   operators: *both
   route: [2.0.0 conditional]
-  rules: [depends-on-other-upgrade]
+  rules: [depends-on-other-upgrade, shared-install-plan]
   outcome: incomplete
 
 - name: the provider is stuck
@@ -248,7 +248,7 @@
   packages: {widgets: [{}, {}], gadgets: [{}, {<<: *needsFirst, files: {manifests/bad.yaml: '{'}}]}
   operators: *both
   route: [2.0.0 conditional]
-  rules: [depends-on-other-upgrade]
+  rules: [depends-on-other-upgrade, shared-install-plan]
   outcome: incomplete
 
 - name: a neighbour hands its CRD over

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// nameDeleted names the objects that go when OLM v1 deletes a CRD that has left the bundle.
+func (p *planner) nameDeleted(ctx context.Context, s *step) {
+	for i := range s.Findings {
+		f := &s.Findings[i]
+		if f.Rule != string(rule.CRDRemoved) || !f.Hazard || s.target.IsClassic() {
+			continue
+		}
+		live, err := p.Cluster.CRD(f.CRD)
+		if err != nil {
+			live = crd.Named(s.old.CRDs, f.CRD) // the catalog's stands in
+		}
+		if live == nil {
+			continue // an earlier step creates it
+		}
+		if err := p.Trials.Doom(ctx, p.Cluster.Source, live.CRD, f); err != nil {
+			p.missObjects(s, f.CRD, err, true)
+		}
+	}
+}
+
+// isSafe reports whether a route may be advised: it was seen in full, and destroys nothing.
+func isSafe(route []*step) bool {
+	return !slices.ContainsFunc(route, func(s *step) bool {
+		return slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return isMiss(f) || f.LosesData() })
+	})
+}
+
+// warnOfLosses says how to accept each step that destroys data.
+func (p *planner) warnOfLosses(route []*step) {
+	for _, s := range route {
+		waivers := lists.Map(lists.Filter(s.Findings, func(f result.Finding) bool { return f.LosesData() }), func(f result.Finding) string { return `{finding: "` + f.ID + `"}` })
+		if len(waivers) > 0 {
+			p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{
+				Before: s.To,
+				Action: "Save the objects named above, and look in the operator's release notes for what replaces the data that they lose. " +
+					"To accept the loss, add " + strings.Join(waivers, " and ") + ", with a reason, to the waivers in .catalog-audit.yaml",
+			})
+		}
+	}
+}
