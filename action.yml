@@ -19,7 +19,7 @@ inputs:
   bundles:
     description: Folders of bundles to use instead of pulling, one per line.
   fail-on:
-    description: rejected, likely, conditional, hazard, breaking or never.
+    description: rejected, likely, conditional, hazard, breaking or never. The default is likely.
   config:
     description: A config file, if not .catalog-audit.yaml.
   flags:

@@ -141,7 +141,7 @@ func replayRandom(t *testing.T, catalogs *rapid.Generator[[]fixture.Release], se
 
 func auditVerdicts(t *testing.T, releases []fixture.Release) *result.Package {
 	t.Helper()
-	return fixture.Audit(t, releases, audit.Options{SkipProofs: true})
+	return fixture.Audit(t, releases, audit.Options{OLM: result.V1, SkipProofs: true}) // the replay decodes CRDs as OLM v1 does
 }
 
 // replay takes every path through a catalog on the server, from a fresh install

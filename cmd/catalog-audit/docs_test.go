@@ -12,7 +12,7 @@ import (
 // eachPage runs a test for every page of the manual, in a folder that holds testdata.
 func eachPage(t *testing.T, test func(p *pipeline, path, text string)) {
 	pages, _ := filepath.Glob(repository + "/docs/*.md")
-	for _, path := range append(pages, repository+"/README.md", repository+"/CONTRIBUTING.md") {
+	for _, path := range append(pages, repository+"/README.md", repository+"/CHANGELOG.md", repository+"/CONTRIBUTING.md") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			p := &pipeline{T: t, dir: t.TempDir(), env: append(isolated(t.TempDir()), "COLUMNS=100")}

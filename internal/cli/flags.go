@@ -58,7 +58,7 @@ func (f *auditFlags) declareEdges(cmd *cobra.Command) {
 func (f *auditFlags) declareCluster(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.options.OpenShift, "openshift", nil, "judge for the OpenShift `RELEASES`, such as 4.18 or 4.18-4.22 (repeatable)")
 	completeWith(cmd, "openshift", release.OpenShifts()...)
-	declareChoice(cmd, &f.options.OLM, "olm", "whose verdict counts: OLM `VERSION` v1, a release such as v1.3, v0 for classic OLM, or both (default v1; both with --openshift)",
+	declareChoice(cmd, &f.options.OLM, "olm", "whose verdict counts: OLM `VERSION` v0 for classic OLM, v1, a release such as v1.3, or both (default both)",
 		release.OLMs[graph.OLM]()...)
 	cmd.Flags().StringVar(&f.options.KubeVersion, "kube-version", "", "the clusters' Kubernetes `VERSION`, such as 1.21 (default a current one)")
 	cmd.Flags().StringArrayVar(&f.extensions, "extensions", nil, "honour the preflight switch of the ClusterExtensions in `PATH`, a file or folder")
@@ -74,7 +74,7 @@ func (f *auditFlags) declareOwnPlatform(cmd *cobra.Command) {
 
 // declareOutcome is for a command whose report passes or fails.
 func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
-	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never (default rejected; likely when judging for OpenShift)",
+	declareChoice(cmd, &f.options.FailOn, "fail-on", "the `LEVEL` that fails the run: rejected, likely, conditional, hazard, breaking or never (default likely; rejected when judging for OLM v1 alone)",
 		result.FailOnRejected, result.FailOnLikely, result.FailOnConditional, result.FailOnHazard, result.FailOnBreaking, result.FailOnNever)
 	cmd.Flags().BoolVar(&f.prove, "prove", true, "work out whether each schema change is breaking or harmless")
 	cmd.Flags().StringSliceVar(&f.options.Enable, "enable", nil, "apply the opt-in `RULE` (repeatable)")

@@ -16,7 +16,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// Options adjust an audit. The zero value audits everything for OLM v1 on a
+// Options adjust an audit. The zero value audits everything for both OLMs on a
 // current Kubernetes, with proofs and the user's cache.
 type Options struct {
 	Access
@@ -29,7 +29,7 @@ type Options struct {
 	Chosen bool
 
 	// OLM says whose gates count beside the API server's: graph.V1, a release of it
-	// such as "v1.3", graph.V0, or "both". The default is graph.V1, and "both" on OpenShift.
+	// such as "v1.3", graph.V0, or "both". The default is "both".
 	OLM graph.OLM
 	// OpenShift names the releases to judge for, as "4.18" or "4.18-4.22". Each
 	// sets the release of both OLMs, and the Kubernetes version.
@@ -44,8 +44,8 @@ type Options struct {
 	// PreflightOff names the packages whose ClusterExtension turns the preflight off.
 	PreflightOff []string
 
-	// FailOn sets the report's outcome. The default is result.FailOnRejected,
-	// and result.FailOnLikely on OpenShift.
+	// FailOn sets the report's outcome. The default is result.FailOnLikely, or
+	// result.FailOnRejected if OLM names OLM v1 and OpenShift names no release.
 	FailOn result.FailOn
 	// Baseline is a catalog source or a saved report. Only what is new then fails.
 	Baseline string
@@ -106,8 +106,8 @@ func (o *Options) settle() (err error) {
 	if err != nil {
 		return err
 	}
-	olm, failOn := release.Defaults(o.OpenShift)
-	o.OLM, o.FailOn = cmp.Or(o.OLM, graph.OLM(olm)), cmp.Or(o.FailOn, failOn)
+	o.OLM = cmp.Or(o.OLM, release.DefaultOLM)
+	o.FailOn = cmp.Or(o.FailOn, release.DefaultFailOn(string(o.OLM), o.OpenShift))
 	o.Packages, o.Channels, o.Edges, o.Enable = sortedSet(o.Packages), sortedSet(o.Channels), sortedSet(o.Edges), sortedSet(o.Enable)
 	if o.Now.IsZero() {
 		o.Now = time.Now()

@@ -113,12 +113,11 @@ func (l *flagList) addInputs(in result.Inputs) {
 // addSettings leaves out a default, unless a config file might set another.
 func (l *flagList) addSettings(s result.Settings, verb string) {
 	configured := s.Inputs.Config+s.Config.File != ""
-	olm, failOn := release.Defaults(s.OpenShift)
 	l.add("openshift", strings.ReplaceAll(release.Words(s.OpenShift), " ", ""))
-	l.add("olm", when(configured || s.OLM != olm, s.OLM))
+	l.add("olm", when(configured || s.OLM != release.DefaultOLM, s.OLM))
 	l.add("kube-version", s.KubeVersion)
 	if verb != "path" {
-		l.add("fail-on", when(configured || s.FailOn != failOn, string(s.FailOn)))
+		l.add("fail-on", when(configured || s.FailOn != release.DefaultFailOn(s.OLM, s.OpenShift), string(s.FailOn)))
 		l.addItems("enable", s.Enable...)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -84,9 +85,14 @@ func outcomeWords(r *result.Report) (word, reason string) {
 	if classic > 0 && r.Summary.Outcome != result.Fail {
 		reason += "; OLM v0 rejects " + counted(classic, "upgrade") + " that OLM v1 never takes, which --olm both counts"
 	}
-	rest = joined("; ", when(r.Settings.FailOn != result.FailOnRejected && r.Settings.FailOn != "", "--fail-on "+string(r.Settings.FailOn)), rest)
+	rest = joined("; ", failOnWords(r.Settings.FailOn, release.DefaultFailOn(r.Settings.OLM, r.Settings.OpenShift)), rest)
 	advise := likely > 0 && r.Summary.Outcome != result.Fail && r.Settings.FailOn == result.FailOnRejected
 	return word, reason + when(rest != "", " ("+rest+")") + "." + when(advise, " --fail-on likely counts "+agree(likely, "it.", "them."))
+}
+
+// failOnWords names the level that fails the run, unless it is the default.
+func failOnWords(level, byDefault result.FailOn) string {
+	return when(level != byDefault && level != "", "--fail-on "+string(level))
 }
 
 const whereUsed = "wherever the operator is in use"

@@ -42,11 +42,11 @@ func TestAHypotheticalEdgeCountsOnlyUnderClassicOLM(t *testing.T) {
 	for olm, want := range map[graph.OLM]struct {
 		verdict result.Verdict
 		next    string
-	}{"v1": {result.Accepted, ""}, "v0": {result.Rejected, fixture.BundleName(1)}} {
+	}{"v1": {result.Accepted, ""}, "v0": {result.Rejected, fixture.BundleName(1)}, "": {result.Rejected, fixture.BundleName(1)}} {
 		p := fixture.Audit(t, releases, audit.Options{OLM: olm})
 		e, next := p.Edges[0], p.Channels[0].Entries[0].Next
 		if !e.Hypothetical || e.Gates.InstallV1 != result.Rejected || e.Verdict != want.verdict || next != want.next || p.Bundles[0].Obstacle == "" {
-			t.Errorf("under %s: got %+v, next %q, from %+v", olm, e, next, p.Bundles[0])
+			t.Errorf("under %q: got %+v, next %q, from %+v", olm, e, next, p.Bundles[0])
 		}
 	}
 }
@@ -69,6 +69,7 @@ func TestNothingSaysThatOLMv1TakesAHypotheticalEdge(t *testing.T) {
 		out.Reset()
 	}
 	var out bytes.Buffer
+	options.OLM = graph.V1
 	checked := must(audit.Check(t.Context(), catalog, options))
 	for _, format := range []string{"table", "markdown"} {
 		says(format, &out, report.Write(&out, checked, format, report.Style{}), "the one upgrade is hypothetical", "which rejects 1")
@@ -90,7 +91,7 @@ func TestANewDependencyStopsOLMv1(t *testing.T) {
 		"in the CSV":           {CSV: json.RawMessage(`{"spec": {"customresourcedefinitions": {"required": [{"name": "gadgets.example.com", "kind": "Gadget", "version": "v1"}]}}}`)},
 		"in the metadata":      {Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}},
 	} {
-		p := fixture.Audit(t, []fixture.Release{{}, needy, needy}, audit.Options{})
+		p := fixture.Audit(t, []fixture.Release{{}, needy, needy}, audit.Options{OLM: graph.V1})
 		if gains := p.Edges[0]; gains.Verdict != result.Rejected || gains.Gates.InstallV1 != result.Rejected || gains.Hypothetical {
 			t.Errorf("%s: the edge that gains it is %+v", name, gains)
 		}
@@ -115,6 +116,7 @@ func TestAdviceHeedsTheInstallGates(t *testing.T) {
 		"no cluster is there":              {[]fixture.Release{ownNamespace("a"), narrowed, narrowed, ownNamespace("a")}, false},
 	} {
 		catalog, options := written(t, test.releases...)
+		options.OLM = graph.V1
 		route := must(audit.Path(t.Context(), catalog, fixture.BundleName(0), options))[0]
 		if route.Status != result.NoRoute || (route.Suggestion != nil) != test.want {
 			t.Errorf("%s: got %+v", name, route)
@@ -163,7 +165,7 @@ func TestCopiesThatDifferOutsideTheirCRDs(t *testing.T) {
 		"another Service":      {fixture.Release{Objects: []json.RawMessage{service}}, result.Accepted, true},
 		"another selector":     {fixture.Release{Selector: map[string]string{"app": "b"}}, result.Unknown, true},
 		"a dependency":         {fixture.Release{Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}}, result.Unknown, true},
-		"another minimum only": {fixture.Release{CSV: json.RawMessage(`{"spec": {"minKubeVersion": "1.30.0"}}`)}, result.Accepted, true},
+		"another minimum only": {fixture.Release{CSV: json.RawMessage(`{"spec": {"minKubeVersion": "1.30.0"}}`)}, result.Unknown, true},
 	} {
 		catalog, options := written(t, fixture.Release{}, fixture.Release{})
 		_, other := written(t, fixture.Release{}, test.rival)

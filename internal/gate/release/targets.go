@@ -19,12 +19,16 @@ type Choice struct {
 	OpenShift []string
 }
 
-// Defaults says what counts where the user names only these releases of OpenShift, or none.
-func Defaults(openShift []string) (olm string, failOn result.FailOn) {
-	if len(openShift) > 0 {
-		return result.Both, result.FailOnLikely
+// DefaultOLM counts where the user names no OLM. Neither OLM alone runs every operator on every cluster.
+const DefaultOLM = result.Both
+
+// DefaultFailOn is the level that fails a run where the user names none. Only classic OLM makes an upgrade
+// likely to fail, so the level is lower for OLM v1, unless OpenShift is named: its older releases have only classic OLM.
+func DefaultFailOn(olm string, openShift []string) result.FailOn {
+	if (result.Platform{OLM: olm}).Line() == result.V1 && len(openShift) == 0 {
+		return result.FailOnRejected
 	}
-	return result.V1, result.FailOnRejected
+	return result.FailOnLikely
 }
 
 // OLMs lists the values of Choice.OLM.

@@ -16,7 +16,7 @@ import (
 
 // testHostileCatalog goes the whole way: from catalog files, through the command line, to a reader.
 func testHostileCatalog(browser engine, t *testing.T) {
-	b := openFile(browser, t, audit(t, 1, "check", writeHostileCatalog(t)), "")
+	b := openFile(browser, t, audit(t, 1, "check", writeHostileCatalog(t), "--olm", "v1"), "")
 	b.wantCount(".packages tbody tr", 2)
 	b.click("#search-q")
 	b.press("onerror")

@@ -7,7 +7,7 @@ import (
 )
 
 func testRoute(browser engine, t *testing.T) {
-	b := openFile(browser, t, audit(t, 1, "check", demo), "#package=widgets")
+	b := openFile(browser, t, audit(t, 1, "check", demo, "--olm", "v1"), "#package=widgets")
 	b.click("#screen-route")
 	b.wantText(".versions", "✓ 1.2.0", "! 1.1.0", "× 1.0.0")
 	b.click("#search-runs")
@@ -67,7 +67,7 @@ func testRouteByRelease(browser engine, t *testing.T) {
 
 // An audit of a candidate leaves out the other upgrades, which must not pass for accepted.
 func testRouteOfCandidate(browser engine, t *testing.T) {
-	page := audit(t, 1, "check", demo, "--candidate", bundles+"/widgets.v2.0.0")
+	page := audit(t, 1, "check", demo, "--candidate", bundles+"/widgets.v2.0.0", "--olm", "v1")
 	b := openFile(browser, t, page, "#package=widgets&view=route&runs=1.2.0")
 	b.wantText(".way", "1.2.0 → 1.3.1 Not part of this audit", "1.3.1 → 2.0.0 Rejected")
 	b.goTo("#package=widgets&view=route&runs=1.3.1&channel=fast")

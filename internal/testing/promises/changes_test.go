@@ -161,6 +161,8 @@ func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
 		proposed := chain(plain, plain, plain)
 		spoil(&proposed.channels["stable"][2])
 		args := words("check", t.save(proposed), "--baseline", t.save(chain(plain, plain)))
+		t.expect(1, args, "1 graph defect fail", "rule "+kind)
+		args = append(args, "--olm", "v1") // under classic OLM, some defects also strand a bundle
 		t.expect(1, args, "1 graph defect fails the run", "rule "+kind)
 		t.expect(1, append(args, "-o", "junit"), `failures="1"`)
 		t.expect(1, append(args, "-o", "github"), "::error")
@@ -182,7 +184,7 @@ func TestABundleFromOutsideAChannelCanBeStranded(test *testing.T) {
 	t, g := newTrial(test, 0), chain(plain, retyped)
 	g.channels = map[string][]declcfg.ChannelEntry{"stable": g.channels["stable"][:1], "fast": g.channels["stable"][1:]}
 	catalog := t.save(g)
-	checked := t.report("check", catalog)
+	checked := t.report("check", catalog, "--olm", "v1")
 	want := result.Stranded{Channel: "fast", Bundle: name(0), BlockedBy: result.Hop{From: name(0), To: name(1)}}
 	if got := checked.Packages[0].Stranded; !slices.Equal(got, []result.Stranded{want}) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -192,7 +194,7 @@ func TestABundleFromOutsideAChannelCanBeStranded(test *testing.T) {
 	checked.Packages[0].Stranded, checked.Tool.Checks = []result.Stranded{}, 0
 	saved, err := json.Marshal(checked)
 	t.must(err)
-	t.expect(0, words("check", catalog, "--baseline", t.write(saved)), "Newly detected", "1.0.0 stranded")
+	t.expect(0, words("check", catalog, "--olm", "v1", "--baseline", t.write(saved)), "Newly detected", "1.0.0 stranded")
 }
 
 func TestToTakeAwayTheWayIntoAChannelStrands(test *testing.T) {
