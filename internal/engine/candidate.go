@@ -16,7 +16,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
@@ -63,7 +62,7 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 	declared := j.listed.Entries(c.content.Name)
 	own := catalog.Entry{
 		ChannelEntry: declcfg.ChannelEntry{Name: c.content.Name, Replaces: c.content.Replaces, Skips: c.content.Skips, SkipRange: c.content.SkipRange},
-		File:         c.csv, Line: manifest.ListingOf(c.content).Line,
+		File:         c.csv, Line: c.content.Listing().Line,
 	}
 	if len(declared) == 0 && c.config != nil {
 		var err error
@@ -77,7 +76,7 @@ func (j *job) entriesOf(ctx context.Context, c candidate) (map[string]catalog.En
 	}
 	channels := firstNonEmpty(c.Channels, sortedKeys(declared), c.content.Channels, strings.Fields(j.listed.DefaultChannel))
 	if tiers := repository.InTiers(j.listed, channels); len(tiers) > 0 && len(declared) == 0 {
-		if err := repository.Place(ctx, j.subject.Package, repository.Render(manifest.ListingOf(c.content), ""), tiers); err != nil {
+		if err := repository.Place(ctx, j.subject.Package, repository.Render(c.content.Listing(), ""), tiers); err != nil {
 			return nil, err
 		}
 		declared = j.subject.Entries(c.content.Name)
@@ -121,7 +120,7 @@ func (j *job) configuredEntries(ctx context.Context, c candidate) (map[string]ca
 	}
 	edited := j.subject.Clone()
 	if err == nil {
-		err = repository.Place(ctx, edited, repository.Render(manifest.ListingOf(c.content), ""), places)
+		err = repository.Place(ctx, edited, repository.Render(c.content.Listing(), ""), places)
 	}
 	if len(c.Channels) == 0 {
 		j.subject.Channels = edited.Channels

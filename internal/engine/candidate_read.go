@@ -11,11 +11,10 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // candidate is a Candidate that has been read.
@@ -31,7 +30,7 @@ type candidate struct {
 
 // listing is the candidate as a catalog would list it.
 func (c candidate) listing() catalog.Bundle {
-	properties := manifest.ListingOf(c.content).Properties
+	properties := c.content.Listing().Properties
 	return catalog.Bundle{Name: c.content.Name, Version: c.content.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
 }
 
@@ -56,7 +55,7 @@ func (all runs) readCandidates(ctx context.Context) error {
 		case !slices.ContainsFunc(all, func(r *run) bool { return r.takes(c) }) && c.config != nil:
 			return fmt.Errorf("nothing would be checked, as %s gives %s no place in this catalog; to try it there all the same, pass --candidate-channel", c.config.Path, c.content.Name)
 		case !slices.ContainsFunc(all, func(r *run) bool { return r.takes(c) }):
-			return fmt.Errorf("%s: nothing would be checked, as its com.redhat.openshift.versions is %s", c.Source, manifest.ListingOf(c.content).OpenShift)
+			return fmt.Errorf("%s: nothing would be checked, as its com.redhat.openshift.versions is %s", c.Source, c.content.Listing().OpenShift)
 		}
 		given = append(given, c)
 	}
@@ -80,7 +79,7 @@ func (r *run) takes(c candidate) bool {
 		places, known := c.config.Known(r.catalog.Release(r.target.OpenShift), r.catalog.Template())
 		return !known || len(places) > 0
 	}
-	admitted, _ := repository.Admits(manifest.ListingOf(c.content).OpenShift, r.target.OpenShift)
+	admitted, _ := repository.Admits(c.content.Listing().OpenShift, r.target.OpenShift)
 	return admitted || !r.catalog.IsOneOfSeveral()
 }
 
@@ -107,7 +106,7 @@ func (r *run) readCandidate(ctx context.Context, reader *bundle.Reader, given Ca
 	case len(filter) > 0 && !slices.Contains(filter, c.pkg):
 		return c, fmt.Errorf("%s belongs to %s, which --package leaves out", given.Source, c.pkg)
 	case disk.Disk(disk.Now).IsFolder(given.Source):
-		c.csv = path.Join(filepath.ToSlash(given.Source), manifest.ListingOf(c.content).File)
+		c.csv = path.Join(filepath.ToSlash(given.Source), c.content.Listing().File)
 		c.config, err = repository.ReadReleaseConfig(disk.Now, given.Source, r.catalog.Home(c.pkg))
 	}
 	return c, err

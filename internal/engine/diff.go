@@ -10,7 +10,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -33,7 +32,7 @@ func Diff(ctx context.Context, old, next string, options Options) (*result.Repor
 		from.Label, to.Label = from.Label+" (old)", to.Label+" (new)"
 	}
 	listed := func(side source.Side) catalog.Bundle {
-		properties := manifest.ListingOf(side).Properties
+		properties := side.Listing().Properties
 		return catalog.Bundle{Name: side.Label, Version: side.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
 	}
 	pair := &catalog.Package{

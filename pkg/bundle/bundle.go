@@ -1,57 +1,44 @@
-// Package bundle reads an operator bundle's CRDs, and the facts about it that an
-// upgrade audit needs, from a folder or from a catalog's inline objects.
+// Package bundle reads an operator bundle's CRDs, from a folder or from a catalog's
+// inline objects, for package crdcheck to judge.
 //
 // Manifests may be YAML or JSON under any file name, in UTF-8 or UTF-16, with
 // several documents or a List in one file.
 package bundle
 
 import (
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
+	"io/fs"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 )
 
-// Bundle is one version of an operator. Bundles from one Reader share memory, so
-// do not modify what their slices hold.
-type Bundle struct {
-	// Name and Version are the CSV's. Package is from the bundle's annotations.
-	Name, Package, Version string
-	// CRDs are sorted by name, and carry the CSV's conversion webhooks.
-	CRDs []*crdcheck.CRD
+// Bundle is one version of an operator: its Name, Package, Version, CRDs and Examples,
+// its place in the upgrade graph, and the Obstacles for which OLM v1 cannot install it.
+// Bundles from one Reader share memory, so do not modify what their slices hold.
+type Bundle = bundle.Facts
 
-	// The bundle's own word on its place in the upgrade graph. A catalog may differ.
-	Channels, Skips     []string
-	Replaces, SkipRange string
-
-	// MinKubeVersion is the oldest Kubernetes that the CSV allows, or empty.
-	MinKubeVersion string
-	// Examples is the CSV's alm-examples annotation, unparsed.
-	Examples []byte
-
-	// Obstacles say why OLM v1 (1.10 and later) cannot install the bundle, in sorted,
-	// fixed phrases such as "it declares dependencies".
-	Obstacles []string
-	// AnnotationsErr says why metadata/annotations.yaml gave no Package, if that file
-	// exists but cannot be read. It names the file, and the line of a syntax error.
-	AnnotationsErr error
-	// Quirks are sorted by file.
-	Quirks []Quirk
-
-	attached
-}
-
-// attached keeps the embedded field out of the public API.
-type attached = manifest.Attached
-
-// Quirk is a place where OLM would read a bundle otherwise than this package did.
-type Quirk struct {
-	File    string
-	Message string // fixed text, with nothing of the bundle in it
-}
+// Quirk is an item of a Bundle's Quirks: a File that OLM would read otherwise than this package did, and a Message.
+type Quirk = bundle.Quirk
 
 // Reader reads bundles, and parses what they have in common only once. Its memory
 // grows with all that it has read, so use one for each package and then drop it.
 // It is safe for concurrent use.
-type Reader struct{ parser *manifest.Parser }
+type Reader struct{ reader *bundle.Reader }
 
 // NewReader returns a Reader that has read nothing.
-func NewReader() *Reader { return &Reader{manifest.NewParser()} }
+func NewReader() *Reader { return &Reader{bundle.NewReader()} }
+
+// Read reads a bundle folder. With an error, the Bundle holds only Name, Package
+// and Version, as far as they could be learnt.
+func (r *Reader) Read(fsys fs.FS) (*Bundle, error) { return facts(r.reader.Read(fsys)) }
+
+// ReadObjects reads a bundle from the data of its olm.bundle.object properties.
+func (r *Reader) ReadObjects(objects [][]byte) (*Bundle, error) {
+	return facts(r.reader.ReadObjects(objects))
+}
+
+// ReadCRDs reads the CRDs, and any CSV, in one file or at any depth of a folder.
+func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
+	return facts(r.reader.ReadCRDs(fsys, path))
+}
+
+func facts(b *bundle.Bundle, err error) (*Bundle, error) { return &b.Facts, err }

@@ -14,9 +14,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -85,7 +84,7 @@ func sideOf(listed *catalog.Bundle, b *bundle.Bundle) side {
 	}
 	whole := &install.Bundle{
 		CRDs: crds, Examples: b.Examples, Name: b.Name, Version: b.Version, MinKubeVersion: b.MinKubeVersion,
-		Content: asListed(manifest.ContentOf(b), listed),
+		Content: asListed(b.Content, listed),
 	}
 	return side{crds, whole, whole.Installed()}
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/testing/schemagen"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // agree compares the shortcut with the plain path.

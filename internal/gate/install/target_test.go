@@ -14,9 +14,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -32,7 +31,7 @@ func read(t *testing.T, text string) *install.Bundle {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &install.Bundle{CRDs: []*crd.CRD{(*crd.CRD)(b.CRDs[0])}, MinKubeVersion: b.MinKubeVersion, Content: manifest.ContentOf(b)}
+	return &install.Bundle{CRDs: []*crd.CRD{(*crd.CRD)(b.CRDs[0])}, MinKubeVersion: b.MinKubeVersion, Content: b.Content}
 }
 
 func kube(t *testing.T, text string) gate.Target {

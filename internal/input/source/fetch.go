@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // Package fetches the bundles of one package, which share most of their content.

@@ -15,9 +15,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 
@@ -113,12 +113,12 @@ func preferring(folders []folder, fits func(folder) bool) []folder {
 
 // sameFolders reports whether two folders agree in all that the gates compare.
 func sameFolders(a, b *bundle.Bundle) bool {
-	return same(a, b) && equality.Semantic.DeepEqual(manifest.ContentOf(a), manifest.ContentOf(b))
+	return same(a, b) && equality.Semantic.DeepEqual(a.Content, b.Content)
 }
 
 // same leaves out what inline objects cannot show: metadata, layout and sizes.
 func same(a, b *bundle.Bundle) bool {
-	return a.MinKubeVersion == b.MinKubeVersion && manifest.ContentOf(a).SameObjects(manifest.ContentOf(b)) && slices.EqualFunc(a.CRDs, b.CRDs, func(x, y *crdcheck.CRD) bool {
+	return a.MinKubeVersion == b.MinKubeVersion && a.Content.SameObjects(b.Content) && slices.EqualFunc(a.CRDs, b.CRDs, func(x, y *crdcheck.CRD) bool {
 		first, second := (*crd.CRD)(x), (*crd.CRD)(y)
 		return first.HeadDigest() == second.HeadDigest() && slices.EqualFunc(first.Versions(), second.Versions(), func(v, w crd.Version) bool {
 			return schema.HashOf(v.Schema) == schema.HashOf(w.Schema)

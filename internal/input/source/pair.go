@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 )
 
 // Side is one of two things to compare.

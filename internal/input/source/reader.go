@@ -11,7 +11,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
@@ -50,7 +49,7 @@ func (r reader) folder(path string) *repository.Folder {
 			}
 		}
 		read := readFolder(r.parser, path, files)
-		listing := manifest.ListingOf(read.content)
+		listing := read.content.Listing()
 		r.contents.Get([2]string{path, listing.Stamp}, func() folder { return read })
 		return repository.NewFolder(path, files, listing, read.err)
 	})
@@ -102,5 +101,5 @@ func (r reader) resolve(ctx context.Context, name string) template.Resolved {
 	case found.Package == "":
 		return template.Resolved{Err: fmt.Errorf("the annotations of %s name no package", found.Name)}
 	}
-	return template.Resolved{Package: found.Package, Bundle: repository.Render(manifest.ListingOf(found), name)}
+	return template.Resolved{Package: found.Package, Bundle: repository.Render(found.Listing(), name)}
 }

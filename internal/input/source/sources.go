@@ -8,11 +8,11 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/cache"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // Access has the fields of audit.Access, which documents them.

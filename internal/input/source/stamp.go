@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // settling is the coarsest tick of a file system's clock. A file that changed within it

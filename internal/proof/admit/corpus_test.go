@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/proof/admit"
 	"github.com/catalog-audit/catalog-audit/internal/testing/plainserver"
 	"github.com/catalog-audit/catalog-audit/internal/testing/proofgen"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // One bundle of each package gives real schemas, and its examples real objects.

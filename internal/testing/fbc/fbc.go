@@ -10,7 +10,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"sigs.k8s.io/yaml"
 
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 )
 
 // Render returns a YAML document for the bundle in dir. With no image, the

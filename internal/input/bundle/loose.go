@@ -47,12 +47,11 @@ func (r *Reader) ReadCRDs(fsys fs.FS, path string) (*Bundle, error) {
 		w.err = fmt.Errorf("found no %s", manifest.KindCRD)
 	}
 	found, err := w.finish()
-	content := manifest.ContentOf(found)
 	// A CSV with no Deployment is the base from which a bundle is generated.
 	if w.csv == nil || len(w.csv.Deployments()) == 0 || slices.ContainsFunc(found.Quirks, isCSVTwice) {
-		manifest.DropContent(found)
-	} else if content != nil {
-		content.LateCSV = false // these are not the files that a bundle will hold
+		found.Content = nil
+	} else if found.Content != nil {
+		found.Content.LateCSV = false // these are not the files that a bundle will hold
 	}
 	found.Obstacles, found.Quirks = nil, nil
 	return found, err

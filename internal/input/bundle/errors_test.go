@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 func TestBadInputNamesFileAndCause(t *testing.T) {

@@ -142,7 +142,7 @@ func (a *assembly) finish() (*Bundle, error) {
 		b.Replaces, b.Skips, b.SkipRange = csv.Replaces, csv.Skips, csv.SkipRange
 	}
 	if a.err != nil {
-		return &Bundle{Name: b.Name, Package: b.Package, Version: b.Version, attached: manifest.Attach(nil, &lister)}, a.err
+		return &Bundle{Facts: Facts{Name: b.Name, Package: b.Package, Version: b.Version}, lister: &lister}, a.err
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.crds)) {
 		c := a.crds[name].crd
@@ -162,7 +162,7 @@ func (a *assembly) finish() (*Bundle, error) {
 	slices.Sort(b.Obstacles)
 	slices.SortFunc(b.Quirks, func(x, y Quirk) int { return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Message, y.Message)) })
 	b.Obstacles, b.Quirks = slices.Compact(b.Obstacles), slices.Compact(b.Quirks)
-	b.attached = manifest.Attach(content, &lister)
+	b.Content, b.lister = content, &lister
 	if content != nil {
 		for _, obstacle := range b.Obstacles {
 			content.Obstacles = append(content.Obstacles, rule.Cause(obstacle))

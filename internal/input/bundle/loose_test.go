@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 )
 
 const patch = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\nspec: {conversion: {strategy: Webhook}}\n"

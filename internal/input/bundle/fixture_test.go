@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 const (
@@ -126,7 +126,7 @@ func read(t *testing.T, f files) (*bundle.Bundle, error) {
 		t.Fatalf("the error is %v, but once distilled %v", err, distilledErr)
 	}
 	requireSameContent(t, distilled, raw)
-	if diff := cmp.Diff(manifest.ListingOf(raw).Properties, manifest.ListingOf(distilled).Properties); diff != "" {
+	if diff := cmp.Diff(raw.Listing().Properties, distilled.Listing().Properties); diff != "" {
 		t.Fatalf("the properties change once distilled:\n%s", diff)
 	}
 	return raw, err
@@ -150,15 +150,15 @@ func distill(data map[string][]byte) map[string][]byte {
 func requireSameContent(t *testing.T, got, want *bundle.Bundle) {
 	t.Helper()
 	requireSame(t, got, want)
-	if !reflect.DeepEqual(manifest.ContentOf(got), manifest.ContentOf(want)) {
-		t.Fatalf("\n got %+v\nwant %+v", manifest.ContentOf(got), manifest.ContentOf(want))
+	if !reflect.DeepEqual(got.Content, want.Content) {
+		t.Fatalf("\n got %+v\nwant %+v", got.Content, want.Content)
 	}
 }
 
 func requireSame(t *testing.T, got, want *bundle.Bundle) {
 	t.Helper()
 	byText := cmp.Comparer(func(a, b error) bool { return fmt.Sprint(a) == fmt.Sprint(b) })
-	if diff := cmp.Diff(want, got, byText, cmpopts.IgnoreUnexported(bundle.Bundle{}), cmpopts.IgnoreFields(bundle.Bundle{}, "CRDs")); diff != "" {
+	if diff := cmp.Diff(want.Facts, got.Facts, byText, cmpopts.IgnoreFields(bundle.Facts{}, "CRDs")); diff != "" {
 		t.Fatalf("(-want +got):\n%s", diff)
 	}
 	if !maps.Equal(digests(got), digests(want)) {

@@ -13,18 +13,17 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 
 func TestReadsTheFactsOfABundle(t *testing.T) {
-	requireSame(t, mustRead(t, cleanWith(files{"manifests/service.yaml": service})), &bundle.Bundle{
+	requireSame(t, mustRead(t, cleanWith(files{"manifests/service.yaml": service})), &bundle.Bundle{Facts: bundle.Facts{
 		Name: "widgets.v1.1.0", Package: "widgets", Version: "1.1.0",
 		CRDs:     []*crdcheck.CRD{(*crdcheck.CRD)(must(crd.Decode([]byte(widgets))))},
 		Channels: []string{"stable", "fast"}, Skips: []string{"widgets.v1.0.1"}, Replaces: "widgets.v1.0.0", SkipRange: "<1.1.0",
 		MinKubeVersion: "1.25.0", Examples: []byte("[]"),
-	})
+	}})
 }
 
 // spelling is another way to save any manifest. quirk is part of the message
@@ -258,8 +257,8 @@ func TestMalformedCSVFieldsAreAnObstacleAndNoError(t *testing.T) {
 	} {
 		got := mustRead(t, cleanWith(files{csvFile: malformed}))
 		requireSame(t, got, want)
-		if !slices.ContainsFunc(manifest.ContentOf(got).Refusals, func(r install.Refusal) bool { return r.Kind == install.Undecodable }) {
-			t.Errorf("classic OLM's refusals are %+v for\n%s", manifest.ContentOf(got).Refusals, malformed)
+		if !slices.ContainsFunc(got.Content.Refusals, func(r install.Refusal) bool { return r.Kind == install.Undecodable }) {
+			t.Errorf("classic OLM's refusals are %+v for\n%s", got.Content.Refusals, malformed)
 		}
 	}
 }

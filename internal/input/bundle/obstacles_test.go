@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 )
 
 const (

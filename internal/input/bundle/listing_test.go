@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 func TestListingHasThePropertiesThatOPMRenders(t *testing.T) {
@@ -30,7 +30,7 @@ func TestListingHasThePropertiesThatOPMRenders(t *testing.T) {
 		"metadata/unused.yaml":     "dependencies:\n- {type: olm.package, value: {packageName: ignored, version: 1.x}}\n",
 	}))
 	var got []string
-	for _, p := range manifest.ListingOf(b).Properties {
+	for _, p := range b.Listing().Properties {
 		got = append(got, p.Type+" "+string(p.Value))
 	}
 	want := []string{
@@ -53,14 +53,14 @@ func TestListingSaysWhereTheEdgesAreDeclared(t *testing.T) {
 	noReplaces := replace(csv, "  replaces: widgets.v1.0.0\n", "")
 	noSkips := replace(noReplaces, "  skips:\n  - widgets.v1.0.1\n", "")
 	for text, line := range map[string]int{csv: 10, noReplaces: 10, noSkips: 7, replace(noSkips, "    olm.skipRange: <1.1.0\n", ""): 4} {
-		if got := manifest.ListingOf(mustRead(t, cleanWith(files{csvFile: text}))); got.File != csvFile || got.Line != line {
+		if got := mustRead(t, cleanWith(files{csvFile: text})).Listing(); got.File != csvFile || got.Line != line {
 			t.Errorf("got %s:%d, want line %d of\n%s", got.File, got.Line, line, text)
 		}
 	}
 }
 
 func TestStampChangesWithAnyFile(t *testing.T) {
-	stamp := func(changes files) string { return manifest.ListingOf(mustRead(t, cleanWith(changes))).Stamp }
+	stamp := func(changes files) string { return mustRead(t, cleanWith(changes)).Listing().Stamp }
 	if stamp(nil) != stamp(files{"README.md": "not part of the bundle"}) {
 		t.Error("equal bundles have different stamps")
 	}
@@ -73,7 +73,7 @@ func TestStampChangesWithAnyFile(t *testing.T) {
 
 func TestABrokenBundleIsStillListed(t *testing.T) {
 	b, err := read(t, cleanWith(files{crdFile: ""}))
-	if got := manifest.ListingOf(b); err == nil || got.Replaces != "widgets.v1.0.0" || len(got.Channels) != 2 {
+	if got := b.Listing(); err == nil || got.Replaces != "widgets.v1.0.0" || len(got.Channels) != 2 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -83,8 +83,8 @@ func TestListingAloneEqualsThatOfAFullRead(t *testing.T) {
 		for name, text := range (files{crdFile: widgets, csvFile: csv, annotationsFile: annotations}) {
 			folder := fileSystem(cleanWith(files{name: s.spell(text)}).bytes())
 			read, _ := bundle.NewReader().Read(folder)
-			if got, ok := manifest.NewParser().List(folder); !ok || !reflect.DeepEqual(got, manifest.ListingOf(read)) {
-				t.Errorf("%s in %s: got %+v, want %+v", s.name, name, got, manifest.ListingOf(read))
+			if got, ok := manifest.NewParser().List(folder); !ok || !reflect.DeepEqual(got, read.Listing()) {
+				t.Errorf("%s in %s: got %+v, want %+v", s.name, name, got, read.Listing())
 			}
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
-	"github.com/catalog-audit/catalog-audit/pkg/bundle"
 )
 
 // corpus lists the corpus's bundle folders, package by package.
@@ -46,8 +46,8 @@ func TestCorpusIsReadableRawAndDistilled(t *testing.T) {
 				t.Errorf("%s: %v", path, err)
 				continue
 			}
-			if listing, ok := lister.List(os.DirFS(path)); ok && !reflect.DeepEqual(listing, manifest.ListingOf(raw)) {
-				t.Errorf("%s: listed as %+v, but read as %+v", path, listing, manifest.ListingOf(raw))
+			if listing, ok := lister.List(os.DirFS(path)); ok && !reflect.DeepEqual(listing, raw.Listing()) {
+				t.Errorf("%s: listed as %+v, but read as %+v", path, listing, raw.Listing())
 			}
 			data := map[string][]byte{}
 			for _, name := range must(fs.Glob(os.DirFS(path), "*/*")) {
