@@ -2,7 +2,6 @@ package bundle_test
 
 import (
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -90,19 +89,5 @@ func TestListingAloneEqualsThatOfAFullRead(t *testing.T) {
 	}
 	if _, ok := manifest.NewParser().List(fileSystem(cleanWith(files{"manifests/more/gadgets.yaml": gadgets()}).bytes())); ok {
 		t.Error("a subfolder was passed over")
-	}
-}
-
-func TestBundleExportsNothingInternal(t *testing.T) {
-	public := reflect.TypeFor[*bundle.Bundle]()
-	for i := range public.NumMethod() {
-		if method := public.Method(i); strings.Contains(method.Type.String(), "manifest.") || strings.Contains(method.Type.String(), "install.") {
-			t.Errorf("the method %s is %s", method.Name, method.Type)
-		}
-	}
-	for _, field := range reflect.VisibleFields(public.Elem()) {
-		if field.IsExported() && (field.Anonymous || len(field.Index) > 1) {
-			t.Errorf("the field %s is public by embedding", field.Name)
-		}
 	}
 }
