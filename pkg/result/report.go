@@ -19,6 +19,8 @@ type Report struct {
 	Baseline *Catalog `json:"baseline,omitempty"`
 	// Waivers lists every waiver given, used or not.
 	Waivers []Waiver `json:"waivers,omitempty"`
+	// Problems lists those that belong to no one package, such as an OpenShift release that a change removes.
+	Problems []Problem `json:"problems,omitempty"`
 	// Rules describes the rules that the findings name, by ID.
 	Rules []Rule `json:"rules,omitempty"`
 	// Cluster and Installed are set if a cluster was audited. Installed is parallel to Packages.
