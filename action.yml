@@ -65,18 +65,48 @@ runs:
             if [ -n "$value" ]; then args+=("$1$value"); fi
           done <<<"$2"
         }
-        names_baseline() {
-          grep -qE '^[[:space:]]*--(baseline|since|candidate)\b' <<<"$FLAGS" ||
-            grep -qsE '^[[:space:]]*(baseline|since|candidate):' "${CONFIG:-.catalog-audit.yaml}"
+        finish() {
+          printf 'exit-code=%s\nreports=%s\n' "$1" "$reports" >>"$GITHUB_OUTPUT"
+          exit "$1"
         }
-        if [ -z "$SINCE$BASELINE$CANDIDATE" ] && [ -n "$PULL_REQUEST_BASE" ] && ! names_baseline; then
-          dir=$SOURCE
-          if [ -f "$SOURCE" ]; then dir=$(dirname -- "$SOURCE"); fi
-          if [ -n "$(git -C "$dir" ls-files 2>/dev/null | head -n 1)" ]; then
-            SINCE=$PULL_REQUEST_BASE
-            # A checkout of the merge commit has the base, as it is now, for its first parent.
-            if [ "$(git -C "$dir" rev-parse -q --verify 'HEAD^2')" = "$PULL_REQUEST_HEAD" ]; then SINCE='HEAD^1'; fi
+        refuse() {
+          printf '::error title=catalog-audit::%s\n' "${1//$'\n'/%0A}"
+          finish 2
+        }
+        dir=$SOURCE
+        if [ -f "$SOURCE" ]; then dir=$(dirname -- "$SOURCE"); fi
+        source_is_tracked() {
+          [ -d "$dir" ] || return 1
+          # Any other failure, such as "dubious ownership", comes with git's own cure.
+          if ! said=$(LC_ALL=C git -C "$dir" rev-parse 2>&1); then
+            [[ $said == *"not a git repository"* ]] && return 1
+            refuse "git cannot read the checkout, so what the pull request changes is unknown: $said"
           fi
+          [ -n "$(git -C "$dir" ls-files | head -n 1)" ]
+        }
+        require_pull_request() {
+          # A merge commit names its parents even if they were not fetched.
+          git -C "$dir" merge-base --is-ancestor "$PULL_REQUEST_HEAD" HEAD 2>/dev/null ||
+            grep -qx "parent $PULL_REQUEST_HEAD" <(git -C "$dir" cat-file commit HEAD) ||
+            refuse "The checkout does not hold the pull request, so none of it would be checked. On pull_request_target, actions/checkout takes the base branch. Run on pull_request, or give actions/checkout 'ref: refs/pull/NUMBER/merge' and 'fetch-depth: 2'."
+        }
+        # A pull request has no say in this: a config that it edits does not count, nor one whose baseline it edits.
+        config_names_baseline() {
+          local config=${CONFIG:-.catalog-audit.yaml} baseline
+          grep -qsE '^[[:space:]]*(baseline|since|candidate):' "$config" || return 1
+          baseline=$(sed -nE "s/^[[:space:]]*baseline:[[:space:]]*[\"']?([^\"' ]+).*/\1/p" "$config")
+          [ -n "$CONFIG" ] || { [ ! -L "$config" ] && git diff --quiet "$base" HEAD -- "$config" ${baseline:+"$baseline"} 2>/dev/null; }
+        }
+        passes() { grep -qE "^[[:space:]]*--($1)\b" <<<"$FLAGS"; }
+
+        if [ -n "$PULL_REQUEST_BASE" ] && [ -z "$SINCE$BASELINE$CANDIDATE" ] && ! passes 'baseline|since|candidate' && source_is_tracked; then
+          base=$PULL_REQUEST_BASE
+          # A checkout of the merge commit has the base, as it is now, for its first parent.
+          if [ "$(git -C "$dir" rev-parse -q --verify 'HEAD^2')" = "$PULL_REQUEST_HEAD" ]; then base='HEAD^1'; fi
+          if ! config_names_baseline; then SINCE=$base; fi
+          require_pull_request
+        elif [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ] && [ -z "$CANDIDATE" ] && ! passes candidate && source_is_tracked; then
+          require_pull_request
         fi
         if [ "$SINCE" != none ]; then add --since= "$SINCE"; fi
         add --baseline= "$BASELINE"
@@ -92,5 +122,4 @@ runs:
           cat "$reports/report.txt"
           cat "$reports/report.md" >>"$GITHUB_STEP_SUMMARY"
         fi
-        printf 'exit-code=%s\nreports=%s\n' "$code" "$reports" >>"$GITHUB_OUTPUT"
-        exit "$code"
+        finish "$code"

@@ -126,7 +126,8 @@ func (a *app) auditing(
 		if err != nil {
 			return err
 		}
-		audited.Settings.Inputs.Config, audited.Settings.Inputs.Extensions = flags.config, flags.extensions
+		audited.Settings.Inputs.Config, audited.Settings.Inputs.Extensions = flags.config, flags.namedExtensions(cmd)
+		audited.Settings.Config = flags.configRead
 		return a.conclude(audited, outputs, out.all, writerOf(audited))
 	}
 }

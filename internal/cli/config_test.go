@@ -29,7 +29,6 @@ func TestAConfigOfFormat1KeepsItsMeaning(t *testing.T) {
 	}
 
 	a, cmd := &app{stderr: io.Discard}, &cobra.Command{Use: "check"}
-	(&cobra.Command{Use: program}).AddCommand(cmd)
 	flags, out := declareCheck(cmd)
 	got, err := a.settle(cmd, flags)
 	if err != nil {

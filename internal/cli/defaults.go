@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,52 +15,71 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 )
 
-// applyConfig reads the config file, and sets the flags that the command line left out.
-func (a *app) applyConfig(cmd *cobra.Command, path string) (*config.File, error) {
-	if path == "" {
-		path = config.DefaultName
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			if _, err := os.Stat(".catalog-audit.yml"); err == nil {
-				a.warn(".catalog-audit.yml is not read; rename it to " + config.DefaultName)
-			}
-			return &config.File{}, nil
-		}
-	}
-	check, _, _ := cmd.Root().Find([]string{"check"})
-	var names []string
-	check.Flags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Name != "config" && flag.Name != "help" {
+// flagsWithDefaults names the flags that a config file may set.
+func flagsWithDefaults() (names []string) {
+	blankCheck().Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "config" {
 			names = append(names, flag.Name)
 		}
 	})
-	file, err := config.Load(path, names)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range file.Defaults {
+	return names
+}
+
+// blankCheck is a check command with none of its flags set.
+func blankCheck() *cobra.Command {
+	cmd := &cobra.Command{Use: "check"}
+	declareCheck(cmd)
+	return cmd
+}
+
+// takesDefault reports whether a command has a flag, and leaves its value to the config file.
+func takesDefault(cmd *cobra.Command, name string) bool {
+	switch flag := cmd.Flags().Lookup(name); {
+	case flag == nil || flag.Changed:
+		return false
+	case name == "output" || name == "all":
 		// Another command must not overwrite the files that check writes.
-		forCheckOnly := d.Flag == "output" || d.Flag == "all"
+		return cmd.Name() == "check"
+	case cmd.Name() == "cluster":
 		// A cluster has its own platform, and a catalog's baseline is not its own.
-		if cmd.Name() == "cluster" && slices.Contains([]string{"openshift", "olm", "kube-version", "baseline"}, d.Flag) {
-			continue
-		}
-		// Either of these on the command line takes the place of the other.
-		overruled := cmd.Flags().Changed(map[string]string{"baseline": "since", "since": "baseline"}[d.Flag])
-		if flag := cmd.Flags().Lookup(d.Flag); flag != nil && !flag.Changed && !overruled && (cmd == check || !forCheckOnly) {
-			if err := setDefault(flag, d.Values, filepath.Dir(path)); err != nil {
-				return nil, fmt.Errorf("%s:%d: %s %w", path, d.Line, d.Flag, err)
+		return !slices.Contains([]string{"openshift", "olm", "kube-version", "baseline"}, name)
+	}
+	// Either of these on the command line takes the place of the other.
+	return !cmd.Flags().Changed(map[string]string{"baseline": "since", "since": "baseline"}[name])
+}
+
+// defaultOf gives the values that a config file gives to a command's flag, with paths from the working directory.
+func defaultOf(cmd *cobra.Command, file *config.File, path, name string) []string {
+	var values []string
+	for _, d := range file.Defaults {
+		if d.Flag == name && takesDefault(cmd, name) {
+			for _, value := range d.Values {
+				values = append(values, anchor(name, value, filepath.Dir(path)))
 			}
 		}
 	}
-	return file, nil
+	return values
 }
 
-func setDefault(flag *pflag.Flag, values []string, dir string) error {
+// applyDefaults sets the flags that the command line left out.
+func applyDefaults(cmd *cobra.Command, file *config.File, path string) error {
+	for _, d := range file.Defaults {
+		if !takesDefault(cmd, d.Flag) {
+			continue
+		}
+		if err := setDefault(cmd.Flags().Lookup(d.Flag), defaultOf(cmd, file, path, d.Flag)); err != nil {
+			return fmt.Errorf("%s:%d: %s %w", path, d.Line, d.Flag, err)
+		}
+	}
+	return nil
+}
+
+func setDefault(flag *pflag.Flag, values []string) error {
 	if _, repeatable := flag.Value.(pflag.SliceValue); !repeatable && len(values) != 1 {
 		return errors.New("takes one value")
 	}
 	for _, value := range values {
-		switch err := flag.Value.Set(anchor(flag.Name, value, dir)); {
+		switch err := flag.Value.Set(value); {
 		case err != nil && flag.Value.Type() == "bool":
 			return fmt.Errorf("cannot be %q: write true or false", value)
 		case err != nil && flag.Value.Type() == "int":

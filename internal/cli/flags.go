@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/cli/config"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -25,6 +25,7 @@ import (
 type auditFlags struct {
 	options          audit.Options
 	config           string
+	configRead       result.Config // what the report says of the config file
 	tlsVerify, prove bool
 	remap, edges     []string
 	extensions       []string
@@ -113,12 +114,9 @@ func (f *auditFlags) declareCache(cmd *cobra.Command) {
 
 // settle merges the flags, the config file and the extensions into options.
 func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
-	file, err := a.applyConfig(cmd, f.config)
+	file, err := a.applyConfig(cmd, f)
 	if err != nil {
 		return audit.Options{}, err
-	}
-	if len(file.Defaults) > 0 {
-		f.config = cmp.Or(f.config, config.DefaultName)
 	}
 	o := f.options
 	o.SkipTLSVerify, o.SkipProofs, o.Stdin, o.Warn = !f.tlsVerify, !f.prove, a.stdin, a.warn
@@ -145,9 +143,17 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	if err != nil {
 		return o, usageError(cmd, "%v", err)
 	}
-	off, err := config.PreflightOff(f.extensions)
-	o.PreflightOff = append(off, file.PreflightOff...)
+	off, err := config.PreflightOff(disk.Now, f.namedExtensions(cmd))
+	o.PreflightOff = slices.Concat(off, file.extensionsOff, file.PreflightOff)
 	return o, err
+}
+
+// namedExtensions leaves out those of the config file, which may have to be read from another revision.
+func (f *auditFlags) namedExtensions(cmd *cobra.Command) []string {
+	if !cmd.Flags().Changed("extensions") {
+		return nil
+	}
+	return f.extensions
 }
 
 func parseRemaps(rules []string) (map[string]string, error) {

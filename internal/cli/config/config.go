@@ -13,6 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -20,7 +21,10 @@ import (
 // DefaultName is the file that is read from the working directory, if it is there.
 const DefaultName = ".catalog-audit.yaml"
 
-const version = "1"
+const (
+	version = "1"
+	maxSize = 64 << 20
+)
 
 // File is a config file that has been checked.
 type File struct {
@@ -40,6 +44,19 @@ type Default struct {
 // Load reads a config file. flags names the flags that may have a default.
 func Load(path string, flags []string) (*File, error) {
 	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parse(data, flags)
+	return file, inFile(path, err)
+}
+
+// Find is Load for a file that may be absent, and then counts as empty. It reads only a regular file.
+func Find(files disk.Disk, path string, flags []string) (*File, error) {
+	if !files.Exists(path) {
+		return &File{}, nil
+	}
+	data, err := files.ReadFile(path, maxSize)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -107,7 +108,7 @@ func clusterExtension(pkg, enforcement string) string {
 }
 
 func TestPreflightIsOffOnlyIfEveryExtensionSaysSo(t *testing.T) {
-	got, err := PreflightOff([]string{writeFiles(t, map[string]string{
+	got, err := PreflightOff(disk.Now, []string{writeFiles(t, map[string]string{
 		"a.yaml":        "kind: Namespace\n---\n" + clusterExtension("off", "None") + "---\n" + clusterExtension("mixed", "None"),
 		"deep/b.yml":    "kind: List\nitems:\n- " + clusterExtension("listed", "None") + "- " + clusterExtension("strict", "Strict"),
 		"deep/c.yaml":   clusterExtension("mixed", `""`),
@@ -128,7 +129,7 @@ func TestBadExtensionsAreRefused(t *testing.T) {
 		"kind: ClusterExtension\nspec: [a]":  "line 2",
 		"\n" + clusterExtension("a", "none"): "x.yaml:2: crdUpgradeSafety.enforcement is \"none\"",
 	} {
-		_, err := PreflightOff([]string{filepath.Join(writeFiles(t, map[string]string{"x.yaml": text}), "x.yaml")})
+		_, err := PreflightOff(disk.Now, []string{filepath.Join(writeFiles(t, map[string]string{"x.yaml": text}), "x.yaml")})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}

@@ -2,10 +2,10 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
 
 const extensionKind = "ClusterExtension"
@@ -38,10 +39,10 @@ type enforcement map[string]bool
 
 // PreflightOff reads the ClusterExtensions in files and folders, and names the
 // packages for which all of them turn the preflight off.
-func PreflightOff(paths []string) ([]string, error) {
+func PreflightOff(files disk.Disk, paths []string) ([]string, error) {
 	enforced := enforcement{}
 	for _, path := range paths {
-		found, err := enforced.readTree(path)
+		found, err := enforced.readTree(files, path)
 		if err != nil {
 			return nil, err
 		}
@@ -53,11 +54,11 @@ func PreflightOff(paths []string) ([]string, error) {
 	return slices.Sorted(maps.Keys(enforced)), nil
 }
 
-func (e enforcement) readTree(root string) (found int, err error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return e.readFile(root)
+func (e enforcement) readTree(files disk.Disk, root string) (found int, err error) {
+	if !files.IsFolder(root) {
+		return e.readFile(files, root)
 	}
-	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(files(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", root, err)
@@ -66,17 +67,20 @@ func (e enforcement) readTree(root string) (found int, err error) {
 		case entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
 			return nil
 		}
-		n, err := e.readFile(filepath.Join(root, path))
+		n, err := e.readFile(files, filepath.Join(root, path))
 		found += n
 		return err
 	})
 	return found, err
 }
 
-func (e enforcement) readFile(path string) (int, error) {
-	data, err := os.ReadFile(path)
+func (e enforcement) readFile(files disk.Disk, path string) (int, error) {
+	data, err := fs.ReadFile(files(filepath.Dir(path)), filepath.Base(path)) // unlike files.ReadFile, this reads a pipe
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
 	if err != nil {
-		return 0, err
+		return 0, inFile(path, err)
 	}
 	// Other manifests, such as templates, need not be YAML at all.
 	if text, err := textfile.Decode(data); err == nil && !bytes.Contains(text, []byte(extensionKind)) {

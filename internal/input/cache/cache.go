@@ -11,6 +11,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -60,6 +61,19 @@ func Open(dir string, warn func(string)) *Store {
 			return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxValueSize))
 		}),
 	}
+}
+
+// Folders lists the folder of a cache, and the paths beneath it through which an entry may be written.
+func Folders(dir string) []string {
+	top := filepath.Join(dir, layoutVersion)
+	folders := []string{filepath.Clean(dir), top}
+	for _, pattern := range []string{"*", "*/*"} {
+		names, _ := fs.Glob(os.DirFS(top), pattern) // It fails only for a malformed pattern.
+		for _, name := range names {
+			folders = append(folders, filepath.Join(top, name))
+		}
+	}
+	return folders
 }
 
 // Get returns what Put stored. A damaged entry is a miss.

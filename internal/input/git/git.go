@@ -57,10 +57,52 @@ func (r runner) output(ctx context.Context, args ...string) (string, error) {
 // Open finds the work tree that holds a folder, and where its HEAD branched from ref.
 // Call Close when done.
 func Open(ctx context.Context, dir, ref string, offline bool) (*Revision, error) {
+	r, err := findBase(ctx, dir, ref, offline)
+	if err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.Go(func() error { return r.listFiles(ctx) })
+	group.Go(func() error { return r.listEdits(ctx) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	r.markLinks()
+	return r, nil
+}
+
+// Snapshot is a revision of which only a few files are wanted.
+type Snapshot struct {
+	// Commit is the merge base of the ref and HEAD.
+	Commit string
+	// Files are as they were. What lies outside the work tree, or in a submodule, is as it is now.
+	Files disk.Disk
+	// Close stops the git process, if one was needed.
+	Close func()
+}
+
+// OpenSnapshot is Open without the search for what has changed, which is slow in a large work tree.
+func OpenSnapshot(ctx context.Context, dir, ref string, offline bool) (*Snapshot, error) {
+	r, err := findBase(ctx, dir, ref, offline)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.listFiles(ctx); err != nil {
+		return nil, err
+	}
+	// Any file may have changed, so none is taken from the work tree.
+	for name, e := range r.entries {
+		r.edited[name] = !e.mode.IsDir()
+	}
+	return &Snapshot{r.Commit, r.Disk(), r.Close}, nil
+}
+
+// findBase returns a revision whose files and edits are yet to be listed.
+func findBase(ctx context.Context, dir, ref string, offline bool) (*Revision, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, errors.New("the git program is not on PATH; install it, or use --baseline")
 	}
-	r := &Revision{git: runner{dir, offline}}
+	r := &Revision{git: runner{dir, offline}, edited: map[string]bool{}, above: map[string]bool{}}
 	top, err := r.git.output(ctx, "rev-parse", "--show-toplevel")
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
 		return nil, fmt.Errorf("%s is not in a git work tree; to compare with another copy, use --baseline", dir)
@@ -73,19 +115,9 @@ func Open(ctx context.Context, dir, ref string, offline bool) (*Revision, error)
 		return nil, err
 	}
 	r.git.dir = r.top
-	r.Commit, err = r.mergeBase(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	var group errgroup.Group
-	group.Go(func() error { return r.listFiles(ctx) })
-	group.Go(func() error { return r.listEdits(ctx) })
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
 	r.blobs.start = func() *exec.Cmd { return r.git.command(ctx, "cat-file", "--batch") }
-	r.markLinks()
-	return r, nil
+	r.Commit, err = r.mergeBase(ctx, ref)
+	return r, err
 }
 
 // Close stops the git process, if one was needed.
@@ -140,7 +172,6 @@ func (r *Revision) listEdits(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.edited, r.above = map[string]bool{}, map[string]bool{}
 	for name := range records(committed) {
 		r.markEdited(name)
 	}
