@@ -39,7 +39,7 @@ func packagesFromTheTop() []string {
 		internal/crd/schemadiff internal/crd internal/crd/schema
 
 		pkg/result
-		internal/base/gzipsize internal/base/lists internal/base/memo internal/base/parallel internal/base/shellword internal/base/sorting internal/base/suggest internal/base/textfile`)
+		internal/base/gzipsize internal/base/lists internal/base/memo internal/base/parallel internal/base/scratch internal/base/shellword internal/base/sorting internal/base/suggest internal/base/textfile`)
 }
 
 // importsByPackage leaves out the packages that only tests use.

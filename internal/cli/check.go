@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -123,7 +124,8 @@ func (a *app) auditing(
 		stop := a.showProgress(&options)
 		audited, err := run(cmd.Context(), args, options)
 		stop()
-		if err != nil {
+		// What an interruption cut short must not be reported, or replace the last report.
+		if err := cmp.Or(err, cmd.Context().Err()); err != nil {
 			return err
 		}
 		audited.Settings.Inputs.Config, audited.Settings.Inputs.Extensions = flags.config, flags.namedExtensions(cmd)

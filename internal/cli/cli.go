@@ -18,11 +18,12 @@ const program = "catalog-audit"
 
 // The exit codes.
 const (
-	exitPass        = 0
-	exitFail        = 1
-	exitError       = 2
-	exitIncomplete  = 3
-	exitInterrupted = 130
+	exitPass       = 0
+	exitFail       = 1
+	exitError      = 2
+	exitIncomplete = 3
+	// ExitInterrupted is for a run whose context was cancelled. The caller tells the user.
+	ExitInterrupted = 130
 )
 
 // app is one run of the program.
@@ -36,14 +37,13 @@ type app struct {
 
 // Run runs the program with the arguments after its name, and returns the exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: interruptible{ctx, stdin}, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		a.say("interrupted")
-		return exitInterrupted
+		return ExitInterrupted
 	case err != nil:
 		a.say(err.Error())
 		return exitError

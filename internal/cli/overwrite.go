@@ -93,8 +93,7 @@ func (a *app) reads(ctx context.Context, in input, file string) bool {
 
 // isStdin reports whether the shell has redirected standard input from the file.
 func (a *app) isStdin(file string) bool {
-	wrapped, _ := a.stdin.(interruptible)
-	stdin, ok := wrapped.in.(*os.File)
+	stdin, ok := a.stdin.(*os.File)
 	if !ok {
 		return false
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
@@ -41,7 +42,7 @@ one. It exits with 1 if no channel has a route, under any one OLM and release.
 		stop := a.showProgress(&options)
 		routes, err := audit.Path(cmd.Context(), args[0], args[1], options)
 		stop()
-		if err != nil {
+		if err := cmp.Or(err, cmd.Context().Err()); err != nil {
 			return err
 		}
 		a.exitCode = exitCodeOfRoutes(routes)

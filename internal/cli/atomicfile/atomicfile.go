@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/scratch"
 )
 
 const (
@@ -97,22 +98,19 @@ func followLinks(path string) (string, error) {
 	return "", errors.New("too many symbolic links")
 }
 
-func replace(path string, private bool, old fs.FileInfo, write func(io.Writer) error) (err error) {
+func replace(path string, private bool, old fs.FileInfo, write func(io.Writer) error) error {
 	dir, _ := filepath.Split(path)
 	mode := fs.FileMode(0o666)
 	if private {
 		mode = privateMode
 	}
-	// os.CreateTemp would ignore the umask and make the file private.
-	f, err := os.OpenFile(dir+".tmp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	f, err := scratch.Create(dir+".tmp-", mode)
 	if err != nil {
 		return cause(err)
 	}
 	defer func() {
-		if err != nil {
-			f.Close()
-			os.Remove(f.Name())
-		}
+		f.Close()
+		_ = scratch.Remove(f.Name())
 	}()
 	if old != nil && !private {
 		_ = f.Chmod(old.Mode().Perm()) // Some file systems have no modes.

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"hash"
@@ -12,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/scratch"
 )
 
 // touchInterval is how often an entry's time of last use is updated, which saves a write on most reads.
@@ -111,22 +112,21 @@ func writeEntry(path string, sum hash.Hash32, write func(io.Writer) error) error
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(path+"."+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	f, err := scratch.Create(path+".", 0o600)
 	if err != nil {
 		return err
 	}
+	defer func() { _ = scratch.Remove(f.Name()) }()
 	err = write(io.MultiWriter(f, sum))
 	if err == nil {
 		_, err = f.Write(sum.Sum(nil))
 	}
 	err = errors.Join(err, f.Close())
 	if err != nil {
-		os.Remove(f.Name())
 		return err
 	}
 	err = os.Rename(f.Name(), path)
 	if err != nil {
-		os.Remove(f.Name())
 		// Windows will not replace an entry that another run has open.
 		if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() {
 			return nil

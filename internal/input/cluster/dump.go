@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/scratch"
 )
 
 // dump keeps its objects in a temporary file, as JSON, so that each is parsed once and none stays in memory.
@@ -65,7 +67,7 @@ var (
 
 // OpenDump reads files, folders of files, and stdin for "-", as one dump.
 func OpenDump(ctx context.Context, names []string, stdin io.Reader, warn func(string)) (Source, error) {
-	spool, err := os.CreateTemp("", "catalog-audit-dump-")
+	spool, err := scratch.File()
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +100,7 @@ func OpenDump(ctx context.Context, names []string, stdin io.Reader, warn func(st
 
 func (d *dump) Close() {
 	d.spool.Close()
-	os.Remove(d.spool.Name())
+	_ = scratch.Remove(d.spool.Name())
 }
 
 // head is what tells one object from another.

@@ -18,6 +18,7 @@ import (
 	"go.podman.io/image/v5/oci/layout"
 	"go.podman.io/image/v5/types"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/scratch"
 	"github.com/catalog-audit/catalog-audit/internal/input/image/layer"
 	"github.com/catalog-audit/catalog-audit/internal/input/image/verify"
 )
@@ -72,7 +73,7 @@ func (s *localStore) open(ctx context.Context, transport types.ImageTransport, l
 		if err := checkArchive(file, transport); err != nil {
 			return err
 		}
-		s.tempDir, err = os.MkdirTemp("", "catalog-audit-")
+		s.tempDir, err = scratch.Folder()
 		if err != nil {
 			return errNoTempSpace(err)
 		}
@@ -154,7 +155,7 @@ func (s *localStore) Close() {
 		s.source.Close()
 	}
 	if s.tempDir != "" {
-		os.RemoveAll(s.tempDir)
+		_ = scratch.Remove(s.tempDir)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"os"
 	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/scratch"
 )
 
 // pack is a catalog's files as ranges of one file on disk. Names from the image
@@ -77,12 +79,12 @@ type spool struct {
 }
 
 func newSpool() (*spool, error) {
-	f, err := os.CreateTemp("", "catalog-audit-")
+	f, err := scratch.File()
 	if err != nil {
 		return nil, errNoTempSpace(err)
 	}
 	// Where an open file can be removed, not even a killed run leaves it behind.
-	return &spool{file: f, unlinked: os.Remove(f.Name()) == nil, buffer: make([]byte, 256<<10)}, nil
+	return &spool{file: f, unlinked: scratch.Remove(f.Name()) == nil, buffer: make([]byte, 256<<10)}, nil
 }
 
 func (s *spool) add(content io.Reader, _ int64) (*io.SectionReader, error) {
@@ -101,5 +103,5 @@ func (s *spool) close() error {
 	if s.unlinked {
 		return err
 	}
-	return errors.Join(err, os.Remove(s.file.Name()))
+	return errors.Join(err, scratch.Remove(s.file.Name()))
 }
