@@ -33,7 +33,7 @@ type exhibit struct {
 }
 
 func TestCorpusWitnesses(t *testing.T) {
-	audited, bundles := fixture.AuditCorpus(t)
+	audited, bundles := fixture.AuditCorpus(t, result.V1)
 	all := exhibits(audited)
 	rand.New(rand.NewPCG(*sampleSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 

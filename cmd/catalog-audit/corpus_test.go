@@ -49,11 +49,11 @@ func onCorpus(t *testing.T, wantCode int, args ...string) *result.Report {
 }
 
 func TestCorpusCommunityVerdicts(t *testing.T) {
-	compareVerdicts(t, checkCorpus(t, 1, "catalog", "--bundles", "bundles"), "expected-community.tsv")
+	compareVerdicts(t, checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v1"), "expected-community.tsv")
 }
 
 func TestCorpusPublishedVerdicts(t *testing.T) {
-	compareVerdicts(t, checkCorpus(t, 1, "published/v4.16"), "expected-published-v4.16.tsv")
+	compareVerdicts(t, checkCorpus(t, 1, "published/v4.16", "--olm", "v1"), "expected-published-v4.16.tsv")
 }
 
 // compareVerdicts reads rows of package, from, to, preflight and API server.
@@ -127,9 +127,43 @@ func TestCorpusIsNoNewsToItself(t *testing.T) {
 	}
 }
 
+// With no flags, each edge has the worst verdict of the OLMs that can install its source.
+func TestCorpusDefaultFollowsTheOLMsThatCanRunAnEdge(t *testing.T) {
+	edges := func(flags ...string) map[[3]string]result.Edge {
+		byName := map[[3]string]result.Edge{}
+		for _, p := range checkCorpus(t, 1, "catalog", append(flags, "--bundles", "bundles")...).Packages {
+			for _, e := range p.Edges {
+				byName[[3]string{p.Name, e.From, e.To}] = e
+			}
+		}
+		return byName
+	}
+	byDefault, classic, v1 := edges(), edges("--olm", "v0", "--prove=false"), edges("--olm", "v1", "--prove=false")
+	var onlyClassicRejects, spared int
+	for name, e := range byDefault {
+		want, fails := classic[name].Verdict, classic[name].Fails
+		if !v1[name].Hypothetical {
+			want, fails = result.Worst(want, v1[name].Verdict), fails || v1[name].Fails
+		}
+		if e.Verdict != want || e.Fails != fails {
+			t.Errorf("%v is %s and fails: %t; want %s and %t", name, e.Verdict, e.Fails, want, fails)
+		}
+		if e.Verdict == result.Rejected && v1[name].Verdict != result.Rejected {
+			onlyClassicRejects++
+		}
+		if e.Verdict != result.Rejected && v1[name].Verdict == result.Rejected {
+			spared++
+		}
+	}
+	t.Logf("of %d edges, only classic OLM rejects %d, and only an OLM v1 that cannot install the source rejects %d", len(byDefault), onlyClassicRejects, spared)
+	if onlyClassicRejects == 0 || spared == 0 || len(byDefault) != len(classic) {
+		t.Error("want the same edges under each OLM, and some of both kinds")
+	}
+}
+
 // The HTML page shows each OLM from a report for either.
 func TestCorpusUnderTheOtherOLM(t *testing.T) {
-	v1, v0 := checkCorpus(t, 1, "catalog", "--bundles", "bundles"), checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v0")
+	v1, v0 := checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v1"), checkCorpus(t, 1, "catalog", "--bundles", "bundles", "--olm", "v0")
 	outline := func(p *result.Package) result.Package {
 		kept := result.Package{Channels: p.Channels, Stranded: p.Stranded, Detours: p.Detours}
 		for _, e := range p.Edges {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
+	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -140,6 +141,9 @@ func (a *app) conclude(r *result.Report, outputs []output, all bool, write write
 		}
 		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional%s, %d accepted); see %s",
 			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, likely, edges.Accepted, outputs[0].file))
+		if loss := render.DataLoss(r); loss != "" {
+			a.say(loss)
+		}
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ func isChange(r *result.Report) bool { return r.Baseline != nil || len(r.Setting
 
 // isNew reports whether an edge is part of the change that the run judges.
 func (v *packageView) isNew(e *edgeView) bool {
-	return e.Fails || e.Change == result.New || v.bundle(e.To).Candidate
+	return e.Fails || e.Change == result.New || v.bundle(e.To).Candidate || e.newlyLoses()
 }
 
 func newlyStranded(s result.Stranded) bool { return s.Fails || s.Change == result.New }

@@ -163,7 +163,8 @@ func clusterHeadline(operators []operatorView) string {
 	upgrades := joined(", ", some(next(result.Rejected), "rejected"), some(next(result.Unknown), "unknown"),
 		some(next(result.Conditional), "conditional"), some(next(result.Accepted), "accepted"))
 	return joined("; ", counted(len(operators), "operator"), when(upgrades != "", "next upgrades: "+upgrades), some(status(result.Stuck), "stuck"),
-		some(status(result.NoUpgrade), "with no upgrade"), some(status(result.NotChecked), "not checked"), some(status(result.UpToDate), "up to date"))
+		some(status(result.NoUpgrade), "with no upgrade"), some(status(result.NotChecked), "not checked"), some(status(result.UpToDate), "up to date"),
+		some(count(func(o operatorView) bool { return o.pkg.tally.losing > 0 }), "with an upgrade that "+loseWords(1)))
 }
 
 func clusterScope(r *result.Report) string {
@@ -179,7 +180,7 @@ func clusterScope(r *result.Report) string {
 		when(r.Cluster.ToOpenShift != "", " An upgrade is judged for after the move, unless it must come first.")
 }
 
-// clusterOutcome is outcomeWords for a cluster, which counts operators.
+// clusterOutcome is catalogOutcome for a cluster, which counts operators.
 func clusterOutcome(r *result.Report) (word, reason string) {
 	operators := viewOperators(r)
 	names := func(trait func(operatorView) bool) []string {

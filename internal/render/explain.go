@@ -37,7 +37,7 @@ func Explanation(w io.Writer, r *result.Report, style Style) error {
 // explanation tells the package's one edge, once for each way in which it stands, the worst first.
 func (t *terminal) explanation(v *packageView) {
 	e := v.edges[0]
-	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s", e.From, e.To, verdictWords(e))
+	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s%s", e.From, e.To, verdictWords(e), when(losesData(e), "; it "+loseWords(1)))
 	if s := t.r.Settings; len(s.OpenShift) > 0 || s.OLM != result.V1 && s.OLM != result.V0 {
 		t.Say(0, screen.Faint, "Judged for %s.", platformWords(s))
 	}

@@ -24,6 +24,7 @@ type htmlOverview struct {
 	Positions     map[string]*htmlPosition `json:"positions"`
 	OLM           string                   `json:"olm"`
 	OutcomeReason string                   `json:"outcomeReason"`
+	LosesData     bool                     `json:"losesData,omitempty"`
 	Gates         []htmlGate               `json:"gates"`
 	// Installs means that more than CRDs were compared.
 	Installs bool `json:"installs,omitempty"`
@@ -179,7 +180,7 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	}
 	return htmlOverview{
 		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
-		OutcomeReason: reason, Installs: tallyAll(views).installs, Setup: setupWords(r.Settings), Cautions: cautions(r),
+		OutcomeReason: reason, LosesData: DataLoss(r) != "", Installs: tallyAll(views).installs, Setup: setupWords(r.Settings), Cautions: cautions(r),
 		Gates: lists.Map(result.AllGates(), func(gate result.Gate) htmlGate {
 			words, titles := gateNames[gate], htmlGateTitles[gate]
 			return htmlGate{ID: gate, Enforcer: titles.enforcer, Title: titles.title, Name: words.name, Who: words.who}

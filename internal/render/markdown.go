@@ -33,20 +33,22 @@ type comment struct {
 func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	c := &comment{r: r, style: style, room: fullRoom}
 	word, reason := outcomeWords(r)
-	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s\n\n**%s**\n\n", word, c.prose(capitalized(reason))))
+	loss := DataLoss(r)
+	lastLine := when(loss != "", "**"+c.prose(word+". "+loss)+"**\n")
+	c.add("the outcome", fmt.Sprintf("## catalog-audit: %s%s\n\n**%s**\n\n", word, when(loss != "", ", but users lose data"), c.prose(capitalized(reason))))
 	c.cautions()
 	switch {
 	case r.Cluster != nil:
 		c.cluster()
 	case isChange(r):
-		c.change(viewPackages(r))
+		c.change(viewPackages(r), lastLine)
 	default:
 		c.catalog(viewPackages(r))
 	}
 	if len(c.dropped) > 0 {
 		fmt.Fprintf(c, "Left out to fit a GitHub comment: %s. `--all` or `-o html` shows everything.\n", listed(c.dropped, 0))
 	}
-	_, err := w.WriteString(strings.TrimRight(c.String(), "\n") + "\n")
+	_, err := w.WriteString(joined("\n", strings.TrimRight(c.String(), "\n")+"\n", lastLine))
 	return err
 }
 

@@ -10,16 +10,17 @@ import (
 )
 
 // change writes the report on a change after the outcome, in as much detail as its budget allows.
-func (c *comment) change(views []*packageView) {
+// It leaves room for the last line, if there is one.
+func (c *comment) change(views []*packageView, lastLine string) {
 	before := c.String()
 	var last *comment
-	text, _ := fitted(c.r, c.style, func(room room) (string, error) {
+	_, _ = fitted(c.r, c.style, func(room room) (string, error) {
 		last = &comment{r: c.r, style: c.style, room: room}
 		last.WriteString(before)
 		last.changeInRoom(views)
-		return strings.TrimRight(last.String(), "\n") + "\n", nil
+		return joined("\n", strings.TrimRight(last.String(), "\n")+"\n", lastLine), nil
 	})
-	c.WriteString(strings.TrimPrefix(text+"\n", before))
+	c.WriteString(strings.TrimPrefix(strings.TrimRight(last.String(), "\n")+"\n\n", before))
 	c.dropped = append(c.dropped, last.dropped...)
 }
 

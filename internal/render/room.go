@@ -8,6 +8,7 @@ import (
 )
 
 // The report on a change is read in a CI log or a comment, and fits this many lines.
+// A pass that loses data gets as many as a failure.
 const (
 	failingLines = 50
 	passingLines = 20
@@ -48,7 +49,7 @@ func fitted(r *result.Report, style Style, layOut func(room) (string, error)) (t
 		return layOut(fullRoom)
 	}
 	budget := failingLines
-	if r.Summary.Outcome == result.Pass {
+	if r.Summary.Outcome == result.Pass && DataLoss(r) == "" {
 		budget = passingLines
 	}
 	for _, room := range tighterRooms {

@@ -188,6 +188,9 @@ func (t *terminal) outcome() {
 	switch t.r.Summary.Outcome {
 	case result.Pass:
 		tone = screen.Green
+		if DataLoss(t.r) != "" {
+			tone = screen.Yellow
+		}
 	case result.Fail:
 		tone = screen.Red
 	default:

@@ -7,6 +7,8 @@ type tally struct {
 	real, hypothetical result.Counts
 	// classic counts the hypothetical edges that only classic OLM rejects.
 	classic int
+	// losing counts the edges that lose users' data, and do not fail the run.
+	losing int
 	// installs means that more than CRDs were compared.
 	installs bool
 }
@@ -23,6 +25,9 @@ func tallyAll(views []*packageView) tally {
 
 func (t *tally) add(e *edgeView) {
 	t.installs = t.installs || judgedInstall(e.Edge)
+	if losesData(e) {
+		t.losing++
+	}
 	if !e.hypothetical {
 		t.real.Add(e.Verdict)
 		return
@@ -53,6 +58,16 @@ func (t tally) headline(noun string) string {
 }
 
 func (t tally) realHeadline(noun string) string {
+	switch {
+	case t.losing == 0:
+		return t.verdicts(noun)
+	case t.real.Accepted == t.real.Total:
+		return t.verdicts(noun) + ", but " + agree(t.real.Total, "it", number(t.losing)) + " " + loseWords(t.losing)
+	}
+	return t.verdicts(noun) + "; " + counted(t.losing, noun) + " " + loseWords(t.losing)
+}
+
+func (t tally) verdicts(noun string) string {
 	c := t.real
 	of := func(n int) string { return agree(c.Total, "the one "+noun, number(n)+" of "+counted(c.Total, noun)) }
 	unchecked := when(c.Unknown > 0, ", and "+number(c.Unknown)+" could not be checked")

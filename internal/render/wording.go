@@ -38,8 +38,14 @@ func scopeWords(r *result.Report) string {
 // outcomeWords returns the outcome as a word and its reason.
 func outcomeWords(r *result.Report) (word, reason string) {
 	if r.Cluster != nil {
-		return clusterOutcome(r)
+		word, reason = clusterOutcome(r)
+	} else {
+		word, reason = catalogOutcome(r)
 	}
+	return word, joined(" ", reason, DataLoss(r))
+}
+
+func catalogOutcome(r *result.Report) (word, reason string) {
 	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely, partial, classic int
 	for _, entries := range fold.ByName(r.Packages) {
 		p := fold.Worst(entries)

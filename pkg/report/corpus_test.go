@@ -6,10 +6,11 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestCorpusReportInEveryFormat(t *testing.T) {
-	r, _ := fixture.AuditCorpus(t)
+	r, _ := fixture.AuditCorpus(t, result.Both)
 	saved := written(t, r, "json", report.Style{})
 	if found := schemaProblems(t, saved); len(found) > 0 {
 		t.Errorf("the report breaks its schema in %d places, first: %v", len(found), found[0])
@@ -27,8 +28,8 @@ func TestCorpusReportInEveryFormat(t *testing.T) {
 		t.Errorf("the comment has %d bytes", size)
 	}
 	failures := 0
-	for _, result := range readSARIF(t, r).Results {
-		if result.Level == "error" {
+	for _, alert := range readSARIF(t, r).Results {
+		if alert.Level == "error" {
 			failures++
 		}
 	}

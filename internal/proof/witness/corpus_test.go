@@ -19,7 +19,7 @@ import (
 )
 
 func TestCorpusProofs(t *testing.T) {
-	audited, bundles := fixture.AuditCorpus(t)
+	audited, bundles := fixture.AuditCorpus(t, result.V1)
 	t.Run("share", func(t *testing.T) { checkShare(t, audited) })
 	t.Run("replay", func(t *testing.T) {
 		folders, err := manifest.Find(t.Context(), disk.Now, bundles)

@@ -5,7 +5,8 @@ const sourceName = (catalog) => (catalog.kind === 'stdin' ? 'Standard input' : c
 const OUTCOMES = new Map([['pass', ['accepted', 'The audit passes.']], ['fail', ['rejected', 'The audit fails.']]]);
 
 function outcome() {
-  const [look, heading] = OUTCOMES.get(report.summary.outcome) ?? ['unknown', 'The audit is incomplete.'];
+  const [plain, heading] = OUTCOMES.get(report.summary.outcome) ?? ['unknown', 'The audit is incomplete.'];
+  const look = plain === 'accepted' && report.losesData ? 'conditional' : plain;
   return el(`p.outcome.${look}`, mark(look), el('span', el('b', heading), ' ', report.outcomeReason),
     el('small', `Judged for ${report.platform}, `, el('code', `--fail-on ${report.settings.failOn}`), report.baseline && ', against the baseline',
       report.setup && `. ${report.setup}`),

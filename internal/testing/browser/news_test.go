@@ -47,3 +47,9 @@ func testUnchangedBaseline(browser engine, t *testing.T) {
 	b.wantText("#news", "No upgrade is new or worse.", "1 package is as in the baseline")
 	b.wantNoText("main", "No package matches")
 }
+
+func testPassThatLosesData(browser engine, t *testing.T) {
+	b := openFile(browser, t, audit(t, 0, "check", proposed, "--bundles", bundles, "--baseline", demo, "--olm", "v0"), "")
+	b.wantText(".outcome.conditional", "The audit passes.", "But 1 new upgrade loses user data: widgets.example.com .spec.ports[].networkId (field-removed).")
+	b.wantText("#news .lead", "but it loses user data")
+}

@@ -34,6 +34,7 @@ func testPage(browser engine, t *testing.T) {
 	}{
 		{"from search to finding", testSearchToFinding},
 		{"hostile catalog", testHostileCatalog},
+		{"a pass that loses data", testPassThatLosesData},
 		{"hostile text", testHostileText},
 		{"policy", testPolicy},
 		{"filters", testFilters},
