@@ -14,6 +14,7 @@ type blob struct {
 	document          *document
 	schema, pkg, name string
 	problems          []string
+	notices           []Notice
 
 	defaultChannel string
 	entries        []Entry
@@ -39,6 +40,7 @@ func (d *document) decode(text []byte) (*blob, error) {
 		b.pkg, harmless = b.name, o.decode("defaultChannel", &b.defaultChannel)
 	case declcfg.SchemaChannel:
 		err = cmp.Or(b.require(o, "name", &b.name), b.require(o, "package", &b.pkg), b.readEntries(o))
+		b.notices = UnknownKeys(o.channelStrays())
 	case declcfg.SchemaBundle:
 		err = b.readBundle(o)
 	case declcfg.SchemaDeprecation:

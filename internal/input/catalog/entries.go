@@ -91,8 +91,11 @@ func (p *Package) BundleNames() (names []string) {
 	return names
 }
 
-// Relocate renames the file of every entry.
+// Relocate renames the file of every entry and notice.
 func (p *Package) Relocate(rename func(file string) string) {
+	for i := range p.Notices {
+		p.Notices[i].File = rename(p.Notices[i].File)
+	}
 	for _, channel := range p.Channels {
 		for i := range channel.Entries {
 			channel.Entries[i].File = rename(channel.Entries[i].File)

@@ -83,6 +83,7 @@ func (c *Catalog) Package(name string) (*Package, error) {
 	p.addDefinition(ofSchema(blobs, declcfg.SchemaPackage))
 	p.addDeprecations(ofSchema(blobs, declcfg.SchemaDeprecation))
 	for _, b := range blobs {
+		p.Notices = append(p.Notices, b.notices...)
 		for _, problem := range b.problems {
 			p.report("%s: %s", strings.TrimSpace(b.schema+" "+b.name), problem)
 		}

@@ -48,7 +48,10 @@ func cutDown(files map[string][]byte) map[string][]byte {
 		file := &File{}
 		if !isLoneCRD(data) {
 			file = budget.Parse(parser, data)
-			distilled[name] = parser.distill(data, file, path.Dir(name) == MetadataDir)
+			// A file of requirements stays whole, so that a fault in it is found again, with its line.
+			if metadata := path.Dir(name) == MetadataDir; !metadata || !file.isForRequirements(name) {
+				distilled[name] = parser.distill(data, file, metadata)
+			}
 		}
 		scale.Add(name, file, len(data), func() []byte { return data })
 	}
@@ -63,7 +66,7 @@ func cutDown(files map[string][]byte) map[string][]byte {
 
 // DistillVersion names what Distill keeps, so that a cache of its results is never
 // misread. Raise the number when that changes other than through the masks.
-func DistillVersion() string { return fmt.Sprint(2, otherMask(), metadataMask()) }
+func DistillVersion() string { return fmt.Sprint(3, otherMask(), metadataMask()) }
 
 // isLoneCRD recognises a file that holds one CRD, without parsing it. Such a file is kept whole.
 func isLoneCRD(data []byte) bool {

@@ -19,6 +19,7 @@ func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 		"manifests/secret": []byte("kind: Secret\nstringData: {password: x}\n---\nkind: Role\nrules: []\n"),
 		"manifests/broken": []byte("kind: ["),
 		"metadata/any":     []byte("properties: [{type: a, value: b}]\nother: c\n"),
+		"metadata/notes":   []byte("annotations: {a: b}\nother: c\n"),
 		"tests/config":     []byte("kind: Configuration\n"),
 	})
 	for name, data := range distilled {
@@ -29,7 +30,8 @@ func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 		"manifests/csv":    `{"kind":"ClusterServiceVersion","spec":{"icon":[{"base64data":"-"}],"version":"1.0.0"}}`,
 		"manifests/secret": `{"kind":"Secret"}` + "\n---\n" + `{"kind":"Role"}`,
 		"manifests/broken": "kind: [",
-		"metadata/any":     `{"properties":[{"type":"a","value":"b"}]}`,
+		"metadata/any":     "properties: [{type: a, value: b}]\nother: c\n",
+		"metadata/notes":   `{"annotations":{"a":"b"}}`,
 	}
 	if !maps.Equal(got, want) || !storable {
 		t.Errorf("\n got %q\nwant %q; storable: %v", got, want, storable)

@@ -22,6 +22,8 @@ type Listing struct {
 	Annotations
 	// AnnotationsErr says why the annotations file cannot be read, if so.
 	AnnotationsErr error
+	// RequirementsErr says why Properties may lack a requirement that the metadata folder was meant to declare, if so.
+	RequirementsErr error
 	// The CSV's word. Name is empty if no CSV could be read.
 	Name, Version, Replaces, SkipRange string
 	Skips                              []string
@@ -57,11 +59,14 @@ func (l *Lister) Add(name string, data []byte, file *File) {
 		}
 	}
 	if path.Dir(name) == MetadataDir {
+		if l.listing.RequirementsErr == nil && file.isForRequirements(name) {
+			l.listing.RequirementsErr = checkRequirements(name, data, file)
+		}
 		if len(l.dependencies) == 0 {
-			l.dependencies = file.first().Get("dependencies").List()
+			l.dependencies = file.list(dependenciesKey).List()
 		}
 		if len(l.properties) == 0 {
-			l.properties = file.first().Get("properties").List()
+			l.properties = file.list(propertiesKey).List()
 		}
 		return
 	}
@@ -121,7 +126,7 @@ func (l *Lister) derived() []property.Property {
 }
 
 func gvkOf(v *tree.Value) (group, version, kind string) {
-	return v.Get("group").Scalar(), v.Get("version").Scalar(), v.Get("kind").Scalar()
+	return anyCase(v, "group").Scalar(), anyCase(v, "version").Scalar(), anyCase(v, "kind").Scalar()
 }
 
 // declared are the properties that the metadata folder and the CSV's annotation spell out.
@@ -131,16 +136,16 @@ func (l *Lister) declared() []property.Property {
 		all = nil // opm ignores a malformed one
 	}
 	asGiven := func(item *tree.Value) {
-		if value := item.Get("value"); value != nil {
-			all = append(all, property.Property{Type: item.Get("type").Scalar(), Value: value.JSON()})
+		if value := anyCase(item, "value"); value != nil {
+			all = append(all, property.Property{Type: anyCase(item, "type").Scalar(), Value: value.JSON()})
 		}
 	}
 	for _, item := range l.dependencies {
-		switch value := item.Get("value"); item.Get("type").Scalar() {
+		switch value := anyCase(item, "value"); anyCase(item, "type").Scalar() {
 		case property.TypeGVK:
 			all = append(all, property.MustBuildGVKRequired(gvkOf(value)))
 		case property.TypePackage:
-			all = append(all, property.MustBuildPackageRequired(value.Get("packageName").Scalar(), value.Get("version").Scalar()))
+			all = append(all, property.MustBuildPackageRequired(anyCase(value, "packageName").Scalar(), anyCase(value, "version").Scalar()))
 		default:
 			asGiven(item)
 		}

@@ -22,9 +22,9 @@ type Annotations struct {
 	OpenShift string
 }
 
-// metadataMask names what Annotations, DeclaresDependencies and a Lister look at.
+// metadataMask names what Annotations looks at.
 func metadataMask() tree.Mask {
-	return tree.Mask{"annotations": nil, "dependencies": nil, "properties": nil}
+	return tree.Mask{"annotations": nil}
 }
 
 // Annotations reads the file as an annotations file. What it lacks stays empty.
@@ -47,16 +47,34 @@ func (f *File) Annotations() Annotations {
 
 // DeclaresDependencies reports whether a file of the metadata folder requires another operator.
 func (f *File) DeclaresDependencies() bool {
-	return slices.ContainsFunc(f.first().Get("dependencies").List(), func(dependency *tree.Value) bool {
-		kind := dependency.Get("type").Scalar()
+	return slices.ContainsFunc(f.list(dependenciesKey).List(), func(dependency *tree.Value) bool {
+		kind := anyCase(dependency, "type").Scalar()
 		return isRequirement(kind) || isRequirement(kind+".required")
-	}) || slices.ContainsFunc(f.first().Get("properties").List(), func(property *tree.Value) bool {
-		return isRequirement(property.Get("type").Scalar())
+	}) || slices.ContainsFunc(f.list(propertiesKey).List(), func(property *tree.Value) bool {
+		return isRequirement(anyCase(property, "type").Scalar())
 	})
 }
 
 func isRequirement(propertyType string) bool {
 	return propertyType == "olm.gvk.required" || propertyType == "olm.package.required" || propertyType == "olm.constraint"
+}
+
+// list is the value of dependenciesKey or propertiesKey. opm looks for them in the file's first object, whatever its kind.
+func (f *File) list(key string) *tree.Value {
+	if len(f.Objects) == 0 {
+		return nil
+	}
+	return anyCase(f.Objects[0].Value, key)
+}
+
+// anyCase looks up a key in any letter case, as opm does.
+func anyCase(v *tree.Value, key string) *tree.Value {
+	for i := 0; v != nil && i < len(v.Fields); i++ {
+		if strings.EqualFold(v.Fields[i].Name, key) {
+			return v.Fields[i].Value
+		}
+	}
+	return nil
 }
 
 // first is the file's first object, if that states no kind, as metadata does not.

@@ -1,13 +1,16 @@
 package repository
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/keys"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
@@ -25,6 +28,7 @@ type ci struct {
 	fbc       bool
 	templates map[string]string // the name of each release's template
 	schemas   map[string]string // by template
+	notices   []catalog.Notice  // of stray keys
 }
 
 type ciText struct {
@@ -39,17 +43,33 @@ type ciText struct {
 	} `yaml:"fbc"`
 }
 
-// decodeFile reads a small YAML file into a struct.
-func decodeFile(d disk.Disk, path string, into any) error {
+// decodeFile reads a small YAML file into each of its arguments.
+func decodeFile(d disk.Disk, path string, into ...any) error {
 	data, err := d.ReadFile(path, tree.MaxSize)
 	if err != nil {
 		return err
 	}
 	root, err := disk.Document(path, data, tree.ManifestLimits())
-	if err != nil {
-		return err
+	for _, target := range into {
+		if err == nil {
+			err = disk.Explain(path, root.Decode(target))
+		}
 	}
-	return disk.Explain(path, root.Decode(into))
+	return err
+}
+
+// ciStrays finds the near misses of the keys that we read, and those keys at a wrong level.
+func ciStrays(path string, root *yaml.Node) (strays []keys.Stray) {
+	homes := []keys.Home{
+		{Where: "at the top level", Keys: []string{"updateGraph", "fbc"}},
+		{Where: "under fbc", Keys: []string{"enabled", "catalog_mapping"}},
+		{Where: "in an item of catalog_mapping", Keys: []string{"template_name", "type", "catalog_names"}},
+	}
+	fbc := keys.Value(root, "fbc")
+	for level, node := range []*yaml.Node{root, fbc, keys.Value(fbc, "catalog_mapping")} {
+		strays = append(strays, keys.Set{Known: homes[level].Keys, Elsewhere: homes}.In(path, node)...)
+	}
+	return strays
 }
 
 // readCI passes over other keys, as most of the file is for the pipeline alone.
@@ -62,9 +82,11 @@ func readCI(d disk.Disk, dir string) (ci, error) {
 		return c, err
 	}
 	var text ciText
-	if err := decodeFile(d, c.path, &text); err != nil {
+	var root yaml.Node
+	if err := decodeFile(d, c.path, &text, &root); err != nil {
 		return c, err
 	}
+	c.notices = catalog.UnknownKeys(ciStrays(c.path, &root))
 	mode := tree.Resolve(&text.UpdateGraph)
 	c.fbc = text.FBC.Enabled
 	switch {
@@ -76,8 +98,12 @@ func readCI(d disk.Disk, dir string) (ci, error) {
 	}
 	for _, mapping := range text.FBC.Mapping {
 		name := tree.Resolve(&mapping.Template).Value
+		if name == "" && len(c.notices) > 0 { // the key may be misspelt, and a notice says so
+			continue
+		}
 		if !filepath.IsLocal(name) {
-			return c, fmt.Errorf("%s:%d: each catalog_mapping needs a template_name, which is a file in %s", c.path, max(mapping.Template.Line, 1), templatesDir)
+			item := keys.Value(keys.Value(&root, "fbc"), "catalog_mapping")
+			return c, fmt.Errorf("%s:%d: each catalog_mapping needs a template_name, which is a file in %s", c.path, cmp.Or(mapping.Template.Line, item.Line), templatesDir)
 		}
 		c.schemas[name] = mapping.Type
 		for _, item := range mapping.Catalogs {

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/keys"
 	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
 
@@ -86,21 +88,15 @@ func releaseConfigPath(d disk.Disk, bundle string) string {
 // add refuses an unknown key, since a misspelt one would hide edges.
 func (c *ReleaseConfig) add(item *yaml.Node) error {
 	p := Placement{file: filepath.ToSlash(c.Path), line: item.Line}
-	var fields map[string]yaml.Node
 	if err := item.Decode(&p); err != nil {
 		return disk.Explain(c.Path, err)
 	}
-	_ = item.Decode(&fields) // it is a mapping, as that went well
-	known := []string{"skipRange", "skips", "replaces", "template_name", "channels", "defaultChannel"}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(known, key) {
-			return fmt.Errorf("%s:%d: unknown key %q%s", c.Path, fields[key].Line, key, suggest.Hint(key, known))
-		}
+	known := keys.Set{Known: []string{"skipRange", "skips", "replaces", "template_name", "channels", "defaultChannel"}, Closed: true}
+	if strays := known.In(c.Path, item); len(strays) > 0 {
+		return strays[0]
 	}
-	for _, key := range known[:3] {
-		if value, found := fields[key]; found {
-			p.line = value.Line
-		}
+	for _, key := range known.Known[:3] {
+		p.line = cmp.Or(keys.Value(item, key).Line, p.line)
 	}
 	var mapped bool
 	p.schema, mapped = c.ci.schemas[p.Template]

@@ -42,7 +42,11 @@ func NewFolder(path string, files fs.FS, listing manifest.Listing, err error) *F
 
 // Render makes the olm.bundle that opm would, less the bundle's objects.
 func Render(listing manifest.Listing, image string) catalog.Bundle {
-	return catalog.NewBundle(declcfg.Bundle{Name: listing.Name, Package: cmp.Or(listing.Package, "unknown"), Image: image, Properties: listing.Properties})
+	b := catalog.NewBundle(declcfg.Bundle{Name: listing.Name, Package: cmp.Or(listing.Package, "unknown"), Image: image, Properties: listing.Properties})
+	if listing.RequirementsErr != nil {
+		b.Defect = "what it requires is not known: " + listing.RequirementsErr.Error()
+	}
+	return b
 }
 
 func (f *Folder) place() catalog.Folder {

@@ -93,8 +93,9 @@ func (o *Operator) Bind(p *catalog.Package) *catalog.Package {
 }
 
 // published returns a package that the caller may edit.
-func (o *Operator) published(ctx context.Context, release string, orTemplate bool) *catalog.Package {
+func (o *Operator) published(ctx context.Context, release string, orTemplate bool) (p *catalog.Package) {
 	c, errCI := o.ci()
+	defer func() { p.Notices = append(p.Notices, c.notices...) }()
 	folders, err := o.folders()
 	orTemplate = orTemplate || o.onlyTemplates(ctx)
 	switch {
@@ -105,7 +106,7 @@ func (o *Operator) published(ctx context.Context, release string, orTemplate boo
 	case !o.fromCatalogs(ctx, orTemplate):
 		return o.fromFolders(ctx, folders, c, release)
 	}
-	p := o.rendered(ctx, release)
+	p = o.rendered(ctx, release)
 	if p.Empty() && orTemplate {
 		p = o.fromTemplate(ctx, release)
 	}

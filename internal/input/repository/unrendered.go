@@ -13,7 +13,9 @@ const remedy = ", so that was not checked; --since judges a change before it is 
 
 // noteUnrendered tells of a template that a rendered catalog does not show yet.
 func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, release string) {
-	switch made := o.render(ctx, release, false); {
+	made := o.render(ctx, release, false)
+	p.Notices = append(p.Notices, slices.DeleteFunc(slices.Clone(made.Notices), func(n catalog.Notice) bool { return n.Kind != rule.UnknownKey })...)
+	switch {
 	case made.Opaque():
 		made.Notices[0].Kind = rule.NotRendered
 		p.Notices = append(p.Notices, made.Notices[0])

@@ -22,6 +22,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/keys"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -42,6 +43,7 @@ type Template struct {
 	root         *yaml.Node
 	images       []mention
 	entries      map[[2]string]int // lines, by channel and bundle
+	notices      []catalog.Notice  // of stray keys
 }
 
 // mention is a place where a template names an image.
@@ -66,19 +68,19 @@ func Parse(name string, data []byte) (*Template, error) {
 		return nil, err
 	}
 	t := &Template{name: name, root: expanded(root), entries: map[[2]string]int{}}
-	t.schema = field(t.root, "schema").Value
+	t.schema = keys.Value(t.root, "schema").Value
 	switch t.schema {
 	case Semver:
 		for _, tier := range tiers() {
-			list := field(field(t.root, tier), "bundles")
+			list := keys.Value(keys.Value(t.root, tier), "bundles")
 			for _, item := range list.Content {
-				t.images = append(t.images, mention{field(item, "image").Value, tier, list, item})
+				t.images = append(t.images, mention{keys.Value(item, "image").Value, tier, list, item})
 			}
 		}
 	case Basic, Substitutes:
-		err = t.readEntries()
+		err, t.notices = t.readEntries(), catalog.UnknownKeys(t.strays())
 	default:
-		err = fmt.Errorf("%s:%d: there is no template schema %q%s", name, max(field(t.root, "schema").Line, 1), t.schema,
+		err = fmt.Errorf("%s:%d: there is no template schema %q%s", name, max(keys.Value(t.root, "schema").Line, 1), t.schema,
 			suggest.Hint(t.schema, []string{Basic, Semver, Substitutes}))
 	}
 	if i := slices.IndexFunc(t.images, func(m mention) bool { return strings.TrimSpace(m.image) == "" }); i >= 0 {
@@ -88,56 +90,35 @@ func Parse(name string, data []byte) (*Template, error) {
 }
 
 func (t *Template) readEntries() error {
-	list := field(t.root, "entries")
+	list := keys.Value(t.root, "entries")
 	for _, item := range list.Content {
-		switch schema := field(item, "schema").Value; {
+		switch schema := keys.Value(item, "schema").Value; {
 		case item.Kind != yaml.MappingNode || schema == "":
 			return fmt.Errorf(`%s:%d: this item of "entries" has no "schema"`, t.name, item.Line)
-		case (schema == declcfg.SchemaPackage || schema == declcfg.SchemaChannel) && field(item, "name").Value == "":
+		case (schema == declcfg.SchemaPackage || schema == declcfg.SchemaChannel) && keys.Value(item, "name").Value == "":
 			return fmt.Errorf(`%s:%d: this %s has no "name"`, t.name, item.Line, schema)
 		case schema == declcfg.SchemaPackage:
-			t.Package = cmp.Or(t.Package, field(item, "name").Value)
+			t.Package = cmp.Or(t.Package, keys.Value(item, "name").Value)
 		case schema == declcfg.SchemaBundle && t.schema == Basic:
-			t.images = append(t.images, mention{field(item, "image").Value, "", list, item})
+			t.images = append(t.images, mention{keys.Value(item, "image").Value, "", list, item})
 		case schema == declcfg.SchemaChannel:
-			for _, entry := range field(item, "entries").Content {
-				t.entries[[2]string{field(item, "name").Value, field(entry, "name").Value}] = entry.Line
+			for _, entry := range keys.Value(item, "entries").Content {
+				t.entries[[2]string{keys.Value(item, "name").Value, keys.Value(entry, "name").Value}] = entry.Line
 			}
 		}
 		for _, key := range []string{"name", "defaultChannel"} {
-			if value := field(item, key); value.ShortTag() == "!!float" || value.ShortTag() == "!!int" {
+			if value := keys.Value(item, key); value.ShortTag() == "!!float" || value.ShortTag() == "!!int" {
 				return fmt.Errorf("%s:%d: %s in %q needs quotes, or opm does not read it as a string", t.name, value.Line, value.Value, key)
 			}
 		}
 	}
-	list = field(t.root, "substitutions")
+	list = keys.Value(t.root, "substitutions")
 	for _, item := range list.Content {
 		if t.schema == Substitutes {
-			t.images = append(t.images, mention{field(item, "name").Value, "", list, item})
+			t.images = append(t.images, mention{keys.Value(item, "name").Value, "", list, item})
 		}
 	}
 	return nil
-}
-
-// field looks up a key in any case, as opm does. It gives an empty node for what is absent.
-func field(mapping *yaml.Node, key string) *yaml.Node {
-	found := &yaml.Node{}
-	if mapping.Kind != yaml.MappingNode {
-		return found
-	}
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if strings.EqualFold(pair[0].Value, key) {
-			return pair[1]
-		}
-		if pair[0].ShortTag() == "!!merge" {
-			for _, merged := range slices.Concat(pair[1:], pair[1].Content) {
-				if value := field(merged, key); found.IsZero() {
-					found = value
-				}
-			}
-		}
-	}
-	return found
 }
 
 // expanded copies a document with its aliases written out, so that any item can be taken from it.
@@ -173,17 +154,19 @@ func (t *Template) Render(ctx context.Context, answers map[string]Resolved) ([]*
 			config, err = render(ctx, text, answers)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: opm cannot render it: %w", t.name, err)
+			return nil, t.withLikelyCause(fmt.Errorf("%s: opm cannot render it: %w", t.name, err))
 		}
 	}
 	packages, err := t.packages(ctx, config, answers)
-	if err != nil && len(missing) == 0 {
-		return nil, err
+	misspeltAway := len(t.notices) > 0 && len(config.Packages)+len(config.Channels)+len(config.Bundles) == 0
+	if err != nil && len(missing) == 0 && !misspeltAway {
+		return nil, t.withLikelyCause(err)
 	}
 	if len(packages) == 0 {
-		packages = []*catalog.Package{{Name: t.packageName(answers)}}
+		packages = []*catalog.Package{{Name: cmp.Or(t.packageName(answers), filepath.Base(t.name))}}
 	}
 	for _, p := range packages {
+		p.Notices = slices.Clone(t.notices) // those of the rendering name no line of the template
 		t.noteMissing(p, missing, answers)
 		t.locate(p)
 		p.Built = &result.Built{From: result.FromTemplate, Mode: t.schema, File: filepath.ToSlash(t.name)}
