@@ -62,6 +62,8 @@ items:
 kind: List
 `
 
+const yamlWidget = "apiVersion: example.com/v1\nkind: Widget\nmetadata: "
+
 func widget(name string) string {
 	return fmt.Sprintf(`{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"namespace": "shop", "name": %q}}`, name)
 }
@@ -78,6 +80,10 @@ func TestSpellingsGiveTheSameObjects(t *testing.T) {
 		"twice":          kubectlList + "---\n" + kubectlList,
 		"flow style":     "kind: List\nitems: [" + widget("a") + ", " + widget("b") + "]",
 		"JSON":           `{"items": [` + widget("a") + ", " + widget("b") + `], "kind": "List"}`,
+		"appended Lists": strings.Replace(kubectlList, "name: b", "name: a", 1) + kubectlList,
+		"appended":       yamlWidget + "{name: a}\n" + yamlWidget + "{name: b}\n",
+		"JSON array":     "[" + widget("a") + ", " + widget("b") + "]",
+		"merge keys":     yamlWidget + "{name: a}\n" + yamlWidget + "{<<: {name: a}, name: b}\n",
 		"JSON lines":     widget("a") + "\n" + widget("b"),
 		"documents":      "# two\n---\n" + widget("a") + "\n--- # next\n" + widget("b") + "\n---\n",
 	} {
@@ -100,6 +106,10 @@ func TestBrokenDumpsAreRefused(t *testing.T) {
 		`{"items": [` + widget("a"):                                                     "EOF",
 		strings.Replace(kubectlList, "name: b", "name: [", 1):                           "line 7",
 		"apiVersion: catalog-audit/v1\nkind: DumpStart\n":                               "cut short",
+		"kind: Widget\n" + strings.Repeat(yamlWidget+"{name: a}\n", 2):                  "--- between",
+		"---\n" + widget("a") + "\n" + widget("b"):                                      "--- between",
+		yamlWidget + "{name: a}\n...\nkind: Widget\n":                                   "--- between",
+		"kind: Widget\nmetadata: {name: a}\n":                                           "no apiVersion",
 		kubectlList + "metadata: {continue: more}\n":                                    "one page",
 		"apiVersion: example.com/v1\nitems:\n- metadata: {name: a}\nkind: WidgetList\n": "have no kind",
 		"apiVersion: catalog-audit/v2\nkind: DumpStart\n":                               "newer",

@@ -1,3 +1,3 @@
 // Package promises holds the seeded tests that run whole commands on generated
-// catalogs: that the commands agree, and that a pass means checked.
+// catalogs and clusters: that the commands agree, that a pass means checked, and that nothing leaks.
 package promises
