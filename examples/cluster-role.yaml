@@ -17,7 +17,7 @@ rules:
     resources: [clusterversions]
     verbs: [get, list]
   # Put your operators' own API groups in place of example.com. Without them, whatever
-  # depends on their objects stays conditional. Do not write "*", which takes in Secrets.
+  # depends on their objects is unknown. Do not write "*", which takes in Secrets.
   - apiGroups: [example.com]
     resources: ["*"]
     verbs: [get, list]

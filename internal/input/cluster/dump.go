@@ -250,7 +250,7 @@ func (d *dump) List(ctx context.Context, kind Kind, each func(*unstructured.Unst
 // lacks says why the objects that a dump holds of a kind may not be all.
 func (d *dump) lacks(kind Kind, held *holding) error {
 	switch err, recorded := d.listed[kind]; {
-	case recorded:
+	case recorded && (held.count == 0 || !errors.Is(err, ErrNotInDump)): // or else another file makes up for it
 		return err
 	case held.count < d.counts[kind.gvk().GroupKind()] && (held.count > 0 || kind.ofOLM()):
 		return fmt.Errorf("the dump holds some of them only in another version than %s", kind.Version)

@@ -31,6 +31,10 @@ func openFolder(t *testing.T, files map[string]string) (Source, string) {
 	return source, warnings
 }
 
+func listedWidgets(failure string) string {
+	return fmt.Sprintf(`{"kind":"Listed","apiVersion":"catalog-audit/v1","listed":{"group":"example.com","version":"v1","kind":"Widget","plural":"widgets"},"error":%q}`, failure)
+}
+
 func TestAListOfADumpSaysWhetherItIsWhole(t *testing.T) {
 	const gathered = "image/namespaces/shop/example.com/widgets.yaml"
 	for name, c := range map[string]struct {
@@ -42,6 +46,8 @@ func TestAListOfADumpSaysWhetherItIsWhole(t *testing.T) {
 		"and all namespaces":       {map[string]string{gathered: widget("a"), "widgets.json": widget("a")}, "", false},
 		"another version":          {map[string]string{"a.json": widget("a"), "b.json": strings.Replace(widget("b"), "/v1", "/v2", 1)}, "another version", false},
 		"each under both versions": {map[string]string{"a.json": widget("a"), "b.json": strings.Replace(widget("a"), "/v1", "/v2", 1)}, "", false},
+		"added to a saved dump":    {map[string]string{"a.json": widget("a"), "saved.yaml": listedWidgets("the dump holds none")}, "", false},
+		"a saved must-gather":      {map[string]string{"saved.yaml": widget("a") + listedWidgets(errSomeInDump.Error())}, "only those of the namespaces", true},
 		"no name":                  {map[string]string{"a.json": widget("a"), "b.json": widget("")}, "b.json has a Widget with no name", false},
 	} {
 		source, _ := openFolder(t, c.files)
@@ -119,7 +125,7 @@ func TestADumpOfTheFirstReleaseOpensWhole(t *testing.T) {
 }
 
 func TestAServersMessageInAnOlderDumpIsNotRepeated(t *testing.T) {
-	source, err := openText(t, `{"kind":"Listed","apiVersion":"catalog-audit/v1","listed":{"group":"example.com","version":"v1","kind":"Widget","plural":"widgets"},"error":"listing them failed: hunter2"}`)
+	source, err := openText(t, listedWidgets("listing them failed: hunter2"))
 	must(t, err)
 	if _, err := namesIn(t, source, widgets); fmt.Sprint(err) != "listing them failed" {
 		t.Errorf("got %v", err)
