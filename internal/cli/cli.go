@@ -115,6 +115,7 @@ func exitCodeOf(outcome result.Outcome) int {
 		return exitPass
 	case result.Fail:
 		return exitFail
+	default:
+		return exitIncomplete
 	}
-	return exitIncomplete
 }

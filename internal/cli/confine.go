@@ -56,7 +56,7 @@ func leadsOutside(path string) bool {
 // followLinks is filepath.EvalSymlinks for an absolute path whose last names are yet to be made.
 // It fails on a link that leads nowhere.
 func followLinks(path string) (string, error) {
-	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if _, err := os.Lstat(dir + name); !errors.Is(err, fs.ErrNotExist) || dir == "" || name == ".." {
 		return filepath.EvalSymlinks(path)
 	}

@@ -48,26 +48,22 @@ func (a *app) applyConfig(cmd *cobra.Command, f *auditFlags) (settings, error) {
 	if err != nil {
 		return settings{}, err
 	}
-	base, err := openBase(cmd, f, file, path)
+	before, commit, err := a.settingsAtBase(cmd, f, inForce, path)
 	if err != nil {
 		return settings{}, err
 	}
-	if base != nil {
-		defer base.Close()
-		// The values that this run ignores must still work once the change is merged.
+	inForce.MarkNewWaivers(&before.File)
+	if edited := inForce.editsTo(before); len(edited) > 0 {
+		// Values that this run may ignore must still work once the change is merged.
 		if err := applyDefaults(blankCheck(), file, path); err != nil {
 			return settings{}, err
 		}
-		before := a.settingsAt(cmd, base, path)
-		inForce.MarkNewWaivers(&before.File)
-		if edited := inForce.editsTo(before); len(edited) > 0 {
-			f.configRead = result.Config{File: path, Edited: edited}
-			if !named {
-				before.Waivers = inForce.Waivers
-				inForce, f.configRead.Commit = before, base.Commit
-				// Not every run ends in a report, and an error may be about a setting that the file no longer has.
-				a.warn(fmt.Sprintf("the change edits %s, so all but its waivers are read as of %.12s; --config %s obeys the edit", path, base.Commit, path))
-			}
+		f.configRead = result.Config{File: path, Edited: edited}
+		if !named {
+			before.Waivers = inForce.Waivers
+			inForce, f.configRead.Commit = before, commit
+			// Not every run ends in a report, and an error may be about a setting that the file no longer has.
+			a.warn(fmt.Sprintf("the change edits %s, so all but its waivers are read as of %.12s; --config %s obeys the edit", path, commit, path))
 		}
 	}
 	if !named {
@@ -104,21 +100,33 @@ func openBase(cmd *cobra.Command, f *auditFlags, file *config.File, path string)
 	return base, nil
 }
 
-// settingsAt takes a config that was broken at the base for an empty one, or no change could mend it.
-func (a *app) settingsAt(cmd *cobra.Command, base *git.Snapshot, path string) settings {
-	var before settings
-	file, err := config.Find(base.Files, path, flagsWithDefaults())
+// settingsAtBase returns the settings from before the change, and their commit. With no base, they are those of now.
+// A config that was broken at the base counts as empty, or no change could mend it.
+func (a *app) settingsAtBase(cmd *cobra.Command, f *auditFlags, now settings, path string) (before settings, commit string, err error) {
+	base, err := openBase(cmd, f, &now.File, path)
+	if base == nil {
+		return now, "", err
+	}
+	defer base.Close()
+	if len(defaultOf(cmd, &now.File, path, "extensions")) == 0 && base.PlainlySame(cmd.Context(), path) {
+		return now, base.Commit, nil
+	}
+	files, err := base.Files(cmd.Context())
+	if err != nil {
+		return settings{}, "", err
+	}
+	file, err := config.Find(files, path, flagsWithDefaults())
 	if err == nil {
 		err = applyDefaults(blankCheck(), file, path)
 	}
 	if err == nil {
-		before, err = settingsOf(cmd, base.Files, file, path)
+		before, err = settingsOf(cmd, files, file, path)
 	}
 	if err != nil {
 		a.warn(fmt.Sprintf("the config cannot be read as of %.12s, so it counts as empty there: %v", base.Commit, err))
-		return settings{}
+		return settings{}, base.Commit, nil
 	}
-	return before
+	return before, base.Commit, nil
 }
 
 // editsTo names the settings that differ from the earlier ones.

@@ -71,32 +71,6 @@ func Open(ctx context.Context, dir, ref string, offline bool) (*Revision, error)
 	return r, nil
 }
 
-// Snapshot is a revision of which only a few files are wanted.
-type Snapshot struct {
-	// Commit is the merge base of the ref and HEAD.
-	Commit string
-	// Files are as they were. What lies outside the work tree, or in a submodule, is as it is now.
-	Files disk.Disk
-	// Close stops the git process, if one was needed.
-	Close func()
-}
-
-// OpenSnapshot is Open without the search for what has changed, which is slow in a large work tree.
-func OpenSnapshot(ctx context.Context, dir, ref string, offline bool) (*Snapshot, error) {
-	r, err := findBase(ctx, dir, ref, offline)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.listFiles(ctx); err != nil {
-		return nil, err
-	}
-	// Any file may have changed, so none is taken from the work tree.
-	for name, e := range r.entries {
-		r.edited[name] = !e.mode.IsDir()
-	}
-	return &Snapshot{r.Commit, r.Disk(), r.Close}, nil
-}
-
 // findBase returns a revision whose files and edits are yet to be listed.
 func findBase(ctx context.Context, dir, ref string, offline bool) (*Revision, error) {
 	if _, err := exec.LookPath("git"); err != nil {

@@ -26,7 +26,9 @@ type files map[string]string
 
 // newRepo commits the files on main, and switches to the branch topic.
 func newRepo(t *testing.T, base files) repo {
-	r := repo{t, t.TempDir()}
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	r := repo{t, dir}
+	r.must(err)
 	r.git("init", "-b", "main")
 	r.commit(base)
 	r.git("switch", "-c", "topic")
@@ -143,7 +145,17 @@ func TestEveryKindOfEditIsSeenAndUndone(t *testing.T) {
 	snapshot, err := git.OpenSnapshot(t.Context(), r.path("same"), "main", true)
 	r.must(err)
 	defer snapshot.Close()
-	r.requireFiles(snapshot.Files(r.dir), base)
+	for name, want := range map[string]bool{
+		"same/file": true, "a/same": true, "never-there": true,
+		"a/committed": false, "c/unstaged": false, "d/deleted": false, "g/ignored.tmp": false, "was-a-file": false, "a": false,
+	} {
+		if got := snapshot.PlainlySame(t.Context(), r.path(name)); got != want {
+			t.Errorf("PlainlySame(%q) = %v", name, got)
+		}
+	}
+	then, err := snapshot.Files(t.Context())
+	r.must(err)
+	r.requireFiles(then(r.dir), base)
 }
 
 func TestTheBaseIsWhereHEADLeftTheRef(t *testing.T) {
