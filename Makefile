@@ -1,8 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PREFIX ?=
-# The last release, whose Go API must keep working.
-RELEASED ?= 774dfed02ec2ed7e10dee6181fe324f12cf64438
+# The last release, whose Go examples must still compile.
+RELEASED ?= d9b84eead3a5ac8ef668112021a3bf3729000611
 # The benchmarks to run, as in folders|cluster: folders, peer, warm, releases, registry, scaling, findings, proofs or cluster. Empty means all.
 ROWS ?=
 # A command to compare with in place of the plain loop. It is given the catalog and the folder of bundles.
@@ -12,7 +12,7 @@ SEED ?= 1
 BINARY := bin/catalog-audit
 LDFLAGS := -s -w -X github.com/catalog-audit/catalog-audit/internal/version.release=$(VERSION)
 
-.PHONY: build demo install test race e2e e2e-olm corpus-olm corpus lint apidiff bench dist clean
+.PHONY: build demo install test race e2e e2e-olm corpus-olm corpus lint released-examples bench dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o $(BINARY) ./cmd/catalog-audit
@@ -52,13 +52,11 @@ lint:
 	golangci-lint run ./...
 	cd e2e && golangci-lint run ./...
 	cd e2e/olm && golangci-lint run ./...
-	cd scripts/apidiff && golangci-lint run ./...
 	actionlint
-	shellcheck .ci/run $$(find scripts -maxdepth 1 -type f)
+	shellcheck .ci/run scripts/*
 
-apidiff:
-	cd scripts/apidiff && go test ./...
-	scripts/check-api '$(RELEASED)'
+released-examples:
+	scripts/check-examples '$(RELEASED)'
 
 bench: build
 	BINARY='$(abspath $(BINARY))' CORPUS='$(abspath $(CORPUS))' PEER='$(PEER)' go test -run '^$$' -bench 'Table/($(ROWS))' -benchtime 1x -timeout 2h ./internal/testing/bench
