@@ -141,9 +141,8 @@ func (a *app) conclude(r *result.Report, outputs []output, all bool, write write
 		}
 		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional%s, %d accepted); see %s",
 			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, likely, edges.Accepted, outputs[0].file))
-		if loss := render.DataLoss(r); loss != "" {
-			a.say(loss)
-		}
+		a.say(render.FirstGap(r))
+		a.say(render.DataLoss(r))
 	}
 	return nil
 }

@@ -54,8 +54,9 @@ func (a alert) text() string { return strings.Join(lists.Map(a.lines, plaintext.
 
 // alerts lists everything but quiet edges, with the errors first.
 func alerts(r *result.Report, style Style) []alert {
-	var all []alert
+	all := lists.Map(r.Problems, overall(r).problemAlert)
 	for v := range eachPackage(r) {
+		all = append(all, lists.Map(v.gaps(), v.problemAlert)...)
 		for _, e := range v.edges {
 			if e.needsAttention() && (style.All || !e.onlyStanding()) {
 				all = append(all, v.edgeAlert(r, e, style))
@@ -65,7 +66,7 @@ func alerts(r *result.Report, style Style) []alert {
 		for _, same := range lists.Group(v.Stranded, v.strandedAlike) {
 			all = append(all, v.strandedAlert(r, same, style))
 		}
-		all = append(all, lists.Map(v.defects(), v.problemAlert)...)
+		all = append(all, lists.Map(lists.Filter(v.defects(), func(p result.Problem) bool { return !p.Unchecked }), v.problemAlert)...)
 	}
 	for _, w := range r.Waivers {
 		if w.Status == result.WaiverUnused || w.Status == result.WaiverExpired {
@@ -114,14 +115,16 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 
 func (v *packageView) problemAlert(p result.Problem) alert {
 	a := alert{
-		severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind),
-		title: v.Name + ": " + p.Kind, lines: []string{joined(", ", p.Message, onThoseWith(v, p, problemsOf))}, at: v.locate(p.Bundle, p.Channel),
+		severity: severityWarning, rule: alertProblem, name: joined("/", v.Name, p.Channel, p.Bundle, p.Kind, when(v.Name == "", p.Message)),
+		title: joined(": ", v.Name, p.Kind), lines: []string{joined(", ", p.Message, onThoseWith(v, p, problemsOf))}, at: v.locate(p.Bundle, p.Channel),
 	}
 	if p.File != "" {
 		a.at = result.Entry{File: p.File, Line: p.Line}
 	}
 	if p.Unchecked {
-		a.rule = alertUnknown
+		a.rule, a.gravity = alertUnknown, gravityUnknown
+	} else if p.New || v.Name == "" {
+		a.gravity = gravityNewProblem
 	}
 	switch {
 	case p.Fails:
@@ -157,7 +160,7 @@ func alertRule(r *result.Report, id string) result.Rule {
 		{ID: alertVerdict, Meaning: "An upgrade is not accepted.", Fix: "Run catalog-audit explain on it."},
 		{ID: alertAssumed, Meaning: "A candidate declares no edge, so one was assumed.", Fix: "Give it replaces, skips or a skipRange."},
 		{ID: alertStranded, Meaning: "A bundle has no route to its channel's head.", Fix: "Run catalog-audit path on it, which looks for a catalog edit that opens a route."},
-		{ID: alertProblem, Meaning: "A channel's upgrade graph has a defect.", Fix: "Correct the channel's entries."},
+		{ID: alertProblem, Meaning: "An upgrade graph has a defect, or a change removes or adds a part of a catalog.", Fix: "Unless that is meant, correct the catalog."},
 	} {
 		if rule.ID == id {
 			return rule

@@ -19,6 +19,7 @@ const (
 	gravityHazard
 	gravityConditional
 	gravityLikely
+	gravityNewProblem // such as a package that a change removes
 	gravityStranded
 	gravityRejected
 	gravityBreaking // rejected by the API server, or rejected with a proven break

@@ -36,10 +36,11 @@ type changeTotals struct {
 	fresh             tally
 	fixed, rest       result.Counts
 	stranded, defects int
+	gap, removed      string
 }
 
 func totalChanges(views []*packageView) changeTotals {
-	var t changeTotals
+	t := changeTotals{gap: gapWords(views), removed: removalWords(views)}
 	for _, v := range views {
 		t.stranded += distinctBundles(lists.Filter(v.Stranded, newlyStranded))
 		t.defects += len(v.failingDefectLines())
@@ -61,9 +62,9 @@ func (t changeTotals) headline() string {
 	besides := joined(" and ", when(t.stranded > 0, counted(t.stranded, "bundle")+agree(t.stranded, " is", " are")+" newly stranded"),
 		when(t.defects > 0, counted(t.defects, "new defect")+" in the graph "+agree(t.defects, "stops", "stop")+" classic OLM"))
 	if t.fresh.total() == 0 {
-		return joined(", but ", "no upgrade is new or worse", besides)
+		return joined(", but ", "no "+when(t.gap != "", "known ")+"upgrade is new or worse", joined("; ", t.gap, besides, t.removed))
 	}
-	return joined("; ", t.fresh.headline("new upgrade"), besides)
+	return joined("; ", t.fresh.headline("new upgrade"), t.gap, besides, t.removed)
 }
 
 func (t changeTotals) restWords(r *result.Report) string {
@@ -90,14 +91,16 @@ func (v *packageView) newEdges() []*edgeView { return lists.Filter(v.edges, v.is
 
 // changedPackages returns those with something new, the ones that fail first.
 func changedPackages(views []*packageView) []*packageView {
-	changed := lists.Filter(views, func(v *packageView) bool {
-		return v.hasNews() || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
-	})
+	changed := lists.Filter(views, (*packageView).isChanged)
 	notable := func(v *packageView) bool { return slices.ContainsFunc(v.newEdges(), (*edgeView).needsAttention) }
 	slices.SortStableFunc(changed, func(a, b *packageView) int {
 		return cmp.Or(sorting.TrueFirst(a.fails(), b.fails()), sorting.TrueFirst(notable(a), notable(b)), triage.CompareHarm(a.harm(), b.harm()))
 	})
 	return changed
+}
+
+func (v *packageView) isChanged() bool {
+	return v.hasNews() || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
 }
 
 // hasNews leaves out the problems that fail nothing, which are listed apart.

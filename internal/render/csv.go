@@ -11,7 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// CSV writes a row for each edge, and for each group of OpenShift releases.
+// CSV writes a row for each edge, and for each group of OpenShift releases. The leading problems get rows too.
 func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 	rows := [][]string{{
 		"package", "from", "to", "from_version", "to_version", "channels", "via",
@@ -19,8 +19,10 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 		"reasons", "breaking", "rules", "hazards", "error", "note", "likely", "installv0", "installv1", "hypothetical", "openshift",
 		"chosen", "own", "inherited", "inherited_from", "standing",
 	}}
+	rows = append(rows, overall(r).problemRows(rows[0])...)
 	for i := range r.Packages {
 		v := viewEntry(r, &r.Packages[i])
+		rows = append(rows, v.problemRows(rows[0])...)
 		rules := func(findings []*result.Finding) string { return strings.Join(v.rulesOf(findings), " ") }
 		for _, e := range v.edges {
 			breaking := lists.Filter(e.meaning.Reasons, func(f *result.Finding) bool { return f.Impact == result.Breaking })
@@ -41,4 +43,17 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// problemRows leave empty the columns that only an edge has.
+func (v *packageView) problemRows(columns []string) [][]string {
+	return lists.Map(v.leadingProblems(), func(p result.Problem) []string {
+		cells := map[string]string{
+			"package": v.Name, "channels": p.Channel, "verdict": when(p.Unchecked, string(result.Unknown)), "change": when(p.New, string(result.New)),
+			"fails": strconv.FormatBool(p.Fails), "waived": strconv.FormatBool(p.Waived), "rules": p.Kind, "note": p.Message, "openshift": strings.Join(v.OpenShift, " "),
+		}
+		row := lists.Map(columns, func(column string) string { return plaintext.Cell(cells[column]) })
+		row[0] = plaintext.LogLine(row[0])
+		return row
+	})
 }

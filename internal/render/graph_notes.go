@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -87,7 +88,8 @@ func (v *packageView) problemWords(p result.Problem) string {
 // problemGroups leaves out gaps, and the problems that fail the run, which have lines of their own.
 func (v *packageView) problemGroups(style Style) [][]result.Problem {
 	problems := lists.Filter(v.defects(), func(p result.Problem) bool { return !p.Fails && !p.Unchecked })
-	return lists.Group(problems, func(p result.Problem) string { return p.Kind + when(style.All, p.Message) })
+	slices.SortStableFunc(problems, func(a, b result.Problem) int { return sorting.TrueFirst(a.New, b.New) })
+	return lists.Group(problems, func(p result.Problem) string { return p.Kind + when(style.All || v.Name == "", p.Message) })
 }
 
 // problemLine tells one problem in full, and where else its kind occurs.
@@ -103,17 +105,22 @@ func (v *packageView) problemLine(same []result.Problem, style Style) string {
 const problemsTitle = "Problems in the upgrade graph"
 
 // problemLinesOf tells one problem of each kind, and names the other packages that have that kind.
+// What is new comes first, so that an old problem never takes its room.
 func problemLinesOf(views []*packageView, named bool, style Style) []string {
-	type told struct{ kind, pkg, line string }
+	type told struct {
+		kind, pkg, line string
+		fresh           bool
+	}
 	var all []told
 	for _, v := range views {
 		for _, same := range v.problemGroups(style) {
-			all = append(all, told{same[0].Kind, v.Name, v.problemLine(same, style)})
+			all = append(all, told{same[0].Kind, v.Name, v.problemLine(same, style), same[0].New || v.Name == ""})
 		}
 	}
-	return lists.Map(lists.Group(all, func(t told) string { return t.kind + when(style.All, t.pkg+t.line) }), func(same []told) string {
+	slices.SortStableFunc(all, func(a, b told) int { return sorting.TrueFirst(a.fresh, b.fresh) })
+	return lists.Map(lists.Group(all, func(t told) string { return t.kind + when(style.All || t.pkg == "", t.pkg+t.line) }), func(same []told) string {
 		others := lists.Map(same[1:], func(t told) string { return t.pkg })
-		return when(named, same[0].pkg+": ") + same[0].line + when(len(others) > 0 && !style.All, " Likewise in "+listed(others, 5)+".")
+		return joined(": ", when(named, same[0].pkg), same[0].line) + when(len(others) > 0 && !style.All, " Likewise in "+listed(others, 5)+".")
 	})
 }
 

@@ -33,6 +33,9 @@ type htmlOverview struct {
 	// Setup names the config file and the filters, and Cautions stand beneath the outcome.
 	Setup    string   `json:"setup,omitempty"`
 	Cautions []string `json:"cautions,omitempty"`
+	// Gaps tells those of every package, and Overall the other problems that belong to no package.
+	Gaps    []string `json:"gaps,omitempty"`
+	Overall []string `json:"overall,omitempty"`
 }
 
 // htmlPosition is the overview under one OLM.
@@ -181,6 +184,7 @@ func htmlOverviewOf(r *result.Report, views []*packageView) htmlOverview {
 	return htmlOverview{
 		Report: r, Positions: map[string]*htmlPosition{}, Platform: platformWords(r.Settings), OLM: htmlAuditedOLM(r),
 		OutcomeReason: reason, LosesData: DataLoss(r) != "", Installs: tallyAll(views).installs, Setup: setupWords(r.Settings), Cautions: cautions(r),
+		Gaps: gapLines(withOverall(r, views), Style{}), Overall: problemLinesOf([]*packageView{overall(r)}, false, Style{}),
 		Gates: lists.Map(result.AllGates(), func(gate result.Gate) htmlGate {
 			words, titles := gateNames[gate], htmlGateTitles[gate]
 			return htmlGate{ID: gate, Enforcer: titles.enforcer, Title: titles.title, Name: words.name, Who: words.who}

@@ -24,7 +24,7 @@ func htmlChangeOf(r *result.Report, views []*packageView) *htmlChange {
 	if !isChange(r) {
 		return nil
 	}
-	totals := totalChanges(views)
+	totals := totalChanges(withOverall(r, views))
 	return &htmlChange{changeTitle(r), sentence(capitalized(totals.headline())), totals.restWords(r)}
 }
 
@@ -75,7 +75,7 @@ type htmlNewEdge struct {
 
 // htmlNews is nil if nothing is new.
 func (v *packageView) htmlNews(r *result.Report) *htmlNews {
-	if !isChange(r) || !v.hasNews() {
+	if !isChange(r) || !v.isChanged() {
 		return nil
 	}
 	n := v.newsOf(r, Style{})
@@ -106,6 +106,9 @@ func (v *packageView) newsParts(r *result.Report, n *news) []htmlNewsPart {
 		})}}
 	}
 	remark("rejected", v.failingDefectLines()...)
+	for _, same := range v.problemGroups(Style{}) {
+		remark("conditional", when(same[0].New, v.problemLine(same, Style{})))
+	}
 	if len(n.inherited) > 0 {
 		parts = append(parts, htmlNewsPart{Tone: "conditional", Words: v.inheritedWords(n), Hop: lastHop(n.inherited[0])})
 	}

@@ -41,7 +41,7 @@ func Index(w io.Writer, r *result.Report, parts map[string]Part, asPage bool) er
 	word, reason := outcomeWords(r)
 	list := index{
 		Title: plaintext.Line(cmp.Or(r.Catalog.Source, "The catalog")), Outcome: plaintext.Line(word + ": " + reason),
-		Summary: plaintext.Line(joined(" ", capitalized(sentence(tallyAll(views).headline("upgrade"))), scopeWords(r), joined(" ", cautions(r)...))),
+		Summary: plaintext.Line(joined(" ", capitalized(sentence(tallyAll(views).headline("upgrade"))), scopeWords(r), joined(" ", append(cautions(r), overall(r).leadingProblemLines()...)...))),
 		Legend:  harmLegend, Columns: harmColumns,
 	}
 	if isChange(r) {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/xml"
 	"strings"
 
@@ -52,12 +53,18 @@ func JUnit(w *bufio.Writer, r *result.Report, style Style) error {
 	if lines := setupLines(r); len(lines) > 0 {
 		all.Suites = []junitSuite{{junitTotals: junitTotals{Name: "catalog-audit settings"}, Output: junitText(alert{lines: lines})}}
 	}
-	for v := range eachPackage(r) {
+	add := func(v *packageView) {
 		suite := v.junit(r, style)
 		all.Tests += suite.Tests
 		all.Failures += suite.Failures
 		all.Skipped += suite.Skipped
 		all.Suites = append(all.Suites, suite)
+	}
+	if len(r.Problems) > 0 {
+		add(overall(r))
+	}
+	for v := range eachPackage(r) {
+		add(v)
 	}
 	w.WriteString(xml.Header)
 	enc := xml.NewEncoder(w)
@@ -69,7 +76,11 @@ func JUnit(w *bufio.Writer, r *result.Report, style Style) error {
 }
 
 func (v *packageView) junit(r *result.Report, style Style) junitSuite {
-	suite := junitSuite{junitTotals: junitTotals{Name: plaintext.Line(v.Name)}}
+	suite := junitSuite{junitTotals: junitTotals{Name: plaintext.Line(cmp.Or(v.Name, "catalog-audit"))}}
+	for _, p := range v.leadingProblems() {
+		name := joined(" ", when(p.Fails || p.Unchecked, "no"), p.Kind, when(p.Bundle != "", "at "+p.Bundle), when(p.Channel != "", "in "+p.Channel))
+		suite.add(joined(": ", name, when(v.Name == "", p.Message)), v.problemAlert(p), p.Unchecked)
+	}
 	for _, e := range v.edges {
 		a := alert{at: v.locate(e.To, e.Channels...)}
 		if e.needsAttention() {
@@ -80,11 +91,6 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 	for _, s := range v.Stranded {
 		if s.Fails {
 			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []result.Stranded{s}, style), false)
-		}
-	}
-	for _, p := range v.Problems {
-		if p.Fails || p.Unchecked {
-			suite.add(joined(" ", "no", p.Kind, when(p.Bundle != "", "at "+p.Bundle), when(p.Channel != "", "in "+p.Channel)), v.problemAlert(p), p.Unchecked)
 		}
 	}
 	return suite

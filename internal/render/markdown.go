@@ -56,9 +56,8 @@ func (c *comment) catalog(views []*packageView) {
 	views = worstPackagesFirst(views)
 	detailed := lists.Filter(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
 	c.overview(views, detailed)
-	// These come after the packages, but must not be crowded out by them.
+	// The waivers come after the packages, but must not be crowded out by them.
 	closing := &comment{r: c.r, style: c.style}
-	closing.add("the causes of unknown upgrades", c.list("Could not be checked", uncheckedLines(views, c.style), shownItems))
 	closing.add("the waivers", c.waivers())
 	omitted := 0
 	for _, v := range detailed {
@@ -121,13 +120,15 @@ func folded(summaryHTML, body string, open bool) string {
 // overview takes the views worst first, so that the notable ones lead.
 func (c *comment) overview(views, notable []*packageView) {
 	totals := tallyAll(views)
-	summary := joined(" ", c.prose(sentence(totals.headline("upgrade"))+" "+scopeWords(c.r)), c.prose(totals.hypotheticalWords()))
+	summary := joined(" ", c.prose(sentence(joined("; ", totals.headline("upgrade"), gapWords(withOverall(c.r, views))))+" "+scopeWords(c.r)), c.prose(totals.hypotheticalWords()))
 	if c.r.Catalog.Source != "" {
 		summary = "In " + plaintext.Code(c.cut(c.r.Catalog.Source)) + ", " + summary
 	} else {
 		summary = capitalized(summary)
 	}
 	c.add("the summary", summary+"\n\n"+when(c.r.Summary.Edges.Total > 1, bullets("", totalLines(c.r, views), 0)))
+	c.add("the causes of unknown upgrades", c.list("Could not be checked", uncheckedLines(c.r, views, c.style), shownItems))
+	c.add("the problems", c.list(problemsTitle, problemLinesOf([]*packageView{overall(c.r)}, false, c.style), shownItems))
 	c.add("the shared causes", c.list(sharedTitle, sharedLines(views), shownItems))
 	c.add("the table of releases", c.releaseTotals(views))
 	if len(views) < 2 || len(notable) == 0 {

@@ -26,14 +26,14 @@ func (c *comment) change(views []*packageView, lastLine string) {
 
 func (c *comment) changeInRoom(views []*packageView) {
 	changed := changedPackages(views)
-	c.add("the summary", c.prose(changeTitle(c.r)+": "+sentence(totalChanges(views).headline()))+" "+c.prose(scopeWords(c.r))+"\n\n")
+	c.add("the summary", c.prose(changeTitle(c.r)+": "+sentence(totalChanges(withOverall(c.r, views)).headline()))+" "+c.prose(scopeWords(c.r))+"\n\n")
+	c.add("the causes of unknown upgrades", c.items("Could not be checked", uncheckedLines(c.r, views, c.style)))
 	detailed, others := c.room.split(changed, c.style)
 	for i, v := range detailed {
 		c.add("the details of "+c.prose(v.Name), c.newInPackage(v, i == 0))
 	}
 	c.add("the other packages", c.items(otherPackagesTitle(detailed), otherPackageLines(c.r, others, c.style)))
-	c.add("the causes of unknown upgrades", c.items("Could not be checked", uncheckedLines(views, c.style)))
-	c.add("the problems", c.items(problemsTitle, problemLinesOf(changed, true, c.style)))
+	c.add("the problems", c.items(problemsTitle, problemLinesOf(withOverall(c.r, changed), true, c.style)))
 	if c.room.asides {
 		for _, aside := range asidesOf(views, c.style) {
 			c.add("what was fixed", c.items(aside.title, aside.lines))

@@ -20,12 +20,16 @@ const shownArrows = 300
 // Mermaid writes Markdown with a fenced graph per package, as one Mermaid
 // text can hold only one graph.
 func Mermaid(w *bufio.Writer, r *result.Report, style Style) error {
-	for _, line := range setupLines(r) {
+	for _, line := range slices.Concat(setupLines(r), overall(r).leadingProblemLines()) {
 		w.WriteString(plaintext.Markdown(line) + "\n\n")
 	}
 	gap := ""
 	for v := range eachPackage(r) {
-		fmt.Fprintf(w, "%s## %s\n\n%s.", gap, plaintext.Code(v.Name), countWords(v.counts))
+		fmt.Fprintf(w, "%s## %s\n\n", gap, plaintext.Code(v.Name))
+		for _, line := range v.leadingProblemLines() {
+			w.WriteString(plaintext.Markdown(line) + "\n\n")
+		}
+		w.WriteString(countWords(v.counts) + ".")
 		gap = "\n"
 		edges := v.arrows(style.limit(shownArrows))
 		if rest := len(v.edges) - len(edges); rest > 0 {

@@ -62,13 +62,17 @@ func (v *packageView) gaps() []result.Problem {
 	return lists.Filter(v.Problems, func(p result.Problem) bool { return p.Unchecked })
 }
 
-// uncheckedLines tell all that could not be checked, the gaps first.
-func uncheckedLines(views []*packageView, style Style) []string {
-	var lines []string
+// gapLines tells one gap of each kind in a package, and each gap that belongs to no package.
+func gapLines(views []*packageView, style Style) (lines []string) {
 	for _, v := range views {
-		for _, same := range lists.Group(v.gaps(), func(p result.Problem) string { return joined(" ", p.Kind, when(style.All, p.Message)) }) {
-			lines = append(lines, v.Name+": "+v.problemWords(same[0])+when(len(same) > 1, " "+number(len(same)-1)+" more of this kind.")+when(same[0].Waived, " It is waived."))
+		for _, same := range lists.Group(v.gaps(), func(p result.Problem) string { return joined(" ", p.Kind, when(style.All || v.Name == "", p.Message)) }) {
+			lines = append(lines, joined(": ", v.Name, v.problemWords(same[0]))+when(len(same) > 1, " "+number(len(same)-1)+" more of this kind.")+when(same[0].Waived, " It is waived."))
 		}
 	}
-	return append(lines, lists.Map(unknownCauses(views), (*unknownCause).words)...)
+	return lines
+}
+
+// uncheckedLines tell all that could not be checked, the gaps first.
+func uncheckedLines(r *result.Report, views []*packageView, style Style) []string {
+	return append(gapLines(withOverall(r, views), style), lists.Map(unknownCauses(views), (*unknownCause).words)...)
 }

@@ -64,13 +64,16 @@ func (t *terminal) audit(views []*packageView) {
 		title = views[0].Name
 	}
 	totals := tallyAll(views)
-	t.Heading("%s: %s", title, totals.headline("upgrade"))
+	t.Heading("%s: %s", title, joined("; ", totals.headline("upgrade"), gapWords(withOverall(t.r, views))))
 	t.scope(totals)
 	t.releaseTotals(views)
 	views = worstPackagesFirst(views)
 	if len(views) > 1 {
 		t.summary(views)
+	} else {
+		t.unknown(views)
 	}
+	t.problems([]*packageView{overall(t.r)})
 	if t.detailed(views) {
 		t.packagesInFull(views)
 	} else {
@@ -95,9 +98,6 @@ func (t *terminal) packagesInFull(views []*packageView) {
 			t.Heading("== %s: %s", v.Name, v.tally.headline("upgrade"))
 		}
 		t.packageInFull(v)
-	}
-	if len(views) == 1 {
-		t.unknown(views)
 	}
 }
 
@@ -128,7 +128,7 @@ func (t *terminal) leftOut(indent, n int, what string) {
 }
 
 func (t *terminal) unknown(views []*packageView) {
-	t.section("Could not be checked", uncheckedLines(views, t.style))
+	t.section("Could not be checked", uncheckedLines(t.r, views, t.style))
 }
 
 func (t *terminal) problems(views []*packageView) {

@@ -28,20 +28,19 @@ func changeTable(w *bufio.Writer, r *result.Report, views []*packageView, style 
 
 // changes writes what is new, what is fixed, and the rest as counts.
 func (t *terminal) changes(views []*packageView) {
-	totals, changed := totalChanges(views), changedPackages(views)
+	totals, changed := totalChanges(withOverall(t.r, views)), changedPackages(views)
 	t.Heading("%s: %s", changeTitle(t.r), totals.headline())
 	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
 	t.cautions()
+	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 || totals.gap != "" {
+		t.unknown(views)
+	}
 	detailed, others := t.room.split(changed, t.style)
 	for _, v := range detailed {
 		t.newInPackage(v)
 	}
 	t.section(otherPackagesTitle(detailed), otherPackageLines(t.r, others, t.style))
-	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 ||
-		slices.ContainsFunc(views, func(v *packageView) bool { return len(v.gaps()) > 0 }) {
-		t.unknown(views)
-	}
-	t.problems(changed)
+	t.section(problemsTitle, problemLinesOf(withOverall(t.r, changed), len(changed) > 1 || len(detailed) == 0, t.style))
 	if t.room.asides {
 		for _, aside := range asidesOf(views, t.style) {
 			t.section(aside.title, aside.lines)

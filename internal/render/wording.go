@@ -52,7 +52,7 @@ func catalogOutcome(r *result.Report) (word, reason string) {
 		edges, bundles, problems := p.Failures()
 		failing, stranded, defects = failing+edges, stranded+bundles, defects+problems
 		waived += len(lists.Filter(p.Problems, func(p result.Problem) bool { return p.Waived }))
-		partial += min(1, len(lists.Filter(p.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })))
+		partial += min(1, len(lists.Filter(p.Problems, isOpenGap)))
 		for j := range p.Edges {
 			switch e := &p.Edges[j]; {
 			case e.Fails:
@@ -71,8 +71,10 @@ func catalogOutcome(r *result.Report) (word, reason string) {
 			}
 		}
 	}
-	unchecked := when(partial > 0, "a part of "+counted(partial, "package"))
-	rest := joined(", ", some(unknown, "unknown"), when(partial > 0, unchecked+" not checked"), some(waived, "waived"))
+	outside := slices.ContainsFunc(r.Problems, isOpenGap)
+	waived += len(lists.Filter(r.Problems, func(p result.Problem) bool { return p.Waived }))
+	unchecked := joined(" and ", when(partial > 0, "a part of "+counted(partial, "package")), when(outside, "a part of the change"))
+	rest := joined(", ", some(unknown, "unknown"), when(unchecked != "", unchecked+" not checked"), some(waived, "waived"))
 	fresh := when(r.Baseline != nil, "new ")
 	switch r.Summary.Outcome {
 	case result.Fail:
@@ -84,7 +86,7 @@ func catalogOutcome(r *result.Report) (word, reason string) {
 		word, reason = "PASS", "nothing "+fresh+"fails the run"+when(likely > 0, ", but "+likelyWords(likely))
 		rest = joined(", ", some(excused, "rejected but not counted"), some(knownLikely, "likely but not counted"), rest)
 	default:
-		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+joined(" and ", when(unknown > 0 || partial == 0, counted(unknown, "upgrade")), unchecked)+
+		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+joined(" and ", when(unknown > 0 || unchecked == "", counted(unknown, "upgrade")), unchecked)+
 			" could not be checked"+when(likely > 0, ", and "+likelyWords(likely))
 		rest = some(waived, "waived")
 	}
@@ -95,6 +97,8 @@ func catalogOutcome(r *result.Report) (word, reason string) {
 	advise := likely > 0 && r.Summary.Outcome != result.Fail && r.Settings.FailOn == result.FailOnRejected
 	return word, reason + when(rest != "", " ("+rest+")") + "." + when(advise, " --fail-on likely counts "+agree(likely, "it.", "them."))
 }
+
+func isOpenGap(p result.Problem) bool { return p.Unchecked && !p.Waived }
 
 // failOnWords names the level that fails the run, unless it is the default.
 func failOnWords(level, byDefault result.FailOn) string {

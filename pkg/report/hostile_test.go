@@ -16,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -64,7 +65,7 @@ func rewrite(v reflect.Value, change func(string) string) {
 func hostileReports() []*result.Report {
 	var reports []*result.Report
 	for _, text := range hostileTexts() {
-		for _, r := range []*result.Report{sample(), configured(), gated(), pair(), only(widgets(), 4)} {
+		for _, r := range []*result.Report{sample(), configured(), withProblems(), gated(), pair(), only(widgets(), 4)} {
 			rewrite(reflect.ValueOf(r), func(s string) string { return text + s })
 			reports = append(reports, r)
 		}
@@ -142,7 +143,7 @@ func TestCatalogTextIsNoMermaid(t *testing.T) {
 func TestCatalogTextIsNoFormula(t *testing.T) {
 	for _, r := range hostileReports() {
 		rows, err := csv.NewReader(strings.NewReader(written(t, r, "csv", report.Style{}))).ReadAll()
-		if err != nil || len(rows) != 1+r.Summary.Edges.Total {
+		if edges := lists.Filter(rows, func(row []string) bool { return row[1] != "" }); err != nil || len(edges) != 1+r.Summary.Edges.Total {
 			t.Fatalf("got %d rows and %v, want a row per edge", len(rows), err)
 		}
 		for _, row := range rows {
@@ -179,7 +180,7 @@ func scramble(t *rapid.T, v reflect.Value) {
 
 func TestNoRendererPanicsOnAnInconsistentReport(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
-		r := rapid.SampledFrom([]func() *result.Report{sample, gated, pair}).Draw(rt, "fixture")()
+		r := rapid.SampledFrom([]func() *result.Report{sample, gated, pair, withProblems}).Draw(rt, "fixture")()
 		scramble(rt, reflect.ValueOf(r))
 		style := report.Style{Width: rapid.IntRange(0, 90).Draw(rt, "width"), All: rapid.Bool().Draw(rt, "all")}
 		for _, format := range textFormats() {

@@ -96,9 +96,10 @@ func outcomeOf(part, whole *result.Report) result.Outcome {
 }
 
 func hasGap(r *result.Report) bool {
-	return r.Cluster != nil && r.Cluster.Partial || slices.ContainsFunc(r.Packages, func(p result.Package) bool {
+	open := func(p result.Problem) bool { return p.Unchecked && !p.Waived }
+	return r.Cluster != nil && r.Cluster.Partial || slices.ContainsFunc(r.Problems, open) || slices.ContainsFunc(r.Packages, func(p result.Package) bool {
 		return slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.Unchecked() && !e.Waived }) ||
-			slices.ContainsFunc(p.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })
+			slices.ContainsFunc(p.Problems, open)
 	})
 }
 

@@ -60,7 +60,7 @@ func TestNoRequirementIsDroppedInSilence(t *testing.T) {
 		"properties:\n- {type: olm.maxOpenShiftVersion, value: '4.18'}\n- type: olm.deprecated\n": "",
 
 		with("'>=1.0.0'", "'1.0.0"):           ": line 6: found unexpected end of stream",
-		with("dependencies", "dependancies"):  `:1: unknown key "dependancies"; did you mean dependencies?`,
+		with("dependencies", "dependencis"):   `:1: unknown key "dependencis"; did you mean dependencies?`,
 		with("dependencies", "requires"):      `:1: unknown key "requires"; choose from dependencies, properties`,
 		needsLibs:                             ":1: expected keys and values",
 		with("- type", "  type"):              `:2: expected a list in "dependencies", with "- " before each item`,

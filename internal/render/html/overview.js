@@ -8,6 +8,8 @@ function overviewPage() {
   return [
     titleBar(sourceName(report.catalog), plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')),
     outcome(),
+    report.gaps && section('Could not be checked', pagedList(report.gaps, (line) => line, 3)),
+    report.overall && section('Beyond single packages', pagedList(report.overall, (line) => line, 5)),
     otherOLMNotice(),
     newsOverview(),
     position().packages.length === 0 ? closing : [

@@ -53,3 +53,15 @@ func testPassThatLosesData(browser engine, t *testing.T) {
 	b.wantText(".outcome.conditional", "The audit passes.", "But 1 new upgrade loses user data: widgets.example.com .spec.ports[].networkId (field-removed).")
 	b.wantText("#news .lead", "but it loses user data")
 }
+
+func testWhatAChangeRemoves(browser engine, t *testing.T) {
+	r := sampleOf(result.Package{Name: "cogs", Problems: []result.Problem{{Kind: "package-removed", Message: "cogs is gone", New: true}}})
+	r.Problems = []result.Problem{{Kind: "release-removed", Message: "4.12 is gone"}, {Kind: "change-not-judged", Message: "no target covers <b>", Unchecked: true}}
+	b := openTab(browser, t, r, "")
+	b.wantText("main", "Could not be checked no target covers <b>.", "4.12 is gone.")
+	b.wantText("#news", "the change removes 1 OpenShift release and 1 package", "cogs is gone.")
+	b.click("#news h3 a")
+	b.wantText("main", "cogs is gone")
+	r.Packages = nil
+	openTab(browser, t, r, "").wantText("main", "no target covers <b>.", "4.12 is gone.")
+}

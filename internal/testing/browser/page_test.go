@@ -35,6 +35,7 @@ func testPage(browser engine, t *testing.T) {
 		{"from search to finding", testSearchToFinding},
 		{"hostile catalog", testHostileCatalog},
 		{"a pass that loses data", testPassThatLosesData},
+		{"what a change removes", testWhatAChangeRemoves},
 		{"hostile text", testHostileText},
 		{"policy", testPolicy},
 		{"filters", testFilters},
