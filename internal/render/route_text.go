@@ -22,10 +22,18 @@ func Routes(w io.Writer, routes []result.Route, style Style) error {
 	t := newTerminal(out, nil, style)
 	for i, route := range routes {
 		t.Heading("%s, channel %s%s%s", route.Package, route.Channel, when(route.Head != "", ", head "+route.Head), routePlatform(route, routes))
-		if twin := slices.IndexFunc(routes[:i], func(other result.Route) bool { return sameRoute(route, other) }); twin >= 0 && !style.All {
+		twin := slices.IndexFunc(routes[:i], func(other result.Route) bool { return sameRoute(route, other) })
+		underOtherOLM := slices.IndexFunc(routes[:i], func(other result.Route) bool {
+			other.OLM = route.OLM
+			return other.Channel == route.Channel && slices.Equal(other.OpenShift, route.OpenShift) && sameRoute(route, other)
+		})
+		switch {
+		case twin >= 0 && !style.All:
 			t.Say(0, screen.Plain, "The same as in channel %s%s.", routes[twin].Channel,
 				when(!slices.Equal(route.OpenShift, routes[twin].OpenShift), routePlatform(routes[twin], routes)))
-		} else {
+		case underOtherOLM >= 0 && !style.All:
+			t.Say(0, screen.Plain, "The same as above%s.%s", routePlatform(routes[underOtherOLM], routes), when(route.Status == result.Pinned, " "+howToPin(route.OLM)))
+		default:
 			t.route(route)
 		}
 	}
