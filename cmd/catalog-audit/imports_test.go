@@ -20,7 +20,7 @@ func packagesFromTheTop() []string {
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
 
-		internal/assess/fold internal/assess/plan internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
+		internal/assess/fold internal/assess/plan internal/assess/kubectl internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 
 		internal/input/cluster internal/input/source internal/input/repository internal/input/template pkg/bundle internal/input/bundle internal/input/catalog
 		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk internal/input/keys

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -23,14 +23,6 @@ func statusPatch(f *result.Finding, object json.RawMessage) string {
 	if !f.Witness.StatusSubresource || json.Unmarshal(object, &parts) != nil || parts.Status == nil {
 		return ""
 	}
-	plural, group, _ := strings.Cut(f.CRD, ".")
 	_, version, _ := strings.Cut(parts.APIVersion, "/")
-	// A merge patch would drop the nulls that some witnesses are about.
-	patch := `[{"op":"add","path":"/status","value":` + string(parts.Status) + `}]`
-	words := []string{"--subresource=status", "--type=json", "-p", patch}
-	if parts.Metadata.Namespace != "" {
-		words = append(words, "--namespace="+parts.Metadata.Namespace)
-	}
-	// The slash keeps a name from being taken for a flag.
-	return "kubectl patch " + plaintext.Shell(strings.TrimLeft(plural, "-")+"."+version+"."+group+"/"+parts.Metadata.Name) + " " + strings.Join(lists.Map(words, plaintext.Shell), " ")
+	return plaintext.Line(kubectl.WriteStatus(kubectl.Custom{CRD: f.CRD, Version: version, Name: parts.Metadata.Name, Namespace: parts.Metadata.Namespace}, parts.Status))
 }

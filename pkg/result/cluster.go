@@ -77,11 +77,11 @@ const (
 
 // Remedy is something for an admin to do. The audit never does it.
 type Remedy struct {
-	// Before is the bundle to which it opens the way. It is empty for what is due at once.
+	// Before is the bundle to which it opens the way. It is empty for what is due at once, or at a time that Action names.
 	Before string `json:"before,omitempty"`
 	// Action says what to do, and at what cost.
 	Action string `json:"action"`
-	// Commands are lines for a POSIX shell, in order.
+	// Commands are lines for a POSIX shell, in order. Each is safe to run twice, and after an earlier one has failed.
 	Commands []string `json:"commands,omitempty"`
 	// Separate means that each command mends one object, and needs none of the others.
 	Separate bool `json:"separate,omitempty"`

@@ -3,8 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -41,15 +40,9 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 }
 
 func (p *planner) switchTo(channel string, from catalog.Bundle, because string) {
-	o := p.Operator
-	if o.OLM == result.V1 {
-		p.remedy(because+"pin the version before you switch. Lift the pin once catalog-audit path accepts the upgrades",
-			p.pin(from.Version), patch("", "clusterextension", o.Name, []string{channel}, "spec", "source", "catalog", "channels"))
+	if p.Operator.OLM == result.V1 {
+		p.remedy(because+"pin the version as you switch. Lift the pin once catalog-audit path accepts the upgrades", kubectl.PinInChannel(p.extension(), from.Version, channel))
 		return
 	}
-	held := struct {
-		Channel  string `json:"channel"`
-		Approval string `json:"installPlanApproval"`
-	}{channel, string(v1alpha1.ApprovalManual)}
-	p.remedy(because+"switch with manual approval, and audit again", patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, held, "spec"))
+	p.remedy(because+"switch with manual approval, and audit again", kubectl.ApproveManually(p.subscription(), channel))
 }

@@ -1,10 +1,10 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -50,7 +50,7 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 // goAround is for a step that nothing on the cluster can clear.
 func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) error {
 	o, c := p.Operator, blocked.within
-	for _, r := range mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) })) {
+	for _, r := range p.mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) })) {
 		r.Before, r.Action = blocked.To, r.Action+". Then audit again, as that may leave only the preflight in the way"
 		if o.OLM == result.V1 && blocked.target.Counting().Unavoidable(blocked.Gates()) != result.Rejected {
 			p.Installed.Remedies = append(p.Installed.Remedies, r)
@@ -58,9 +58,12 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 	}
 	because := "No command safely clears the step to " + blocked.To
 	if o.OLM == result.V0 {
-		if o.Manual {
+		switch {
+		case isNext && p.planFailed():
+			p.remedy(because + ", or takes its failed InstallPlan back. " + o.Bundle + " keeps running. Ask the operator's publisher for a way out. " + p.keepCSV())
+		case o.Manual:
 			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")
-		} else {
+		default:
 			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher", p.hold("")...)
 		}
 		return nil
@@ -75,21 +78,37 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 				"Audit again with those, from the cluster or from a dump that --save wrote")
 			because = "Until then, no command safely clears it"
 		}
-		last, _ := bundleIn(c.pkg, blocked.From)
-		if isNext {
-			last = p.running
-		}
-		p.remedy(because+". Stay at "+cmp.Or(last.Version, last.Name)+", and tell the operator's publisher", p.pin(last.Version))
-		return nil
+		return p.stay(ctx, blocked, because)
 	}
 	p.Installed.Remedies = nil
 	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
+	e, installed := p.extension(), p.running.Version
 	for _, s := range detour {
 		step := s.described(s.verdict(), false)
 		step.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return !f.Hazard && !s.stops(f) })
-		p.Installed.Detour, commands = append(p.Installed.Detour, step), append(commands, p.pin(s.to.Version), p.await(s.to.Version))
+		p.Installed.Detour = append(p.Installed.Detour, step)
+		commands, installed = append(commands, kubectl.Pin(e, s.to.Version, installed), kubectl.Await(e, s.to.Version)), s.to.Version
 	}
-	p.remedy(action, append(commands, p.pin(o.Range))...)
+	p.remedy(action, append(commands, kubectl.Pin(e, o.Range, installed))...)
+	return nil
+}
+
+// stay keeps OLM v1 short of a step, unless it has applied a part of that step already.
+func (p *planner) stay(ctx context.Context, blocked *step, because string) error {
+	if blocked.From == p.running.Name {
+		half, err := p.halfApplied(ctx, blocked.within)
+		if half {
+			p.remedy(because + ". OLM has applied a part of an upgrade, so new CRDs and a new Deployment may be in use while the status names " + p.running.Version +
+				". Pinning that version does not safely undo this. Ask the operator's publisher for a release that upgrades from it. " +
+				"Do not delete the ClusterExtension: that deletes its CRDs, and all their objects")
+		}
+		if half || err != nil {
+			return err
+		}
+	}
+	versions := p.versionsBetween(p.running.Version, p.versionFrom(blocked))
+	last := versions[len(versions)-1]
+	p.remedy(because+". Stay at "+last+", and tell the operator's publisher", p.hold(last)...)
 	return nil
 }
 
@@ -97,6 +116,6 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 func (p *planner) objectsMayClear(blocked *step) bool {
 	seen := *blocked
 	seen.harmSeen = true
-	_, cleared := p.remediesFor(&seen)
+	_, cleared := p.remediesFor(&seen, "")
 	return cleared
 }

@@ -3,10 +3,10 @@ package plan
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -16,24 +16,34 @@ import (
 
 // advise says, for each rejected step, what clears it, or else how to stay short of it.
 func (p *planner) advise(ctx context.Context, route []*step) error {
-	for i, s := range route {
+	blocked := slices.IndexFunc(route, func(s *step) bool {
 		if s.verdict() != result.Rejected {
-			continue
+			return false
 		}
-		remedies, cleared := p.remediesFor(s)
-		if !cleared {
+		_, cleared := p.remediesFor(s, "")
+		return !cleared
+	})
+	for i, s := range route {
+		if i == blocked {
 			return p.goAround(ctx, s, i == 0)
+		}
+		var remedies []result.Remedy
+		if s.verdict() == result.Rejected {
+			// Lifting a pin must not open the way to the step that nothing clears.
+			afterwards := p.Operator.Range
+			if blocked >= 0 {
+				afterwards = anyOf(p.versionsBetween(s.to.Version, p.versionFrom(route[blocked])))
+			}
+			remedies, _ = p.remediesFor(s, afterwards)
 		}
 		for _, r := range remedies {
 			r.Before = s.To
 			p.Installed.Remedies = append(p.Installed.Remedies, r)
 		}
 		if i == 0 {
-			p.retry()
+			p.retry(s)
 		}
-	}
-	if len(route) > 0 && route[0].verdict() != result.Rejected {
-		p.retry()
+		p.restoreObjects(s)
 	}
 	return nil
 }
@@ -42,20 +52,8 @@ func (p *planner) remedy(action string, commands ...string) {
 	p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{Action: action, Commands: commands})
 }
 
-// hold keeps OLM from going on by itself: under OLM v1 past a version, and otherwise at all.
-func (p *planner) hold(version string) (commands []string) {
-	switch o := p.Operator; {
-	case o.OLM == result.V1:
-		return []string{p.pin(version)}
-	case !o.Manual:
-		return []string{patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, "Manual", "spec", "installPlanApproval")}
-	}
-	return nil
-}
-
-// remediesFor reports whether they clear all that rejects the step.
-func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) {
-	var invalid []result.Finding
+// remediesFor reports whether they clear all that rejects the step. Those that pin a version leave the range afterwards in its place.
+func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Remedy, cleared bool) {
 	cleared, byPreflight, byUpdate := true, false, false
 	for _, f := range s.Findings {
 		if s.target.Counting().Verdict(f.Gates) != result.Rejected {
@@ -64,7 +62,6 @@ func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) 
 		var remedy *result.Remedy
 		switch f.Rule {
 		case string(rule.ObjectInvalid):
-			invalid = append(invalid, f)
 			continue
 		case string(rule.SelectorChanged), string(rule.ImmutableChanged):
 			byUpdate = true
@@ -99,13 +96,13 @@ func (p *planner) remediesFor(s *step) (remedies []result.Remedy, cleared bool) 
 			remedies = append(remedies, *remedy)
 		}
 	}
-	remedies = append(mendObjects(s, invalid), remedies...)
-	if byUpdate {
-		remedies = append(remedies, p.recreate(s))
-	}
-	if byPreflight {
+	remedies = append(p.mendObjects(s, s.invalidObjects()), remedies...)
+	switch {
+	case byPreflight:
 		cleared = cleared && s.harmSeen && !slices.ContainsFunc(s.Findings, rule.KeepsPreflight)
-		remedies = append(remedies, p.withoutPreflight(s))
+		remedies = append(remedies, p.withoutPreflight(s, byUpdate, afterwards)...)
+	case byUpdate:
+		remedies = append(remedies, p.recreate(s))
 	}
 	return remedies, cleared
 }
@@ -115,10 +112,6 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 	o := p.Operator
 	if o.Group == "" || o.CSV == nil {
 		return nil
-	}
-	type spec struct {
-		Selector *struct{} `json:"selector"`
-		Targets  []string  `json:"targetNamespaces"`
 	}
 	for _, option := range []struct {
 		mode    mode
@@ -134,7 +127,7 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 		if slices.Contains(install.SupportedModes(s.next.Spec), option.mode) && !slices.ContainsFunc(p.Cluster.Operators, lacksIt) {
 			return &result.Remedy{
 				Action:   "Let the OperatorGroup serve " + option.words + ". That goes for every operator in " + o.Namespace + ", and changes which objects they manage",
-				Commands: []string{patch(o.Namespace, "operatorgroup", o.Group, spec{Targets: option.targets}, "spec")},
+				Commands: []string{kubectl.ServeNamespaces(o.Namespace, o.Group, option.targets)},
 			}
 		}
 	}
@@ -142,46 +135,32 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 }
 
 func (p *planner) recreate(s *step) result.Remedy {
-	r := result.Remedy{Action: "Delete what cannot be updated, once OLM has begun the upgrade. Until it is made anew, the operator lacks it"}
+	r := result.Remedy{Action: "Once the upgrade fails on an object that cannot be updated, save and delete that object, unless it differs from a file of an earlier run. " +
+		"Until OLM has made it anew, the operator lacks it"}
 	for _, o := range install.RefusedUpdates(s.old, s.next) {
-		r.Commands = append(r.Commands, kubectl(p.Operator.Namespace, "delete", strings.ToLower(o.Kind)+"/"+o.Name))
+		frozen := kubectl.Frozen{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: p.Operator.Namespace}
+		switch {
+		case p.Operator.OLM == result.V1:
+			r.Commands = append(r.Commands, kubectl.RecreateInExtension(frozen, p.extension()))
+		case o.FromCSV:
+			r.Commands = append(r.Commands, kubectl.RecreateDeployment(frozen, p.csv(s.From), p.csv(s.To)))
+		default:
+			r.Commands = append(r.Commands, kubectl.RecreateInPlan(frozen, p.subscription()))
+		}
 	}
 	return r
 }
 
-func (p *planner) withoutPreflight(s *step) result.Remedy {
-	enforcement := func(value string) string {
-		return patch("", "clusterextension", p.Operator.Name, value, "spec", "install", "preflight", "crdUpgradeSafety", "enforcement")
+// withoutPreflight puts the objects to recreate in the middle, as OLM v1 comes to them only while the preflight is off.
+func (p *planner) withoutPreflight(s *step, recreates bool, afterwards string) []result.Remedy {
+	e, version := p.extension(), s.to.Version
+	off := result.Remedy{
+		Action:   "Only the preflight objects to the changed CRDs, and no object on this cluster is harmed. Pin " + version + ", switch the preflight off",
+		Commands: []string{kubectl.PreflightOff(e, p.versionFrom(s), version)},
 	}
-	return result.Remedy{
-		Action: "Only the preflight objects to the changed CRDs, and no object on this cluster is harmed. Pin " + s.to.Version +
-			", switch the preflight off, and switch it on again once that version runs",
-		Commands: []string{
-			p.pin(s.to.Version), enforcement("None"), p.await(s.to.Version), enforcement("Strict"), p.pin(p.Operator.Range),
-		},
+	on := []string{kubectl.Await(e, version), kubectl.PreflightOn(e, version, afterwards)}
+	if recreates {
+		return []result.Remedy{off, p.recreate(s), {Action: "Switch the preflight on again once " + version + " runs", Commands: on}}
 	}
-}
-
-// retry is for classic OLM, which never takes a failed InstallPlan up again.
-func (p *planner) retry() {
-	o := p.Operator
-	if !o.Astray && (!o.PlanFailed || o.Plan == "") || o.Pending == "" {
-		return
-	}
-	running := struct {
-		Installed string    `json:"installedCSV"`
-		Current   string    `json:"currentCSV"`
-		PlanRef   *struct{} `json:"installPlanRef"`
-		Plan      *struct{} `json:"installplan"`
-	}{Installed: o.Bundle, Current: o.Bundle}
-	pointBack := "the Subscription back at " + o.Bundle + ", which keeps running"
-	r := result.Remedy{Before: o.Pending, Action: "Point " + pointBack, Commands: []string{patch(o.Namespace, "subscriptions.operators.coreos.com", o.Name, running, "status")}}
-	if !o.Astray {
-		r.Action = "OLM never tries a failed InstallPlan again. Delete the CSV that it left, point " + pointBack + ", and delete the plan"
-		// Deleting the plan sets OLM to work, and it would then write over a patch that came after.
-		r.Commands = []string{
-			kubectl(o.Namespace, "delete", "csv/"+o.Pending, "--ignore-not-found"), r.Commands[0], kubectl(o.Namespace, "delete", "installplan/"+o.Plan, "--ignore-not-found"),
-		}
-	}
-	p.Installed.Remedies = append(p.Installed.Remedies, r)
+	return []result.Remedy{{Action: off.Action + ", and switch it on again once that version runs", Commands: append(off.Commands, on...)}}
 }

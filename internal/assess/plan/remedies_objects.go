@@ -5,31 +5,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+// invalidObjects gives the findings on objects by which classic OLM rejects the step.
+func (s *step) invalidObjects() []result.Finding {
+	return lists.Filter(s.Findings, func(f result.Finding) bool {
+		return f.Rule == string(rule.ObjectInvalid) && s.target.Counting().Verdict(f.Gates) == result.Rejected
+	})
+}
+
+// objectsOf names a finding's objects in a version that shows all of their fields.
+// With no webhook to convert them, that is only the storage version.
+func (s *step) objectsOf(f result.Finding) []kubectl.Custom {
+	old, version := crd.Named(s.old.CRDs, f.CRD), f.Version
+	if !old.Converts() && serves(old.CRD, old.Storage()) {
+		version = old.Storage()
+	}
+	inStatus := hasStatus(old.CRD, version) && strings.HasPrefix(f.Path, ".status")
+	return lists.Map(f.Objects, func(o result.Object) kubectl.Custom {
+		return kubectl.Custom{CRD: f.CRD, Version: version, Name: o.Name, Namespace: o.Namespace, InStatus: inStatus}
+	})
+}
+
 // mendObjects tells those that can be edited to fit from those that cannot: the installed
 // CRD would prune a field that only the new one has.
-func mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) {
+func (p *planner) mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) {
 	edit := result.Remedy{Separate: true, Action: "Edit these objects, so that the fields named above fit the new schema"}
-	remove := result.Remedy{Separate: true, Action: "Save and delete these objects, and create them again after the upgrade: they need a field that the installed CRD would drop. " +
-		"Deleting one may delete what it manages"}
+	remove := result.Remedy{Separate: true, Action: "Save and delete these objects: they need a field that the installed CRD would drop. " +
+		"One that differs from a file of an earlier run is not deleted. What an object owns is kept, but its finalizers may delete what it manages"}
 	for _, f := range findings {
-		old := crd.Named(s.old.CRDs, f.CRD)
-		resource := old.Head().Spec.Names.Plural + "." + f.Version + "." + old.Head().Spec.Group
-		for _, o := range f.Objects {
-			switch {
-			case objects.Unsettable(f):
-				file := strings.Trim(o.Namespace+"_"+o.Name, "_") + "." + f.CRD + ".yaml"
-				remove.Commands = appendNew(remove.Commands, kubectl(o.Namespace, "get", resource+"/"+o.Name, "-o", "yaml")+" > "+word(strings.ReplaceAll(file, "/", "_"))+
-					" && "+kubectl(o.Namespace, "delete", resource+"/"+o.Name))
-			case strings.HasPrefix(f.Path, ".status") && hasStatus(old.CRD, f.Version):
-				edit.Commands = appendNew(edit.Commands, kubectl(o.Namespace, "edit", resource+"/"+o.Name, "--subresource=status"))
-			default:
-				edit.Commands = appendNew(edit.Commands, kubectl(o.Namespace, "edit", resource+"/"+o.Name))
+		for _, o := range s.objectsOf(f) {
+			if objects.Unsettable(f) {
+				remove.Commands = appendNew(remove.Commands, kubectl.SaveAndDelete(o, p.csv(s.From)))
+			} else {
+				edit.Commands = appendNew(edit.Commands, kubectl.Edit(o))
 			}
 		}
 	}
@@ -42,6 +59,26 @@ func mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) 
 		}
 	}
 	return remedies
+}
+
+// restoreObjects brings back those that mendObjects has deleted.
+func (p *planner) restoreObjects(s *step) {
+	r := result.Remedy{Separate: true, Action: "Once " + s.To + " runs, add the required field to each saved file, and create the objects again"}
+	var edits []string
+	for _, f := range lists.Filter(s.invalidObjects(), objects.Unsettable) {
+		for _, o := range s.objectsOf(f) {
+			next := crd.Named(s.next.CRDs, f.CRD)
+			if !serves(next, o.Version) {
+				edits = appendNew(edits, fmt.Sprintf(". In the files of %s, first change the apiVersion from %s, which is no longer served, to %s", f.CRD, o.Version, f.Version))
+				o.Version = f.Version
+			}
+			o.InStatus = hasStatus(next, o.Version)
+			r.Commands = appendNew(r.Commands, kubectl.Restore(o, p.csv(s.From)))
+		}
+	}
+	if r.Action += strings.Join(edits, ""); len(r.Commands) > 0 {
+		p.Installed.Remedies = append(p.Installed.Remedies, r)
+	}
 }
 
 func hasStatus(c *crd.CRD, version string) bool {
@@ -60,19 +97,18 @@ func appendNew(list []string, item string) []string {
 	return append(list, item)
 }
 
-// migration is nil if objects are still being stored as a version that is dropped.
+// migration is nil if objects are still being stored as a version that is dropped, or cannot be written in the storage version.
 func migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
-	dropped := old.Dropped(next)
-	if slices.Contains(dropped, old.Storage()) {
+	dropped, storage := old.Dropped(next), old.Storage()
+	if slices.Contains(dropped, storage) || !serves(old.CRD, storage) {
 		return nil
 	}
-	return &result.Remedy{
-		Action: fmt.Sprintf("Store every object of %s as %s, and then take %s off its stored versions", old.Name(), old.Storage(), strings.Join(dropped, " and ")),
-		Commands: []string{
-			// replace refuses an empty list. Nothing may be taken off unless every object was rewritten.
-			fmt.Sprintf(`objects=$(%s) && { [ -z "$objects" ] || %s | kubectl replace -f -; } && %s`,
-				kubectl("", "get", old.Name(), "-A", "-o", "name"), kubectl("", "get", old.Name(), "-A", "-o", "json"),
-				patch("", "crd", old.Name(), []string{old.Storage()}, "status", "storedVersions")),
-		},
+	action := fmt.Sprintf("Store every object of %s as %s, and then take %s off its stored versions", old.Name(), storage, strings.Join(dropped, " and "))
+	lossy := lists.Filter(old.Stored, func(version string) bool {
+		return !old.Converts() && serves(old.CRD, version) && schema.ShapeOf(old.Version(version).Schema) != schema.ShapeOf(old.Version(storage).Schema)
+	})
+	if len(lossy) > 0 {
+		action += fmt.Sprintf(". No webhook converts them, so a field that %s lacks is dropped. They are first saved to a new file as %s", storage, strings.Join(lossy, " and "))
 	}
+	return &result.Remedy{Action: action, Commands: []string{kubectl.Migrate(old.Name(), storage, lossy...)}}
 }

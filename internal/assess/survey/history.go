@@ -202,8 +202,8 @@ func (x *extraFindings) wordHistory() {
 // clearing says how to take a version off the list of stored ones.
 func clearing(crd, version string) []string {
 	return []string{
-		fmt.Sprintf("To clear it before the upgrade, rewrite every object (kubectl get %[1]s -A -o json | kubectl replace -f -), "+
-			"then take %[2]s out of status.storedVersions (kubectl edit crd %[1]s --subresource=status).", crd, version),
+		fmt.Sprintf("To clear it before the upgrade, store every object of %s in the storage version, and then take %s out of status.storedVersions. "+
+			"On such a cluster, catalog-audit cluster prints the command.", crd, version),
 		"An operator can do this itself at run time, which a catalog cannot show. If this one does, those clusters pass too.",
 	}
 }

@@ -26,7 +26,7 @@ var clusterRules = map[OfBundle]Rule{
 	ObjectInvalid: {
 		Meaning: "An object on the cluster does not fit the new schema.",
 		Why:     "OLM v0 validates every object before it updates a CRD, and one that fails stops the InstallPlan.",
-		Fix:     "Edit or delete the objects before the upgrade.",
+		Fix:     "Edit the objects before the upgrade, or save and delete them. catalog-audit cluster prints the commands.",
 		Since:   Targets,
 	},
 	ObjectLosesField: {

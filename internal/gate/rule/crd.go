@@ -52,7 +52,7 @@ var crdRules = map[OfCRD]Rule{
 	StoredVersionHistory: {
 		Meaning: "A version that an earlier bundle stored, or may have stored, is gone from the CRD.",
 		Why:     "A cluster that came through that bundle still lists it in status.storedVersions, and there all three gates refuse. Fresh installs pass.",
-		Fix:     "Keep the version in spec.versions with served: false. Or, before this upgrade, rewrite every object in the current storage version and prune status.storedVersions.",
+		Fix:     "Keep the version in spec.versions with served: false. Or, before this upgrade, rewrite every object in the current storage version and prune status.storedVersions, with the command that catalog-audit cluster prints.",
 	},
 	ServedMismatch: {
 		Meaning: "Two served versions of the new CRD differ in a new way, with no conversion webhook.",

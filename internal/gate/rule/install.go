@@ -36,7 +36,7 @@ var installRules = map[OfBundle]Rule{
 	SelectorChanged: {
 		Meaning: "A Deployment of the CSV keeps its name, and has another selector.",
 		Why:     "Both OLMs update the Deployment in place, and the API server refuses that." + halfUpgraded,
-		Fix:     "Rename the Deployment, so that OLM replaces it, or keep the old selector. On a cluster that is stuck, delete the Deployment.",
+		Fix:     "Rename the Deployment, so that OLM replaces it, or keep the old selector. On a cluster that is stuck, catalog-audit cluster prints the command that has OLM make the Deployment anew.",
 		Since:   Installs,
 	},
 	ImmutableChanged: {

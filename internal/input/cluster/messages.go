@@ -21,7 +21,7 @@ var knownPhrases = regexp.MustCompile(strings.Join([]string{
 	// OLM v1.
 	"no bundles found", "CRDUpgradeSafety", "upgrade safety", "unsupported resource", "unsupported bundle", "has a dependency declared",
 	"do not support targeting all namespaces", "cannot be managed by operator-controller", "multiple catalogs with the same priority",
-	"attempting to grant RBAC permissions not currently held", "cannot get resource", "release too large",
+	"attempting to grant RBAC permissions not currently held", "cannot get resource", "release too large", "cannot patch", "failed to create resource",
 	// The API server.
 	"field is immutable", "cannot change roleRef", "may not change once set", "may not be changed in an update", "conversion webhook",
 }, "|"))

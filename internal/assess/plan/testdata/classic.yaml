@@ -38,7 +38,7 @@
   status: stuck
   route: [2.0.0 accepted, 3.0.0 accepted]
   outcome: fail
-  says: [runs 1.0.0, 'InstallPlanFailed: risk of data loss (the whole message', kubectl delete installplan/install-failed]
+  says: [runs 1.0.0, 'InstallPlanFailed: risk of data loss (the whole message', kubectl patch installplan/install-failed]
 
 - name: the CSV of a failed upgrade was deleted by hand
   packages: {widgets: [{}, {}]}

@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+func (p *planner) extension() kubectl.Extension { return kubectl.Extension(p.Operator.Name) }
+
+func (p *planner) subscription() kubectl.Subscription {
+	return kubectl.Subscription{Namespace: p.Operator.Namespace, Name: p.Operator.Name}
+}
+
+func (p *planner) csv(name string) kubectl.CSV {
+	return kubectl.CSV{Namespace: p.Operator.Namespace, Name: name}
+}
+
+// hold keeps OLM from going on by itself: under OLM v1 past a version, and otherwise at all.
+func (p *planner) hold(version string) (commands []string) {
+	switch o := p.Operator; {
+	case o.OLM == result.V1 && (version != p.running.Version || !p.helmFailed()):
+		versions := p.versionsBetween(p.running.Version, version)
+		return []string{kubectl.Pin(p.extension(), anyOf(versions), versions...)}
+	case o.OLM == result.V0 && !o.Manual:
+		return []string{kubectl.ApproveManually(p.subscription(), "")}
+	}
+	return nil
+}
+
+// longestRange is the most characters that a ClusterExtension takes as its version.
+const longestRange = 64
+
+// versionsBetween lists those of OLM's route from first to last, as far as they fit into one range.
+// A pin of the last alone would leave OLM with no upgrade, as it takes one step at a time.
+func (p *planner) versionsBetween(first, last string) []string {
+	route := []string{p.running.Version}
+	hops := p.hops
+	if !slices.ContainsFunc(hops, func(h hop) bool { return h.to.Version == last }) {
+		hops = p.today()
+	}
+	for _, h := range hops {
+		route = append(route, h.to.Version)
+	}
+	versions := []string{first}
+	for i := slices.Index(route, first) + 1; i <= slices.Index(route, last) && len(anyOf(append(versions, route[i]))) <= longestRange; i++ {
+		versions = append(versions, route[i])
+	}
+	return versions
+}
+
+func anyOf(versions []string) string { return strings.Join(versions, " || ") }
+
+// versionFrom is that of the bundle from which a step starts.
+func (p *planner) versionFrom(s *step) string {
+	if i := slices.IndexFunc(p.hops, func(h hop) bool { return h.To == s.From }); i >= 0 {
+		return p.hops[i].to.Version
+	}
+	return p.running.Version
+}
