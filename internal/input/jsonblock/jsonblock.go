@@ -1,6 +1,6 @@
 // Package jsonblock parses JSON, and skips the objects and arrays that it has parsed
 // before, which are most of a CRD from one release to the next. It pairs the brackets
-// first, so that it can look each one up by its bytes. BenchmarkCorpus measures the gain.
+// first, so that it can look each one up by its bytes. docs/performance.md gives the gain.
 package jsonblock
 
 import (
