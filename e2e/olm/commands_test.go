@@ -88,7 +88,7 @@ func (a *admin) twice(lines []string, check func()) {
 		for range 2 {
 			// The second run may come before OLM has taken back its refusal of an object that it has made anew.
 			output, err := a.try(line)
-			if err != nil && !(strings.HasPrefix(found[0], "Recreate") && strings.Contains(output, " differ: ")) {
+			if spared := strings.HasPrefix(found[0], "Recreate") && strings.Contains(output, " differ: "); err != nil && !spared {
 				a.Fatalf("%s: %v\n%s", line, err, output)
 			}
 			a.Logf("%s: %s", found[0], strings.TrimSpace(output))
