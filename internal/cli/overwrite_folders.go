@@ -25,7 +25,7 @@ type folderReader func(ctx context.Context, folder, file string) bool
 
 // sourceReads is for a catalog, or for any other folder that can be a SOURCE.
 func sourceReads(ctx context.Context, folder, file string) bool {
-	switch source.KindOfFolder(ctx, folder) {
+	switch source.KindOfFolder(ctx, disk.Now, folder) {
 	case result.FromRepository, result.FromBundles:
 		if repository.IsSetting(file) || isBundleFile(file) {
 			return true

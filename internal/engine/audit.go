@@ -18,7 +18,7 @@ import (
 const packagesAtOnce = 4
 
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
-func Check(ctx context.Context, source string, options Options) (*result.Report, error) {
+func Check(ctx context.Context, source string, options Request) (*result.Report, error) {
 	all, err := open(ctx, source, options)
 	if err != nil {
 		return nil, err
@@ -32,24 +32,27 @@ func Check(ctx context.Context, source string, options Options) (*result.Report,
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range all {
-		r.warnOfLostPackages()
+	// This comes first, since a report says which waivers were used.
+	problems, err := all.problemsBeyond(ctx, slices.ContainsFunc(packages, func(done *folded) bool { return len(done.entries) > 0 }))
+	if err != nil {
+		return nil, err
 	}
-	return all.report(packages), nil
+	report := all.report(packages)
+	all.addCoverage(ctx, report, problems, selected)
+	if err := all.checkCandidates(report); err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
-// auditSelected returns the packages in order of name. One that git shows to be
+// auditSelected returns the packages in order of name. One that is known to be
 // untouched is read only if a change to another bears on it.
 func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]*folded, error) {
 	touched, results := map[string]runs{}, map[string]*folded{}
 	changedElsewhere := all.changedBeyond(selected)
 	for _, name := range sortedKeys(selected) {
-		untouched, err := selected[name].untouched(name)
-		if err != nil {
-			return nil, err
-		}
 		results[name] = &folded{present: true, partial: true}
-		if !untouched || changedElsewhere {
+		if !selected[name].untouched(name) || changedElsewhere {
 			touched[name] = selected[name]
 		}
 	}
@@ -73,6 +76,19 @@ func (all runs) auditSelected(ctx context.Context, selected map[string]runs) ([]
 		}
 	}
 	return lists.Map(sortedKeys(results), func(name string) *folded { return results[name] }), nil
+}
+
+// untouched reports whether a package is known to be as it was, in every run.
+func (all runs) untouched(name string) bool {
+	return !slices.ContainsFunc(all, func(r *run) bool { return !r.catalog.Untouched(name) })
+}
+
+// changedBeyond reports whether a package has changed that is not audited, and so cannot tell on which others that bears.
+func (all runs) changedBeyond(selected map[string]runs) bool {
+	first := all[0]
+	return first.before() != nil && slices.ContainsFunc(slices.Concat(first.catalog.Around(), first.before().Around()), func(name string) bool {
+		return selected[name] == nil && !all.untouched(name)
+	})
 }
 
 // auditAll audits each package in the runs that selected it, into results.
@@ -117,7 +133,6 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 			return nil, err
 		}
 		if j.absent() {
-			j.warnOfWithdrawal()
 			continue
 		}
 		done, err := j.audit(ctx)
@@ -125,7 +140,7 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 			return nil, err
 		}
 		results.add(r, done)
-		if r.options.Since != "" && r.catalog.IsBuilt() {
+		if r.onlyChanges && r.before() != nil && (r.catalog.IsBuilt() || hasCandidate(j.listed)) {
 			results.affected = append(results.affected, j.around().affected()...)
 		}
 	}
@@ -135,7 +150,7 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 	return &results, nil
 }
 
-// progress counts bundles for Options.Progress.
+// progress counts bundles for Request.Progress.
 type progress struct {
 	mu          sync.Mutex
 	done, total int

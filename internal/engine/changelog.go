@@ -12,31 +12,19 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 )
 
-// ChangelogOptions adjust migration notes.
-type ChangelogOptions struct {
-	Access
-	// Catalog, if set, is the source that holds both bundles, and Packages
-	// narrows the search for them.
-	Catalog  string
-	Packages []string
-	// All also lists new fields and other changes that break nothing.
-	All bool
-}
-
-// Changelog writes the migration notes for an upgrade, in Markdown. old and next
-// are as for [Diff], or with a catalog, as for [Explain].
-func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
+// Changelog writes the migration notes for an upgrade between two inputs, or between two bundles of a catalog if one is named.
+func Changelog(ctx context.Context, w io.Writer, catalog, old, next string, options Request, everything bool) error {
 	begin := start
-	if options.Catalog != "" {
-		begin = func(ctx context.Context, o Options) (runs, error) { return open(ctx, options.Catalog, o) }
+	if catalog != "" {
+		begin = func(ctx context.Context, o Request) (runs, error) { return open(ctx, catalog, o) }
 	}
-	all, err := begin(ctx, Options{Access: options.Access, Packages: options.Packages})
+	all, err := begin(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer all.close()
 	var from, to source.Side
-	if options.Catalog == "" {
+	if catalog == "" {
 		from, to, err = all[0].sources.Pair(ctx, old, next)
 	} else {
 		from, to, err = all.catalogPair(ctx, old, next)
@@ -44,7 +32,7 @@ func Changelog(ctx context.Context, w io.Writer, old, next string, options Chang
 	if err != nil {
 		return err
 	}
-	return changelog.Write(w, releaseOf(from), releaseOf(to), changelog.Options{All: options.All})
+	return changelog.Write(w, releaseOf(from), releaseOf(to), changelog.Options{All: everything})
 }
 
 func (all runs) catalogPair(ctx context.Context, old, next string) (from, to source.Side, err error) {

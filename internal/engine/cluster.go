@@ -15,30 +15,19 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// ClusterOptions adjust the audit of a cluster. The zero value reads the cluster
-// that kubectl would, and pulls the catalogs that it names.
-type ClusterOptions struct {
-	// Options are as for Check, but the platform is the cluster's own unless they name one,
-	// and each operator is judged for the OLM that installed it. Offline is about registries
-	// alone. Channels, Edges, Candidates, Since and PreflightOff are not used.
-	Options
-
-	// Kubeconfig and Context are as for kubectl.
+// ClusterRequest is the audit of a cluster that is asked for. audit.ClusterOptions documents its fields.
+type ClusterRequest struct {
+	Request
 	Kubeconfig, Context string
-	// From names a dump to read in place of a cluster: a file, a folder, or "-".
-	From string
-	// MoreFrom names further parts of that dump.
-	MoreFrom []string
-	// Save, if set, is given a dump of what was read, for use as From.
-	Save io.Writer
-	// ToOpenShift is a release to which the cluster is to move. The sources are then
-	// that release's catalogs, and a Baseline catalog is today's.
+	// Dumps are read in place of a cluster, if there are any.
+	Dumps       []string
+	Save        io.Writer
 	ToOpenShift string
 }
 
 // Cluster audits the upgrades of the operators that a cluster has installed. It
 // only gets and lists. With no source, it takes the cluster's own catalogs.
-func Cluster(ctx context.Context, sources []string, options ClusterOptions) (*result.Report, error) {
+func Cluster(ctx context.Context, sources []string, options ClusterRequest) (*result.Report, error) {
 	read, err := openCluster(ctx, options)
 	if err != nil {
 		return nil, err
@@ -112,9 +101,6 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift,
 		Unseen: slices.Concat(lists.Map(a.state.Gaps, cluster.Gap.String), a.releasesBetween()), Partial: a.state.Partial(),
 	}
-	if a.baseline.isCatalog() && a.next == nil {
-		r.Baseline = nil // nothing was compared with it
-	}
 	r.Waivers = a.waivers.Report(a.options.OpenShift, func(pkg string) bool {
 		return slices.ContainsFunc(operators, func(o *cluster.Operator) bool { return o.Package == pkg })
 	})
@@ -142,18 +128,19 @@ func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (
 		return result.Installed{}, nil, err
 	}
 	p := a.policy(o.Package)
-	p.Platform, p.Baseline = a.targetOf(o, a.target).Platform, a.pastOf(o)
+	p.Platform = a.targetOf(o, a.target).Platform
+	p.Baseline = a.pastOf(o, p.Platform)
 	decided, incomplete := p.ApplyToInstalled(planned.Package)
 	return planned.Installed, &folded{present: true, entries: []*result.Package{new(withoutNulls(decided))}, incomplete: incomplete}, nil
 }
 
 // pastOf is the operator's plan in a saved report.
-func (a *clusterAudit) pastOf(o *cluster.Operator) *policy.Baseline {
-	if a.baseline == nil || a.baseline.isCatalog() {
+func (a *clusterAudit) pastOf(o *cluster.Operator, platform result.Platform) policy.Baseline {
+	saved, isSaved := a.baseline.(savedReport)
+	if !isSaved {
 		return nil
 	}
-	saved := a.baseline.saved
-	past := &policy.Baseline{Package: &result.Package{}, Checks: saved.Tool.Checks}
+	past := policy.Saved{Package: &result.Package{}, Checks: saved.Tool.Checks, Platform: platform}
 	for i := range saved.Packages {
 		if p := &saved.Packages[i]; p.Name == o.Package && p.Installation == o.Key() {
 			past.Package = p

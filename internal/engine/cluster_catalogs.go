@@ -175,9 +175,9 @@ func (s *shelf) offerOf(ctx context.Context, c *source.Catalog, o *cluster.Opera
 	offer.Package, err = s.sources.Package(ctx, o.Package).In(ctx, c)
 	if err != nil {
 		offer.Package, offer.Missing, offer.Problem = nil, err.Error(), rule.NotChecked
-	} else if i := slices.IndexFunc(offer.Package.Notices, func(p catalog.Notice) bool { return rule.IsGap(p.Kind) }); i >= 0 {
+	} else if i := slices.IndexFunc(offer.Package.Notices, func(p catalog.Notice) bool { return rule.IsGap(p.Kind) && p.Kind != rule.UnknownKey }); i >= 0 {
 		offer.Package, offer.Missing, offer.Problem = nil, offer.Package.Notices[i].Message, rule.NotChecked
-	} else if offer.Package.Empty() { // a repository has it for other releases only
+	} else if len(offer.Package.Bundles)+len(offer.Package.Channels) == 0 { // a repository has it for other releases only
 		gone.Missing += " for that release of OpenShift"
 		return gone
 	}

@@ -12,40 +12,47 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/version"
 )
 
-func openCluster(ctx context.Context, o ClusterOptions) (cluster.Source, error) {
-	if o.From == "" && len(o.MoreFrom) == 0 {
+func openCluster(ctx context.Context, o ClusterRequest) (cluster.Source, error) {
+	if len(o.Dumps) == 0 {
 		return cluster.Connect(o.Kubeconfig, o.Context, "catalog-audit/"+version.Tool().Version)
 	}
 	if o.Kubeconfig+o.Context != "" {
 		return nil, errors.New("--from reads a dump, so it takes no --kubeconfig or --context")
 	}
-	return cluster.OpenDump(ctx, append([]string{o.From}, o.MoreFrom...), o.Stdin, func(message string) {
+	return cluster.OpenDump(ctx, o.Dumps, o.Stdin, func(message string) {
 		if o.Warn != nil {
 			o.Warn(message)
 		}
 	})
 }
 
+// openBaseline takes a saved report as the baseline. A catalog only supplies bundles, and excuses nothing.
 func (a *clusterAudit) openBaseline(ctx context.Context) error {
-	if a.options.Baseline == "" {
+	name := a.options.Baseline
+	if name == "" {
 		return nil
 	}
-	published, err := runs{a.run}.readBaseline(ctx)
-	if published == nil {
+	opened, text, err := a.sources.Baseline(ctx, name)
+	switch {
+	case err != nil:
+		return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
+	case opened != nil:
+		published, err := catalogFor(ctx, opened, a.target.OpenShift)
+		a.published = a.shelfOf(published)
+		if a.moved.OpenShift != "" {
+			a.comparedWith = &opened.Origin
+		}
 		return err
 	}
-	a.baseline = &baseline{origin: published.Origin}
-	a.baseline.catalog, err = catalogFor(ctx, published, a.target.OpenShift)
-	a.published = a.shelfOf(a.baseline.catalog)
-	return err
+	if err := (runs{a.run}).useSaved(name, text); err != nil || a.baseline.(savedReport).Cluster != nil {
+		return err
+	}
+	return errors.New(name + " is not the report of a cluster; save one with cluster -o json=FILE")
 }
 
 func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 	if err := a.openBaseline(ctx); err != nil {
-		return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
-	}
-	if a.baseline != nil && !a.baseline.isCatalog() && a.baseline.saved.Cluster == nil {
-		return errors.New(a.options.Baseline + " is not the report of a cluster; save one with cluster -o json=FILE")
+		return err
 	}
 	given, current := a.shelfOf(), a.shelfOf()
 	for _, name := range names {
@@ -76,7 +83,7 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 	a.next = a.shelfOf(given.given...)
 	a.next.release = a.moved.OpenShift
 	switch {
-	case a.baseline.isCatalog():
+	case a.published != nil:
 		a.today = a.published
 	case len(current.given) == len(names):
 		a.today = current

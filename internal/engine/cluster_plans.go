@@ -54,7 +54,7 @@ func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator, from
 	}
 	if a.next != nil {
 		request.Move = &plan.Offers{Target: a.targetOf(o, a.moved), From: a.next.offers(ctx, o), Resolver: a.next.resolver(ctx, o)}
-	} else if a.baseline.isCatalog() {
+	} else if a.published != nil {
 		request.Former = a.published.offers(ctx, o)[0].Package
 	}
 	return request

@@ -49,11 +49,11 @@ func (s *shelf) channelOf(ctx context.Context, o *cluster.Operator, running cata
 		if s.today != nil {
 			plan.Bridge(o, plan.Offers{From: s.today.offers(ctx, o)}, plan.Offers{From: []plan.Offer{offer}, Target: gate.Target{OpenShift: s.release}}, pkg)
 		}
-		return dependencies.NewIndex([]*catalog.Package{pkg.Outline()}, nil)
+		return dependencies.NewIndex([]*catalog.Package{pkg.Outline()})
 	case offer.Problem == rule.NotChecked:
 		return nil
 	}
-	return dependencies.NewIndex(nil, nil)
+	return dependencies.NewIndex(nil)
 }
 
 // provider reads a bundle from the first catalog that has it.

@@ -26,8 +26,8 @@ type platforms struct {
 }
 
 // startOnCluster takes the platform from the cluster, where the options name none.
-func startOnCluster(ctx context.Context, state *cluster.State, options ClusterOptions) (*clusterAudit, error) {
-	o, a := options.Options, &clusterAudit{state: state, platforms: platforms{olm: result.Both}}
+func startOnCluster(ctx context.Context, state *cluster.State, options ClusterRequest) (*clusterAudit, error) {
+	o, a := options.Request, &clusterAudit{state: state, platforms: platforms{olm: result.Both}}
 	if strings.HasPrefix(string(o.OLM), result.V1+".") {
 		targets, _, err := release.Targets(release.Choice{OLM: string(o.OLM), OpenShift: o.OpenShift})
 		if err != nil {

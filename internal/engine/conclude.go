@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -16,28 +18,39 @@ type audited struct {
 	// whole means that every edge was judged and is listed.
 	whole      bool
 	incomplete bool
+	// hidesChange means that a filter leaves out a new edge.
+	hidesChange bool
 }
 
 // conclude applies the filters and the policy. Each step returns a copy, and
 // leaves what the survey found as it is.
-func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) *audited {
-	surveyed.Problems = slices.Concat(surveyed.Problems, p.RemovedChannels(&surveyed))
-	if judgedAll {
-		surveyed.Problems = append(surveyed.Problems, p.Misplaced(&surveyed)...)
-	}
-	whole := judgedAll && !j.run.filters()
-	if whole {
-		surveyed.Withdrawn = p.Withdrawn(&surveyed)
+func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) (*audited, error) {
+	done, shown := &audited{whole: judgedAll && !j.run.filters()}, surveyed
+	if done.whole {
+		shown.Withdrawn = p.Withdrawn(&surveyed)
 	}
 	if j.run.filters() {
-		p.Blockers = blockersOf(surveyed)
+		p.Blockers, shown = blockersOf(surveyed), j.run.filtered(surveyed, p)
+		done.hidesChange = j.warnOfHiddenEdges(p.NewEdges(&surveyed), shown)
+		if err := j.checkFilters(surveyed, shown); err != nil {
+			return nil, err
+		}
 	}
-	shown := j.run.filtered(surveyed, p)
-	j.warnOfHiddenChanges(surveyed, shown)
-	j.warnOfLostBundles(surveyed)
 	decided, incomplete := p.Apply(shown)
 	decided.Channels, decided.Built = j.located(decided.Channels), j.listed.Built
-	return &audited{&decided, whole, incomplete}
+	done.pkg, done.incomplete = &decided, incomplete
+	return done, nil
+}
+
+// warnOfHiddenEdges reports whether a filter, which may come from a config file, leaves out any of the new edges.
+func (j *job) warnOfHiddenEdges(added []result.Edge, shown result.Package) bool {
+	known := sets.New(lists.Map(shown.Edges, func(e result.Edge) result.Hop { return e.Hop() })...)
+	hidden := lists.Filter(added, func(e result.Edge) bool { return !known.Has(e.Hop()) })
+	if troubled := lists.Filter(hidden, func(e result.Edge) bool { return e.Verdict != result.Accepted }); len(troubled) > 0 {
+		j.run.sources.Warn("--channel, --edges or --chosen leaves out new upgrades that are not accepted: " +
+			lists.Some(lists.Map(troubled, func(e result.Edge) string { return e.From + " -> " + e.To + " (" + string(e.Verdict) + ")" })))
+	}
+	return len(hidden) > 0
 }
 
 // located points each entry at its file and line.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -10,6 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -17,7 +19,7 @@ import (
 // Diff judges the upgrade between two CRD files, folders of CRDs, bundle
 // folders or bundle images, with no catalog. The report has one package with
 // one edge. Filters, the baseline and candidates play no part.
-func Diff(ctx context.Context, old, next string, options Options) (*result.Report, error) {
+func Diff(ctx context.Context, old, next string, options Request) (*result.Report, error) {
 	options.Packages, options.Channels, options.Edges, options.BundleDirs = nil, nil, nil, nil
 	all, err := start(ctx, options)
 	if err != nil {
@@ -32,15 +34,26 @@ func Diff(ctx context.Context, old, next string, options Options) (*result.Repor
 		from.Label, to.Label = from.Label+" (old)", to.Label+" (new)"
 	}
 	listed := func(side source.Side) catalog.Bundle {
-		properties := side.Listing().Properties
-		return catalog.Bundle{Name: side.Label, Version: side.Version, Relations: catalog.Relations(properties), MaxOpenShift: catalog.MaxOpenShift(properties)}
+		b := repository.Render(side.Listing(), "")
+		if side.Name == "" { // bare CRDs
+			b = catalog.Bundle{}
+		}
+		b.Name, b.Version = side.Label, side.Version
+		return b
 	}
 	pair := &catalog.Package{
 		Name:     cmp.Or(to.Package, from.Package, "crds"),
 		Bundles:  []catalog.Bundle{listed(from), listed(to)},
 		Channels: []catalog.Channel{{Entries: []catalog.Entry{{ChannelEntry: declcfg.ChannelEntry{Name: to.Label, Replaces: from.Label}}}}},
 	}
-	contents := map[string]survey.Content{from.Label: {Found: source.Found{Bundle: from.Bundle}}, to.Label: {Found: source.Found{Bundle: to.Bundle}}}
+	contents := map[string]survey.Content{}
+	for i, side := range []source.Side{from, to} {
+		found := source.Found{Bundle: side.Bundle}
+		if defect := pair.Bundles[i].Defect; defect != "" {
+			found.Err = errors.New(defect)
+		}
+		contents[side.Label] = survey.Content{Found: found}
+	}
 	subject := survey.Subject{Package: pair, Contents: contents, NoHistory: true}
 	if from.Name != "" && to.Name != "" { // bare CRDs do not show what a bundle requires
 		subject.Relations = dependencies.Alone(pair)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -14,7 +15,7 @@ import (
 // has one package with one edge, in an entry for each group of OpenShift releases.
 // from and to are bundle names, or versions if
 // only one package is in question.
-func Explain(ctx context.Context, source, from, to string, options Options) (*result.Report, error) {
+func Explain(ctx context.Context, source, from, to string, options Request) (*result.Report, error) {
 	options.Channels, options.Edges, options.Chosen = nil, nil, false
 	all, err := open(ctx, source, options)
 	if err != nil {
@@ -36,7 +37,7 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 	return all.report([]*folded{&results}), nil
 }
 
-func (j *job) auditEdge(ctx context.Context, wanted result.Hop) (*audited, error) {
+func (j *namedJob) auditEdge(ctx context.Context, wanted result.Hop) (*audited, error) {
 	s, err := j.load(ctx)
 	if err != nil {
 		return nil, err
@@ -45,18 +46,20 @@ func (j *job) auditEdge(ctx context.Context, wanted result.Hop) (*audited, error
 	if err != nil {
 		return nil, err
 	}
-	surveyed.Problems = slices.Concat(surveyed.Problems, j.notices)
 	// Whether an edge may go unchecked depends on the others.
 	all := surveyed
-	if j.run.baseline.isCatalog() && surveyed.Edges[0].Unchecked() {
+	if j.former != nil && j.run.before() != nil && surveyed.Edges[0].Unchecked() {
 		all, err = s.All(ctx)
 		if err != nil {
 			return nil, err
 		}
 	}
-	p := j.policy(j.baseline, all)
+	p := j.run.policy(j.listed.Name)
 	p.EdgesOnly = true
-	return j.conclude(*surveyed, p, false), nil
+	if j.former != nil {
+		p.Baseline = j.former.against(j.job, j.past, all.Edges)
+	}
+	return j.conclude(*surveyed, p, false)
 }
 
 func checkEdge(p *catalog.Package, from, to string) error {
@@ -69,7 +72,7 @@ func checkEdge(p *catalog.Package, from, to string) error {
 	if slices.Contains(targets, to) {
 		return nil
 	}
-	offered := cmp.Or(nameSome(targets), "nothing")
+	offered := cmp.Or(lists.Some(targets), "nothing")
 	return fmt.Errorf("the catalog offers no upgrade from %s to %s; from there it offers %s. The path command finds a route, and diff compares any two bundles", from, to, offered)
 }
 

@@ -31,9 +31,6 @@ func (r *run) wantsKind(e result.Edge) bool {
 // filtered lacks the channels and edges that were not asked for. It comes after
 // the survey, because clusters arrive by any channel and any kind of edge.
 func (r *run) filtered(pkg result.Package, p policy.Policy) result.Package {
-	if !r.filters() {
-		return pkg
-	}
 	pkg.Channels = lists.Filter(pkg.Channels, func(c result.Channel) bool { return r.wantsChannel(c.Name) })
 	pkg.Stranded = lists.Filter(pkg.Stranded, func(s result.Stranded) bool { return r.wantsChannel(s.Channel) })
 	pkg.Detours = lists.Filter(pkg.Detours, func(d result.Detour) bool { return r.wantsChannel(d.Channel) })

@@ -4,11 +4,10 @@ import (
 	"context"
 	"sync"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
 
 // job is the work on one package, for one target.
@@ -17,38 +16,13 @@ type job struct {
 	workspace
 	// listed is the package as the catalog has it.
 	listed *catalog.Package
-	// subject adds the candidates, and the bundles that only the baseline has.
+	// subject adds the bundles that only the baseline has.
 	subject survey.Subject
-	// baseline is nil if the run has none.
-	baseline *packageBaseline
-	around   func() *surroundings
-	// notices are remarks on how the candidates were inserted.
-	notices []result.Problem
-}
-
-func (j *job) audit(ctx context.Context) (*audited, error) {
-	if j.sameInBaseline() {
-		j.progress.add(len(j.listed.Bundles))
-		return &audited{}, nil
-	}
-	if j.onlyAdds() {
-		return j.auditAdditions(ctx)
-	}
-	if err := j.prepare(ctx); err != nil {
-		return nil, err
-	}
-	if len(j.run.candidates[j.listed.Name]) > 0 {
-		return j.auditCandidates(ctx)
-	}
-	surveyed, err := j.surveyAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	done := j.conclude(*surveyed, j.policy(j.baseline, surveyed), true)
-	if j.run.options.Since != "" {
-		j.adviseOnNewBundles(done.pkg)
-	}
-	return done, nil
+	// former is nil if the run has no baseline.
+	former former
+	// edited holds what was in the published bundles whose folders have changed.
+	edited map[string]source.Found
+	around func() *surroundings
 }
 
 func (r *run) newJob(ctx context.Context, name string, shared workspace) (*job, error) {
@@ -56,50 +30,44 @@ func (r *run) newJob(ctx context.Context, name string, shared workspace) (*job, 
 	if err != nil {
 		return nil, err
 	}
-	baseline, err := r.baseline.of(ctx, shared.fetcher, name, r.target.OpenShift)
-	if err != nil {
-		return nil, err
-	}
-	subject := survey.Subject{Package: listed.Clone(), Contents: map[string]survey.Content{}, Assumed: map[result.Hop]bool{}}
-	for _, channel := range listed.Channels {
-		for _, entry := range channel.Entries {
-			if entry.Assumed {
-				subject.Assumed[result.Hop{From: entry.Replaces, To: entry.Name}] = true
-			}
-		}
-	}
-	j := &job{run: r, workspace: shared, listed: listed, subject: subject, baseline: baseline}
+	j := &job{run: r, workspace: shared, listed: listed, edited: map[string]source.Found{}}
+	j.subject = survey.Subject{Package: listed.Clone(), Contents: map[string]survey.Content{}}
 	j.around = sync.OnceValue(func() *surroundings { return j.surround(ctx) })
-	return j, nil
+	if r.baseline != nil {
+		j.former, err = r.baseline.of(ctx, j)
+	}
+	return j, err
 }
 
 // absent reports whether a repository has nothing of the package for this target, and had nothing.
 func (j *job) absent() bool {
-	return j.listed.Empty() && len(j.run.candidates[j.listed.Name]) == 0 && (!j.run.baseline.isCatalog() || j.baseline.listed.Empty())
+	return j.listed.Empty() && (j.former == nil || len(j.former.listing().Bundles) == 0)
 }
 
-// prepare brings in what the baseline and the candidates add to the package.
-func (j *job) prepare(ctx context.Context) error {
-	if err := j.loadBaseline(ctx); err != nil {
-		return err
+func (j *job) audit(ctx context.Context) (*audited, error) {
+	if j.former != nil {
+		return j.compare(ctx)
 	}
-	return j.insertCandidates(ctx)
+	surveyed, err := j.surveyAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return j.conclude(*surveyed, j.run.policy(j.listed.Name), true)
 }
 
 // load fetches the bundles that the subject does not hold yet.
 func (j *job) load(ctx context.Context) (*survey.Survey, error) {
-	rebuilt := j.baseline.rebuilt(j.listed)
 	contents, err := j.fetchAll(ctx, j.subject.Bundles, func(b catalog.Bundle) survey.Content {
 		if content, held := j.subject.Contents[b.Name]; held {
 			return content
 		}
 		defer j.progress.add(1)
-		if rebuilt.Has(b.Name) {
+		if j.isRebuilt(b) {
 			return survey.Content{Found: j.fetcher.Rebuilt(ctx, b)}
 		}
 		found := j.fetcher.Bundle(ctx, b)
-		if j.baseline != nil && j.baseline.edited[b.Name].Bundle != nil {
-			found.Was(j.baseline.edited[b.Name])
+		if was := j.edited[b.Name]; was.Bundle != nil {
+			found.Was(was)
 		}
 		return survey.Content{Found: found}
 	})
@@ -111,10 +79,10 @@ func (j *job) load(ctx context.Context) (*survey.Survey, error) {
 }
 
 // surveyVerdicts is for a package that is only compared with, and so needs no proofs.
-func (j *job) surveyVerdicts(p *catalog.Package, contents map[string]survey.Content, relations survey.Relations) *survey.Survey {
-	options := j.run.surveyOptions(p.Name, j.memory)
+func (j *job) surveyVerdicts(subject survey.Subject) *survey.Survey {
+	options := j.run.surveyOptions(subject.Name, j.memory)
 	options.Checks.SkipProofs = true
-	return survey.New(survey.Subject{Package: p, Contents: contents, Relations: relations}, options)
+	return survey.New(subject, options)
 }
 
 func (j *job) fetchAll(ctx context.Context, bundles []catalog.Bundle, fetch func(catalog.Bundle) survey.Content) (map[string]survey.Content, error) {
@@ -125,17 +93,4 @@ func (j *job) fetchAll(ctx context.Context, bundles []catalog.Bundle, fetch func
 		contents[b.Name] = fetched[i]
 	}
 	return contents, err
-}
-
-// policy is the run's, set against a baseline if there is one.
-func (j *job) policy(baseline *packageBaseline, surveyed *result.Package) policy.Policy {
-	p := j.run.policy(j.listed.Name)
-	if baseline == nil {
-		return p
-	}
-	p.Baseline = &policy.Baseline{Package: baseline.judged, Checks: baseline.checks, OLM: baseline.olm}
-	if baseline.listed != nil {
-		p.Baseline.Scope = p.ScopeOf(baseline.listed, j.subject.Package, surveyed.Edges)
-	}
-	return p
 }

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // namedJob is a job on the package that holds some bundles, with their full names.
 type namedJob struct {
 	*job
 	names []string
+	// past is the package in the baseline, if there is one.
+	past *result.Package
 }
 
 // jobsFor prepares the package that holds the bundles, in each run whose catalog
@@ -28,7 +32,10 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 		if err != nil {
 			return nil, err
 		}
-		if err := j.prepare(ctx); err != nil {
+		var past *result.Package
+		if r.comparedWith == nil { // one edge or route is asked about, and not what a candidate changes
+			j.former = nil
+		} else if past, err = j.former.recall(ctx, j); err != nil {
 			return nil, err
 		}
 		var named *namedJob
@@ -38,7 +45,7 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 		}
 		if lacking == nil {
 			j.progress.total = len(j.subject.Bundles) - len(j.subject.Contents)
-			jobs = append(jobs, named)
+			named.past, jobs = past, append(jobs, named)
 		}
 	}
 	if len(jobs) == 0 {
@@ -49,17 +56,17 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 
 func (all runs) packageOf(bundles []string) (pkg string, err error) {
 	for _, r := range all {
-		pkg, err = r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedKeys(r.candidates)), bundles...)
+		pkg, err = r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedSet(lists.Map(r.sides.Candidates, func(c *source.Proposed) string { return c.Package }))), bundles...)
 		if err == nil {
 			return pkg, nil
 		}
 	}
 	// A cluster may still run a bundle that only the baseline has.
 	for _, r := range all {
-		if !r.baseline.isCatalog() {
+		if r.before() == nil {
 			continue
 		}
-		if former, lacking := r.baseline.catalog.PackageOf(r.options.Packages, bundles...); lacking == nil && len(all.having(former)) > 0 {
+		if former, lacking := r.before().PackageOf(r.options.Packages, bundles...); lacking == nil && len(all.having(former)) > 0 {
 			return former, nil
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 )
 
-// open starts an audit of a catalog, and gives each run its catalog, baseline and candidates.
-func open(ctx context.Context, name string, options Options) (_ runs, err error) {
+// open starts an audit of a catalog, and gives each run its catalog and its baseline.
+func open(ctx context.Context, name string, options Request) (_ runs, err error) {
 	all, err := start(ctx, options)
 	if err != nil {
 		return nil, err
@@ -23,44 +23,30 @@ func open(ctx context.Context, name string, options Options) (_ runs, err error)
 			sources.Close()
 		}
 	}()
-	opened, err := sources.Catalog(ctx, name)
+	sides, err := sources.Sides(ctx, name, source.Change{Since: options.Since, Baseline: options.Baseline, Candidates: options.Candidates, Packages: all[0].options.Packages})
 	if err != nil {
 		return nil, err
 	}
-	// Git comes first, as it knows the releases that a sparse checkout lacks.
-	var former *source.Source
-	switch first := all[0].options; {
-	case first.Since != "":
-		former, err = sources.Since(ctx, opened, first.Since)
-		if err != nil {
-			return nil, fmt.Errorf("--since %s: %w", first.Since, err)
-		}
-	case first.Baseline == "":
-		opened.SetAside(lists.Map(first.Candidates, func(c Candidate) string { return c.Source }))
-	}
-	if len(options.OpenShift) > 0 || options.KubeVersion != "" {
-		opened.DropOthersReleases()
-		former.DropOthersReleases()
-	}
-	if len(opened.Releases) > 0 {
-		all, err = all.splitBy(opened, options)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if err := all.openBaselines(ctx, opened, former); err != nil {
+	if all, err = all.aimedAt(sides, options); err != nil {
 		return nil, err
 	}
-	catalogs, err := opened.Catalogs(ctx, all.openShift())
+	catalogs, err := sides.After.Catalogs(ctx, all.openShift())
 	if err != nil {
 		return nil, err
 	}
 	for i, r := range all {
-		r.catalog, r.few = catalogs[i], true
+		r.all, r.sides, r.catalog, r.few = all, sides, catalogs[i], true
+		r.onlyChanges = options.Since != "" || len(options.Candidates) > 0
 		r.whole = sync.OnceValue(func() *surroundings { return r.everything(ctx) })
 	}
-	if err := all.readCandidates(ctx); err != nil {
-		return nil, fmt.Errorf("candidate: %w", err)
+	switch {
+	case sides.Report != nil:
+		err = all.useSaved(options.Baseline, sides.Report)
+	case sides.Before != nil:
+		err = all.useCatalog(ctx, sides)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return all, all.checkPackages()
 }
@@ -70,23 +56,35 @@ func (all runs) openShift() []string {
 	return lists.Map(all, func(r *run) string { return r.target.OpenShift })
 }
 
-// splitBy plans anew, for the releases that have a catalog in the source. options are as the user gave them.
-func (all runs) splitBy(opened *source.Source, options Options) (runs, error) {
-	sources, asked := all[0].sources, all[0].options.OpenShift
+// aimedAt plans anew, for the releases that the source is for. options are as the user gave them.
+func (all runs) aimedAt(sides source.Sides, options Request) (runs, error) {
+	opened, sources, asked := sides.After, all[0].sources, all[0].options.OpenShift
+	if len(asked) > 0 || options.KubeVersion != "" {
+		opened.DropOthersReleases()
+		sides.Before.DropOthersReleases()
+	}
 	offers := fmt.Sprintf("%s has catalogs for OpenShift %s", opened.Origin.Source, release.Words(opened.Releases))
 	tooOld := lists.Filter(opened.Releases, release.TooOld)
 	options.OpenShift = lists.Filter(opened.Releases, func(name string) bool {
 		return !release.TooOld(name) && (len(asked) == 0 || slices.Contains(asked, name))
 	})
-	switch lacking := lists.Filter(asked, func(name string) bool { return !slices.Contains(opened.Releases, name) }); {
-	case len(options.OpenShift) == 0 && len(asked) > 0:
+	switch named, lacking := opened.Release(), lists.Filter(asked, func(name string) bool { return !slices.Contains(opened.Releases, name) }); {
+	case len(opened.Releases) > 0 && len(options.OpenShift) == 0 && len(asked) > 0:
 		return nil, fmt.Errorf("%s, and none for %s", offers, release.Words(asked))
-	case len(options.OpenShift) == 0:
+	case len(opened.Releases) > 0 && len(options.OpenShift) == 0:
 		return nil, fmt.Errorf("%s, which is older than this program knows; name one of those folders, with --olm v0 and --kube-version", offers)
-	case len(lacking) > 0:
+	case len(opened.Releases) > 0 && len(lacking) > 0:
 		sources.Warn(fmt.Sprintf("%s, so %s was not judged", offers, release.Words(lacking)))
 	case len(tooOld) > 0 && len(asked) == 0:
 		sources.Warn(fmt.Sprintf("OpenShift %s is older than this program knows, and was not judged", release.Words(tooOld)))
+	case len(opened.Releases) > 0:
+	case named == "" || len(asked) > 0 || options.OLM != "" || options.KubeVersion != "":
+		return all, nil
+	case release.TooOld(named):
+		sources.Warn(fmt.Sprintf("%s seems to be for OpenShift %s, which is older than this program knows; to judge it for that, pass --olm v0 and --kube-version", opened.Origin.Source, named))
+		return all, nil
+	default:
+		options.OpenShift = []string{named}
 	}
 	split, warnings, err := runsFor(options)
 	if err != nil {
@@ -95,33 +93,24 @@ func (all runs) splitBy(opened *source.Source, options Options) (runs, error) {
 	return split.using(sources, warnings), nil
 }
 
-// openBaselines gives each run the baseline of its release. before is nil unless git has given it.
-func (all runs) openBaselines(ctx context.Context, now, before *source.Source) (err error) {
-	if before == nil && all[0].options.Baseline != "" {
-		before, err = all.readBaseline(ctx)
-		if err != nil {
-			return fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
-		}
-	}
-	if before == nil {
-		all.warnOfReleasesOfReport(now)
-		return nil
-	}
-	releases := all.openShift()
+// useCatalog gives each run the earlier side's catalog for its release.
+func (all runs) useCatalog(ctx context.Context, sides source.Sides) error {
+	before, releases := sides.Before, all.openShift()
 	if len(before.Releases) > 0 && releases[0] == "" {
-		releases[0] = now.Release()
-		if releases[0] == "" && before.Origin.Since == "" {
+		releases[0] = sides.After.Release()
+		if releases[0] == "" && all[0].options.Baseline != "" {
 			return fmt.Errorf("the baseline has catalogs for OpenShift %s; say which to compare with, by --openshift", release.Words(before.Releases))
 		}
 	}
-	all.warnOfOtherReleases(now, before)
-	now.CompareWith(before)
 	catalogs, err := before.Catalogs(ctx, releases)
 	if err != nil {
 		return fmt.Errorf("baseline: %w", err)
 	}
 	for i, r := range all {
-		r.baseline = &baseline{origin: before.Origin, catalog: catalogs[i]}
+		r.baseline = formerCatalog{catalogs[i]}
+		if r.options.Since+r.options.Baseline != "" { // the source without its candidates has no name
+			r.comparedWith = &before.Origin
+		}
 	}
 	return nil
 }

@@ -13,9 +13,9 @@ import (
 )
 
 // Path finds the way from a bundle to the head of each channel that holds it,
-// or of each of Options.Channels, around rejected edges. Each OLM that counts has
+// or of each of Request.Channels, around rejected edges. Each OLM that counts has
 // routes of its own, and so has each group of OpenShift releases.
-func Path(ctx context.Context, source, from string, options Options) ([]result.Route, error) {
+func Path(ctx context.Context, source, from string, options Request) ([]result.Route, error) {
 	options.FailOn = ""
 	all, err := open(ctx, source, options)
 	if err != nil {

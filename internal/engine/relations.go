@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -18,7 +17,7 @@ import (
 // fewPackages is how many packages are still audited faster by searching for their neighbours than by reading all.
 const fewPackages = 8
 
-// surroundings is what stands around a package: the other packages, and the candidates.
+// surroundings is what stands around a package: the other packages.
 type surroundings struct {
 	// before is nil unless the baseline is a catalog.
 	now, before *dependencies.Index
@@ -31,31 +30,26 @@ func (s *surroundings) bearsAnewOn(p *catalog.Package) bool {
 	return s.now.Of(p).Digest() != s.before.Of(p).Digest()
 }
 
-// indexKey lets the runs that have the same catalog and candidates share an index.
-type indexKey struct {
-	catalog    *source.Catalog
-	candidates string
+// indexOfAll may be shared by the runs that have the same catalog.
+func (r *run) indexOfAll(ctx context.Context, c, otherSide *source.Catalog) *dependencies.Index {
+	return r.indexes.Get(c, func() *dependencies.Index { return r.indexed.Index(known(ctx, c.Outlines(ctx, c.Around()), otherSide)) })
 }
 
-func (r *run) candidateListings() map[string][]catalog.Bundle {
-	listings := map[string][]catalog.Bundle{}
-	for pkg := range r.candidates {
-		listings[pkg] = lists.Map(r.candidates[pkg], candidate.listing)
-	}
-	return listings
-}
-
-func (r *run) indexOfAll(ctx context.Context, c *source.Catalog, candidates map[string][]catalog.Bundle) *dependencies.Index {
-	return r.indexes.Get(indexKey{c, fmt.Sprint(candidates)}, func() *dependencies.Index {
-		return r.indexed.Index(c.Outlines(ctx, c.Around()), candidates)
+// known takes from the other side of a change each package that cannot be read, which is not the same as gone.
+func known(ctx context.Context, outlines []*catalog.Package, otherSide *source.Catalog) []*catalog.Package {
+	return lists.Map(outlines, func(p *catalog.Package) *catalog.Package {
+		if otherSide == nil || !p.Opaque() || !slices.Contains(otherSide.Around(), p.Name) {
+			return p
+		}
+		return append(otherSide.Outlines(ctx, []string{p.Name}), p)[0] // there is none if ctx has ended
 	})
 }
 
 // everything is the surroundings that hold every package.
 func (r *run) everything(ctx context.Context) *surroundings {
-	s := &surroundings{now: r.indexOfAll(ctx, r.catalog, r.candidateListings())}
-	if r.baseline.isCatalog() {
-		s.before = r.indexOfAll(ctx, r.baseline.catalog, nil)
+	s := &surroundings{now: r.indexOfAll(ctx, r.catalog, r.before())}
+	if r.before() != nil {
+		s.before = r.indexOfAll(ctx, r.before(), nil)
 	}
 	s.affected = sync.OnceValue(func() []string { return s.among(r.catalog.Outlines(ctx, r.catalog.Names())) })
 	return s
@@ -67,34 +61,34 @@ func (s *surroundings) among(outlines []*catalog.Package) []string {
 
 // surround reads of a repository only the packages that can bear on this one.
 func (j *job) surround(ctx context.Context) *surroundings {
-	r, candidates := j.run, j.run.candidateListings()
+	r := j.run
 	if !r.few || !r.catalog.IsBuilt() {
 		return r.whole()
 	}
-	versions := []*catalog.Package{{Name: j.listed.Name, Bundles: slices.Concat(j.listed.Bundles, candidates[j.listed.Name])}}
-	if r.baseline.isCatalog() {
-		versions = append(versions, j.baseline.listed)
+	versions := []*catalog.Package{j.listed}
+	if r.before() != nil {
+		versions = append(versions, j.former.listing())
 	}
 	others, bounded := j.neighbours(ctx, r.catalog, versions)
 	if !bounded {
 		return r.whole()
 	}
-	s := &surroundings{now: r.indexed.Index(withOwn(others, j.listed), candidates)}
+	s := &surroundings{now: r.indexed.Index(known(ctx, withOwn(others, j.listed), r.before()))}
 	s.affected = func() []string { return s.among(others) }
-	if !r.baseline.isCatalog() {
+	if r.before() == nil {
 		return s
 	}
-	former, bounded := j.neighbours(ctx, r.baseline.catalog, versions)
+	earlier, bounded := j.neighbours(ctx, r.before(), versions)
 	if !bounded {
 		return r.whole()
 	}
-	s.before = r.indexed.Index(withOwn(former, j.baseline.listed), nil)
+	s.before = r.indexed.Index(withOwn(earlier, j.former.listing()))
 	return s
 }
 
 func (j *job) neighbours(ctx context.Context, c *source.Catalog, versions []*catalog.Package) (outlines []*catalog.Package, bounded bool) {
 	return dependencies.Neighbours(versions, func(names []string) []*catalog.Package {
-		found := sets.New(c.Mentioning(ctx, names)...).Insert(lists.Filter(sortedKeys(j.run.candidates), c.Has)...)
+		found := sets.New(c.Mentioning(ctx, names)...)
 		return c.Outlines(ctx, sets.List(found.Delete(j.listed.Name)))
 	})
 }

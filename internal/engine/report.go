@@ -20,13 +20,13 @@ func (all runs) report(packages []*folded) *result.Report {
 	if r.catalog != nil {
 		report.Catalog, report.Settings.Inputs = r.catalog.Origin, all.inputs()
 	}
-	if r.baseline != nil {
-		report.Baseline = &r.baseline.origin
-	}
+	report.Baseline = r.comparedWith
 	whole, used := map[string]bool{}, map[string]bool{}
 	for _, done := range lists.Filter(packages, func(done *folded) bool { return done.present }) {
 		if len(done.entries) == 0 {
-			report.Summary.UnchangedPackages++
+			if r.before() != nil && r.comparedWith != nil {
+				report.Summary.UnchangedPackages++
+			}
 			continue
 		}
 		whole[done.entries[0].Name] = !done.partial
@@ -57,6 +57,9 @@ func (all runs) covered(pkg string, whole map[string]bool) bool {
 
 func (done *folded) addTo(report *result.Report) {
 	fold.Count(report, done.entries)
+	if done.hidesChange {
+		report.Summary.HiddenChanges = append(report.Summary.HiddenChanges, done.entries[0].Name)
+	}
 	if done.incomplete {
 		report.Summary.Outcome = result.Incomplete
 	}
@@ -73,9 +76,9 @@ func (all runs) inputs() result.Inputs {
 	for _, from := range sortedKeys(o.Remap) {
 		inputs.Remap = append(inputs.Remap, from+"="+o.Remap[from])
 	}
-	for _, c := range r.given {
+	for _, c := range r.sides.Candidates {
 		inputs.Candidates = append(inputs.Candidates, result.CandidateInput{
-			Source: c.Source, Package: c.pkg, Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange,
+			Source: c.Path, Package: c.Package, Channels: c.Flags.Channels, Replaces: c.Flags.Replaces, Skips: c.Flags.Skips, SkipRange: c.Flags.SkipRange,
 		})
 	}
 	return inputs

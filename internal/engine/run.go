@@ -24,33 +24,38 @@ import (
 // run is an audit for one target.
 type run struct {
 	sources  *source.Sources
-	options  Options
+	options  Request
 	target   gate.Target
 	waivers  *policy.Waivers
 	progress *progress
 	build    func() string
-	indexes  *memo.Table[indexKey, *dependencies.Index]
+	indexes  *memo.Table[*source.Catalog, *dependencies.Index]
 	indexed  *dependencies.Memory
 	known    *apiserver.Known
 
+	// all are the runs of the audit, this one among them, and sides is the source that they share.
+	all   runs
+	sides source.Sides
+
 	catalog  *source.Catalog
-	baseline *baseline // nil if there is none
+	baseline baseline // nil if there is none
+	// comparedWith is the baseline, if the user named one.
+	comparedWith *result.Catalog
+	// onlyChanges means that the report lists only the edges that a change bears on.
+	onlyChanges bool
 	// few means that so few packages are audited that reading only their neighbours pays.
 	few bool
 	// whole is the surroundings of any package, unless few is set.
 	whole func() *surroundings
-
-	given      []candidate            // for any target
-	candidates map[string][]candidate // those for this target, by package
 }
 
 // start refuses wrong options before it opens anything.
-func start(ctx context.Context, options Options) (runs, error) {
+func start(ctx context.Context, options Request) (runs, error) {
 	all, warnings, err := runsFor(options)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := source.Open(ctx, source.Access(options.Access))
+	sources, err := source.Open(ctx, options.Access)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +63,7 @@ func start(ctx context.Context, options Options) (runs, error) {
 }
 
 // runsFor makes a run for each target.
-func runsFor(options Options) (all runs, warnings []string, err error) {
+func runsFor(options Request) (all runs, warnings []string, err error) {
 	if err := options.settle(); err != nil {
 		return nil, nil, err
 	}
@@ -74,7 +79,7 @@ func runsFor(options Options) (all runs, warnings []string, err error) {
 		return nil, nil, err
 	}
 	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
-	indexes, indexed, known := &memo.Table[indexKey, *dependencies.Index]{}, &dependencies.Memory{}, &apiserver.Known{}
+	indexes, indexed, known := &memo.Table[*source.Catalog, *dependencies.Index]{}, &dependencies.Memory{}, &apiserver.Known{}
 	return lists.Map(targets, func(target gate.Target) *run {
 		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed, known: known}
 	}), warnings, nil
@@ -95,13 +100,12 @@ func (all runs) checkPackages() error {
 	return all[len(all)-1].catalog.CheckPackages(lists.Filter(all[0].options.Packages, func(name string) bool { return len(all.having(name)) == 0 }))
 }
 
-// having keeps the runs whose catalog or candidates hold a package.
+// having keeps the runs whose catalog holds a package, or has lost it.
 func (all runs) having(name string) runs {
-	return lists.Filter(all, func(r *run) bool { return r.candidates[name] != nil || r.catalog.Has(name) || r.removes(name) })
+	return lists.Filter(all, func(r *run) bool {
+		return r.catalog.Has(name) || r.seesRemovals() && slices.Contains(r.baseline.packageNames(), name)
+	})
 }
-
-// removes reports whether git shows that a package is gone. Any other baseline may just hold more than the catalog.
-func (r *run) removes(name string) bool { return r.options.Since != "" && r.baseline.catalog.Has(name) }
 
 // selectPackages says in which runs to audit each package. It refuses a filter that matches nothing.
 func (all runs) selectPackages() (map[string]runs, error) {
@@ -111,7 +115,7 @@ func (all runs) selectPackages() (map[string]runs, error) {
 		for _, name := range r.packageNames() {
 			var channels []string
 			if len(r.options.Channels) > 0 {
-				channels = r.channelsOf(name)
+				channels = r.catalog.Channels(name)
 				known = append(known, channels...)
 			}
 			// One with no channel may be a package that could not be read.
@@ -129,26 +133,16 @@ func (all runs) selectPackages() (map[string]runs, error) {
 }
 
 func (r *run) packageNames() []string {
-	names := r.catalog.Names()
-	if r.options.Since != "" {
-		names = slices.Concat(names, r.baseline.packageNames())
-	}
-	if len(r.options.Packages) > 0 {
-		names = lists.Filter(names, func(name string) bool { return slices.Contains(r.options.Packages, name) })
-	}
-	// Only a baseline catalog tells, without an audit, which other packages have changed.
-	if len(r.given) > 0 && !r.baseline.isCatalog() {
-		names = nil
-	}
-	return sortedSet(slices.Concat(names, sortedKeys(r.candidates)))
+	return lists.Filter(r.allPackageNames(), func(name string) bool {
+		return len(r.options.Packages) == 0 || slices.Contains(r.options.Packages, name)
+	})
 }
 
-func (r *run) channelsOf(pkg string) []string {
-	channels := r.catalog.Channels(pkg)
-	for _, c := range r.candidates[pkg] {
-		channels = slices.Concat(channels, firstNonEmpty(c.Channels, c.configuredChannels(), c.content.Channels))
+func (r *run) allPackageNames() []string {
+	if r.seesRemovals() {
+		return sortedSet(slices.Concat(r.catalog.Names(), r.baseline.packageNames()))
 	}
-	return channels
+	return r.catalog.Names()
 }
 
 // targetFor adds a package's preflight switch to the target.
@@ -164,5 +158,5 @@ func (r *run) surveyOptions(pkg string, memory *survey.Memory) survey.Options {
 }
 
 func (r *run) policy(pkg string) policy.Policy {
-	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform, Candidate: len(r.candidates[pkg]) > 0}
+	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform}
 }

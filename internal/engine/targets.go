@@ -10,7 +10,7 @@ import (
 )
 
 // runs is an audit: a run for each target, oldest release first. All have the same
-// sources, options and progress. Each may have a catalog, a baseline and candidates of its own.
+// sources, options and progress. Each may have a catalog and a baseline of its own.
 type runs []*run
 
 func (all runs) close() { all[0].sources.Close() }
@@ -64,12 +64,14 @@ type folded struct {
 	affected []string
 	// partial means that some edge was not judged, or is not listed.
 	partial, incomplete bool
+	hidesChange         bool
 }
 
 // add takes in what the package came to in one run.
 func (f *folded) add(r *run, done *audited) {
 	f.present = true
 	f.partial, f.incomplete = f.partial || !done.whole, f.incomplete || done.incomplete
+	f.hidesChange = f.hidesChange || done.hidesChange
 	if done.pkg == nil {
 		return
 	}

@@ -18,51 +18,40 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// The options of each function.
-//
-//nolint:revive // one comment serves the group
-type (
-	Options          = engine.Options
-	Access           = engine.Access
-	Candidate        = engine.Candidate
-	ClusterOptions   = engine.ClusterOptions
-	ChangelogOptions = engine.ChangelogOptions
-)
-
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Options) (*result.Report, error) {
-	return engine.Check(ctx, source, options)
+	return engine.Check(ctx, source, options.request())
 }
 
 // Explain audits one edge, and makes its witnesses for that edge. The report
 // has one package with one edge, in an entry for each group of OpenShift releases.
 // from and to are bundle names, or versions if only one package is in question.
 func Explain(ctx context.Context, source, from, to string, options Options) (*result.Report, error) {
-	return engine.Explain(ctx, source, from, to, options)
+	return engine.Explain(ctx, source, from, to, options.request())
 }
 
 // Path finds the way from a bundle to the head of each channel that holds it,
 // or of each of Options.Channels, around rejected edges. Each OLM that counts has
 // routes of its own, and so has each group of OpenShift releases.
 func Path(ctx context.Context, source, from string, options Options) ([]result.Route, error) {
-	return engine.Path(ctx, source, from, options)
+	return engine.Path(ctx, source, from, options.request())
 }
 
 // Diff judges the upgrade between two CRD files, folders of CRDs, bundle
 // folders or bundle images, with no catalog. The report has one package with
 // one edge. Filters, the baseline and candidates play no part.
 func Diff(ctx context.Context, old, next string, options Options) (*result.Report, error) {
-	return engine.Diff(ctx, old, next, options)
+	return engine.Diff(ctx, old, next, options.request())
 }
 
 // Changelog writes the migration notes for an upgrade, in Markdown. old and next
 // are as for [Diff], or with a catalog, as for [Explain].
 func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
-	return engine.Changelog(ctx, w, old, next, options)
+	return engine.Changelog(ctx, w, options.Catalog, old, next, Options{Access: options.Access, Packages: options.Packages}.request(), options.All)
 }
 
 // Cluster audits the upgrades of the operators that a cluster has installed. It
 // only gets and lists. With no source, it takes the cluster's own catalogs.
 func Cluster(ctx context.Context, sources []string, options ClusterOptions) (*result.Report, error) {
-	return engine.Cluster(ctx, sources, options)
+	return engine.Cluster(ctx, sources, options.request())
 }

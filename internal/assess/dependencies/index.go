@@ -29,23 +29,22 @@ type Index struct {
 	takeable map[string][]func() sets.Set[*release]
 }
 
-// NewIndex takes the catalog's packages, which need no inline objects, and
-// candidates by package. A candidate is taken to follow its package's heads.
-func NewIndex(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
-	return new(Memory).Index(packages, candidates)
+// NewIndex takes the catalog's packages, which need no inline objects.
+func NewIndex(packages []*catalog.Package) *Index {
+	return new(Memory).Index(packages)
 }
 
 // Index is NewIndex with a memory.
-func (m *Memory) Index(packages []*catalog.Package, candidates map[string][]catalog.Bundle) *Index {
+func (m *Memory) Index(packages []*catalog.Package) *Index {
 	index := &Index{memory: m, byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
 	index.takeable = map[string][]func() sets.Set[*release]{}
 	for _, p := range packages {
-		index.add(p, candidates[p.Name])
+		index.add(p)
 	}
 	return index
 }
 
-func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
+func (index *Index) add(p *catalog.Package) {
 	entries := sets.New[string]()
 	for _, channel := range p.Channels {
 		for _, entry := range channel.Entries {
@@ -53,18 +52,13 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 		}
 	}
 	byName := map[string]*release{}
-	var unpublished []*release
-	for _, b := range candidates {
-		entries.Delete(b.Name)
-		unpublished = append(unpublished, index.offer(p.Name, b))
-	}
 	for _, b := range p.Bundles {
 		if entries.Has(b.Name) && !b.Prohibited {
 			byName[b.Name] = index.offer(p.Name, b)
 		}
 	}
 	index.takeable[p.Name] = append(index.takeable[p.Name], sync.OnceValue(func() sets.Set[*release] {
-		g, takeable := p.Graph(), sets.New(unpublished...)
+		g, takeable := p.Graph(), sets.New[*release]()
 		for _, channel := range p.Channels {
 			routes := g.Routes(channel.Name, graph.V0, func(_, _ string) graph.State { return graph.Open })
 			for name, r := range byName {
@@ -80,11 +74,6 @@ func (index *Index) add(p *catalog.Package, candidates []catalog.Bundle) {
 		for _, e := range p.Graph().Edges() {
 			if to := byName[e.To]; to != nil {
 				next[e.From] = append(next[e.From], to)
-			}
-		}
-		for name := range byName {
-			if len(next[name]) == 0 {
-				next[name] = unpublished
 			}
 		}
 		return next

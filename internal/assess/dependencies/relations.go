@@ -49,7 +49,7 @@ func (index *Index) Of(p *catalog.Package) *Relations {
 
 // Alone is for bundles that come with no catalog, so that nothing is known to meet a new requirement.
 func Alone(p *catalog.Package) *Relations {
-	r := NewIndex(nil, nil).Of(p)
+	r := NewIndex(nil).Of(p)
 	r.alone = true
 	return r
 }

@@ -22,7 +22,7 @@ type Visible struct {
 
 // NewVisible takes the packages of all those catalogs.
 func NewVisible(packages []*catalog.Package) Visible {
-	v := Visible{Index: NewIndex(packages, nil), packages: map[string][]*catalog.Package{}}
+	v := Visible{Index: NewIndex(packages), packages: map[string][]*catalog.Package{}}
 	for _, p := range packages {
 		v.packages[p.Name] = append(v.packages[p.Name], p)
 	}
@@ -69,5 +69,5 @@ func (v Visible) channelOf(r *release) *Index {
 		}
 		subscribed = append(subscribed, cut)
 	}
-	return NewIndex(subscribed, nil)
+	return NewIndex(subscribed)
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,55 +13,147 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// Misplaced lists, as problems, the new channels of a published package that look
-// mistyped, and its new bundles to which no edge leads.
-func (p Policy) Misplaced(pkg *result.Package) []result.Problem {
-	if p.Baseline == nil || len(p.Baseline.Bundles) == 0 {
-		return nil
-	}
-	published := sets.New(lists.Map(p.Baseline.Bundles, func(b result.Bundle) string { return b.Name })...)
-	problems := p.mistypedChannels(pkg, published)
-	// These bundles are published, have an edge into them, or are told of already.
-	settled := published.Clone()
-	for i := range pkg.Edges {
-		settled.Insert(pkg.Edges[i].To)
-	}
-	for _, told := range slices.Concat(pkg.Problems, problems) {
-		if told.Kind == rule.NoUpgrade || told.Kind == rule.Unjudged && told.Channel != "" {
-			settled.Insert(told.Bundle)
-		}
-	}
-	return append(problems, p.unconnected(pkg, settled)...)
+// Addition is what a change adds to a package's graph, before any edge is judged.
+type Addition struct {
+	// After also holds the bundles that only Before has, since clusters still run them.
+	Before, After *catalog.Package
+	// IsNew reports whether no release had the package, and then lists those that there were.
+	IsNew func() (isNew bool, others []string)
 }
 
-func (p Policy) mistypedChannels(pkg *result.Package, published sets.Set[string]) (problems []result.Problem) {
-	// One that takes the place of a channel is a rename.
-	kept := lists.Filter(channelNames(p.Baseline.Channels), sets.New(channelNames(pkg.Channels)...).Has)
-	for _, channel := range pkg.Channels {
-		doubt := DoubtChannel(channel.Name, kept)
-		told := slices.ContainsFunc(pkg.Problems, func(told result.Problem) bool { return told.Kind == rule.NewChannel && told.Channel == channel.Name })
-		if doubt == "" || told {
+// Misplaced lists, as problems, the new bundles to which no edge leads and the new channels that look mistyped.
+// unpublishable means that the pipeline would refuse such a bundle, so that there is no changed graph to judge.
+func (a Addition) Misplaced() (problems []result.Problem, unpublishable bool) {
+	problems = a.mistypedChannels()
+	for _, b := range a.After.Bundles {
+		if was := a.Before.Bundle(b.Name); was != nil && !was.Candidate {
 			continue
 		}
-		problem := result.Problem{Kind: rule.NewChannel, Channel: channel.Name, Bundle: channel.Head, Message: doubt}
-		reached := slices.ContainsFunc(channel.Entries, func(entry result.Entry) bool {
-			return published.Has(entry.Bundle) || slices.ContainsFunc(pkg.Edges, func(e result.Edge) bool { return e.To == entry.Bundle && published.Has(e.From) })
+		entries := a.After.Entries(b.Name)
+		channels := slices.Sorted(maps.Keys(entries))
+		if len(channels) == 0 || slices.ContainsFunc(channels, func(c string) bool { return a.After.Reached(entries[c]) }) {
+			continue
+		}
+		channel := channels[max(0, slices.IndexFunc(channels, func(c string) bool { return !entries[c].Silent() }))]
+		entry := entries[channel]
+		problem := result.Problem{Kind: rule.NoUpgrade, Channel: channel, Bundle: b.Name, File: entry.File, Line: entry.Line}
+		switch why := a.whyUnconnected(b, channel, entry); {
+		case why != "":
+			problem.Kind, problem.Message = rule.Unjudged, "no upgrade to "+b.Name+" was checked, as "+why
+			unpublishable = unpublishable || b.Placed && slices.ContainsFunc(channels, sets.New(a.Before.ChannelNames()...).Has)
+		case len(a.Before.Bundles) == 0 && !b.Candidate, a.toldOf(b.Name, problems):
+			continue
+		default:
+			problem.Message = "no upgrade leads to the new bundle " + b.Name + " in channel " + channel + ", so none was checked"
+		}
+		problems = append(problems, problem)
+	}
+	return problems, unpublishable
+}
+
+func (a Addition) toldOf(bundle string, problems []result.Problem) bool {
+	return slices.ContainsFunc(problems, func(p result.Problem) bool { return p.Kind == rule.Unjudged && p.Bundle == bundle }) ||
+		slices.ContainsFunc(a.After.Notices, func(n catalog.Notice) bool { return n.Kind == rule.NoUpgrade && n.Bundle == bundle })
+}
+
+// whyUnconnected is the one place that decides that a new bundle's edges match nothing. It is empty for a bundle that
+// rightly has no upgrade into it: one that declares none, the tail of a pruned channel, or the first on a release.
+func (a Addition) whyUnconnected(b catalog.Bundle, channel string, entry catalog.Entry) string {
+	switch {
+	case entry.Silent() || a.After.Followed(b.Name):
+		return ""
+	case len(a.Before.Bundles) > 0:
+		return a.describe(channel, entry)
+	case !b.Placed || entry.Replaces == "":
+		return ""
+	}
+	isNew, others := a.IsNew()
+	if !isNew {
+		return ""
+	}
+	hint := "."
+	if near := suggest.Near(a.After.Name, slices.DeleteFunc(others, func(name string) bool { return name == a.After.Name })); len(near) > 0 {
+		hint = "; did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return fmt.Sprintf("it replaces %s, but the catalog has no package %s%s If this is its first bundle, take the replaces out", entry.Replaces, a.After.Name, hint)
+}
+
+// describe says why each edge of an entry matches no bundle.
+func (a Addition) describe(channel string, entry catalog.Entry) string {
+	var clauses []string
+	switch {
+	case entry.Replaces == entry.Name:
+		clauses = append(clauses, "it replaces itself")
+	case entry.Replaces != "":
+		clauses = append(clauses, "it replaces "+entry.Replaces+", which the catalog lacks")
+	}
+	if len(entry.Skips) > 0 {
+		clauses = append(clauses, "it skips "+lists.Some(entry.Skips)+", which the catalog lacks")
+	}
+	switch {
+	case entry.SkipRange == "":
+	case catalog.IsRange(entry.SkipRange):
+		clauses = append(clauses, fmt.Sprintf("its skipRange %q takes in no other bundle of the catalog", entry.SkipRange))
+	default:
+		clauses = append(clauses, fmt.Sprintf("its skipRange %q is not a range that OLM reads", entry.SkipRange))
+	}
+	text := strings.Join(clauses, ", and ")
+	digits := func(name string) string {
+		return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	}
+	sameNumber := lists.Filter(a.Before.BundleNames(), func(name string) bool { return digits(name) == digits(entry.Replaces) })
+	if near := suggest.Near(entry.Replaces, sameNumber); entry.Replaces != "" && len(near) > 0 {
+		return text + "; did you mean " + near[0] + "?"
+	}
+	advice := "let it replace a bundle that the catalog has"
+	if head := a.Before.Head(channel); head != "" {
+		advice += ", such as " + head + ", the head of " + channel
+	}
+	if entry.Replaces != "" && entry.Replaces != entry.Name {
+		advice = "publish that first, or " + advice
+	}
+	return text + "; " + advice
+}
+
+func (a Addition) mistypedChannels() (problems []result.Problem) {
+	// One that takes the place of a channel is a rename.
+	kept := lists.Filter(a.Before.ChannelNames(), sets.New(a.After.ChannelNames()...).Has)
+	for _, channel := range a.After.Channels {
+		doubt := DoubtChannel(channel.Name, kept)
+		if doubt == "" {
+			continue
+		}
+		problem := result.Problem{Kind: rule.NewChannel, Channel: channel.Name, Bundle: a.After.Head(channel.Name), Message: doubt}
+		reached := slices.ContainsFunc(channel.Entries, func(entry catalog.Entry) bool {
+			return a.Before.Holds(entry.Name) || a.Before.Reached(entry)
 		})
 		if !reached {
 			problem.Kind = rule.Unjudged
 			problem.Message = fmt.Sprintf("no upgrade from a published bundle to %s was checked, as %s If not, name a bundle that it replaces, or add a waiver with rule %s and to %[1]s",
-				channel.Head, doubt, rule.Unjudged)
+				problem.Bundle, doubt, rule.Unjudged)
 		}
 		problems = append(problems, problem)
 	}
 	return problems
 }
 
-func channelNames(channels []result.Channel) []string {
-	return lists.Map(channels, func(c result.Channel) string { return c.Name })
+// Removed lists, as problems, a package that is gone, and the channels that a package has lost.
+func Removed(before, after *catalog.Package) (problems []result.Problem) {
+	if len(after.Bundles) == 0 && len(before.Bundles) > 0 {
+		problems = append(problems, result.Problem{Kind: rule.PackageRemoved, Message: "the package " + before.Name + " is gone, so its users get no further upgrade"})
+	}
+	for _, name := range before.ChannelNames() {
+		if !slices.Contains(after.ChannelNames(), name) {
+			problems = append(problems, result.Problem{
+				Kind: rule.ChannelRemoved, Channel: name, Message: "channel " + name + " is gone, so its subscribers get no upgrade until they switch to another",
+			})
+		}
+	}
+	return problems
 }
 
 // channelVersion matches the version in a channel's name, as in stable-v1.x or beta2.
@@ -85,25 +178,4 @@ func DoubtChannel(channel string, known []string) string {
 		return ""
 	}
 	return fmt.Sprintf("channel %s is new; did you mean %s?", channel, strings.Join(meant, " or "))
-}
-
-func (p Policy) unconnected(pkg *result.Package, settled sets.Set[string]) (problems []result.Problem) {
-	for _, channel := range pkg.Channels {
-		for _, entry := range channel.Entries {
-			if settled.Has(entry.Bundle) {
-				continue
-			}
-			settled.Insert(entry.Bundle)
-			kind, message := rule.NoUpgrade, "no upgrade leads to the new bundle "+entry.Bundle+" in channel "+channel.Name+", so none was checked"
-			if i := slices.IndexFunc(pkg.Dangling, func(d result.Dangling) bool { return d.Bundle == entry.Bundle }); i >= 0 {
-				message += ": it " + pkg.Dangling[i].Via + " " + pkg.Dangling[i].Name + ", which the catalog lacks"
-				// The tail of a pruned channel does so too, and between two saved reports a release may have come and gone.
-				if entry.Bundle == channel.Head && p.Baseline.Scope != nil && !slices.ContainsFunc(pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.Unjudged }) {
-					kind = rule.Unjudged
-				}
-			}
-			problems = append(problems, result.Problem{Kind: kind, Channel: channel.Name, Bundle: entry.Bundle, Message: message})
-		}
-	}
-	return problems
 }

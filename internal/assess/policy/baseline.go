@@ -1,175 +1,135 @@
 package policy
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// pastEdges indexes the baseline's edges.
-type pastEdges struct {
-	byHop    map[result.Hop]*result.Edge
-	platform result.Platform
-	checks   int
-	rebuilt  sets.Set[string] // the bundles whose image is not the baseline's
-	// judgedAlike means that this run judged the baseline, and so with the same settings.
-	judgedAlike bool
-	worsening   worsening
+// Baseline is a package as it was before a change: [Judged] or [Saved].
+type Baseline interface {
+	// past is empty if the package is new.
+	past() *result.Package
+	// touches reports whether the change may bear on an edge, edits whether it gives a bundle other
+	// content, and mayStrand whether it may have cut a route.
+	touches(result.Hop) bool
+	edits(bundle string) bool
+	mayStrand() bool
+	// judgedAlike reports whether it was judged by today's checks, for this very target.
+	judgedAlike(Policy) bool
+	// judgedFor is the platform for which its stranded bundles were found.
+	judgedFor(Policy) result.Platform
+	// platform is the one whose gates give the baseline's verdicts.
+	platform(Policy) result.Platform
+	// overlooked reports a finding that an edge may well have had then too, where nobody looked for it.
+	overlooked(was, is *result.Edge, f *result.Finding) bool
+	overlookedProblem(result.Problem) bool
 }
 
-// pastEdges returns nil if there is no baseline.
-func (p Policy) pastEdges(pkg *result.Package) *pastEdges {
-	if p.Baseline == nil {
-		return nil
+// Judged is a baseline that this run has judged itself, from a catalog.
+type Judged struct {
+	Package *result.Package
+	*Scope
+}
+
+func (j Judged) past() *result.Package                              { return j.Package }
+func (Judged) judgedAlike(Policy) bool                              { return true }
+func (Judged) judgedFor(p Policy) result.Platform                   { return p.Platform }
+func (Judged) platform(p Policy) result.Platform                    { return p.Platform }
+func (Judged) overlooked(_, _ *result.Edge, _ *result.Finding) bool { return false }
+func (Judged) overlookedProblem(result.Problem) bool                { return false }
+
+// Saved is a baseline from a saved report. It cannot tell which edges a change bears on,
+// and it may date from the same outage, so it excuses no edge that was not checked.
+type Saved struct {
+	Package *result.Package
+	// Checks is the revision of the checks that judged it, and Platform what they judged for.
+	Checks   int
+	Platform result.Platform
+	// OtherCluster means that it was saved for another version of Kubernetes, or for no OpenShift.
+	OtherCluster bool
+	// OtherRelease means that another release of OpenShift stands in for one that the report lacks.
+	OtherRelease bool
+}
+
+func (s Saved) past() *result.Package            { return s.Package }
+func (s Saved) judgedFor(Policy) result.Platform { return s.Platform }
+func (Saved) touches(result.Hop) bool            { return true }
+func (Saved) edits(string) bool                  { return false }
+func (Saved) mayStrand() bool                    { return true }
+
+func (s Saved) judgedAlike(p Policy) bool {
+	return s.Checks == rule.Revision && s.Platform == p.Platform && !s.OtherCluster && !s.OtherRelease
+}
+
+// platform keeps a release that had only classic OLM from excusing what OLM v1 rejects on a later one.
+func (s Saved) platform(p Policy) result.Platform {
+	if s.OtherRelease && s.Platform.OLM == result.V0 {
+		return s.Platform
 	}
-	past := &pastEdges{
-		byHop: byHop(p.Baseline.Package), platform: p.Platform, checks: p.Baseline.Checks, rebuilt: sets.New[string](),
-		judgedAlike: p.Baseline.Scope != nil, worsening: p.worseningOf(pkg),
+	return p.Platform
+}
+
+func (s Saved) overlooked(was, is *result.Edge, f *result.Finding) bool {
+	furtherOLM := !s.OtherRelease && f.Gates != result.Gates{} && !s.Platform.CountingOn(is).Verdict(f.Gates).Stops()
+	// An earlier version of this program chose its target otherwise, and held more sources to be beyond OLM v1.
+	judgedOtherwise := s.Checks < rule.Revision && (s.OtherCluster || was.Hypothetical && !is.Hypothetical)
+	return rule.Since(f) > s.Checks || furtherOLM || judgedOtherwise
+}
+
+func (s Saved) overlookedProblem(problem result.Problem) bool {
+	if problem.Kind != rule.DuplicateVersion || s.Checks >= rule.Installs {
+		return false
 	}
-	past.platform.OLM = cmp.Or(p.Baseline.OLM, p.Platform.OLM)
-	images, unpublished := map[string]string{}, sets.New[string]()
-	for _, b := range p.Baseline.Bundles {
-		images[b.Name] = b.Image
-		if b.Candidate && p.Baseline.Scope == nil {
-			unpublished.Insert(b.Name)
+	bundles := s.Package.Bundles
+	i := slices.IndexFunc(bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
+	return i >= 0 && slices.ContainsFunc(bundles, func(b result.Bundle) bool { return b.Name != problem.Bundle && b.Version == bundles[i].Version })
+}
+
+// Published leaves out of a package what it says of candidates. That shows what would have been, and excuses nothing.
+func Published(pkg *result.Package) *result.Package {
+	candidates := sets.New(lists.Map(lists.Filter(pkg.Bundles, func(b result.Bundle) bool { return b.Candidate }), bundleName)...)
+	if candidates.Len() == 0 {
+		return pkg
+	}
+	published := *pkg
+	published.Bundles = lists.Filter(pkg.Bundles, func(b result.Bundle) bool { return !b.Candidate })
+	published.Edges = lists.Filter(pkg.Edges, func(e result.Edge) bool { return !candidates.HasAny(e.From, e.To) })
+	published.Problems = lists.Filter(pkg.Problems, func(p result.Problem) bool { return !candidates.Has(p.Bundle) })
+	published.Stranded = lists.Filter(pkg.Stranded, func(s result.Stranded) bool { return !candidates.HasAny(s.Bundle, s.BlockedBy.From, s.BlockedBy.To) })
+	published.Channels = lists.Map(pkg.Channels, func(c result.Channel) result.Channel {
+		c.Entries = lists.Filter(c.Entries, func(e result.Entry) bool { return !candidates.Has(e.Bundle) })
+		c.Listed = lists.Filter(c.Listed, func(l result.Listing) bool { return !candidates.Has(l.Bundle) })
+		return c
+	})
+	published.Channels = lists.Filter(published.Channels, func(c result.Channel) bool { return len(c.Entries) > 0 })
+	return &published
+}
+
+func bundleName(b result.Bundle) string { return b.Name }
+
+// strandedByToday finds who was stranded in the baseline's graph under each OLM that counts,
+// if the edges that the change left alone had been judged then as they are now.
+func (p Policy) strandedByToday(decided *result.Package) map[place]sets.Set[string] {
+	past, today := *p.Baseline.past(), byHop(decided)
+	past.Edges = lists.Map(past.Edges, func(e result.Edge) result.Edge {
+		if is := today[e.Hop()]; is != nil && is.Change != result.New {
+			e.Gates, e.Hypothetical, e.Stalls = is.Gates, is.Hypothetical, is.Stalls
+		}
+		return e
+	})
+	var stranded []result.Stranded
+	saved := survey.Reopen(&past)
+	for _, line := range p.Baseline.platform(p).Lines() {
+		for _, s := range saved.Under(line).Stranded {
+			s.OLM = line.Line()
+			stranded = append(stranded, s)
 		}
 	}
-	// A report on a candidate shows what would have been, and excuses none of it.
-	maps.DeleteFunc(past.byHop, func(hop result.Hop, _ *result.Edge) bool { return unpublished.HasAny(hop.From, hop.To) })
-	for _, b := range pkg.Bundles {
-		if !catalog.SameImage(images[b.Name], b.Image) {
-			past.rebuilt.Insert(b.Name)
-		}
-	}
-	return past
-}
-
-// compareBundles marks those that a change adds or rebuilds.
-func (p Policy) compareBundles(bundles []result.Bundle) []result.Bundle {
-	published := map[string]string{}
-	for _, b := range p.Baseline.Bundles {
-		if !b.Candidate {
-			published[b.Name] = b.Image
-		}
-	}
-	bundles = slices.Clone(bundles)
-	for i := range bundles {
-		b := &bundles[i]
-		image, known := published[b.Name]
-		changed := p.Baseline.Scope != nil && p.Baseline.Scope.changed.Has(b.Name)
-		b.New = !b.Candidate && !b.Pruned && (!known || changed || !catalog.SameImage(image, b.Image))
-	}
-	return bundles
-}
-
-func byHop(pkg *result.Package) map[result.Hop]*result.Edge {
-	index := make(map[result.Hop]*result.Edge, len(pkg.Edges))
-	for i := range pkg.Edges {
-		index[pkg.Edges[i].Hop()] = &pkg.Edges[i]
-	}
-	return index
-}
-
-// verdictOn is for an edge of the baseline, which may have been saved for the other OLM, but has all gates.
-func verdictOn(platform result.Platform, e *result.Edge) result.Verdict {
-	return platform.CountingOn(e).Verdict(e.Gates)
-}
-
-// compare marks how an edge has changed, and returns the reasons that are new.
-func (p *pastEdges) compare(e *result.Edge, meaning result.Meaning, reasons []string) []string {
-	before := p.byHop[e.Hop()]
-	if before == nil {
-		e.Change = result.New
-		return reasons
-	}
-	e.Was = verdictOn(p.platform, before)
-	known, rebuilt, verdict := sets.New(before.Findings...), p.rebuilt.HasAny(e.From, e.To), e.Verdict
-	// A channel that gains an edge offers it to clusters that never had it.
-	promoted := slices.ContainsFunc(e.Channels, func(c string) bool { return !slices.Contains(before.Channels, c) })
-	if p.checks < rule.Revision && !rebuilt && !promoted {
-		e.NewlyDetected, verdict = p.newlyDetected(e, meaning, known)
-		reasons = without(reasons, sets.New(e.NewlyDetected...))
-		known.Insert(e.NewlyDetected...)
-	}
-	if len(reasons) > 0 && (rebuilt || p.judgedAlike) {
-		known.Delete(p.worsening.findings(before, e)...)
-	}
-	e.NewFindings = without(e.Findings, known)
-	fresh := without(reasons, known)
-
-	// An edge that was not checked, then or now, is never fixed by that.
-	unchecked := verdict != e.Was && (verdict == result.Unknown || e.Was == result.Unknown) || rebuilt && verdict == result.Unknown
-	troubled := verdict != result.Accepted || len(reasons) > 0
-	switch {
-	case unchecked && verdict != result.Accepted, promoted && troubled, verdict.WorseThan(e.Was):
-		e.Change = result.New
-		return reasons
-	case len(fresh) > 0:
-		e.Change = result.New
-	case e.Was.WorseThan(e.Verdict):
-		e.Change = result.Fixed
-	default:
-		e.Change = result.Unchanged
-	}
-	// What a waiver let into a saved report counts again once the waiver is gone.
-	if before.Waived && before.Verdict != result.Unknown {
-		return reasons
-	}
-	return fresh
-}
-
-// newlyDetected lists the reasons and hazards that the release which saved the
-// baseline did not look for, and gives the verdict without them.
-func (p *pastEdges) newlyDetected(e *result.Edge, meaning result.Meaning, known sets.Set[string]) (ids []string, verdict result.Verdict) {
-	verdict = result.Accepted
-	if e.Unchecked() {
-		verdict = result.Unknown
-	}
-	for _, f := range meaning.Reasons {
-		if rule.Since(f) > p.checks {
-			ids = append(ids, f.ID)
-		} else {
-			verdict = result.Worst(verdict, meaning.Counting.Verdict(f.Gates))
-		}
-	}
-	for _, f := range meaning.Hazards {
-		if rule.Since(f) > p.checks && !known.Has(f.ID) && !slices.Contains(ids, f.ID) {
-			ids = append(ids, f.ID)
-		}
-	}
-	return ids, verdict
-}
-
-// without returns nil if nothing is left.
-func without(ids []string, unwanted sets.Set[string]) (rest []string) {
-	for _, id := range ids {
-		if !unwanted.Has(id) {
-			rest = append(rest, id)
-		}
-	}
-	return rest
-}
-
-// Withdrawn lists the baseline's failing edges that a package, judged in
-// full, no longer has.
-func (p Policy) Withdrawn(pkg *result.Package) []result.Hop {
-	if p.Baseline == nil {
-		return nil
-	}
-	now := byHop(pkg)
-	var hops []result.Hop
-	for i := range p.Baseline.Edges {
-		e := &p.Baseline.Edges[i]
-		was := verdictOn(p.Platform, e)
-		if now[e.Hop()] == nil && (was == result.Rejected || p.FailOn.Counts(was) || p.FailOn == result.FailOnLikely && e.Likely) {
-			hops = append(hops, e.Hop())
-		}
-	}
-	return hops
+	return strandedUnder(stranded, p.Platform)
 }

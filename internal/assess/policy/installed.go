@@ -15,14 +15,15 @@ import (
 func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package, incomplete bool) {
 	problems := slices.Clone(planned.Problems)
 	planned.Problems = nil
-	if p.Baseline != nil {
-		p.Baseline = &Baseline{Package: excusing(p.Baseline.Package, &planned), Checks: p.Baseline.Checks}
+	if saved, isSaved := p.Baseline.(Saved); isSaved {
+		saved.Package = excusing(saved.Package, &planned)
+		p.Baseline = saved
 	}
 	decided, incomplete = p.Apply(planned)
 	incomplete = incomplete && p.waiveUnseen(&decided)
 	for i := range problems {
 		problem := &problems[i]
-		known := p.Baseline != nil && slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) && !old.Waived })
+		known := p.Baseline != nil && slices.ContainsFunc(p.Baseline.past().Problems, func(old result.Problem) bool { return sameProblem(old, *problem) && !old.Waived })
 		problem.New, problem.Unchecked = p.Baseline != nil && !known, problem.Kind == rule.NotChecked
 		if p.FailOn == result.FailOnNever || known && !problem.Unchecked {
 			continue

@@ -16,26 +16,12 @@ type Policy struct {
 	Waivers  *Waivers
 	Platform result.Platform
 	// Baseline is nil when the run has none.
-	Baseline *Baseline
+	Baseline Baseline
 	// EdgesOnly lets no defect of the graph fail the run.
 	EdgesOnly bool
-	// Candidate means that the change is a bundle whose entry was made here, and not by the catalog's own tools.
-	Candidate bool
 	// Blockers holds the edges in a stranded bundle's way, if a filter may have left
 	// some out. To waive such an edge still waives what it strands.
 	Blockers result.Package
-}
-
-// Baseline is a package as it was.
-type Baseline struct {
-	// Package is empty if the package is new.
-	*result.Package
-	// Checks is the revision of the checks that judged it.
-	Checks int
-	// Scope is nil if the baseline is a saved report.
-	Scope *Scope
-	// OLM is set if the clusters of the baseline had only that one, so that what another rejects is new.
-	OLM string
 }
 
 // Apply returns a copy of a surveyed package in which what fails is marked. It
@@ -78,7 +64,7 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop]) (
 			incomplete = incomplete || !e.Waived
 		}
 		// The cause may lie elsewhere: in a waiver that is gone, or in another edge.
-		if past != nil && (e.Fails || needed && p.Baseline.Scope != nil) {
+		if _, judgedNow := p.Baseline.(Judged); past != nil && e.Fails || needed && judgedNow {
 			e.Change = result.New
 		}
 		edges[i] = e
@@ -89,11 +75,11 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop]) (
 // mustCheck is the one rule by which an edge may go unchecked in a run that
 // passes: the baseline has it just so, and nothing that bears on it has changed.
 func (p Policy) mustCheck(e *result.Edge) bool {
-	return p.Baseline == nil || e.Change != result.Unchanged || len(e.NewFindings) > 0 || p.Baseline.Scope.Touches(e.Hop())
+	return p.Baseline == nil || e.Change != result.Unchanged || len(e.NewFindings) > 0 || p.Baseline.touches(e.Hop())
 }
 
 // MayStrand reports whether a newly stranded bundle could fail the run.
-func (p Policy) MayStrand() bool { return p.Baseline != nil && p.Baseline.Scope.MayStrand() }
+func (p Policy) MayStrand() bool { return p.Baseline != nil && p.Baseline.mayStrand() }
 
 func idsOf(findings []*result.Finding) []string {
 	ids := make([]string, len(findings))

@@ -147,7 +147,7 @@ func TestOnlyWhatIsNewFails(t *testing.T) {
 		"checked, and it fails":    {withEdge("unknown"), withEdge("break"), result.New, result.Fail},
 		"checked, and it passes":   {withEdge("unknown"), withEdge(), result.Fixed, result.Pass},
 	} {
-		got := outcome(t, Policy{FailOn: result.FailOnRejected, Baseline: &Baseline{Package: test.was, Scope: &Scope{}}}, test.is)
+		got := outcome(t, Policy{FailOn: result.FailOnRejected, Baseline: Judged{Package: test.was, Scope: &Scope{}}}, test.is)
 		if change := test.is.Edges[0].Change; got != test.want || change != test.change {
 			t.Errorf("%s: got %s and %s, want %s and %s", name, got, change, test.want, test.change)
 		}

@@ -3,20 +3,24 @@ package policy
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // compareProblems fails a new defect that stops classic OLM.
 func (p Policy) compareProblems(pkg *result.Package) []result.Problem {
-	problems := slices.Clone(pkg.Problems)
+	problems, past := slices.Clone(pkg.Problems), p.Baseline.past()
 	for i := range problems {
 		problem := &problems[i]
-		if slices.ContainsFunc(p.Baseline.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) }) || p.newlyDetected(*problem) {
+		known := slices.ContainsFunc(past.Problems, func(old result.Problem) bool { return sameProblem(old, *problem) })
+		if known && (problem.Kind != rule.SeveralHeads || !gainsHead(past, pkg, problem.Channel)) || p.Baseline.overlookedProblem(*problem) {
 			continue
 		}
 		problem.New = true
-		if p.isFatal(problem.Kind) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
+		if rule.IsFatal(problem.Kind) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
 			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
 			problem.Fails = !problem.Waived
 		}
@@ -39,50 +43,34 @@ func (p Policy) markGaps(pkg *result.Package) (incomplete bool) {
 	return incomplete
 }
 
-// hidesLeftOut reports whether a change has left a bundle out of the index, with its upgrades unjudged. The index
-// builder refuses to add such a bundle. A published one is judged only if the baseline is a catalog.
+// hidesLeftOut reports a new bundle that the index leaves out, with its upgrades unjudged. The index builder refuses to add it.
 func (p Policy) hidesLeftOut(problem result.Problem) bool {
-	if problem.Kind != rule.LeftOut || p.Baseline == nil {
-		return false
-	}
-	published := slices.ContainsFunc(p.Baseline.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
-	return !published || problem.New && p.Baseline.Scope == nil
+	return problem.Kind == rule.LeftOut && p.Baseline != nil &&
+		!slices.ContainsFunc(p.Baseline.past().Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
 }
 
-// isFatal spares a candidate that leaves entries off the chain, as index builders can add the replaces that it lacks.
-func (p Policy) isFatal(kind string) bool {
-	return rule.IsFatal(kind) && (kind != rule.OffChain || !p.Candidate)
+// gainsHead reports whether a channel has more heads than it had. The first release's reports do not show how many that were.
+func gainsHead(before, after *result.Package, channel string) bool {
+	heads := func(pkg *result.Package) int {
+		entries, followed := sets.New[string](), sets.New[string]()
+		for _, c := range lists.Filter(pkg.Channels, func(c result.Channel) bool { return c.Name == channel }) {
+			for _, l := range c.Listed {
+				entries.Insert(l.Bundle)
+				followed.Insert(l.Replaces).Insert(l.Skips...)
+			}
+		}
+		return entries.Difference(followed).Len()
+	}
+	return heads(before) > 0 && heads(after) > heads(before)
 }
 
-// newlyDetected reports a problem that the baseline had too, though the release that saved it did not look for it.
-func (p Policy) newlyDetected(problem result.Problem) bool {
-	if problem.Kind != rule.DuplicateVersion || p.Baseline.Checks >= rule.Installs {
-		return false
-	}
-	i := slices.IndexFunc(p.Baseline.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
-	return i >= 0 && slices.ContainsFunc(p.Baseline.Bundles, func(b result.Bundle) bool {
-		return b.Name != problem.Bundle && b.Version == p.Baseline.Bundles[i].Version
-	})
+// Waives reports whether a waiver covers a problem that keeps upgrades from being checked.
+func (p Policy) Waives(pkg string, gap result.Problem) bool {
+	gap.Unchecked = true
+	return p.Waivers.applyToDefect(pkg, gap)
 }
 
 // sameProblem goes by the message only where nothing else tells two apart.
 func sameProblem(a, b result.Problem) bool {
 	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" || a.Message == b.Message)
-}
-
-// RemovedChannels lists, as problems, the baseline's channels that a package has lost.
-func (p Policy) RemovedChannels(pkg *result.Package) []result.Problem {
-	if p.Baseline == nil {
-		return nil
-	}
-	var problems []result.Problem
-	for _, old := range p.Baseline.Channels {
-		if !slices.ContainsFunc(pkg.Channels, func(c result.Channel) bool { return c.Name == old.Name }) {
-			problems = append(problems, result.Problem{
-				Kind: rule.ChannelRemoved, Channel: old.Name, New: true,
-				Message: "channel " + old.Name + " is gone, so its subscribers get no upgrade until they switch to another",
-			})
-		}
-	}
-	return problems
 }

@@ -67,17 +67,21 @@ func (p Policy) ScopeOf(before, after *catalog.Package, judged []result.Edge) *S
 	return s
 }
 
-// Touches reports whether the change bears on an edge. With no scope, as when
-// the baseline is a saved report that may date from the same outage, it bears on all.
-func (s *Scope) Touches(hop result.Hop) bool {
-	return s == nil || s.routes == cutAnywhere || s.edits(hop) || s.downstream.Has(hop.From)
+// BearsBeyond reports whether the change may do something to edges other than those that were judged for it.
+func (s *Scope) BearsBeyond(all []result.Hop, judged func(result.Hop) bool) bool {
+	return s.mayStrand() || slices.ContainsFunc(all, func(hop result.Hop) bool { return s.touches(hop) && !judged(hop) })
 }
 
-// MayStrand reports whether the change may have stranded a bundle.
-func (s *Scope) MayStrand() bool { return s == nil || s.routes != routesKept }
+func (s *Scope) touches(hop result.Hop) bool {
+	return s.routes == cutAnywhere || s.editsEdge(hop) || s.downstream.Has(hop.From)
+}
 
-// edits reports whether the change adds an edge, or changes either end.
-func (s *Scope) edits(hop result.Hop) bool {
+func (s *Scope) mayStrand() bool { return s.routes != routesKept }
+
+func (s *Scope) edits(bundle string) bool { return s.changed.Has(bundle) }
+
+// editsEdge reports whether the change adds an edge, or changes either end.
+func (s *Scope) editsEdge(hop result.Hop) bool {
 	return s.added.Has(hop) || s.changed.HasAny(hop.From, hop.To)
 }
 
@@ -89,7 +93,7 @@ func changedBundles(before, after *catalog.Package) sets.Set[string] {
 	changed := sets.New[string]()
 	for _, b := range after.Bundles {
 		was, existed := old[b.Name]
-		if !existed || !catalog.SameContent(was, b) || !slices.Equal(was.Requires, b.Requires) {
+		if !existed || b.Candidate || !catalog.SameContent(was, b) || !slices.Equal(was.Requires, b.Requires) {
 			changed.Insert(b.Name)
 		}
 	}
@@ -124,7 +128,7 @@ func (s *Scope) riskTo(channels []catalog.Channel, was, is *graph.Graph, olm gra
 		old, couldTake := routesOver(was, channel.Name, olm, passes)
 		now, canTake := routesOver(is, channel.Name, olm, passes)
 		for hop := range couldTake {
-			if !canTake.Has(hop) || s.edits(hop) && !passes.Has(hop) {
+			if !canTake.Has(hop) || s.editsEdge(hop) && !passes.Has(hop) {
 				return cutAnywhere
 			}
 		}
@@ -167,7 +171,7 @@ func (s *Scope) markDownstream(edges []graph.Edge) {
 	for size := -1; size != s.downstream.Len(); {
 		size = s.downstream.Len()
 		for _, e := range edges {
-			if s.edits(result.Hop{From: e.From, To: e.To}) || s.downstream.Has(e.From) {
+			if s.editsEdge(result.Hop{From: e.From, To: e.To}) || s.downstream.Has(e.From) {
 				s.downstream.Insert(e.To)
 			}
 		}

@@ -18,7 +18,7 @@ type lineMeanings struct {
 func (p Policy) worseningOf(pkg *result.Package) worsening {
 	w := worsening{platform: p.Platform, level: p.FailOn}
 	for _, line := range p.Platform.Lines() {
-		w.lines = append(w.lines, lineMeanings{line, line.Interpreter(p.Baseline.Findings), line.Interpreter(pkg.Findings)})
+		w.lines = append(w.lines, lineMeanings{line, line.Interpreter(p.Baseline.past().Findings), line.Interpreter(pkg.Findings)})
 	}
 	return w
 }

@@ -35,7 +35,7 @@ func TestAKnownFindingFailsOnceItStopsMore(t *testing.T) {
 		"a break that is let through":   {result.V0, result.FailOnBreaking, required(result.Accepted, ""), required(result.Accepted, ""), false},
 		"a further channel offers that": {result.V0, result.FailOnBreaking, required(result.Accepted, ""), required(result.Accepted, "", promoted), true},
 	} {
-		p := Policy{FailOn: test.level, Platform: result.Platform{OLM: test.olm}, Baseline: &Baseline{Package: test.was, Scope: &Scope{}}}
+		p := Policy{FailOn: test.level, Platform: result.Platform{OLM: test.olm}, Baseline: Judged{Package: test.was, Scope: &Scope{}}}
 		e := &test.is.Edges[0]
 		e.Verdict = verdictOn(p.Platform, e)
 		if fails := outcome(t, p, test.is) == result.Fail; fails != test.fails {

@@ -141,7 +141,7 @@ func (s *Survey) gather(judged []judgedEdge) ([]result.Edge, []result.Finding) {
 		slices.Sort(order)
 		edge := &edges[i]
 		*edge = result.Edge{From: e.From, To: e.To, Channels: e.Channels, Gates: e.Gates, Findings: make([]string, 0, len(order))}
-		edge.Assumed, edge.Hypothetical = s.subject.Assumed[edge.Hop()], e.hypothetical
+		edge.Assumed, edge.Hypothetical = s.assumed[edge.Hop()], e.hypothetical
 		edge.Stalls = s.subject.Relations != nil && s.subject.Relations.Stalls(edge.Hop())
 		for _, rank := range slices.Compact(order) {
 			edge.Findings = append(edge.Findings, findings[rank].ID)

@@ -1,22 +1,22 @@
 package survey
 
 import (
-	"slices"
-
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// asListed adds to a bundle's content what only its catalog entry shows.
+// asListed completes a bundle's content by its catalog entry. That alone says what it depends on, as neither OLM looks further.
 func asListed(content *install.Content, listed *catalog.Bundle) *install.Content {
 	if content == nil || listed == nil {
 		return content
 	}
 	completed := *content
+	completed.Obstacles = lists.Filter(content.Obstacles, func(cause rule.Cause) bool { return cause != rule.ObstacleDependencies })
 	if len(listed.Requires) > 0 {
-		completed.Obstacles = append(slices.Clip(content.Obstacles), rule.ObstacleDependencies)
+		completed.Obstacles = append(completed.Obstacles, rule.ObstacleDependencies)
 	}
 	if listed.Image == "" && len(listed.Objects) > 0 {
 		completed.Sizes.Unpacked = 0 // classic OLM takes the inline objects, and unpacks nothing

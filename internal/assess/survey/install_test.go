@@ -89,7 +89,6 @@ func TestANewDependencyStopsOLMv1(t *testing.T) {
 	for name, needy := range map[string]fixture.Release{
 		"in the catalog alone": inCatalog,
 		"in the CSV":           {CSV: json.RawMessage(`{"spec": {"customresourcedefinitions": {"required": [{"name": "gadgets.example.com", "kind": "Gadget", "version": "v1"}]}}}`)},
-		"in the metadata":      {Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}},
 	} {
 		p := fixture.Audit(t, []fixture.Release{{}, needy, needy}, audit.Options{OLM: graph.V1})
 		if gains := p.Edges[0]; gains.Verdict != result.Rejected || gains.Gates.InstallV1 != result.Rejected || gains.Hypothetical {
@@ -97,6 +96,15 @@ func TestANewDependencyStopsOLMv1(t *testing.T) {
 		}
 		if keeps := p.Edges[1]; keeps.Verdict != result.Accepted || !keeps.Hypothetical {
 			t.Errorf("%s: the edge that keeps it is %+v", name, keeps)
+		}
+	}
+}
+
+func TestOnlyTheCatalogEntrySaysWhatABundleDependsOn(t *testing.T) {
+	needy := fixture.Release{Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}}
+	for _, e := range fixture.Audit(t, []fixture.Release{{}, needy, needy}, audit.Options{OLM: graph.V1}).Edges {
+		if e.Verdict != result.Accepted || e.Hypothetical {
+			t.Errorf("got %+v", e)
 		}
 	}
 }
@@ -164,7 +172,7 @@ func TestCopiesThatDifferOutsideTheirCRDs(t *testing.T) {
 		"the same":             {fixture.Release{}, result.Accepted, false},
 		"another Service":      {fixture.Release{Objects: []json.RawMessage{service}}, result.Accepted, true},
 		"another selector":     {fixture.Release{Selector: map[string]string{"app": "b"}}, result.Unknown, true},
-		"a dependency":         {fixture.Release{Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}}, result.Unknown, true},
+		"a dependency":         {fixture.Release{Files: map[string]string{"metadata/dependencies.yaml": "dependencies: [{type: olm.package}]"}}, result.Accepted, true},
 		"another minimum only": {fixture.Release{CSV: json.RawMessage(`{"spec": {"minKubeVersion": "1.30.0"}}`)}, result.Unknown, true},
 	} {
 		catalog, options := written(t, fixture.Release{}, fixture.Release{})

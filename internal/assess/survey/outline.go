@@ -17,7 +17,7 @@ func (s *Survey) outline() *result.Package {
 		listed, content := s.listed[b.Name], p.Contents[b.Name]
 		described := result.Bundle{
 			Name: b.Name, Version: b.Version, Release: b.Release, Prohibited: b.Prohibited, Image: listed.Image, Deprecation: listed.Deprecation,
-			Candidate: content.Candidate, Pruned: content.Pruned, Obstacle: s.obstacle(b.Name), MaxOpenShift: listed.MaxOpenShift,
+			Candidate: listed.Candidate, Pruned: content.Pruned, Obstacle: s.obstacle(b.Name), MaxOpenShift: listed.MaxOpenShift,
 		}
 		if content.Err != nil {
 			described.Error = content.Err.Error()
@@ -57,7 +57,7 @@ func (s *Survey) outline() *result.Package {
 	explained := map[string]bool{}
 	for _, n := range p.Notices {
 		explained[n.Bundle] = explained[n.Bundle] || n.Kind == rule.LeftOut || n.Kind == rule.UnresolvedImage && n.Bundle != ""
-		pkg.Problems = append(pkg.Problems, result.Problem{Kind: n.Kind, Bundle: n.Bundle, Message: n.Message, File: n.File, Line: n.Line})
+		pkg.Problems = append(pkg.Problems, n.Problem())
 	}
 	for _, problem := range s.graph.Problems() {
 		if !p.Contents[problem.Bundle].Pruned && !explained[problem.Bundle] || problem.Channel != "" {
@@ -74,7 +74,7 @@ func (s *Survey) outline() *result.Package {
 // next is the upgrade that a real cluster takes by itself from a bundle, if any.
 func (s *Survey) next(routes *graph.Routes, from string) string {
 	to, _ := routes.Choice(from)
-	if s.subject.Assumed[result.Hop{From: from, To: to}] || s.Unreached(from) {
+	if s.assumed[result.Hop{From: from, To: to}] || s.Unreached(from) {
 		return ""
 	}
 	return to

@@ -20,14 +20,12 @@ type Saved struct {
 	survey *Survey
 }
 
-// Reopen rebuilds the graph.
-func Reopen(pkg *result.Package) *Saved {
-	subject := Subject{Package: &catalog.Package{Name: pkg.Name}, Assumed: map[result.Hop]bool{}, Past: strandedEntries(pkg)}
-	s := &Survey{obstacles: map[string]string{}}
+// Listed is what a report shows of a package's catalog: its channels, and its bundles without their properties.
+func Listed(pkg *result.Package) *catalog.Package {
+	listed := &catalog.Package{Name: pkg.Name}
 	for _, b := range pkg.Bundles {
-		subject.Bundles = append(subject.Bundles,
-			catalog.Bundle{Name: b.Name, Version: b.Version, Release: b.Release, Deprecation: b.Deprecation, Prohibited: b.Prohibited})
-		s.obstacles[b.Name] = b.Obstacle
+		listed.Bundles = append(listed.Bundles,
+			catalog.Bundle{Name: b.Name, Version: b.Version, Release: b.Release, Image: b.Image, Deprecation: b.Deprecation, Prohibited: b.Prohibited})
 	}
 	for _, c := range pkg.Channels {
 		channel := catalog.Channel{Name: c.Name}
@@ -35,12 +33,22 @@ func Reopen(pkg *result.Package) *Saved {
 			entry := declcfg.ChannelEntry{Name: l.Bundle, Replaces: l.Replaces, Skips: l.Skips, SkipRange: l.SkipRange}
 			channel.Entries = append(channel.Entries, catalog.Entry{ChannelEntry: entry})
 		}
-		subject.Channels = append(subject.Channels, channel)
+		listed.Channels = append(listed.Channels, channel)
+	}
+	return listed
+}
+
+// Reopen rebuilds the graph.
+func Reopen(pkg *result.Package) *Saved {
+	subject := Subject{Package: Listed(pkg), Past: strandedEntries(pkg)}
+	s := &Survey{obstacles: map[string]string{}, assumed: map[result.Hop]bool{}}
+	for _, b := range pkg.Bundles {
+		s.obstacles[b.Name] = b.Obstacle
 	}
 	stalls := sets.New[graph.Hop]()
 	for i := range pkg.Edges {
 		e := &pkg.Edges[i]
-		subject.Assumed[e.Hop()] = e.Assumed
+		s.assumed[e.Hop()] = e.Assumed
 		if e.Stalls {
 			stalls.Insert(graph.Hop(e.Hop()))
 		}

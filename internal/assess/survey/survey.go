@@ -24,8 +24,6 @@ type Subject struct {
 	Past *result.Package
 	// NoHistory means that nothing is known of what came before the bundles.
 	NoHistory bool
-	// Assumed holds the edges that stand in for those that a candidate does not declare.
-	Assumed map[result.Hop]bool
 	// Relations is nil if there is no catalog around the package.
 	Relations Relations
 }
@@ -40,7 +38,7 @@ type Relations interface {
 // Content is a bundle as read, or why it was not.
 type Content struct {
 	source.Found
-	Candidate, Pruned bool
+	Pruned bool
 }
 
 // Options say how to judge.
@@ -59,6 +57,8 @@ type Survey struct {
 	edges   []graph.Edge // the graph's, which sorts them anew on every call
 	listed  map[string]*catalog.Bundle
 	sides   map[string]side // of the bundles that were read
+	// assumed holds the edges that stand in for those that a candidate does not declare.
+	assumed map[result.Hop]bool
 	// obstacles stands in for sides in a Saved.
 	obstacles map[string]string
 
@@ -75,6 +75,14 @@ func New(subject Subject, options Options) *Survey {
 	s.edges, s.installs = s.graph.Edges(), options.Memory.installs.Checker(options.Target)
 	if subject.Relations != nil {
 		s.graph = s.graph.PassingOver(func(hop graph.Hop) bool { return subject.Relations.Stalls(result.Hop(hop)) })
+	}
+	s.assumed = map[result.Hop]bool{}
+	for _, channel := range subject.Channels {
+		for _, entry := range channel.Entries {
+			if entry.Assumed {
+				s.assumed[result.Hop{From: entry.Replaces, To: entry.Name}] = true
+			}
+		}
 	}
 	for i := range subject.Bundles {
 		s.listed[subject.Bundles[i].Name] = &subject.Bundles[i]

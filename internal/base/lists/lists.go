@@ -1,6 +1,11 @@
 // Package lists has the functions that package slices lacks. None changes its argument.
 package lists
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Map converts each item. It never returns nil.
 func Map[T, U any](list []T, convert func(T) U) []U {
 	out := make([]U, len(list))
@@ -46,4 +51,12 @@ func OrEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
+}
+
+// Some keeps a list of names in a message short.
+func Some(names []string) string {
+	if len(names) > 5 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:4], ", "), len(names)-4)
+	}
+	return strings.Join(names, ", ")
 }

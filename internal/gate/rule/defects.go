@@ -21,7 +21,7 @@ const (
 
 // The kinds of graph.Problem that policy tells from the others.
 const (
-	OffChain         = "off-chain"
+	SeveralHeads     = "several-heads"
 	DuplicateVersion = "duplicate-version"
 )
 
@@ -45,8 +45,8 @@ func InstalledProblems() []string {
 // for it, or classic OLM to resolve in the channel.
 var fatal = map[string]bool{
 	CatalogDefect: true, MissingBundle: true, "cycle": true, "duplicate-channel": true, "duplicate-entry": true, "empty-channel": true,
-	"invalid-range": true, "invalid-version": true, "no-channel": true, "no-head": true, "several-heads": true,
-	OffChain: true, DuplicateVersion: true,
+	"invalid-range": true, "invalid-version": true, "no-channel": true, "no-head": true, SeveralHeads: true,
+	"off-chain": true, DuplicateVersion: true,
 	WrongBundle: false, DifferingCopies: false, ChannelRemoved: false, NewChannel: false, NoUpgrade: false, AssumedEdge: false, AssumedReplaces: false,
 	HoldsClusterBack: false,
 }

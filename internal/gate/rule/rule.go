@@ -33,13 +33,11 @@ type Rule struct {
 // The revisions of what an audit detects, as in result.Tool.Checks. What only a
 // later revision finds does not fail a run against a report saved before it.
 const (
-	// SourcesStranded began to report stranded bundles outside a channel.
-	SourcesStranded = 1
-	// Installs added the install gates.
-	Installs = 2
-	// Targets began to compile CEL rules as an older Kubernetes does.
-	Targets  = 3
-	Revision = Targets
+	// Installs added the install gates, and the rules for targets and clusters.
+	Installs = 3
+	// BothOLMs began to judge for both OLMs by default, and to take dependencies from the catalog alone.
+	BothOLMs = 4
+	Revision = BothOLMs
 )
 
 // ID is the type of any rule's constant.

@@ -9,6 +9,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Folder is a bundle folder that has been read once.
@@ -30,9 +31,14 @@ func (b *Bundle) Stamp() string {
 // Notice is a remark on how a package was built. One on a bundle also explains
 // why that is in no channel, or has no version.
 type Notice struct {
-	Kind, Bundle, Message string
-	File                  string
-	Line                  int
+	Kind, Channel, Bundle, Message string
+	File                           string
+	Line                           int
+}
+
+// Problem is the notice as a report has it.
+func (n Notice) Problem() result.Problem {
+	return result.Problem{Kind: n.Kind, Channel: n.Channel, Bundle: n.Bundle, Message: n.Message, File: n.File, Line: n.Line}
 }
 
 // Unreadable is a package of which nothing is known but why.
@@ -66,10 +72,15 @@ func NewBundle(made declcfg.Bundle) Bundle {
 	return *b.bundle
 }
 
-// Seal puts in order a package that was built or edited, and renews its fingerprints.
-func (p *Package) Seal() *Package {
+// Sort puts the channels and the bundles in order of name.
+func (p *Package) Sort() {
 	slices.SortFunc(p.Channels, func(a, b Channel) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(p.Bundles, func(a, b Bundle) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Seal puts in order a package that was built or edited, and renews its fingerprints.
+func (p *Package) Seal() *Package {
+	p.Sort()
 	for i := range p.Bundles {
 		p.Bundles[i].Fingerprint = p.Bundles[i].fingerprint()
 	}

@@ -44,26 +44,6 @@ func (e Entry) BuildsOn(bundle string) bool {
 	return e.Replaces == bundle || slices.Contains(e.Skips, bundle)
 }
 
-// Difference names a bundle whose entries or image differ between two packages. It is empty if there is none.
-func (p *Package) Difference(other *Package) string {
-	for _, pair := range [][2]*Package{{p, other}, {other, p}} {
-		for _, b := range pair[0].Bundles {
-			if twin := pair[1].bundle(b.Name); twin == nil || !SameImage(b.Image, twin.Image) {
-				return b.Name
-			}
-		}
-		for _, channel := range pair[0].Channels {
-			twin := pair[1].channel(channel.Name)
-			for _, e := range channel.Entries {
-				if twin == nil || !twin.has(e) {
-					return e.Name
-				}
-			}
-		}
-	}
-	return ""
-}
-
 // WithoutEdges returns a copy whose entries have only their names.
 func (p *Package) WithoutEdges() *Package {
 	bare := p.Clone()
@@ -106,10 +86,15 @@ func (p *Package) Relocate(rename func(file string) string) {
 // Extends reports whether a package has all the bundles and entries of another, unchanged.
 func (p *Package) Extends(before *Package) bool {
 	for _, was := range before.Bundles {
-		if is := p.bundle(was.Name); is == nil || is.Fingerprint != was.Fingerprint {
+		if is := p.Bundle(was.Name); is == nil || is.Fingerprint != was.Fingerprint || was.Candidate {
 			return false
 		}
 	}
+	return p.KeepsEntriesOf(before)
+}
+
+// KeepsEntriesOf reports whether a package has all the entries of another, with the same edges.
+func (p *Package) KeepsEntriesOf(before *Package) bool {
 	return !slices.ContainsFunc(before.Channels, func(was Channel) bool {
 		is := p.channel(was.Name)
 		return is == nil || slices.ContainsFunc(was.Entries, func(e Entry) bool { return !is.has(e) })
@@ -119,3 +104,26 @@ func (p *Package) Extends(before *Package) bool {
 func (c *Channel) has(entry Entry) bool {
 	return slices.ContainsFunc(c.Entries, func(e Entry) bool { return e.Name == entry.Name && e.SameEdges(entry) })
 }
+
+// Differences names, in order, the bundles whose entries or images differ between two packages.
+func (p *Package) Differences(other *Package) (names []string) {
+	for _, pair := range [][2]*Package{{p, other}, {other, p}} {
+		for _, b := range pair[0].Bundles {
+			if twin := pair[1].Bundle(b.Name); twin == nil || !SameImage(b.Image, twin.Image) {
+				names = append(names, b.Name)
+			}
+		}
+		for _, channel := range pair[0].Channels {
+			twin := pair[1].channel(channel.Name)
+			for _, e := range channel.Entries {
+				if twin == nil || !twin.has(e) {
+					names = append(names, e.Name)
+				}
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Silent reports whether an entry declares no edge.
+func (e Entry) Silent() bool { return e.SameEdges(Entry{}) }

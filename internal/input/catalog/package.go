@@ -24,6 +24,8 @@ type Package struct {
 	Fingerprint    string // of all the above, except the positions of entries
 	// Built is set if the graph was worked out from a template or from bundle folders.
 	Built *result.Built
+	// Published is set if the package holds bundles that nothing publishes yet. It is the package without them.
+	Published *Package
 }
 
 // Channel is an olm.channel.
@@ -54,8 +56,11 @@ type Bundle struct {
 	Prohibited   bool     // it has the legacy olm.deprecated property
 	MaxOpenShift string   // its olm.maxOpenShiftVersion, or several of them with commas
 	Folders      []Folder // those that come with the catalog and hold it
-	Defect       string   // why it cannot be trusted, if so
-	Fingerprint  string   // of all the above
+	// Candidate means that the user has named it as unpublished. Placed means that no
+	// catalog or template lists it, and that its entries were worked out from its folder.
+	Candidate, Placed bool
+	Defect            string // why it cannot be trusted, if so
+	Fingerprint       string // of all the above
 }
 
 // Clone returns a copy whose bundles, channels and entries may be added to and removed.
@@ -202,7 +207,7 @@ func (p *Package) addDeprecations(blobs []*blob) {
 }
 
 func (p *Package) deprecate(ref declcfg.PackageScopedReference, message string) {
-	switch channel, bundle := p.channel(ref.Name), p.bundle(ref.Name); {
+	switch channel, bundle := p.channel(ref.Name), p.Bundle(ref.Name); {
 	case ref.Schema == declcfg.SchemaPackage:
 		p.Deprecation = message
 	case ref.Schema == declcfg.SchemaChannel && channel != nil:
@@ -219,7 +224,8 @@ func (p *Package) channel(name string) *Channel {
 	return find(p.Channels, name, func(c Channel) string { return c.Name })
 }
 
-func (p *Package) bundle(name string) *Bundle {
+// Bundle is nil for a name that a sealed package lacks.
+func (p *Package) Bundle(name string) *Bundle {
 	return find(p.Bundles, name, func(b Bundle) string { return b.Name })
 }
 

@@ -8,3 +8,10 @@ func (e Entry) TakesIn(version semver.Version) (holds bool) {
 	inRange, err := semver.ParseRange(e.SkipRange)
 	return err == nil && inRange(version)
 }
+
+// IsRange reports whether OLM can read a skipRange.
+func IsRange(text string) (valid bool) {
+	defer func() { _ = recover() }() // as in TakesIn
+	_, err := semver.ParseRange(text)
+	return err == nil
+}

@@ -20,9 +20,7 @@ func Now(dir string) fs.FS { return os.DirFS(dir) }
 
 // split makes the path absolute first, as "." and ".." are no names within a folder.
 func (d Disk) split(path string) (fs.FS, string) {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
+	path = absolute(path)
 	if filepath.Dir(path) == path {
 		return d(path), "."
 	}
@@ -93,10 +91,21 @@ func named(path string, err error) error {
 }
 
 // Base is the name of a file or folder, even of ".".
-func Base(path string) string {
-	absolute, _ := filepath.Abs(path)
-	return filepath.Base(absolute)
+func Base(path string) string { return filepath.Base(absolute(path)) }
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
 }
 
 // Parent is the folder that holds a path, even ".".
 func Parent(path string) string { return filepath.Join(path, "..") }
+
+// Same reports whether two paths lead to one file or folder.
+func (d Disk) Same(a, b string) bool {
+	first, errA := d.Stat(a)
+	second, errB := d.Stat(b)
+	return errA == nil && errB == nil && (absolute(a) == absolute(b) || os.SameFile(first, second))
+}

@@ -13,15 +13,21 @@ import (
 // maxBlobSize bounds a file that has changed, since its old content is held in memory.
 const maxBlobSize = 1 << 30
 
+// maxKnownSize bounds the content that is remembered, since a sparse checkout reads much from git.
+const maxKnownSize = 32 << 20
+
 // blobReader asks one "git cat-file --batch" for objects, and remembers them.
 type blobReader struct {
 	start func() *exec.Cmd
+	// absent holds the objects that a partial clone lacks, and that git is not to fetch.
+	absent map[string]bool
 
 	mu        sync.Mutex
 	cmd       *exec.Cmd
 	questions io.WriteCloser
 	answers   *bufio.Reader
 	known     map[string][]byte
+	knownSize int
 }
 
 func (b *blobReader) read(object string) ([]byte, error) {
@@ -30,15 +36,18 @@ func (b *blobReader) read(object string) ([]byte, error) {
 	if data, found := b.known[object]; found {
 		return data, nil
 	}
+	if b.absent[object] {
+		return nil, errors.New("this sparse checkout of a partial clone lacks its content; run `git sparse-checkout disable`")
+	}
 	data, err := b.ask(object)
 	if err != nil {
 		b.stop() // what it says next would be out of step
 		return nil, err
 	}
-	if b.known == nil {
-		b.known = map[string][]byte{}
+	if b.known == nil || b.knownSize > maxKnownSize {
+		b.known, b.knownSize = map[string][]byte{}, 0
 	}
-	b.known[object] = data
+	b.known[object], b.knownSize = data, b.knownSize+len(data)
 	return data, nil
 }
 

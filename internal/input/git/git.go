@@ -14,8 +14,6 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
 
 // Revision is the commit from which a work tree's changes start. It is safe for concurrent use.
@@ -29,6 +27,8 @@ type Revision struct {
 	// edited holds the paths that git says differ, and above the folders that hold them.
 	edited, above map[string]bool
 	blobs         blobReader
+	// head is HEAD, if the checkout is sparse.
+	head *Revision
 }
 
 type runner struct {
@@ -94,8 +94,13 @@ func findBase(ctx context.Context, dir, ref string, offline bool) (*Revision, er
 	return r, err
 }
 
-// Close stops the git process, if one was needed.
-func (r *Revision) Close() { r.blobs.close() }
+// Close stops the git processes, if any were needed.
+func (r *Revision) Close() {
+	r.blobs.close()
+	if r.head != nil {
+		r.head.Close()
+	}
+}
 
 func (r *Revision) mergeBase(ctx context.Context, ref string) (string, error) {
 	const deepen = "run `git fetch --unshallow origin`, or set `fetch-depth: 0` for actions/checkout"
@@ -201,22 +206,6 @@ func (r *Revision) Holds(file string) bool {
 	now, _ := filepath.EvalSymlinks(absolute)
 	_, inside := r.within(now)
 	return inside
-}
-
-// NotCheckedOut names a folder, at or under a path, that has not changed and that a sparse checkout leaves out.
-func (r *Revision) NotCheckedOut(file string) string {
-	absolute, _ := filepath.Abs(file)
-	was, err := r.locate(absolute)
-	name, inside := r.within(was)
-	if err != nil || !inside || r.entries[name] == nil {
-		return ""
-	}
-	for _, e := range append([]*entry{r.entries[name]}, r.entries[name].children...) {
-		if e.mode.IsDir() && !r.differs(e.path) && !disk.Disk(disk.Now).Exists(r.onDisk(e.path)) {
-			return name
-		}
-	}
-	return ""
 }
 
 // differs also looks upward, as git names an untracked folder and not its files.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -219,8 +220,26 @@ func TestASparseCheckoutStillHasTheWholeBase(t *testing.T) {
 	revision := r.open("main")
 	r.requireFiles(revision.Disk()(r.dir), base)
 	r.requireChanged(revision, false, ".", "out")
-	if in, out := revision.NotCheckedOut(r.path("in")), revision.NotCheckedOut(r.path("out")); in != "" || out != "out" {
-		t.Errorf("not checked out: %q and %q, want only out", in, out)
+}
+
+func TestASparseWorkTreeIsCompletedFromHEAD(t *testing.T) {
+	r := newRepo(t, files{"in/file": "1", "in/deleted": "2", "out/file": "3"})
+	r.git("switch", "--quiet", "--create", "topic")
+	r.commit(files{"out/file": "committed"})
+	r.git("sparse-checkout", "set", "in")
+	r.git("rm", "--quiet", "in/deleted")
+	r.write(files{"in/file": "edited", "new/file": "4"})
+	whole, err := r.open("main").WorkTree(t.Context(), r.dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range (files{"in/file": "edited", "in/deleted": "", "out/file": "committed", "new/file": "4"}) {
+		if got, _ := whole.ReadFile(r.path(name), 100); string(got) != want {
+			t.Errorf("%s holds %q, want %q", name, got, want)
+		}
+	}
+	if folders, _, _ := whole.Names(r.dir); !slices.Equal(folders, []string{"in", "new", "out"}) {
+		t.Errorf("the folders are %q", folders)
 	}
 }
 

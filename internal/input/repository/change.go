@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
 
-// change is a package on one release, as a pull request would leave it.
+// change is a package on one release, as the pipeline will leave it once it has acted on a pull request.
 type change struct {
 	now, before *Operator
 	release     string
@@ -21,29 +24,22 @@ type change struct {
 	old map[string]*Folder
 }
 
-// Since is Package as it will be once the pipeline has acted on all that differs from before:
-// a template is rendered, and a new bundle folder gets its place. Release is one of judged.
-func (o *Operator) Since(ctx context.Context, before *Operator, release string, judged []string) *catalog.Package {
-	c := change{now: o, before: before, release: release, Package: o.published(ctx, release, true), was: before.published(ctx, release, true)}
-	if !c.Opaque() && o.fromCatalogs(ctx, true) {
+// apply renders a changed template, and gives each new bundle folder its place. The release is one of judged.
+func (c *change) apply(ctx context.Context, judged []string) {
+	if len(c.Bundles) == 0 && c.Opaque() {
+		return
+	}
+	if c.now.fromCatalogs(ctx, true) {
 		c.takeTemplate(ctx)
 		c.placeFolders(ctx)
 	}
-	if !c.Opaque() {
-		c.noteUnmapped(ctx)
-		c.noteUnadmitted(ctx, judged)
-		c.noteCopies()
-	}
-	if c.was.Opaque() && len(c.was.Bundles) == 0 && !c.Opaque() {
-		c.unjudged("", 0, "bundles that the change removes were not checked, as the baseline cannot be read: %s", c.was.Notices[0].Message)
-	}
-	o.Bind(c.Package)
-	c.keepRemovedFolders()
-	return c.Seal()
+	c.noteUnmapped(ctx)
+	c.noteUnadmitted(ctx, judged)
+	c.noteCopies()
 }
 
-func (c *change) unjudged(file string, line int, format string, args ...any) {
-	c.Notices = append(c.Notices, catalog.Notice{Kind: rule.Unjudged, File: filepath.ToSlash(file), Line: line, Message: fmt.Sprintf(format, args...)})
+func (c *change) unjudged(bundle, file string, line int, format string, args ...any) {
+	c.Notices = append(c.Notices, catalog.Notice{Kind: rule.Unjudged, Bundle: bundle, File: filepath.ToSlash(file), Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
 func (c *change) templateChanged(release string) bool {
@@ -67,10 +63,49 @@ func (c *change) takeTemplate(ctx context.Context) {
 		c.Package = made.Clone()
 	case len(made.Notices) > 0:
 		c.Notices = append(c.Notices, made.Notices...)
-	case ahead(made, is) != "":
-		c.unjudged(made.Built.File, 0, "the template %s and the rendered catalog have both changed, and they differ at %s; only the catalog was judged. Render it again",
-			filepath.Base(made.Built.File), ahead(made, is))
+	case len(ahead(made, is)) > 0:
+		c.unjudged("", made.Built.File, 0, "the template %s and the rendered catalog have both changed, and they differ at %s; only the catalog was judged. Render it again",
+			filepath.Base(made.Built.File), ahead(made, is)[0])
 	}
+}
+
+// proposal is a bundle folder that is new, or has changed.
+type proposal struct {
+	*Folder
+	config *ReleaseConfig
+	// moved means that it is new, or that its release-config.yaml has changed.
+	moved bool
+}
+
+// proposals returns them in version order, so that each may replace the one before.
+func (c *change) proposals() (proposals []proposal, faults []catalog.Notice) {
+	folders, _ := c.now.folders()
+	for _, f := range folders {
+		old := c.earlier(f)
+		moved := old == nil || old.Name != f.Name || f.Flags != nil || c.now.configText(f) != c.before.configText(old)
+		if !moved && old.Stamp == f.Stamp {
+			continue
+		}
+		switch config, err := c.now.config(f); {
+		case err != nil:
+			faults = append(faults, unreadable(releaseConfigPath(c.now.repo.disk, f.Path), err))
+		case f.Name == "" || f.AnnotationsErr != nil:
+			faults = append(faults, unreadable(f.Path, f.unplaceable()))
+		default:
+			proposals = append(proposals, proposal{f, config, moved})
+		}
+	}
+	slices.SortStableFunc(proposals, func(a, b proposal) int { return compareVersions(a.Version, b.Version) })
+	return proposals, faults
+}
+
+// configText is a folder's release-config.yaml, or why that cannot be read.
+func (o *Operator) configText(f *Folder) string {
+	return o.texts.Get(f, func() string {
+		path := releaseConfigPath(o.repo.disk, f.Path)
+		data, err := o.repo.disk.ReadFile(path, catalog.MaxDocumentSize)
+		return fmt.Sprint(filepath.Base(path), o.repo.disk.Exists(path), err == nil) + string(data)
+	})
 }
 
 // earlier finds a folder as it was, by its path within the package's own.
@@ -90,16 +125,103 @@ func (o *Operator) relative(f *Folder) string {
 	return relative
 }
 
+func (c *change) site(ctx context.Context) Site {
+	ci, _ := c.now.ci()
+	return Site{
+		Package: c.Package, Release: c.release, Schema: ci.schemas[ci.templates[c.release]],
+		CSVOf: func(b catalog.Bundle) manifest.Listing { return c.now.csvOf(ctx, b) },
+	}
+}
+
+// placeFolders adds first the bundles that the pipeline publishes, and then those that wait for someone to list them in a template.
+func (c *change) placeFolders(ctx context.Context) {
+	proposals, faults := c.proposals()
+	c.Notices = append(c.Notices, faults...)
+	if len(c.Bundles) == 0 && c.Opaque() {
+		return
+	}
+	ci, _ := c.now.ci()
+	var waiting []proposal
+	for _, p := range proposals {
+		i := slices.IndexFunc(c.Bundles, func(b catalog.Bundle) bool { return b.Name == p.Name })
+		switch {
+		case i >= 0 && p.Flags != nil:
+			c.site(ctx).Add(ctx, p.Folder, nil)
+		case i >= 0:
+			c.checkListed(ctx, p, c.Bundles[i].Version)
+		case p.Flags == nil && (c.was.Holds(p.Name) || !p.moved && !isNewest(c.Package, p.Folder)): // pruned
+		case p.config != nil && len(p.config.For(c.release)) > 0:
+			c.site(ctx).Add(ctx, p.Folder, p.config)
+		case !c.isMeantFor(ctx, p):
+		case p.Flags.setsEdges() || len(p.Flags.channels()) > 0 || p.Flags != nil && !c.now.repo.disk.Exists(ci.path):
+			c.site(ctx).Add(ctx, p.Folder, nil)
+		default:
+			waiting = append(waiting, p)
+		}
+	}
+	if len(waiting) > 0 {
+		c.Published = c.Clone()
+	}
+	for _, p := range waiting {
+		c.Notices = append(c.Notices, p.notice(rule.NotRendered,
+			"%s is in no catalog or template and has no %s, so nothing publishes it yet; it was judged where its CSV and annotations would put it", p.Name, releaseFile))
+		c.site(ctx).Add(ctx, p.Folder, nil)
+	}
+}
+
+// checkListed is for a folder whose bundle the catalog or template has, with some version. Those entries stand.
+func (c *change) checkListed(ctx context.Context, p proposal, version string) {
+	switch {
+	case !p.moved:
+	case version != p.Version:
+		c.Problems = append(c.Problems, nameTaken(p.Folder, "version "+version))
+	case p.config != nil:
+		listed := c.Entries(p.Name)
+		for _, place := range p.config.For(c.release) {
+			differs := func(channel string) bool {
+				return listed[channel].Name == "" || !listed[channel].SameEdges(place.Entry(p.Name))
+			}
+			if i := slices.IndexFunc(place.Channels, differs); i >= 0 && c.site(ctx).Schema != template.Semver {
+				c.unjudged(p.Name, place.file, place.line, "%s and the catalog give %s different edges in %s; only the catalog's were judged. Make them agree",
+					releaseFile, p.Name, place.Channels[i])
+			}
+		}
+	}
+}
+
+// isMeantFor reports whether a bundle that no release-config.yaml sends to this release belongs there.
+func (c *change) isMeantFor(ctx context.Context, p proposal) bool {
+	if c.Empty() && !c.isMapped(c.release) {
+		return false
+	}
+	admitted, _ := Admits(p.OpenShift, c.release)
+	return len(p.Flags.channels()) > 0 || p.config == nil && admitted && !c.listedElsewhere(ctx, p.Name)
+}
+
+func (c *change) isMapped(release string) bool {
+	ci, _ := c.now.ci()
+	return ci.templates[release] != ""
+}
+
+// listedElsewhere reports whether the maintainers have chosen other releases for a bundle.
+func (c *change) listedElsewhere(ctx context.Context, name string) bool {
+	ci, _ := c.now.ci()
+	return slices.ContainsFunc(c.now.repo.Releases, func(release string) bool { return c.now.rendered(ctx, release).Holds(name) }) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(ci.templates)), func(release string) bool {
+			return (c.templateChanged(release) || c.now.onlyTemplates(ctx)) && c.now.fromTemplate(ctx, release).Holds(name)
+		})
+}
+
 // keepRemovedFolders reads a bundle from the folder that it had, as long as the catalog names the same image.
 func (c *change) keepRemovedFolders() {
 	c.before.Bind(c.was)
 	for i := range c.Bundles {
 		b := &c.Bundles[i]
-		at := slices.IndexFunc(c.was.Bundles, func(was catalog.Bundle) bool { return was.Name == b.Name })
-		if at < 0 || len(b.Folders) > 0 || len(c.was.Bundles[at].Folders) == 0 || !catalog.SameImage(b.Image, c.was.Bundles[at].Image) {
+		was := c.was.Bundle(b.Name)
+		if was == nil || len(b.Folders) > 0 || len(was.Folders) == 0 || !catalog.SameImage(b.Image, was.Image) {
 			continue
 		}
-		b.Folders = c.was.Bundles[at].Folders
+		b.Folders = was.Folders
 		c.Notices = append(c.Notices, catalog.Notice{
 			Kind: rule.FolderRemoved, Bundle: b.Name, Message: "the folder of " + b.Name + " is gone, but the catalog still offers it",
 		})

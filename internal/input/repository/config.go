@@ -2,7 +2,6 @@ package repository
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -12,12 +11,10 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/keys"
-	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
 
 // ReleaseConfig is a bundle's release-config.yaml. The pipeline takes the bundle's
@@ -40,6 +37,12 @@ type Placement struct {
 	file   string
 	line   int
 	schema string // of the template, if ci.yaml gives it
+	// fromCSV means that the bundle's annotations and CSV stand in for a release-config.yaml.
+	fromCSV bool
+}
+
+func placementOf(e catalog.Entry, schema string, channels ...string) Placement {
+	return Placement{Channels: channels, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange, file: e.File, line: e.Line, schema: schema}
 }
 
 // ReadReleaseConfig returns nil if a bundle folder has none. home may name the package's
@@ -111,14 +114,6 @@ func (c *ReleaseConfig) add(item *yaml.Node) error {
 	return nil
 }
 
-// Channels lists those that it names for any template.
-func (c *ReleaseConfig) Channels() (channels []string) {
-	for _, p := range c.placements {
-		channels = append(channels, p.Channels...)
-	}
-	return channels
-}
-
 // For gives the bundle's places on an OpenShift release. It may have none there.
 func (c *ReleaseConfig) For(release string) []Placement { return c.In(c.ci.templates[release]) }
 
@@ -127,18 +122,14 @@ func (c *ReleaseConfig) In(name string) []Placement {
 	return slices.DeleteFunc(slices.Clone(c.placements), func(p Placement) bool { return p.Template != name })
 }
 
-// Known gives the bundle's places in a catalog, if its release or the name of its template tells which they are.
-func (c *ReleaseConfig) Known(release, template string) (places []Placement, known bool) {
-	if _, mapped := c.ci.schemas[template]; mapped || len(c.In(template)) > 0 {
-		return c.In(template), true
-	}
-	return c.For(release), release != "" && len(c.ci.templates) > 0
-}
-
-// Places is Known, but goes by the package if need be. It then fails unless the templates that fit agree.
+// Places gives the bundle's places in a catalog. If neither its release nor the name of its template tells
+// which those are, it goes by the package, and then fails unless the templates that fit agree.
 func (c *ReleaseConfig) Places(p *catalog.Package, release, template string) ([]Placement, error) {
-	if places, known := c.Known(release, template); known {
-		return places, nil
+	if _, mapped := c.ci.schemas[template]; mapped || len(c.In(template)) > 0 {
+		return c.In(template), nil
+	}
+	if release != "" && len(c.ci.templates) > 0 {
+		return c.For(release), nil
 	}
 	fitting := slices.DeleteFunc(slices.Clone(c.placements), func(place Placement) bool { return place.Replaces != "" && !p.Holds(place.Replaces) })
 	if len(fitting) == 0 {
@@ -167,45 +158,4 @@ func (p Placement) Entry(bundle string) catalog.Entry {
 	return catalog.Entry{
 		ChannelEntry: declcfg.ChannelEntry{Name: bundle, Replaces: p.Replaces, Skips: p.Skips, SkipRange: p.SkipRange}, File: p.file, Line: p.line,
 	}
-}
-
-// isSemver goes by the look of things where no ci.yaml gives the template's schema.
-func (p Placement) isSemver(pkg *catalog.Package) bool {
-	if p.schema != "" {
-		return p.schema == template.Semver
-	}
-	return p.Entry("").SameEdges(catalog.Entry{}) && !slices.ContainsFunc(p.Channels, func(name string) bool {
-		return !template.IsTier(name) || name == strings.ToLower(name) ||
-			slices.ContainsFunc(pkg.Channels, func(c catalog.Channel) bool { return c.Name == name })
-	})
-}
-
-// InTiers is a bundle's place in the lists of a semver template that its channels name, as Stable or stable-v1 do. Where only
-// the rendered catalog is at hand, stable-v1 may be a channel like any other. It is empty for any other package or channels.
-func InTiers(pkg *catalog.Package, channels []string) []Placement {
-	isGenerated := func(c catalog.Channel) bool { return template.TierOf(c.Name) != c.Name }
-	if pkg.Built != nil && pkg.Built.Mode == template.Semver {
-		channels = slices.Compact(slices.Sorted(slices.Values(lists.Map(channels, template.TierOf))))
-	} else if !slices.ContainsFunc(pkg.Channels, isGenerated) || !(Placement{Channels: channels}).isSemver(pkg) {
-		return nil
-	}
-	if len(channels) == 0 || slices.ContainsFunc(channels, func(name string) bool { return !template.IsTier(name) }) {
-		return nil
-	}
-	return []Placement{{Channels: channels, schema: template.Semver}}
-}
-
-// Place edits a package's channels as the pipeline would edit its template for a bundle.
-func Place(ctx context.Context, pkg *catalog.Package, b catalog.Bundle, places []Placement) error {
-	for _, p := range places {
-		semver := p.isSemver(pkg)
-		for _, channel := range p.Channels {
-			if !semver {
-				pkg.Put(channel, p.Entry(b.Name))
-			} else if err := template.AddToTier(ctx, pkg, b, channel, p.file, p.line); err != nil {
-				return fmt.Errorf("%s:%d: %w", p.file, p.line, err)
-			}
-		}
-	}
-	return nil
 }

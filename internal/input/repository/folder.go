@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,6 +28,8 @@ type Folder struct {
 	Err   error
 	// Listed is its olm.bundle, which names no image, and no folder until it is bound.
 	Listed catalog.Bundle
+	// Flags is nil unless the folder is a candidate.
+	Flags *Flags
 }
 
 // NewFolder makes the olm.bundle that opm would render of a folder.
@@ -38,6 +39,15 @@ func NewFolder(path string, files fs.FS, listing manifest.Listing, err error) *F
 		f.Listed = Render(listing, "")
 	}
 	return f
+}
+
+// AsCandidate is the folder as a candidate for a package, which its annotations need not name.
+func (f *Folder) AsCandidate(pkg string, flags *Flags) *Folder {
+	listing := f.Listing
+	listing.Package = cmp.Or(listing.Package, pkg)
+	candidate := NewFolder(f.Path, f.Files, listing, f.Err)
+	candidate.Flags, candidate.Listed.Candidate, candidate.Listed.Folders = flags, true, []catalog.Folder{f.place()}
+	return candidate
 }
 
 // Render makes the olm.bundle that opm would, less the bundle's objects.
@@ -135,12 +145,4 @@ func findBundles(ctx context.Context, d disk.Disk, dir string) ([]string, error)
 		}
 	}
 	return paths, err
-}
-
-// addTo completes a bundle whose entries have been put in. It may name another default channel.
-func (f *Folder) addTo(p *catalog.Package, defaultChannel string) {
-	if !p.Holds(f.Name) {
-		p.Bundles = append(p.Bundles, f.Listed)
-	}
-	p.DefaultChannel = cmp.Or(defaultChannel, p.DefaultChannel, slices.Min(slices.Collect(maps.Keys(p.Entries(f.Name)))))
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/blang/semver/v4"
-
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -22,7 +20,6 @@ import (
 func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, release string) *catalog.Package {
 	var faults []catalog.Notice
 	var configured []proposal
-	folders, aside := o.setAside(folders, c, release)
 	plain := slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
 		if !c.fbc || f.Name == "" {
 			return false
@@ -35,20 +32,12 @@ func (o *Operator) fromFolders(ctx context.Context, folders []*Folder, c ci, rel
 		}
 		return err != nil || config != nil
 	})
-	p := index(o.name, plain, c, release)
-	admit(p, aside, release) // for its remarks
+	p := index(o.name, flagged(plain), c, release)
 	p.Notices = append(p.Notices, faults...)
 	slices.SortStableFunc(configured, func(a, b proposal) int { return compareVersions(a.Version, b.Version) })
 	for _, f := range configured {
-		places, err := f.config.Places(p, release, "")
-		if err == nil {
-			err = Place(ctx, p, f.Listed, places)
-		}
-		switch {
-		case err != nil:
-			p.Notices = append(p.Notices, unreadable(f.config.Path, err))
-		case len(places) > 0:
-			f.addTo(p, places[0].Default)
+		Site{Package: p, Release: release}.Add(ctx, f.Folder, f.config)
+		if p.Holds(f.Name) {
 			p.Built = cmp.Or(p.Built, &result.Built{From: result.FromBundles, Mode: releaseFile})
 		}
 	}
@@ -69,7 +58,9 @@ func index(name string, folders []*Folder, c ci, release string) *catalog.Packag
 	}
 	byName, byChannel := map[string]*Folder{}, map[string][]*Folder{}
 	for _, f := range members {
-		p.Bundles, byName[f.Name] = append(p.Bundles, f.Listed), f
+		b := f.Listed
+		b.Placed = true
+		p.Bundles, byName[f.Name] = append(p.Bundles, b), f
 		for _, channel := range slices.Compact(slices.Sorted(slices.Values(f.Channels))) {
 			byChannel[channel] = append(byChannel[channel], f)
 		}
@@ -82,6 +73,9 @@ func index(name string, folders []*Folder, c ci, release string) *catalog.Packag
 		} else {
 			p.Channels = append(p.Channels, catalog.Channel{Name: channel, Entries: chainFromHead(in[len(in)-1], byName)})
 		}
+	}
+	for _, f := range members {
+		f.Flags.override(p, f.Name)
 	}
 	p.DefaultChannel = defaultChannel(members, byChannel)
 	noteUnreached(p, members)
@@ -177,7 +171,7 @@ func noteUnreached(p *catalog.Package, members []*Folder) {
 	listed, reached := map[[2]string]bool{}, map[string]bool{}
 	for _, channel := range p.Channels {
 		for _, e := range channel.Entries {
-			listed[[2]string{channel.Name, e.Name}], reached[e.Name] = true, reached[e.Name] || arrives(p, e)
+			listed[[2]string{channel.Name, e.Name}], reached[e.Name] = true, reached[e.Name] || p.Reached(e)
 		}
 	}
 	for i, f := range members {
@@ -189,19 +183,8 @@ func noteUnreached(p *catalog.Package, members []*Folder) {
 		case len(lacking) > 0:
 			p.Notices = append(p.Notices, f.notice(rule.LeftOut,
 				"the index leaves %s out of %s, as no replaces or skips from the head reaches it", f.Name, strings.Join(lacking, " and ")))
-		case !reached[f.Name] && older && !arrives(p, f.entry()): // a skipped bundle loses its edges by design
+		case !reached[f.Name] && older && !p.Reached(f.entry()): // a skipped bundle loses its edges by design
 			p.Notices = append(p.Notices, f.notice(rule.NoUpgrade, "nothing leads to %s: it replaces and skips none of the older bundles", f.Name))
 		}
 	}
-}
-
-// arrives reports whether an entry offers an upgrade from some other bundle of the package.
-func arrives(p *catalog.Package, e catalog.Entry) bool {
-	if e.Replaces != e.Name && p.Holds(e.Replaces) || slices.ContainsFunc(e.Skips, p.Holds) {
-		return true
-	}
-	return slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool {
-		version, err := semver.Parse(b.Version)
-		return err == nil && b.Name != e.Name && e.TakesIn(version)
-	})
 }

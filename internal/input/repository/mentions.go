@@ -9,15 +9,13 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
-	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
 // Mentions lists those of some package names and API groups that a package's files may provide or require.
 // It searches the text of CSVs, metadata and catalogs, and the names of other manifests, and parses nothing.
 // Where the name of no file leads to a bundle's CSV, it searches the text of all its manifests.
-// The folders are listed from a disk that has the same files, since git knows them sooner than the file system.
-func (r *Repository) Mentions(pkg string, names []string, listing disk.Disk) []string {
+func (r *Repository) Mentions(pkg string, names []string) []string {
 	h := r.homes[pkg]
 	s := search{names: slices.Clone(names), needles: needlesOf(names)}
 	s.note(func(name string) bool { return name == pkg })
@@ -26,7 +24,7 @@ func (r *Repository) Mentions(pkg string, names []string, listing disk.Disk) []s
 		dirs = []string{h.dir}
 	}
 	for _, dir := range dirs {
-		s.folder(searched{listing(dir), r.disk(dir)}, ".", func(name string) bool {
+		s.folder(r.disk(dir), ".", func(name string) bool {
 			s.note(func(group string) bool {
 				return strings.Contains(group, ".") && strings.Contains(path.Base(name), group)
 			})
@@ -38,7 +36,7 @@ func (r *Repository) Mentions(pkg string, names []string, listing disk.Disk) []s
 			return names // its files are shared by all packages
 		}
 		dir := r.catalogOf(pkg, release)
-		s.folder(searched{listing(dir), r.disk(dir)}, ".", func(string) bool { return true })
+		s.folder(r.disk(dir), ".", func(string) bool { return true })
 	}
 	return s.found
 }
@@ -47,9 +45,6 @@ func namedLikeCSV(name string) bool {
 	name = strings.ToLower(path.Base(name))
 	return strings.Contains(name, "clusterserviceversion") || strings.Contains(name, "csv")
 }
-
-// searched is one folder, as it is listed and as it is read.
-type searched struct{ listing, content fs.FS }
 
 // search moves names to found.
 type search struct {
@@ -84,8 +79,8 @@ func (s *search) note(mentioned func(name string) bool) {
 }
 
 // folder passes over what it cannot read, which the package reports when it is audited.
-func (s *search) folder(files searched, dir string, wanted func(name string) bool) {
-	entries, _ := fs.ReadDir(files.listing, dir)
+func (s *search) folder(files fs.FS, dir string, wanted func(name string) bool) {
+	entries, _ := fs.ReadDir(files, dir)
 	isBundle := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == manifest.ManifestsDir })
 	var others []string
 	sawCSV := false
@@ -98,14 +93,14 @@ func (s *search) folder(files searched, dir string, wanted func(name string) boo
 		case e.IsDir() && (!isBundle || e.Name() != "tests"):
 			s.folder(files, name, wanted)
 		case e.Type().IsRegular() && wanted(name):
-			sawCSV = s.file(files.content, name) || sawCSV
+			sawCSV = s.file(files, name) || sawCSV
 		case e.Type().IsRegular():
 			others = append(others, name)
 		}
 	}
 	if !sawCSV && path.Base(dir) == manifest.ManifestsDir {
 		for _, name := range others {
-			s.file(files.content, name)
+			s.file(files, name)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func TestMentionsFindsACSVOfAnyName(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := r.Mentions("gadgets", []string{"example.com", "example.org"}, disk.Now); !slices.Equal(got, []string{"example.com"}) {
+		if got := r.Mentions("gadgets", []string{"example.com", "example.org"}); !slices.Equal(got, []string{"example.com"}) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
 
@@ -21,6 +23,8 @@ type Reader interface {
 	Rendered(ctx context.Context, folder fs.FS) (*catalog.Package, error)
 	// Resolve finds the bundles of images elsewhere than in the repository.
 	Resolve(ctx context.Context, images []string) map[string]template.Resolved
+	// CSVOf reads a bundle from wherever its content is. The result is empty if it cannot be read.
+	CSVOf(ctx context.Context, b catalog.Bundle) manifest.Listing
 }
 
 // Operator is one package of a repository. It keeps all that it has read, so drop it when done.
@@ -48,54 +52,81 @@ func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *
 			}
 			return readCI(r.disk, h.dir)
 		}),
-		folders: sync.OnceValues(func() (_ []*Folder, err error) {
-			if h.bundles == nil && known && r.disk.Exists(h.dir) {
-				h.bundles, err = findBundles(ctx, r.disk, h.dir)
+		folders: sync.OnceValues(func() ([]*Folder, error) {
+			paths, err := r.bundlesOf(ctx, name)
+			folders := reader.Folders(ctx, paths)
+			for i, f := range folders {
+				if flags := r.candidates[f.Path]; flags != nil {
+					folders[i] = f.AsCandidate(name, flags)
+				}
 			}
-			return reader.Folders(ctx, h.bundles), err
+			return folders, err
 		}),
 	}
 }
 
-// Package is the package as it is published for a release: by its rendered catalog if it has
-// any, else by its template, and otherwise by its folders. With no release, every folder counts.
-func (o *Operator) Package(ctx context.Context, release string) *catalog.Package {
-	p := o.published(ctx, release, false)
-	switch {
-	case p.Opaque():
-	case !o.rendered(ctx, release).Empty():
-		o.noteUnrendered(ctx, p, release)
-		o.noteNewFolders(ctx, p, release, "rendered catalog")
-	case !o.onlyTemplates(ctx):
-		o.noteUnusedTemplates(ctx, p)
-	case !p.Empty():
-		o.noteNewFolders(ctx, p, release, "template")
+// Build gives the package on a release: by its rendered catalog if it has any, else by its template, and
+// otherwise by its folders. With no release, every folder counts.
+//
+// base is the package before a change, which for the earlier side is o itself. The pipeline acts on all that
+// differs from it, and a template stands in for a catalog that is not rendered. judged are all releases
+// that are judged. With a nil base, what is ahead of the rendered catalog is only named.
+func (o *Operator) Build(ctx context.Context, release string, base *Operator, judged []string) *catalog.Package {
+	p := o.published(ctx, release, base != nil)
+	switch base {
+	case nil:
+		o.noteAhead(ctx, p, release)
+	case o:
+	default:
+		c := change{now: o, before: base, release: release, Package: p, was: base.published(ctx, release, true)}
+		c.apply(ctx, judged)
+		o.Bind(c.Package)
+		c.keepRemovedFolders()
+		p = c.Package
 	}
+	ci, _ := o.ci()
+	p.Notices = append(p.Notices, ci.notices...)
 	return o.Bind(p)
 }
 
-// Outline is Package without its remarks and its bundles' content.
+// Outline is Build with no base, without its remarks and its bundles' content.
 func (o *Operator) Outline(ctx context.Context, release string) *catalog.Package {
 	return o.published(ctx, release, false).Outline()
 }
 
-// Baseline is Package for the earlier side of a change. A template stands in
-// for a catalog that has not been rendered.
-func (o *Operator) Baseline(ctx context.Context, release string) *catalog.Package {
-	return o.Bind(o.published(ctx, release, true))
+// Unreadable lists the files and folders that keep the package from being built on some releases.
+func (o *Operator) Unreadable(ctx context.Context, releases []string) (paths []string) {
+	for _, release := range releases {
+		for _, n := range o.published(ctx, release, true).Notices {
+			if n.Kind == rule.Unreadable && n.File != "" {
+				paths = append(paths, filepath.FromSlash(n.File))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+func (o *Operator) csvOf(ctx context.Context, b catalog.Bundle) manifest.Listing {
+	folders, _ := o.folders()
+	if i := slices.IndexFunc(folders, func(f *Folder) bool { return f.Name == b.Name }); i >= 0 {
+		return folders[i].Listing
+	}
+	return o.reader.CSVOf(ctx, b)
 }
 
 // Bind gives a package's bundles this operator's folders, and seals it.
 func (o *Operator) Bind(p *catalog.Package) *catalog.Package {
 	folders, _ := o.folders()
 	Bind(p, folders)
+	if p.Published != nil {
+		o.Bind(p.Published)
+	}
 	return p.Seal()
 }
 
 // published returns a package that the caller may edit.
-func (o *Operator) published(ctx context.Context, release string, orTemplate bool) (p *catalog.Package) {
+func (o *Operator) published(ctx context.Context, release string, orTemplate bool) *catalog.Package {
 	c, errCI := o.ci()
-	defer func() { p.Notices = append(p.Notices, c.notices...) }()
 	folders, err := o.folders()
 	orTemplate = orTemplate || o.onlyTemplates(ctx)
 	switch {
@@ -106,7 +137,7 @@ func (o *Operator) published(ctx context.Context, release string, orTemplate boo
 	case !o.fromCatalogs(ctx, orTemplate):
 		return o.fromFolders(ctx, folders, c, release)
 	}
-	p = o.rendered(ctx, release)
+	p := o.rendered(ctx, release)
 	if p.Empty() && orTemplate {
 		p = o.fromTemplate(ctx, release)
 	}

@@ -56,24 +56,15 @@ func (r *Repository) CheckReleases() error {
 	return CheckReleaseFolders(r.disk, filepath.Join(r.root, catalogsDir))
 }
 
-// KeepReleases takes over those of a baseline's releases whose folders are only not checked out, as that removes none.
-func (r *Repository) KeepReleases(before *Repository, notCheckedOut func(dir string) bool) (kept []string) {
-	for _, release := range before.Releases {
-		if !slices.Contains(r.Releases, release) && notCheckedOut(r.catalogDir(release)) {
-			kept = append(kept, release)
-		}
-	}
-	r.Releases = append(r.Releases, kept...)
-	slices.SortFunc(r.Releases, openshift.Compare)
-	return kept
-}
-
 // ReleaseFolder is the folder of a release within dir.
 func ReleaseFolder(dir, release string) string { return filepath.Join(dir, "v"+release) }
 
-// ReleaseIn finds the release in a path such as catalogs/v4.18/widgets, or in an image's tag.
+// ReleaseIn finds the release in a path such as catalogs/v4.18/widgets or templates/v4.18.yaml, or in an image's tag.
 func ReleaseIn(source string) string {
-	for _, part := range slices.Backward(strings.FieldsFunc(filepath.ToSlash(source), func(r rune) bool { return r == '/' || r == ':' })) {
+	for _, part := range slices.Backward(strings.FieldsFunc(filepath.ToSlash(source), func(r rune) bool { return strings.ContainsRune("/:@", r) })) {
+		if isData(part) {
+			part = strings.TrimSuffix(part, filepath.Ext(part))
+		}
 		if releaseFolderName.MatchString(part) {
 			return releaseOf(part)
 		}

@@ -39,8 +39,8 @@ type Repository struct {
 	// wholes holds the catalogs that are not kept as one folder for each package.
 	wholes map[string]*catalog.Catalog
 	mapped func() []string
-	// aside reports a bundle folder that is judged as a candidate. It may be nil.
-	aside func(path string) bool
+	// candidates holds the flags of the bundle folders that the user has named as unpublished, by path.
+	candidates map[string]*Flags
 }
 
 // home is where a package is kept.
@@ -138,9 +138,6 @@ func (r *Repository) Names() []string {
 // Around is Names with the packages that are published beside them.
 func (r *Repository) Around() []string { return slices.Sorted(maps.Keys(r.homes)) }
 
-// SetAside keeps some bundle folders out of the index, unless another builds on them. Call it before any package is read.
-func (r *Repository) SetAside(isCandidate func(path string) bool) { r.aside = isCandidate }
-
 // Home is the folder that holds a package's ci.yaml, or empty for an unknown package.
 func (r *Repository) Home(pkg string) string { return r.homes[pkg].dir }
 
@@ -204,4 +201,38 @@ func (r *Repository) mappedBy(packages []string) []string {
 
 func (r *Repository) catalogDir(release string) string {
 	return ReleaseFolder(filepath.Join(r.root, catalogsDir), release)
+}
+
+// On is the repository on a disk that has the same packages, but other content in some of their files.
+func (r *Repository) On(d disk.Disk) *Repository {
+	other := *r
+	other.disk = d
+	return &other
+}
+
+// IsWhole reports whether the source is a repository with all its packages.
+func (r *Repository) IsWhole() bool { return r.root != "" && r.only == "" }
+
+// bundlesOf lists the paths of a package's bundle folders.
+func (r *Repository) bundlesOf(ctx context.Context, pkg string) ([]string, error) {
+	h, known := r.homes[pkg]
+	if h.bundles != nil || !known || !r.disk.Exists(h.dir) {
+		return h.bundles, nil
+	}
+	return findBundles(ctx, r.disk, h.dir)
+}
+
+// Strays lists the folders in catalogs/ that hold a catalog, and are named after no OpenShift release.
+func (r *Repository) Strays() (paths []string) {
+	if !r.IsWhole() {
+		return nil
+	}
+	names, _, _ := r.disk.Names(filepath.Join(r.root, catalogsDir))
+	for _, name := range names {
+		path := filepath.Join(r.root, catalogsDir, name)
+		if releaseOf(name) == "" && holdsCatalog(r.disk, path, func(string) bool { return false }) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

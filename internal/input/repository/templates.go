@@ -90,13 +90,13 @@ func (o *Operator) render(ctx context.Context, release string, mayPull bool) *ca
 	return packages[0]
 }
 
-// ahead names a bundle at which a template differs from its catalog, if there is one. Of a semver
-// template only the members count, as the edges depend on the release of opm that rendered it.
-func ahead(made, rendered *catalog.Package) string {
+// ahead names the bundles at which a template differs from its catalog. Of a semver template
+// only the members count, as the edges depend on the release of opm that rendered it.
+func ahead(made, rendered *catalog.Package) []string {
 	if made.Built == nil || made.Built.Mode != template.Semver {
-		return made.Difference(rendered)
+		return made.Differences(rendered)
 	}
-	return made.WithoutEdges().Difference(rendered.WithoutEdges())
+	return made.WithoutEdges().Differences(rendered.WithoutEdges())
 }
 
 // Resolve matches images to bundles through the rendered catalogs, a release's own

@@ -43,7 +43,7 @@ func (c *change) noteUnmapped(ctx context.Context) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(mapped)) {
 		if !mapped[name] {
-			c.unjudged(ci.path, 0, "the change to the template %s was not judged, as %s", name, c.now.whyUnmapped(name))
+			c.unjudged("", ci.path, 0, "the change to the template %s was not judged, as %s", name, c.now.whyUnmapped(name))
 		} else if later := c.unpublishedReleases(name); len(later) > 0 {
 			c.Notices = append(c.Notices, catalog.Notice{Kind: rule.NotRendered, File: filepath.ToSlash(ci.path), Message: fmt.Sprintf(
 				"the template %s was not judged on OpenShift %s, for which %s/ has no folder yet; it will be, in the change that adds one", name, openshift.Words(later), catalogsDir)})
@@ -88,10 +88,10 @@ func (c *change) noteUnadmitted(ctx context.Context, judged []string) {
 			return admitted && (!fromCatalogs || c.isMapped(release) || !c.now.rendered(ctx, release).Empty())
 		}
 		byConfig := p.config != nil && (fromCatalogs || ci.fbc)
-		if !p.moved || byConfig || p.OpenShift == "" || takes(c.release) || slices.ContainsFunc(judged, takes) || fromCatalogs && c.listedElsewhere(ctx, p.Name) {
+		if !p.moved || byConfig || len(p.Flags.channels()) > 0 || p.OpenShift == "" || takes(c.release) || slices.ContainsFunc(judged, takes) || fromCatalogs && c.listedElsewhere(ctx, p.Name) {
 			continue
 		}
-		c.unjudged(filepath.Join(p.Path, manifest.AnnotationsFile), 0,
+		c.unjudged(p.Name, filepath.Join(p.Path, manifest.AnnotationsFile), 0,
 			"%s was not checked: its com.redhat.openshift.versions is %s, and the package was judged on no such release", p.Name, p.OpenShift)
 	}
 }
@@ -105,14 +105,14 @@ func (c *change) noteCopies() {
 			continue
 		}
 		i := slices.IndexFunc(folders, func(other *Folder) bool {
-			return other.Name == f.Name && other.Version == f.Version && c.earlier(other) != nil
+			return other.Name == f.Name && other.Version == f.Version && c.earlier(other) != nil && other != f
 		})
 		switch {
 		case i < 0:
 		case folders[i].Stamp == f.Stamp:
 			c.Notices = append(c.Notices, f.notice(rule.NoUpgrade, "the new folder %s is a copy of %s, so it adds no upgrade; "+remedy, filepath.Base(f.Path), filepath.Base(folders[i].Path)))
 		default:
-			c.unjudged(f.Path, 0, "no upgrade to the new folder %s was checked, as it has the CSV name of %s; "+remedy, filepath.Base(f.Path), filepath.Base(folders[i].Path))
+			c.unjudged(f.Name, f.Path, 0, "no upgrade to the new folder %s was checked, as it has the CSV name of %s; "+remedy, filepath.Base(f.Path), filepath.Base(folders[i].Path))
 		}
 	}
 }

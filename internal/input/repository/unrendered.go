@@ -11,6 +11,20 @@ import (
 
 const remedy = ", so that was not checked; --since judges a change before it is rendered"
 
+// noteAhead tells of the templates and bundle folders that a package does not show yet.
+func (o *Operator) noteAhead(ctx context.Context, p *catalog.Package, release string) {
+	switch {
+	case p.Opaque():
+	case o.fromCatalogs(ctx, false):
+		o.noteUnrendered(ctx, p, release)
+		o.noteNewFolders(ctx, p, release, "rendered catalog")
+	case !o.onlyTemplates(ctx):
+		o.noteUnusedTemplates(ctx, p)
+	default:
+		o.noteNewFolders(ctx, p, release, "template")
+	}
+}
+
 // noteUnrendered tells of a template that a rendered catalog does not show yet.
 func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, release string) {
 	made := o.render(ctx, release, false)
@@ -19,17 +33,19 @@ func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, relea
 	case made.Opaque():
 		made.Notices[0].Kind = rule.NotRendered
 		p.Notices = append(p.Notices, made.Notices[0])
-	case !made.Empty() && ahead(made, p) != "":
-		p.Notices = append(p.Notices, catalog.Notice{
-			Kind: rule.NotRendered, File: made.Built.File,
-			Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + ahead(made, p) + remedy,
-		})
+	case !made.Empty():
+		for _, bundle := range ahead(made, p) {
+			p.Notices = append(p.Notices, catalog.Notice{
+				Kind: rule.NotRendered, Bundle: bundle, File: made.Built.File,
+				Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + bundle + remedy,
+			})
+		}
 	}
 }
 
 // noteUnusedTemplates tells of the templates of a package that was built from its folders instead.
 func (o *Operator) noteUnusedTemplates(ctx context.Context, p *catalog.Package) {
-	if o.repo.root == "" || o.fromCatalogs(ctx, false) {
+	if o.repo.root == "" {
 		return
 	}
 	c, _ := o.ci()
@@ -49,18 +65,20 @@ func (o *Operator) noteUnusedTemplates(ctx context.Context, p *catalog.Package) 
 func (o *Operator) noteNewFolders(ctx context.Context, p *catalog.Package, release, source string) {
 	folders, _ := o.folders()
 	for _, f := range folders {
-		if f.Name != "" && isNewest(p, f) && o.isMeantFor(ctx, f, release) {
+		// One that is older than all of the package's bundles has most likely been pruned.
+		pruned := len(p.Bundles) > 0 && !slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool { return compareVersions(b.Version, f.Version) <= 0 })
+		if f.Name != "" && !p.Holds(f.Name) && !pruned && o.isMeantFor(ctx, p, f, release) {
 			p.Notices = append(p.Notices, f.notice(rule.NotRendered, "%s has a folder, but is not in the %s"+remedy, f.Name, source))
 		}
 	}
 }
 
-func (o *Operator) isMeantFor(ctx context.Context, f *Folder, release string) bool {
+func (o *Operator) isMeantFor(ctx context.Context, p *catalog.Package, f *Folder, release string) bool {
 	if config, _ := o.config(f); config != nil {
 		return len(config.For(release)) > 0
 	}
 	admitted, _ := Admits(f.OpenShift, release)
-	return admitted && !slices.ContainsFunc(o.repo.Releases, func(other string) bool { return o.rendered(ctx, other).Holds(f.Name) })
+	return admitted && len(p.Bundles) > 0 && !slices.ContainsFunc(o.repo.Releases, func(other string) bool { return o.rendered(ctx, other).Holds(f.Name) })
 }
 
 // isNewest reports whether a folder's version is above all that a package has.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -19,13 +19,18 @@ type Source struct {
 	// Releases lists those for which it has catalogs of its own, in order.
 	Releases []string
 
-	side side
+	sources *Sources
+	view    *view
 	// One of these three is set.
 	only      packages
 	ofRelease func(ctx context.Context, release string) (packages, error)
 	kept      *kept
 	// edited holds the --bundles folders of the packages in which git shows a change to one.
 	edited map[string][]string
+	// amendments put candidates in, or take them out, by package.
+	amendments map[string][]amendment
+	// earlier is the same source before a change, if that is all that it is compared with.
+	earlier *Source
 }
 
 // Catalog is what a Source offers on one release.
@@ -33,26 +38,30 @@ type Catalog struct {
 	packages
 	Origin result.Catalog
 	source *Source
+	// release is empty for a target that is not OpenShift, and if the catalog serves all targets.
+	release string
 }
 
-// Release is the OpenShift release that the source's name tells, as catalogs/v4.18 does. It may be empty.
+// Release is the OpenShift release that the path of a catalog tells, as v4.18/catalog does. It may be empty.
 func (s *Source) Release() string {
-	if s.only == nil {
+	if s.only == nil || s.Origin.Kind == result.FromStdin {
 		return ""
 	}
-	return repository.ReleaseIn(s.Origin.Source)
+	name := s.Origin.Source
+	if s.Origin.Kind != result.FromImage && !filepath.IsAbs(name) { // the release's folder may be the current one, or just above
+		here, _ := filepath.Abs(".")
+		name = filepath.Join(disk.Base(disk.Parent(here)), disk.Base(here), name)
+	}
+	return repository.ReleaseIn(name)
 }
 
-// Template is the name of the file, if the catalog is a template.
-func (c *Catalog) Template() string {
-	if c.Origin.Kind != result.FromTemplate {
+// home is the folder of a package's ci.yaml, if the source is a repository that has the package.
+func (s *Source) home(pkg string) string {
+	if s.kept == nil {
 		return ""
 	}
-	return filepath.Base(c.Origin.Source)
+	return s.kept.Home(pkg)
 }
-
-// IsOneOfSeveral reports whether the source has other catalogs for other releases.
-func (c *Catalog) IsOneOfSeveral() bool { return c.source.only == nil }
 
 // IsBuilt reports whether each package is worked out when it is read.
 func (c *Catalog) IsBuilt() bool { return c.source.kept != nil }
@@ -70,32 +79,27 @@ type packages interface {
 }
 
 // Catalogs returns one for each release. The release "" stands for a target that is not OpenShift.
-func (s *Source) Catalogs(ctx context.Context, releases []string) ([]*Catalog, error) {
-	if s.only != nil {
-		return slices.Repeat([]*Catalog{{s.only, s.Origin, s}}, len(releases)), nil
+func (s *Source) Catalogs(ctx context.Context, releases []string) (all []*Catalog, err error) {
+	if s.only != nil && len(s.amendments) == 0 {
+		return slices.Repeat([]*Catalog{{s.only, s.Origin, s, ""}}, len(releases)), nil
 	}
-	var all []*Catalog
 	for _, release := range releases {
-		if s.kept != nil && s.kept.predates(release) { // no cluster has had any of its packages there
-			all = append(all, &Catalog{built{}, s.Origin, &Source{Origin: s.Origin, only: built{}}})
-			continue
+		c := &Catalog{s.only, s.Origin, s, release}
+		switch {
+		case s.ofRelease != nil:
+			c.packages, err = s.ofRelease(ctx, release)
+		case s.kept != nil && s.kept.predates(release): // no cluster has had any of its packages there
+			c.packages, c.source = built{}, &Source{Origin: s.Origin, only: built{}}
+		case s.kept != nil:
+			c.packages = s.kept.on(ctx, release, releases)
 		}
-		if s.kept != nil {
-			all = append(all, &Catalog{s.kept.on(ctx, release, releases), s.Origin, s})
-			continue
-		}
-		opened, err := s.ofRelease(ctx, release)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, &Catalog{opened, s.Origin, s})
+		all = append(all, withAmendments(ctx, c))
 	}
 	return all, nil
 }
-
-// Release is the OpenShift release that the catalog is for. One that is named v4.18 is
-// that release's, whatever it is judged for. It may be empty.
-func (c *Catalog) Release(judgedFor string) string { return cmp.Or(c.source.Release(), judgedFor) }
 
 // Has reports whether the catalog lists a package. A repository lists each of its packages on every release.
 func (c *Catalog) Has(pkg string) bool {
@@ -106,16 +110,26 @@ func (c *Catalog) Has(pkg string) bool {
 // In reads the package as a catalog has it. The result is the caller's own, and is
 // empty if there is no such package. Its entries name files that the user can open.
 func (p *Package) In(ctx context.Context, c *Catalog) (*catalog.Package, error) {
-	if !c.Has(p.name) && !c.IsBuilt() {
-		return &catalog.Package{Name: p.name}, nil
-	}
-	listed, err := c.read(ctx, p)
+	listed, err := c.readAny(ctx, p)
 	if paths := c.source.edited[p.name]; err == nil && len(paths) > 0 {
-		repository.Bind(listed, reader{p, c.source.side}.Folders(ctx, paths))
+		repository.Bind(listed, reader{p, c.source.view}.Folders(ctx, paths))
 		listed.Seal()
 	}
 	return listed, err
 }
+
+// mayHave allows for a source that is one package of a repository, and so has the others around it.
+func (c *Catalog) mayHave(pkg string) bool { return c.IsBuilt() || c.Has(pkg) }
+
+func (c *Catalog) readAny(ctx context.Context, into *Package) (*catalog.Package, error) {
+	if !c.mayHave(into.name) {
+		return &catalog.Package{Name: into.name}, nil
+	}
+	return c.read(ctx, into)
+}
+
+// TakesInChanges reports whether the templates and bundle folders that a change touches are judged before they are rendered.
+func (c *Catalog) TakesInChanges() bool { return c.source.kept != nil && c.source.kept.before != nil }
 
 // rendered is a File-Based Catalog.
 type rendered struct {

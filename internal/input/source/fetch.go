@@ -27,9 +27,8 @@ type Package struct {
 	fetched memo.Table[string, Found] // by fingerprint
 	pulled  memo.Table[string, Found] // by image
 	// What a repository or a template has read of the package.
-	operators memo.Table[*kept, *repository.Operator]
+	operators memo.Table[*kept, operator]
 	listed    memo.Table[folderAt, *repository.Folder]
-	rendered  catalog.Copies
 	contents  memo.Table[[2]string, folder] // by path and stamp
 	// lister is set if only the outline of the package is wanted.
 	lister *manifest.Parser

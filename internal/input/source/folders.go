@@ -22,14 +22,14 @@ import (
 )
 
 // findFolders looks for bundle folders at any depth under each root.
-func findFolders(ctx context.Context, from side, roots []string) (map[string][]string, error) {
+func findFolders(ctx context.Context, from *view, roots []string) (map[string][]string, error) {
 	folders := map[string][]string{}
 	for _, root := range roots {
-		found, err := manifest.Find(ctx, from.disk(), root)
+		found, err := manifest.Find(ctx, from.Disk, root)
 		if err != nil {
 			return nil, fmt.Errorf("looking for bundle folders: %w", err)
 		}
-		if len(found) == 0 && from.revision == nil {
+		if len(found) == 0 && from.under == nil {
 			return nil, fmt.Errorf("%s holds no bundle folder; each has manifests/ and metadata/", root)
 		}
 		for _, folder := range found {

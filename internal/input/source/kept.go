@@ -2,12 +2,13 @@ package source
 
 import (
 	"context"
-	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -17,10 +18,14 @@ import (
 // kept is a repository or a folder of bundles: packages as their maintainers keep them.
 type kept struct {
 	*repository.Repository
+	// name is the folder as the user gave it.
+	name    string
 	sources *Sources
-	side    side
+	view    *view
 	// Where one is compared with another, the later has before, and the earlier has after.
 	before, after *kept
+	// sameSource means that those two are views of one folder, which tell what has changed.
+	sameSource bool
 
 	changes   memo.Table[string, bool]
 	outlines  memo.Table[string, map[string]*catalog.Package] // by package, then release
@@ -28,11 +33,10 @@ type kept struct {
 	mentions  map[string][]string // packages, by a name that they mention
 }
 
-// CompareWith lets a repository take in what has changed since its baseline, though it is not rendered yet.
-func (s *Source) CompareWith(baseline *Source) {
-	if s.kept != nil && baseline.kept != nil {
-		s.kept.before, baseline.kept.after = baseline.kept, s.kept
-	}
+// follow lets a repository take in what has changed since another, though that is not rendered yet.
+func (k *kept) follow(before *kept, sameSource bool) {
+	k.before, before.after = before, k
+	k.sameSource, before.sameSource = sameSource, sameSource
 }
 
 // DropOthersReleases is for a user who names a target: one package's folder then need not keep to the releases that its neighbours map.
@@ -42,35 +46,58 @@ func (s *Source) DropOthersReleases() {
 	}
 }
 
-// SetAside keeps the candidates that lie among a source's bundle folders from counting as published.
-func (s *Source) SetAside(candidates []string) {
-	if s.kept == nil || len(candidates) == 0 {
-		return
-	}
-	var onDisk []os.FileInfo
-	for _, name := range candidates {
-		if info, err := os.Stat(name); err == nil {
-			onDisk = append(onDisk, info)
+// operator is a package on one side of a change.
+type operator struct {
+	*repository.Operator
+	// borrowed lists the files that cannot be read on the earlier side, by their paths on the later one.
+	borrowed []string
+}
+
+// operator takes a file that the earlier side cannot read from the later side. Otherwise
+// the change that mends a file would seem to add all that the file declares.
+func (k *kept) operator(ctx context.Context, p *Package, releases []string) operator {
+	return p.operators.Get(k, func() operator {
+		o, files := operator{Operator: k.Operator(ctx, p.name, reader{p, k.view})}, k.view
+		for k.after != nil {
+			var overlay disk.Overlay
+			count := len(o.borrowed)
+			for _, path := range o.Unreadable(ctx, releases) {
+				relative, _ := filepath.Rel(k.name, path)
+				if later := filepath.Join(k.after.name, relative); !slices.Contains(o.borrowed, later) && (!k.sameSource || k.view.differsFrom(k.after.view)(path)) {
+					overlay.Copy(path, k.after.view.Disk, later)
+					o.borrowed = append(o.borrowed, later)
+				}
+			}
+			if len(o.borrowed) == count {
+				break
+			}
+			files = files.with(&overlay)
+			o.Operator = k.On(files.Disk).Operator(ctx, p.name, reader{p, files})
 		}
-	}
-	s.kept.SetAside(func(path string) bool {
-		folder, err := os.Stat(path)
-		return err == nil && slices.ContainsFunc(onDisk, func(candidate os.FileInfo) bool { return os.SameFile(folder, candidate) })
+		return o
 	})
 }
 
-func (k *kept) operator(ctx context.Context, p *Package) *repository.Operator {
-	return p.operators.Get(k, func() *repository.Operator { return k.Operator(ctx, p.name, reader{p, k.side}) })
-}
-
 func (k *kept) build(ctx context.Context, p *Package, release string, releases []string) *catalog.Package {
+	o := k.operator(ctx, p, releases)
 	switch {
-	case k.before != nil:
-		return k.operator(ctx, p).Since(ctx, k.before.operator(ctx, p), release, releases)
 	case k.after != nil:
-		return k.operator(ctx, p).Baseline(ctx, release)
+		return o.Build(ctx, release, o.Operator, releases)
+	case k.before == nil:
+		return o.Build(ctx, release, nil, releases)
 	}
-	return k.operator(ctx, p).Package(ctx, release)
+	before := k.before.operator(ctx, p, releases)
+	built := o.Build(ctx, release, before.Operator, releases)
+	for _, path := range before.borrowed {
+		if !built.Empty() && k.view.Exists(path) && !slices.Contains(o.Unreadable(ctx, releases), path) {
+			built.Notices = append(built.Notices, catalog.Notice{
+				Kind: rule.BaselineUnreadable, File: filepath.ToSlash(path),
+				Message: filepath.ToSlash(path) + " could not be read before this change, so the upgrades that it declares count as old",
+			})
+			built.Seal()
+		}
+	}
+	return built
 }
 
 // changed reports whether a package may differ between two that are compared.
@@ -78,14 +105,12 @@ func (k *kept) changed(pkg string) bool {
 	switch {
 	case k.before != nil:
 		return k.before.changed(pkg)
-	case k.after == nil || k.side.revision == nil:
+	case !k.sameSource:
 		return true
 	}
-	return k.changes.Get(pkg, func() bool { return slices.ContainsFunc(k.placesOnEitherSide(pkg), k.side.differs) })
-}
-
-func (k *kept) placesOnEitherSide(pkg string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(k.Places(pkg), k.after.Places(pkg)))))
+	return k.changes.Get(pkg, func() bool {
+		return slices.ContainsFunc(slices.Concat(k.Places(pkg), k.after.Places(pkg)), k.view.differsFrom(k.after.view))
+	})
 }
 
 // outline reads a package once for all releases, and one that has not changed once for both sides.
@@ -102,7 +127,7 @@ func (k *kept) outline(ctx context.Context, pkg, release string, releases []stri
 			if (k.before != nil || k.after != nil) && k.changed(pkg) {
 				outline = k.build(ctx, p, release, releases).Outline().Seal()
 			} else {
-				outline = k.operator(ctx, p).Outline(ctx, release).Seal()
+				outline = k.operator(ctx, p, releases).Outline(ctx, release).Seal()
 			}
 			if previous == nil || previous.Fingerprint != outline.Fingerprint { // most releases have the same
 				previous = outline
@@ -115,7 +140,7 @@ func (k *kept) outline(ctx context.Context, pkg, release string, releases []stri
 
 // mentioning searches only for the names that it has not searched for yet.
 func (k *kept) mentioning(ctx context.Context, names []string) []string {
-	if k.side.revision != nil { // what has not changed is as it is now
+	if k.after != nil && k.sameSource { // what has not changed is as it is now
 		return slices.Concat(k.after.mentioning(ctx, names), slices.DeleteFunc(k.Around(), func(pkg string) bool { return !k.changed(pkg) }))
 	}
 	k.searching.Lock()
@@ -126,7 +151,7 @@ func (k *kept) mentioning(ctx context.Context, names []string) []string {
 	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return k.mentions[name] != nil })
 	all := k.Around()
 	found := make([][]string, len(all))
-	if len(fresh) > 0 && parallel.For(ctx, k.sources.Jobs, len(all), func(i int) { found[i] = k.Mentions(all[i], fresh, k.listing(all[i])) }) != nil {
+	if len(fresh) > 0 && parallel.For(ctx, k.sources.Jobs, len(all), func(i int) { found[i] = k.Mentions(all[i], fresh) }) != nil {
 		return nil
 	}
 	var packages []string
@@ -144,28 +169,12 @@ func (k *kept) mentioning(ctx context.Context, names []string) []string {
 	return packages
 }
 
-// listing is the quickest disk from which to list a package's files.
-func (k *kept) listing(pkg string) disk.Disk {
-	if k.before != nil && !k.changed(pkg) {
-		return k.before.side.disk()
-	}
-	return k.side.disk()
-}
-
 // Around is Names, with the rest of the repository if the source is one package of it.
 func (c *Catalog) Around() []string {
 	if c.source.kept == nil {
 		return c.Names()
 	}
-	return c.source.kept.Around()
-}
-
-// Home is the folder of a package's ci.yaml, if the source is a repository that has the package.
-func (c *Catalog) Home(pkg string) string {
-	if c.source.kept == nil {
-		return ""
-	}
-	return c.source.kept.Home(pkg)
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.source.kept.Around(), c.Names()))))
 }
 
 // predates reports whether a baseline offers other releases, but not yet one that the source has.
@@ -179,7 +188,7 @@ func (c *Catalog) Mentioning(ctx context.Context, names []string) []string {
 	if k == nil {
 		return c.Names()
 	}
-	if k.before != nil && k.before.side.revision != nil { // the same on both sides
+	if k.before != nil && k.sameSource { // the same on both sides
 		k = k.before
 	}
 	around := c.Around()

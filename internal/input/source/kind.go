@@ -34,13 +34,13 @@ func classify(name string) (result.SourceKind, error) {
 }
 
 // KindOfFolder says how a folder is read as a source.
-func KindOfFolder(ctx context.Context, dir string) result.SourceKind {
-	switch _, _, isRepository := repository.Locate(ctx, disk.Now, dir); {
+func KindOfFolder(ctx context.Context, d disk.Disk, dir string) result.SourceKind {
+	switch _, _, isRepository := repository.Locate(ctx, d, dir); {
 	case isRepository:
 		return result.FromRepository
-	case repository.HoldsOnlyBundles(ctx, disk.Now, dir):
+	case repository.HoldsOnlyBundles(ctx, d, dir):
 		return result.FromBundles
-	case repository.HoldsOnlyReleases(disk.Now, dir):
+	case repository.HoldsOnlyReleases(d, dir):
 		return result.FromReleases
 	}
 	return result.FromFolder

@@ -19,7 +19,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/image/filetree"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
@@ -57,21 +56,21 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (open
 		opened, err = s.openImage(ctx, name)
 		return opened, nil, err
 	case result.FromFolder:
-		opened, err = s.openFolder(ctx, side{}, name, KindOfFolder(ctx, name))
+		opened, err = s.openFolder(ctx, s.workTree, name, KindOfFolder(ctx, s.workTree.Disk, name))
 		return opened, nil, err
 	default:
 		data, err := s.read(name)
 		if err != nil || mayBeReport && looksLikeReport(data) {
 			return nil, data, err
 		}
-		opened, err = s.openText(ctx, side{}, name, data)
+		opened, err = s.openText(ctx, s.workTree, name, data)
 		return opened, nil, err
 	}
 }
 
-func ofRendered(c *catalog.Catalog, origin result.Catalog) *Source {
+func (s *Sources) ofRendered(from *view, c *catalog.Catalog, origin result.Catalog) *Source {
 	origin.Digest = cmp.Or(origin.Digest, c.Digest())
-	return &Source{Origin: origin, only: rendered{c, origin}}
+	return &Source{Origin: origin, sources: s, view: from, only: rendered{c, origin}}
 }
 
 func (s *Sources) openImage(ctx context.Context, name string) (*Source, error) {
@@ -83,43 +82,43 @@ func (s *Sources) openImage(ctx context.Context, name string) (*Source, error) {
 	if err != nil {
 		return nil, within(name, err)
 	}
-	return ofRendered(c, result.Catalog{Source: name, Kind: result.FromImage, Digest: pulled.Digest}), nil
+	return s.ofRendered(s.workTree, c, result.Catalog{Source: name, Kind: result.FromImage, Digest: pulled.Digest}), nil
 }
 
-func (s *Sources) openFolder(ctx context.Context, from side, name string, kind result.SourceKind) (*Source, error) {
+func (s *Sources) openFolder(ctx context.Context, from *view, name string, kind result.SourceKind) (*Source, error) {
 	origin := result.Catalog{Source: name, Kind: kind}
 	switch kind {
 	case result.FromBundles:
-		repo, err := repository.OfBundles(ctx, from.disk(), name)
-		return &Source{Origin: origin, kept: &kept{Repository: repo, sources: s, side: from}}, err
+		repo, err := repository.OfBundles(ctx, from.Disk, name)
+		return &Source{Origin: origin, sources: s, view: from, kept: &kept{Repository: repo, name: name, sources: s, view: from}}, err
 	case result.FromRepository:
-		root, only, _ := repository.Locate(ctx, disk.Now, name)
-		repo, err := repository.Open(ctx, from.disk(), root, only)
-		if err == nil && from.revision == nil { // the change may be what mends it
+		root, only, _ := repository.Locate(ctx, s.workTree.Disk, name)
+		repo, err := repository.Open(ctx, from.Disk, root, only)
+		if err == nil && from == s.workTree { // the change may be what mends it
 			err = repo.CheckReleases()
 		}
 		if err != nil {
 			return nil, err
 		}
-		return &Source{Origin: origin, Releases: repo.Offered(), kept: &kept{Repository: repo, sources: s, side: from}}, nil
+		return &Source{Origin: origin, sources: s, view: from, Releases: repo.Offered(), kept: &kept{Repository: repo, name: name, sources: s, view: from}}, nil
 	case result.FromReleases:
-		if err := repository.CheckReleaseFolders(from.disk(), name); err != nil && from.revision == nil {
+		if err := repository.CheckReleaseFolders(from.Disk, name); err != nil && from == s.workTree {
 			return nil, err
 		}
 		return s.openReleases(from, origin), nil
 	default:
-		c, err := catalog.Open(ctx, from.disk()(name))
+		c, err := catalog.Open(ctx, from.Disk(name))
 		if err != nil {
 			return nil, within(name, err)
 		}
-		return ofRendered(c, origin), nil
+		return s.ofRendered(from, c, origin), nil
 	}
 }
 
 // openReleases reads a release's catalog only if that release is judged. One that has no folder is empty.
-func (s *Sources) openReleases(from side, origin result.Catalog) *Source {
-	releases := repository.ReleaseFolders(from.disk(), origin.Source)
-	return &Source{Origin: origin, Releases: releases, ofRelease: func(ctx context.Context, release string) (packages, error) {
+func (s *Sources) openReleases(from *view, origin result.Catalog) *Source {
+	releases := repository.ReleaseFolders(from.Disk, origin.Source)
+	return &Source{Origin: origin, sources: s, view: from, Releases: releases, ofRelease: func(ctx context.Context, release string) (packages, error) {
 		if !slices.Contains(releases, release) {
 			return built{}, nil
 		}
@@ -132,14 +131,14 @@ func (s *Sources) openReleases(from side, origin result.Catalog) *Source {
 }
 
 // openText opens a catalog that is one file, or a template.
-func (s *Sources) openText(ctx context.Context, from side, name string, data []byte) (*Source, error) {
+func (s *Sources) openText(ctx context.Context, from *view, name string, data []byte) (*Source, error) {
 	origin, label, path := result.Catalog{Source: name, Kind: result.FromFile}, name, name
 	if name == "-" {
 		origin.Kind, label, path = result.FromStdin, "standard input", ""
 	}
 	c, err := catalog.OpenFile(ctx, label, data)
 	if err == nil {
-		return ofRendered(c, origin), nil
+		return s.ofRendered(from, c, origin), nil
 	}
 	if !errors.Is(err, catalog.ErrTemplate) {
 		return nil, err
@@ -149,7 +148,7 @@ func (s *Sources) openText(ctx context.Context, from side, name string, data []b
 		return nil, err
 	}
 	origin.Kind, origin.Digest = result.FromTemplate, fmt.Sprintf("sha256:%x", sha256.Sum256(data))
-	return &Source{Origin: origin, only: made}, nil
+	return &Source{Origin: origin, sources: s, view: from, only: made}, nil
 }
 
 // looksLikeReport spots a key that every report has and no catalog object does.
@@ -162,27 +161,22 @@ func looksLikeReport(data []byte) bool {
 	return bytes.Contains(text[:min(len(text), 64)], []byte("schemaVersion")) || !isCatalog && bytes.Contains(text, []byte("schemaVersion"))
 }
 
-// Bundle opens a bundle folder or image.
-func (s *Sources) Bundle(ctx context.Context, reader *bundle.Reader, name string) (*bundle.Bundle, error) {
+// bundleFiles opens a bundle folder or image.
+func (s *Sources) bundleFiles(ctx context.Context, name string) (fs.FS, error) {
 	kind, err := classify(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case kind == result.FromFolder:
+		return s.workTree.Disk(name), nil
+	case kind != result.FromImage:
+		return nil, fmt.Errorf("%s: a bundle is a folder that holds manifests/ and metadata/, or an image", name)
+	}
+	pulled, err := s.images.Bundle(ctx, name, manifest.Distill)
 	if err != nil {
 		return nil, err
 	}
-	var files fs.FS
-	switch kind {
-	case result.FromFolder:
-		files = os.DirFS(name)
-	case result.FromImage:
-		pulled, err := s.images.Bundle(ctx, name, manifest.Distill)
-		if err != nil {
-			return nil, err
-		}
-		files = pulled.FS
-	default:
-		return nil, fmt.Errorf("%s: a bundle is a folder that holds manifests/ and metadata/, or an image", name)
-	}
-	read, err := reader.Read(files)
-	return read, within(name, err)
+	return pulled.FS, nil
 }
 
 // crds opens a bundle, a CRD file, a folder of them, or standard input.
@@ -193,9 +187,14 @@ func (s *Sources) crds(ctx context.Context, reader *bundle.Reader, name string) 
 	}
 	switch kind {
 	case result.FromImage:
-		return s.Bundle(ctx, reader, name)
+		files, err := s.bundleFiles(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		read, err := reader.Read(files)
+		return read, within(name, err)
 	case result.FromFolder:
-		read, err := reader.ReadCRDs(os.DirFS(name), ".")
+		read, err := reader.ReadCRDs(s.workTree.Disk(name), ".")
 		return read, within(name, err)
 	default:
 		// Read whole, as it may be a pipe.

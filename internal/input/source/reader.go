@@ -7,10 +7,12 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/template"
 )
@@ -19,13 +21,13 @@ import (
 // their content, so that judging does not read them again.
 type reader struct {
 	*Package
-	side side
+	view *view
 }
 
-// folderAt tells a folder from what it was before a change.
+// folderAt tells a folder from what it is in another view.
 type folderAt struct {
-	path   string
-	former bool
+	path string
+	view *view
 }
 
 func (r reader) Folders(ctx context.Context, paths []string) []*repository.Folder {
@@ -37,12 +39,9 @@ func (r reader) Folders(ctx context.Context, paths []string) []*repository.Folde
 }
 
 func (r reader) folder(path string) *repository.Folder {
-	from := r.side
-	if !from.differs(path) {
-		from = side{}
-	}
-	return r.listed.Get(folderAt{path, from != side{}}, func() *repository.Folder {
-		files := from.disk()(path)
+	from := r.view.at(path)
+	return r.listed.Get(folderAt{path, from}, func() *repository.Folder {
+		files := from.Disk(path)
 		if r.lister != nil {
 			if listing, ok := r.lister.List(files); ok {
 				return repository.NewFolder(path, files, listing, nil)
@@ -65,7 +64,22 @@ func (p *Package) ownFolders(listed catalog.Bundle) []folder {
 }
 
 func (r reader) Rendered(ctx context.Context, folder fs.FS) (*catalog.Package, error) {
-	return r.rendered.Package(ctx, folder, r.name)
+	opened, err := catalog.Open(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	if names := opened.Names(); len(names) > 1 || names[0] != r.name {
+		return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), r.name)
+	}
+	return opened.Package(r.name)
+}
+
+func (r reader) CSVOf(ctx context.Context, b catalog.Bundle) manifest.Listing {
+	found := r.Bundle(ctx, b)
+	if found.Err != nil {
+		return manifest.Listing{}
+	}
+	return manifest.Listing{Replaces: found.Replaces, Skips: found.Skips, SkipRange: found.SkipRange}
 }
 
 // Resolve looks among the --bundles folders, and then in the cache and the registries.
@@ -88,7 +102,7 @@ func (r reader) resolve(ctx context.Context, name string) template.Resolved {
 		if r.name != "" && pkg != r.name || !repository.NamedAfter(name, pkg) {
 			continue
 		}
-		if b := repository.Tagged(reader{r.Package, side{}}.Folders(ctx, r.folders[pkg]), name); b != nil {
+		if b := repository.Tagged(reader{r.Package, r.workTree}.Folders(ctx, r.folders[pkg]), name); b != nil {
 			return template.Resolved{Package: pkg, Bundle: *b}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/cache"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -49,7 +50,8 @@ type Sources struct {
 	pulling chan struct{}
 
 	offline  bool
-	revision *git.Revision // nil unless Since was called
+	workTree *view
+	revision *git.Revision // nil unless a change is named by a git ref
 
 	bundleDirs []string
 	folders    map[string][]string // by package; those that name none are under ""
@@ -69,7 +71,8 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 
 	var err error
 	s.offline, s.bundleDirs = access.Offline, access.BundleDirs
-	s.folders, err = findFolders(ctx, side{}, access.BundleDirs)
+	s.workTree = &view{Disk: disk.Now}
+	s.folders, err = findFolders(ctx, s.workTree, access.BundleDirs)
 	if err != nil {
 		return nil, err
 	}

@@ -9,14 +9,14 @@ import (
 )
 
 // renderTemplate takes the template's name for messages, and its path unless it is standard input.
-func (s *Sources) renderTemplate(ctx context.Context, from side, name, path string, data []byte) (packages, error) {
+func (s *Sources) renderTemplate(ctx context.Context, from *view, name, path string, data []byte) (packages, error) {
 	t, err := template.Parse(name, data)
 	if err != nil {
 		return nil, err
 	}
 	var operator *repository.Operator
 	if path != "" {
-		repo, pkg, err := repository.Around(ctx, from.disk(), path, t)
+		repo, pkg, err := repository.Around(ctx, from.Disk, path, t)
 		if err != nil {
 			return nil, err
 		}

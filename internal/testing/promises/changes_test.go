@@ -112,19 +112,19 @@ func TestACandidateWhoseEdgesMatchNothingIsAnError(test *testing.T) {
 	for _, csv := range []string{
 		`{"spec": {"replaces": "widgets.2.0.0"}}`, `{"spec": {"skips": ["widgets.2.0.0"]}}`, `{"metadata": {"annotations": {"olm.skipRange": ">7.0.0"}}}`,
 	} {
-		t.expect(2, words("check", catalog, "--candidate", declaring(csv)), "nothing would be checked")
+		t.expect(2, words("check", catalog, "--candidate", declaring(csv)), "no upgrade to "+name(2)+" was checked")
 	}
 	silent := declaring(`{}`)
 	for flag, value := range map[string]string{"--replaces": "widgets.2.0.0", "--skips": "widgets.2.0.0", "--skip-range": ">7.0.0"} {
-		t.expect(2, words("check", catalog, "--candidate", silent, flag, value), "nothing would be checked")
+		t.expect(2, words("check", catalog, "--candidate", silent, flag, value), "no upgrade to "+name(2)+" was checked")
 	}
 	listed := chain(plain, plain, plain)
 	listed.channels["stable"][2].Replaces = "widgets.2.0.0"
-	t.expect(2, words("check", t.save(listed), "--candidate", silent), "did you mean")
+	t.expect(1, words("check", t.save(listed), "--candidate", silent), "did you mean")
 
 	elsewhere := t.write([]byte(`{"schema": "olm.package", "name": "sprockets"}`))
 	t.expect(2, words("check", elsewhere, "--candidate", silent, "--candidate-channel", "stable", "--replaces", name(1)), "no package widgets")
-	t.expect(0, words("check", elsewhere, "--candidate", silent, "--candidate-channel", "stable"), "no upgrade to it was checked")
+	t.expect(0, words("check", elsewhere, "--candidate", silent, "--candidate-channel", "stable"), "so none was checked")
 
 	t.expect(0, words("check", catalog, "--candidate", silent, "--replaces", name(1), "--skips", "widgets.v1.5.0"), "no bundle widgets.v1.5.0")
 	t.expect(2, words("check", catalog, "--candidate", silent, "--candidate-channel", "stabel"), "did you mean stable")
@@ -148,7 +148,7 @@ func TestACandidateFailsOnWhatItStrands(test *testing.T) {
 	t := newTrial(test, 0)
 	args := words("check", t.save(chain(plain, plain, plain)), "--candidate", t.folder(t.newPath(), 3, plain), "--replaces", name(2), "--skips", name(1))
 	t.expect(1, append(args, "--olm", "v0"), "Newly stranded, with no route to the head of channel stable: 1.0.0", "1.0.0: no upgrade leads on")
-	t.expect(0, append(args, "--olm", "v1"))
+	t.expect(1, append(args, "--olm", "v1"), "rule off-chain")
 }
 
 func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
@@ -216,7 +216,7 @@ func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
 	t, base := newTrial(test, 0), chain(plain, plain)
 	proposed := base.clone()
 	proposed.bundles[2], proposed.channels["fast"] = listing{}, []declcfg.ChannelEntry{{Name: name(2), Replaces: "widgets.2.0.0"}}
-	t.expect(3, words("check", t.save(proposed), "--baseline", t.save(base)), "no upgrade leads to the new bundle "+name(2))
+	t.expect(3, words("check", t.save(proposed), "--baseline", t.save(base)), "no upgrade to "+name(2)+" was checked")
 	proposed.channels["fast"][0].Replaces = ""
 	t.expect(0, words("check", t.save(proposed), "--baseline", t.save(base)), "no upgrade leads to the new bundle "+name(2))
 }
@@ -248,7 +248,7 @@ func TestASavedReportDoesNotSpeakForWhatItNeverSawPublished(test *testing.T) {
 	t.expect(1, words("check", t.save(chain(plain, plain, retyped)), "--baseline", t.write([]byte(trial))), "1 upgrade")
 
 	_, whole := t.run("check", t.save(chain(plain, plain, plain)), "-o", "json")
-	t.expect(0, words("check", published, "--baseline", t.write([]byte(whole))), "are gone", name(2))
+	t.expect(1, words("check", published, "--baseline", t.write([]byte(whole))), "Newly stranded", "3.0.0: no upgrade leads on")
 }
 
 func TestACandidateThatOnlySkipsFollowsAGeneratedChain(test *testing.T) {

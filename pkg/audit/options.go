@@ -1,17 +1,13 @@
-package engine
+package audit
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"regexp"
-	"slices"
 	"time"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/internal/gate/release"
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/engine"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -89,8 +85,9 @@ type Access struct {
 }
 
 // Candidate is an unpublished bundle. Its other fields, where set, override
-// what the bundle's release-config.yaml, annotations and CSV say. If nothing gives it an edge, it
-// replaces the head of each of its channels.
+// what the bundle's release-config.yaml, annotations and CSV say. In a repository, it is
+// checked as the pull request that adds its folder. Against a rendered catalog
+// alone, one that nothing gives an edge replaces the head of each of its channels.
 type Candidate struct {
 	// Source is a bundle folder or image.
 	Source    string
@@ -100,64 +97,52 @@ type Candidate struct {
 	SkipRange string
 }
 
-// settle fills in defaults, and refuses what makes no sense before any work is done.
-func (o *Options) settle() (err error) {
-	o.OpenShift, err = release.ParseOpenShift(o.OpenShift...)
-	if err != nil {
-		return err
-	}
-	o.OLM = cmp.Or(o.OLM, release.DefaultOLM)
-	o.FailOn = cmp.Or(o.FailOn, release.DefaultFailOn(string(o.OLM), o.OpenShift))
-	o.Packages, o.Channels, o.Edges, o.Enable = sortedSet(o.Packages), sortedSet(o.Channels), sortedSet(o.Edges), sortedSet(o.Enable)
-	if o.Now.IsZero() {
-		o.Now = time.Now()
-	}
-	if o.Since != "" && o.Baseline != "" {
-		return errors.New("--since and --baseline each name a baseline; drop one")
-	}
-	if o.FailOn == result.FailOnBreaking && o.SkipProofs {
-		return errors.New("failing on proven breaks needs proofs: drop --prove=false")
-	}
-	return cmp.Or(
-		checkRemaps(o.Remap),
-		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
-		oneOf("--fail-on level", []result.FailOn{o.FailOn}, result.FailOnRejected, result.FailOnLikely, result.FailOnConditional, result.FailOnHazard, result.FailOnBreaking, result.FailOnNever),
-		oneOf("opt-in rule", o.Enable, rule.OptIn()...),
-	)
+// ClusterOptions adjust the audit of a cluster. The zero value reads the cluster
+// that kubectl would, and pulls the catalogs that it names.
+type ClusterOptions struct {
+	// Options are as for Check, but the platform is the cluster's own unless they name one,
+	// and each operator is judged for the OLM that installed it. Offline is about registries
+	// alone. Channels, Edges, Candidates, Since and PreflightOff are not used.
+	Options
+
+	// Kubeconfig and Context are as for kubectl.
+	Kubeconfig, Context string
+	// From names a dump to read in place of a cluster: a file, a folder, or "-".
+	From string
+	// MoreFrom names further parts of that dump.
+	MoreFrom []string
+	// Save, if set, is given a dump of what was read, for use as From.
+	Save io.Writer
+	// ToOpenShift is a release to which the cluster is to move. The sources are then
+	// that release's catalogs, and a Baseline catalog is today's.
+	ToOpenShift string
 }
 
-func texts[T ~string](values []T) (all []string) {
-	for _, value := range values {
-		all = append(all, string(value))
-	}
-	return all
+// ChangelogOptions adjust migration notes.
+type ChangelogOptions struct {
+	Access
+	// Catalog, if set, is the source that holds both bundles, and Packages
+	// narrows the search for them.
+	Catalog  string
+	Packages []string
+	// All also lists new fields and other changes that break nothing.
+	All bool
 }
 
-// withLogin matches an image prefix that starts with a user name.
-var withLogin = regexp.MustCompile(`^(\w+://)?[^/@]+@([^/]*/|[^:]*(:\d{1,5})?$)`)
-
-// checkRemaps refuses a credential, which no registry takes there and reports would repeat.
-func checkRemaps(remaps map[string]string) error {
-	for from, to := range remaps {
-		if withLogin.MatchString(from) || withLogin.MatchString(to) {
-			return errors.New("--remap takes no user name or password; log in with podman or docker, or pass --authfile")
-		}
+func (o Options) request() engine.Request {
+	return engine.Request{
+		Access: source.Access(o.Access), Packages: o.Packages, Channels: o.Channels, Edges: o.Edges, Chosen: o.Chosen,
+		OLM: o.OLM, OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, SkipProofs: o.SkipProofs, Enable: o.Enable, PreflightOff: o.PreflightOff,
+		FailOn: o.FailOn, Baseline: o.Baseline, Since: o.Since, Waivers: o.Waivers, Now: o.Now, Progress: o.Progress,
+		Candidates: lists.Map(o.Candidates, func(c Candidate) source.Candidate {
+			return source.Candidate{Source: c.Source, Flags: repository.Flags{Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange}}
+		}),
 	}
-	return nil
 }
 
-func oneOf[T ~string](what string, given []T, known ...T) error {
-	for _, value := range given {
-		if !slices.Contains(known, value) {
-			return fmt.Errorf("there is no %s %q%s", what, value, suggest.Hint(string(value), texts(known)))
-		}
-	}
-	return nil
-}
-
-func (o *Options) settings() result.Settings {
-	return result.Settings{
-		OLM: string(o.OLM), OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, FailOn: o.FailOn, Prove: !o.SkipProofs,
-		Packages: o.Packages, Channels: o.Channels, Edges: texts(o.Edges), Chosen: o.Chosen, Enable: o.Enable,
+func (o ClusterOptions) request() engine.ClusterRequest {
+	return engine.ClusterRequest{
+		Request: o.Options.request(), Kubeconfig: o.Kubeconfig, Context: o.Context, Save: o.Save, ToOpenShift: o.ToOpenShift,
+		Dumps: lists.Filter(append([]string{o.From}, o.MoreFrom...), func(name string) bool { return name != "" }),
 	}
 }

@@ -1,0 +1,195 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/git"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Change is how a user names a change to a source. The zero value names none.
+type Change struct {
+	// Since is a git ref, and Baseline a catalog or a saved report. At most one is set.
+	Since, Baseline string
+	Candidates      []Candidate
+	// Packages are those that the user has asked about, if any.
+	Packages []string
+}
+
+// Sides is a source before and after a change.
+type Sides struct {
+	After *Source
+	// Before is nil if there is no change, or if Report holds the text of a saved report instead.
+	Before *Source
+	Report []byte
+	// Candidates is in order of package and version.
+	Candidates []*Proposed
+}
+
+// Sides opens a source, and what it is compared with. Every way to name a change ends in the same two sides.
+func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides Sides, err error) {
+	var then *view
+	if change.Since != "" {
+		then, err = s.openRevision(ctx, name, change.Since)
+		if err != nil {
+			return sides, fmt.Errorf("--since %s: %w", change.Since, err)
+		}
+	}
+	plain, err := s.Catalog(ctx, name)
+	if err != nil {
+		return sides, err
+	}
+	sides.Candidates, err = s.readCandidates(ctx, plain, change)
+	if err != nil {
+		return sides, fmt.Errorf("candidate: %w", err)
+	}
+	// earlier is the same source before the change, where that is known.
+	var earlier *Source
+	sides.After, earlier, err = s.withAndWithout(ctx, plain, sides.Candidates)
+	switch {
+	case err != nil:
+		return sides, err
+	case change.Since != "":
+		earlier, err = s.asItWas(ctx, sides.After, then, change.Since)
+		if err != nil {
+			return sides, fmt.Errorf("--since %s: %w", change.Since, err)
+		}
+		sides.Before = earlier
+	case change.Baseline != "":
+		sides.Before, sides.Report, err = s.Baseline(ctx, change.Baseline)
+		if err != nil {
+			return sides, fmt.Errorf("baseline (a catalog or a JSON report): %w", err)
+		}
+	default:
+		sides.Before = earlier
+	}
+	sides.link(earlier)
+	return sides, nil
+}
+
+// link tells the later side what it has changed from, and takes the candidates out of the earlier one.
+func (sides Sides) link(earlier *Source) {
+	after, before := sides.After, sides.Before
+	if before == nil || before == earlier {
+		after.earlier = earlier
+	}
+	switch {
+	case after.kept == nil:
+	case before != nil && before.kept != nil:
+		after.kept.follow(before.kept, before == earlier)
+	case earlier != nil && earlier.kept != nil:
+		after.kept.follow(earlier.kept, true)
+	}
+	for _, c := range slices.Backward(sides.Candidates) {
+		if before != nil {
+			before.amend(c.Package, func(_ context.Context, _ *Catalog, p *catalog.Package) { p.Withhold(c.Name) })
+		}
+	}
+}
+
+// openRevision also completes the work tree, if that is a sparse checkout.
+func (s *Sources) openRevision(ctx context.Context, name, ref string) (*view, error) {
+	kind, err := classify(name)
+	if err != nil {
+		return nil, err
+	}
+	if kind == result.FromStdin || kind == result.FromImage {
+		return nil, errors.New("the source must be a file or a folder in a git work tree; to compare anything else, use --baseline")
+	}
+	dir := name
+	if kind != result.FromFolder {
+		dir = filepath.Dir(name)
+	}
+	s.revision, err = git.Open(ctx, dir, ref, s.offline)
+	if err != nil {
+		return nil, err
+	}
+	if !s.revision.Holds(name) {
+		return nil, fmt.Errorf("%s is a link to outside the work tree, of which git knows nothing; use --baseline", name)
+	}
+	s.workTree.Disk, err = s.revision.WorkTree(ctx, dir)
+	return &view{s.revision.Disk(), s.workTree, s.revision.Changed}, err
+}
+
+// asItWas opens a source at the revision where HEAD left a git ref.
+func (s *Sources) asItWas(ctx context.Context, now *Source, then *view, ref string) (before *Source, err error) {
+	name, kind := now.Origin.Source, now.Origin.Kind
+	existed := then.Exists(name)
+	if !existed {
+		s.Warn(fmt.Sprintf("%s is not in %s, so all of it counts as new", name, ref))
+	}
+	switch {
+	case now.kept != nil || then.IsFolder(name):
+		before, err = s.openFolder(ctx, then, name, kind)
+	case existed:
+		var data []byte
+		if data, err = then.ReadFile(name, catalog.MaxFileSize); err == nil {
+			before, err = s.openText(ctx, then, name, data)
+		}
+	}
+	if before == nil && (err == nil || errors.Is(err, catalog.ErrEmpty)) {
+		before, err = &Source{Origin: result.Catalog{Source: name, Kind: kind}, only: built{}}, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("as it was then, %w", err)
+	}
+	before.sources, before.view, before.Origin.Since, before.Origin.Commit = s, then, ref, s.revision.Commit
+	return before, s.noteEditedFolders(ctx, now, before)
+}
+
+// noteEditedFolders gives each side its own --bundles folders, so that an edit to one is seen.
+func (s *Sources) noteEditedFolders(ctx context.Context, now, before *Source) error {
+	then := before.view
+	if !slices.ContainsFunc(s.bundleDirs, then.differs) {
+		return nil
+	}
+	former, err := findFolders(ctx, then, lists.Filter(s.bundleDirs, then.Exists))
+	now.edited, before.edited = maps.Clone(s.folders), former
+	for _, folders := range []map[string][]string{now.edited, before.edited} {
+		maps.DeleteFunc(folders, func(pkg string, _ []string) bool {
+			return !slices.ContainsFunc(slices.Concat(s.folders[pkg], former[pkg]), then.differs)
+		})
+	}
+	return err
+}
+
+// Untouched reports whether a package is known to be as it was before the change, so that it need not be read.
+func (c *Catalog) Untouched(pkg string) bool {
+	s := c.source
+	switch {
+	case s.earlier == nil || len(s.amendments[pkg])+len(s.edited[pkg])+len(s.earlier.edited[pkg]) > 0:
+		return false
+	case s.kept != nil:
+		return !s.kept.changed(pkg) && !s.earlier.kept.predates(c.release)
+	}
+	return s.view == s.earlier.view
+}
+
+// ChangedStrays lists the catalogs that a change touches, and that are for no OpenShift release, as catalogs/latest is.
+func (s *Source) ChangedStrays() []string {
+	if s.kept == nil || s.earlier == nil {
+		return nil
+	}
+	return lists.Filter(s.kept.Strays(), s.view.differsFrom(s.earlier.view))
+}
+
+// Unseen lists the packages of which a sparse checkout of a partial clone lacks files.
+func (s *Source) Unseen() []string {
+	if s.kept == nil || s.sources.revision == nil {
+		return nil
+	}
+	return lists.Filter(s.kept.Around(), func(pkg string) bool { return slices.ContainsFunc(s.kept.Places(pkg), s.sources.revision.Lacks) })
+}
+
+// IsWhole reports whether a source has all the packages that are published together, as a repository does.
+// Any other may be a few packages of a larger catalog.
+func (s *Source) IsWhole() bool {
+	return s.Origin.Kind == result.FromReleases || s.kept != nil && s.kept.IsWhole()
+}
