@@ -72,7 +72,7 @@ func TestGitHubActionTakesNoBaselineFromThePullRequest(t *testing.T) {
 	saveBaseline()
 	fixture.Git(t, p.dir, "switch", "topic")
 	fixture.Git(t, p.dir, "merge", "--no-edit", "--strategy-option=theirs", "main")
-	p.requireText(p.runAction(0, p.pullRequestInputs()), "Against last.json")
+	p.requireText(p.runAction(3, p.pullRequestInputs()), "Against last.json") // which cannot judge a folder that is not rendered
 	saveBaseline()
 	p.requireText(p.runAction(1, p.pullRequestInputs()), "Since ")
 }

@@ -224,7 +224,6 @@ func TestASparseCheckoutStillHasTheWholeBase(t *testing.T) {
 
 func TestASparseWorkTreeIsCompletedFromHEAD(t *testing.T) {
 	r := newRepo(t, files{"in/file": "1", "in/deleted": "2", "out/file": "3"})
-	r.git("switch", "--quiet", "--create", "topic")
 	r.commit(files{"out/file": "committed"})
 	r.git("sparse-checkout", "set", "in")
 	r.git("rm", "--quiet", "in/deleted")

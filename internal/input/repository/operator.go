@@ -94,8 +94,14 @@ func (o *Operator) Outline(ctx context.Context, release string) *catalog.Package
 	return o.published(ctx, release, false).Outline()
 }
 
-// Unreadable lists the files and folders that keep the package from being built on some releases.
+// Unreadable lists the files and folders that cannot be read, among the package's bundles and all that it is built from on some releases.
 func (o *Operator) Unreadable(ctx context.Context, releases []string) (paths []string) {
+	folders, _ := o.folders()
+	for _, f := range folders {
+		if f.Err != nil || f.AnnotationsErr != nil {
+			paths = append(paths, f.Path)
+		}
+	}
 	for _, release := range releases {
 		for _, n := range o.published(ctx, release, true).Notices {
 			if n.Kind == rule.Unreadable && n.File != "" {
