@@ -38,23 +38,9 @@ spec:
                 - sh
                 - -c
                 - |
-                  mode=--fail-on=never # the first night has nothing to compare with
-                  if [ -f last.json ]; then mode=--baseline=last.json; fi
-                  catalog-audit check "$CATALOG" "$mode" --cache-dir cache \
-                    -o table -o json=tonight.json -o html=tonight.html
+                  catalog-audit check "$CATALOG" --baseline last.json --update-baseline \
+                    --cache-dir cache -o table -o html=tonight.html
                   code=$?
-                  # Exit codes 0 and 1 can hide bundles that were not read, whose old failures
-                  # would count as new later. Compared with its own report, and with no more
-                  # pulls, the catalog passes only if every upgrade was checked or is waived.
-                  if [ "$code" -le 1 ]; then
-                    if catalog-audit check "$CATALOG" --baseline=tonight.json --cache-dir cache \
-                      --offline >/dev/null; then
-                      mv tonight.json last.json
-                    else
-                      echo "Some upgrades could not be checked, so this report is not kept as the baseline."
-                      if [ "$code" -eq 0 ]; then code=3; fi
-                    fi
-                  fi
                   catalog-audit cache prune --cache-dir cache --older-than 30d
                   exit "$code"
               resources:

@@ -1,4 +1,7 @@
 # Checks what a pull request changes in a git checkout, or a catalog folder against the published image.
+# Run it after the git-clone task, on the same workspace. That task fetches one commit, so this one
+# fetches the history and the tags. For a private repository, git needs the credentials here too, as from
+# a secret of the TaskRun's service account.
 apiVersion: tekton.dev/v1
 kind: Task
 metadata:
@@ -11,7 +14,7 @@ spec:
       description: The repository, folder or template within the source workspace.
       default: .
     - name: since
-      description: A git ref. Only what is new since then fails. Clone with enough depth to hold where HEAD left it.
+      description: A git ref. Only what is new since then fails. A branch of origin is fetched if the checkout lacks it.
       default: origin/main
     - name: baseline
       description: The published catalog image, to compare with in place of the git ref.
@@ -21,7 +24,7 @@ spec:
       default: ""
   workspaces:
     - name: source
-      description: The checkout. The reports are written here, so user 65532 must be able to write to it.
+      description: The checkout. History is fetched into it and the reports are written here, so user 65532 must be able to write to it.
   steps:
     - name: check
       image: $(params.image)
@@ -37,7 +40,14 @@ spec:
         - -c
         - |
           against=--since=$2
-          if [ -n "$3" ]; then against=--baseline=$3; fi
+          if [ -n "$3" ]; then
+            against=--baseline=$3
+          elif ! git merge-base --end-of-options "$2" HEAD >/dev/null 2>&1; then
+            deepen=
+            if [ "$(git rev-parse --is-shallow-repository)" = true ]; then deepen=--unshallow; fi
+            # If this fails, the check says what the checkout lacks.
+            git fetch --quiet --tags ${deepen:+"$deepen"} origin '+refs/heads/*:refs/remotes/origin/*' "$(git rev-parse HEAD)"
+          fi
           exec catalog-audit check "$against" ${4:+"--fail-on=$4"} -o table -o markdown=catalog-audit.md \
             -o junit=catalog-audit.xml -o html=catalog-audit.html -- "$1"
         - check

@@ -177,6 +177,21 @@ func TestTektonTaskOnAPullRequest(t *testing.T) {
 	p.run(0, p.tektonStep("since", "main", "fail-on", "never")...)
 }
 
+func TestTektonTaskAfterGitClone(t *testing.T) {
+	p := newPipeline(t)
+	p.pullRequest()
+	origin := p.dir
+	fixture.Git(t, origin, "update-ref", "refs/pull/1/head", "topic")
+	fixture.Git(t, origin, "switch", "main")
+	fixture.Git(t, origin, "branch", "-D", "topic")
+	p.dir = t.TempDir()
+	// These are the commands of the git-clone task.
+	for _, command := range []string{"init", "remote add origin file://" + origin, "fetch --depth=1 origin --update-head-ok --force refs/pull/1/head", "checkout -f FETCH_HEAD"} {
+		fixture.Git(t, p.dir, strings.Fields(command)...)
+	}
+	p.requireText(p.run(1, p.tektonStep()...), "Since origin/main")
+}
+
 func TestTektonTask(t *testing.T) {
 	p := newPipeline(t)
 	command := p.tektonStep("catalog", "catalog", "baseline", p.publish("1.2.0", "1.3.0", "1.3.1"))

@@ -34,7 +34,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Args: arguments(1),
 	}
 	flags, out := declareCheck(cmd)
-	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
+	cmd.RunE = a.nightly(cmd, flags, out, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
 		return audit.Check(ctx, args[0], options)
 	})
 	return cmd
