@@ -25,6 +25,8 @@ type admin struct {
 	// home is where the commands run and leave their files, and environment is what they run with.
 	home        string
 	environment []string
+	// readOnly is the program's kubeconfig, in which the administrator's context has the reader's rights.
+	readOnly string
 	// replayed holds the kinds of command that were run.
 	replayed sets.Set[string]
 }
@@ -35,6 +37,8 @@ func newAdmin(t *testing.T, c catalog) *admin {
 	here, err := os.Getwd()
 	must(t, err)
 	a.environment = []string{"KUBECONFIG=" + a.on.Kubeconfig, "KUBECACHEDIR=" + t.TempDir(), "TESTS=" + here}
+	a.readOnly = filepath.Join(t.TempDir(), "kubeconfig")
+	a.shell(`cp "$KUBECONFIG" "$COPY" && kubectl config set-context test --user "$READER" --kubeconfig "$COPY"`, "COPY="+a.readOnly, "READER="+cluster.Reader)
 	a.shell(`kubectl apply -f "$TESTS/../../examples/cluster-role.yaml" && kubectl create clusterrolebinding reader --clusterrole catalog-audit --user "$READER"`, "READER="+cluster.Reader)
 	return a
 }
@@ -56,12 +60,15 @@ func (a *admin) shell(line string, environment ...string) string {
 	return output
 }
 
-// audit also requires that a dump of the cluster gives the same report.
+// audit also requires that a dump of the cluster gives the same report, but for the context that the commands name.
 func (a *admin) audit() *result.Report {
 	a.Helper()
 	saved := filepath.Join(a.TempDir(), "cluster.yaml")
-	live := ask[*result.Report](a.T, "cluster", a.dir, "--bundles", a.bundles, "--kubeconfig", a.on.Kubeconfig, "--context", cluster.Reader, "--save", saved)
-	if diff := cmp.Diff(live, ask[*result.Report](a.T, "cluster", a.dir, "--bundles", a.bundles, "--from", saved)); diff != "" {
+	live := askWith[*result.Report](a.T, []string{"KUBECONFIG=" + a.readOnly}, "cluster", a.dir, "--bundles", a.bundles, "--context", "test", "--save", saved)
+	anyContext := cmp.Comparer(func(x, y string) bool {
+		return strings.ReplaceAll(x, " --context=test", "") == strings.ReplaceAll(y, " --context=test", "")
+	})
+	if diff := cmp.Diff(live, ask[*result.Report](a.T, "cluster", a.dir, "--bundles", a.bundles, "--from", saved), anyContext); diff != "" {
 		a.Errorf("the dump gives another report (-cluster +dump):\n%s", diff)
 	}
 	if len(live.Installed) != 1 || len(live.Cluster.Unseen)+len(live.Installed[0].Unseen) > 0 {

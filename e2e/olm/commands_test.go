@@ -19,7 +19,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// kinds tells, from a printed line, which function of internal/assess/kubectl spelt it.
+// kinds tells, from a printed line, which method of internal/assess/kubectl spelt it.
 var kinds = map[string]string{
 	"Edit":                `^kubectl edit `,
 	"SaveAndDelete":       `--cascade=orphan`,

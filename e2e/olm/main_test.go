@@ -85,9 +85,14 @@ func takeIdle() *cluster.Cluster {
 // ask runs the program, and decodes what it prints.
 func ask[T any](t *testing.T, args ...string) T {
 	t.Helper()
+	return askWith[T](t, nil, args...)
+}
+
+func askWith[T any](t *testing.T, environment []string, args ...string) T {
+	t.Helper()
 	var complaints strings.Builder
 	command := exec.CommandContext(t.Context(), *program, append(args, "--offline", "--no-cache", "-o", "json")...)
-	command.Stderr = &complaints
+	command.Stderr, command.Env = &complaints, append(os.Environ(), environment...)
 	// Most exit codes are verdicts, so the output tells whether it ran.
 	output, exit := command.Output()
 	var answer T

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -47,6 +48,7 @@ func Cluster(ctx context.Context, sources []string, options ClusterRequest) (*re
 		return nil, err
 	}
 	defer a.sources.Close()
+	a.kubectl = kubectl.Client{Kubeconfig: options.Kubeconfig, Context: options.Context}
 	if err := a.openCatalogs(ctx, sources); err != nil {
 		return nil, err
 	}
@@ -61,7 +63,8 @@ func Cluster(ctx context.Context, sources []string, options ClusterRequest) (*re
 type clusterAudit struct {
 	*run
 	platforms
-	state *cluster.State
+	state   *cluster.State
+	kubectl kubectl.Client
 	// today is where upgrades come from. next is for the release that the cluster moves to, if any.
 	today, next *shelf
 	// todayUnseen means that next stands in for today.

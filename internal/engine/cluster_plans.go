@@ -48,7 +48,7 @@ func (r *round) together(ctx context.Context, o *cluster.Operator) (plan.Plan, e
 func (a *clusterAudit) requestFor(ctx context.Context, o *cluster.Operator, from *shelf) plan.Request {
 	fetcher := a.sources.Package(ctx, o.Package)
 	request := plan.Request{
-		Cluster: a.state, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks, Trials: &a.trials,
+		Cluster: a.state, Kubectl: a.kubectl, Operator: o, Checks: a.surveyOptions(o.Package, nil).Checks, Trials: &a.trials,
 		Offers: plan.Offers{Target: a.targetOf(o, a.target), From: from.offers(ctx, o), Resolver: from.resolver(ctx, o), StandIn: a.todayUnseen},
 		Fetch:  func(b catalog.Bundle) survey.Content { return survey.Content{Found: fetcher.Bundle(ctx, b)} },
 	}

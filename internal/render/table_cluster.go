@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -102,7 +103,7 @@ func listedRoute(o operatorView) string {
 }
 
 func (t *terminal) stepCauses(o operatorView, e *edgeView) {
-	if e.Error != "" {
+	if e.Error != "" && e.Error != rule.DependsOnUnseen { // a finding below says what was not seen
 		t.Item(4, screen.Plain, "%s", t.Clip(e.Error, 6))
 	}
 	causes := o.causesOn(e)

@@ -24,5 +24,5 @@ func statusPatch(f *result.Finding, object json.RawMessage) string {
 		return ""
 	}
 	_, version, _ := strings.Cut(parts.APIVersion, "/")
-	return plaintext.Line(kubectl.WriteStatus(kubectl.Custom{CRD: f.CRD, Version: version, Name: parts.Metadata.Name, Namespace: parts.Metadata.Namespace}, parts.Status))
+	return plaintext.Line(kubectl.Client{}.WriteStatus(kubectl.Custom{CRD: f.CRD, Version: version, Name: parts.Metadata.Name, Namespace: parts.Metadata.Namespace}, parts.Status))
 }

@@ -34,7 +34,7 @@ const patience = 2 * time.Minute
 // Cluster is a running control plane with OLM. It serves one test at a time.
 type Cluster struct {
 	// Kubeconfig is the path of an administrator's kubeconfig, and Config its content.
-	// It also has the context Reader, whose requests the file AuditLog records.
+	// It also has the user Reader, whose requests the file AuditLog records.
 	Kubeconfig string
 	AuditLog   string
 	Config     *rest.Config

@@ -99,7 +99,7 @@ func (c *Cluster) configure(server string) error {
 	token, readerToken := rand.Text(), rand.Text()
 	kubeconfig := clientcmdapi.Config{
 		CurrentContext: "test",
-		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "admin"}, Reader: {Cluster: "test", AuthInfo: Reader}},
+		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "admin"}},
 		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: server, CertificateAuthorityData: certificate, DisableCompression: true}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: token}, Reader: {Token: readerToken}},
 	}

@@ -3,28 +3,28 @@ package kubectl
 // CSV names a ClusterServiceVersion.
 type CSV struct{ Namespace, Name string }
 
-func (c CSV) object() object { return object{"csv", c.Name, c.Namespace} }
+func (c CSV) object(k Client) object { return object{k, "csv", c.Name, c.Namespace} }
 
-func (c CSV) exists() string { return c.object().is(".metadata.name", c.Name) }
+func (c CSV) exists(k Client) string { return c.object(k).is(".metadata.name", c.Name) }
 
 // Subscription names one of classic OLM.
 type Subscription struct{ Namespace, Name string }
 
-func (s Subscription) object() object {
-	return object{"subscriptions.operators.coreos.com", s.Name, s.Namespace}
+func (s Subscription) object(k Client) object {
+	return object{k, "subscriptions.operators.coreos.com", s.Name, s.Namespace}
 }
 
 // ApproveManually stops automatic upgrades. It also switches to a channel, unless that is empty.
-func ApproveManually(s Subscription, channel string) string {
-	return patch(s.object(), struct {
+func (k Client) ApproveManually(s Subscription, channel string) string {
+	return patch(s.object(k), struct {
 		Channel  string `json:"channel,omitempty"`
 		Approval string `json:"installPlanApproval"`
 	}{channel, "Manual"}, "spec")
 }
 
 // ServeNamespaces sets the targets of an OperatorGroup. With none, it serves all namespaces.
-func ServeNamespaces(namespace, group string, targets []string) string {
-	return patch(object{"operatorgroup", group, namespace}, struct {
+func (k Client) ServeNamespaces(namespace, group string, targets []string) string {
+	return patch(object{k, "operatorgroup", group, namespace}, struct {
 		Selector null     `json:"selector"`
 		Targets  []string `json:"targetNamespaces"`
 	}{Targets: targets}, "spec")
@@ -34,8 +34,8 @@ func ServeNamespaces(namespace, group string, targets []string) string {
 //
 // Deleting the plan's CSV, so that OLM starts over, is not safe. OLM then switches
 // the conversion of that CSV's CRDs off, and the objects that the plan has updated go with the CSV.
-func ResumePlan(namespace, name string) string {
-	plan := object{"installplan", name, namespace}
+func (k Client) ResumePlan(namespace, name string) string {
+	plan := object{k, "installplan", name, namespace}
 	return when(plan.is(".status.phase", "Failed"), patch(plan, struct {
 		Phase      string `json:"phase"`
 		StartTime  null   `json:"startTime"`
@@ -45,9 +45,9 @@ func ResumePlan(namespace, name string) string {
 }
 
 // PointBack makes a Subscription name the CSV that runs, while it names one that is gone.
-func PointBack(s Subscription, gone, running string) string {
-	astray := all(s.object().is(".status.installedCSV", gone), CSV{s.Namespace, gone}.object().absent(), CSV{s.Namespace, running}.exists())
-	return when(astray, patch(s.object(), struct {
+func (k Client) PointBack(s Subscription, gone, running string) string {
+	astray := all(s.object(k).is(".status.installedCSV", gone), CSV{s.Namespace, gone}.object(k).absent(), CSV{s.Namespace, running}.exists(k))
+	return when(astray, patch(s.object(k), struct {
 		Installed string `json:"installedCSV"`
 		Current   string `json:"currentCSV"`
 		PlanRef   null   `json:"installPlanRef"`
@@ -56,13 +56,13 @@ func PointBack(s Subscription, gone, running string) string {
 }
 
 // RecreateDeployment saves and deletes a Deployment on which a new CSV fails. OLM then makes it anew.
-func RecreateDeployment(f Frozen, from, to CSV) string {
+func (k Client) RecreateDeployment(f Frozen, from, to CSV) string {
 	// A CSV keeps its past messages after it has succeeded, but by then OLM has removed the one before it.
-	return f.deleteIfRefused(all(from.exists(), to.object().read(".status.conditions[*].message")))
+	return f.deleteIfRefused(k, all(from.exists(k), to.object(k).read(".status.conditions[*].message")))
 }
 
 // RecreateInPlan saves and deletes an object on which a Subscription's InstallPlan fails. The plan makes it anew when it goes on.
-func RecreateInPlan(f Frozen, s Subscription) string {
-	plan := `plan=$(` + s.object().read(".status.installPlanRef.name") + `)`
-	return f.deleteIfRefused(all(plan, `kubectl get "installplan/$plan" `+words("-o", "jsonpath={.status.message}", "-n", s.Namespace)))
+func (k Client) RecreateInPlan(f Frozen, s Subscription) string {
+	plan := `plan=$(` + s.object(k).read(".status.installPlanRef.name") + `)`
+	return f.deleteIfRefused(k, all(plan, k.call("get", "-o", "jsonpath={.status.message}", "-n", s.Namespace)+` "installplan/$plan"`))
 }

@@ -30,7 +30,7 @@ func paste(t *testing.T, dir, server, line string) string {
 
 func TestNothingIsDeletedWithoutItsWholeBackup(t *testing.T) {
 	dir := t.TempDir()
-	line := kubectl.SaveAndDelete(kubectl.Custom{CRD: "pumps.plant.test", Version: "v1", Name: "p1", Namespace: "site"}, kubectl.CSV{Namespace: "ops", Name: "pumps.v1"})
+	line := kubectl.Client{}.SaveAndDelete(kubectl.Custom{CRD: "pumps.plant.test", Version: "v1", Name: "p1", Namespace: "site"}, kubectl.CSV{Namespace: "ops", Name: "pumps.v1"})
 	for _, run := range []struct {
 		what, get, file string
 		deletes         bool
@@ -67,32 +67,48 @@ func TestStoredVersionsAreTrimmedOnlyAfterEveryRewrite(t *testing.T) {
 	} {
 		server := `case "$*" in "get crd/"*storedVersions*) echo v1alpha1 v1beta1;; "get crd/"*) echo ` + c.storage + `;; "get pumps.v1alpha1.plant.test -A"*) ` + c.save +
 			`;; "get pumps.v1beta1.plant.test -A"*) ` + c.list + `;; "patch -f"*) ` + c.rewrite + `;; esac`
-		calls := paste(t, t.TempDir(), server, kubectl.Migrate("pumps.plant.test", "v1beta1", "v1alpha1"))
+		calls := paste(t, t.TempDir(), server, kubectl.Client{}.Migrate("pumps.plant.test", "v1beta1", "v1alpha1"))
 		if strings.Contains(calls, "patch -f - --type=merge -p {}") != c.rewrites || strings.Contains(calls, `{"status":{"storedVersions":["v1beta1"]}}`) != c.trims {
 			t.Errorf("%s: the calls are\n%s", name, calls)
 		}
 	}
 }
 
-func TestANameStaysText(t *testing.T) {
-	const name = "a'\"; : > planted; $(: > planted) `: > planted` '"
+// pasteAll pastes every kind of line, with one name for all that it names, and takes each down both of its branches.
+func pasteAll(t *testing.T, k kubectl.Client, name string, check func(line, dir, calls string)) {
+	t.Helper()
 	custom, csv := kubectl.Custom{CRD: name + "." + name, Version: name, Name: name, Namespace: name, InStatus: true}, kubectl.CSV{Namespace: name, Name: name}
-	frozen, subscription := kubectl.Frozen{APIVersion: name + "/v1", Kind: name, Name: name, Namespace: name}, kubectl.Subscription(csv)
+	frozen, subscription, extension := kubectl.Frozen{APIVersion: name + "/v1", Kind: name, Name: name, Namespace: name}, kubectl.Subscription(csv), kubectl.Extension(name)
 	for _, line := range []string{
-		kubectl.Edit(custom), kubectl.SaveAndDelete(custom, csv), kubectl.Restore(custom, csv), kubectl.Migrate(name, name, name), kubectl.WriteStatus(custom, []byte(name)),
-		kubectl.ApproveManually(subscription, name), kubectl.ServeNamespaces(name, name, []string{name}), kubectl.ResumePlan(name, name), kubectl.PointBack(subscription, name, name),
-		kubectl.RecreateDeployment(frozen, csv, csv), kubectl.RecreateInPlan(frozen, subscription), kubectl.RecreateInExtension(frozen, name),
-		kubectl.Pin(name, name, name), kubectl.PinInChannel(name, name, name), kubectl.Await(name, name), kubectl.PreflightOff(name, name, name), kubectl.PreflightOn(name, name, name),
+		k.Edit(custom), k.SaveAndDelete(custom, csv), k.Restore(custom, csv), k.Migrate(name, name, name), k.WriteStatus(custom, []byte(name)),
+		k.ApproveManually(subscription, name), k.ServeNamespaces(name, name, []string{name}), k.ResumePlan(name, name), k.PointBack(subscription, name, name),
+		k.RecreateDeployment(frozen, csv, csv), k.RecreateInPlan(frozen, subscription), k.RecreateInExtension(frozen, extension),
+		k.Pin(extension, name, name), k.PinInChannel(extension, name, name), k.Await(extension, name), k.PreflightOff(extension, name, name), k.PreflightOn(extension, name, name),
 	} {
-		// A stand-in for grep takes the line down each of its branches.
 		for _, grep := range []string{"true", "false"} {
 			dir := t.TempDir()
-			paste(t, dir, `case "$*" in *"-o name"*) ;; *) echo answer;; esac`, "grep() { cat; "+grep+"; }\n"+line)
-			if _, err := os.Stat(filepath.Join(dir, "planted")); err == nil {
-				t.Errorf("a name was run by %s", line)
-			}
+			check(line, dir, paste(t, dir, `case "$*" in *"-o name"*) ;; *) echo answer;; esac`, "grep() { cat; "+grep+"; }\n"+line))
 		}
 	}
+}
+
+func TestANameStaysText(t *testing.T) {
+	const name = "a'\"; : > planted; $(: > planted) `: > planted` '"
+	pasteAll(t, kubectl.Client{Kubeconfig: name, Context: name}, name, func(line, dir, _ string) {
+		if _, err := os.Stat(filepath.Join(dir, "planted")); err == nil {
+			t.Errorf("a name was run by %s", line)
+		}
+	})
+}
+
+func TestEveryCallReachesTheAuditedCluster(t *testing.T) {
+	pasteAll(t, kubectl.Client{Kubeconfig: "fleet.yaml", Context: "staging"}, "pumps", func(line, _, calls string) {
+		for call := range strings.Lines(calls) {
+			if !strings.Contains(call, " --kubeconfig=fleet.yaml --context=staging") {
+				t.Errorf("%s\ncalls the current context with %s", line, call)
+			}
+		}
+	})
 }
 
 // A command that is spelt elsewhere would not be run by e2e/olm.

@@ -19,7 +19,9 @@ type Custom struct {
 	InStatus bool
 }
 
-func (c Custom) object() object { return object{resource(c.CRD, c.Version), c.Name, c.Namespace} }
+func (c Custom) object(k Client) object {
+	return object{k, resource(c.CRD, c.Version), c.Name, c.Namespace}
+}
 
 func (c Custom) backup() string { return backupName(c.Namespace, c.Name, c.CRD) }
 
@@ -36,65 +38,65 @@ func saveAndDelete(o object, file string, flags ...string) string {
 }
 
 // Edit opens an object in the user's editor.
-func Edit(c Custom) string {
+func (k Client) Edit(c Custom) string {
 	if c.InStatus {
-		return c.object().do("edit", "--subresource=status")
+		return c.object(k).do("edit", "--subresource=status")
 	}
-	return c.object().do("edit")
+	return c.object(k).do("edit")
 }
 
 // SaveAndDelete moves an object to a file, while the CSV that the upgrade starts from exists.
 // The objects that it owns are not collected.
-func SaveAndDelete(c Custom, from CSV) string {
-	return when(from.exists(), saveAndDelete(c.object(), c.backup(), "--cascade=orphan"), from.Name+" is not installed")
+func (k Client) SaveAndDelete(c Custom, from CSV) string {
+	return when(from.exists(k), saveAndDelete(c.object(k), c.backup(), "--cascade=orphan"), from.Name+" is not installed")
 }
 
 // Restore creates an object from the file that SaveAndDelete wrote, once the upgrade has removed that CSV.
-func Restore(c Custom, from CSV) string {
-	saved := call("patch", "--local", "-f", c.backup(), "--type=merge", "-p", `{"metadata":{"uid":null,"resourceVersion":null}}`, "-o", "json")
+func (k Client) Restore(c Custom, from CSV) string {
+	saved := k.call("patch", "--local", "-f", c.backup(), "--type=merge", "-p", `{"metadata":{"uid":null,"resourceVersion":null}}`, "-o", "json")
 	// Both create and a plain apply rewrite the annotation last-applied-configuration, and the owner's next apply then fails.
-	create := all(`saved=$(`+saved+`)`, `printf %s "$saved" | `+call("apply", "--server-side", "--field-manager=catalog-audit", "-f", "-"))
+	create := all(`saved=$(`+saved+`)`, `printf %s "$saved" | `+k.call("apply", "--server-side", "--field-manager=catalog-audit", "-f", "-"))
 	if c.InStatus {
-		create = all(create, c.object().do("patch", "--subresource=status", "--type=merge")+` -p "$saved"`)
+		create = all(create, c.object(k).do("patch", "--subresource=status", "--type=merge")+` -p "$saved"`)
 	}
-	return when(all(from.object().absent(), c.object().absent()), create, from.Name+" is still installed, or the object exists")
+	return when(all(from.object(k).absent(), c.object(k).absent()), create, from.Name+" is still installed, or the object exists")
 }
 
 // Migrate stores every object of a CRD in its storage version, and lists that as the only stored one if all were rewritten.
 // It first saves the objects as each version in lossy shows them, to a new file on every run.
-func Migrate(crd, storage string, lossy ...string) string {
-	definition := object{Resource: "crd", Name: crd}
+func (k Client) Migrate(crd, storage string, lossy ...string) string {
+	definition := object{Client: k, Resource: "crd", Name: crd}
 	due, otherwise := definition.is(".spec.versions[?(@.storage==true)].name", storage), storage+" is not the storage version"
 	var steps []string
 	for _, version := range lossy {
-		steps = append(steps, `f=$(mktemp `+words(backupName("", version, crd)+".XXXXXX")+`)`, call("get", resource(crd, version), "-A", "-o", "yaml")+` > "$f"`)
+		steps = append(steps, `f=$(mktemp `+words(backupName("", version, crd)+".XXXXXX")+`)`, k.call("get", resource(crd, version), "-A", "-o", "yaml")+` > "$f"`)
 	}
 	if len(lossy) > 0 { // A later run would have nothing left to save.
 		due, otherwise = all(due, definition.read(".status.storedVersions[*]")+" | grep -q ' '"), otherwise+", or is the only stored one"
 	}
 	// A pipe from get would hide a list that breaks off. An empty patch takes only the names from its input.
 	steps = append(steps,
-		`objects=$(`+call("get", resource(crd, storage), "-A", "-o", "jsonpath={.items[*]}")+`)`,
-		`{ [ -z "$objects" ] || printf %s "$objects" | `+call("patch", "-f", "-", "--type=merge", "-p", "{}")+`; }`,
+		`objects=$(`+k.call("get", resource(crd, storage), "-A", "-o", "jsonpath={.items[*]}")+`)`,
+		`{ [ -z "$objects" ] || printf %s "$objects" | `+k.call("patch", "-f", "-", "--type=merge", "-p", "{}")+`; }`,
 		patch(definition, []string{storage}, "status", "storedVersions"))
 	return when(due, all(steps...), otherwise)
 }
 
 // WriteStatus sets the status of an object. A merge patch would drop the nulls in it.
-func WriteStatus(c Custom, status json.RawMessage) string {
-	return c.object().do("patch", "--subresource=status", "--type=json", "-p", `[{"op":"add","path":"/status","value":`+string(status)+`}]`)
+func (k Client) WriteStatus(c Custom, status json.RawMessage) string {
+	return c.object(k).do("patch", "--subresource=status", "--type=json", "-p", `[{"op":"add","path":"/status","value":`+string(status)+`}]`)
 }
 
 // Frozen is an object of a bundle that the API server refuses to update.
 type Frozen struct{ APIVersion, Kind, Name, Namespace string }
 
 // deleteIfRefused deletes the object while OLM's messages hold that refusal. At any other time, nothing might make it anew.
-func (f Frozen) deleteIfRefused(messages string, then ...string) string {
+func (f Frozen) deleteIfRefused(k Client, messages string, then ...string) string {
 	kind := f.Kind
 	if group, _, named := strings.Cut(f.APIVersion, "/"); named {
 		kind += "." + group
 	}
-	o := object{strings.ToLower(f.Kind), f.Name, f.Namespace}
+	o := object{k, strings.ToLower(f.Kind), f.Name, f.Namespace}
 	return when(messages+" | grep -qF "+words(" "+kind+` "`+f.Name+`" is invalid`),
 		all(append([]string{saveAndDelete(o, backupName(o.Namespace, o.Name, o.Resource))}, then...)...), "OLM is not failing on this object")
 }

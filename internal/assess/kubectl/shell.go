@@ -1,6 +1,6 @@
 // Package kubectl spells every command that a report tells a user to run on a cluster.
 //
-// Each exported function gives one line for a POSIX shell, and e2e/olm runs each on a server.
+// Each exported method gives one line for a POSIX shell, and e2e/olm runs each on a server.
 // A line may be run twice, too early, or after the line before it has failed. So steps that depend on
 // each other share a line, and a line that is right in only one state first asks the cluster for that state.
 package kubectl
@@ -14,8 +14,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/shellword"
 )
 
+// Client says how kubectl finds the cluster that was audited. With the zero value, that is its current context.
+type Client struct{ Kubeconfig, Context string }
+
 // object names an object as kubectl does. Namespace is empty for one that has none.
-type object struct{ Resource, Name, Namespace string }
+type object struct {
+	Client                    Client
+	Resource, Name, Namespace string
+}
 
 // do spells a command on the object. The slash keeps its name from being taken for a flag.
 func (o object) do(verb string, flags ...string) string {
@@ -23,11 +29,19 @@ func (o object) do(verb string, flags ...string) string {
 	if o.Namespace != "" {
 		args = append(args, "-n", o.Namespace)
 	}
-	return call(args...)
+	return o.Client.call(args...)
 }
 
 // call keeps each argument one word, as names come from a cluster or a catalog.
-func call(args ...string) string { return "kubectl " + words(args...) }
+func (k Client) call(args ...string) string {
+	if k.Kubeconfig != "" {
+		args = append(args, "--kubeconfig="+k.Kubeconfig)
+	}
+	if k.Context != "" {
+		args = append(args, "--context="+k.Context)
+	}
+	return "kubectl " + words(args...)
+}
 
 func words(all ...string) string { return strings.Join(lists.Map(all, shellword.Quote), " ") }
 

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -41,8 +40,8 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 
 func (p *planner) switchTo(channel string, from catalog.Bundle, because string) {
 	if p.Operator.OLM == result.V1 {
-		p.remedy(because+"pin the version as you switch. Lift the pin once catalog-audit path accepts the upgrades", kubectl.PinInChannel(p.extension(), from.Version, channel))
+		p.remedy(because+"pin the version as you switch. Lift the pin once catalog-audit path accepts the upgrades", p.Kubectl.PinInChannel(p.extension(), from.Version, channel))
 		return
 	}
-	p.remedy(because+"switch with manual approval, and audit again", kubectl.ApproveManually(p.subscription(), channel))
+	p.remedy(because+"switch with manual approval, and audit again", p.Kubectl.ApproveManually(p.subscription(), channel))
 }

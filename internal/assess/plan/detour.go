@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -87,9 +86,9 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 		step := s.described(s.verdict(), false)
 		step.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return !f.Hazard && !s.stops(f) })
 		p.Installed.Detour = append(p.Installed.Detour, step)
-		commands, installed = append(commands, kubectl.Pin(e, s.to.Version, installed), kubectl.Await(e, s.to.Version)), s.to.Version
+		commands, installed = append(commands, p.Kubectl.Pin(e, s.to.Version, installed), p.Kubectl.Await(e, s.to.Version)), s.to.Version
 	}
-	p.remedy(action, append(commands, kubectl.Pin(e, o.Range, installed))...)
+	p.remedy(action, append(commands, p.Kubectl.Pin(e, o.Range, installed))...)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
@@ -22,6 +23,8 @@ import (
 type Request struct {
 	Cluster  *cluster.State
 	Operator *cluster.Operator
+	// Kubectl spells the commands, so that they reach that cluster.
+	Kubectl kubectl.Client
 	// Offers are what the cluster has today.
 	Offers Offers
 	// Move is set if the cluster is to take another release of OpenShift.

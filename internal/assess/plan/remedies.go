@@ -67,7 +67,7 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 			byUpdate = true
 			continue
 		case string(rule.StoredVersionRemoved):
-			remedy = migration(crd.Named(s.old.CRDs, f.CRD), crd.Named(s.next.CRDs, f.CRD))
+			remedy = p.migration(crd.Named(s.old.CRDs, f.CRD), crd.Named(s.next.CRDs, f.CRD))
 		case string(rule.InstallModeDropped):
 			remedy = p.otherMode(s)
 		case string(rule.MinKubeUnmet):
@@ -127,7 +127,7 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 		if slices.Contains(install.SupportedModes(s.next.Spec), option.mode) && !slices.ContainsFunc(p.Cluster.Operators, lacksIt) {
 			return &result.Remedy{
 				Action:   "Let the OperatorGroup serve " + option.words + ". That goes for every operator in " + o.Namespace + ", and changes which objects they manage",
-				Commands: []string{kubectl.ServeNamespaces(o.Namespace, o.Group, option.targets)},
+				Commands: []string{p.Kubectl.ServeNamespaces(o.Namespace, o.Group, option.targets)},
 			}
 		}
 	}
@@ -141,11 +141,11 @@ func (p *planner) recreate(s *step) result.Remedy {
 		frozen := kubectl.Frozen{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: p.Operator.Namespace}
 		switch {
 		case p.Operator.OLM == result.V1:
-			r.Commands = append(r.Commands, kubectl.RecreateInExtension(frozen, p.extension()))
+			r.Commands = append(r.Commands, p.Kubectl.RecreateInExtension(frozen, p.extension()))
 		case o.FromCSV:
-			r.Commands = append(r.Commands, kubectl.RecreateDeployment(frozen, p.csv(s.From), p.csv(s.To)))
+			r.Commands = append(r.Commands, p.Kubectl.RecreateDeployment(frozen, p.csv(s.From), p.csv(s.To)))
 		default:
-			r.Commands = append(r.Commands, kubectl.RecreateInPlan(frozen, p.subscription()))
+			r.Commands = append(r.Commands, p.Kubectl.RecreateInPlan(frozen, p.subscription()))
 		}
 	}
 	return r
@@ -156,9 +156,9 @@ func (p *planner) withoutPreflight(s *step, recreates bool, afterwards string) [
 	e, version := p.extension(), s.to.Version
 	off := result.Remedy{
 		Action:   "Only the preflight objects to the changed CRDs, and no object on this cluster is harmed. Pin " + version + ", switch the preflight off",
-		Commands: []string{kubectl.PreflightOff(e, p.versionFrom(s), version)},
+		Commands: []string{p.Kubectl.PreflightOff(e, p.versionFrom(s), version)},
 	}
-	on := []string{kubectl.Await(e, version), kubectl.PreflightOn(e, version, afterwards)}
+	on := []string{p.Kubectl.Await(e, version), p.Kubectl.PreflightOn(e, version, afterwards)}
 	if recreates {
 		return []result.Remedy{off, p.recreate(s), {Action: "Switch the preflight on again once " + version + " runs", Commands: on}}
 	}

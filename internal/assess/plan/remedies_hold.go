@@ -23,9 +23,9 @@ func (p *planner) hold(version string) (commands []string) {
 	switch o := p.Operator; {
 	case o.OLM == result.V1 && (version != p.running.Version || !p.helmFailed()):
 		versions := p.versionsBetween(p.running.Version, version)
-		return []string{kubectl.Pin(p.extension(), anyOf(versions), versions...)}
+		return []string{p.Kubectl.Pin(p.extension(), anyOf(versions), versions...)}
 	case o.OLM == result.V0 && !o.Manual:
-		return []string{kubectl.ApproveManually(p.subscription(), "")}
+		return []string{p.Kubectl.ApproveManually(p.subscription(), "")}
 	}
 	return nil
 }

@@ -44,9 +44,9 @@ func (p *planner) mendObjects(s *step, findings []result.Finding) (remedies []re
 	for _, f := range findings {
 		for _, o := range s.objectsOf(f) {
 			if objects.Unsettable(f) {
-				remove.Commands = appendNew(remove.Commands, kubectl.SaveAndDelete(o, p.csv(s.From)))
+				remove.Commands = appendNew(remove.Commands, p.Kubectl.SaveAndDelete(o, p.csv(s.From)))
 			} else {
-				edit.Commands = appendNew(edit.Commands, kubectl.Edit(o))
+				edit.Commands = appendNew(edit.Commands, p.Kubectl.Edit(o))
 			}
 		}
 	}
@@ -73,7 +73,7 @@ func (p *planner) restoreObjects(s *step) {
 				o.Version = f.Version
 			}
 			o.InStatus = hasStatus(next, o.Version)
-			r.Commands = appendNew(r.Commands, kubectl.Restore(o, p.csv(s.From)))
+			r.Commands = appendNew(r.Commands, p.Kubectl.Restore(o, p.csv(s.From)))
 		}
 	}
 	if r.Action += strings.Join(edits, ""); len(r.Commands) > 0 {
@@ -98,7 +98,7 @@ func appendNew(list []string, item string) []string {
 }
 
 // migration is nil if objects are still being stored as a version that is dropped, or cannot be written in the storage version.
-func migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
+func (p *planner) migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
 	dropped, storage := old.Dropped(next), old.Storage()
 	if slices.Contains(dropped, storage) || !serves(old.CRD, storage) {
 		return nil
@@ -110,5 +110,5 @@ func migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
 	if len(lossy) > 0 {
 		action += fmt.Sprintf(". No webhook converts them, so a field that %s lacks is dropped. They are first saved to a new file as %s", storage, strings.Join(lossy, " and "))
 	}
-	return &result.Remedy{Action: action, Commands: []string{kubectl.Migrate(old.Name(), storage, lossy...)}}
+	return &result.Remedy{Action: action, Commands: []string{p.Kubectl.Migrate(old.Name(), storage, lossy...)}}
 }

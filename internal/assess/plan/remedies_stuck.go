@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -26,7 +25,7 @@ func (p *planner) retry(next *step) {
 	switch o := p.Operator; {
 	case o.Astray && o.Pending != "":
 		r.Action = "Point the Subscription back at " + o.Bundle + ", which keeps running"
-		r.Commands = []string{kubectl.PointBack(p.subscription(), o.Pending, o.Bundle)}
+		r.Commands = []string{p.Kubectl.PointBack(p.subscription(), o.Pending, o.Bundle)}
 	case !p.planFailed():
 		return
 	case next.Err != nil:
@@ -34,7 +33,7 @@ func (p *planner) retry(next *step) {
 			" keeps running. Audit again with a catalog that has " + o.Pending + ", or ask the operator's publisher for a way out. " + p.keepCSV()
 	default:
 		r.Action = "OLM never tries a failed InstallPlan again by itself. Once what it failed on is cleared, let it go on from that step. " + p.keepCSV()
-		r.Commands = []string{kubectl.ResumePlan(o.Namespace, o.Plan)}
+		r.Commands = []string{p.Kubectl.ResumePlan(o.Namespace, o.Plan)}
 	}
 	p.Installed.Remedies = append(p.Installed.Remedies, r)
 }

@@ -102,7 +102,11 @@ func (p *planner) unseenVersions(in *installation, s *step) {
 
 // unseenBundle covers an installed bundle that was not read, whose objects may refuse an update.
 func (p *planner) unseenBundle(in *installation, s *step) {
-	atRisk := func(o gate.Object) bool { return len(o.Frozen) > 0 && (!o.FromCSV || p.Operator.CSV == nil) }
+	// A field that is left unset, as most Services leave their address, keeps whatever value it has.
+	isSet := func(f gate.Field) bool { return f.Value != "" }
+	atRisk := func(o gate.Object) bool {
+		return slices.ContainsFunc(o.Frozen, isSet) && (!o.FromCSV || p.Operator.CSV == nil)
+	}
 	i := slices.IndexFunc(s.next.Objects, atRisk)
 	if in.unread == nil || i < 0 {
 		return

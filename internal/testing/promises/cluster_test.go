@@ -133,6 +133,13 @@ func TestAFailedRequestCountsOnlyIfItCanDecide(test *testing.T) {
 	}
 }
 
+func TestCommandsNameTheClusterThatWasAudited(test *testing.T) {
+	t := newTrial(test, 0)
+	server, command := t.goLive(t.installation("packages: {widgets: [{fields: {size: {type: integer}}}, {fields: {size: {type: integer, maximum: 10}}}]}\n" +
+		"objects: [{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: shop, name: large}, spec: {size: 50}}]"))
+	t.expect(1, append(command, "--context", "c"), "kubectl edit widgets.v1.example.com/large -n shop --kubeconfig="+server.kubeconfig+" --context=c")
+}
+
 func (t *trial) waivers(list string) []string {
 	return words("--config", t.write([]byte("version: 1\nwaivers: ["+list+"]\n")))
 }

@@ -54,6 +54,20 @@
   route: [3.0.0 accepted]
   outcome: pass
 
+- name: a Service that names no address can replace whatever the lost bundle had
+  packages: {widgets: [{}, {objects: [{apiVersion: v1, kind: Service, metadata: {name: metrics}, spec: {ports: [{port: 80}]}}]}]}
+  pruned: [widgets.v1.0.0]
+  route: [2.0.0 accepted]
+  outcome: pass
+
+- name: a headless Service may clash with that of the lost bundle
+  packages: {widgets: [{}, {objects: [{apiVersion: v1, kind: Service, metadata: {name: metrics}, spec: {clusterIP: None}}]}]}
+  pruned: [widgets.v1.0.0]
+  route: [2.0.0 unknown]
+  rules: [not-seen]
+  outcome: incomplete
+  says: [Service metrics could not be compared]
+
 - name: the catalog has lost the next bundle
   packages: {widgets: [{}, {}]}
   pruned: [widgets.v2.0.0]
