@@ -73,9 +73,10 @@ runs:
           printf '::error title=catalog-audit::%s\n' "${1//$'\n'/%0A}"
           finish 2
         }
-        dir=$SOURCE
-        if [ -f "$SOURCE" ]; then dir=$(dirname -- "$SOURCE"); fi
-        source_is_tracked() {
+        # This sets dir to the path's folder, in which the functions below ask git.
+        is_tracked() {
+          dir=$1
+          if [ -f "$1" ]; then dir=$(dirname -- "$1"); fi
           [ -d "$dir" ] || return 1
           # Any other failure, such as "dubious ownership", comes with git's own cure.
           if ! said=$(LC_ALL=C git -C "$dir" rev-parse 2>&1); then
@@ -99,14 +100,18 @@ runs:
         }
         passes() { grep -qE "^[[:space:]]*--($1)\b" <<<"$FLAGS"; }
 
-        if [ -n "$PULL_REQUEST_BASE" ] && [ -z "$SINCE$BASELINE$CANDIDATE" ] && ! passes 'baseline|since|candidate' && source_is_tracked; then
+        if [ -n "$PULL_REQUEST_BASE" ] && [ -z "$SINCE$BASELINE$CANDIDATE" ] && ! passes 'baseline|since|candidate' && is_tracked "$SOURCE"; then
           base=$PULL_REQUEST_BASE
           # A checkout of the merge commit has the base, as it is now, for its first parent.
           if [ "$(git -C "$dir" rev-parse -q --verify 'HEAD^2')" = "$PULL_REQUEST_HEAD" ]; then base='HEAD^1'; fi
           if ! config_names_baseline; then SINCE=$base; fi
           require_pull_request
-        elif [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ] && [ -z "$CANDIDATE" ] && ! passes candidate && source_is_tracked; then
-          require_pull_request
+        elif [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ]; then
+          # What the pull request proposes is the candidates, if there are any, and otherwise the source.
+          proposed=$(sed -nE 's/^[[:space:]]*--candidate=//p' <<<"$FLAGS"; printf %s "$CANDIDATE")
+          while read -r path; do
+            if is_tracked "$path"; then require_pull_request; fi
+          done <<<"${proposed:-$SOURCE}"
         fi
         if [ "$SINCE" != none ]; then add --since= "$SINCE"; fi
         add --baseline= "$BASELINE"

@@ -37,6 +37,15 @@ func TestGitHubActionRefusesACheckoutThatLacksThePullRequest(t *testing.T) {
 		p.requireText(p.runAction(2, inputs), "ref: refs/pull/NUMBER/merge")
 	}
 	p.requireText(readFile(t, p.dir, "outputs"), "exit-code=2\n")
+
+	// A candidate in that checkout is the base's too. One that an earlier step has built is not.
+	const published = "operators/widgets/1.2.0"
+	p.requireText(p.runAction(2, map[string]string{"source": ".", "head.sha": inputs["head.sha"], "candidate": published, "flags": "--offline"}), "ref: refs/pull/NUMBER/merge")
+	p.requireText(p.runAction(2, map[string]string{"source": ".", "head.sha": inputs["head.sha"], "flags": "--offline\n--candidate=" + published}), "ref: refs/pull/NUMBER/merge")
+	built := filepath.Join(t.TempDir(), "bundle")
+	check(t, os.CopyFS(built, os.DirFS(repository+"/testdata/bundles/widgets.v2.0.0")))
+	p.requireText(p.runAction(1, map[string]string{"source": ".", "head.sha": inputs["head.sha"], "candidate": built, "flags": "--offline"}), "2.0.0")
+
 	checkOut("refs/pull/1/merge")
 	p.requireText(p.runAction(1, inputs), "::error file=operators/widgets/2.0.0/")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
@@ -46,14 +47,18 @@ one. It exits with 1 if no channel has a route, under any one OLM and release.
 			return err
 		}
 		a.exitCode = exitCodeOfRoutes(routes)
+		settings := result.Settings{Config: flags.configRead, Packages: options.Packages, Channels: options.Channels}
 		return a.emit(outputs, out.all, func(w io.Writer, format string, style report.Style) error {
 			if format == "table" {
-				return report.WriteRoutes(w, routes, style)
+				return render.Routes(w, routes, settings, render.Style(style))
 			}
 			return writeJSON(w, struct {
 				SchemaVersion int            `json:"schemaVersion"`
+				Config        result.Config  `json:"config,omitzero"`
+				Packages      []string       `json:"packages,omitempty"`
+				Channels      []string       `json:"channels,omitempty"`
 				Routes        []result.Route `json:"routes"`
-			}{result.SchemaVersion, routes})
+			}{result.SchemaVersion, settings.Config, settings.Packages, settings.Channels, routes})
 		})
 	}
 	return cmd

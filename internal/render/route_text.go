@@ -17,9 +17,13 @@ import (
 )
 
 // Routes writes each route hop by hop, or what blocks it and what would open it.
-func Routes(w io.Writer, routes []result.Route, style Style) error {
+// It first names the config file and the filters that the settings hold.
+func Routes(w io.Writer, routes []result.Route, settings result.Settings, style Style) error {
 	out := bufio.NewWriter(w)
 	t := newTerminal(out, nil, style)
+	for _, line := range setupLines(&result.Report{Settings: settings}) {
+		t.Say(0, screen.Plain, "%s", line)
+	}
 	for i, route := range routes {
 		t.Heading("%s, channel %s%s%s", route.Package, route.Channel, when(route.Head != "", ", head "+route.Head), routePlatform(route, routes))
 		twin := slices.IndexFunc(routes[:i], func(other result.Route) bool { return sameRoute(route, other) })

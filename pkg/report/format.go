@@ -74,5 +74,5 @@ func WriteEdge(w io.Writer, r *result.Report, style Style) error {
 
 // WriteRoutes writes each route hop by hop, or what blocks it and what would open it.
 func WriteRoutes(w io.Writer, routes []result.Route, style Style) error {
-	return render.Routes(w, routes, render.Style(style))
+	return render.Routes(w, routes, result.Settings{}, render.Style(style))
 }

@@ -28,7 +28,7 @@ type scenario struct {
 	Name     string          `json:"name"`
 	Packages fixture.Catalog `json:"packages"`
 	fixture.Cluster
-	// Pruned names bundles that the catalog has lost.
+	// Pruned names bundles that the catalog has lost, and that no folder holds.
 	Pruned      []string `json:"pruned"`
 	ToOpenShift string   `json:"toOpenShift"`
 	// SameToday gives the catalog as that of today's release too.
@@ -72,6 +72,7 @@ func (s scenario) prepare(t *testing.T) (dump []byte, auditOf func([]byte, audit
 	catalog, bundles := s.Packages.Write(t, t.TempDir())
 	for _, name := range s.Pruned {
 		must(t, os.Remove(filepath.Join(catalog, fixture.PackageName, name+".json")))
+		must(t, os.RemoveAll(filepath.Join(bundles, fixture.PackageName, strings.TrimPrefix(name, fixture.PackageName+".v"))))
 	}
 	if s.Operators == nil {
 		s.Operators = []fixture.Operator{{}}

@@ -63,9 +63,12 @@ func Open(dir string, warn func(string)) *Store {
 	}
 }
 
+// Entries is the folder that holds all entries of the cache in dir.
+func Entries(dir string) string { return filepath.Join(dir, layoutVersion) }
+
 // Folders lists the folder of a cache, and the paths beneath it through which an entry may be written.
 func Folders(dir string) []string {
-	top := filepath.Join(dir, layoutVersion)
+	top := Entries(dir)
 	folders := []string{filepath.Clean(dir), top}
 	for _, pattern := range []string{"*", "*/*"} {
 		names, _ := fs.Glob(os.DirFS(top), pattern) // It fails only for a malformed pattern.
@@ -115,5 +118,5 @@ func (s *Store) Put(kind, key string, data []byte) {
 func (s *Store) path(kind, key string) string {
 	sum := sha256.Sum256([]byte(key))
 	name := hex.EncodeToString(sum[:])
-	return filepath.Join(s.dir, layoutVersion, kind, name[:2], name+entrySuffix)
+	return filepath.Join(Entries(s.dir), kind, name[:2], name+entrySuffix)
 }

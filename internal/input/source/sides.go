@@ -114,6 +114,9 @@ func (s *Sources) openRevision(ctx context.Context, name, ref string) (*view, er
 	if !s.revision.Holds(name) {
 		return nil, fmt.Errorf("%s is a link to outside the work tree, of which git knows nothing; use --baseline", name)
 	}
+	if err := s.refuseCommitted(ctx); err != nil {
+		return nil, err
+	}
 	s.workTree.Disk, err = s.revision.WorkTree(ctx, dir)
 	return &view{s.revision.Disk(), s.workTree, s.revision.Changed}, err
 }

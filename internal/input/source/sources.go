@@ -52,6 +52,7 @@ type Sources struct {
 	offline  bool
 	workTree *view
 	revision *git.Revision // nil unless a change is named by a git ref
+	trusted  []trusted
 
 	bundleDirs []string
 	folders    map[string][]string // by package; those that name none are under ""
@@ -82,8 +83,11 @@ func Open(ctx context.Context, access Access) (*Sources, error) {
 		if dir, err := CacheDir(access.CacheDir); err != nil {
 			s.Warn(fmt.Sprintf("running without a cache: %v", err))
 		} else {
-			s.Cache = cache.Open(dir, s.Warn)
+			s.Cache, s.trusted = cache.Open(dir, s.Warn), append(s.trusted, trustedCache(cache.Entries(dir)))
 		}
+	}
+	if access.AuthFile != "" {
+		s.trusted = append(s.trusted, trustedAuthFile(access.AuthFile))
 	}
 	options := image.Options{
 		Offline: access.Offline, SkipTLSVerify: access.SkipTLSVerify, AuthFile: access.AuthFile, CertDir: access.CertDir,

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/shellword"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -137,7 +138,7 @@ func TestCommandsNameTheClusterThatWasAudited(test *testing.T) {
 	t := newTrial(test, 0)
 	server, command := t.goLive(t.installation("packages: {widgets: [{fields: {size: {type: integer}}}, {fields: {size: {type: integer, maximum: 10}}}]}\n" +
 		"objects: [{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: shop, name: large}, spec: {size: 50}}]"))
-	t.expect(1, append(command, "--context", "c"), "kubectl edit widgets.v1.example.com/large -n shop --kubeconfig="+server.kubeconfig+" --context=c")
+	t.expect(1, append(command, "--context", "c"), "kubectl edit widgets.v1.example.com/large -n shop "+shellword.Quote("--kubeconfig="+server.kubeconfig)+" --context=c")
 }
 
 func (t *trial) waivers(list string) []string {
