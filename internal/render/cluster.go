@@ -42,6 +42,11 @@ func (o operatorView) unchecked() bool {
 		slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.NotChecked && !p.Waived })
 }
 
+// losesData also counts a loss that fails the run, since the verdict of such a step is still accepted.
+func (o operatorView) losesData() bool {
+	return o.pkg.tally.losing > 0 || slices.ContainsFunc(o.pkg.Findings, func(f result.Finding) bool { return f.LosesData() })
+}
+
 // quiet reports whether its line in the list says it all.
 func (o operatorView) quiet() bool { return o.pkg.quiet() && len(o.Remedies) == 0 }
 
@@ -164,7 +169,7 @@ func clusterHeadline(operators []operatorView) string {
 		some(next(result.Conditional), "conditional"), some(next(result.Accepted), "accepted"))
 	return joined("; ", counted(len(operators), "operator"), when(upgrades != "", "next upgrades: "+upgrades), some(status(result.Stuck), "stuck"),
 		some(status(result.NoUpgrade), "with no upgrade"), some(status(result.NotChecked), "not checked"), some(status(result.UpToDate), "up to date"),
-		some(count(func(o operatorView) bool { return o.pkg.tally.losing > 0 }), "with an upgrade that "+loseWords(1)))
+		some(count(operatorView.losesData), "with an upgrade that "+loseWords(1)))
 }
 
 func clusterScope(r *result.Report) string {

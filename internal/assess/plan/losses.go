@@ -38,16 +38,18 @@ func isSafe(route []*step) bool {
 	})
 }
 
-// warnOfLosses says how to accept each step that destroys data.
+// warnOfLosses says how to accept each step that destroys data. The objects must be saved
+// now, and not just before that step: once a blocker is cleared, OLM may take the whole route by itself.
 func (p *planner) warnOfLosses(route []*step) {
+	when := ""
+	if len(p.Installed.Remedies) > 0 {
+		when = " Do so before the rest of this list, after which OLM may go on by itself."
+	}
 	for _, s := range route {
 		waivers := lists.Map(lists.Filter(s.Findings, func(f result.Finding) bool { return f.LosesData() }), func(f result.Finding) string { return `{finding: "` + f.ID + `"}` })
 		if len(waivers) > 0 {
-			p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{
-				Before: s.To,
-				Action: "Save the objects named above, and look in the operator's release notes for what replaces the data that they lose. " +
-					"To accept the loss, add " + strings.Join(waivers, " and ") + ", with a reason, to the waivers in .catalog-audit.yaml",
-			})
+			p.remedy("Save the objects that lose data in the upgrade to " + s.To + "." + when + " Look in the operator's release notes for what replaces that data. " +
+				"To accept the loss, add " + strings.Join(waivers, " and ") + ", with a reason, to the waivers of your config file, such as .catalog-audit.yaml")
 		}
 	}
 }

@@ -51,8 +51,16 @@
   route: [2.0.0 accepted]
   rules: [object-loses-field]
   outcome: fail
-  says: [the value is lost from Widget shop/large]
-  hides: [not-for-reports, shop/small]
+  says: [the value is lost from Widget shop/large, 1 accepted; 1 with an upgrade that loses user data]
+  hides: [not-for-reports, shop/small, before the rest of this list]
+
+- name: a loss follows a blocker
+  packages: {widgets: [{fields: {size: {type: integer}}}, {fields: {size: {type: integer, maximum: 10}}}, {fields: {colour: {type: string}}}]}
+  objects: [{apiVersion: example.com/v1, kind: Widget, metadata: {namespace: shop, name: large}, spec: {size: 50}}]
+  route: [2.0.0 rejected, 3.0.0 accepted]
+  rules: [object-invalid, object-loses-field]
+  outcome: fail
+  says: [2. Save the objects that lose data in the upgrade to widgets.v3.0.0. Do so before the rest of this list]
 
 - name: a CEL rule refuses the next edit
   packages:
