@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -28,8 +29,9 @@ type former interface {
 	recall(ctx context.Context, j *job) (*result.Package, error)
 	// against is the baseline for the policy, once some or all edges of the changed package are judged.
 	against(j *job, past *result.Package, judged []result.Edge) policy.Baseline
-	// knew reports whether a template or a bundle folder was ahead of its catalog then too.
-	knew(ahead result.Problem) bool
+	// unjudged lists, as gaps, the templates and bundle folders that have got ahead of their catalogs,
+	// where the baseline is of too different a kind to show what the pipeline will do with them.
+	unjudged(j *job) []result.Problem
 }
 
 // formerCatalog is a baseline that the run judges itself.
@@ -54,7 +56,15 @@ type formerPackage struct{ *catalog.Package }
 
 func (was formerPackage) listing() *catalog.Package { return was.Package }
 
-func (was formerPackage) knew(ahead result.Problem) bool { return was.Holds(ahead.Bundle) }
+func (was formerPackage) unjudged(j *job) (gaps []result.Problem) {
+	for _, n := range j.listed.Notices {
+		if n.Kind == rule.NotRendered && len(j.listed.Pending) > 0 && n.Bundle != "" && !was.Holds(n.Bundle) {
+			n.Kind = rule.Unjudged
+			gaps = append(gaps, n.Problem())
+		}
+	}
+	return gaps
+}
 
 func (was formerPackage) against(j *job, past *result.Package, judged []result.Edge) policy.Baseline {
 	return policy.Judged{Package: past, Scope: j.run.policy(was.Name).ScopeOf(was.Package, j.subject.Package, judged)}

@@ -22,6 +22,9 @@ func (j *job) compare(ctx context.Context) (*audited, error) {
 		j.progress.add(len(j.listed.Bundles))
 		return &audited{}, nil
 	}
+	for _, b := range lists.Filter(j.listed.Bundles, func(b catalog.Bundle) bool { return b.Candidate && !b.Placed }) {
+		j.run.sources.WarnOfStandIn(b.Name)
+	}
 	remarks, unpublishable := j.addition().Misplaced()
 	if gaps := j.obscuringGaps(remarks, unpublishable); len(gaps) > 0 {
 		return j.unknown(gaps), nil
@@ -34,9 +37,9 @@ func (j *job) compare(ctx context.Context) (*audited, error) {
 		return nil, err
 	}
 	changed, p := *surveyed, j.run.policy(j.listed.Name)
-	changed.Problems = slices.Concat(remarks, policy.Removed(j.former.listing(), j.listed), j.withNewlyAhead(changed.Problems))
+	changed.Problems = slices.Concat(remarks, policy.Removed(j.former.listing(), j.listed), j.former.unjudged(j), changed.Problems)
 	p.Baseline = j.former.against(j, past, changed.Edges)
-	done, err := j.conclude(changed, p, judgedAll)
+	done, err := j.decide(changed, p, judgedAll)
 	if err != nil {
 		return nil, err
 	}
@@ -69,38 +72,46 @@ func (j *job) addition() policy.Addition {
 	}}
 }
 
+// newlyUnread lists the files that one side of a change cannot read in full, and the other can.
+func newlyUnread(side, other *catalog.Package) (gaps []result.Problem) {
+	for _, n := range side.Notices {
+		// A baseline may lie in another folder.
+		same := func(known catalog.Notice) bool { return known.Kind == n.Kind && sameEnding(known.File, n.File) }
+		if (n.Kind == rule.Unreadable || n.Kind == rule.UnknownKey) && (len(side.Bundles) == 0 || !slices.ContainsFunc(other.Notices, same)) {
+			gaps = append(gaps, n.Problem())
+		}
+	}
+	return gaps
+}
+
 // obscuringGaps lists the causes, if any, for which it is not known what the change does to the package's graph. To compare
 // all the same would blame the change for what follows from them, such as every bundle behind a broken file being stranded.
 func (j *job) obscuringGaps(remarks []result.Problem, unpublishable bool) []result.Problem {
-	unread := func(in, notIn *catalog.Package) (gaps []result.Problem) {
-		for _, n := range in.Notices {
-			// A baseline may lie in another folder.
-			same := func(other catalog.Notice) bool { return other.Kind == n.Kind && sameEnding(other.File, n.File) }
-			if (n.Kind == rule.Unreadable || n.Kind == rule.UnknownKey) && (len(in.Bundles) == 0 || !slices.ContainsFunc(notIn.Notices, same)) {
-				gaps = append(gaps, n.Problem())
-			}
-		}
-		return gaps
-	}
-	gaps := unread(j.listed, j.former.listing())
-	if len(gaps) > 0 && len(j.listed.Bundles) == 0 {
-		return gaps
-	}
+	gaps := newlyUnread(j.listed, j.former.listing())
 	if unpublishable && len(gaps) == 0 {
 		gaps = lists.Filter(remarks, func(p result.Problem) bool { return p.Kind == rule.Unjudged })
 	}
-	for _, was := range unread(j.former.listing(), j.listed) {
-		if was.Kind == rule.Unreadable {
-			gaps = append(gaps, result.Problem{
-				Kind: rule.Unjudged, Message: "what is new in this package is not known, as the baseline could not read it; make a new baseline. The cause was: " + was.Message,
-			})
-		}
-	}
 	// A waiver is for one gap, and must not hide the rest of the change.
-	if !slices.ContainsFunc(gaps, func(gap result.Problem) bool { return !j.run.policy(j.listed.Name).Waives(j.listed.Name, gap) }) {
+	if len(j.listed.Bundles) > 0 && !slices.ContainsFunc(gaps, func(gap result.Problem) bool { return !j.run.policy(j.listed.Name).Waives(j.listed.Name, gap) }) {
 		return nil
 	}
 	return gaps
+}
+
+// decide is conclude for a change. If the baseline could not be read, what fails may well be old: the run is then incomplete instead.
+func (j *job) decide(changed result.Package, p policy.Policy, judgedAll bool) (*audited, error) {
+	done, err := j.conclude(changed, p, judgedAll)
+	unread := lists.Filter(newlyUnread(j.former.listing(), j.listed), func(gap result.Problem) bool { return gap.Kind == rule.Unreadable })
+	if err != nil || len(unread) == 0 || !done.fails() {
+		return done, err
+	}
+	gap := result.Problem{Kind: rule.Unjudged, Unchecked: true, New: true,
+		Message: "some upgrades fail, and whether they did before is not known; compare with a baseline that can be read. This one could not: " + unread[0].Message}
+	gap.Waived, p.FailOn = p.Waives(changed.Name, gap), result.FailOnNever
+	if done, err = j.conclude(changed, p, judgedAll); err == nil {
+		done.pkg.Problems, done.incomplete = append(done.pkg.Problems, gap), !gap.Waived
+	}
+	return done, err
 }
 
 // unknown is the result for a package of which only some gaps can be told.
@@ -159,17 +170,6 @@ func (j *job) withPublishedGraph(ctx context.Context, surveyed result.Package, j
 	}
 	surveyed.Stranded, surveyed.Detours, surveyed.Problems = published.Stranded, published.Detours, published.Problems
 	return &surveyed, nil
-}
-
-// withNewlyAhead makes a gap of each template or folder that has got ahead of its catalog, where the baseline is of too
-// different a kind to show what the pipeline will do with it.
-func (j *job) withNewlyAhead(problems []result.Problem) []result.Problem {
-	return lists.Map(problems, func(p result.Problem) result.Problem {
-		if p.Kind == rule.NotRendered && !j.run.catalog.TakesInChanges() && !j.former.knew(p) {
-			p.Kind = rule.Unjudged
-		}
-		return p
-	})
 }
 
 // changedPart keeps of a package the edges that the change bears on, and those that strand bundles anew.

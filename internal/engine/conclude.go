@@ -37,7 +37,7 @@ func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool)
 		}
 	}
 	decided, incomplete := p.Apply(shown)
-	decided.Channels, decided.Built = j.located(decided.Channels), j.listed.Built
+	decided.Channels, decided.Built, decided.Pending = j.located(decided.Channels), j.listed.Built, j.listed.Pending
 	done.pkg, done.incomplete = &decided, incomplete
 	return done, nil
 }
@@ -70,4 +70,9 @@ func (j *job) located(channels []result.Channel) []result.Channel {
 		})
 		return channel
 	})
+}
+
+func (done *audited) fails() bool {
+	edges, stranded, defects := done.pkg.Failures()
+	return edges+stranded+defects > 0
 }

@@ -28,15 +28,18 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 	var lacking error
 	next := all.workspaces(ctx, pkg)
 	for _, r := range all.having(pkg) {
+		if r.comparedWith == nil { // one edge or route is asked about, and not what a candidate changes
+			r.baseline = nil
+		}
 		j, err := r.newJob(ctx, pkg, next())
 		if err != nil {
 			return nil, err
 		}
 		var past *result.Package
-		if r.comparedWith == nil { // one edge or route is asked about, and not what a candidate changes
-			j.former = nil
-		} else if past, err = j.former.recall(ctx, j); err != nil {
-			return nil, err
+		if j.former != nil {
+			if past, err = j.former.recall(ctx, j); err != nil {
+				return nil, err
+			}
 		}
 		var named *namedJob
 		named, lacking = j.find(bundles)

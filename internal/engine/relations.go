@@ -36,10 +36,11 @@ func (r *run) indexOfAll(ctx context.Context, c, otherSide *source.Catalog) *dep
 }
 
 // known takes from the other side of a change each package that cannot be read, which is not the same as gone.
+// It leaves out the bundles that nothing publishes yet, as they meet no requirement.
 func known(ctx context.Context, outlines []*catalog.Package, otherSide *source.Catalog) []*catalog.Package {
 	return lists.Map(outlines, func(p *catalog.Package) *catalog.Package {
 		if otherSide == nil || !p.Opaque() || !slices.Contains(otherSide.Around(), p.Name) {
-			return p
+			return cmp.Or(p.Published, p)
 		}
 		return append(otherSide.Outlines(ctx, []string{p.Name}), p)[0] // there is none if ctx has ended
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -47,7 +48,7 @@ func (r *run) warnOfOtherSettings(name string, saved *result.Report) {
 	if now.OLM != then.OLM && (isRelease(now.OLM) || isRelease(then.OLM)) || now.KubeVersion != then.KubeVersion {
 		r.sources.Warn(name + " was made with another --olm or --kube-version, so some old failures may count as new")
 	}
-	if (len(now.OpenShift) > 0) != (len(then.OpenShift) > 0) && saved.Tool.Checks == rule.Revision || len(then.OpenShift) > 0 && !sets.New(then.OpenShift...).HasAll(now.OpenShift...) {
+	if (len(now.OpenShift) > 0) != (len(then.OpenShift) > 0) && saved.Tool.Checks == rule.Revision || saved.Catalog.Kind != result.FromRepository && len(then.OpenShift) > 0 && !sets.New(then.OpenShift...).HasAll(now.OpenShift...) {
 		r.sources.Warn(name + " was made with another --openshift, so some old failures may count as new")
 	}
 	narrower := !slices.Equal(now.Packages, then.Packages) && len(then.Packages) > 0 ||
@@ -122,9 +123,16 @@ func (was savedPackage) against(*job, *result.Package, []result.Edge) policy.Bas
 	return was.Saved
 }
 
-// knew gives the benefit of the doubt to an earlier version of this program, which named less of what was ahead.
-func (was savedPackage) knew(ahead result.Problem) bool {
-	return was.Checks < rule.BothOLMs || slices.ContainsFunc(was.Package.Problems, func(p result.Problem) bool { return p.Kind == ahead.Kind && p.Bundle == ahead.Bundle })
+// unjudged gives the benefit of the doubt to an earlier version of this program, which did not record what was pending.
+func (was savedPackage) unjudged(j *job) (gaps []result.Problem) {
+	for _, item := range j.listed.Pending {
+		name, _, _ := strings.Cut(item, "@")
+		if was.Checks >= rule.BothOLMs && !slices.Contains(was.Package.Pending, item) {
+			gaps = append(gaps, result.Problem{Kind: rule.Unjudged,
+				Message: name + " is new or has changed, and no rendered catalog shows it. A saved report cannot tell what it will do; use --since, or render it"})
+		}
+	}
+	return gaps
 }
 
 // recall fetches each pruned bundle by the image that the report names.

@@ -18,6 +18,9 @@ type Package struct {
 	PreflightOff bool `json:"preflightOff,omitempty"`
 	// Built is set if the graph was worked out, and not read from a rendered catalog.
 	Built *Built `json:"built,omitempty"`
+	// Pending names the bundle folders and the templates of a repository that the judged catalog does not show, a template
+	// with "@" and a hash of its text. A later run tells by it which of them are new.
+	Pending []string `json:"pending,omitempty"`
 	// Bundles is in version order.
 	Bundles []Bundle `json:"bundles"`
 	// Channels is ordered by name.

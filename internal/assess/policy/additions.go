@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -44,7 +45,8 @@ func (a Addition) Misplaced() (problems []result.Problem, unpublishable bool) {
 		switch why := a.whyUnconnected(b, channel, entry); {
 		case why != "":
 			problem.Kind, problem.Message = rule.Unjudged, "no upgrade to "+b.Name+" was checked, as "+why
-			unpublishable = unpublishable || b.Placed && slices.ContainsFunc(channels, sets.New(a.Before.ChannelNames()...).Has)
+			unpublishable = unpublishable || b.Placed && cmp.Or(a.After.Published, a.After).Holds(b.Name) &&
+				slices.ContainsFunc(channels, sets.New(a.Before.ChannelNames()...).Has)
 		case len(a.Before.Bundles) == 0 && !b.Candidate, a.toldOf(b.Name, problems):
 			continue
 		default:
@@ -66,7 +68,7 @@ func (a Addition) whyUnconnected(b catalog.Bundle, channel string, entry catalog
 	switch {
 	case entry.Silent() || a.After.Followed(b.Name):
 		return ""
-	case len(a.Before.Bundles) > 0:
+	case len(a.Before.Bundles) > 0 || a.Before.Opaque():
 		return a.describe(channel, entry)
 	case !b.Placed || entry.Replaces == "":
 		return ""

@@ -95,5 +95,8 @@ func (p *Package) Outline() *Package {
 	for i := range p.Bundles {
 		p.Bundles[i].Objects, p.Bundles[i].Folders = nil, nil
 	}
+	if p.Published != nil {
+		p.Published = p.Published.Clone().Outline()
+	}
 	return p
 }

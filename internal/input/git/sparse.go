@@ -11,10 +11,16 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
 
+// IsSparse reports whether a folder lies in a sparse checkout.
+func IsSparse(ctx context.Context, dir string) bool {
+	sparse, _ := runner{dir: dir, offline: true}.output(ctx, "config", "--type=bool", "core.sparseCheckout")
+	return sparse == "true"
+}
+
 // WorkTree is the files as they are, with those that a sparse checkout leaves out read from HEAD.
 // dir is the folder that was given to Open.
 func (r *Revision) WorkTree(ctx context.Context, dir string) (disk.Disk, error) {
-	if sparse, _ := r.git.output(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse != "true" {
+	if !IsSparse(ctx, r.top) {
 		return disk.Now, nil
 	}
 	head, err := Open(ctx, r.top, "HEAD", r.git.offline)

@@ -1,12 +1,11 @@
 package repository
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
 
@@ -24,6 +23,8 @@ type Spot struct {
 	Bundle, Version string
 	// Inside means that the candidate lies there already.
 	Inside bool
+	// Followers are the paths of the folders that replace or skip it.
+	Followers []string
 }
 
 // SpotFor finds a candidate among a package's folders. Failing that it takes the folder of the bundle that the
@@ -37,23 +38,37 @@ func (r *Repository) SpotFor(ctx context.Context, source, pkg string, candidate 
 		h.dir = filepath.Join(r.root, operatorsDir, pkg)
 	}
 	paths, _ := r.bundlesOf(ctx, pkg) // the package reports a fault
-	spot := func(path string, inside bool) Spot {
-		if parent := disk.Parent(path); versionLike.MatchString(disk.Base(parent)) && disk.Parent(parent) == filepath.Clean(h.dir) {
-			return Spot{path, parent, inside}
+	// Only a folder that is not named as a lower version can be the candidate's, or follow it.
+	near := reader.Folders(ctx, lists.Filter(paths, func(path string) bool {
+		version := strings.TrimPrefix(disk.Base(path), "v")
+		return r.disk.Same(path, candidate.Path) || !versionLike.MatchString(version) || compareVersions(version, candidate.Version) >= 0
+	}))
+	spot := Spot{Bundle: filepath.Join(h.dir, candidate.Version)}
+	for r.disk.Exists(spot.Bundle) {
+		spot.Bundle += "-candidate"
+	}
+	for _, f := range near {
+		if inside := r.disk.Same(f.Path, candidate.Path); inside || !spot.Inside && f.Name == candidate.Name && f.Version == candidate.Version {
+			spot.Bundle, spot.Inside = f.Path, inside
+		} else if f.entry().BuildsOn(candidate.Name) {
+			spot.Followers = append(spot.Followers, f.Path)
 		}
-		return Spot{path, path, inside}
 	}
-	if i := slices.IndexFunc(paths, func(path string) bool { return r.disk.Same(path, candidate.Path) }); i >= 0 {
-		return spot(paths[i], true)
+	spot.Version = spot.Bundle
+	if parent := disk.Parent(spot.Bundle); versionLike.MatchString(disk.Base(parent)) && disk.Parent(parent) == filepath.Clean(h.dir) {
+		spot.Version = parent
 	}
-	for _, f := range reader.Folders(ctx, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !strings.Contains(path, candidate.Version) })) {
-		if f.Name == candidate.Name {
-			return spot(f.Path, false)
+	return spot
+}
+
+// Owner names the package in whose folder a path lies, whatever the annotations there say. It may be empty.
+func (r *Repository) Owner(path string) string {
+	for dir, depth := path, 0; r.root != "" && depth < 3; dir, depth = disk.Parent(dir), depth+1 {
+		for pkg, h := range r.homes {
+			if filepath.Base(h.dir) == disk.Base(dir) && r.disk.Same(h.dir, dir) {
+				return pkg
+			}
 		}
 	}
-	path := filepath.Join(h.dir, cmp.Or(candidate.Version, candidate.Name))
-	for r.disk.Exists(path) {
-		path += "-candidate"
-	}
-	return spot(path, false)
+	return ""
 }

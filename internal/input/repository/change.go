@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
@@ -55,7 +56,13 @@ func (c *change) takeTemplate(ctx context.Context) {
 	case is.Empty() && !was.Empty(): // withdrawn, whatever ci.yaml says
 		c.Package = is.Clone()
 		return
-	case is.Empty() || !c.templateChanged(c.release):
+	case is.Empty():
+		return
+	case !c.templateChanged(c.release) && !c.templateListsCandidate(ctx):
+		path, text, _ := c.now.templateText(c.release)
+		if _, former, _ := c.before.templateText(c.release); path != "" && text == nil && former != nil {
+			c.unjudged("", path, 0, "the template %s is gone, though %s still maps it; restore it, or take its mapping out", filepath.Base(path), ciFile)
+		}
 		return
 	}
 	switch made := c.now.fromTemplate(ctx, c.release); {
@@ -67,6 +74,14 @@ func (c *change) takeTemplate(ctx context.Context) {
 		c.unjudged("", made.Built.File, 0, "the template %s and the rendered catalog have both changed, and they differ at %s; only the catalog was judged. Render it again",
 			filepath.Base(made.Built.File), ahead(made, is)[0])
 	}
+}
+
+// templateListsCandidate reports whether the template is ahead of its catalog by a candidate, and so is a part of that change.
+func (c *change) templateListsCandidate(ctx context.Context) bool {
+	folders, _ := c.now.folders()
+	return slices.ContainsFunc(folders, func(f *Folder) bool {
+		return f.Flags != nil && !c.Holds(f.Name) && c.now.render(ctx, c.release, false).Holds(f.Name)
+	})
 }
 
 // proposal is a bundle folder that is new, or has changed.
@@ -140,20 +155,17 @@ func (c *change) placeFolders(ctx context.Context) {
 	if len(c.Bundles) == 0 && c.Opaque() {
 		return
 	}
-	ci, _ := c.now.ci()
 	var waiting []proposal
 	for _, p := range proposals {
 		i := slices.IndexFunc(c.Bundles, func(b catalog.Bundle) bool { return b.Name == p.Name })
 		switch {
-		case i >= 0 && p.Flags != nil:
-			c.site(ctx).Add(ctx, p.Folder, nil)
 		case i >= 0:
 			c.checkListed(ctx, p, c.Bundles[i].Version)
-		case p.Flags == nil && (c.was.Holds(p.Name) || !p.moved && !isNewest(c.Package, p.Folder)): // pruned
+		case c.wasPruned(p):
 		case p.config != nil && len(p.config.For(c.release)) > 0:
 			c.site(ctx).Add(ctx, p.Folder, p.config)
 		case !c.isMeantFor(ctx, p):
-		case p.Flags.setsEdges() || len(p.Flags.channels()) > 0 || p.Flags != nil && !c.now.repo.disk.Exists(ci.path):
+		case p.Flags.setsEdges() || len(p.Flags.channels()) > 0 || !c.hasPipeline():
 			c.site(ctx).Add(ctx, p.Folder, nil)
 		default:
 			waiting = append(waiting, p)
@@ -165,8 +177,27 @@ func (c *change) placeFolders(ctx context.Context) {
 	for _, p := range waiting {
 		c.Notices = append(c.Notices, p.notice(rule.NotRendered,
 			"%s is in no catalog or template and has no %s, so nothing publishes it yet; it was judged where its CSV and annotations would put it", p.Name, releaseFile))
-		c.site(ctx).Add(ctx, p.Folder, nil)
+		// A template has no use for the channels in a bundle's annotations, so they may be out of date.
+		f := *p.Folder
+		if known := lists.Filter(f.Channels, func(name string) bool { return slices.Contains(c.ChannelNames(), name) }); f.entry().Silent() && len(c.Channels) > 0 && c.site(ctx).Schema != template.Semver {
+			f.Channels = known
+		}
+		c.site(ctx).Add(ctx, &f, nil)
 	}
+}
+
+// wasPruned is for a folder whose bundle the package lacks. An edit to one that has lain there asks for a
+// place only if the bundle is the newest, or has a release-config.yaml and is not the oldest.
+func (c *change) wasPruned(p proposal) bool {
+	backport := p.config != nil && slices.ContainsFunc(c.Bundles, func(b catalog.Bundle) bool { return compareVersions(b.Version, p.Version) < 0 })
+	return p.Flags == nil && c.was.Holds(p.Name) || !p.moved && !backport && !isNewest(c.Package, p.Folder)
+}
+
+// hasPipeline is false for a package of which the repository had only rendered catalogs.
+func (c *change) hasPipeline() bool {
+	ci, _ := c.now.ci()
+	folders, _ := c.before.folders()
+	return len(folders) > 0 || c.now.repo.disk.Exists(ci.path)
 }
 
 // checkListed is for a folder whose bundle the catalog or template has, with some version. Those entries stand.
@@ -175,7 +206,8 @@ func (c *change) checkListed(ctx context.Context, p proposal, version string) {
 	case !p.moved:
 	case version != p.Version:
 		c.Problems = append(c.Problems, nameTaken(p.Folder, "version "+version))
-	case p.config != nil:
+		return
+	case p.config != nil && !p.Flags.setsEdges():
 		listed := c.Entries(p.Name)
 		for _, place := range p.config.For(c.release) {
 			differs := func(channel string) bool {
@@ -186,6 +218,9 @@ func (c *change) checkListed(ctx context.Context, p proposal, version string) {
 					releaseFile, p.Name, place.Channels[i])
 			}
 		}
+	}
+	if p.Flags != nil { // a candidate stands in for the bundle
+		c.site(ctx).Add(ctx, p.Folder, nil)
 	}
 }
 

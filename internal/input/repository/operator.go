@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -65,51 +66,55 @@ func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *
 	}
 }
 
-// Build gives the package on a release: by its rendered catalog if it has any, else by its template, and
-// otherwise by its folders. With no release, every folder counts.
-//
-// base is the package before a change, which for the earlier side is o itself. The pipeline acts on all that
-// differs from it, and a template stands in for a catalog that is not rendered. judged are all releases
-// that are judged. With a nil base, what is ahead of the rendered catalog is only named.
+// AsItIs is the package on a release: by its rendered catalog if it has any, else by its template, and otherwise by its
+// folders. What is ahead of that is only named. With no release, every folder counts. judged are all releases that are judged.
+func (o *Operator) AsItIs(ctx context.Context, release string, judged []string) *catalog.Package {
+	p := o.published(ctx, release, false)
+	o.noteAhead(ctx, p, release, judged)
+	return o.finish(p)
+}
+
+// Build is the package once the pipeline has acted on all that differs from base, which for the earlier
+// side of a change is o itself. A template stands in for a catalog that is not rendered.
 func (o *Operator) Build(ctx context.Context, release string, base *Operator, judged []string) *catalog.Package {
-	p := o.published(ctx, release, base != nil)
-	switch base {
-	case nil:
-		o.noteAhead(ctx, p, release)
-	case o:
-	default:
-		c := change{now: o, before: base, release: release, Package: p, was: base.published(ctx, release, true)}
+	c := change{now: o, before: base, release: release, Package: o.published(ctx, release, true)}
+	if base != o {
+		c.was = base.published(ctx, release, true)
 		c.apply(ctx, judged)
 		o.Bind(c.Package)
 		c.keepRemovedFolders()
-		p = c.Package
 	}
+	return o.finish(c.Package)
+}
+
+func (o *Operator) finish(p *catalog.Package) *catalog.Package {
 	ci, _ := o.ci()
 	p.Notices = append(p.Notices, ci.notices...)
 	return o.Bind(p)
 }
 
-// Outline is Build with no base, without its remarks and its bundles' content.
+// Outline is AsItIs without its remarks and its bundles' content.
 func (o *Operator) Outline(ctx context.Context, release string) *catalog.Package {
 	return o.published(ctx, release, false).Outline()
 }
 
-// Unreadable lists the files and folders that cannot be read, among the package's bundles and all that it is built from on some releases.
-func (o *Operator) Unreadable(ctx context.Context, releases []string) (paths []string) {
+// Unreadable tells of the files and folders that cannot be read, among the package's bundles and all that it is built from on some releases.
+func (o *Operator) Unreadable(ctx context.Context, releases []string) map[string]catalog.Notice {
+	byPath := map[string]catalog.Notice{}
 	folders, _ := o.folders()
 	for _, f := range folders {
-		if f.Err != nil || f.AnnotationsErr != nil {
-			paths = append(paths, f.Path)
+		if err := cmp.Or(f.Err, f.AnnotationsErr); err != nil {
+			byPath[f.Path] = unreadable(f.Path, err)
 		}
 	}
 	for _, release := range releases {
 		for _, n := range o.published(ctx, release, true).Notices {
 			if n.Kind == rule.Unreadable && n.File != "" {
-				paths = append(paths, filepath.FromSlash(n.File))
+				byPath[filepath.FromSlash(n.File)] = n
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
+	return byPath
 }
 
 func (o *Operator) csvOf(ctx context.Context, b catalog.Bundle) manifest.Listing {

@@ -106,9 +106,9 @@ func (s Site) put(ctx context.Context, f *Folder, place Placement, channel strin
 func (s Site) tierOf(f *Folder, place Placement, channel string) string {
 	names := s.ChannelNames()
 	switch schema := cmp.Or(place.schema, s.Schema); {
-	case schema == template.Semver && place.fromCSV && !template.IsTier(template.TierOf(channel)):
+	case schema == template.Semver && place.fromCSV && len(f.Flags.channels()) == 0 && !template.IsTier(template.TierOf(channel)):
 		// A template has no use for the channels in a bundle's annotations, so they may name anything.
-		if tier := template.TierOf(s.DefaultChannel); len(f.Flags.channels()) == 0 && template.IsTier(tier) {
+		if tier := template.TierOf(s.DefaultChannel); template.IsTier(tier) {
 			return tier
 		}
 	case schema == template.Semver:

@@ -1,7 +1,11 @@
 package repository
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -12,7 +16,8 @@ import (
 const remedy = ", so that was not checked; --since judges a change before it is rendered"
 
 // noteAhead tells of the templates and bundle folders that a package does not show yet.
-func (o *Operator) noteAhead(ctx context.Context, p *catalog.Package, release string) {
+func (o *Operator) noteAhead(ctx context.Context, p *catalog.Package, release string, judged []string) {
+	o.notePending(ctx, p, release, judged)
 	switch {
 	case p.Opaque():
 	case o.fromCatalogs(ctx, false):
@@ -33,14 +38,20 @@ func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, relea
 	case made.Opaque():
 		made.Notices[0].Kind = rule.NotRendered
 		p.Notices = append(p.Notices, made.Notices[0])
-	case !made.Empty():
-		for _, bundle := range ahead(made, p) {
-			p.Notices = append(p.Notices, catalog.Notice{
-				Kind: rule.NotRendered, Bundle: bundle, File: made.Built.File,
-				Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + bundle + remedy,
-			})
-		}
+	case made.Empty() || len(ahead(made, p)) == 0:
+		return
+	case len(p.Bundles) == 0:
+		p.Notices = append(p.Notices, catalog.Notice{Kind: rule.NotRendered, File: made.Built.File,
+			Message: "the template " + filepath.Base(made.Built.File) + " has no rendered catalog" + remedy})
+	default:
+		// A bundle that the catalog lacks says most.
+		differing := ahead(made, p)
+		bundle := differing[max(0, slices.IndexFunc(differing, func(name string) bool { return !p.Holds(name) }))]
+		p.Notices = append(p.Notices, catalog.Notice{Kind: rule.NotRendered, Bundle: bundle, File: made.Built.File,
+			Message: "the template " + filepath.Base(made.Built.File) + " differs from the rendered catalog at " + bundle + remedy})
 	}
+	ci, _ := o.ci()
+	p.Pending = append(p.Pending, o.withHash(ci.templates[release]))
 }
 
 // noteUnusedTemplates tells of the templates of a package that was built from its folders instead.
@@ -65,9 +76,7 @@ func (o *Operator) noteUnusedTemplates(ctx context.Context, p *catalog.Package) 
 func (o *Operator) noteNewFolders(ctx context.Context, p *catalog.Package, release, source string) {
 	folders, _ := o.folders()
 	for _, f := range folders {
-		// One that is older than all of the package's bundles has most likely been pruned.
-		pruned := len(p.Bundles) > 0 && !slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool { return compareVersions(b.Version, f.Version) <= 0 })
-		if f.Name != "" && !p.Holds(f.Name) && !pruned && o.isMeantFor(ctx, p, f, release) {
+		if f.Name != "" && isNewest(p, f) && o.isMeantFor(ctx, p, f, release) {
 			p.Notices = append(p.Notices, f.notice(rule.NotRendered, "%s has a folder, but is not in the %s"+remedy, f.Name, source))
 		}
 	}
@@ -84,4 +93,38 @@ func (o *Operator) isMeantFor(ctx context.Context, p *catalog.Package, f *Folder
 // isNewest reports whether a folder's version is above all that a package has.
 func isNewest(p *catalog.Package, f *Folder) bool {
 	return !slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool { return compareVersions(b.Version, f.Version) >= 0 })
+}
+
+// notePending records the folders that are not published as they ask to be, and the templates that are for no catalog.
+func (o *Operator) notePending(ctx context.Context, p *catalog.Package, release string, judged []string) {
+	ci, _ := o.ci()
+	folders, _ := o.folders()
+	fromCatalogs := o.fromCatalogs(ctx, o.onlyTemplates(ctx))
+	for _, f := range folders {
+		elsewhere := slices.ContainsFunc(judged, func(other string) bool {
+			admitted, _ := Admits(f.OpenShift, other)
+			return !fromCatalogs && admitted || o.rendered(ctx, other).Holds(f.Name)
+		})
+		if p.Holds(f.Name) && cmp.Or(f.Err, f.AnnotationsErr) == nil {
+			continue
+		}
+		if config, _ := o.config(f); !elsewhere || p.Holds(f.Name) || config != nil && len(config.For(release)) > 0 {
+			p.Pending = append(p.Pending, filepath.ToSlash(o.relative(f)))
+		}
+	}
+	for _, name := range o.templateNames() {
+		switch {
+		case !slices.ContainsFunc(o.repo.Offered(), func(release string) bool { return ci.templates[release] == name }):
+			p.Pending = append(p.Pending, o.withHash(name))
+		case o.onlyTemplates(ctx): // it is judged, but the package may have had rendered catalogs
+			p.Pending = append(p.Pending, path.Join(templatesDir, name))
+		}
+	}
+}
+
+func (o *Operator) withHash(template string) string {
+	ci, _ := o.ci()
+	text, _ := o.repo.disk.ReadFile(ci.templatePath(template), catalog.MaxDocumentSize) // a notice tells of a fault
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%s@%x", path.Join(templatesDir, template), sum[:8])
 }

@@ -30,6 +30,8 @@ type Candidate struct {
 // Proposed is a Candidate that has been read. Its Path is the source that was named.
 type Proposed struct {
 	*repository.Folder
+	// Package is the one that it is for, even if its annotations name another.
+	Package string
 	isImage bool
 	version semver.Version
 	// config is nil unless the folder has a release-config.yaml.
@@ -48,9 +50,9 @@ func (c *Proposed) PlacedBy() string {
 func (s *Sources) readCandidates(ctx context.Context, into *Source, change Change) (all []*Proposed, err error) {
 	reader := bundle.NewReader()
 	for _, given := range change.Candidates {
-		c, err := s.readCandidate(ctx, reader, given, change.Packages)
+		c, err := s.readCandidate(ctx, reader, into, given, change.Packages)
 		if err == nil && !c.isImage {
-			c.config, err = repository.ReadReleaseConfig(s.workTree.Disk, given.Source, into.home(c.Package))
+			c.config, err = repository.ReadReleaseConfig(s.workTree.Disk, c.Path, into.home(c.Package))
 		}
 		if err != nil {
 			return nil, err
@@ -66,7 +68,10 @@ func (s *Sources) readCandidates(ctx context.Context, into *Source, change Chang
 	return all, nil
 }
 
-func (s *Sources) readCandidate(ctx context.Context, reader *bundle.Reader, given Candidate, packages []string) (*Proposed, error) {
+func (s *Sources) readCandidate(ctx context.Context, reader *bundle.Reader, into *Source, given Candidate, packages []string) (*Proposed, error) {
+	if within, _ := manifest.Find(ctx, s.workTree.Disk, given.Source); len(within) == 1 { // it may lie one folder below its version's
+		given.Source = within[0].Path
+	}
 	files, err := s.bundleFiles(ctx, given.Source)
 	if err != nil {
 		return nil, err
@@ -76,6 +81,9 @@ func (s *Sources) readCandidate(ctx context.Context, reader *bundle.Reader, give
 		return nil, within(given.Source, err)
 	}
 	pkg := content.Package
+	if into.kept != nil {
+		pkg = cmp.Or(into.kept.Owner(given.Source), pkg)
+	}
 	if pkg == "" && len(packages) == 1 {
 		pkg = packages[0]
 	}
@@ -95,7 +103,7 @@ func (s *Sources) readCandidate(ctx context.Context, reader *bundle.Reader, give
 		err = fmt.Errorf("%q is not a range that OLM reads; write one such as \">=1.0.0 <2.0.0\"", given.SkipRange)
 	}
 	folder := repository.NewFolder(given.Source, files, content.Listing(), nil).AsCandidate(pkg, &given.Flags)
-	return &Proposed{Folder: folder, isImage: !s.workTree.IsFolder(given.Source), version: version}, within(given.Source, err)
+	return &Proposed{Folder: folder, Package: pkg, isImage: !s.workTree.IsFolder(given.Source), version: version}, within(given.Source, err)
 }
 
 // withAndWithout gives a source after and before the pull request that adds some candidates. With none, there is no before.
@@ -113,9 +121,18 @@ func (s *Sources) withAndWithout(ctx context.Context, plain *Source, candidates 
 	var added, removed disk.Overlay
 	spots := make([]repository.Spot, len(candidates))
 	for i, c := range candidates {
-		spots[i] = plain.kept.SpotFor(ctx, plain.Origin.Source, c.Package, c.Folder, reader{s.Package(ctx, c.Package), plain.view})
-		if plain.view.Exists(spots[i].Version) {
+		outliner := s.Package(ctx, c.Package)
+		outliner.lister = manifest.NewParser()
+		spots[i] = plain.kept.SpotFor(ctx, plain.Origin.Source, c.Package, c.Folder, reader{outliner, plain.view})
+	}
+	for i, c := range slices.Backward(candidates) {
+		// Without a folder that a published one follows, the older ones would seem never to have been published.
+		taken := plain.view.Exists(spots[i].Bundle)
+		if taken && !slices.ContainsFunc(spots[i].Followers, func(path string) bool { return !removed.Touches(path) }) {
 			removed.Hide(spots[i].Version)
+		}
+		if taken && !spots[i].Inside {
+			s.WarnOfStandIn(c.Name)
 		}
 		if !spots[i].Inside {
 			added.Mount(spots[i].Bundle, c.Files, ".")
@@ -155,9 +172,6 @@ func (c *Proposed) addTo(ctx context.Context, to *Catalog, p *catalog.Package) {
 	if p.Built != nil && p.Built.Mode == template.Semver {
 		site.Schema = template.Semver
 	}
-	if p.Holds(c.Name) {
-		s.sources.Warn(c.Name + " is in the catalog already, so the candidate stands in for it; a new release needs a new CSV name")
-	}
 	site.Add(ctx, c.Folder, c.config)
 	c.relocate(p, c.Path)
 }
@@ -175,4 +189,12 @@ func (c *Proposed) relocate(p *catalog.Package, folder string) {
 		return path.Join(filepath.ToSlash(c.Path), rest)
 	}
 	p.Relocate(rename)
+	for i, n := range p.Notices {
+		p.Notices[i].Message = strings.ReplaceAll(n.Message, filepath.ToSlash(folder)+"/", path.Clean(filepath.ToSlash(c.Path))+"/")
+	}
+}
+
+// WarnOfStandIn tells the user that a candidate has the name of a published bundle.
+func (s *Sources) WarnOfStandIn(bundle string) {
+	s.Warn(bundle + " is listed already, so the candidate stands in for it; if that bundle is published, the candidate needs a new CSV name")
 }

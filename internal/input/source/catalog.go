@@ -128,9 +128,6 @@ func (c *Catalog) readAny(ctx context.Context, into *Package) (*catalog.Package,
 	return c.read(ctx, into)
 }
 
-// TakesInChanges reports whether the templates and bundle folders that a change touches are judged before they are rendered.
-func (c *Catalog) TakesInChanges() bool { return c.source.kept != nil && c.source.kept.before != nil }
-
 // rendered is a File-Based Catalog.
 type rendered struct {
 	*catalog.Catalog

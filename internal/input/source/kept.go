@@ -1,7 +1,9 @@
 package source
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -49,55 +51,67 @@ func (s *Source) DropOthersReleases() {
 // operator is a package on one side of a change.
 type operator struct {
 	*repository.Operator
-	// borrowed lists the files that cannot be read on the earlier side, by their paths on the later one.
-	borrowed []string
+	// mended lists the files and folders whose syntax the change mends, by their paths on the later side.
+	mended []string
 }
 
-// operator takes a file that the earlier side cannot read from the later side. Otherwise
-// the change that mends a file would seem to add all that the file declares.
+// operator lets the earlier side read a file as the change mends it, if that changes nothing but its
+// syntax. Otherwise the change would seem to add all that the file declares.
 func (k *kept) operator(ctx context.Context, p *Package, releases []string) operator {
 	return p.operators.Get(k, func() operator {
 		o, files := operator{Operator: k.Operator(ctx, p.name, reader{p, k.view})}, k.view
-		for k.after != nil {
+		for count := -1; k.after != nil && count < len(o.mended); { // one file may hide the fault of the next
+			count = len(o.mended)
 			var overlay disk.Overlay
-			count := len(o.borrowed)
-			for _, path := range o.Unreadable(ctx, releases) {
-				relative, _ := filepath.Rel(k.name, path)
-				if later := filepath.Join(k.after.name, relative); !slices.Contains(o.borrowed, later) && (!k.sameSource || k.view.differsFrom(k.after.view)(path)) {
-					overlay.Copy(path, k.after.view.Disk, later)
-					o.borrowed = append(o.borrowed, later)
+			for _, path := range slices.Sorted(maps.Keys(o.Unreadable(ctx, releases))) {
+				if later := k.pathIn(k.after, path); !slices.Contains(o.mended, later) && borrowMends(&overlay, files.Disk, path, k.after.view.Disk, later) {
+					o.mended = append(o.mended, later)
 				}
 			}
-			if len(o.borrowed) == count {
-				break
+			if count < len(o.mended) {
+				files = files.with(&overlay)
+				o.Operator = k.On(files.Disk).Operator(ctx, p.name, reader{p, files})
 			}
-			files = files.with(&overlay)
-			o.Operator = k.On(files.Disk).Operator(ctx, p.name, reader{p, files})
 		}
 		return o
 	})
 }
 
+// pathIn is the same place on the other side of a change.
+func (k *kept) pathIn(other *kept, path string) string {
+	relative, _ := filepath.Rel(k.name, path)
+	return filepath.Join(other.name, relative)
+}
+
 func (k *kept) build(ctx context.Context, p *Package, release string, releases []string) *catalog.Package {
-	o := k.operator(ctx, p, releases)
-	switch {
-	case k.after != nil:
-		return o.Build(ctx, release, o.Operator, releases)
-	case k.before == nil:
-		return o.Build(ctx, release, nil, releases)
+	o, otherSide := k.operator(ctx, p, releases), cmp.Or(k.before, k.after)
+	if otherSide == nil {
+		return o.AsItIs(ctx, release, releases)
 	}
-	before := k.before.operator(ctx, p, releases)
-	built := o.Build(ctx, release, before.Operator, releases)
-	for _, path := range before.borrowed {
-		if !built.Empty() && k.view.Exists(path) && !slices.Contains(o.Unreadable(ctx, releases), path) {
-			built.Notices = append(built.Notices, catalog.Notice{
-				Kind: rule.BaselineUnreadable, File: filepath.ToSlash(path),
-				Message: filepath.ToSlash(path) + " could not be read before this change, so the upgrades that it declares count as old",
-			})
-			built.Seal()
+	other, base := otherSide.operator(ctx, p, releases), cmp.Or(k.before, k).operator(ctx, p, releases)
+	built := o.Build(ctx, release, base.Operator, releases)
+	if built.Empty() || built.Opaque() {
+		return built
+	}
+	// A bundle that only one side cannot read leaves open what the change does, even if it has no edge.
+	var notices []catalog.Notice
+	unreadable, known := o.Unreadable(ctx, nil), other.Unreadable(ctx, nil)
+	for _, path := range slices.Sorted(maps.Keys(unreadable)) {
+		if _, both := known[k.pathIn(otherSide, path)]; !both {
+			notices = append(notices, unreadable[path])
 		}
 	}
-	return built
+	for _, path := range other.mended {
+		notices = append(notices, catalog.Notice{
+			Kind: rule.BaselineUnreadable, File: filepath.ToSlash(path),
+			Message: "the change mends the syntax of " + filepath.ToSlash(path) + ", and the upgrades that it declares count as old",
+		})
+	}
+	if len(notices) == 0 {
+		return built
+	}
+	built.Notices = append(built.Notices, notices...)
+	return built.Seal()
 }
 
 // changed reports whether a package may differ between two that are compared.

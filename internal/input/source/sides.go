@@ -42,6 +42,12 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 			return sides, fmt.Errorf("--since %s: %w", change.Since, err)
 		}
 	}
+	// What a sparse checkout lacks is neither removed nor out of reach, whatever names the change.
+	if change.Since == "" && (change.Baseline != "" || len(change.Candidates) > 0) && s.workTree.IsFolder(name) && git.IsSparse(ctx, name) {
+		if _, err := s.openRevision(ctx, name, "HEAD"); err != nil {
+			return sides, err
+		}
+	}
 	plain, err := s.Catalog(ctx, name)
 	if err != nil {
 		return sides, err
@@ -77,7 +83,7 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 // link tells the later side what it has changed from, and takes the candidates out of the earlier one.
 func (sides Sides) link(earlier *Source) {
 	after, before := sides.After, sides.Before
-	if before == nil || before == earlier {
+	if before == earlier {
 		after.earlier = earlier
 	}
 	switch {

@@ -22,13 +22,15 @@ type pullRequest struct {
 	before, after kept
 	// published is the repository once the pipeline has acted, and all is rendered.
 	published kept
+	// mended is the repository before the change, but with no broken file.
+	mended kept
 	// added is the version of the new folder, if there is one.
 	added string
 }
 
 func (t *trial) pullRequest() pullRequest {
 	before := t.repository()
-	pr := pullRequest{kind: pick(t, "add", "add", "add", "add", "edit", "rewire", "remove", "remove", "break", "mend", "withdraw"), before: before, after: before.clone()}
+	pr := pullRequest{kind: pick(t, "add", "add", "add", "add", "edit", "rewire", "remove", "remove", "break", "mend", "mend and add", "withdraw"), before: before, mended: before, after: before.clone()}
 	after, some := &pr.after, pick(t, before.versions()...)
 	switch f := before.folders[some]; pr.kind {
 	case "add":
@@ -47,17 +49,27 @@ func (t *trial) pullRequest() pullRequest {
 		delete(after.listed, some)
 	case "withdraw":
 		after.folders, after.listed = nil, nil
-	case "break", "mend":
-		files := []string{home + "/ci.yaml", home + "/" + some + "/manifests/csv.json", home + "/" + some + "/metadata/annotations.yaml"}
+	case "break", "mend", "mend and add":
+		files := []string{home + "/" + some + "/manifests/csv.json", home + "/" + some + "/metadata/annotations.yaml"}
+		if before.mode != defaultMode {
+			files = append(files, home+"/ci.yaml")
+		}
 		if before.hasTemplate() {
 			files = append(files, home+"/catalog-templates/t.yaml", home+"/catalog-templates/t.yaml")
 		}
 		if before.hasTemplate() && before.rendered {
 			files = append(files, "catalogs/"+before.releases[0]+"/"+fixture.PackageName+"/catalog.json")
 		}
-		after.broken = pick(t, files...)
-		if pr.kind == "mend" {
-			pr.before, pr.after = pr.after, pr.before
+		if pr.kind == "break" {
+			after.broken = pick(t, files...)
+		} else {
+			pr.before.broken = pick(t, files...)
+		}
+		if pr.kind == "mend and add" {
+			pr.added, f = t.newFolder(before)
+			f.configured = false
+			after.folders[pr.added] = f
+			after.list(pr.added)
 		}
 	}
 	if pr.kind != "add" && t.oneIn(2) {
@@ -124,8 +136,6 @@ func (o outcome) String() string {
 	return fmt.Sprintf("exit %d, failing %q\n%s", o.code, sets.List(o.failing), o.said)
 }
 
-func (o outcome) has(kind string) bool { return strings.Contains(o.said, " "+kind+": ") }
-
 func (t *trial) mustAgree(pr pullRequest, who string, want, got outcome) {
 	t.Helper()
 	// A candidate that could not be checked is an error, where the same folder in a pull request leaves the run incomplete.
@@ -152,15 +162,21 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 		since := t.outcome(root, "--since", "main")
 		before := t.lay(t.newPath(), pr.before)
 		t.mustAgree(pr, "--baseline", since, t.outcome(root, "--baseline", before))
-		if pr.added != "" {
+		if pr.kind == "add" {
 			folder := filepath.Join(root, home, pr.added)
 			t.mustAgree(pr, "--candidate in its place", since, t.outcome(root, "--candidate", folder))
 			t.mustAgree(pr, "--candidate from elsewhere", since, t.outcome(before, "--candidate", folder))
 		}
-		if got := t.outcome(root, "--baseline", t.write(saved)); since.code == 1 && got.code == 0 || got.code == 2 {
+		// A report holds no bundles, so it cannot doubt an edge from one that was edited after it was published.
+		mayPass := since.code == 0 || since.code == 3 && pr.kind == "edit"
+		if got := t.outcome(root, "--baseline", t.write(saved)); got.code == 0 && !mayPass || got.code == 2 {
 			t.Errorf("a saved report passes %+v\n--since: %v\nsaved: %v", pr, since, got)
 		}
-		t.compareWithWholeAudits(pr, since, whole)
+		if pr.kind != "mend and add" {
+			t.compareWithWholeAudits(pr, since, whole)
+		} else if alone := t.outcome(root, "--baseline", t.lay(t.newPath(), pr.mended)); alone.code != 0 && since.code == 0 {
+			t.Errorf("to mend a file excuses the rest of %+v\nwithout the mend: %v", pr, alone)
+		}
 		seen[fmt.Sprint(pr.kind, " ", since.code)]++
 	})
 	for _, want := range []string{"add 0", "add 1", "add 3", "edit 0", "edit 1", "rewire 1", "remove 1", "break 3", "mend 0", "withdraw 1"} {
@@ -197,8 +213,15 @@ func (t *trial) compareWithWholeAudits(pr pullRequest, since, before outcome) {
 			added.Delete(what)
 		}
 	}
-	if pr.added != "" && since.has(rule.Unjudged) { // the pipeline would refuse the bundle, so there is nothing to take the difference with
+	// The pipeline would refuse such a bundle, so there is nothing to take the difference with.
+	if pr.added != "" && pr.isRefused(after.report) {
+		if since.code == 0 && added.Len() > 0 {
+			t.Errorf("--since passes a bundle that has no place: %+v\n%v", pr, since)
+		}
 		return
+	}
+	if since.code == 3 && pr.kind != "edit" && pr.kind != "rewire" {
+		t.Errorf("--since leaves unchecked what a whole audit can check, in %+v\n%v", pr, since)
 	}
 	if missed := added.Difference(since.failing); missed.Len() > 0 && pr.kind != "edit" || added.Len() > 0 && since.code == 0 {
 		t.Errorf("--since misses %q in %+v\n%v", sets.List(missed), pr, since)
@@ -242,4 +265,21 @@ func (pr pullRequest) String() string {
 		}
 	}
 	return text + fmt.Sprintf("\nleaving %v, broken %q", pr.after.versions(), pr.before.broken+pr.after.broken)
+}
+
+// isRefused reports whether, once published, the new bundle is in no catalog, or on some release has no upgrade into it though it asks for one.
+func (pr pullRequest) isRefused(published *result.Report) bool {
+	name, held := named(pr.added), false
+	for _, p := range published.Packages {
+		if !slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Name == name }) {
+			continue
+		}
+		held = true
+		leftOut := slices.ContainsFunc(p.Problems, func(problem result.Problem) bool { return problem.Kind == rule.LeftOut && problem.Bundle == name })
+		entry := pr.after.folders[pr.added].entry
+		if asks := entry.Replaces+entry.SkipRange != "" || len(entry.Skips) > 0; leftOut || asks && !slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.To == name }) {
+			return true
+		}
+	}
+	return !held
 }

@@ -105,7 +105,7 @@ func (t *trial) repository() kept {
 func (t *trial) newFolder(k kept) (version string, f folder) {
 	versions := k.versions()
 	head := versions[len(versions)-1]
-	version = pick(t, "1.9.0", "1.9.0", "1.9.0", "2.0.0", strings.TrimSuffix(pick(t, versions...), "0")+"1")
+	version = pick(t, "1.9.0", "1.9.0", "1.9.0", "2.0.0", "0.9.0", strings.TrimSuffix(pick(t, versions...), "0")+"1")
 	f = folder{traits: k.folders[head].traits, entry: declcfg.ChannelEntry{Name: named(version)}, configured: k.hasTemplate() && !t.oneIn(4)}
 	if t.oneIn(2) {
 		f.traits = t.vary(t.vary(f.traits))
@@ -159,7 +159,9 @@ func (t *trial) lay(root string, k kept) string {
 		}
 	}
 	if k.broken != "" {
-		t.put(root, k.broken, []byte("a: [b"))
+		text, err := os.ReadFile(filepath.Join(root, k.broken))
+		t.must(err)
+		t.put(root, k.broken, append(text, "\n\t]: [broken"...))
 	}
 	return root
 }
