@@ -128,7 +128,7 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 	var results folded
 	next := all.workspaces(ctx, name)
 	for _, r := range all {
-		j, err := r.newJob(ctx, name, next())
+		j, err := r.newJob(ctx, next())
 		if err != nil {
 			return nil, err
 		}

@@ -25,7 +25,7 @@ type job struct {
 	around func() *surroundings
 }
 
-func (r *run) newJob(ctx context.Context, name string, shared workspace) (*job, error) {
+func (r *run) newJob(ctx context.Context, shared workspace) (*job, error) {
 	listed, err := shared.fetcher.In(ctx, r.catalog)
 	if err != nil {
 		return nil, err

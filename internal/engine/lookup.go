@@ -31,7 +31,7 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 		if r.comparedWith == nil { // one edge or route is asked about, and not what a candidate changes
 			r.baseline = nil
 		}
-		j, err := r.newJob(ctx, pkg, next())
+		j, err := r.newJob(ctx, next())
 		if err != nil {
 			return nil, err
 		}

@@ -105,10 +105,8 @@ func (o *Operator) notePending(ctx context.Context, p *catalog.Package, release 
 			admitted, _ := Admits(f.OpenShift, other)
 			return !fromCatalogs && admitted || o.rendered(ctx, other).Holds(f.Name)
 		})
-		if p.Holds(f.Name) && cmp.Or(f.Err, f.AnnotationsErr) == nil {
-			continue
-		}
-		if config, _ := o.config(f); !elsewhere || p.Holds(f.Name) || config != nil && len(config.For(release)) > 0 {
+		config, err := o.config(f)
+		if cmp.Or(f.Err, f.AnnotationsErr, err) != nil || !p.Holds(f.Name) && (!elsewhere || config != nil && len(config.For(release)) > 0) {
 			p.Pending = append(p.Pending, filepath.ToSlash(o.relative(f)))
 		}
 	}

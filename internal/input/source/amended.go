@@ -59,7 +59,7 @@ func (a amended) Outlines(ctx context.Context, names []string) []*catalog.Packag
 }
 
 func (a amended) read(ctx context.Context, into *Package) (*catalog.Package, error) {
-	p, err := a.Catalog.readAny(ctx, into)
+	p, err := a.readAny(ctx, into)
 	if err != nil || len(a.source.amendments[into.name]) == 0 {
 		return p, err
 	}
