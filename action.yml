@@ -20,6 +20,8 @@ inputs:
     description: Folders of bundles to use instead of pulling, one per line.
   fail-on:
     description: rejected, likely, conditional, hazard, breaking or never. The default is likely.
+  warn:
+    description: Classes of failure that only warn, one per line. harmless and v1 add to the default, inherited, and none clears the list.
   config:
     description: A config file, if not .catalog-audit.yaml.
   flags:
@@ -53,6 +55,7 @@ runs:
         CANDIDATE: ${{ inputs.candidate }}
         BUNDLES: ${{ inputs.bundles }}
         FAIL_ON: ${{ inputs.fail-on }}
+        WARN: ${{ inputs.warn }}
         CONFIG: ${{ inputs.config }}
         FLAGS: ${{ inputs.flags }}
       run: |
@@ -118,6 +121,7 @@ runs:
         add --candidate= "$CANDIDATE"
         add --bundles= "$BUNDLES"
         add --fail-on= "$FAIL_ON"
+        add --warn= "$WARN"
         add --config= "$CONFIG"
         add "" "$FLAGS"
 

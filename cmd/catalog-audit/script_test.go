@@ -106,6 +106,8 @@ func listEdges(ts *testscript.TestScript, _ bool, args []string) {
 				effect = "fails"
 			} else if e.Waived {
 				effect = "waived"
+			} else if e.Warned != "" {
+				effect = "warned:" + string(e.Warned)
 			}
 			line := fmt.Sprintf("%s %s %s (%s %s %s) %s %s", e.From, e.To, e.Verdict, e.Gates.Preflight, e.Gates.APIServer, e.Gates.OLMv0, effect, e.Change)
 			if len(p.OpenShift) > 0 {

@@ -48,6 +48,7 @@ func declareCheck(cmd *cobra.Command) (*auditFlags, *outputFlags) {
 	flags.declareEdges(cmd)
 	flags.declareCluster(cmd)
 	flags.declareOutcome(cmd)
+	flags.declareWarn(cmd)
 	flags.declareChange(cmd)
 	flags.declareAccess(cmd)
 	return flags, out
@@ -70,6 +71,7 @@ func (a *app) explainCommand() *cobra.Command {
 	flags.declareCatalog(cmd)
 	flags.declareCluster(cmd)
 	flags.declareOutcome(cmd)
+	flags.declareWarn(cmd)
 	flags.declareChange(cmd)
 	flags.declareAccess(cmd)
 	cmd.RunE = a.auditing(flags, out, edgeWriter, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
@@ -104,6 +106,7 @@ func (a *app) diffCommand() *cobra.Command {
 	out.declareAll(cmd)
 	flags.declareCluster(cmd)
 	flags.declareOutcome(cmd)
+	flags.declareWarn(cmd)
 	flags.declareAccess(cmd)
 	cmd.RunE = a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
 		return audit.Diff(ctx, args[0], args[1], options)

@@ -28,6 +28,7 @@ type auditFlags struct {
 	configRead       result.Config // what the report says of the config file
 	tlsVerify, prove bool
 	remap, edges     []string
+	warn             []string
 	extensions       []string
 	candidates       []string
 	override         audit.Candidate
@@ -82,6 +83,12 @@ func (f *auditFlags) declareOutcome(cmd *cobra.Command) {
 	completeWith(cmd, "enable", rule.OptIn()...)
 }
 
+// declareWarn is for a command that judges a catalog or a pair of bundles. On a cluster, every failure counts.
+func (f *auditFlags) declareWarn(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.warn, "warn", nil, "only warn of failures of `CLASS`: harmless, v1, or inherited, which is the default; none clears the list (repeatable)")
+	completeWith(cmd, "warn", string(result.WarnInherited), string(result.WarnHarmless), string(result.WarnV1), string(result.WarnNone))
+}
+
 // declareChange is for a command that can look at a change to a catalog.
 func (f *auditFlags) declareChange(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -123,6 +130,9 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	o.Enable, o.Waivers = append(o.Enable, file.Enable...), file.Waivers
 	for _, kind := range f.edges {
 		o.Edges = append(o.Edges, graph.Via(kind))
+	}
+	for _, class := range f.warn {
+		o.WarnOn = append(o.WarnOn, result.WarnClass(class))
 	}
 	for name, value := range map[string]string{"baseline": o.Baseline, "since": o.Since} {
 		if cmd.Flags().Changed(name) && value == "" {

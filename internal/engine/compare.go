@@ -140,7 +140,7 @@ func (j *job) surveyBoth(ctx context.Context) (surveyed, past *result.Package, j
 		if err != nil {
 			return nil, nil, false, err
 		}
-		if !j.run.policy(was.Name).ScopeOf(was, j.listed, surveyed.Edges).BearsBeyond(s.Hops(), j.touchesNew) {
+		if p := j.run.policy(was.Name); !p.NeedsWholeGraph(surveyed, j.isNew) && !p.ScopeOf(was, j.listed, surveyed.Edges).BearsBeyond(s.Hops(), j.touchesNew) {
 			past, err = j.surveyVerdicts(survey.Subject{Package: was, Contents: j.subject.Contents}).Some(ctx, noEdge)
 			return surveyed, past, false, err
 		}

@@ -30,7 +30,7 @@ func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool)
 		shown.Withdrawn = p.Withdrawn(&surveyed)
 	}
 	if j.run.filters() {
-		p.Blockers, shown = blockersOf(surveyed), j.run.filtered(surveyed, p)
+		p.Whole, p.Blockers, shown = &surveyed, blockersOf(surveyed), j.run.filtered(surveyed, p)
 		done.hidesChange = j.warnOfHiddenEdges(p.NewEdges(&surveyed), shown)
 		if err := j.checkFilters(surveyed, shown); err != nil {
 			return nil, err

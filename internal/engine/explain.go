@@ -46,16 +46,15 @@ func (j *namedJob) auditEdge(ctx context.Context, wanted result.Hop) (*audited, 
 	if err != nil {
 		return nil, err
 	}
-	// Whether an edge may go unchecked depends on the others.
-	all := surveyed
-	if j.former != nil && j.run.before() != nil && surveyed.Edges[0].Unchecked() {
+	// Whether an edge may go unchecked, or is inherited, depends on the others.
+	all, p := surveyed, j.run.policy(j.listed.Name)
+	if j.former != nil && (j.run.before() != nil && surveyed.Edges[0].Unchecked() || p.NeedsWholeGraph(surveyed, j.isNew)) {
 		all, err = s.All(ctx)
 		if err != nil {
 			return nil, err
 		}
 	}
-	p := j.run.policy(j.listed.Name)
-	p.EdgesOnly = true
+	p.EdgesOnly, p.Whole = true, all
 	if j.former != nil {
 		p.Baseline = j.former.against(j.job, j.past, all.Edges)
 	}

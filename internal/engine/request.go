@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -31,6 +32,7 @@ type Request struct {
 	PreflightOff []string
 
 	FailOn          result.FailOn
+	WarnOn          []result.WarnClass
 	Baseline, Since string
 	Candidates      []source.Candidate
 	Waivers         []result.Waiver
@@ -56,7 +58,11 @@ func (o *Request) settle() (err error) {
 	if o.FailOn == result.FailOnBreaking && o.SkipProofs {
 		return errors.New("failing on proven breaks needs proofs: drop --prove=false")
 	}
+	if o.SkipProofs && slices.Contains(policy.Classes(o.WarnOn), result.WarnHarmless) {
+		return errors.New("--warn harmless needs proofs: drop --prove=false")
+	}
 	return cmp.Or(
+		oneOf("--warn class", o.WarnOn, result.WarnInherited, result.WarnHarmless, result.WarnV1, result.WarnNone),
 		checkRemaps(o.Remap),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
 		oneOf("--fail-on level", []result.FailOn{o.FailOn}, result.FailOnRejected, result.FailOnLikely, result.FailOnConditional, result.FailOnHazard, result.FailOnBreaking, result.FailOnNever),
@@ -95,7 +101,7 @@ func oneOf[T ~string](what string, given []T, known ...T) error {
 
 func (o *Request) settings() result.Settings {
 	return result.Settings{
-		OLM: string(o.OLM), OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, FailOn: o.FailOn, Prove: !o.SkipProofs,
+		OLM: string(o.OLM), OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, FailOn: o.FailOn, Warn: o.WarnOn, Prove: !o.SkipProofs,
 		Packages: o.Packages, Channels: o.Channels, Edges: texts(o.Edges), Chosen: o.Chosen, Enable: o.Enable,
 	}
 }

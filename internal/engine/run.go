@@ -158,5 +158,5 @@ func (r *run) surveyOptions(pkg string, memory *survey.Memory) survey.Options {
 }
 
 func (r *run) policy(pkg string) policy.Policy {
-	return policy.Policy{FailOn: r.options.FailOn, Waivers: r.waivers, Platform: r.targetFor(pkg).Platform}
+	return policy.Policy{FailOn: r.options.FailOn, Warn: policy.Classes(r.options.WarnOn), Waivers: r.waivers, Platform: r.targetFor(pkg).Platform}
 }

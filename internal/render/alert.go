@@ -109,6 +109,8 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 	}
 	if s.Fails {
 		a.severity = severityError
+	} else if s.Warned != "" {
+		a.severity, a.lines = severityWarning, append(a.lines, warnedSentence(s.Warned))
 	}
 	return a
 }

@@ -22,6 +22,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	}
 	a.lines = []string{fmt.Sprintf("The upgrade from %s to %s is %s.%s", e.From, e.To, cmp.Or(when(gates != "", joined(", ", gates, e.where)), verdictWords(e)),
 		when(e.Harmless, " Every change behind that is proven harmless.")+when(e.Likely, " It is likely to fail "+whereUsed+": "+e.whyLikely()+"."))}
+	a.lines = append(a.lines, nonEmpty(warnedSentence(e.Warned))...)
 	if e.Error != "" {
 		a.lines = append(a.lines, e.Error)
 	}
@@ -63,7 +64,7 @@ func (a *alert) addCauses(r *result.Report, v *packageView, e *edgeView, causes 
 	}
 	own, inherited, standing := e.byOrigin(causes)
 	mendable := func(f *result.Finding) bool { return v.editable(e.origin(f).Release) }
-	own = slices.Concat(own, lists.Filter(inherited, mendable), lists.Filter(standing, func(*result.Finding) bool { return e.Fails }))
+	own = slices.Concat(own, lists.Filter(inherited, mendable), lists.Filter(standing, func(*result.Finding) bool { return e.overThreshold() }))
 	named := own
 	if style.All || len(own) == 0 {
 		named = causes
@@ -87,7 +88,7 @@ func (a *alert) addCauses(r *result.Report, v *packageView, e *edgeView, causes 
 // onlyStanding reports an edge that fails nothing, and of which there is nothing new to say.
 func (e *edgeView) onlyStanding() bool {
 	causes := e.causes()
-	return len(causes) > 0 && !slices.ContainsFunc(causes, e.isNews) && !e.Fails && !e.Waived && !e.Assumed && !e.Unchecked() &&
+	return len(causes) > 0 && !slices.ContainsFunc(causes, e.isNews) && !e.overThreshold() && !e.Waived && !e.Assumed && !e.Unchecked() &&
 		e.Verdict != result.Rejected && !e.Likely
 }
 

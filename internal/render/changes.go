@@ -36,13 +36,17 @@ type changeTotals struct {
 	fresh             tally
 	fixed, rest       result.Counts
 	stranded, defects int
-	gap, removed      string
+	// warned counts those of the stranded bundles that are only warnings.
+	warned       int
+	gap, removed string
 }
 
 func totalChanges(views []*packageView) changeTotals {
 	t := changeTotals{gap: gapWords(views), removed: removalWords(views)}
 	for _, v := range views {
 		t.stranded += distinctBundles(lists.Filter(v.Stranded, newlyStranded))
+		_, warned := v.Warnings()
+		t.warned += warned
 		t.defects += len(v.failingDefectLines())
 		for _, e := range v.edges {
 			switch {
@@ -59,7 +63,8 @@ func totalChanges(views []*packageView) changeTotals {
 }
 
 func (t changeTotals) headline() string {
-	besides := joined(" and ", when(t.stranded > 0, counted(t.stranded, "bundle")+agree(t.stranded, " is", " are")+" newly stranded"),
+	besides := joined(" and ", when(t.stranded > 0, counted(t.stranded, "bundle")+agree(t.stranded, " is", " are")+" newly stranded"+
+		when(t.warned > 0, " ("+agree(t.stranded, "it", number(t.warned))+onlyWarnings(t.warned)+")")),
 		when(t.defects > 0, counted(t.defects, "new defect")+" in the graph "+agree(t.defects, "stops", "stop")+" classic OLM"))
 	if t.fresh.total() == 0 {
 		return joined(", but ", "no "+when(t.gap != "", "known ")+"upgrade is new or worse", joined("; ", t.gap, besides, t.removed))

@@ -118,6 +118,7 @@ func (l *flagList) addSettings(s result.Settings, verb string) {
 	l.add("kube-version", s.KubeVersion)
 	if verb != "path" {
 		l.add("fail-on", when(configured || s.FailOn != release.DefaultFailOn(s.OLM, s.OpenShift), string(s.FailOn)))
+		l.add("warn", lists.Map(s.Warn, func(class result.WarnClass) string { return string(class) })...)
 		l.addItems("enable", s.Enable...)
 	}
 }

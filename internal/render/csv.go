@@ -17,7 +17,7 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 		"package", "from", "to", "from_version", "to_version", "channels", "via",
 		"verdict", "preflight", "apiserver", "olmv0", "fails", "waived", "harmless", "change", "was",
 		"reasons", "breaking", "rules", "hazards", "error", "note", "likely", "installv0", "installv1", "hypothetical", "openshift",
-		"chosen", "own", "inherited", "inherited_from", "standing",
+		"chosen", "own", "inherited", "inherited_from", "standing", "warned",
 	}}
 	rows = append(rows, overall(r).problemRows(rows[0])...)
 	for i := range r.Packages {
@@ -36,7 +36,7 @@ func CSV(w *bufio.Writer, r *result.Report, _ Style) error {
 				rules(e.meaning.Reasons), rules(e.meaning.Hazards), e.Error,
 				when(e.Assumed, e.Hop().Assumption()), strconv.FormatBool(e.Likely),
 				string(e.Gates.InstallV0), string(e.Gates.InstallV1), strconv.FormatBool(e.Hypothetical), strings.Join(v.OpenShift, " "),
-				strconv.FormatBool(v.isChosen(e, "")), rules(own), rules(inherited), strings.Join(v.inVersionOrder(releases), " "), rules(standing),
+				strconv.FormatBool(v.isChosen(e, "")), rules(own), rules(inherited), strings.Join(v.inVersionOrder(releases), " "), rules(standing), string(e.Warned),
 			}, plaintext.Cell)
 			row[0] = plaintext.LogLine(row[0])
 			rows = append(rows, row)

@@ -68,7 +68,7 @@ func (t *terminal) explanation(v *packageView) {
 // wayOf is equal for the releases on which an explanation would read the same.
 func wayOf(e *edgeView) string {
 	findings := lists.Map(e.meaning.Findings, func(f *result.Finding) string { return fmt.Sprint(f.ID, f.Gates, f.Impact, f.Likely) })
-	return fmt.Sprint(standingOf(e), e.Fails, e.Gates, e.Error, e.meaning.Counting, findings)
+	return fmt.Sprint(standingOf(e), e.Fails, e.Warned, e.Gates, e.Error, e.meaning.Counting, findings)
 }
 
 // edgeInFull takes the releases that it is about, if the edge stands otherwise on others.

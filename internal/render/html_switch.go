@@ -50,7 +50,7 @@ func forgetPolicy(p *result.Package) {
 	p.Advice, p.Withdrawn = nil, nil
 	for i := range p.Edges {
 		e := &p.Edges[i]
-		e.Fails, e.Waived, e.NewlyDetected = false, false, nil
+		e.Fails, e.Waived, e.Warned, e.NewlyDetected = false, false, "", nil
 		if e.Change != result.New || e.Was != "" && len(e.NewFindings) == 0 {
 			e.Change = ""
 		}

@@ -86,11 +86,11 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 		if e.needsAttention() {
 			a = v.edgeAlert(r, e, style)
 		}
-		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Likely || e.Verdict.WorseThan(result.Conditional) || e.Unchecked())
+		suite.add(e.From+" -> "+e.To, a, e.Waived || e.Warned != "" || e.Likely || e.Verdict.WorseThan(result.Conditional) || e.Unchecked())
 	}
 	for _, s := range v.Stranded {
-		if s.Fails {
-			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []result.Stranded{s}, style), false)
+		if s.Fails || s.Warned != "" {
+			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []result.Stranded{s}, style), true)
 		}
 	}
 	return suite

@@ -12,8 +12,9 @@ import (
 
 // losses lists the findings by which an edge loses data. It leaves out what was already true
 // of the source, and an edge that fails the run, which the report tells of anyway.
+// It also leaves out an inherited edge that no OLM takes, such as a downgrade.
 func (e *edgeView) losses() (all []*result.Finding) {
-	if e.Fails {
+	if e.Fails || e.Warned == result.WarnInherited && len(e.ChosenIn) == 0 {
 		return nil
 	}
 	for _, part := range e.parts() {

@@ -65,7 +65,7 @@ func (c *comment) newInPackage(v *packageView, open bool) string {
 	})
 	var remarks []string
 	for _, lines := range [][]string{
-		v.failingDefectLines(), nonEmpty(v.inheritedWords(n)), advice, v.newlyStrandedLines(c.style),
+		v.failingDefectLines(), nonEmpty(v.inheritedWords(n)), advice, v.newlyStrandedLines(c.style), v.warnedLines(c.style),
 		nonEmpty(standingWords(n.standing), v.switchWords(n.edges), when(v.switchedOff(), "The preflight is switched off for this package.")),
 		v.assumptionLines(), v.declaredLines(c.r, n.edges, c.style),
 	} {

@@ -40,7 +40,7 @@ func (v *packageView) atItsWorst(across []*edgeView) *edgeView {
 	}
 	worst.across = across
 	asBad := func(e *edgeView) bool {
-		return e.Verdict == worst.Verdict && e.Likely == worst.Likely && e.Fails == worst.Fails && (e.Harmless || !worst.Harmless)
+		return e.Verdict == worst.Verdict && e.Likely == worst.Likely && e.Fails == worst.Fails && e.Warned == worst.Warned && (e.Harmless || !worst.Harmless)
 	}
 	if on := v.on(releasesOfEdges(lists.Filter(across, asBad))); on != "" && worst.needsAttention() {
 		alone := !slices.ContainsFunc(across, func(e *edgeView) bool { return !asBad(e) && !worst.Verdict.WorseThan(e.Verdict) })

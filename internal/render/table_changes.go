@@ -72,7 +72,7 @@ func (t *terminal) newInPackage(v *packageView) {
 	}
 	t.items(2, v.failingDefectLines())
 	t.olderCauses(v, n)
-	t.items(2, v.newlyStrandedLines(t.style))
+	t.items(2, slices.Concat(v.newlyStrandedLines(t.style), v.warnedLines(t.style)))
 	if len(n.own) > 0 && !n.ownLeads {
 		t.Say(2, screen.Bold, "%s:", capitalized(v.ownTitle(n)))
 		t.ownCauses(v, n)

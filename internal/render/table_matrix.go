@@ -25,7 +25,7 @@ func (l *legend) mark(e *edgeView, chosen bool) screen.Cell {
 	case e.Verdict == result.Accepted:
 		text = "ok"
 	}
-	hypothetical, hazard, waived := when(e.hypothetical, "~"), when(e.hasHazard(), "!"), when(e.Waived, "w")
+	hypothetical, hazard, waived := when(e.hypothetical, "~"), when(e.hasHazard(), "!"), when(e.Waived, "w")+when(e.Warned != "", "W")
 	varies := when(e.where != "", "*")
 	l.use(text, hypothetical, hazard, waived, varies, when(chosen, "[ ]"))
 	text += hypothetical + hazard + waived + varies
@@ -58,7 +58,7 @@ func (t *terminal) legend(used legend) {
 		{"X", "rejected"}, {"Xh", "rejected, but only for harmless changes"}, {"?", "could not be checked"},
 		{"CL", "conditional, and likely to fail " + whereUsed}, {"C", "conditional: fails on some clusters"},
 		{"ok", "accepted"}, {"!", "hazard that no gate stops"},
-		{"~", "hypothetical"}, {"w", "waived"}, {"*", "on some releases only"}, {"-", "not offered"}, {"[ ]", "OLM's own choice"},
+		{"~", "hypothetical"}, {"w", "waived"}, {"W", "only a warning"}, {"*", "on some releases only"}, {"-", "not offered"}, {"[ ]", "OLM's own choice"},
 	} {
 		if slices.Contains(used, entry[0]) {
 			entries = append(entries, entry[0]+" "+entry[1])

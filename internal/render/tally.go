@@ -9,6 +9,8 @@ type tally struct {
 	classic int
 	// losing counts the edges that lose users' data, and do not fail the run.
 	losing int
+	// warned counts the edges that --warn keeps from failing the run.
+	warned int
 	// installs means that more than CRDs were compared.
 	installs bool
 }
@@ -25,6 +27,9 @@ func tallyAll(views []*packageView) tally {
 
 func (t *tally) add(e *edgeView) {
 	t.installs = t.installs || judgedInstall(e.Edge)
+	if e.Warned != "" {
+		t.warned++
+	}
 	if losesData(e) {
 		t.losing++
 	}
@@ -47,6 +52,10 @@ func (t tally) unknown() int { return t.real.Unknown + t.hypothetical.Unknown }
 
 // headline answers the audit's question in a sentence.
 func (t tally) headline(noun string) string {
+	return t.verdictHeadline(noun) + when(t.warned > 0, "; "+agree(t.total(), "it", number(t.warned))+onlyWarnings(t.warned))
+}
+
+func (t tally) verdictHeadline(noun string) string {
 	n, byCRDs := t.hypothetical.Total, " hypothetical (by CRDs alone, "+byVerdict(t.hypothetical)+")"
 	switch {
 	case n == 0:

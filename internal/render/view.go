@@ -200,7 +200,7 @@ func (e *edgeView) stopped(g result.Gates, counting bool) string {
 }
 
 func (e *edgeView) quiet() bool {
-	return e.Verdict == result.Accepted && !e.hasHazard() && !e.Fails && !e.Waived && !e.Assumed
+	return e.Verdict == result.Accepted && !e.hasHazard() && !e.overThreshold() && !e.Waived && !e.Assumed
 }
 
 func (e *edgeView) needsAttention() bool { return !e.quiet() }
@@ -227,7 +227,7 @@ func (e *edgeView) why() []*result.Finding {
 	if len(e.meaning.Reasons) > 0 {
 		return e.meaning.Reasons
 	}
-	return lists.Filter(e.meaning.Hazards, func(f *result.Finding) bool { return e.Fails || e.isNews(f) })
+	return lists.Filter(e.meaning.Hazards, func(f *result.Finding) bool { return e.overThreshold() || e.isNews(f) })
 }
 
 func bundleName(b result.Bundle) string { return b.Name }

@@ -42,7 +42,7 @@ func outcomeWords(r *result.Report) (word, reason string) {
 	} else {
 		word, reason = catalogOutcome(r)
 	}
-	return word, joined(" ", reason, DataLoss(r))
+	return word, joined(" ", reason, DataLoss(r), warnings(r))
 }
 
 func catalogOutcome(r *result.Report) (word, reason string) {
@@ -55,7 +55,7 @@ func catalogOutcome(r *result.Report) (word, reason string) {
 		partial += min(1, len(lists.Filter(p.Problems, isOpenGap)))
 		for j := range p.Edges {
 			switch e := &p.Edges[j]; {
-			case e.Fails:
+			case e.Fails, e.Warned != "":
 			case e.Waived:
 				waived++
 			case e.Unchecked():
@@ -115,7 +115,7 @@ func likelyWords(n int) string {
 func verdictWords(e *edgeView) string {
 	return joined(", ", joined(" ", string(cmp.Or(e.Verdict, result.Unknown)), e.where), when(e.hypothetical, "hypothetical"),
 		when(e.Harmless, "harmless"), when(e.Likely, "likely"), when(e.Assumed, "assumed edge"),
-		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
+		when(e.hasHazard(), "hazard"), when(e.Waived, "waived"), warnedMark(e.Warned), when(e.Was != "" && e.Was != e.Verdict, "was "+string(e.Was)))
 }
 
 // subject names a finding's CRD and API version.

@@ -43,6 +43,9 @@ type Options struct {
 	// FailOn sets the report's outcome. The default is result.FailOnLikely, or
 	// result.FailOnRejected if OLM names OLM v1 and OpenShift names no release.
 	FailOn result.FailOn
+	// WarnOn adds to the classes of failure that fail nothing, which by default are
+	// result.WarnInherited alone. result.WarnNone clears the list so far.
+	WarnOn []result.WarnClass
 	// Baseline is a catalog source or a saved report. Only what is new then fails.
 	Baseline string
 	// Since is a git ref. The baseline is then the source as it was where HEAD left that ref.
@@ -102,7 +105,7 @@ type Candidate struct {
 type ClusterOptions struct {
 	// Options are as for Check, but the platform is the cluster's own unless they name one,
 	// and each operator is judged for the OLM that installed it. Offline is about registries
-	// alone. Channels, Edges, Candidates, Since and PreflightOff are not used.
+	// alone. Channels, Edges, Candidates, Since, WarnOn and PreflightOff are not used.
 	Options
 
 	// Kubeconfig and Context are as for kubectl.
@@ -133,7 +136,7 @@ func (o Options) request() engine.Request {
 	return engine.Request{
 		Access: source.Access(o.Access), Packages: o.Packages, Channels: o.Channels, Edges: o.Edges, Chosen: o.Chosen,
 		OLM: o.OLM, OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, SkipProofs: o.SkipProofs, Enable: o.Enable, PreflightOff: o.PreflightOff,
-		FailOn: o.FailOn, Baseline: o.Baseline, Since: o.Since, Waivers: o.Waivers, Now: o.Now, Progress: o.Progress,
+		FailOn: o.FailOn, WarnOn: o.WarnOn, Baseline: o.Baseline, Since: o.Since, Waivers: o.Waivers, Now: o.Now, Progress: o.Progress,
 		Candidates: lists.Map(o.Candidates, func(c Candidate) source.Candidate {
 			return source.Candidate{Source: c.Source, Flags: repository.Flags{Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange}}
 		}),

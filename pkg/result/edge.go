@@ -35,6 +35,8 @@ type Edge struct {
 
 	// Fails marks an edge that fails the run.
 	Fails bool `json:"fails,omitempty"`
+	// Warned is the class that keeps the edge from failing the run.
+	Warned WarnClass `json:"warned,omitempty"`
 	// Waivers holds the indexes in Report.Waivers of those that apply here.
 	Waivers []int `json:"waivers,omitempty"`
 	// Waived marks an edge that would count against the run but for its waivers.

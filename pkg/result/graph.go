@@ -15,6 +15,8 @@ type Stranded struct {
 	NewlyDetected bool `json:"newlyDetected,omitempty"`
 	// Fails marks a newly stranded bundle that fails the run.
 	Fails bool `json:"fails,omitempty"`
+	// Warned is the class that keeps a newly stranded bundle from failing the run.
+	Warned WarnClass `json:"warned,omitempty"`
 }
 
 // Detour is a bundle that reaches a channel's head only with pinned versions.

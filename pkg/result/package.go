@@ -79,6 +79,23 @@ func (p *Package) Failures() (edges, stranded, defects int) {
 	return edges, len(bundles), defects
 }
 
+// Warnings counts what would fail the run but for its [WarnClass]. A bundle counts once, and not at all if it fails in some channel.
+func (p *Package) Warnings() (edges, stranded int) {
+	for i := range p.Edges {
+		if p.Edges[i].Warned != "" {
+			edges++
+		}
+	}
+	bundles := map[string]bool{}
+	for _, s := range p.Stranded {
+		if s.Fails || s.Warned != "" {
+			bundles[s.Bundle] = true
+		}
+	}
+	_, failing, _ := p.Failures()
+	return edges, len(bundles) - failing
+}
+
 // Bundle is one release of a package.
 type Bundle struct {
 	Name    string `json:"name"`

@@ -107,6 +107,22 @@ func (level FailOn) Counts(v Verdict) bool {
 	return false
 }
 
+// WarnClass is a class of failures that are shown and counted, and fail nothing.
+type WarnClass string
+
+// The classes.
+const (
+	// WarnInherited, the default, is a new edge that fails only for what was published
+	// before the change, and that takes no working step from anyone.
+	WarnInherited WarnClass = "inherited"
+	// WarnHarmless is an edge that only the preflight rejects, for changes that are proven harmless.
+	WarnHarmless WarnClass = "harmless"
+	// WarnV1 is a failure under OLM v1 alone.
+	WarnV1 WarnClass = "v1"
+	// WarnNone, in a list of classes, clears the default and those before it.
+	WarnNone WarnClass = "none"
+)
+
 // Settings are the options that shaped the result.
 type Settings struct {
 	// OLM is V1, a release of it such as "v1.3", V0 or Both: whose gates count, beside the API server's.
@@ -116,6 +132,8 @@ type Settings struct {
 	KubeVersion string   `json:"kubeVersion,omitempty"`
 	FailOn      FailOn   `json:"failOn"`
 	Prove       bool     `json:"prove"`
+	// Warn lists the classes as they were given. They add to the default, WarnInherited.
+	Warn []WarnClass `json:"warn,omitempty"`
 	// Packages, Channels and Edges are filters. Empty means all.
 	Packages []string `json:"packages,omitempty"`
 	Channels []string `json:"channels,omitempty"`
@@ -190,6 +208,8 @@ type Summary struct {
 	Likely int `json:"likely,omitempty"`
 	// Failing counts the edges, stranded bundles and graph defects that fail the run.
 	Failing int `json:"failing"`
+	// Warned counts the edges and stranded bundles that would fail it but for their class.
+	Warned int `json:"warned,omitempty"`
 	// UnchangedPackages counts those that are the same in a baseline catalog,
 	// and so were neither read nor listed.
 	UnchangedPackages int `json:"unchangedPackages,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -73,7 +74,7 @@ func Worst(entries []*result.Package) *result.Package {
 	worst.Stranded = union(entries, func(p *result.Package) []result.Stranded { return p.Stranded },
 		func(s *result.Stranded) [2]string { return [2]string{s.Channel, s.Bundle} },
 		func(a, b *result.Stranded) bool {
-			return a.Fails && !b.Fails || a.Fails == b.Fails && a.Change == result.New && b.Change != result.New
+			return cmp.Or(sorting.TrueFirst(a.Fails, b.Fails), sorting.TrueFirst(a.Warned != "", b.Warned != ""), sorting.TrueFirst(a.Change == result.New, b.Change == result.New)) < 0
 		})
 	worst.Detours = union(entries, func(p *result.Package) []result.Detour { return p.Detours },
 		func(d *result.Detour) [2]string { return [2]string{d.Channel, d.Bundle} }, nil)
@@ -106,6 +107,7 @@ func Worse(a, b *result.Edge) bool {
 	for _, by := range [][2]bool{
 		{a.Fails, b.Fails},
 		{a.Unchecked() && !a.Waived && a.Verdict != result.Rejected, b.Unchecked() && !b.Waived && b.Verdict != result.Rejected},
+		{a.Warned != "", b.Warned != ""},
 		{a.Verdict.WorseThan(b.Verdict), b.Verdict.WorseThan(a.Verdict)},
 		{a.Change == result.New, b.Change == result.New},
 		{!a.Waived, !b.Waived},

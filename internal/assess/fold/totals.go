@@ -31,6 +31,8 @@ func Count(report *result.Report, entries []*result.Package) {
 	}
 	edges, stranded, defects := p.Failures()
 	summary.Failing += edges + stranded + defects
+	edges, stranded = p.Warnings()
+	summary.Warned += edges + stranded
 	for _, entry := range entries {
 		report.Packages = append(report.Packages, *entry)
 	}

@@ -123,13 +123,5 @@ func (p Policy) strandedByToday(decided *result.Package) map[place]sets.Set[stri
 		}
 		return e
 	})
-	var stranded []result.Stranded
-	saved := survey.Reopen(&past)
-	for _, line := range p.Baseline.platform(p).Lines() {
-		for _, s := range saved.Under(line).Stranded {
-			s.OLM = line.Line()
-			stranded = append(stranded, s)
-		}
-	}
-	return strandedUnder(stranded, p.Platform)
+	return strandedOn(survey.Reopen(&past), p.Baseline.platform(p))
 }

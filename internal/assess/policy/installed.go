@@ -14,7 +14,7 @@ import (
 // or the cluster from upgrading. They fail the run unless the baseline had them.
 func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package, incomplete bool) {
 	problems := slices.Clone(planned.Problems)
-	planned.Problems = nil
+	planned.Problems, p.Warn = nil, nil // whoever caused it, a step that fails stops this cluster
 	if saved, isSaved := p.Baseline.(Saved); isSaved {
 		saved.Package = excusing(saved.Package, &planned)
 		p.Baseline = saved

@@ -1,5 +1,5 @@
 // Package policy decides what fails a run. It compares with the baseline,
-// applies waivers and the threshold, and never changes a verdict.
+// applies waivers, the threshold and --warn, and never changes a verdict.
 package policy
 
 import (
@@ -22,29 +22,34 @@ type Policy struct {
 	// Blockers holds the edges in a stranded bundle's way, if a filter may have left
 	// some out. To waive such an edge still waives what it strands.
 	Blockers result.Package
+	// Warn lists the classes of failure that are only warnings, as [Classes] gives them.
+	Warn []result.WarnClass
+	// Whole is the package with all its edges, if Apply is given only some.
+	Whole *result.Package
 }
 
 // Apply returns a copy of a surveyed package in which what fails is marked. It
 // reports whether anything that counts could not be checked.
 func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomplete bool) {
 	decided = surveyed
-	excused := sets.New[result.Hop]()
-	decided.Edges, incomplete = p.decide(&surveyed, excused)
+	excused, warner := sets.New[result.Hop](), p.warner(&surveyed)
+	decided.Edges, incomplete = p.decide(&surveyed, excused, warner)
 	if p.Baseline != nil {
-		p.decide(&p.Blockers, excused)
+		blockers, _ := p.decide(&p.Blockers, excused, warner)
 		decided.Bundles = p.compareBundles(surveyed.Bundles)
-		decided.Stranded, decided.Problems = p.compareStranded(&decided, excused), p.compareProblems(&surveyed)
+		decided.Stranded, decided.Problems = p.compareStranded(&decided, blockers, excused, warner), p.compareProblems(&surveyed)
 	}
 	return decided, p.markGaps(&decided) || incomplete
 }
 
 // decide marks copies of the edges, and adds to excused those that give no cause to fail.
-func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop]) (edges []result.Edge, incomplete bool) {
+func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], warner *warner) (edges []result.Edge, incomplete bool) {
 	edges = make([]result.Edge, len(surveyed.Edges))
 	interpreter, past := p.Platform.Interpreter(surveyed.Findings), p.pastEdges(surveyed)
 	for i, e := range surveyed.Edges {
 		meaning := interpreter.Meaning(&e)
-		reasons := idsOf(meaning.Failing(p.FailOn))
+		failing := meaning.Failing(p.FailOn)
+		reasons := idsOf(failing)
 		counted := reasons
 		if past != nil {
 			counted = past.compare(&e, meaning, reasons)
@@ -66,6 +71,10 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop]) (
 		// The cause may lie elsewhere: in a waiver that is gone, or in another edge.
 		if _, judgedNow := p.Baseline.(Judged); past != nil && e.Fails || needed && judgedNow {
 			e.Change = result.New
+		}
+		if e.Fails {
+			e.Warned = warner.ofEdge(&e, slices.DeleteFunc(failing, func(f *result.Finding) bool { return waived[f.ID] || !slices.Contains(counted, f.ID) }))
+			e.Fails = e.Warned == ""
 		}
 		edges[i] = e
 	}

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -14,10 +15,14 @@ import (
 type place struct{ channel, bundle string }
 
 // compareStranded fails a newly stranded bundle, unless the edge in its way is excused.
-func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop]) []result.Stranded {
+// blockers holds those edges, if a filter has left some out of pkg.
+func (p Policy) compareStranded(pkg *result.Package, blockers []result.Edge, excused sets.Set[result.Hop], warner *warner) []result.Stranded {
 	past := p.Baseline.past()
 	wasStranded, couldBeOn := strandedUnder(past.Stranded, p.Baseline.judgedFor(p)), entriesOf(pkg).Union(entriesOf(past)).Union(sourcesOf(past))
 	byToday := sync.OnceValue(func() map[place]sets.Set[string] { return p.strandedByToday(pkg) })
+	edges := sync.OnceValue(func() map[result.Hop]*result.Edge {
+		return byHop(&result.Package{Edges: slices.Concat(pkg.Edges, blockers)})
+	})
 	stranded := slices.Clone(pkg.Stranded)
 	for i := range stranded {
 		s := &stranded[i]
@@ -30,9 +35,25 @@ func (p Policy) compareStranded(pkg *result.Package, excused sets.Set[result.Hop
 		default:
 			s.Change = result.New
 			s.Fails = p.FailOn != result.FailOnNever && !excused.Has(s.BlockedBy) && !p.Waivers.applyToStranded(pkg.Name, s.Bundle)
+			if s.Fails {
+				s.Warned = warner.ofStranded(s, sets.New(lines...).Difference(wasStranded[at]), edges()[s.BlockedBy])
+				s.Fails = s.Warned == ""
+			}
 		}
 	}
 	return stranded
+}
+
+// strandedOn finds who is stranded in a package's graph under each OLM of a platform.
+func strandedOn(saved *survey.Saved, platform result.Platform) map[place]sets.Set[string] {
+	var stranded []result.Stranded
+	for _, line := range platform.Lines() {
+		for _, s := range saved.Under(line).Stranded {
+			s.OLM = line.Line()
+			stranded = append(stranded, s)
+		}
+	}
+	return strandedUnder(stranded, platform)
 }
 
 // strandedUnder says under which OLMs each place is stranded.

@@ -94,6 +94,7 @@ function edgeFacts(pkg, edge) {
       && el('a', { href: routeLink(labelOf(pkg, edge.from), edge.channels.includes(state.channel) ? state.channel : edge.channels[0]) }, `From ${labelOf(pkg, edge.from)} to the head`)],
     ['Baseline', report.baseline && asAudited() && edge.change && (edge.was ? `Was ${edge.was}` : 'Did not have this upgrade')],
     ['Audit', edge.fails ? 'Fails on this upgrade' : edge.waived && 'Would count this upgrade, but for its waivers'],
+    ['Warning', edge.warned && `Would fail the audit, but for --warn ${edge.warned}`],
     ['Waivers', edge.waivers.length > 0 && edge.waivers.map((i) => report.waivers[i] && el('div', waiverLine(report.waivers[i])))],
   ]);
 }

@@ -65,6 +65,7 @@ function edgeTags(edge) {
     edge.assumed && tag('assumed', 'conditional', 'The bundle declares no edge'),
     isHypothetical(edge.group) && tag('hypothetical', 'plain', 'OLM v1 cannot install the source'),
     edge.waived && tag('waived'),
+    edge.warned && tag(`warning: ${edge.warned}`, 'conditional', 'Its --warn class keeps it from failing the audit'),
     edge.group.likely && tag('likely', 'rejected', 'Likely to fail wherever the operator is in use'),
     edge.group.breaking && tag('breaking', 'rejected', 'A custom resource proves a break'),
     hasHazard(edge) && tag('hazard', 'conditional', 'Does harm even if every gate passes'),
@@ -73,7 +74,7 @@ function edgeTags(edge) {
 
 function describeEdge(pkg, edge) {
   const traits = [edge.where, isHypothetical(edge.group) && 'hypothetical', edge.group.likely && 'likely', hasHazard(edge) && 'hazard',
-    edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived'];
+    edge.change !== 'unchanged' && edge.change, edge.assumed && 'assumed', edge.waived && 'waived', edge.warned && 'only a warning'];
   return [`${hopLabel(pkg, edge)}: ${WORDS[lookOf(edge)].name}`, ...traits.filter(Boolean)].join(', ');
 }
 

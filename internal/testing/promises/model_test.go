@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -172,8 +173,12 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 		if got := t.outcome(root, "--baseline", t.write(saved)); got.code == 0 && !mayPass || got.code == 2 {
 			t.Errorf("a saved report passes %+v\n--since: %v\nsaved: %v", pr, since, got)
 		}
+		strict := since
+		if since.report.Summary.Warned > 0 {
+			strict = t.outcome(root, "--since", "main", "--warn", "none")
+		}
 		if pr.kind != "mend and add" {
-			t.compareWithWholeAudits(pr, since, whole)
+			t.compareWithWholeAudits(pr, strict, whole)
 		} else if alone := t.outcome(root, "--baseline", t.lay(t.newPath(), pr.mended)); alone.code != 0 && since.code == 0 {
 			t.Errorf("to mend a file excuses the rest of %+v\nwithout the mend: %v", pr, alone)
 		}
@@ -184,6 +189,74 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 			t.Errorf("no seed gives %q, of %v", want, slices.Sorted(maps.Keys(seen)))
 		}
 	}
+}
+
+func TestAWarningTakesNoWorkingStepAway(t *testing.T) {
+	seen := map[string]int{}
+	eachSeed(t, 60, func(t *trial) {
+		pr, root := t.wideRelease(), t.newPath()
+		t.lay(root, pr.before)
+		fixture.Git(t, root, "init", "--quiet", "--initial-branch", "main")
+		fixture.Commit(t, root)
+		before := t.outcome(root)
+		t.lay(root, pr.after)
+		since := t.outcome(root, "--since", "main")
+		t.mustAgree(pr, "--baseline", since, t.outcome(root, "--baseline", t.lay(t.newPath(), pr.before)))
+		t.mustAgree(pr, "--candidate", since, t.outcome(root, "--candidate", filepath.Join(root, home, pr.added)))
+		seen[fmt.Sprint("exit ", since.code, ", warned ", since.report.Summary.Warned > 0)]++
+		if since.code != 0 {
+			return
+		}
+		if strict := t.outcome(root, "--since", "main", "--warn", "none"); strict.report.Summary.Failing != since.report.Summary.Warned {
+			t.Errorf("%d warnings are not the failures of --warn none in %+v\n%v", since.report.Summary.Warned, pr, strict)
+		}
+		was, is := ownSteps(before.report), ownSteps(t.outcome(root).report)
+		for step, verdict := range is {
+			if verdict == result.Rejected && was[step] != "" && was[step] != result.Rejected {
+				t.Errorf("the run passes, but the step of %q was %s and is rejected in %+v", step, was[step], pr)
+			}
+		}
+	})
+	for _, want := range []string{"exit 0, warned true", "exit 0, warned false", "exit 1, warned false"} {
+		if seen[want] == 0 && !t.Failed() {
+			t.Errorf("no seed gives %q, of %v", want, seen)
+		}
+	}
+}
+
+// wideRelease adds a bundle that offers upgrades from far back, to bundles that often differ.
+func (t *trial) wideRelease() pullRequest {
+	before := t.repository()
+	before.mode = pick(t, replacesMode, semverMode)
+	var head folder
+	for _, version := range before.versions() {
+		f := before.folders[version]
+		f.traits = pick(t, head.traits, t.vary(head.traits), t.vary(t.vary(head.traits)))
+		before.folders[version], head = f, f
+	}
+	pr := pullRequest{kind: "add", before: before, after: before.clone(), added: "1.9.0"}
+	head.entry.Name, head.entry.Replaces, head.entry.SkipRange = named(pr.added), head.entry.Name, pick(t, "<1.9.0", ">=1.2.0 <1.9.0")
+	head.traits = pick(t, head.traits, head.traits, head.traits, t.vary(head.traits))
+	pr.after.folders[pr.added] = head
+	return pr
+}
+
+// ownSteps gives the verdict of the step that each OLM takes by itself, from each bundle, in each channel and on each release.
+func ownSteps(r *result.Report) map[string]result.Verdict {
+	steps := map[string]result.Verdict{}
+	for i := range r.Packages {
+		p := &r.Packages[i]
+		for _, line := range r.Platform(p).Lines() {
+			for _, e := range survey.Reopen(p).Under(line).Edges {
+				for _, channel := range e.ChosenIn {
+					for _, release := range p.OpenShift {
+						steps[strings.Join([]string{release, line.Line(), channel, e.From}, " ")] = e.Verdict
+					}
+				}
+			}
+		}
+	}
+	return steps
 }
 
 // compareWithWholeAudits takes the plain difference between audits of the repository before the change, and once it is published.

@@ -1,0 +1,117 @@
+package policy
+
+import (
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// heritage tells which new edges fail only for what was published before the change, and take no working step from anyone.
+type heritage struct {
+	level   result.FailOn
+	origins *triage.Origins
+	// unpublished holds the bundles that the change adds or edits, and published those of the baseline.
+	unpublished, published sets.Set[string]
+	past                   map[result.Hop]*result.Edge
+	// wasOn holds the channels on which the users of each bundle could be.
+	wasOn sets.Set[place]
+	lines func() []ownSteps
+}
+
+// ownSteps holds the edges that one OLM takes by itself, before and after a change.
+type ownSteps struct {
+	now, then *result.Interpreter
+	is        map[result.Hop]*result.Edge
+	// was is by source. It is empty if the baseline does not tell what this OLM did.
+	was map[string][]*result.Edge
+}
+
+func (p Policy) heritageOf(whole *result.Package) *heritage {
+	past := p.Baseline.past()
+	unpublished := lists.Filter(p.compareBundles(whole.Bundles), func(b result.Bundle) bool { return b.New || b.Candidate })
+	return &heritage{
+		level: p.FailOn, origins: triage.OriginsOf(whole), past: byHop(past), wasOn: entriesOf(past).Union(sourcesOf(past)),
+		unpublished: sets.New(lists.Map(unpublished, bundleName)...), published: sets.New(lists.Map(past.Bundles, bundleName)...),
+		lines: sync.OnceValue(func() []ownSteps {
+			now, then := survey.Reopen(whole), survey.Reopen(past)
+			return lists.Map(p.Platform.Lines(), func(line result.Platform) ownSteps {
+				steps := ownSteps{now: line.Interpreter(whole.Findings), then: line.Interpreter(past.Findings), is: byHop(now.Under(line))}
+				if then.Whole() && slices.Contains(p.Baseline.platform(p).Lines(), line) {
+					steps.was = chosenBySource(then.Under(line))
+				}
+				return steps
+			})
+		}),
+	}
+}
+
+func chosenBySource(pkg *result.Package) map[string][]*result.Edge {
+	chosen := map[string][]*result.Edge{}
+	for i := range pkg.Edges {
+		if e := &pkg.Edges[i]; len(e.ChosenIn) > 0 {
+			chosen[e.From] = append(chosen[e.From], e)
+		}
+	}
+	return chosen
+}
+
+// covers reports whether an edge that fails for some findings is inherited.
+func (h *heritage) covers(e *result.Edge, failing []*result.Finding) bool {
+	before := h.past[e.Hop()]
+	isNew := before == nil || !sets.New(before.Channels...).HasAll(e.Channels...)
+	editsSource := h.unpublished.Has(e.From) && h.published.Has(e.From)
+	// An assumed edge stands for the one that OLM would take, were it declared.
+	if !isNew || editsSource || e.Assumed || introduces(h.origins, h.unpublished.Has, e, failing) {
+		return false
+	}
+	return len(e.ChosenIn) == 0 || !slices.ContainsFunc(h.lines(), func(line ownSteps) bool { return line.losesStep(e, failing, h.level) })
+}
+
+func introduces(origins *triage.Origins, unpublished func(bundle string) bool, e *result.Edge, findings []*result.Finding) bool {
+	return slices.ContainsFunc(findings, func(f *result.Finding) bool {
+		origin := origins.Of(e, f)
+		return !origin.Standing && unpublished(origin.Release)
+	})
+}
+
+// losesStep reports whether this OLM takes a failing edge by itself, in a channel where its step from that source was not stopped before.
+// Where the source had no step in the channel, its users come from the other channels, so all its steps there count.
+func (s ownSteps) losesStep(e *result.Edge, failing []*result.Finding, level result.FailOn) bool {
+	now := s.now.Meaning(e)
+	ids := sets.New(idsOf(now.Failing(level))...).Intersection(sets.New(idsOf(failing)...))
+	// A step that failed on some clusters worked on the others, unless it had all the same findings.
+	worked := func(step *result.Edge) bool {
+		then := s.then.Meaning(step)
+		if then.Verdict == result.Rejected {
+			return !now.Verdict.Stops() // a hazard now reaches those whom the rejection kept from it
+		}
+		return now.Verdict.WorseThan(then.Verdict) || !sets.New(idsOf(then.Failing(level))...).IsSuperset(ids)
+	}
+	return ids.Len() > 0 && slices.ContainsFunc(s.is[e.Hop()].ChosenIn, func(channel string) bool {
+		steps := lists.Filter(s.was[e.From], func(step *result.Edge) bool { return slices.Contains(step.ChosenIn, channel) })
+		if len(steps) == 0 {
+			steps = s.was[e.From]
+		}
+		return slices.Contains(e.Channels, channel) && (len(steps) == 0 || slices.ContainsFunc(steps, worked))
+	})
+}
+
+// NeedsWholeGraph reports whether one of some judged edges may be inherited, which only all the edges of both sides can tell.
+func (p Policy) NeedsWholeGraph(judged *result.Package, isNew func(bundle string) bool) bool {
+	if !slices.Contains(p.Warn, result.WarnInherited) {
+		return false
+	}
+	interpreter, origins := p.Platform.Interpreter(judged.Findings), triage.OriginsOf(judged)
+	return slices.ContainsFunc(judged.Edges, func(e result.Edge) bool {
+		// Waivers may cover the findings that the change introduces, so one old finding is enough.
+		return len(e.ChosenIn) > 0 && slices.ContainsFunc(interpreter.Meaning(&e).Failing(p.FailOn), func(f *result.Finding) bool {
+			return !introduces(origins, isNew, &e, []*result.Finding{f})
+		})
+	})
+}
