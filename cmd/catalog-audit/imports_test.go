@@ -14,8 +14,8 @@ const module = "github.com/catalog-audit/catalog-audit/"
 func packagesFromTheTop() []string {
 	return strings.Fields(`
 		cmd/catalog-audit
-		internal/cli internal/cli/config internal/cli/atomicfile
-		pkg/audit internal/engine internal/version
+		internal/cli internal/cli/atomicfile
+		pkg/audit internal/engine internal/engine/config internal/version
 
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext

@@ -42,6 +42,7 @@ func TestAConfigOfFormat1KeepsItsMeaning(t *testing.T) {
 		Candidates: []audit.Candidate{{
 			Source: "bundle", Channels: []string{"fast"}, Replaces: "widgets.v1.0.0", Skips: []string{"widgets.v1.0.1"}, SkipRange: ">=1.0.0 <1.1.0",
 		}},
+		ConfigFile: ".catalog-audit.yaml",
 		Waivers: []result.Waiver{{
 			Package: "widgets", From: "widgets.v1.0.0", To: "widgets.v1.1.0", CRD: "widgets.example.com", Path: ".spec.ports[].**",
 			Rule: "field-removed", Finding: "0123456789ab", Reason: "No release ever read this field.", Expires: "2030-06-30",

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 )
 

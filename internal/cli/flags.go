@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
@@ -127,7 +127,7 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	}
 	o := f.options
 	o.SkipTLSVerify, o.SkipProofs, o.Stdin, o.Warn = !f.tlsVerify, !f.prove, a.stdin, a.warn
-	o.Enable, o.Waivers = append(o.Enable, file.Enable...), file.Waivers
+	o.Enable, o.Waivers, o.ConfigFile = append(o.Enable, file.Enable...), file.Waivers, f.configRead.File
 	for _, kind := range f.edges {
 		o.Edges = append(o.Edges, graph.Via(kind))
 	}

@@ -10,9 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -29,6 +31,9 @@ type settings struct {
 // gives its waivers as they are now, and all else as it was at the base of the change.
 func (a *app) applyConfig(cmd *cobra.Command, f *auditFlags) (settings, error) {
 	path, named := cmp.Or(f.config, config.DefaultName), f.config != ""
+	if !named && isPackagesOwn(cmd, path) {
+		return settings{}, nil
+	}
 	var file *config.File
 	var err error
 	if named {
@@ -41,8 +46,11 @@ func (a *app) applyConfig(cmd *cobra.Command, f *auditFlags) (settings, error) {
 	}
 	if named || disk.Disk(disk.Now).Exists(path) {
 		f.configRead.File = path
-	} else if _, err := os.Stat(".catalog-audit.yml"); err == nil {
-		a.warn(".catalog-audit.yml is not read; rename it to " + config.DefaultName)
+	}
+	for _, other := range source.ConfigsIn(disk.Now, ".") {
+		if !named && other != path {
+			a.warn(other + " is not read; the name of a config file is " + config.DefaultName)
+		}
 	}
 	inForce, err := settingsOf(cmd, disk.Now, file, path)
 	if err != nil {
@@ -52,7 +60,7 @@ func (a *app) applyConfig(cmd *cobra.Command, f *auditFlags) (settings, error) {
 	if err != nil {
 		return settings{}, err
 	}
-	inForce.MarkNewWaivers(&before.File)
+	config.MarkNew(inForce.Waivers, before.Waivers)
 	if edited := inForce.editsTo(before); len(edited) > 0 {
 		// Values that this run may ignore must still work once the change is merged.
 		if err := applyDefaults(blankCheck(), file, path); err != nil {
@@ -72,6 +80,21 @@ func (a *app) applyConfig(cmd *cobra.Command, f *auditFlags) (settings, error) {
 		}
 	}
 	return inForce, applyDefaults(cmd, &inForce.File, path)
+}
+
+// isPackagesOwn reports whether the working folder is a package of the repository that is audited.
+// The audit then reads the file there as that package's waivers, just as it does from the top of the repository.
+func isPackagesOwn(cmd *cobra.Command, path string) bool {
+	files := disk.Disk(disk.Now)
+	if cmd.Flags().Lookup("candidate") == nil || !files.Exists(path) {
+		return false
+	}
+	root, pkg, _ := repository.Locate(cmd.Context(), files, ".")
+	if pkg == "" {
+		return false
+	}
+	audited, _, found := repository.Locate(cmd.Context(), files, cmd.Flags().Arg(0))
+	return found && files.Same(root, audited)
 }
 
 func settingsOf(cmd *cobra.Command, files disk.Disk, file *config.File, path string) (settings, error) {

@@ -38,7 +38,7 @@ func Check(ctx context.Context, source string, options Request) (*result.Report,
 		return nil, err
 	}
 	report := all.report(packages)
-	all.addCoverage(ctx, report, problems, selected)
+	all.addCoverage(ctx, report, slices.Concat(problems, all[0].unusedConfigs(all[0].audited)), selected)
 	if err := all.checkCandidates(report); err != nil {
 		return nil, err
 	}
@@ -107,12 +107,14 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs, results ma
 	}
 	r.progress.add(0)
 
-	packages := make([]*folded, len(names))
+	// The waivers are read first, so that their order in the report does not depend on which package is done first.
+	packages, unwaivable := make([]*folded, len(names)), lists.Map(names, r.readWaivers)
+	r.audited = append(r.audited, names...)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	err := parallel.For(ctx, workers, len(names), func(i int) {
 		name := names[order[i]]
-		done, err := selected[name].auditPackage(ctx, name)
+		done, err := selected[name].auditPackage(ctx, name, unwaivable[order[i]])
 		if err != nil {
 			stop(err)
 		}
@@ -124,7 +126,8 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs, results ma
 	return err
 }
 
-func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) {
+// auditPackage is told why the package's own waivers could not be read, if so.
+func (all runs) auditPackage(ctx context.Context, name string, errWaivers error) (*folded, error) {
 	var results folded
 	next := all.workspaces(ctx, name)
 	for _, r := range all {
@@ -135,7 +138,7 @@ func (all runs) auditPackage(ctx context.Context, name string) (*folded, error) 
 		if j.absent() {
 			continue
 		}
-		done, err := j.audit(ctx)
+		done, err := j.audit(ctx, errWaivers)
 		if err != nil {
 			return nil, err
 		}

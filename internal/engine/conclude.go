@@ -38,6 +38,7 @@ func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool)
 	}
 	decided, incomplete := p.Apply(shown)
 	decided.Channels, decided.Built, decided.Pending = j.located(decided.Channels), j.listed.Built, j.listed.Pending
+	decided.WaiverFile = j.waiverFile()
 	done.pkg, done.incomplete = &decided, incomplete
 	return done, nil
 }

@@ -26,6 +26,10 @@ func Explain(ctx context.Context, source, from, to string, options Request) (*re
 	if err != nil {
 		return nil, err
 	}
+	if err := all[0].readWaivers(jobs[0].listed.Name); err != nil {
+		return nil, err
+	}
+	all[0].unusedConfigs([]string{jobs[0].listed.Name})
 	var results folded
 	for _, j := range jobs {
 		done, err := j.auditEdge(ctx, result.Hop{From: j.names[1], To: j.names[0]})

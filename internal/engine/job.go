@@ -44,7 +44,14 @@ func (j *job) absent() bool {
 	return j.listed.Empty() && (j.former == nil || len(j.former.listing().Bundles) == 0)
 }
 
-func (j *job) audit(ctx context.Context) (*audited, error) {
+func (j *job) audit(ctx context.Context, errWaivers error) (*audited, error) {
+	if errWaivers != nil {
+		// The config file may waive the gap, and must not hide the package by that.
+		if done := j.withoutWaivers(errWaivers); done.incomplete {
+			return done, nil
+		}
+		j.run.sources.Warn(errWaivers.Error())
+	}
 	if j.former != nil {
 		return j.compare(ctx)
 	}

@@ -36,6 +36,7 @@ type Request struct {
 	Baseline, Since string
 	Candidates      []source.Candidate
 	Waivers         []result.Waiver
+	ConfigFile      string
 	Now             time.Time
 	Progress        func(done, total int)
 }

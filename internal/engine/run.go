@@ -43,6 +43,8 @@ type run struct {
 	comparedWith *result.Catalog
 	// onlyChanges means that the report lists only the edges that a change bears on.
 	onlyChanges bool
+	// audited names the packages that were read. Only the first run keeps it.
+	audited []string
 	// few means that so few packages are audited that reading only their neighbours pays.
 	few bool
 	// whole is the surroundings of any package, unless few is set.

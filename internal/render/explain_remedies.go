@@ -10,6 +10,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -20,13 +21,13 @@ func (t *terminal) whyAndFix(v *packageView, e *edgeView) {
 	fresh := t.fixes[t.advised:]
 	t.advised = len(t.fixes)
 	for _, id := range fresh {
-		if rule := findRule(t.r, id); rule.Why != "" || rule.Fix != "" {
+		if described := findRule(t.r, id); described.Why != "" || described.Fix != "" {
 			t.Heading("Rule %s", id)
-			t.Field(2, "Why:", screen.Plain, rule.Why)
+			t.Field(2, "Why:", screen.Plain, described.Why)
 			if slices.ContainsFunc(e.meaning.Findings, func(f *result.Finding) bool {
 				return f.Rule == id && (!e.inherits(f) || v.editable(e.origin(f).Release))
 			}) {
-				t.Field(2, "Fix:", screen.Plain, rule.Fix)
+				t.Field(2, "Fix:", screen.Plain, described.Fix)
 			}
 		}
 	}
@@ -106,9 +107,13 @@ func (t *terminal) waiverFor(v *packageView, e *edgeView, only []string) {
 	if t.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional {
 		return
 	}
+	// A waiver would pass the audit of a catalog that opm refuses to serve.
+	if e.Warned != "" || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return rule.IsFatal(p.Kind) }) {
+		return
+	}
 	t.Heading("Waiving it")
 	t.Say(2, screen.Plain, "A waiver keeps this upgrade from failing the audit. It changes nothing on a cluster. "+
-		"Save this as .catalog-audit.yaml, or add its entry to the waivers there:")
+		"Save this as %s, or add its entry to the waivers there:", cmp.Or(v.WaiverFile, ".catalog-audit.yaml"))
 	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n",
 		jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To))
 	if len(only) > 0 {

@@ -75,7 +75,7 @@ func (v *packageView) failingDefectLines() []string {
 }
 
 func (v *packageView) failingDefectWords(p result.Problem) string {
-	return v.problemWords(p) + " This is new, and fails the run. To let it pass, add a waiver with package " + v.Name + " and rule " + p.Kind + "."
+	return v.problemWords(p) + " This is new, and fails the run."
 }
 
 func problemsOf(p *result.Package) []result.Problem { return p.Problems }

@@ -200,7 +200,7 @@ func waiverWords(w result.Waiver) string {
 	if w.Status == result.WaiverExpired {
 		lastDay = "Ended on"
 	}
-	return waiverScope(w) + ": " + sentence(w.Reason) + when(w.Expires != "", " "+lastDay+" "+w.Expires+".")
+	return waiverScope(w) + when(w.File != "", " (in "+w.File+")") + ": " + sentence(w.Reason) + when(w.Expires != "", " "+lastDay+" "+w.Expires+".")
 }
 
 // waiverLines puts first the waivers that need attention.

@@ -53,8 +53,11 @@ type Options struct {
 	// Candidates are inserted into the catalog, and what they change is reported:
 	// their edges, and the bundles that they strand.
 	Candidates []Candidate
-	// Waivers excuse findings from the outcome.
+	// Waivers excuse findings from the outcome. In a repository, Check and Explain
+	// add those in operators/PACKAGE/.catalog-audit.yaml, for that package alone.
 	Waivers []result.Waiver
+	// ConfigFile names the file that Waivers came from, if any. The audit does not read it, nor report it as unread.
+	ConfigFile string
 	// Now decides which waivers have expired. The default is the present.
 	Now time.Time
 
@@ -136,7 +139,7 @@ func (o Options) request() engine.Request {
 	return engine.Request{
 		Access: source.Access(o.Access), Packages: o.Packages, Channels: o.Channels, Edges: o.Edges, Chosen: o.Chosen,
 		OLM: o.OLM, OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, SkipProofs: o.SkipProofs, Enable: o.Enable, PreflightOff: o.PreflightOff,
-		FailOn: o.FailOn, WarnOn: o.WarnOn, Baseline: o.Baseline, Since: o.Since, Waivers: o.Waivers, Now: o.Now, Progress: o.Progress,
+		FailOn: o.FailOn, WarnOn: o.WarnOn, Baseline: o.Baseline, Since: o.Since, Waivers: o.Waivers, ConfigFile: o.ConfigFile, Now: o.Now, Progress: o.Progress,
 		Candidates: lists.Map(o.Candidates, func(c Candidate) source.Candidate {
 			return source.Candidate{Source: c.Source, Flags: repository.Flags{Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange}}
 		}),

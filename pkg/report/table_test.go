@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
-	"github.com/catalog-audit/catalog-audit/internal/cli/config"
+	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"

@@ -21,6 +21,8 @@ type Package struct {
 	// Pending names the bundle folders and the templates of a repository that the judged catalog does not show, a template
 	// with "@" and a hash of its text. A later run tells by it which of them are new.
 	Pending []string `json:"pending,omitempty"`
+	// WaiverFile is where the package's own waivers belong, if it has a folder in a repository.
+	WaiverFile string `json:"waiverFile,omitempty"`
 	// Bundles is in version order.
 	Bundles []Bundle `json:"bundles"`
 	// Channels is ordered by name.

@@ -257,6 +257,8 @@ type Waiver struct {
 	Reason    string `json:"reason"`
 	// Expires is the last day on which the waiver holds, as YYYY-MM-DD in UTC.
 	Expires string `json:"expires,omitempty"`
+	// File is the file in a package's folder that holds it. It is empty for a waiver of the config file.
+	File string `json:"file,omitempty"`
 	// New means that the change under review adds or edits it.
 	New bool `json:"new,omitempty"`
 	// Status is set by the audit.

@@ -22,6 +22,8 @@ import (
 type Addition struct {
 	// After also holds the bundles that only Before has, since clusters still run them.
 	Before, After *catalog.Package
+	// WaiverFile is where the package keeps its own waivers, if it can.
+	WaiverFile string
 	// IsNew reports whether no release had the package, and then lists those that there were.
 	IsNew func() (isNew bool, others []string)
 }
@@ -137,6 +139,9 @@ func (a Addition) mistypedChannels() (problems []result.Problem) {
 			problem.Kind = rule.Unjudged
 			problem.Message = fmt.Sprintf("no upgrade from a published bundle to %s was checked, as %s If not, name a bundle that it replaces, or add a waiver with rule %s and to %[1]s",
 				problem.Bundle, doubt, rule.Unjudged)
+			if a.WaiverFile != "" {
+				problem.Message += ", in " + a.WaiverFile
+			}
 		}
 		problems = append(problems, problem)
 	}

@@ -18,15 +18,23 @@ import (
 )
 
 // Waivers matches a run's waivers, and notes which were used. It is safe for
-// concurrent use.
+// concurrent use, but for AddFor.
 type Waivers struct {
-	list []*waiver
+	*waiverList
 	// openShift is the release at hand, if any.
 	openShift string
 }
 
+// waiverList is shared by the runs for all releases.
+type waiverList struct {
+	list  []*waiver
+	today string
+}
+
 type waiver struct {
 	result.Waiver
+	// foreign marks a waiver in one package's file that names another package. It never applies.
+	foreign  bool
 	path     *regexp.Regexp
 	releases []string
 	expired  bool
@@ -66,20 +74,30 @@ func releasesOf(w result.Waiver) ([]string, error) {
 
 // NewWaivers checks waivers, and sets aside those that expired before today.
 func NewWaivers(waivers []result.Waiver, now time.Time) (*Waivers, error) {
-	today := now.UTC().Format(time.DateOnly)
-	all := &Waivers{}
+	all := &Waivers{waiverList: &waiverList{today: now.UTC().Format(time.DateOnly)}}
 	for i, w := range waivers {
 		if err := CheckWaiver(w); err != nil {
 			return nil, fmt.Errorf("waiver %d: %w", i+1, err)
 		}
-		releases, _ := releasesOf(w) // CheckWaiver has read them
-		all.list = append(all.list, &waiver{Waiver: w, releases: releases, path: compileGlob(w.Path), expired: w.Expires != "" && w.Expires < today})
+		all.add(w, false)
 	}
 	return all, nil
 }
 
+// AddFor adds checked waivers that hold for one package alone.
+func (ws *Waivers) AddFor(pkg string, waivers []result.Waiver) {
+	for _, w := range waivers {
+		ws.add(w, w.Package != pkg)
+	}
+}
+
+func (ws *Waivers) add(w result.Waiver, foreign bool) {
+	releases, _ := releasesOf(w) // CheckWaiver has read them
+	ws.list = append(ws.list, &waiver{Waiver: w, foreign: foreign, releases: releases, path: compileGlob(w.Path), expired: w.Expires != "" && w.Expires < ws.today})
+}
+
 // On gives the waivers as they hold on a release of OpenShift. A use counts for all releases.
-func (ws *Waivers) On(openShift string) *Waivers { return &Waivers{ws.list, openShift} }
+func (ws *Waivers) On(openShift string) *Waivers { return &Waivers{ws.waiverList, openShift} }
 
 // compileGlob treats only stars as special, since paths hold brackets and braces.
 func compileGlob(glob string) *regexp.Regexp {
@@ -92,7 +110,7 @@ func selectsFindings(w result.Waiver) bool { return w.CRD+w.Path+w.Rule+w.Findin
 func fits(selector, value string) bool { return selector == "" || selector == value }
 
 func (ws *Waivers) fitsEdge(w *waiver, pkg, from, to string) bool {
-	inForce := !w.expired && (w.releases == nil || slices.Contains(w.releases, ws.openShift))
+	inForce := !w.expired && !w.foreign && (w.releases == nil || slices.Contains(w.releases, ws.openShift))
 	return inForce && fits(w.Package, pkg) && fits(w.From, from) && fits(w.To, to)
 }
 
@@ -176,7 +194,7 @@ func (ws *Waivers) Report(openShift []string, coveredInFull func(pkg string) boo
 			described.Status = result.WaiverExpired
 		case w.used.Load():
 			described.Status = result.WaiverUsed
-		case coveredInFull(w.Package) && sets.New(openShift...).HasAll(w.releases...):
+		case w.foreign, coveredInFull(w.Package) && sets.New(openShift...).HasAll(w.releases...):
 			described.Status = result.WaiverUnused
 		default:
 			described.Status = result.WaiverOutOfScope

@@ -20,6 +20,8 @@ const (
 	NotRendered = "not-rendered"
 	// BadReleaseRange is a com.redhat.openshift.versions that cannot be read.
 	BadReleaseRange = "invalid-openshift-versions"
+	// ConfigNotRead is a file that is named as a config is, or nearly so, and that the run does not use.
+	ConfigNotRead = "config-not-read"
 	// FolderRemoved is a bundle that is still published, though its folder is gone.
 	FolderRemoved = "folder-removed"
 )

@@ -13,9 +13,11 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 )
 
+// ConfigFile is the name of this program's config file, which is no part of a catalog.
+const ConfigFile = ".catalog-audit.yaml"
+
 const (
 	ignoreFile = ".indexignore"
-	configFile = ".catalog-audit.yaml"
 	gitFolder  = ".git"
 )
 
@@ -31,7 +33,7 @@ func listFiles(ctx context.Context, fsys fs.FS) ([]*file, error) {
 			return err
 		case entry.IsDir() && base == gitFolder:
 			return fs.SkipDir
-		case entry.IsDir() || base == gitFolder || base == configFile:
+		case entry.IsDir() || base == gitFolder || base == ConfigFile:
 		case base == ignoreFile:
 			more, err := readPatterns(fsys, name)
 			if err != nil {

@@ -43,7 +43,7 @@ function waiverList() {
 }
 
 function waiverLine(waiver) {
-  const selectors = ['package', 'from', 'to', 'crd', 'path', 'rule', 'finding', 'openshift', 'expires'].filter((key) => waiver[key]);
+  const selectors = ['package', 'from', 'to', 'crd', 'path', 'rule', 'finding', 'openshift', 'expires', 'file'].filter((key) => waiver[key]);
   return [
     waiver.reason,
     waiver.status && tag(waiver.status, ['expired', 'unused'].includes(waiver.status) ? 'conditional' : 'plain'),

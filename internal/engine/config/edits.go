@@ -3,6 +3,8 @@ package config
 import (
 	"maps"
 	"slices"
+
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // Edits names, in order, the settings that differ from those of an earlier file. It leaves out the waivers.
@@ -21,9 +23,12 @@ func (f *File) settings() map[string][]string {
 	return all
 }
 
-// MarkNewWaivers marks the waivers that an earlier file lacks, or words otherwise.
-func (f *File) MarkNewWaivers(before *File) {
-	for i, w := range f.Waivers {
-		f.Waivers[i].New = !slices.Contains(before.Waivers, w)
+// MarkNew marks the waivers that an earlier file or report lacks, or words otherwise.
+func MarkNew(waivers, before []result.Waiver) {
+	for i, w := range waivers {
+		waivers[i].New = !slices.ContainsFunc(before, func(was result.Waiver) bool {
+			was.File, was.New, was.Status = w.File, w.New, w.Status
+			return was == w
+		})
 	}
 }

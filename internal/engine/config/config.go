@@ -13,13 +13,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // DefaultName is the file that is read from the working directory, if it is there.
-const DefaultName = ".catalog-audit.yaml"
+const DefaultName = catalog.ConfigFile
 
 const (
 	version = "1"
@@ -47,12 +48,16 @@ func Load(path string, flags []string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse(data, flags)
+	file, err := parse(data, flags, false)
 	return file, inFile(path, err)
 }
 
 // Find is Load for a file that may be absent, and then counts as empty. It reads only a regular file.
 func Find(files disk.Disk, path string, flags []string) (*File, error) {
+	return find(files, path, flags, false)
+}
+
+func find(files disk.Disk, path string, flags []string, onlyWaivers bool) (*File, error) {
 	if !files.Exists(path) {
 		return &File{}, nil
 	}
@@ -60,11 +65,11 @@ func Find(files disk.Disk, path string, flags []string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse(data, flags)
+	file, err := parse(data, flags, onlyWaivers)
 	return file, inFile(path, err)
 }
 
-func parse(data []byte, flags []string) (*File, error) {
+func parse(data []byte, flags []string, onlyWaivers bool) (*File, error) {
 	documents, err := documentsOf(data)
 	switch {
 	case err != nil:
@@ -80,6 +85,9 @@ func parse(data []byte, flags []string) (*File, error) {
 	}
 	file := &File{}
 	return file, eachField(documents[0], []string{"version", "defaults", "enable", "preflightOff", "waivers"}, func(key string, value *yaml.Node) (err error) {
+		if onlyWaivers && key != "version" && key != "waivers" {
+			return errorAt(keyOf(documents[0], key, value), "a package's file holds only version and waivers; %s belongs in the config file at the top of the repository", key)
+		}
 		switch key {
 		case "defaults":
 			file.Defaults, err = defaults(value, flags)
@@ -172,7 +180,7 @@ func decodeWaiver(node *yaml.Node, w *result.Waiver) error {
 
 func inFile(path string, err error) error {
 	if located, ok := errors.AsType[*lineError](err); ok {
-		return fmt.Errorf("%s:%d: %s", path, located.line, located.message)
+		return &lineError{path, located.line, located.message}
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,14 +14,23 @@ import (
 )
 
 type lineError struct {
+	file    string
 	line    int
 	message string
 }
 
-func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
+func (e *lineError) Error() string { return fmt.Sprintf("%s:%d: %s", e.file, e.line, e.message) }
+
+// LineOf is the line of a config file that an error is about, or zero.
+func LineOf(err error) int {
+	if located, ok := errors.AsType[*lineError](err); ok {
+		return located.line
+	}
+	return 0
+}
 
 func errorAt(node *yaml.Node, format string, args ...any) error {
-	return &lineError{node.Line, fmt.Sprintf(format, args...)}
+	return &lineError{line: node.Line, message: fmt.Sprintf(format, args...)}
 }
 
 // documentsOf parses a file, and leaves out its empty documents.
