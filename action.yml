@@ -6,7 +6,7 @@ branding:
 
 inputs:
   source:
-    description: What to check, as a repository, a folder of bundles, a template, or a catalog folder, file or image.
+    description: What to check, as an operator's own repository, one of catalogs, a folder of bundles, a template, or a catalog folder, file or image.
     default: .
   since:
     description: >-

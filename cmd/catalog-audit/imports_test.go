@@ -22,7 +22,7 @@ func packagesFromTheTop() []string {
 
 		internal/assess/fold internal/assess/plan internal/assess/kubectl internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 
-		internal/input/cluster internal/input/source internal/input/repository internal/input/template pkg/bundle internal/input/bundle internal/input/catalog
+		internal/input/cluster internal/input/source internal/input/repository internal/input/layout internal/input/template pkg/bundle internal/input/bundle internal/input/catalog
 		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk internal/input/keys
 		internal/input/yamledit internal/input/yamlblock internal/input/jsonblock internal/input/tree
 		internal/input/image internal/input/image/remote internal/input/image/verify internal/input/image/layer internal/input/image/filetree

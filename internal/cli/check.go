@@ -14,12 +14,12 @@ import (
 
 const aboutSource = `SOURCE is a catalog image (docker://REF, a bare reference, oci:, oci-archive:,
 docker-archive:), a folder, a file, or - for standard input. It may also be an
-opm template, a folder of bundle folders, a folder of v4.NN catalogs, or a
-repository with operators/.`
+opm template, a folder of bundle folders, or a repository: one with operators/,
+one with a product's catalogs, or an operator's own.`
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check SOURCE",
+		Use:   "check SOURCE...",
 		Short: "Show which of a catalog's upgrades would be rejected",
 		Long:  "Judge every upgrade that a catalog offers, and write the matrix.\n\n" + aboutSource,
 		Example: examples(
@@ -28,13 +28,15 @@ func (a *app) checkCommand() *cobra.Command {
 			"check ./catalog -o table -o html=report.html -o json=report.json",
 			"# Fail only on what a change breaks, or an unpublished bundle would:",
 			"check . --since origin/main",
+			"check . --released v1.2.0",
 			"check ./catalog --baseline registry.example.com/catalog:latest",
 			"check registry.example.com/catalog:latest --candidate ./bundle",
 		),
-		Args: arguments(1),
+		Args: someArguments,
 	}
 	flags, out := declareCheck(cmd)
 	cmd.RunE = a.nightly(cmd, flags, out, func(ctx context.Context, args []string, options audit.Options) (*result.Report, error) {
+		options.MoreSources = args[1:]
 		return audit.Check(ctx, args[0], options)
 	})
 	return cmd

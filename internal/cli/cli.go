@@ -45,7 +45,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err != nil && ctx.Err() != nil:
 		return ExitInterrupted
 	case err != nil:
-		a.say(err.Error())
+		a.sayError(err)
 		return exitError
 	}
 	return a.exitCode

@@ -40,6 +40,9 @@ func takesDefault(cmd *cobra.Command, name string) bool {
 	case name == "output" || name == "all":
 		// Another command must not overwrite the files that check writes.
 		return cmd.Name() == "check"
+	case cmd.Name() == "changelog" && name == "since":
+		// That is the base of a pull request, and release notes start at the release.
+		return false
 	case cmd.Name() == "cluster":
 		// A cluster has its own platform, and a catalog's baseline is not its own.
 		return !slices.Contains([]string{"openshift", "olm", "kube-version", "baseline"}, name)

@@ -94,6 +94,7 @@ func (f *auditFlags) declareChange(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Baseline, "baseline", "", "fail only on what is new since `SOURCE`, a catalog or a saved JSON report")
 	flags.StringVar(&f.options.Since, "since", "", "fail only on what is new since the git `REF`, uncommitted changes included")
+	flags.StringVar(&f.options.Released, "released", "", "in an operator's own repository, the git `REF` that users run (default the highest version tag)")
 	flags.StringArrayVar(&f.candidates, "candidate", nil, "judge the upgrades into `BUNDLE`, an unpublished folder or image (repeatable)")
 	flags.StringSliceVar(&f.override.Channels, "candidate-channel", nil, "put the candidate in the channel `NAME` (repeatable)")
 	flags.StringVar(&f.override.Replaces, "replaces", "", "let the candidate replace `BUNDLE`")
@@ -128,13 +129,14 @@ func (a *app) settle(cmd *cobra.Command, f *auditFlags) (audit.Options, error) {
 	o := f.options
 	o.SkipTLSVerify, o.SkipProofs, o.Stdin, o.Warn = !f.tlsVerify, !f.prove, a.stdin, a.warn
 	o.Enable, o.Waivers, o.ConfigFile = append(o.Enable, file.Enable...), file.Waivers, f.configRead.File
+	o.Sources, o.UpdateGraph = sourcesOf(&file.File, f.config), file.UpdateGraph
 	for _, kind := range f.edges {
 		o.Edges = append(o.Edges, graph.Via(kind))
 	}
 	for _, class := range f.warn {
 		o.WarnOn = append(o.WarnOn, result.WarnClass(class))
 	}
-	for name, value := range map[string]string{"baseline": o.Baseline, "since": o.Since} {
+	for name, value := range map[string]string{"baseline": o.Baseline, "since": o.Since, "released": o.Released} {
 		if cmd.Flags().Changed(name) && value == "" {
 			return o, usageError(cmd, "--%s is empty", name)
 		}

@@ -143,6 +143,7 @@ func (a *app) conclude(r *result.Report, outputs []output, all bool, write write
 			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, likely, edges.Accepted, outputs[0].file))
 		a.say(render.FirstGap(r))
 		a.say(render.DataLoss(r))
+		a.say(render.AssumedMode(r))
 	}
 	return nil
 }

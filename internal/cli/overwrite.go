@@ -43,7 +43,12 @@ func auditInputs(cmd *cobra.Command, f *auditFlags) []input {
 		add("--from", extensionsRead, dumps...)
 		add("the kubeconfig", nil, append(filepath.SplitList(os.Getenv("KUBECONFIG")), cmd.Flag("kubeconfig").Value.String())...)
 	} else {
-		inputs = append(inputs, input{role: "the catalog", name: args[0], folderReads: sourceReads, isCatalog: true})
+		if cmd.Name() != "check" {
+			args = args[:1]
+		}
+		for _, name := range args {
+			inputs = append(inputs, input{role: "the catalog", name: name, folderReads: sourceReads, isCatalog: true})
+		}
 	}
 	inputs = append(inputs, input{role: "--baseline", name: f.options.Baseline, folderReads: sourceReads, isCatalog: true, isBaseline: true})
 	add("--bundles", bundlesRead, f.options.BundleDirs...)

@@ -26,6 +26,8 @@ type folderReader func(ctx context.Context, folder, file string) bool
 // sourceReads is for a catalog, or for any other folder that can be a SOURCE.
 func sourceReads(ctx context.Context, folder, file string) bool {
 	switch source.KindOfFolder(ctx, disk.Now, folder) {
+	case result.FromCatalogs, result.FromOperator:
+		return isBundleFile(file) || source.Holds(ctx, folder, file)
 	case result.FromRepository, result.FromBundles:
 		if repository.IsSetting(file) || isBundleFile(file) {
 			return true
@@ -42,7 +44,11 @@ func sourceReads(ctx context.Context, folder, file string) bool {
 func inReleaseFolder(folder, file string) bool {
 	return slices.ContainsFunc([]string{".", "catalogs", "../catalogs", "../../catalogs"}, func(above string) bool {
 		dir := filepath.Join(folder, above)
-		return slices.ContainsFunc(repository.ReleaseFolders(disk.Now, dir), func(release string) bool {
+		releases := repository.ReleaseFolders(disk.Now, dir)
+		if above != "." {
+			releases = repository.CatalogFolders(disk.Now, dir)
+		}
+		return slices.ContainsFunc(releases, func(release string) bool {
 			return holds(repository.ReleaseFolder(dir, release), file, anyName)
 		})
 	})

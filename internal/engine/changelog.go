@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,16 +14,26 @@ import (
 )
 
 // Changelog writes the migration notes for an upgrade between two inputs, or between two bundles of a catalog if one is named.
+// If that is an operator's own repository, the two are git refs, and default to its release and its work tree.
 func Changelog(ctx context.Context, w io.Writer, catalog, old, next string, options Request, everything bool) error {
-	begin := start
-	if catalog != "" {
-		begin = func(ctx context.Context, o Request) (runs, error) { return open(ctx, catalog, o) }
-	}
-	all, err := begin(ctx, options)
+	all, err := start(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer all.close()
+	if catalog != "" {
+		change := source.Change{Since: options.Since, Released: cmp.Or(old, options.Released), Packages: options.Packages}
+		switch pairs, isOperator, err := all[0].sources.Upgrades(ctx, catalog, change, next); {
+		case isOperator:
+			return cmp.Or(err, writeNotes(w, pairs, everything))
+		case next == "":
+			return fmt.Errorf("%s is no operator's own repository, so name two inputs, or a catalog and two of its bundles", catalog)
+		}
+		if all, err = open(ctx, catalog, options); err != nil {
+			return err
+		}
+		defer all.close()
+	}
 	var from, to source.Side
 	if catalog == "" {
 		from, to, err = all[0].sources.Pair(ctx, old, next)
@@ -32,7 +43,19 @@ func Changelog(ctx context.Context, w io.Writer, catalog, old, next string, opti
 	if err != nil {
 		return err
 	}
-	return changelog.Write(w, releaseOf(from), releaseOf(to), changelog.Options{All: everything})
+	return writeNotes(w, [][2]source.Side{{from, to}}, everything)
+}
+
+func writeNotes(w io.Writer, pairs [][2]source.Side, everything bool) error {
+	for i, pair := range pairs {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		if err := changelog.Write(w, releaseOf(pair[0]), releaseOf(pair[1]), changelog.Options{All: everything}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (all runs) catalogPair(ctx context.Context, old, next string) (from, to source.Side, err error) {

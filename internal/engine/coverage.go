@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -50,7 +52,7 @@ func (r *run) baselineOrigin() (origin result.Catalog, releases []string, isWhol
 	if !isSaved {
 		return r.sides.Before.Origin, r.sides.Before.Releases, r.sides.Before.IsWhole()
 	}
-	if isWhole = saved.Catalog.Kind == result.FromRepository || saved.Catalog.Kind == result.FromReleases; isWhole {
+	if isWhole = saved.Catalog.Kind == result.FromRepository || saved.Catalog.Kind == result.FromReleases; isWhole || saved.Catalog.Kind == result.FromCatalogs {
 		releases = saved.Settings.OpenShift
 	}
 	return saved.Catalog, releases, isWhole
@@ -86,8 +88,14 @@ func (all runs) otherReleases() (problems []result.Problem) {
 	first := all[0]
 	_, before, _ := first.baselineOrigin()
 	after := first.sides.After.Releases
+	if was := first.sides.Before; was != nil && first.seesRemovals() && len(was.Releases)+len(was.Others) > 1 {
+		for _, gone := range lists.Filter(was.Others, func(name string) bool { return !slices.Contains(first.sides.After.Others, name) }) {
+			problems = append(problems, result.Problem{Kind: rule.ReleaseRemoved, New: true,
+				Message: "the baseline has the catalog " + gone + ", which the source lacks; what becomes of those clusters was not judged"})
+		}
+	}
 	if len(before) == 0 || len(after) == 0 && (first.before() == nil || !first.seesRemovals()) {
-		return nil
+		return problems
 	}
 	for _, gone := range lists.Filter(before, func(name string) bool { return !slices.Contains(after, name) }) {
 		problems = append(problems, result.Problem{Kind: rule.ReleaseRemoved, New: true,
@@ -107,24 +115,36 @@ func (all runs) otherReleases() (problems []result.Problem) {
 // releases means to leave out the others, unless that leaves nothing of the change.
 func (all runs) uncovered(ctx context.Context, judgedAny bool) (gaps []result.Problem, err error) {
 	after := all[0].sides.After
-	for _, path := range after.ChangedStrays() {
-		gaps = append(gaps, result.Problem{File: filepath.ToSlash(path), Message: fmt.Sprintf(
-			"the change to %s was not judged, as that is the catalog of no OpenShift release; check it by itself, with that folder as SOURCE", filepath.ToSlash(path))})
+	for _, stray := range after.ChangedStrays() {
+		path := filepath.ToSlash(stray.Path)
+		gaps = append(gaps, result.Problem{File: path, Message: fmt.Sprintf("the change to %s was not judged, as %s", path, stray.Why)})
 	}
 	if unseen := after.Unseen(); len(unseen) > 0 && judgedAny {
 		gaps = append(gaps, result.Problem{Message: "this sparse checkout of a partial clone lacks packages that may depend on those that changed (" +
 			lists.Some(unseen) + "); run `git sparse-checkout disable`, or clone without --filter"})
 	}
 	others := lists.Filter(after.Releases, func(name string) bool { return !slices.Contains(all.openShift(), name) })
+	if len(after.Releases) > 0 {
+		others = append(others, lists.Filter(after.Others, func(name string) bool { return !slices.Contains(all.catalogNames(), name) })...)
+	}
 	if judgedAny || len(others) == 0 || all[0].before() == nil {
 		return gaps, nil
 	}
 	changed, err := all.releasesChanged(ctx, others)
 	if len(changed) > 0 {
-		gaps = append(gaps, result.Problem{Message: fmt.Sprintf("nothing was checked, as the change is only to OpenShift %s, and this run is for %s",
-			release.Words(changed), release.Words(all.openShift()))})
+		gaps = append(gaps, result.Problem{Message: fmt.Sprintf("nothing was checked, as the change is only to %s, and this run is for %s",
+			catalogWords(changed), release.Words(all.openShift()))})
 	}
 	return gaps, err
+}
+
+// catalogWords names releases of OpenShift, and catalogs for plain Kubernetes.
+func catalogWords(names []string) string {
+	words := lists.Map(lists.Filter(names, func(name string) bool { return !repository.IsOpenShift(name) }), func(name string) string { return "the catalog " + name })
+	if releases := lists.Filter(names, repository.IsOpenShift); len(releases) > 0 {
+		words = append(words, "OpenShift "+release.Words(releases))
+	}
+	return strings.Join(words, " and ")
 }
 
 // releasesChanged keeps those of some releases on which a package that was asked about differs.

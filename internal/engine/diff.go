@@ -67,7 +67,11 @@ func Diff(ctx context.Context, old, next string, options Request) (*result.Repor
 		}
 		results.add(r, done)
 	}
-	return all.report([]*folded{&results}), nil
+	report := all.report([]*folded{&results})
+	for _, p := range report.Packages {
+		all[0].sources.Manifests(next).Locate(p.Findings)
+	}
+	return report, nil
 }
 
 func (r *run) auditPair(ctx context.Context, pair survey.Subject, memory *survey.Memory) (*audited, error) {

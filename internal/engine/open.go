@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,20 +24,26 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 			sources.Close()
 		}
 	}()
-	sides, err := sources.Sides(ctx, name, source.Change{Since: options.Since, Baseline: options.Baseline, Candidates: options.Candidates, Packages: all[0].options.Packages})
+	sides, err := sources.Sides(ctx, name, source.Change{
+		Since: options.Since, Baseline: options.Baseline, Candidates: options.Candidates, Packages: all[0].options.Packages,
+		Released: options.Released, Layout: all[0].options.Layout,
+	})
 	if err != nil {
 		return nil, err
 	}
 	if all, err = all.aimedAt(sides, options); err != nil {
 		return nil, err
 	}
-	catalogs, err := sides.After.Catalogs(ctx, all.openShift())
+	if all, err = all.withOthers(sides.After, options); err != nil {
+		return nil, err
+	}
+	catalogs, err := sides.After.Catalogs(ctx, all.catalogNames())
 	if err != nil {
 		return nil, err
 	}
 	for i, r := range all {
 		r.all, r.sides, r.catalog, r.few = all, sides, catalogs[i], true
-		r.onlyChanges = options.Since != "" || len(options.Candidates) > 0
+		r.onlyChanges = options.Since != "" || len(options.Candidates) > 0 || sides.Released != nil && sides.Before != nil
 		r.whole = sync.OnceValue(func() *surroundings { return r.everything(ctx) })
 	}
 	switch {
@@ -54,6 +61,34 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 // openShift names the release of each run, which is empty for a target that is not OpenShift.
 func (all runs) openShift() []string {
 	return lists.Map(all, func(r *run) string { return r.target.OpenShift })
+}
+
+// catalogNames is openShift, with the name of a run's catalog if that is for plain Kubernetes, and not the source's only one.
+func (all runs) catalogNames() []string {
+	return lists.Map(all, func(r *run) string { return cmp.Or(r.other, r.target.OpenShift) })
+}
+
+// withOthers adds a run for each catalog for plain Kubernetes that a source has among several, unless the user names releases that it has.
+func (all runs) withOthers(opened *source.Source, options Request) (runs, error) {
+	if len(opened.Releases)+len(opened.Others) < 2 || len(opened.Others) == 0 || len(opened.Releases) > 0 && len(options.OpenShift) > 0 {
+		return all, nil
+	}
+	plain, _, err := runsFor(options)
+	if err != nil {
+		return nil, err
+	}
+	first := all[0]
+	if len(opened.Releases) == 0 {
+		all = nil
+	}
+	for _, name := range opened.Others {
+		for _, p := range plain {
+			r := *first
+			r.target, r.other, r.waivers = p.target, name, first.waivers.On(p.target.OpenShift)
+			all = append(all, &r)
+		}
+	}
+	return all, nil
 }
 
 // aimedAt plans anew, for the releases that the source is for. options are as the user gave them.
@@ -95,7 +130,7 @@ func (all runs) aimedAt(sides source.Sides, options Request) (runs, error) {
 
 // useCatalog gives each run the earlier side's catalog for its release.
 func (all runs) useCatalog(ctx context.Context, sides source.Sides) error {
-	before, releases := sides.Before, all.openShift()
+	before, releases := sides.Before, all.catalogNames()
 	if len(before.Releases) > 0 && releases[0] == "" {
 		releases[0] = sides.After.Release()
 		if releases[0] == "" && all[0].options.Baseline != "" {

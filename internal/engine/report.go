@@ -20,6 +20,9 @@ func (all runs) report(packages []*folded) *result.Report {
 	if r.catalog != nil {
 		report.Catalog, report.Settings.Inputs = r.catalog.Origin, all.inputs()
 	}
+	if after := r.sides.After; after != nil {
+		report.Found, report.Released = after.Found, r.sides.Released
+	}
 	report.Baseline = r.comparedWith
 	whole, used := map[string]bool{}, map[string]bool{}
 	for _, done := range lists.Filter(packages, func(done *folded) bool { return done.present }) {
@@ -33,6 +36,9 @@ func (all runs) report(packages []*folded) *result.Report {
 		done.addTo(report)
 	}
 	for i := range report.Packages {
+		if p := &report.Packages[i]; r.sides.After != nil {
+			r.sides.After.Manifests(p.Name).Locate(p.Findings)
+		}
 		for j := range report.Packages[i].Findings {
 			used[report.Packages[i].Findings[j].Rule] = true
 		}
@@ -69,7 +75,7 @@ func (done *folded) addTo(report *result.Report) {
 func (all runs) inputs() result.Inputs {
 	r := all[0]
 	o := &r.options
-	inputs := result.Inputs{Bundles: o.BundleDirs, Offline: o.Offline, SkipTLSVerify: o.SkipTLSVerify, AuthFile: o.AuthFile, CertDir: o.CertDir}
+	inputs := result.Inputs{Released: o.Released, Bundles: o.BundleDirs, Offline: o.Offline, SkipTLSVerify: o.SkipTLSVerify, AuthFile: o.AuthFile, CertDir: o.CertDir}
 	if o.Offline && !o.NoCache && r.sources.UsedImages() {
 		inputs.CacheDir = o.CacheDir
 	}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -34,6 +36,8 @@ type Request struct {
 	FailOn          result.FailOn
 	WarnOn          []result.WarnClass
 	Baseline, Since string
+	Released        string
+	Layout          source.Layout
 	Candidates      []source.Candidate
 	Waivers         []result.Waiver
 	ConfigFile      string
@@ -46,6 +50,12 @@ func (o *Request) settle() (err error) {
 	o.OpenShift, err = release.ParseOpenShift(o.OpenShift...)
 	if err != nil {
 		return err
+	}
+	o.Layout.Declared = slices.Clone(o.Layout.Declared)
+	for i, declared := range o.Layout.Declared {
+		if o.Layout.Declared[i].OpenShift, err = release.ParseOpenShift(declared.OpenShift...); err != nil {
+			return fmt.Errorf("the source %s: %w", declared.Path, err)
+		}
 	}
 	o.OLM = cmp.Or(o.OLM, release.DefaultOLM)
 	o.FailOn = cmp.Or(o.FailOn, release.DefaultFailOn(string(o.OLM), o.OpenShift))
@@ -65,6 +75,7 @@ func (o *Request) settle() (err error) {
 	return cmp.Or(
 		oneOf("--warn class", o.WarnOn, result.WarnInherited, result.WarnHarmless, result.WarnV1, result.WarnNone),
 		checkRemaps(o.Remap),
+		oneOf("updateGraph", strings.Fields(o.Layout.Mode), repository.Modes()...),
 		oneOf("kind of edge", o.Edges, graph.Replaces, graph.Skips, graph.SkipRange),
 		oneOf("--fail-on level", []result.FailOn{o.FailOn}, result.FailOnRejected, result.FailOnLikely, result.FailOnConditional, result.FailOnHazard, result.FailOnBreaking, result.FailOnNever),
 		oneOf("opt-in rule", o.Enable, rule.OptIn()...),

@@ -37,7 +37,9 @@ type run struct {
 	all   runs
 	sides source.Sides
 
-	catalog  *source.Catalog
+	catalog *source.Catalog
+	// other names the catalog, if it is for plain Kubernetes and the source has several.
+	other    string
 	baseline baseline // nil if there is none
 	// comparedWith is the baseline, if the user named one.
 	comparedWith *result.Catalog

@@ -25,6 +25,8 @@ type savedReport struct {
 	*result.Report
 	// release is the report's own that is nearest to the run's. It is empty if the report names none.
 	release string
+	// other is the run's.
+	other string
 }
 
 // useSaved gives every run a saved report as its baseline.
@@ -34,7 +36,7 @@ func (all runs) useSaved(name string, text []byte) error {
 		return fmt.Errorf("baseline (a catalog or a JSON report): %s: %w", name, err)
 	}
 	for _, r := range all {
-		r.baseline = savedReport{saved, release.Nearest(saved.Settings.OpenShift, r.target.OpenShift)}
+		r.baseline = savedReport{saved, release.Nearest(saved.Settings.OpenShift, r.target.OpenShift), r.other}
 		r.comparedWith = &result.Catalog{Source: name, Kind: result.FromReport, Digest: saved.Catalog.Digest}
 	}
 	all[0].warnOfOtherSettings(name, saved)
@@ -60,6 +62,9 @@ func (r *run) warnOfOtherSettings(name string, saved *result.Report) {
 }
 
 func (s savedReport) isForRelease(p *result.Package) bool {
+	if s.other+p.Catalog != "" {
+		return s.other == p.Catalog
+	}
 	return s.release == "" || slices.Contains(p.OpenShift, s.release)
 }
 

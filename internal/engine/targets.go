@@ -76,7 +76,7 @@ func (f *folded) add(r *run, done *audited) {
 		return
 	}
 	entry := withoutNulls(*done.pkg)
-	entry.OpenShift = r.releases()
+	entry.OpenShift, entry.Catalog = r.releases(), r.other
 	if r.target.OLM != string(r.options.OLM) {
 		entry.OLM = r.target.OLM
 	}

@@ -107,6 +107,9 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, joined(", ", why, v.strandedAt(s).where))},
 		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isChange(r) && !newlyStranded(s),
 	}
+	if i := slices.IndexFunc(v.edges, func(e *edgeView) bool { return e.Hop() == s.BlockedBy }); i >= 0 {
+		a.at = v.manifestOf(newCauses(v.edges[i]), a.at)
+	}
 	if s.Fails {
 		a.severity = severityError
 	} else if s.Warned != "" {

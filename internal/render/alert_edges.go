@@ -33,7 +33,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		a.lines = append(a.lines, "It is hypothetical. "+cannotInstall(e.From, v.bundle(e.From).Obstacle))
 	}
 	causes := newCauses(e)
-	a.gravity = gravityOf(e, causes)
+	a.gravity, a.at = gravityOf(e, causes), v.manifestOf(causes, a.at)
 	a.addCauses(r, v, e, causes, style)
 	for _, w := range waiversOf(r, e.Edge) {
 		a.lines = append(a.lines, "Waiver: "+w.Reason)
@@ -101,7 +101,7 @@ func (v *packageView) standingAlerts(r *result.Report, style Style) []alert {
 		return alert{
 			severity: severityNote, rule: id, name: v.Name + "/standing/" + id, title: v.Name + ": " + id + ", standing",
 			lines: append([]string{standingTitle + ":"}, v.standingLines(same, edges, style)...),
-			at:    last.entry.locate(last.To, last.Channels...), old: isChange(r) && !slices.ContainsFunc(edges, v.isNew),
+			at:    v.manifestOf(last.causes(), last.entry.locate(last.To, last.Channels...)), old: isChange(r) && !slices.ContainsFunc(edges, v.isNew),
 		}
 	})
 }

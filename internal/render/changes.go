@@ -83,7 +83,10 @@ func (t changeTotals) restWords(r *result.Report) string {
 }
 
 func changeTitle(r *result.Report) string {
-	if len(r.Settings.Candidates) > 0 {
+	if r.Released != nil && r.Baseline == nil {
+		return "Since " + r.Released.Ref
+	}
+	if len(r.Settings.Candidates) > 0 && r.Released == nil {
 		return agree(len(r.Settings.Candidates), "Candidate ", "Candidates ") + listed(r.Settings.Candidates, 3)
 	}
 	if r.Baseline.Since != "" {

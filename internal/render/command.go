@@ -95,6 +95,7 @@ func (l *flagList) addCandidates(candidates []result.CandidateInput) {
 }
 
 func (l *flagList) addInputs(in result.Inputs) {
+	l.add("released", in.Released)
 	l.add("bundles", in.Bundles...)
 	if in.Offline {
 		*l = append(*l, "--offline")

@@ -40,7 +40,7 @@ func GitHub(w *bufio.Writer, r *result.Report, style Style) error {
 		fmt.Fprintf(w, "Not shown: %s (%s). --all shows %s.\n",
 			counted(len(rest), "more annotation"), countedByLevel(rest, annotationLevel), agree(len(rest), "it", "them"))
 	}
-	if words := setupWords(r.Settings); words != "" {
+	if words := joined(" ", foundWords(r), setupWords(r.Settings)); words != "" {
 		fmt.Fprintln(w, plaintext.Line(words))
 	}
 	word, reason := outcomeWords(r)

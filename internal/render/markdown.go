@@ -55,6 +55,7 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 func (c *comment) catalog(views []*packageView) {
 	views = worstPackagesFirst(views)
 	detailed := lists.Filter(views, func(v *packageView) bool { return !v.quiet() || len(views) == 1 })
+	c.add("the faults of the graph", c.list(graphAloneTitle, graphAloneLines(c.r, views, c.style), commentFindings))
 	c.overview(views, detailed)
 	// The waivers come after the packages, but must not be crowded out by them.
 	closing := &comment{r: c.r, style: c.style}

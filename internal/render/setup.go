@@ -40,7 +40,7 @@ func cautions(r *result.Report) []string {
 
 // setupLines is for the formats that have no summary of their own.
 func setupLines(r *result.Report) []string {
-	return slices.Concat(nonEmpty(setupWords(r.Settings)), cautions(r))
+	return slices.Concat(nonEmpty(foundWords(r), setupWords(r.Settings)), cautions(r))
 }
 
 // cautions are never left out to save room, as a long list could otherwise hide one.

@@ -9,12 +9,13 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// builtLines say how a package's graph was worked out, if it was.
+// builtLines say how a package's graph was worked out, if it was, and which of several catalogs for plain Kubernetes it is from.
 func (v *packageView) builtLines() []string {
 	built := lists.Filter(v.parts(), func(entry *packageView) bool { return entry.Built != nil })
-	return lists.Map(lists.Group(built, func(entry *packageView) result.Built { return *entry.Built }), func(same []*packageView) string {
+	lines := lists.Map(lists.Group(built, func(entry *packageView) result.Built { return *entry.Built }), func(same []*packageView) string {
 		return joined(" ", "The graph", v.on(releasesOfEntries(same)), builtWords(*same[0].Built))
 	})
+	return append(lines, nonEmpty(when(v.Catalog != "", "This is for the catalog "+v.Catalog+", on plain Kubernetes."))...)
 }
 
 func builtWords(b result.Built) string {
@@ -23,6 +24,8 @@ func builtWords(b result.Built) string {
 		return "is rendered from the template " + b.File + "."
 	case b.Assumed:
 		return "is built from bundle folders in " + b.Mode + ", which is assumed, as no ci.yaml sets updateGraph."
+	case b.File == "" && path.Ext(b.Mode) == "":
+		return "is built from bundle folders in " + b.Mode + ", as the config says."
 	case b.File == "":
 		return "is built from bundle folders, each by its " + b.Mode + "."
 	}
@@ -32,9 +35,12 @@ func builtWords(b result.Built) string {
 // builtTotal is builtLines for many packages.
 func builtTotal(views []*packageView) string {
 	built := lists.Filter(views, func(v *packageView) bool { return v.Built != nil && v.Built.From == result.FromBundles })
-	assumed := len(lists.Filter(built, func(v *packageView) bool { return v.Built.Assumed }))
+	assumed, mode := 0, ""
+	for _, v := range lists.Filter(built, func(v *packageView) bool { return v.Built.Assumed }) {
+		assumed, mode = assumed+1, v.Built.Mode
+	}
 	return when(len(built) > 0 && len(views) > 1, counted(len(built), "package")+agree(len(built), " is", " are")+" built from bundle folders"+
-		when(assumed > 0, "; for "+number(assumed)+", no ci.yaml sets updateGraph, so replaces-mode is assumed")+".")
+		when(assumed > 0, "; for "+number(assumed)+", no ci.yaml sets updateGraph, so "+mode+" is assumed")+".")
 }
 
 // declaredAt gives the file and line that declare an edge, unless that is simply the catalog that the user named.

@@ -66,6 +66,7 @@ func (t *terminal) audit(views []*packageView) {
 	totals := tallyAll(views)
 	t.Heading("%s: %s", title, joined("; ", totals.headline("upgrade"), gapWords(withOverall(t.r, views))))
 	t.scope(totals)
+	t.section(graphAloneTitle, graphAloneLines(t.r, views, t.style))
 	t.releaseTotals(views)
 	views = worstPackagesFirst(views)
 	if len(views) > 1 {

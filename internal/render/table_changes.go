@@ -32,7 +32,9 @@ func (t *terminal) changes(views []*packageView) {
 	t.Heading("%s: %s", changeTitle(t.r), totals.headline())
 	t.Say(0, screen.Faint, "%s", scopeWords(t.r))
 	t.cautions()
-	if t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 || totals.gap != "" {
+	hasUnknown := t.r.Summary.Outcome == result.Incomplete || totals.fresh.unknown() > 0 || totals.gap != ""
+	graphFirst := readNothing(t.r) && t.r.Summary.Outcome == result.Fail
+	if hasUnknown && !graphFirst {
 		t.unknown(views)
 	}
 	detailed, others := t.room.split(changed, t.style)
@@ -40,6 +42,9 @@ func (t *terminal) changes(views []*packageView) {
 		t.newInPackage(v)
 	}
 	t.section(otherPackagesTitle(detailed), otherPackageLines(t.r, others, t.style))
+	if hasUnknown && graphFirst {
+		t.unknown(views)
+	}
 	t.section(problemsTitle, problemLinesOf(withOverall(t.r, changed), len(changed) > 1 || len(detailed) == 0, t.style))
 	if t.room.asides {
 		for _, aside := range asidesOf(views, t.style) {

@@ -32,7 +32,7 @@ func scopeWords(r *result.Report) string {
 	s := r.Settings
 	read := fmt.Sprintf(" Read %s of %s in %s.", number(r.Summary.BundlesRead), counted(r.Summary.Bundles, "bundle"), counted(r.Summary.Packages, "package"))
 	return joined(" ", "Judged for "+platformWords(s)+when(len(s.OpenShift) > 1, ", counting each upgrade at its worst")+"."+
-		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read), setupWords(s))
+		when(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read), foundWords(r), setupWords(s))
 }
 
 // outcomeWords returns the outcome as a word and its reason.
@@ -42,7 +42,7 @@ func outcomeWords(r *result.Report) (word, reason string) {
 	} else {
 		word, reason = catalogOutcome(r)
 	}
-	return word, joined(" ", reason, DataLoss(r), warnings(r))
+	return word, joined(" ", reason, DataLoss(r), warnings(r), AssumedMode(r))
 }
 
 func catalogOutcome(r *result.Report) (word, reason string) {

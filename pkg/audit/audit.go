@@ -4,7 +4,7 @@
 // A source is an image (docker://REF, a bare reference, oci:, oci-archive: or
 // docker-archive:), a folder, a file, or "-" for Access.Stdin. A file may be an opm
 // template. A folder may hold bundle folders, a catalog for each OpenShift release,
-// or a repository with operators/ and catalogs/.
+// a repository with operators/ and catalogs/, a product's catalogs, or an operator's own source.
 //
 // An error means that the options are wrong or the catalog could not be read.
 // A bundle that cannot be read is no error: its edges are unknown.
@@ -45,9 +45,10 @@ func Diff(ctx context.Context, old, next string, options Options) (*result.Repor
 }
 
 // Changelog writes the migration notes for an upgrade, in Markdown. old and next
-// are as for [Diff], or with a catalog, as for [Explain].
+// are as for [Diff], or with a catalog, as for [Explain]. With an operator's own repository as
+// the catalog they are git refs, and may be empty for its release and its work tree.
 func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
-	return engine.Changelog(ctx, w, options.Catalog, old, next, Options{Access: options.Access, Packages: options.Packages}.request(), options.All)
+	return engine.Changelog(ctx, w, options.Catalog, old, next, Options{Access: options.Access, Packages: options.Packages, Released: options.Released, Since: options.Since}.request(), options.All)
 }
 
 // Cluster audits the upgrades of the operators that a cluster has installed. It

@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/engine"
+	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -50,6 +51,15 @@ type Options struct {
 	Baseline string
 	// Since is a git ref. The baseline is then the source as it was where HEAD left that ref.
 	Since string
+	// Released is the git ref of the release that users run, if the source is an operator's own
+	// repository. The default is Since if that is a tag, and otherwise the highest version tag.
+	Released string
+	// MoreSources names further files and folders, which are audited with the source as one.
+	MoreSources []string
+	// Sources says what the catalogs that are found in a folder are for, where its files do not tell.
+	Sources []Source
+	// UpdateGraph is "replaces-mode" or "semver-mode", for the packages whose ci.yaml names no mode.
+	UpdateGraph string
 	// Candidates are inserted into the catalog, and what they change is reported:
 	// their edges, and the bundles that they strand.
 	Candidates []Candidate
@@ -63,6 +73,16 @@ type Options struct {
 
 	// Progress, if set, is told how many bundles are done, by one goroutine at a time.
 	Progress func(done, total int)
+}
+
+// Source says what the catalogs and templates at some path are for.
+type Source struct {
+	// Path is a path or a glob. It covers all that lies beneath.
+	Path string
+	// OpenShift names releases, as Options.OpenShift does. With none, the catalogs are for plain Kubernetes.
+	OpenShift []string
+	// Ignore leaves them out of the audit.
+	Ignore bool
 }
 
 // Access says where catalogs and bundles may be read from.
@@ -131,6 +151,8 @@ type ChangelogOptions struct {
 	// narrows the search for them.
 	Catalog  string
 	Packages []string
+	// Released and Since are git refs, for a Catalog that is an operator's own repository. Either names where the notes start.
+	Released, Since string
 	// All also lists new fields and other changes that break nothing.
 	All bool
 }
@@ -140,6 +162,8 @@ func (o Options) request() engine.Request {
 		Access: source.Access(o.Access), Packages: o.Packages, Channels: o.Channels, Edges: o.Edges, Chosen: o.Chosen,
 		OLM: o.OLM, OpenShift: o.OpenShift, KubeVersion: o.KubeVersion, SkipProofs: o.SkipProofs, Enable: o.Enable, PreflightOff: o.PreflightOff,
 		FailOn: o.FailOn, WarnOn: o.WarnOn, Baseline: o.Baseline, Since: o.Since, Waivers: o.Waivers, ConfigFile: o.ConfigFile, Now: o.Now, Progress: o.Progress,
+		Released: o.Released,
+		Layout:   source.Layout{More: o.MoreSources, Mode: o.UpdateGraph, Declared: lists.Map(o.Sources, func(s Source) layout.Declared { return layout.Declared(s) })},
 		Candidates: lists.Map(o.Candidates, func(c Candidate) source.Candidate {
 			return source.Candidate{Source: c.Source, Flags: repository.Flags{Channels: c.Channels, Replaces: c.Replaces, Skips: c.Skips, SkipRange: c.SkipRange}}
 		}),

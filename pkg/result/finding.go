@@ -20,6 +20,9 @@ type Finding struct {
 	Path string `json:"path,omitempty"`
 	// Keyword is the schema keyword that changed. Only schema findings have one.
 	Keyword string `json:"keyword,omitempty"`
+	// File and Line are where the new bundle has it, if that is a folder or a file of the user's own.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 	// Old and New are JSON values, absent on the side that has none.
 	Old json.RawMessage `json:"old,omitempty"`
 	New json.RawMessage `json:"new,omitempty"`

@@ -7,6 +7,8 @@ type Package struct {
 	Installation string `json:"installation,omitempty"`
 	// OpenShift lists the releases for which this entry holds, if the run named any.
 	OpenShift []string `json:"openshift,omitempty"`
+	// Catalog names the catalog for plain Kubernetes that this entry is from, if the source has several catalogs.
+	Catalog string `json:"catalog,omitempty"`
 	// OLM is V0 if those releases have no OLM v1, and Settings.OLM asks for it. On a
 	// cluster, it is the one that installed the operator.
 	OLM            string `json:"olm,omitempty"`
@@ -56,7 +58,7 @@ type Built struct {
 	Mode string `json:"mode"`
 	// File is the template, or the ci.yaml that names the mode.
 	File string `json:"file,omitempty"`
-	// Assumed means that no ci.yaml names the mode.
+	// Assumed means that neither a ci.yaml nor the user names the mode.
 	Assumed bool `json:"assumed,omitempty"`
 }
 

@@ -17,6 +17,10 @@ type Report struct {
 	Summary       Summary  `json:"summary"`
 	// Baseline is what the audit was compared with, if anything.
 	Baseline *Catalog `json:"baseline,omitempty"`
+	// Released is what the work tree of an operator's own repository was judged against.
+	Released *Released `json:"released,omitempty"`
+	// Found lists what a search of the source found, if it is FromCatalogs or FromOperator.
+	Found []Found `json:"found,omitempty"`
 	// Waivers lists every waiver given, used or not.
 	Waivers []Waiver `json:"waivers,omitempty"`
 	// Problems lists those that belong to no one package, such as an OpenShift release that a change removes.
@@ -59,6 +63,10 @@ const (
 	FromRepository SourceKind = "repository"
 	// FromReleases is a folder with a catalog for each OpenShift release.
 	FromReleases SourceKind = "releases"
+	// FromCatalogs is a folder in which catalogs were found among other files, or several sources at once.
+	FromCatalogs SourceKind = "catalogs"
+	// FromOperator is an operator's own repository, or a folder of one.
+	FromOperator SourceKind = "operator"
 	// FromReport is a saved report, used as a baseline.
 	FromReport SourceKind = "report"
 	// FromPair is two inputs compared with no catalog: one package, one edge, no channel.
@@ -173,6 +181,7 @@ type Inputs struct {
 	CacheDir   string   `json:"cacheDir,omitempty"`
 	Config     string   `json:"config,omitempty"`
 	Extensions []string `json:"extensions,omitempty"`
+	Released   string   `json:"released,omitempty"`
 }
 
 // CandidateInput is a candidate, with the flags that override its own edges.

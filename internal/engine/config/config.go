@@ -33,6 +33,8 @@ type File struct {
 	Enable       []string
 	PreflightOff []string
 	Waivers      []result.Waiver
+	Sources      []Source
+	UpdateGraph  string
 }
 
 // Default is a flag's value when the command line leaves it out.
@@ -84,7 +86,7 @@ func parse(data []byte, flags []string, onlyWaivers bool) (*File, error) {
 		return nil, err
 	}
 	file := &File{}
-	return file, eachField(documents[0], []string{"version", "defaults", "enable", "preflightOff", "waivers"}, func(key string, value *yaml.Node) (err error) {
+	return file, eachField(documents[0], []string{"version", "defaults", "enable", "preflightOff", "sources", "updateGraph", "waivers"}, func(key string, value *yaml.Node) (err error) {
 		if onlyWaivers && key != "version" && key != "waivers" {
 			return errorAt(keyOf(documents[0], key, value), "a package's file holds only version and waivers; %s belongs in the config file at the top of the repository", key)
 		}
@@ -95,6 +97,10 @@ func parse(data []byte, flags []string, onlyWaivers bool) (*File, error) {
 			file.Enable, err = optInRules(value)
 		case "preflightOff":
 			file.PreflightOff, err = texts(key, value)
+		case "sources":
+			file.Sources, err = sources(value)
+		case "updateGraph":
+			file.UpdateGraph, err = updateGraph(value)
 		case "waivers":
 			file.Waivers, err = waivers(value)
 		}

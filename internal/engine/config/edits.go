@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -16,7 +17,7 @@ func (f *File) Edits(before *File) []string {
 }
 
 func (f *File) settings() map[string][]string {
-	all := map[string][]string{"enable": f.Enable, "preflightOff": f.PreflightOff}
+	all := map[string][]string{"enable": f.Enable, "preflightOff": f.PreflightOff, "updateGraph": {f.UpdateGraph}, "sources": {fmt.Sprint(f.Sources)}}
 	for _, d := range f.Defaults {
 		all["defaults."+d.Flag] = d.Values
 	}

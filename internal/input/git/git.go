@@ -18,7 +18,7 @@ import (
 
 // Revision is the commit from which a work tree's changes start. It is safe for concurrent use.
 type Revision struct {
-	// Commit is the merge base of the ref and HEAD.
+	// Commit is the merge base of the ref and HEAD, or from OpenAt, the ref's own.
 	Commit string
 
 	git     runner
@@ -57,7 +57,16 @@ func (r runner) output(ctx context.Context, args ...string) (string, error) {
 // Open finds the work tree that holds a folder, and where its HEAD branched from ref.
 // Call Close when done.
 func Open(ctx context.Context, dir, ref string, offline bool) (*Revision, error) {
-	r, err := findBase(ctx, dir, ref, offline)
+	return open(ctx, dir, ref, offline, false)
+}
+
+// OpenAt is Open for the commit that a ref names, which need not be an ancestor of HEAD.
+func OpenAt(ctx context.Context, dir, ref string, offline bool) (*Revision, error) {
+	return open(ctx, dir, ref, offline, true)
+}
+
+func open(ctx context.Context, dir, ref string, offline, exact bool) (*Revision, error) {
+	r, err := findBase(ctx, dir, ref, offline, exact)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +81,7 @@ func Open(ctx context.Context, dir, ref string, offline bool) (*Revision, error)
 }
 
 // findBase returns a revision whose files and edits are yet to be listed.
-func findBase(ctx context.Context, dir, ref string, offline bool) (*Revision, error) {
+func findBase(ctx context.Context, dir, ref string, offline, exact bool) (*Revision, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, errors.New("the git program is not on PATH; install it, or use --baseline")
 	}
@@ -90,7 +99,7 @@ func findBase(ctx context.Context, dir, ref string, offline bool) (*Revision, er
 	}
 	r.git.dir = r.top
 	r.blobs.start = func() *exec.Cmd { return r.git.command(ctx, "cat-file", "--batch") }
-	r.Commit, err = r.mergeBase(ctx, ref)
+	r.Commit, err = r.mergeBase(ctx, ref, exact)
 	return r, err
 }
 
@@ -102,7 +111,8 @@ func (r *Revision) Close() {
 	}
 }
 
-func (r *Revision) mergeBase(ctx context.Context, ref string) (string, error) {
+// mergeBase gives the ref's own commit if exact is set.
+func (r *Revision) mergeBase(ctx context.Context, ref string, exact bool) (string, error) {
 	const deepen = "run `git fetch --unshallow origin`, or set `fetch-depth: 0` for actions/checkout"
 	shallow := func() bool {
 		answer, _ := r.git.output(ctx, "rev-parse", "--is-shallow-repository")
@@ -115,6 +125,9 @@ func (r *Revision) mergeBase(ctx context.Context, ref string) (string, error) {
 			remedy += "; the clone is shallow too, so " + deepen
 		}
 		return "", fmt.Errorf("git knows no commit %q; %s", ref, remedy)
+	}
+	if exact {
+		return commit, nil
 	}
 	base, err := r.git.output(ctx, "merge-base", commit, "HEAD")
 	switch {

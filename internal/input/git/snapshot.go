@@ -19,7 +19,10 @@ type Snapshot struct {
 
 // OpenSnapshot is Open without the search for what has changed, which is slow in a large work tree.
 func OpenSnapshot(ctx context.Context, dir, ref string, offline bool) (*Snapshot, error) {
-	r, err := findBase(ctx, dir, ref, offline)
+	r, err := findBase(ctx, dir, ref, offline, false)
+	if err != nil && CloneOf(dir).IsTag(ctx, ref) { // a shallow clone may have a release's tag, and none of the history between
+		r, err = findBase(ctx, dir, ref, offline, true)
+	}
 	if err != nil {
 		return nil, err
 	}

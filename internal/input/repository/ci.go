@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -23,7 +24,12 @@ const (
 // ci is what a package's ci.yaml says of its graph.
 type ci struct {
 	path string
-	mode string // empty if it names none
+	mode string // empty if it names none, until Repository.ciOf fills it in
+	// modeFile is the file that names the mode, and assumed means that neither a file nor the user does.
+	modeFile string
+	assumed  bool
+	// isFound means that there is no such file, and that the templates are named by their paths.
+	isFound bool
 	// fbc means that the package is published from templates.
 	fbc       bool
 	templates map[string]string // the name of each release's template
@@ -109,8 +115,12 @@ func readCI(d disk.Disk, dir string) (ci, error) {
 		for _, item := range mapping.Catalogs {
 			named := tree.Resolve(&item).Value
 			release := releaseOf(named)
+			// A name with a digit is more likely a mistyped release, unless it has a folder.
+			if release == "" && filepath.IsLocal(named) && (!strings.ContainsAny(named, "0123456789") || d.IsFolder(filepath.Join(dir, "..", "..", catalogsDir, named))) {
+				release = named
+			}
 			if release == "" {
-				return c, fmt.Errorf("%s:%d: %q is no catalog's name; write one such as v4.18", c.path, item.Line, named)
+				return c, fmt.Errorf("%s:%d: %q is no catalog's name; write one such as v4.18 or latest", c.path, item.Line, named)
 			}
 			c.templates[release] = name // the last one rendered wins
 		}
@@ -119,5 +129,8 @@ func readCI(d disk.Disk, dir string) (ci, error) {
 }
 
 func (c ci) templatePath(name string) string {
+	if c.isFound {
+		return name
+	}
 	return filepath.Join(filepath.Dir(c.path), templatesDir, name)
 }

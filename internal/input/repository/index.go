@@ -52,10 +52,7 @@ func index(name string, folders []*Folder, c ci, release string) *catalog.Packag
 	if len(members) == 0 {
 		return p
 	}
-	p.Built = &result.Built{From: result.FromBundles, Mode: cmp.Or(c.mode, replacesMode), Assumed: c.mode == ""}
-	if c.mode != "" {
-		p.Built.File = filepath.ToSlash(c.path)
-	}
+	p.Built = &result.Built{From: result.FromBundles, Mode: c.mode, File: c.modeFile, Assumed: c.assumed}
 	byName, byChannel := map[string]*Folder{}, map[string][]*Folder{}
 	for _, f := range members {
 		b := f.Listed

@@ -31,6 +31,16 @@ func Locate(ctx context.Context, d disk.Disk, dir string) (root, only string, fo
 	return "", "", false
 }
 
+// KeepsVersions reports whether a repository has anything that only one of published versions would: catalogs/, or in
+// some package's folder a ci.yaml, templates, or a folder that is named as a version.
+func KeepsVersions(d disk.Disk, root string) bool {
+	names, _, _ := d.Names(filepath.Join(root, operatorsDir))
+	return d.Exists(filepath.Join(root, catalogsDir)) || slices.ContainsFunc(names, func(name string) bool {
+		folders, files, _ := d.Names(filepath.Join(root, operatorsDir, name))
+		return slices.Contains(files, ciFile) || slices.Contains(folders, templatesDir) || slices.ContainsFunc(folders, versionLike.MatchString)
+	})
+}
+
 func holdsOnlyCatalogs(d disk.Disk, dir string) bool {
 	folders, files, _ := d.Names(dir)
 	return slices.Equal(folders, []string{catalogsDir}) && !slices.ContainsFunc(files, isData) && len(ReleaseFolders(d, filepath.Join(dir, catalogsDir))) > 0

@@ -32,7 +32,7 @@ func (r *Repository) Mentions(pkg string, names []string) []string {
 		})
 	}
 	for _, release := range r.Releases {
-		if r.wholes[release] != nil {
+		if len(r.shelves[release]) > 0 || h.ci != nil {
 			return names // its files are shared by all packages
 		}
 		dir := r.catalogOf(pkg, release)

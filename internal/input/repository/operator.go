@@ -51,7 +51,7 @@ func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *
 			if !known {
 				return ci{}, nil
 			}
-			return readCI(r.disk, h.dir)
+			return r.ciOf(h)
 		}),
 		folders: sync.OnceValues(func() ([]*Folder, error) {
 			paths, err := r.bundlesOf(ctx, name)
@@ -173,14 +173,18 @@ func (o *Operator) onlyTemplates(ctx context.Context) bool {
 // rendered is the package in catalogs/, which may be empty. It is shared.
 func (o *Operator) rendered(ctx context.Context, release string) *catalog.Package {
 	return o.catalogs.Get(release, func() *catalog.Package {
-		dir, opened := o.repo.catalogDir(release), o.repo.wholes[release]
-		if opened == nil {
-			dir = o.repo.catalogOf(o.name, release)
-		}
-		if _, known := o.repo.homes[o.name]; !known || !slices.Contains(o.repo.Releases, release) || !o.repo.disk.Exists(dir) {
+		dir, shelf := o.repo.catalogOf(o.name, release), o.repo.shelfOf(o.name, release)
+		var p *catalog.Package
+		var err error
+		switch _, known := o.repo.homes[o.name]; {
+		case shelf != nil:
+			dir = shelf.Dir
+			p, err = shelf.Package(o.name)
+		case !known || !slices.Contains(o.repo.Releases, release) || len(o.repo.shelves[release]) > 0 || o.repo.homes[o.name].ci != nil || !o.repo.disk.Exists(dir):
 			return &catalog.Package{Name: o.name}
+		default:
+			p, err = o.readCatalog(ctx, dir)
 		}
-		p, err := o.readCatalog(ctx, opened, dir)
 		if err != nil {
 			return catalog.Unreadable(o.name, filepath.ToSlash(dir), within(dir, err))
 		}
@@ -189,13 +193,7 @@ func (o *Operator) rendered(ctx context.Context, release string) *catalog.Packag
 	})
 }
 
-func (o *Operator) readCatalog(ctx context.Context, whole *catalog.Catalog, dir string) (*catalog.Package, error) {
-	if whole != nil && !slices.Contains(whole.Names(), o.name) {
-		return &catalog.Package{Name: o.name}, nil
-	}
-	if whole != nil {
-		return whole.Package(o.name)
-	}
+func (o *Operator) readCatalog(ctx context.Context, dir string) (*catalog.Package, error) {
 	if entries, err := o.repo.disk.ReadDir(dir); err == nil && len(entries) == 0 { // as git would have it
 		return &catalog.Package{Name: o.name}, nil
 	}

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -57,7 +58,28 @@ func (r *Repository) CheckReleases() error {
 }
 
 // ReleaseFolder is the folder of a release within dir.
-func ReleaseFolder(dir, release string) string { return filepath.Join(dir, "v"+release) }
+func ReleaseFolder(dir, release string) string {
+	if !IsOpenShift(release) {
+		return filepath.Join(dir, release)
+	}
+	return filepath.Join(dir, "v"+release)
+}
+
+// IsOpenShift tells a release such as 4.18 from the name of a catalog for plain Kubernetes.
+func IsOpenShift(release string) bool { return release != "" && releaseOf(release) == release }
+
+func sortedReleases(releases []string) []string {
+	slices.SortFunc(releases, func(a, b string) int { return cmp.Or(openshift.Compare(a, b), strings.Compare(a, b)) })
+	return slices.Compact(releases)
+}
+
+// CatalogFolders is ReleaseFolders, with the folders of any other name that hold a catalog.
+func CatalogFolders(d disk.Disk, dir string) []string {
+	folders, _, _ := d.Names(dir)
+	return sortedReleases(append(ReleaseFolders(d, dir), slices.DeleteFunc(folders, func(name string) bool {
+		return releaseOf(name) != "" || !holdsCatalog(d, filepath.Join(dir, name), func(string) bool { return false })
+	})...))
+}
 
 // ReleaseIn finds the release in a path such as catalogs/v4.18/widgets or templates/v4.18.yaml, or in an image's tag.
 func ReleaseIn(source string) string {
@@ -95,6 +117,6 @@ func Admits(annotation, release string) (bool, error) {
 	if slices.Contains(bounds, "") || isRange && openshift.Compare(bounds[0], bounds[1]) > 0 {
 		return true, fmt.Errorf("com.redhat.openshift.versions is %q; write v4.18, =v4.18 or v4.18-v4.20", annotation)
 	}
-	return release == "" || openshift.Compare(release, slices.MinFunc(bounds, openshift.Compare)) >= 0 &&
+	return !IsOpenShift(release) || openshift.Compare(release, slices.MinFunc(bounds, openshift.Compare)) >= 0 &&
 		(!isExact && !isRange || openshift.Compare(release, bounds[1]) <= 0), nil
 }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	openshift "github.com/catalog-audit/catalog-audit/internal/gate/release"
-
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 )
@@ -28,17 +26,21 @@ const (
 
 // Repository is a repository, a part of one, or a folder of bundle folders. It is safe for concurrent use.
 type Repository struct {
-	// Releases are the OpenShift releases that have a folder in catalogs/, in order.
+	// Releases are the OpenShift releases that have a catalog, in order. Before them come the names of any catalogs
+	// for plain Kubernetes, such as "latest", each of which counts as a release throughout this package.
 	Releases []string
 
 	disk  disk.Disk
 	root  string
 	homes map[string]home // by package
-	// only names the folder in operators/, or else the package, that stands for the source, if one does.
-	only string
-	// wholes holds the catalogs that are not kept as one folder for each package.
-	wholes map[string]*catalog.Catalog
-	mapped func() []string
+	// only names the folders in operators/, or else the package, that stand for the source, if any do.
+	only []string
+	// shelves holds, by release, the catalogs that are not kept as one folder for each package in catalogs/.
+	shelves map[string][]*Shelf
+	mapped  func() []string
+	hub     func() bool
+	// mode is the updateGraph that the user has set for the packages whose ci.yaml names none.
+	mode string
 	// candidates holds the flags of the bundle folders that the user has named as unpublished, by path.
 	candidates map[string]*Flags
 }
@@ -48,28 +50,31 @@ type home struct {
 	dir string // holds ci.yaml, if there is one
 	// bundles is nil until dir has been searched.
 	bundles []string
+	// ci is set for a package of a product, where the search stands in for a ci.yaml.
+	ci *ci
 }
 
-// Open lists the packages of the repository at root. If only names a folder, the others are just its surroundings.
-func Open(ctx context.Context, d disk.Disk, root, only string) (*Repository, error) {
-	r := &Repository{disk: d, root: root, only: only, homes: map[string]home{}, wholes: map[string]*catalog.Catalog{}}
+// Open lists the packages of the repository at root. If only names folders, the others are just its surroundings.
+func Open(ctx context.Context, d disk.Disk, root string, only ...string) (*Repository, error) {
+	r := &Repository{disk: d, root: root, only: only, homes: map[string]home{}, shelves: map[string][]*Shelf{}}
+	r.hub = sync.OnceValue(r.isHub)
 	r.mapped = sync.OnceValue(func() []string { return r.mappedBy(r.Around()) })
 	names, _, err := d.Names(filepath.Join(root, operatorsDir))
 	if err != nil {
 		return nil, err
 	}
-	r.Releases = ReleaseFolders(d, filepath.Join(root, catalogsDir))
+	r.Releases = CatalogFolders(d, filepath.Join(root, catalogsDir))
 	for _, release := range r.Releases {
 		dir := r.catalogDir(release)
 		folders, files, err := d.Names(dir)
 		if err == nil && (slices.ContainsFunc(files, isData) || d.Exists(filepath.Join(dir, ignoreFile))) {
-			r.wholes[release], err = catalog.Open(ctx, d(dir))
+			whole := &Shelf{Path: dir, Dir: dir}
+			if whole.Catalog, err = catalog.Open(ctx, d(dir)); err == nil {
+				r.shelves[release], folders = []*Shelf{whole}, whole.Names()
+			}
 		}
 		if err != nil {
 			return nil, within(dir, err)
-		}
-		if whole := r.wholes[release]; whole != nil {
-			folders = whole.Names()
 		}
 		names = append(names, folders...)
 	}
@@ -88,7 +93,7 @@ func isData(file string) bool {
 
 // OfBundles groups the bundle folders at any depth under dir by their packages.
 func OfBundles(ctx context.Context, d disk.Disk, dir string) (*Repository, error) {
-	r := &Repository{disk: d, homes: map[string]home{}}
+	r := &Repository{disk: d, homes: map[string]home{}, hub: func() bool { return false }}
 	if !d.Exists(dir) {
 		return r, nil
 	}
@@ -125,12 +130,12 @@ func homeOf(d disk.Disk, bundle string) string {
 
 // Names lists the source's packages, of every release, sorted.
 func (r *Repository) Names() []string {
-	if r.only == "" {
+	if len(r.only) == 0 {
 		return r.Around()
 	}
-	names := slices.DeleteFunc(r.Around(), func(name string) bool { return filepath.Base(r.homes[name].dir) != r.only })
-	if _, known := r.homes[r.only]; known && len(names) == 0 {
-		return []string{r.only}
+	names := slices.DeleteFunc(r.Around(), func(name string) bool { return !slices.Contains(r.only, filepath.Base(r.homes[name].dir)) })
+	if _, known := r.homes[r.only[0]]; known && len(names) == 0 {
+		return r.only
 	}
 	return names
 }
@@ -138,12 +143,22 @@ func (r *Repository) Names() []string {
 // Around is Names with the packages that are published beside them.
 func (r *Repository) Around() []string { return slices.Sorted(maps.Keys(r.homes)) }
 
-// Home is the folder that holds a package's ci.yaml, or empty for an unknown package.
-func (r *Repository) Home(pkg string) string { return r.homes[pkg].dir }
+// Home is the folder that holds a package's ci.yaml, or empty for an unknown package, and for one of a product.
+func (r *Repository) Home(pkg string) string {
+	if r.homes[pkg].ci != nil {
+		return ""
+	}
+	return r.homes[pkg].dir
+}
 
 // Size is about how many bundles a package has. It reads no file.
 func (r *Repository) Size(pkg string) int {
 	h := r.homes[pkg]
+	for _, release := range slices.Backward(r.Releases) {
+		if shelf := r.shelfOf(pkg, release); shelf != nil {
+			return len(shelf.BundleNames(pkg))
+		}
+	}
 	if h.bundles != nil {
 		return len(h.bundles)
 	}
@@ -157,18 +172,20 @@ func (r *Repository) Places(pkg string) []string {
 	if !known {
 		return nil
 	}
+	places := []string{h.dir}
 	if h.bundles != nil {
-		places := []string{settingPath(r.disk, h.dir, ciFile), filepath.Join(h.dir, templatesDir)}
+		places = []string{settingPath(r.disk, h.dir, ciFile), filepath.Join(h.dir, templatesDir)}
 		for _, bundle := range h.bundles {
 			places = append(places, bundle, releaseConfigPath(r.disk, bundle))
 		}
-		return places
 	}
-	places := []string{h.dir}
+	if h.ci != nil {
+		places = slices.AppendSeq(places, maps.Values(h.ci.templates))
+	}
 	for _, release := range r.Releases {
-		if r.wholes[release] != nil {
-			places = append(places, r.catalogDir(release))
-		} else {
+		if shelf := r.shelfOf(pkg, release); shelf != nil {
+			places = append(places, shelf.Path)
+		} else if h.ci == nil {
 			places = append(places, r.catalogOf(pkg, release))
 		}
 	}
@@ -186,7 +203,7 @@ func (r *Repository) Offered() []string {
 
 // OffersOnlyOthers reports whether nothing but other packages' ci.yaml files names releases.
 func (r *Repository) OffersOnlyOthers() bool {
-	return len(r.Releases) == 0 && r.only != "" && len(r.mappedBy(r.Names())) == 0
+	return len(r.Releases) == 0 && len(r.only) > 0 && len(r.mappedBy(r.Names())) == 0
 }
 
 func (r *Repository) mappedBy(packages []string) []string {
@@ -195,8 +212,7 @@ func (r *Repository) mappedBy(packages []string) []string {
 		ci, _ := readCI(r.disk, r.homes[name].dir) // the package reports it
 		releases = append(releases, slices.Collect(maps.Keys(ci.templates))...)
 	}
-	slices.SortFunc(releases, openshift.Compare)
-	return slices.Compact(releases)
+	return sortedReleases(releases)
 }
 
 func (r *Repository) catalogDir(release string) string {
@@ -211,7 +227,7 @@ func (r *Repository) On(d disk.Disk) *Repository {
 }
 
 // IsWhole reports whether the source is a repository with all its packages.
-func (r *Repository) IsWhole() bool { return r.root != "" && r.only == "" }
+func (r *Repository) IsWhole() bool { return r.root != "" && len(r.only) == 0 }
 
 // bundlesOf lists the paths of a package's bundle folders.
 func (r *Repository) bundlesOf(ctx context.Context, pkg string) ([]string, error) {
@@ -220,19 +236,4 @@ func (r *Repository) bundlesOf(ctx context.Context, pkg string) ([]string, error
 		return h.bundles, nil
 	}
 	return findBundles(ctx, r.disk, h.dir)
-}
-
-// Strays lists the folders in catalogs/ that hold a catalog, and are named after no OpenShift release.
-func (r *Repository) Strays() (paths []string) {
-	if !r.IsWhole() {
-		return nil
-	}
-	names, _, _ := r.disk.Names(filepath.Join(r.root, catalogsDir))
-	for _, name := range names {
-		path := filepath.Join(r.root, catalogsDir, name)
-		if releaseOf(name) == "" && holdsCatalog(r.disk, path, func(string) bool { return false }) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }

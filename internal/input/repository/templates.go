@@ -32,7 +32,7 @@ func (o *Operator) templateText(release string) (path string, data []byte, err e
 // templateNames lists the package's templates, whether or not ci.yaml maps them.
 func (o *Operator) templateNames() (names []string) {
 	c, _ := o.ci()
-	if c.path == "" || !o.repo.disk.IsFolder(c.templatePath("")) {
+	if c.path == "" || c.isFound || !o.repo.disk.IsFolder(c.templatePath("")) {
 		return nil
 	}
 	_ = fs.WalkDir(o.repo.disk(c.templatePath("")), ".", func(name string, e fs.DirEntry, err error) error {
@@ -173,8 +173,8 @@ func Around(ctx context.Context, d disk.Disk, path string, t *template.Template)
 			}
 			return r, r.Names()[0], nil
 		}
-		if len(ReleaseFolders(d, filepath.Join(dir, catalogsDir))) > 0 {
-			r, err = Open(ctx, d, dir, t.Package)
+		if len(CatalogFolders(d, filepath.Join(dir, catalogsDir))) > 0 {
+			r, err = Open(ctx, d, dir, strings.Fields(t.Package)...)
 			if err != nil {
 				return nil, "", err
 			}

@@ -56,7 +56,7 @@ func (c *change) unpublishedReleases(template string) (later []string) {
 	ci, _ := c.now.ci()
 	offered := c.now.repo.Offered()
 	for release, name := range ci.templates {
-		if name == template && openshift.Compare(release, offered[len(offered)-1]) > 0 {
+		if name == template && IsOpenShift(offered[len(offered)-1]) && openshift.Compare(release, offered[len(offered)-1]) > 0 {
 			later = append(later, release)
 		}
 	}

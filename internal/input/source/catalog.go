@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -18,6 +20,10 @@ type Source struct {
 	Origin result.Catalog
 	// Releases lists those for which it has catalogs of its own, in order.
 	Releases []string
+	// Others names its catalogs that are for no release of OpenShift, as catalogs/latest is.
+	Others []string
+	// Found lists what a search of the source found, if it needed one.
+	Found []result.Found
 
 	sources *Sources
 	view    *view
@@ -31,6 +37,9 @@ type Source struct {
 	amendments map[string][]amendment
 	// earlier is the same source before a change, if that is all that it is compared with.
 	earlier *Source
+	strays  []Stray
+	// variants holds, by package, what the work tree of an operator's own repository has.
+	variants map[string]*variant
 }
 
 // Catalog is what a Source offers on one release.
@@ -44,7 +53,7 @@ type Catalog struct {
 
 // Release is the OpenShift release that the path of a catalog tells, as v4.18/catalog does. It may be empty.
 func (s *Source) Release() string {
-	if s.only == nil || s.Origin.Kind == result.FromStdin {
+	if s.only == nil && !s.hasOneCatalog() || s.Origin.Kind == result.FromStdin {
 		return ""
 	}
 	name := s.Origin.Source
@@ -52,8 +61,14 @@ func (s *Source) Release() string {
 		here, _ := filepath.Abs(".")
 		name = filepath.Join(disk.Base(disk.Parent(here)), disk.Base(here), name)
 	}
+	if s.Origin.Kind == result.FromFolder || s.Origin.Kind == result.FromCatalogs {
+		return cmp.Or(repository.ReleaseIn(name), layout.ReleaseNamed(filepath.Base(name)))
+	}
 	return repository.ReleaseIn(name)
 }
+
+// hasOneCatalog reports whether a repository's one catalog is for no release, and so serves any target.
+func (s *Source) hasOneCatalog() bool { return len(s.Releases) == 0 && len(s.Others) == 1 }
 
 // home is the folder of a package's ci.yaml, if the source is a repository that has the package.
 func (s *Source) home(pkg string) string {
@@ -78,10 +93,13 @@ type packages interface {
 	read(ctx context.Context, into *Package) (*catalog.Package, error)
 }
 
-// Catalogs returns one for each release. The release "" stands for a target that is not OpenShift.
+// Catalogs returns one for each release. The release "" stands for a target that is not OpenShift, and so does each of Others.
 func (s *Source) Catalogs(ctx context.Context, releases []string) (all []*Catalog, err error) {
 	if s.only != nil && len(s.amendments) == 0 {
 		return slices.Repeat([]*Catalog{{s.only, s.Origin, s, ""}}, len(releases)), nil
+	}
+	if s.hasOneCatalog() {
+		releases = slices.Repeat(s.Others, len(releases))
 	}
 	for _, release := range releases {
 		c := &Catalog{s.only, s.Origin, s, release}

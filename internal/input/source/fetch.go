@@ -62,6 +62,8 @@ type Found struct {
 	Former *bundle.Bundle
 	// Conflict names the places that hold differing copies, if there are any.
 	Conflict string
+	// isDraft means that no cluster runs it, so that what it held before does not matter.
+	isDraft bool
 }
 
 func (f *Found) tell(format string, args ...any) {
@@ -82,7 +84,7 @@ func (f *Found) passOver(path, reason string) {
 
 // Was notes what a bundle held when it was published, if the gates could tell that from what it holds now.
 func (f *Found) Was(published Found) {
-	if f.Err == nil && published.Err == nil && !sameFolders(f.Bundle, published.Bundle) {
+	if f.Err == nil && published.Err == nil && !f.isDraft && !sameFolders(f.Bundle, published.Bundle) {
 		f.Former = published.Bundle
 		f.tell("%s is published, and its folder has changed. Clusters that run it keep what it was, so the upgrades from it were judged with both", f.Name)
 	}

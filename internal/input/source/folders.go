@@ -44,6 +44,8 @@ type folder struct {
 	path    string
 	content *bundle.Bundle
 	err     error
+	// isDraft means that it is the unreleased bundle of an operator's own repository.
+	isDraft bool
 }
 
 // mayBe is false for a folder of another version. Build metadata may be added when a bundle is published.
@@ -55,7 +57,7 @@ func (f folder) mayBe(listed catalog.Bundle) bool {
 
 func readFolder(reader *bundle.Reader, path string, files fs.FS) folder {
 	content, err := reader.Read(files)
-	return folder{path, content, within(path, err)}
+	return folder{path: path, content: content, err: within(path, err)}
 }
 
 // readFolders groups folders by CSV name. Those too broken to have one are under "".
@@ -85,7 +87,7 @@ func choose(folders []folder, listed catalog.Bundle) (Found, string) {
 	if chosen.err != nil {
 		return Found{Err: chosen.err}, chosen.path
 	}
-	found := Found{Bundle: chosen.content}
+	found := Found{Bundle: chosen.content, isDraft: chosen.isDraft}
 	for _, other := range folders {
 		switch {
 		case other.err == nil && sameFolders(chosen.content, other.content):

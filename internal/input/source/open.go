@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -56,7 +57,7 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (open
 		opened, err = s.openImage(ctx, name)
 		return opened, nil, err
 	case result.FromFolder:
-		opened, err = s.openFolder(ctx, s.workTree, name, KindOfFolder(ctx, s.workTree.Disk, name))
+		opened, err = s.openFolder(ctx, s.workTree, name, s.kindOf(ctx, s.workTree, name, false))
 		return opened, nil, err
 	default:
 		data, err := s.read(name)
@@ -71,6 +72,14 @@ func (s *Sources) open(ctx context.Context, name string, mayBeReport bool) (open
 func (s *Sources) ofRendered(from *view, c *catalog.Catalog, origin result.Catalog) *Source {
 	origin.Digest = cmp.Or(origin.Digest, c.Digest())
 	return &Source{Origin: origin, sources: s, view: from, only: rendered{c, origin}}
+}
+
+func (s *Sources) ofKept(from *view, repo *repository.Repository, origin result.Catalog) *Source {
+	repo.DefaultTo(s.layout.Mode)
+	opened := &Source{Origin: origin, sources: s, view: from, kept: &kept{Repository: repo, name: origin.Source, sources: s, view: from}}
+	opened.Releases = lists.Filter(repo.Offered(), repository.IsOpenShift)
+	opened.Others = lists.Filter(repo.Offered(), func(name string) bool { return !repository.IsOpenShift(name) })
+	return opened
 }
 
 func (s *Sources) openImage(ctx context.Context, name string) (*Source, error) {
@@ -90,17 +99,19 @@ func (s *Sources) openFolder(ctx context.Context, from *view, name string, kind 
 	switch kind {
 	case result.FromBundles:
 		repo, err := repository.OfBundles(ctx, from.Disk, name)
-		return &Source{Origin: origin, sources: s, view: from, kept: &kept{Repository: repo, name: name, sources: s, view: from}}, err
+		return s.ofKept(from, repo, origin), err
+	case result.FromCatalogs:
+		return s.openProduct(ctx, from, origin)
 	case result.FromRepository:
-		root, only, _ := repository.Locate(ctx, s.workTree.Disk, name)
-		repo, err := repository.Open(ctx, from.Disk, root, only)
+		root, only, _ := s.locate(ctx, s.workTree, name)
+		repo, err := repository.Open(ctx, from.Disk, root, only...)
 		if err == nil && from == s.workTree { // the change may be what mends it
 			err = repo.CheckReleases()
 		}
 		if err != nil {
 			return nil, err
 		}
-		return &Source{Origin: origin, sources: s, view: from, Releases: repo.Offered(), kept: &kept{Repository: repo, name: name, sources: s, view: from}}, nil
+		return s.ofKept(from, repo, origin), nil
 	case result.FromReleases:
 		if err := repository.CheckReleaseFolders(from.Disk, name); err != nil && from == s.workTree {
 			return nil, err
@@ -109,7 +120,7 @@ func (s *Sources) openFolder(ctx context.Context, from *view, name string, kind 
 	default:
 		c, err := catalog.Open(ctx, from.Disk(name))
 		if err != nil {
-			return nil, within(name, err)
+			return nil, s.nothingFound(ctx, from, name, err)
 		}
 		return s.ofRendered(from, c, origin), nil
 	}

@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
+	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -21,6 +23,9 @@ type Change struct {
 	Candidates      []Candidate
 	// Packages are those that the user has asked about, if any.
 	Packages []string
+	// Released is the git ref of the release that users run, for an operator's own repository.
+	Released string
+	Layout
 }
 
 // Sides is a source before and after a change.
@@ -31,16 +36,24 @@ type Sides struct {
 	Report []byte
 	// Candidates is in order of package and version.
 	Candidates []*Proposed
+	// Released is set for an operator's own repository.
+	Released *result.Released
 }
 
 // Sides opens a source, and what it is compared with. Every way to name a change ends in the same two sides.
 func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides Sides, err error) {
-	var then *view
-	if change.Since != "" {
-		then, err = s.openRevision(ctx, name, change.Since)
-		if err != nil {
-			return sides, fmt.Errorf("--since %s: %w", change.Since, err)
-		}
+	s.layout = change.Layout
+	if name, err = s.together(name); err != nil {
+		return sides, err
+	}
+	then, err := s.baseOf(ctx, name, change)
+	switch {
+	case err != nil:
+		return sides, err
+	case s.isOperator(ctx, name, change):
+		return s.operatorSides(ctx, name, change, then)
+	case change.Released != "":
+		return sides, fmt.Errorf("--released is for an operator's own repository, and %s holds no bundle or CRDs that are being worked on; to compare a catalog with a git ref, use --since", name)
 	}
 	// What a sparse checkout lacks is neither removed nor out of reach, whatever names the change.
 	if change.Since == "" && (change.Baseline != "" || len(change.Candidates) > 0) && s.workTree.IsFolder(name) && git.IsSparse(ctx, name) {
@@ -100,6 +113,18 @@ func (sides Sides) link(earlier *Source) {
 	}
 }
 
+// baseOf opens the revision that --since names. It is nil if there is none, or if that is the tag of an operator's release.
+func (s *Sources) baseOf(ctx context.Context, name string, change Change) (*view, error) {
+	if change.Since == "" || change.Released == "" && git.CloneOf(name).IsTag(ctx, change.Since) && s.isOperator(ctx, name, change) {
+		return nil, nil
+	}
+	then, err := s.openRevision(ctx, name, change.Since)
+	if err != nil {
+		return nil, fmt.Errorf("--since %s: %w", change.Since, err)
+	}
+	return then, nil
+}
+
 // openRevision also completes the work tree, if that is a sparse checkout.
 func (s *Sources) openRevision(ctx context.Context, name, ref string) (*view, error) {
 	kind, err := classify(name)
@@ -124,7 +149,8 @@ func (s *Sources) openRevision(ctx context.Context, name, ref string) (*view, er
 		return nil, err
 	}
 	s.workTree.Disk, err = s.revision.WorkTree(ctx, dir)
-	return &view{s.revision.Disk(), s.workTree, s.revision.Changed}, err
+	s.trees = memo.Table[folderAt, func() (*layout.Tree, error)]{} // they may lack what a sparse checkout leaves out
+	return &view{s.revision.Disk(), s.workTree, s.revision.Changed, true}, err
 }
 
 // asItWas opens a source at the revision where HEAD left a git ref.
@@ -181,12 +207,19 @@ func (c *Catalog) Untouched(pkg string) bool {
 	return s.view == s.earlier.view
 }
 
-// ChangedStrays lists the catalogs that a change touches, and that are for no OpenShift release, as catalogs/latest is.
-func (s *Source) ChangedStrays() []string {
-	if s.kept == nil || s.earlier == nil {
+// Stray is something that was found in a source, and is not judged.
+type Stray struct {
+	Path string
+	// Why is a clause that says why not.
+	Why string
+}
+
+// ChangedStrays lists those that a change touches.
+func (s *Source) ChangedStrays() []Stray {
+	if s.earlier == nil {
 		return nil
 	}
-	return lists.Filter(s.kept.Strays(), s.view.differsFrom(s.earlier.view))
+	return lists.Filter(s.strays, func(stray Stray) bool { return s.view.differsFrom(s.earlier.view)(stray.Path) })
 }
 
 // Unseen lists the packages of which a sparse checkout of a partial clone lacks files.
@@ -200,5 +233,8 @@ func (s *Source) Unseen() []string {
 // IsWhole reports whether a source has all the packages that are published together, as a repository does.
 // Any other may be a few packages of a larger catalog.
 func (s *Source) IsWhole() bool {
+	if s.Origin.Kind == result.FromCatalogs { // a product's packages are published among others
+		return false
+	}
 	return s.Origin.Kind == result.FromReleases || s.kept != nil && s.kept.IsWhole()
 }

@@ -8,11 +8,13 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/cache"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
 
@@ -53,6 +55,13 @@ type Sources struct {
 	workTree *view
 	revision *git.Revision // nil unless a change is named by a git ref
 	trusted  []trusted
+	// releases are the commits that were read of an operator's own repository.
+	releases []*git.Revision
+
+	layout Layout
+	// parts holds the sources that the user named, under the folder that stands for them, if there are several.
+	parts map[string][]string
+	trees memo.Table[folderAt, func() (*layout.Tree, error)]
 
 	bundleDirs []string
 	folders    map[string][]string // by package; those that name none are under ""
@@ -125,6 +134,9 @@ func (s *Sources) UsedImages() bool { return s.images.Used() }
 func (s *Sources) Close() {
 	if s.revision != nil {
 		s.revision.Close()
+	}
+	for _, revision := range s.releases {
+		revision.Close()
 	}
 	if err := s.images.Close(); err != nil {
 		s.Warn(err.Error())

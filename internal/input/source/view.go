@@ -9,10 +9,12 @@ type view struct {
 	under *view
 	// differs reports whether a file, or anything in a folder, may be otherwise there.
 	differs func(path string) bool
+	// isPast is set for a git revision.
+	isPast bool
 }
 
 func (v *view) with(overlay *disk.Overlay) *view {
-	return &view{overlay.On(v.Disk), v, overlay.Touches}
+	return &view{overlay.On(v.Disk), v, overlay.Touches, v.isPast}
 }
 
 // at is the plainest view that has the same content at a path. So two views

@@ -134,6 +134,9 @@ func expanded(node *yaml.Node, within ...*yaml.Node) *yaml.Node {
 	return clone
 }
 
+// Schema is one of Basic, Semver and Substitutes.
+func (t *Template) Schema() string { return t.schema }
+
 // Images lists the images that rendering needs, each once.
 func (t *Template) Images() []string {
 	var images []string

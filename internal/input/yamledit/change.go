@@ -37,7 +37,9 @@ func (p Pair) node() *yaml.Node {
 	return scalar(p.Text)
 }
 
-func scalar(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text} }
+func scalar(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
 
 // Set gives a key of a mapping a value, or removes the key if the value is empty. A new key
 // goes in its alphabetical place if the others are in order, and otherwise at the end.

@@ -38,6 +38,7 @@ func BenchmarkTable(b *testing.B) {
 	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
 	b.Run("findings", func(b *testing.B) { findingsRow(b, t) })
 	b.Run("proofs", func(b *testing.B) { proofRows(b, t) })
+	b.Run("discovery", func(b *testing.B) { discoveryRow(b, t) })
 	b.Run("cluster", func(b *testing.B) { clusterRow(b, t) })
 	must(b, t.Flush())
 }

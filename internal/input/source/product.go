@@ -1,0 +1,171 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/image/filetree"
+	"github.com/catalog-audit/catalog-audit/internal/input/layout"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// openProduct opens the catalogs that are found in a folder.
+func (s *Sources) openProduct(ctx context.Context, from *view, origin result.Catalog) (*Source, error) {
+	tree, err := s.scan(ctx, from, origin.Source)
+	if err != nil {
+		return nil, err
+	}
+	found := tree.Product(s.layout.Declared)
+	shelves, errs := make([]*repository.Shelf, len(found.Catalogs)), make([]error, len(found.Catalogs))
+	if err := parallel.For(ctx, s.Jobs, len(shelves), func(i int) { shelves[i], errs[i] = openShelf(ctx, from.Disk, found.Catalogs[i]) }); err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return nil, errs[i]
+	}
+	// The change may be what tells the releases, so the earlier side does without those catalogs.
+	untold := nameCatalogs(tree.Root, shelves, found.Catalogs)
+	if len(untold) > 0 && !from.isPast {
+		return nil, s.untoldError(untold, shelves)
+	}
+	shelves = lists.Filter(shelves, func(shelf *repository.Shelf) bool { return !slices.Contains(untold, shelf) })
+	repo, matches := repository.OfProduct(ctx, from.Disk, tree.Root, shelves, found)
+	if len(repo.Names()) == 0 && !from.isPast {
+		return nil, fmt.Errorf("%s holds no rendered catalog that is not ignored, and no template that names its package and a release; to check a template, name its file", origin.Source)
+	}
+	opened := s.ofKept(from, repo, origin)
+	for _, shelf := range shelves {
+		opened.note(result.Found{Kind: result.FoundCatalog, Path: shelf.Path, OpenShift: shelf.Releases}, nil)
+	}
+	for _, m := range matches {
+		opened.note(result.Found{Kind: result.FoundTemplate, Path: m.Path, OpenShift: m.Releases}, m.Err)
+	}
+	for _, path := range found.Fragments {
+		opened.strays = append(opened.strays, Stray{path, "it is a part of none of the catalogs that were found"})
+	}
+	for _, dir := range tree.Operator().Bundles {
+		opened.strays = append(opened.strays, Stray{dir, "it is a bundle beside the catalogs; check it by itself, with that folder as SOURCE"})
+	}
+	return opened, nil
+}
+
+// note lists something that was found, or else why it is not judged.
+func (s *Source) note(found result.Found, err error) {
+	found.Path, found.OpenShift = filepath.ToSlash(found.Path), lists.Filter(found.OpenShift, repository.IsOpenShift)
+	if err != nil {
+		found.NotJudged, s.strays = err.Error(), append(s.strays, Stray{found.Path, err.Error()})
+	}
+	s.Found = append(s.Found, found)
+}
+
+func openShelf(ctx context.Context, d disk.Disk, place layout.Place) (_ *repository.Shelf, err error) {
+	shelf := &repository.Shelf{Path: place.Path, Dir: place.Path, Releases: place.Releases}
+	if !d.IsFolder(place.Path) {
+		shelf.Dir = filepath.Dir(place.Path)
+	}
+	if place.Files != nil {
+		d = onlyFiles(d, place.Files)
+	}
+	shelf.Catalog, err = catalog.Open(ctx, d(shelf.Dir))
+	return shelf, within(shelf.Dir, err)
+}
+
+// onlyFiles is a disk that has nothing but some files of another.
+func onlyFiles(d disk.Disk, paths []string) disk.Disk {
+	var overlay disk.Overlay
+	for _, path := range paths {
+		overlay.Copy(path, d, path)
+	}
+	return overlay.On(func(string) fs.FS { return filetree.FromBytes(nil) })
+}
+
+// nameCatalogs gives a name to each catalog that is for no release, and returns those whose release must be told. Catalogs of different
+// packages, none of which shows a release, are one catalog for any target.
+func nameCatalogs(root string, shelves []*repository.Shelf, places []layout.Place) (untold []*repository.Shelf) {
+	var unknown []*repository.Shelf
+	for i, shelf := range shelves {
+		switch {
+		case places[i].Plain:
+			name, _ := filepath.Rel(root, shelf.Path)
+			shelf.Releases = []string{"./" + filepath.ToSlash(name)}
+		case len(shelf.Releases) == 0:
+			shelf.Releases, unknown = []string{"."}, append(unknown, shelf)
+		}
+	}
+	if len(unknown) < len(shelves) {
+		untold = unknown
+	}
+	return lists.Filter(shelves, func(a *repository.Shelf) bool {
+		return slices.Contains(untold, a) || slices.ContainsFunc(shelves, func(b *repository.Shelf) bool {
+			return a != b && overlap(a.Releases, b.Releases) && overlap(a.Names(), b.Names())
+		})
+	})
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+// UntoldError says that the config file must tell the releases of some catalogs.
+type UntoldError struct {
+	Message string
+	// Config holds the lines to add. Its paths are quoted, so it is safe to print as it is.
+	Config string
+}
+
+func (e *UntoldError) Error() string { return e.Message + "\n" + e.Config }
+
+// untoldError gives each catalog a release that no other has, so that the lines work as they are.
+func (s *Sources) untoldError(untold, all []*repository.Shelf) error {
+	free := lists.Filter(release.OpenShifts(), func(name string) bool {
+		return !slices.ContainsFunc(all, func(shelf *repository.Shelf) bool { return slices.Contains(shelf.Releases, name) })
+	})
+	cause := "neither the path nor a Containerfile tells which OpenShift releases these catalogs are for: "
+	if repository.IsOpenShift(untold[0].Releases[0]) {
+		cause = "these catalogs hold one package for one OpenShift release: "
+	}
+	var lines strings.Builder
+	if !s.workTree.Exists(".catalog-audit.yaml") {
+		lines.WriteString("\nversion: 1")
+	}
+	lines.WriteString("\nsources:")
+	for i, shelf := range untold {
+		fmt.Fprintf(&lines, "\n  - path: %+q", filepath.ToSlash(shelf.Path))
+		if i < len(free) {
+			fmt.Fprintf(&lines, "\n    openshift: %q # put its releases here", free[max(len(free)-len(untold), 0)+i])
+		}
+	}
+	return &UntoldError{
+		Message: cause + lists.Some(lists.Map(untold, func(shelf *repository.Shelf) string { return shelf.Path })) +
+			". Add the lines below to .catalog-audit.yaml, with releases such as 4.18 or 4.18-4.20. " +
+			"Leave out openshift for a catalog of plain Kubernetes, or write ignore: true for one that is not published.",
+		Config: lines.String(),
+	}
+}
+
+// Holds reports whether a file is one of the templates that are found in a folder, or is read as a part of one of its catalogs.
+func Holds(ctx context.Context, dir, file string) bool {
+	d := disk.Disk(disk.Now)
+	tree, err := (&Sources{}).scan(ctx, &view{Disk: d}, dir)
+	if err != nil {
+		return false
+	}
+	found := tree.Product(nil)
+	return slices.ContainsFunc(slices.Concat(found.Catalogs, found.Templates), func(place layout.Place) bool {
+		names, _ := catalog.FileNames(ctx, d(place.Path)) // a file has none
+		if place.Files == nil {
+			place.Files = append(lists.Map(names, func(name string) string { return filepath.Join(place.Path, name) }), place.Path)
+		}
+		return slices.ContainsFunc(place.Files, func(path string) bool { return d.Same(path, file) })
+	})
+}
