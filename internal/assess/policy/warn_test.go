@@ -37,7 +37,7 @@ func chain(edges string) *result.Package {
 		{ID: "old", Gates: result.Gates{APIServer: result.Rejected}, IntroducedBy: []string{"2"}},
 		{ID: "own", Gates: result.Gates{APIServer: result.Rejected}, IntroducedBy: []string{"3"}},
 	}}
-	listings, channel := map[string]result.Listing{}, &pkg.Channels[0]
+	names, listings, channel := sets.New[string](), map[string]result.Listing{}, &pkg.Channels[0]
 	for word := range strings.FieldsSeq(edges) {
 		e := result.Edge{From: word[:1], To: word[2:3], Channels: []string{"stable"}}
 		e.Gates = result.Gates{Preflight: result.Accepted, APIServer: result.Accepted, OLMv0: result.Accepted}
@@ -53,9 +53,10 @@ func chain(edges string) *result.Package {
 		} else {
 			target.SkipRange = "=" + e.From + ".0.0"
 		}
-		listings[e.To], listings[e.From], pkg.Edges = target, listings[e.From], append(pkg.Edges, e)
+		listings[e.To], pkg.Edges = target, append(pkg.Edges, e)
+		names.Insert(e.From, e.To)
 	}
-	for _, name := range sets.List(sets.KeySet(listings)) {
+	for _, name := range sets.List(names) {
 		listing := listings[name]
 		listing.Bundle = name
 		pkg.Bundles = append(pkg.Bundles, result.Bundle{Name: name, Version: name + ".0.0"})

@@ -148,13 +148,18 @@ func (t *trial) mustAgree(pr pullRequest, who string, want, got outcome) {
 	}
 }
 
+// commitFirst makes a git repository, whose branch main holds k.
+func (t *trial) commitFirst(root string, k kept) {
+	t.lay(root, k)
+	fixture.Git(t, root, "init", "--quiet", "--initial-branch", "main")
+	fixture.Commit(t, root)
+}
+
 func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 	seen := map[string]int{}
 	eachSeed(t, 100, func(t *trial) {
 		pr, root := t.pullRequest(), t.newPath()
-		t.lay(root, pr.before)
-		fixture.Git(t, root, "init", "--quiet", "--initial-branch", "main")
-		fixture.Commit(t, root)
+		t.commitFirst(root, pr.before)
 		whole := t.outcome(root)
 		saved, err := json.Marshal(whole.report)
 		t.must(err)
@@ -195,9 +200,7 @@ func TestAWarningTakesNoWorkingStepAway(t *testing.T) {
 	seen := map[string]int{}
 	eachSeed(t, 60, func(t *trial) {
 		pr, root := t.wideRelease(), t.newPath()
-		t.lay(root, pr.before)
-		fixture.Git(t, root, "init", "--quiet", "--initial-branch", "main")
-		fixture.Commit(t, root)
+		t.commitFirst(root, pr.before)
 		before := t.outcome(root)
 		t.lay(root, pr.after)
 		since := t.outcome(root, "--since", "main")
