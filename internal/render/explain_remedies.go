@@ -107,8 +107,8 @@ func (t *terminal) waiverFor(v *packageView, e *edgeView, only []string) {
 	if t.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional {
 		return
 	}
-	// A waiver would pass the audit of a catalog that opm refuses to serve.
-	if e.Warned != "" || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return rule.IsFatal(p.Kind) }) {
+	// A warning needs no waiver, and none helps a change after which opm refuses to serve the catalog.
+	if e.Warned != "" || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New && rule.IsFatal(p.Kind) }) {
 		return
 	}
 	t.Heading("Waiving it")

@@ -142,7 +142,7 @@ func testGraphDefects(browser engine, t *testing.T) {
 	b.wantText(".packages tbody td:nth-child(3)", "1")
 	b.goTo("#package=gadgets")
 	b.wantCount("main .callout", 1)
-	b.wantText("main .callout", "two heads. This is new, and fails the run.")
+	b.wantText("main .callout", "two heads. This is new, and fails the run (")
 	b.wantText(".listing .tag", "new fails the audit new waived")
 }
 

@@ -148,7 +148,7 @@ func TestACandidateFailsOnWhatItStrands(test *testing.T) {
 	t := newTrial(test, 0)
 	args := words("check", t.save(chain(plain, plain, plain)), "--candidate", t.folder(t.newPath(), 3, plain), "--replaces", name(2), "--skips", name(1))
 	t.expect(1, append(args, "--olm", "v0"), "Newly stranded, with no route to the head of channel stable: 1.0.0", "1.0.0: no upgrade leads on")
-	t.expect(1, append(args, "--olm", "v1"), "rule off-chain")
+	t.expect(1, append(args, "--olm", "v1"), "fails the run (off-chain)")
 }
 
 func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
@@ -161,9 +161,9 @@ func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
 		proposed := chain(plain, plain, plain)
 		spoil(&proposed.channels["stable"][2])
 		args := words("check", t.save(proposed), "--baseline", t.save(chain(plain, plain)))
-		t.expect(1, args, "1 graph defect fail", "rule "+kind)
+		t.expect(1, args, "1 graph defect fail", "fails the run ("+kind+")")
 		args = append(args, "--olm", "v1") // under classic OLM, some defects also strand a bundle
-		t.expect(1, args, "1 graph defect fails the run", "rule "+kind)
+		t.expect(1, args, "1 graph defect fails the run", "fails the run ("+kind+")")
 		t.expect(1, append(args, "-o", "junit"), `failures="1"`)
 		t.expect(1, append(args, "-o", "github"), "::error")
 		t.expect(0, append(args, "--config", t.write([]byte(`{"version": 1, "waivers": [{"package": "widgets", "rule": "`+kind+`", "reason": "Known."}]}`))), "1 waived")
@@ -209,7 +209,7 @@ func TestAnEntryThatLosesItsBundleFails(test *testing.T) {
 	t, base := newTrial(test, 0), chain(plain, plain, plain)
 	proposed := base.clone()
 	delete(proposed.bundles, 2)
-	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "rule missing-bundle")
+	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "fails the run (missing-bundle)")
 }
 
 func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
@@ -224,7 +224,7 @@ func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
 func TestAListedCandidateAnswersForItsOwnDefect(test *testing.T) {
 	t, g := newTrial(test, 0), chain(plain, plain, plain)
 	g.channels["stable"][1].SkipRange = "<v2"
-	t.expect(1, words("check", t.save(g), "--candidate", t.folder(t.newPath(), 1, plain)), "rule invalid-range")
+	t.expect(1, words("check", t.save(g), "--candidate", t.folder(t.newPath(), 1, plain)), "fails the run (invalid-range)")
 }
 
 func TestAFilterDoesNotUndoAWaiver(test *testing.T) {
