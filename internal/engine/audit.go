@@ -19,30 +19,36 @@ const packagesAtOnce = 4
 
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Request) (*result.Report, error) {
+	report, _, err := check(ctx, source, options)
+	return report, err
+}
+
+// check also returns the packages, with the drafts of their edits.
+func check(ctx context.Context, source string, options Request) (*result.Report, []*folded, error) {
 	all, err := open(ctx, source, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer all.close()
 	selected, err := all.selectPackages()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	packages, err := all.auditSelected(ctx, selected)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// This comes first, since a report says which waivers were used.
 	problems, err := all.problemsBeyond(ctx, slices.ContainsFunc(packages, func(done *folded) bool { return len(done.entries) > 0 }))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	report := all.report(packages)
 	all.addCoverage(ctx, report, slices.Concat(problems, all[0].unusedConfigs(all[0].audited)), selected)
 	if err := all.checkCandidates(report); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return report, nil
+	return report, packages, nil
 }
 
 // auditSelected returns the packages in order of name. One that is known to be
@@ -129,6 +135,7 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs, results ma
 // auditPackage is told why the package's own waivers could not be read, if so.
 func (all runs) auditPackage(ctx context.Context, name string, errWaivers error) (*folded, error) {
 	var results folded
+	var jobs []finished
 	next := all.workspaces(ctx, name)
 	for _, r := range all {
 		j, err := r.newJob(ctx, next())
@@ -143,6 +150,7 @@ func (all runs) auditPackage(ctx context.Context, name string, errWaivers error)
 			return nil, err
 		}
 		results.add(r, done)
+		jobs = append(jobs, finished{j, done})
 		if r.onlyChanges && r.before() != nil && (r.catalog.IsBuilt() || hasCandidate(j.listed)) {
 			results.affected = append(results.affected, j.around().affected()...)
 		}
@@ -150,7 +158,10 @@ func (all runs) auditPackage(ctx context.Context, name string, errWaivers error)
 	if !results.present && slices.Contains(all[0].options.Packages, name) {
 		return nil, fmt.Errorf("the package %s has no bundle for the releases that are judged", name)
 	}
-	return &results, nil
+	if len(results.entries) > 0 && errWaivers == nil {
+		results.advise(ctx, jobs)
+	}
+	return &results, context.Cause(ctx)
 }
 
 // progress counts bundles for Request.Progress.

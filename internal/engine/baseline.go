@@ -49,14 +49,18 @@ func (c formerCatalog) bundleNames(pkg string) []string { return c.BundleNames(p
 
 func (c formerCatalog) of(ctx context.Context, j *job) (former, error) {
 	listed, err := j.fetcher.In(ctx, c.Catalog)
-	return formerPackage{listed}, err
+	return &formerPackage{Package: listed}, err
 }
 
-type formerPackage struct{ *catalog.Package }
+type formerPackage struct {
+	*catalog.Package
+	// judged is kept for the trials of edits.
+	judged *result.Package
+}
 
-func (was formerPackage) listing() *catalog.Package { return was.Package }
+func (was *formerPackage) listing() *catalog.Package { return was.Package }
 
-func (was formerPackage) unjudged(j *job) (gaps []result.Problem) {
+func (was *formerPackage) unjudged(j *job) (gaps []result.Problem) {
 	for _, n := range j.listed.Notices {
 		if n.Kind == rule.NotRendered && len(j.listed.Pending) > 0 && n.Bundle != "" && !was.Holds(n.Bundle) {
 			n.Kind = rule.Unjudged
@@ -66,11 +70,11 @@ func (was formerPackage) unjudged(j *job) (gaps []result.Problem) {
 	return gaps
 }
 
-func (was formerPackage) against(j *job, past *result.Package, judged []result.Edge) policy.Baseline {
+func (was *formerPackage) against(j *job, past *result.Package, judged []result.Edge) policy.Baseline {
 	return policy.Judged{Package: past, Scope: j.run.policy(was.Name).ScopeOf(was.Package, j.subject.Package, judged)}
 }
 
-func (was formerPackage) recall(ctx context.Context, j *job) (*result.Package, error) {
+func (was *formerPackage) recall(ctx context.Context, j *job) (*result.Package, error) {
 	contents, err := j.fetchAll(ctx, was.Bundles, func(b catalog.Bundle) survey.Content {
 		return survey.Content{Found: j.fetchPublished(ctx, b)}
 	})
@@ -85,11 +89,13 @@ func (was formerPackage) recall(ctx context.Context, j *job) (*result.Package, e
 			j.edited[b.Name] = contents[b.Name].Found
 		}
 	}
-	judged, err := j.surveyVerdicts(survey.Subject{Package: was.Package, Contents: contents, Relations: j.around().before.Of(was.Package)}).All(ctx)
+	if was.judged == nil {
+		was.judged, err = j.surveyVerdicts(survey.Subject{Package: was.Package, Contents: contents, Relations: j.around().before.Of(was.Package)}).All(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	j.subject.Past = policy.Published(judged)
+	j.subject.Past = policy.Published(was.judged)
 	return j.subject.Past, nil
 }
 

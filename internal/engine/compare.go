@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -46,7 +45,6 @@ func (j *job) compare(ctx context.Context) (*audited, error) {
 	if j.run.onlyChanges {
 		*done.pkg, done.whole = j.changedPart(*done.pkg), false
 	}
-	j.advise(done.pkg)
 	return done, nil
 }
 
@@ -126,7 +124,7 @@ func (j *job) unknown(gaps []result.Problem) *audited {
 		pkg.Bundles = append(pkg.Bundles, result.Bundle{Name: b.Name, Version: b.Version, Candidate: true})
 	}
 	decided, incomplete := j.run.policy(pkg.Name).Apply(pkg)
-	return &audited{pkg: &decided, incomplete: incomplete}
+	return &audited{pkg: &decided, incomplete: incomplete, obscured: true}
 }
 
 // surveyBoth judges the package as it is and as it was. For the usual pull request, which leaves all that is
@@ -183,14 +181,6 @@ func (j *job) changedPart(pkg result.Package) result.Package {
 		unexcused := e.Unchecked() && j.run.before() == nil
 		return e.Change != result.Unchanged || changed.HasAny(e.From, e.To) || blockers.Has(e.Hop()) || unexcused || mendsFile
 	})
-}
-
-func (j *job) advise(pkg *result.Package) {
-	for _, b := range j.listed.Bundles {
-		if j.run.onlyChanges && j.isNew(b.Name) {
-			pkg.Advice = append(pkg.Advice, advice.Ranges(j.subject.Package, pkg, b.Name, j.run.targetFor(pkg.Name).Platform, j.run.options.FailOn)...)
-		}
-	}
 }
 
 // sameEnding reports whether two paths agree in their last two names.

@@ -20,12 +20,19 @@ type audited struct {
 	incomplete bool
 	// hidesChange means that a filter leaves out a new edge.
 	hidesChange bool
+	// surveyed has every edge, before any filter or policy. It is nil unless all were judged.
+	surveyed *result.Package
+	// obscured means that a gap has kept the whole package from being judged.
+	obscured bool
 }
 
 // conclude applies the filters and the policy. Each step returns a copy, and
 // leaves what the survey found as it is.
 func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) (*audited, error) {
 	done, shown := &audited{whole: judgedAll && !j.run.filters()}, surveyed
+	if judgedAll {
+		done.surveyed = &surveyed
+	}
 	if done.whole {
 		shown.Withdrawn = p.Withdrawn(&surveyed)
 	}
@@ -47,7 +54,7 @@ func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool)
 func (j *job) warnOfHiddenEdges(added []result.Edge, shown result.Package) bool {
 	known := sets.New(lists.Map(shown.Edges, func(e result.Edge) result.Hop { return e.Hop() })...)
 	hidden := lists.Filter(added, func(e result.Edge) bool { return !known.Has(e.Hop()) })
-	if troubled := lists.Filter(hidden, func(e result.Edge) bool { return e.Verdict != result.Accepted }); len(troubled) > 0 {
+	if troubled := lists.Filter(hidden, func(e result.Edge) bool { return e.Verdict != result.Accepted }); len(troubled) > 0 && !j.run.isTrial {
 		j.run.sources.Warn("--channel, --edges or --chosen leaves out new upgrades that are not accepted: " +
 			lists.Some(lists.Map(troubled, func(e result.Edge) string { return e.From + " -> " + e.To + " (" + string(e.Verdict) + ")" })))
 	}

@@ -38,7 +38,18 @@ func Explain(ctx context.Context, source, from, to string, options Request) (*re
 		}
 		results.add(j.run, done)
 	}
-	return all.report([]*folded{&results}), nil
+	report := all.report([]*folded{&results})
+	if report.Summary.Failing == 0 {
+		return report, nil
+	}
+	whole, err := all.finish(ctx, jobs[0].job)
+	if err != nil {
+		return nil, err
+	}
+	var advised folded
+	advised.advise(ctx, whole)
+	advised.addAdvice(report)
+	return report, context.Cause(ctx)
 }
 
 func (j *namedJob) auditEdge(ctx context.Context, wanted result.Hop) (*audited, error) {

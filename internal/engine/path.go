@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -43,7 +42,27 @@ func Path(ctx context.Context, source, from string, options Request) ([]result.R
 			}
 		}
 	}
-	return routes, nil
+	return routes, all.suggest(ctx, jobs[0], routes)
+}
+
+// suggest gives each route that does not reach the head the entry with which the next bundle would open one.
+func (all runs) suggest(ctx context.Context, asked *namedJob, routes []result.Route) error {
+	if !slices.ContainsFunc(routes, func(r result.Route) bool { return r.Status == result.NoRoute }) {
+		return nil
+	}
+	jobs, err := all.finish(ctx, asked.job)
+	if err != nil {
+		return err
+	}
+	edits, opens := bench(ctx, jobs).NextEntries(func(s result.Stranded) bool { return s.Bundle == asked.names[0] })
+	for i := range routes {
+		for j, edit := range edits {
+			if opens[j](routes[i]) {
+				routes[i].Suggestion = edit.Next
+			}
+		}
+	}
+	return context.Cause(ctx)
 }
 
 func (j *job) routesFrom(ctx context.Context, from string) ([]result.Route, error) {
@@ -62,13 +81,6 @@ func (j *job) routesFrom(ctx context.Context, from string) ([]result.Route, erro
 	routes := make([]result.Route, len(channels))
 	for i, channel := range channels {
 		routes[i] = s.Route(surveyed, channel, from)
-		if routes[i].Status != result.NoRoute {
-			continue
-		}
-		routes[i].Suggestion, err = advice.OpenRoute(ctx, s, surveyed, channel, from)
-		if err != nil {
-			return nil, err
-		}
 	}
 	return routes, nil
 }

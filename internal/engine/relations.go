@@ -23,11 +23,27 @@ type surroundings struct {
 	now, before *dependencies.Index
 	// affected names the packages around on whose edges a change bears.
 	affected func() []string
+	// outlines are the packages that now holds.
+	outlines func() []*catalog.Package
+	memory   *dependencies.Memory
 }
 
 // bearsAnewOn reports whether the other packages no longer do the same to one.
 func (s *surroundings) bearsAnewOn(p *catalog.Package) bool {
 	return s.now.Of(p).Digest() != s.before.Of(p).Digest()
+}
+
+// disturbedBy reports whether an edited package would do to another that may require it what it does on neither side of the change.
+func (s *surroundings) disturbedBy(edited *catalog.Package) bool {
+	others := lists.Filter(s.outlines(), func(p *catalog.Package) bool { return p.Name != edited.Name })
+	index := sync.OnceValue(func() *dependencies.Index { return s.memory.Index(withOwn(others, cmp.Or(edited.Published, edited))) })
+	return slices.ContainsFunc(others, func(p *catalog.Package) bool {
+		if !slices.ContainsFunc(p.Bundles, func(b catalog.Bundle) bool { return len(b.Requires) > 0 }) {
+			return false
+		}
+		effect := index().Of(p).Digest()
+		return effect != s.now.Of(p).Digest() && (s.before == nil || effect != s.before.Of(p).Digest())
+	})
 }
 
 // indexOfAll may be shared by the runs that have the same catalog.
@@ -49,6 +65,7 @@ func known(ctx context.Context, outlines []*catalog.Package, otherSide *source.C
 // everything is the surroundings that hold every package.
 func (r *run) everything(ctx context.Context) *surroundings {
 	s := &surroundings{now: r.indexOfAll(ctx, r.catalog, r.before())}
+	s.memory, s.outlines = r.indexed, sync.OnceValue(func() []*catalog.Package { return r.catalog.Outlines(ctx, r.catalog.Around()) })
 	if r.before() != nil {
 		s.before = r.indexOfAll(ctx, r.before(), nil)
 	}
@@ -75,7 +92,7 @@ func (j *job) surround(ctx context.Context) *surroundings {
 		return r.whole()
 	}
 	s := &surroundings{now: r.indexed.Index(known(ctx, withOwn(others, j.listed), r.before()))}
-	s.affected = func() []string { return s.among(others) }
+	s.affected, s.memory, s.outlines = func() []string { return s.among(others) }, r.indexed, func() []*catalog.Package { return others }
 	if r.before() == nil {
 		return s
 	}

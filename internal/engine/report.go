@@ -63,6 +63,7 @@ func (all runs) covered(pkg string, whole map[string]bool) bool {
 
 func (done *folded) addTo(report *result.Report) {
 	fold.Count(report, done.entries)
+	done.addAdvice(report)
 	if done.hidesChange {
 		report.Summary.HiddenChanges = append(report.Summary.HiddenChanges, done.entries[0].Name)
 	}

@@ -43,6 +43,10 @@ type Request struct {
 	ConfigFile      string
 	Now             time.Time
 	Progress        func(done, total int)
+
+	// MendPublished also searches for edits where there is no change, in every package. Texts stand in for some files, by path.
+	MendPublished bool
+	Texts         map[string][]byte
 }
 
 // settle fills in defaults, and refuses what makes no sense before any work is done.

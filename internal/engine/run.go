@@ -47,6 +47,8 @@ type run struct {
 	onlyChanges bool
 	// audited names the packages that were read. Only the first run keeps it.
 	audited []string
+	// isTrial means that the run tries an edit, and reports nothing.
+	isTrial bool
 	// few means that so few packages are audited that reading only their neighbours pays.
 	few bool
 	// whole is the surroundings of any package, unless few is set.

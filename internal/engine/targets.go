@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
@@ -65,6 +66,9 @@ type folded struct {
 	// partial means that some edge was not judged, or is not listed.
 	partial, incomplete bool
 	hidesChange         bool
+	// edits holds the advice for the report, and mend what the search for edits to files came to.
+	edits []result.Edit
+	mend  advice.Mend
 }
 
 // add takes in what the package came to in one run.

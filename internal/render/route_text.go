@@ -136,18 +136,9 @@ func stepHasHazard(s result.Step) bool {
 }
 
 func (t *terminal) suggestion(s result.Suggestion, channel string) {
-	t.Heading("A catalog edit that opens a route")
-	t.Say(2, screen.Plain, "The upgrade that it adds was checked, and is %s.", s.Verdict)
-	lead := "In channel " + channel + ", give the entry " + s.Entry + " this skipRange:"
-	if s.Skips != "" {
-		t.Say(2, screen.Plain, "In channel %s, add this to the entry %s:", channel, s.Entry)
-		t.snippet("skips:\n  - " + jsonfmt.YAMLString(s.Skips) + "\n")
-		lead = "Or give that entry this skipRange:"
-	}
-	if s.SkipRange != "" {
-		t.Say(2, screen.Plain, "%s", lead)
-		t.snippet("skipRange: " + jsonfmt.Quote(s.SkipRange) + "\n")
-	}
+	t.Heading("An entry that opens a route")
+	t.Say(2, screen.Plain, "Give the next bundle this entry in channel %s. That was checked with the manifests of the head, and its upgrades are at worst %s.", channel, s.Verdict)
+	t.snippet("name: " + jsonfmt.YAMLString(s.Entry) + "\nreplaces: " + jsonfmt.YAMLString(s.Replaces) + "\nskipRange: " + jsonfmt.Quote(s.SkipRange) + "\n")
 }
 
 func routeWords(r result.Route) (string, screen.Tone) {

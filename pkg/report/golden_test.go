@@ -80,9 +80,9 @@ func routes() []result.Route {
 		{Package: "w", Channel: "slow", OLM: "v1", From: "w.v1", Head: "w.v2", Status: result.Direct, Steps: steps[:1]},
 		{Package: "w", Channel: "stable", OLM: "v1", From: "w.v1", Head: "w.v3", Status: result.Pinned, Steps: steps, BlockedBy: blocked},
 		{Package: "w", Channel: "fast", OLM: "v1", From: "w.v1", Head: "w.v4", Status: result.NoRoute, BlockedBy: blocked,
-			Suggestion: &result.Suggestion{Entry: "w.v4", Skips: "w.v1", SkipRange: "1.0.0", Verdict: ok}},
+			Suggestion: &result.Suggestion{Entry: "w.v4", Replaces: "w.v3", SkipRange: "1.0.0", Verdict: ok}},
 		{Package: "w", Channel: "ranged", OLM: "v0", From: "w.v1", Head: "w.v4", Status: result.NoRoute,
-			Suggestion: &result.Suggestion{Entry: "w.v4", SkipRange: "=1.0.0", Verdict: maybe}},
+			Suggestion: &result.Suggestion{Entry: "w.v4", Replaces: "w.v3", SkipRange: "=1.0.0", Verdict: maybe}},
 		{Package: "w", Channel: "closed", OLM: "v1", From: "w.v1", Head: "w.v5", Status: result.NoRoute},
 		{Package: "w", Channel: "shut", OLM: "v1", From: "w.v1", Head: "w.v5", Status: result.NoRoute},
 	}

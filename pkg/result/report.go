@@ -25,6 +25,9 @@ type Report struct {
 	Waivers []Waiver `json:"waivers,omitempty"`
 	// Problems lists those that belong to no one package, such as an OpenShift release that a change removes.
 	Problems []Problem `json:"problems,omitempty"`
+	// Edits holds the advice that was tried, and Unmended the failing packages that it leaves. Both are in order of package.
+	Edits    []Edit     `json:"edits,omitempty"`
+	Unmended []Unmended `json:"unmended,omitempty"`
 	// Rules describes the rules that the findings name, by ID.
 	Rules []Rule `json:"rules,omitempty"`
 	// Cluster and Installed are set if a cluster was audited. Installed is parallel to Packages.

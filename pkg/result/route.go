@@ -18,7 +18,7 @@ type Route struct {
 	Steps []Step `json:"steps,omitempty"`
 	// BlockedBy is the rejected edge that OLM would choose, or that cuts off the head.
 	BlockedBy *Step `json:"blockedBy,omitempty"`
-	// Suggestion is a catalog edit that would open a route.
+	// Suggestion is an entry for the next bundle that would open a route.
 	Suggestion *Suggestion `json:"suggestion,omitempty"`
 	// WithoutChannel holds the steps that OLM v1 takes from From for a ClusterExtension
 	// that names no channel, up to the first that is rejected. It is absent if
@@ -65,15 +65,4 @@ type Step struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Error says why the verdict is unknown.
 	Error string `json:"error,omitempty"`
-}
-
-// Suggestion is an edge that the catalog lacks, and that was checked and passes.
-type Suggestion struct {
-	// Entry is the channel entry to edit.
-	Entry string `json:"entry"`
-	// Skips is the bundle to add to its skips. It is empty if only SkipRange works.
-	Skips string `json:"skips,omitempty"`
-	// SkipRange is a range that adds the same edge, for the entry as a whole.
-	SkipRange string  `json:"skipRange,omitempty"`
-	Verdict   Verdict `json:"verdict"`
 }

@@ -6,57 +6,7 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-
-	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/pkg/graph"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
-
-// Ranges narrows each skipRange of a candidate that takes in a failing source.
-func Ranges(listed *catalog.Package, decided *result.Package, name string, platform result.Platform, level result.FailOn) []result.RangeAdvice {
-	var advice []result.RangeAdvice
-	interpreter, origins := platform.Interpreter(decided.Findings), triage.OriginsOf(decided)
-	inheritsFailure := func(e *result.Edge) bool {
-		m := interpreter.Meaning(e)
-		return slices.ContainsFunc(slices.Concat(m.Failing(result.FailOnRejected), m.Failing(level)), func(f *result.Finding) bool {
-			origin := origins.Of(e, f)
-			return !origin.Standing && origin.Release != name
-		})
-	}
-	for _, channel := range listed.Channels {
-		i := slices.IndexFunc(channel.Entries, func(e catalog.Entry) bool { return e.Name == name })
-		if i < 0 || channel.Entries[i].SkipRange == "" {
-			continue
-		}
-		passes, mendable, needed := map[string]bool{}, map[string]bool{}, false
-		for _, e := range decided.Edges {
-			if e.To == name && slices.Contains(e.Channels, channel.Name) && slices.Contains(e.Via, string(graph.SkipRange)) {
-				fails := e.Fails || e.Verdict == result.Rejected
-				passes[e.From], needed = !fails && e.Verdict != result.Unknown, needed || fails
-				mendable[e.From] = !e.Unchecked() && !inheritsFailure(&e)
-			}
-		}
-		narrower := result.RangeAdvice{Bundle: name, SkipRange: channel.Entries[i].SkipRange, Widest: rangeOver(decided, name, passes)}
-		if narrower.Widest == "" {
-			narrower.OnceMended = rangeOver(decided, name, mendable)
-		}
-		if needed && !slices.Contains(advice, narrower) {
-			advice = append(advice, narrower)
-		}
-	}
-	return advice
-}
-
-func rangeOver(p *result.Package, candidate string, sources map[string]bool) string {
-	var versions []rangeVersion
-	for _, b := range p.Bundles {
-		if version, err := semver.Parse(b.Version); err == nil {
-			versions = append(versions, rangeVersion{version, sources[b.Name], b.Name == candidate})
-		}
-	}
-	return widestRange(versions)
-}
 
 type rangeVersion struct {
 	semver.Version

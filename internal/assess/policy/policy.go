@@ -97,3 +97,8 @@ func idsOf(findings []*result.Finding) []string {
 	}
 	return ids
 }
+
+// NeedsProofs reports whether what fails depends on which changes are proven breaking or harmless.
+func (p Policy) NeedsProofs() bool {
+	return p.FailOn == result.FailOnHazard || p.FailOn == result.FailOnBreaking || slices.Contains(p.Warn, result.WarnHarmless)
+}

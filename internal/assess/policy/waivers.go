@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -202,4 +203,12 @@ func (ws *Waivers) Report(openShift []string, coveredInFull func(pkg string) boo
 		list = append(list, described)
 	}
 	return list
+}
+
+// Untracked gives the same waivers, for a run whose use of them does not count.
+func (ws *Waivers) Untracked() *Waivers {
+	copies := lists.Map(ws.list, func(w *waiver) *waiver {
+		return &waiver{Waiver: w.Waiver, foreign: w.foreign, path: w.path, releases: w.releases, expired: w.expired}
+	})
+	return &Waivers{&waiverList{copies, ws.today}, ws.openShift}
 }

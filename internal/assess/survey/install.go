@@ -2,6 +2,7 @@ package survey
 
 import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -45,4 +46,12 @@ func (x *extraFindings) addInstallFindings(e *judgedEdge) {
 // Unreached reports whether no cluster with the target's OLM can run a bundle.
 func (s *Survey) Unreached(name string) bool {
 	return s.options.Target.Hypothetical(&result.Edge{Hypothetical: s.obstacle(name) != ""})
+}
+
+// Frozen lists the objects of an edge's source that cannot be updated to those of its target.
+func (s *Survey) Frozen(hop result.Hop) []gate.Object {
+	if s.unreadable(hop.From, hop.To) != nil {
+		return nil
+	}
+	return install.RefusedUpdates(s.sides[hop.From].installed, s.sides[hop.To].bundle)
 }

@@ -24,6 +24,8 @@ type Package struct {
 	Fingerprint    string // of all the above, except the positions of entries
 	// Built is set if the graph was worked out from a template or from bundle folders.
 	Built *result.Built
+	// Template is the file from which the package is rendered, if that is known.
+	Template string
 	// Pending is as in result.Package.
 	Pending []string
 	// Published is set if the package holds bundles that nothing publishes yet. It is the package without them.

@@ -53,7 +53,7 @@ func (r reader) Folders(_ context.Context, paths []string) []*repository.Folder 
 	})
 }
 
-func (reader) Rendered(context.Context, fs.FS) (*catalog.Package, error)      { return nil, fs.ErrInvalid }
+func (reader) Rendered(context.Context, string) (*catalog.Package, error)     { return nil, fs.ErrInvalid }
 func (reader) CSVOf(context.Context, catalog.Bundle) manifest.Listing         { return manifest.Listing{} }
 func (reader) Resolve(context.Context, []string) map[string]template.Resolved { return nil }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -21,7 +20,7 @@ type Reader interface {
 	// Folders reads each folder once.
 	Folders(ctx context.Context, paths []string) []*Folder
 	// Rendered reads a catalog that holds only this package. The caller may edit the result.
-	Rendered(ctx context.Context, folder fs.FS) (*catalog.Package, error)
+	Rendered(ctx context.Context, folder string) (*catalog.Package, error)
 	// Resolve finds the bundles of images elsewhere than in the repository.
 	Resolve(ctx context.Context, images []string) map[string]template.Resolved
 	// CSVOf reads a bundle from wherever its content is. The result is empty if it cannot be read.
@@ -71,7 +70,7 @@ func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *
 func (o *Operator) AsItIs(ctx context.Context, release string, judged []string) *catalog.Package {
 	p := o.published(ctx, release, false)
 	o.noteAhead(ctx, p, release, judged)
-	return o.finish(p)
+	return o.finish(p, release)
 }
 
 // Build is the package once the pipeline has acted on all that differs from base, which for the earlier
@@ -84,12 +83,15 @@ func (o *Operator) Build(ctx context.Context, release string, base *Operator, ju
 		o.Bind(c.Package)
 		c.keepRemovedFolders()
 	}
-	return o.finish(c.Package)
+	return o.finish(c.Package, release)
 }
 
-func (o *Operator) finish(p *catalog.Package) *catalog.Package {
+func (o *Operator) finish(p *catalog.Package, release string) *catalog.Package {
 	ci, _ := o.ci()
 	p.Notices = append(p.Notices, ci.notices...)
+	if name := ci.templates[release]; name != "" {
+		p.Template = filepath.ToSlash(ci.templatePath(name))
+	}
 	return o.Bind(p)
 }
 
@@ -197,7 +199,7 @@ func (o *Operator) readCatalog(ctx context.Context, dir string) (*catalog.Packag
 	if entries, err := o.repo.disk.ReadDir(dir); err == nil && len(entries) == 0 { // as git would have it
 		return &catalog.Package{Name: o.name}, nil
 	}
-	return o.reader.Rendered(ctx, o.repo.disk(dir))
+	return o.reader.Rendered(ctx, dir)
 }
 
 func within(place string, err error) error { return fmt.Errorf("%s: %w", place, err) }

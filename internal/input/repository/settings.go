@@ -37,3 +37,9 @@ func misnamed(path, name string) error {
 	}
 	return fmt.Errorf("%s: only a file named %s is read; rename it", path, name)
 }
+
+// IsReleaseConfig reports whether a file is a bundle's release-config.yaml.
+func IsReleaseConfig(file string) bool { return filepath.Base(file) == releaseFile }
+
+// SettingsOf is the ci.yaml of the package in a folder.
+func SettingsOf(dir string) string { return filepath.Join(dir, ciFile) }

@@ -36,6 +36,8 @@ type Proposed struct {
 	version semver.Version
 	// config is nil unless the folder has a release-config.yaml.
 	config *repository.ReleaseConfig
+	// home is the folder of its package in the source, if that is a repository.
+	home string
 }
 
 // PlacedBy names what says on which OpenShift releases the candidate is published.
@@ -52,7 +54,8 @@ func (s *Sources) readCandidates(ctx context.Context, into *Source, change Chang
 	for _, given := range change.Candidates {
 		c, err := s.readCandidate(ctx, reader, into, given, change.Packages)
 		if err == nil && !c.isImage {
-			c.config, err = repository.ReadReleaseConfig(s.workTree.Disk, c.Path, into.home(c.Package))
+			c.home = into.home(c.Package)
+			c.config, err = repository.ReadReleaseConfig(s.workTree.Disk, c.Path, c.home)
 		}
 		if err != nil {
 			return nil, err
@@ -189,6 +192,11 @@ func (c *Proposed) relocate(p *catalog.Package, folder string) {
 		return path.Join(filepath.ToSlash(c.Path), rest)
 	}
 	p.Relocate(rename)
+	for i, b := range p.Bundles {
+		if b.Name == c.Name && len(b.Folders) == 1 {
+			p.Bundles[i].Folders = []catalog.Folder{{Path: filepath.FromSlash(rename(filepath.ToSlash(filepath.Clean(b.Folders[0].Path)))), Files: b.Folders[0].Files, Stamp: b.Folders[0].Stamp}}
+		}
+	}
 	for i, n := range p.Notices {
 		p.Notices[i].Message = strings.ReplaceAll(n.Message, filepath.ToSlash(folder)+"/", path.Clean(filepath.ToSlash(c.Path))+"/")
 	}

@@ -29,6 +29,7 @@ type Package struct {
 	// What a repository or a template has read of the package.
 	operators memo.Table[*kept, operator]
 	listed    memo.Table[folderAt, *repository.Folder]
+	rendered  memo.Table[folderAt, func() (*catalog.Package, error)]
 	contents  memo.Table[[2]string, folder] // by path and stamp
 	// lister is set if only the outline of the package is wanted.
 	lister *manifest.Parser

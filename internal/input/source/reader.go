@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -63,15 +63,25 @@ func (p *Package) ownFolders(listed catalog.Bundle) []folder {
 	return folders
 }
 
-func (r reader) Rendered(ctx context.Context, folder fs.FS) (*catalog.Package, error) {
-	opened, err := catalog.Open(ctx, folder)
+// Rendered parses a folder once for all views that agree on it.
+func (r reader) Rendered(ctx context.Context, folder string) (*catalog.Package, error) {
+	from := r.view.at(folder)
+	p, err := r.rendered.Get(folderAt{folder, from}, func() func() (*catalog.Package, error) {
+		return sync.OnceValues(func() (*catalog.Package, error) {
+			opened, err := catalog.Open(ctx, from.Disk(folder))
+			if err != nil {
+				return nil, err
+			}
+			if names := opened.Names(); len(names) > 1 || names[0] != r.name {
+				return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), r.name)
+			}
+			return opened.Package(r.name)
+		})
+	})()
 	if err != nil {
 		return nil, err
 	}
-	if names := opened.Names(); len(names) > 1 || names[0] != r.name {
-		return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), r.name)
-	}
-	return opened.Package(r.name)
+	return p.Clone(), nil
 }
 
 func (r reader) CSVOf(ctx context.Context, b catalog.Bundle) manifest.Listing {

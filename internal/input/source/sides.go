@@ -26,6 +26,8 @@ type Change struct {
 	// Released is the git ref of the release that users run, for an operator's own repository.
 	Released string
 	Layout
+	// Texts stand in for some files of the work tree, by path.
+	Texts map[string][]byte
 }
 
 // Sides is a source before and after a change.
@@ -38,6 +40,9 @@ type Sides struct {
 	Candidates []*Proposed
 	// Released is set for an operator's own repository.
 	Released *result.Released
+
+	// plain is After without the candidates.
+	plain *Source
 }
 
 // Sides opens a source, and what it is compared with. Every way to name a change ends in the same two sides.
@@ -61,10 +66,14 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 			return sides, err
 		}
 	}
+	if len(change.Texts) > 0 {
+		s.workTree = s.workTree.with(overlayOf(change.Texts))
+	}
 	plain, err := s.Catalog(ctx, name)
 	if err != nil {
 		return sides, err
 	}
+	sides.plain = plain
 	sides.Candidates, err = s.readCandidates(ctx, plain, change)
 	if err != nil {
 		return sides, fmt.Errorf("candidate: %w", err)

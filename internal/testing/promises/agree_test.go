@@ -2,7 +2,9 @@ package promises
 
 import (
 	"encoding/json"
+	"fmt"
 	"html"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -11,7 +13,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/internal/testing/pagedata"
@@ -161,35 +162,29 @@ func (t *trial) compareRoute(route result.Route, p *result.Package, checked map[
 	}
 }
 
-// takeSuggestion applies each form of a route's suggestion, and counts them.
+// takeSuggestion publishes the next bundle as a route suggests, and counts that.
 func (t *trial) takeSuggestion(g generated, route result.Route) (taken int) {
 	s := route.Suggestion
 	if s == nil {
 		return 0
 	}
-	before := edgesOf(t.report("check", t.save(g), "--olm", route.OLM, "--channel", route.Channel))
-	for form, edit := range map[string]func(*declcfg.ChannelEntry){
-		s.Skips:     func(e *declcfg.ChannelEntry) { e.Skips = append(slices.Clone(e.Skips), s.Skips) },
-		s.SkipRange: func(e *declcfg.ChannelEntry) { e.SkipRange = s.SkipRange },
-	} {
-		if form == "" {
-			continue
-		}
-		taken++
-		edited := g.clone()
-		entries := edited.channels[route.Channel]
-		edit(&entries[slices.IndexFunc(entries, func(e declcfg.ChannelEntry) bool { return e.Name == s.Entry })])
-		catalog := t.save(edited)
-		for hop, edge := range edgesOf(t.report("check", catalog, "--olm", route.OLM, "--channel", route.Channel)) {
-			if _, old := before[hop]; !old && edge.Verdict != s.Verdict {
-				t.Errorf("%+v adds %v, which is %s", *s, hop, edge.Verdict)
-			}
-		}
-		if t.routes(catalog, route.From, "--olm", route.OLM, "--channel", route.Channel)[0].Status == result.NoRoute {
-			t.Errorf("%+v, taken as %s, opens no route from %s", *s, form, route.From)
+	head := g.indexes()[slices.IndexFunc(g.indexes(), func(index int) bool { return name(index) == s.Replaces })]
+	release, folder := g.bundles[head].release(), t.newPath()
+	var own struct{ Spec json.RawMessage }
+	t.must(json.Unmarshal(slices.MaxFunc([][]byte{release.CSV, []byte("{}")}, func(a, b []byte) int { return len(a) - len(b) }), &own))
+	release.CSV = fmt.Appendf(nil, `{"metadata": {"name": %q}, "spec": {"version": %q%s}}`,
+		s.Entry, strings.TrimPrefix(s.Entry, named("")), strings.TrimSuffix(strings.Replace(string(own.Spec), "{", ", ", 1), "}"))
+	t.must(os.CopyFS(folder, release.BundleFiles(t, head)))
+	args := words(t.save(g), "--olm", route.OLM, "--candidate", folder, "--candidate-channel", route.Channel, "--replaces", s.Replaces, "--skip-range", s.SkipRange)
+	for hop, edge := range edgesOf(t.report(append(words("check"), args...)...)) {
+		if hop.To == s.Entry && edge.Verdict.WorseThan(s.Verdict) {
+			t.Errorf("%+v adds %v, which is %s", *s, hop, edge.Verdict)
 		}
 	}
-	return taken
+	if t.routes(append(args, route.From, "--channel", route.Channel)...)[0].Status == result.NoRoute {
+		t.Errorf("%+v opens no route from %s", *s, route.From)
+	}
+	return 1
 }
 
 func TestTheSuggestedRangePasses(t *testing.T) {

@@ -1,0 +1,137 @@
+// Package advice finds the edits that mend what fails. It proposes many, and keeps
+// only one that it has seen to help and to harm nobody, by running the check again.
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Outcome is what a check finds of a package on one target.
+type Outcome struct {
+	// OpenShift is empty for any other target.
+	OpenShift string
+	Platform  result.Platform
+	FailOn    result.FailOn
+	// OLMs are all that the target has, whether or not they count.
+	OLMs []result.Platform
+	// Before is nil if there is no baseline, so that every bundle is published.
+	Before, After *catalog.Package
+	// Decided has what fails. It is nil if the package is as in the baseline.
+	Decided *result.Package
+	// Surveyed gives the package with all its edges, or nil if its graph is not known.
+	Surveyed func() *result.Package
+	// Frozen lists the objects of an edge's source that cannot be updated to those of its target.
+	Frozen func(result.Hop) []gate.Object
+
+	once   sync.Once
+	routes sets.Set[route]
+}
+
+// trouble is an edge, a stranded bundle or a problem that counts against a package.
+type trouble struct {
+	result.Hop
+	// stranded is a bundle, and problem a kind of problem.
+	stranded, problem, channel string
+}
+
+func (t trouble) String() string {
+	switch {
+	case t.stranded != "":
+		return t.stranded + " is stranded in channel " + t.channel
+	case t.problem == "":
+		return "the upgrade from " + t.From + " to " + t.To + " fails"
+	case t.To == "" && t.channel != "":
+		return "channel " + t.channel + " has the problem " + t.problem
+	}
+	return cmp.Or(t.To, "the package") + " has the problem " + t.problem
+}
+
+// troubles lists what keeps the run from passing, and with warnings also the new edges that would fail but are only shown.
+func (o *Outcome) troubles(warnings bool) sets.Set[trouble] {
+	all := sets.New[trouble]()
+	if o.Decided == nil {
+		return all
+	}
+	for i := range o.Decided.Edges {
+		e := &o.Decided.Edges[i]
+		isNew := e.Change == result.New && !e.Waived
+		if e.Fails || isNew && (e.Unchecked() || warnings && (e.Warned != "" || e.Verdict == result.Rejected || e.Likely)) {
+			all.Insert(trouble{Hop: e.Hop()})
+		}
+	}
+	for _, s := range o.Decided.Stranded {
+		if s.Fails || warnings && s.Warned != "" {
+			all.Insert(trouble{stranded: s.Bundle, channel: s.Channel})
+		}
+	}
+	for _, p := range o.Decided.Problems {
+		if p.Fails || p.Unchecked && !p.Waived {
+			all.Insert(trouble{Hop: result.Hop{To: p.Bundle}, problem: p.Kind, channel: p.Channel})
+		}
+	}
+	return all
+}
+
+// Fails reports whether anything keeps the run from passing.
+func (o *Outcome) Fails() bool { return o.troubles(false).Len() > 0 }
+
+// route is a way from a published bundle to the head of a channel. An own route is the one that OLM takes by itself.
+type route struct {
+	olm, channel, from string
+	own                bool
+}
+
+func (r route) String() string {
+	olm := map[string]string{result.V0: "classic OLM", result.V1: "OLM v1"}[r.olm]
+	if r.own {
+		return r.from + " no longer gets to the head of " + r.channel + " by itself, under " + olm
+	}
+	return r.from + " loses its route to the head of " + r.channel + ", under " + olm
+}
+
+func (o *Outcome) allRoutes() sets.Set[route] {
+	o.once.Do(func() {
+		o.routes = sets.New[route]()
+		pkg := o.Surveyed()
+		if pkg == nil {
+			return
+		}
+		saved, beyondV1 := survey.Reopen(pkg), sets.New[string]()
+		for _, b := range pkg.Bundles {
+			if b.Obstacle != "" {
+				beyondV1.Insert(b.Name)
+			}
+		}
+		for _, olm := range o.OLMs {
+			edges := slices.Clone(pkg.Edges)
+			for i := range edges {
+				edges[i].Verdict = olm.CountingOn(&edges[i]).Verdict(edges[i].Gates.Known())
+			}
+			for _, channel := range pkg.Channels {
+				for _, way := range saved.Ways(olm, edges, channel.Name) {
+					if way.Status != result.NoRoute && !o.isNew(way.From) && (olm.Line() == result.V0 || !beyondV1.Has(way.From)) {
+						o.routes.Insert(route{olm.Line(), channel.Name, way.From, false}, route{olm.Line(), channel.Name, way.From, way.Status != result.Pinned})
+					}
+				}
+			}
+		}
+	})
+	return o.routes
+}
+
+// isNew reports whether a bundle is not published yet, so that its folder may be edited.
+func (o *Outcome) isNew(bundle string) bool {
+	if is := o.After.Bundle(bundle); is != nil && is.Candidate {
+		return true
+	}
+	return o.Before != nil && o.Before.Bundle(bundle) == nil
+}

@@ -1,0 +1,109 @@
+package advice
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/internal/input/yamledit"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+func releasesOf(outcomes []*Outcome) []string {
+	return lists.Map(outcomes, func(o *Outcome) string { return o.OpenShift })
+}
+
+// narrowingReleases keeps a bundle from the releases of OpenShift on which it cannot be installed.
+func (b *newBundle) narrowingReleases(d *Draft, _ sets.Set[result.Hop]) error {
+	if len(b.tooNewFor) == 0 || len(b.others) == 0 || !b.others[0].After.Bundle(b.name).Placed {
+		return errNoEdit
+	}
+	for _, entry := range b.others[0].After.Entries(b.name) {
+		if repository.IsReleaseConfig(entry.File) {
+			return b.narrowingTemplates(d, entry.File)
+		}
+	}
+	return b.narrowingAnnotation(d)
+}
+
+func (b *newBundle) narrowingAnnotation(d *Draft) error {
+	const key = "com.redhat.openshift.versions"
+	good, bad, value := releasesOf(b.others), releasesOf(b.tooNewFor), ""
+	_, err := d.change(filepath.Join(b.folder, manifest.AnnotationsFile), "", func(document *yamledit.Document) {
+		annotations := yamledit.Get(document.Root, "annotations")
+		first, last, _ := strings.Cut(yamledit.Get(annotations, key).Value, "-")
+		// An end that is not in the way stays, as the run may be for only some of the releases.
+		if first = strings.TrimSpace(strings.Split(first, ",")[0]); first == "" || release.Compare(bad[0], good[0]) < 0 {
+			first = "v" + good[0]
+		}
+		if release.Compare(bad[len(bad)-1], good[len(good)-1]) > 0 {
+			last = "v" + good[len(good)-1]
+		}
+		value = strings.TrimSuffix(first+"-"+strings.TrimSpace(last), "-")
+		document.Set(annotations, yamledit.Pair{Key: key, Text: value})
+	})
+	d.say("Set %s of %s to %s, as it cannot be installed on OpenShift %s.", key, b.name, value, release.Words(bad))
+	return err
+}
+
+// narrowingTemplates takes a bundle out of the templates that are only for such releases. A template that
+// is for other releases too is split in two, since the pipeline renders one catalog for all of its releases.
+func (b *newBundle) narrowingTemplates(d *Draft, config string) error {
+	var dropped []string
+	for _, same := range lists.Group(b.tooNewFor, func(o *Outcome) string { return o.After.Template }) {
+		template := same[0].After.Template
+		if !slices.ContainsFunc(b.others, func(o *Outcome) bool { return o.After.Template == template }) {
+			dropped = append(dropped, filepath.Base(template))
+		} else if err := b.split(d, template, releasesOf(same)); err != nil {
+			return err
+		}
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	d.say("Take %s out of the release-config.yaml of %s, as that bundle cannot be installed on OpenShift %s.", lists.Some(dropped), b.name, release.Words(releasesOf(b.tooNewFor)))
+	_, err := d.change(config, "", func(document *yamledit.Document) {
+		items := yamledit.Get(document.Root, "catalog_templates")
+		document.RemoveItems(items, lists.Filter(items.Content, func(item *yaml.Node) bool { return slices.Contains(dropped, yamledit.Get(item, "template_name").Value) })...)
+	})
+	return err
+}
+
+// split gives some releases a copy of their template, to which the bundle is not added.
+func (b *newBundle) split(d *Draft, template string, releases []string) error {
+	extension := filepath.Ext(template)
+	copied := strings.TrimSuffix(template, extension) + "-v" + releases[len(releases)-1] + extension
+	text, err := d.read(template)
+	if err != nil || d.files.Exists(copied) {
+		return errNoEdit
+	}
+	d.Texts[filepath.Clean(copied)] = text
+	names := lists.Map(releases, func(name string) string { return "v" + name })
+	changed, err := d.change(repository.SettingsOf(disk.Parent(disk.Parent(template))), "", func(document *yamledit.Document) {
+		mapping := yamledit.Get(document.Root, "fbc", "catalog_mapping")
+		for _, item := range lists.Filter(mapping.Content, func(item *yaml.Node) bool {
+			return yamledit.Get(item, "template_name").Value == filepath.Base(template)
+		}) {
+			listed := yamledit.Get(item, "catalog_names")
+			moved := lists.Filter(listed.Content, func(name *yaml.Node) bool { return slices.Contains(names, name.Value) })
+			document.RemoveItems(listed, moved...)
+			document.Append(mapping, yamledit.Pair{Pairs: lists.Filter([]yamledit.Pair{
+				{Key: "template_name", Text: filepath.Base(copied)}, {Key: "catalog_names", List: names}, {Key: "type", Text: yamledit.Get(item, "type").Value},
+			}, func(p yamledit.Pair) bool { return p.Text != "" || len(p.List) > 0 })})
+		}
+	})
+	d.say("Give OpenShift %s a template of its own, %s, as %s cannot be installed there.", release.Words(releases), filepath.Base(copied), b.name)
+	if !changed {
+		return cmp.Or(err, errNoEdit)
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package advice
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// maxTrials bounds the work for one package, as each trial checks it again.
+const maxTrials = 40
+
+// Bench runs the check of one package again.
+type Bench struct {
+	Package string
+	Files   disk.Disk
+	// Start has an outcome for each target, oldest release first.
+	Start []*Outcome
+	// Try gives the outcome of a draft on the target with some index, or nil if the check ends in an error.
+	Try func(*Draft) func(target int) *Outcome
+
+	trials int
+}
+
+// state is a draft, and what it comes to on each target.
+type state struct {
+	draft    *Draft
+	outcomes []*Outcome
+}
+
+// effect is what a draft does, compared with the state that it was made from.
+type effect struct {
+	state
+	gains, losses tally
+	remaining     int
+	// failing holds the edges that it makes fail.
+	failing sets.Set[result.Hop]
+}
+
+// tally has the releases of OpenShift on which each sentence holds.
+type tally map[string][]string
+
+// lines names the releases only where a sentence does not hold on all.
+func (t tally) lines(targets int) []string {
+	return lists.Map(slices.Sorted(maps.Keys(t)), func(text string) string {
+		if releases := slices.Compact(slices.SortedFunc(slices.Values(t[text]), release.Compare)); len(releases) < targets {
+			return text + ", on OpenShift " + release.Words(releases)
+		}
+		return text
+	})
+}
+
+// weigh tries a draft, on the targets that fail first. It stops as soon as it sees harm, or that the draft does not help.
+func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
+	b.trials++
+	e := effect{state: state{draft, slices.Clone(from.outcomes)}, gains: tally{}, losses: tally{}, failing: sets.New[result.Hop]()}
+	order := make([]int, len(from.outcomes))
+	for i := range order {
+		order[i] = len(order) - 1 - i
+	}
+	troubled := func(i int) bool { return from.outcomes[i].troubles(warnings).Len() > 0 }
+	slices.SortStableFunc(order, func(x, y int) int { return sorting.TrueFirst(troubled(x), troubled(y)) })
+	on, remaining := b.Try(draft), sets.New[trouble]()
+	for _, i := range order {
+		if len(e.losses) > 0 || !troubled(i) && len(e.gains) == 0 {
+			break
+		}
+		was, is := from.outcomes[i], on(i)
+		if is == nil {
+			return effect{}
+		}
+		e.outcomes[i], remaining = is, remaining.Union(is.troubles(warnings))
+		for t := range was.troubles(warnings).Difference(is.troubles(true)) {
+			e.gains[t.String()] = append(e.gains[t.String()], was.OpenShift)
+		}
+		e.noteHarm(was, is, was.troubles(true))
+	}
+	e.remaining = remaining.Len()
+	return e
+}
+
+// noteHarm adds the troubles that are not known, and the routes that are lost.
+func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble]) {
+	if was == is {
+		return
+	}
+	for t := range is.troubles(true).Difference(known).Union(is.troubles(false).Intersection(known).Difference(was.troubles(false))) {
+		e.losses[t.String()] = append(e.losses[t.String()], was.OpenShift)
+		e.failing.Insert(t.Hop)
+	}
+	lost := was.allRoutes().Difference(is.allRoutes())
+	for r := range lost {
+		if !r.own || !lost.Has(route{r.olm, r.channel, r.from, false}) {
+			e.losses[r.String()] = append(e.losses[r.String()], was.OpenShift)
+		}
+	}
+}
+
+// Mend is the result of a search.
+type Mend struct {
+	// Draft and Edit are nil if no edit helps without harm, and Unmended if nothing fails with them.
+	Draft    *Draft
+	Edit     *result.Edit
+	Unmended *result.Unmended
+}
+
+// Search makes one edit after another, each the first of those that leave least failing, until none helps.
+func (b *Bench) Search() Mend {
+	now, gains, remaining := state{newDraft(b.Files), b.Start}, tally{}, 1
+	var trade effect
+	for remaining > 0 {
+		var best effect
+		best, trade = b.best(now, proposals(now), false)
+		if best.draft == nil {
+			break
+		}
+		now, remaining = best.state, best.remaining
+		for text, releases := range best.gains {
+			gains[text] = append(gains[text], releases...)
+		}
+	}
+	var mend Mend
+	if len(gains) > 0 {
+		mend.Draft, mend.Edit = now.draft, now.draft.edit(b.Package)
+		mend.Edit.Mends, mend.Edit.Remaining = gains.lines(len(b.Start)), remaining
+	}
+	if remaining > 0 {
+		mend.Unmended = &result.Unmended{Package: b.Package}
+	}
+	if remaining > 0 && trade.draft != nil {
+		mend.Unmended.Trade = summary(trade.draft.sentences[len(now.draft.sentences):])
+		// The trial stopped at the first release with harm, so it cannot say where else these hold.
+		mend.Unmended.Gains, mend.Unmended.Loses = trade.gains.lines(0), trade.losses.lines(0)
+	}
+	return mend
+}
+
+// best also returns the first proposal that helps, but does harm.
+func (b *Bench) best(now state, all []proposal, warnings bool) (best, trade effect) {
+	tried := sets.New(now.draft.key())
+	try := func(propose proposal, avoid sets.Set[result.Hop]) effect {
+		draft := now.draft.clone()
+		if b.trials >= maxTrials || propose(draft, avoid) != nil || tried.Has(draft.key()) {
+			return effect{}
+		}
+		tried.Insert(draft.key())
+		return b.weigh(now, draft, warnings)
+	}
+	for _, propose := range all {
+		e := try(propose, nil)
+		// A proposal may do without the edges that turn out to fail, which each release may add to.
+		for avoid := e.failing; len(e.losses) > 0 && e.failing.Len() > 0; avoid = avoid.Union(e.failing) {
+			narrower := try(propose, avoid)
+			if len(narrower.gains) == 0 {
+				break
+			}
+			e = narrower
+		}
+		switch {
+		case len(e.gains) == 0:
+		case len(e.losses) > 0:
+			if trade.draft == nil {
+				trade = e
+			}
+		case e.remaining == 0:
+			return e, trade
+		case best.draft == nil || e.remaining < best.remaining:
+			best = e
+		}
+	}
+	return best, trade
+}
+
+// NarrowerRanges finds for new bundles the skipRanges that leave out their rejected upgrades, even those that only get a warning.
+func (b *Bench) NarrowerRanges() (ranges []result.RangeAdvice) {
+	now := state{newDraft(b.Files), b.Start}
+	for _, sites := range editableSites(now.outcomes) {
+		if best, _ := b.best(now, []proposal{sites.change(withoutFailing(true))}, true); best.draft != nil {
+			ranges = append(ranges, best.draft.ranges...)
+		}
+	}
+	return ranges
+}

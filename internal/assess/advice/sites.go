@@ -1,0 +1,237 @@
+package advice
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
+	"github.com/catalog-audit/catalog-audit/internal/input/repository"
+	"github.com/catalog-audit/catalog-audit/internal/input/template"
+	"github.com/catalog-audit/catalog-audit/internal/input/yamledit"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// proposal makes an edit to a draft. It offers none of the edges to avoid, as far as it can choose.
+type proposal func(d *Draft, avoid sets.Set[result.Hop]) error
+
+var errNoEdit = errors.New("there is nothing to edit")
+
+// site is a place where a person has written a bundle's edges: its CSV, an item of its release-config.yaml,
+// an entry of a template or of a catalog that is kept by hand, or the flags of a candidate.
+type site struct {
+	// file is empty for flags. Of a bundle's own folder the line tells the item, and elsewhere the channel does.
+	file, channel string
+	line          int
+	ownFolder     bool
+	entry         catalog.Entry
+	uses          []use
+}
+
+// use is a channel, on one target, whose entry comes from a site.
+type use struct {
+	*Outcome
+	channel string
+	// rendered is the generated catalog that repeats the site, if there is one.
+	rendered string
+}
+
+// sites are all those of one bundle.
+type sites []*site
+
+// editableSites goes through the bundles whose edges a change has written, or that fail, lowest version first.
+func editableSites(outcomes []*Outcome) (all []sites) {
+	versions := map[string]string{}
+	for _, o := range outcomes {
+		for _, b := range o.After.Bundles {
+			if o.mayEdit(b) {
+				versions[b.Name] = b.Version
+			}
+		}
+	}
+	for _, name := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(versions))), func(a, b string) int { return compareVersions(versions[a], versions[b]) }) {
+		var found sites
+		for _, o := range outcomes {
+			found = found.with(o, name)
+		}
+		if len(found) > 0 {
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
+// mayEdit leaves alone the folder of a published bundle, and an entry that has nothing to do with what fails.
+func (o *Outcome) mayEdit(b catalog.Bundle) bool {
+	switch {
+	case o.Decided == nil:
+		return false
+	case o.isNew(b.Name) || b.Placed:
+		return o.isNew(b.Name)
+	case o.Before != nil && !maps.EqualFunc(o.Before.Entries(b.Name), o.After.Entries(b.Name), catalog.Entry.SameEdges):
+		return true
+	}
+	return slices.ContainsFunc(o.Decided.Edges, func(e result.Edge) bool { return e.Fails && e.To == b.Name })
+}
+
+func (s sites) with(o *Outcome, bundle string) sites {
+	b, entries := o.After.Bundle(bundle), o.After.Entries(bundle)
+	// opm works out the edges of a semver template.
+	if b == nil || o.After.Built != nil && o.After.Built.Mode == template.Semver {
+		return s
+	}
+	for _, channel := range slices.Sorted(maps.Keys(entries)) {
+		entry, u := entries[channel], use{Outcome: o, channel: channel}
+		at := site{file: entry.File, channel: channel}
+		switch {
+		case entry.Assumed || entry.File == "" && !b.Candidate || b.Placed && !o.isNew(bundle):
+			continue
+		case b.Placed || entry.File == "":
+			at = site{file: entry.File, line: entry.Line, ownFolder: true}
+		case o.After.Template != "" && o.After.Built == nil:
+			at.file, u.rendered = o.After.Template, entry.File
+		}
+		i := slices.IndexFunc(s, func(other *site) bool {
+			return other.file == at.file && other.line == at.line && other.channel == at.channel
+		})
+		if i < 0 {
+			at.entry = entry
+			i, s = len(s), append(s, &at)
+		}
+		s[i].uses = append(s[i].uses, u)
+	}
+	return s
+}
+
+// rewrite gives a site's entry as it should be. It may return it as it is.
+type rewrite func(s *site, avoid sets.Set[result.Hop]) catalog.Entry
+
+// change rewrites all sites of a bundle at once, so that there is one answer for all releases.
+func (s sites) change(rewritten rewrite) proposal {
+	return func(d *Draft, avoid sets.Set[result.Hop]) error {
+		changed := false
+		// An edit moves the lines below it, by which the other items of a release-config.yaml are known.
+		for _, at := range slices.SortedStableFunc(slices.Values(s), func(a, b *site) int { return b.line - a.line }) {
+			entry := rewritten(at, avoid)
+			if entry.SameEdges(at.entry) {
+				continue
+			}
+			// To pass by offering no upgrade at all is no mend.
+			if slices.ContainsFunc(at.uses, func(u use) bool { return u.After.Reached(at.entry) && !u.After.Reached(entry) }) {
+				return errNoEdit
+			}
+			if err := at.write(d, entry); err != nil {
+				return err
+			}
+			at.describe(d, entry)
+			changed = true
+		}
+		if !changed {
+			return errNoEdit
+		}
+		return nil
+	}
+}
+
+func (s *site) write(d *Draft, entry catalog.Entry) error {
+	if s.file == "" {
+		d.Flags[entry.Name] = repository.Flags{Replaces: entry.Replaces, Skips: entry.Skips, SkipRange: entry.SkipRange}
+		return nil
+	}
+	files, word := []string{s.file}, entry.Name
+	for _, u := range lists.Filter(s.uses, func(u use) bool { return u.rendered != "" }) {
+		files, d.Generated[u.rendered] = append(files, u.rendered), true
+	}
+	if s.ownFolder {
+		word = ""
+	}
+	for _, file := range slices.Compact(files) {
+		item := -1
+		for _, pair := range s.changedKeys(entry) {
+			changed, err := d.change(file, word, func(document *yamledit.Document) { s.set(document, pair, &item) })
+			if err != nil || !changed {
+				return cmp.Or(err, errNoEdit)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *site) changedKeys(entry catalog.Entry) (pairs []yamledit.Pair) {
+	if entry.Replaces != s.entry.Replaces {
+		pairs = append(pairs, yamledit.Pair{Key: "replaces", Text: entry.Replaces})
+	}
+	if entry.SkipRange != s.entry.SkipRange {
+		pairs = append(pairs, yamledit.Pair{Key: "skipRange", Text: entry.SkipRange})
+	}
+	if !slices.Equal(entry.Skips, s.entry.Skips) {
+		pairs = append(pairs, yamledit.Pair{Key: "skips", List: entry.Skips})
+	}
+	return pairs
+}
+
+// set writes one key. item remembers which of a release-config.yaml's is the site, and is negative at first.
+func (s *site) set(d *yamledit.Document, pair yamledit.Pair, item *int) {
+	named := func(name string) func(*yaml.Node) bool {
+		return func(m *yaml.Node) bool { return yamledit.Get(m, "name").Value == name }
+	}
+	metadata, items := yamledit.Get(d.Root, "metadata"), yamledit.Get(d.Root, "catalog_templates").Content
+	switch {
+	case !s.ownFolder:
+		for _, channel := range lists.Filter(yamledit.Mappings(d.Root), named(s.channel)) {
+			for _, listed := range lists.Filter(yamledit.Get(channel, "entries").Content, named(s.entry.Name)) {
+				d.Set(listed, pair)
+			}
+		}
+	case len(items) > 0:
+		if *item < 0 {
+			*item = max(0, len(lists.Filter(items, func(other *yaml.Node) bool { return other.Line <= s.line }))-1)
+		}
+		d.Set(items[*item], pair)
+	case !named(s.entry.Name)(metadata) || yamledit.Get(d.Root, "kind").Value != manifest.KindCSV:
+	case pair.Key != "skipRange":
+		d.Set(yamledit.Get(d.Root, "spec"), pair)
+	case yamledit.Get(metadata, "annotations").Kind == yaml.MappingNode:
+		d.Set(yamledit.Get(metadata, "annotations"), yamledit.Pair{Key: "olm.skipRange", Text: pair.Text})
+	default:
+		d.Set(metadata, yamledit.Pair{Key: "annotations", Pairs: []yamledit.Pair{{Key: "olm.skipRange", Text: pair.Text}}})
+	}
+}
+
+func (s *site) describe(d *Draft, is catalog.Entry) {
+	was := s.entry
+	switch {
+	case is.Replaces == was.Replaces:
+	case was.Replaces == "":
+		d.say("Let %s replace %s.", is.Name, is.Replaces)
+	default:
+		d.say("Let %s replace %s, and not %s.", is.Name, is.Replaces, was.Replaces)
+	}
+	if added := sets.List(sets.New(is.Skips...).Delete(was.Skips...)); len(added) > 0 {
+		d.say("Add %s to the skips of %s.", lists.Some(added), is.Name)
+	}
+	if dropped := sets.List(sets.New(was.Skips...).Delete(is.Skips...)); len(dropped) > 0 {
+		d.say("Take %s out of the skips of %s.", lists.Some(dropped), is.Name)
+	}
+	switch {
+	case is.SkipRange == was.SkipRange:
+	case is.SkipRange == "":
+		d.say("Remove the skipRange of %s.", is.Name)
+	case was.SkipRange == "":
+		d.say("Give %s the skipRange %s.", is.Name, inQuotes(is.SkipRange))
+	default:
+		d.say("Change the skipRange of %s from %s to %s.", is.Name, inQuotes(was.SkipRange), inQuotes(is.SkipRange))
+		if advice := (result.RangeAdvice{Bundle: is.Name, SkipRange: was.SkipRange, Widest: is.SkipRange}); !slices.Contains(d.ranges, advice) {
+			d.ranges = append(d.ranges, advice)
+		}
+	}
+}
+
+func inQuotes(text string) string { return fmt.Sprintf("'%s'", text) }
