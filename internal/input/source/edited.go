@@ -26,7 +26,15 @@ func overlayOf(texts map[string][]byte) *disk.Overlay {
 // Edited is the later side of a change once more, for one package: with other texts in some files,
 // by path, and other edges in the flags of some candidates, by name. It writes nothing.
 func (p *Package) Edited(ctx context.Context, sides Sides, texts map[string][]byte, flags map[string]repository.Flags) (edited *Source, err error) {
-	files, origin := p.workTree.with(overlayOf(texts)), sides.plain.Origin
+	files := p.workTree.with(overlayOf(texts))
+	if sides.history != nil {
+		h := *sides.history
+		if h.now, err = p.momentOf(ctx, sides.After.Origin.Source, files); err == nil {
+			edited, _ = p.catalogsOf(h, sides.After.Origin)
+		}
+		return edited, err
+	}
+	origin := sides.plain.Origin
 	switch {
 	case origin.Kind == result.FromImage || origin.Kind == result.FromStdin || sides.plain.only != nil && origin.Kind != result.FromTemplate && !files.differs(origin.Source):
 		edited = new(*sides.plain)

@@ -32,6 +32,8 @@ type history struct {
 	base *moment
 	// how says why released was taken for the release.
 	how string
+	// isCandidate means that all of the work tree's bundle is new, as only the release is there to compare it with.
+	isCandidate bool
 }
 
 // isOperator reports whether a source is to be read as an operator's own repository. A candidate needs a catalog.
@@ -109,23 +111,12 @@ func (s *Sources) operatorSides(ctx context.Context, dir string, change Change, 
 	if err != nil {
 		return sides, err
 	}
-	origin := result.Catalog{Source: dir, Kind: result.FromOperator}
-	after, before := newDrafts(), newDrafts()
-	sides.After = &Source{Origin: origin, sources: s, view: h.now.view, only: after, variants: map[string]*variant{}}
-	sides.Before = &Source{Origin: origin, sources: s, view: cmp.Or(h.base, h.released).view, only: before}
+	h.isCandidate = h.base == nil && change.Baseline == ""
+	sides.history = &h
+	sides.After, sides.Before = s.catalogsOf(h, result.Catalog{Source: dir, Kind: result.FromOperator})
 	sides.Released = &result.Released{Ref: h.released.ref, Commit: h.released.commit, How: h.how}
 	if change.Since != "" {
 		sides.Before.Origin.Since, sides.Before.Origin.Commit = change.Since, cmp.Or(h.base, h.released).commit
-	}
-	for _, line := range h.lines() {
-		if line.now == nil {
-			after.addGone(line)
-			continue
-		}
-		before.add(line, line.base, false)
-		after.add(line, line.now, h.base == nil && change.Baseline == "")
-		sides.After.variants[line.name] = line.now
-		sides.After.note(result.Found{Kind: line.now.kind(), Path: line.now.path}, nil)
 	}
 	tree, err := s.scan(ctx, h.now.view, dir)
 	if err != nil {
@@ -147,6 +138,23 @@ func (s *Sources) operatorSides(ctx context.Context, dir string, change Change, 
 		}
 	}
 	return sides, err
+}
+
+func (s *Sources) catalogsOf(h history, origin result.Catalog) (after, before *Source) {
+	later, earlier := newDrafts(), newDrafts()
+	after = &Source{Origin: origin, sources: s, view: h.now.view, only: later, variants: map[string]*variant{}}
+	before = &Source{Origin: origin, sources: s, view: cmp.Or(h.base, h.released).view, only: earlier}
+	for _, line := range h.lines() {
+		if line.now == nil {
+			later.addGone(line)
+			continue
+		}
+		earlier.add(line, line.base, false)
+		later.add(line, line.now, h.isCandidate)
+		after.variants[line.name] = line.now
+		after.note(result.Found{Kind: line.now.kind(), Path: line.now.path}, nil)
+	}
+	return after, before
 }
 
 // line is one variant through the history. Any of its states may be nil.

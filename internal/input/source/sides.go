@@ -43,6 +43,8 @@ type Sides struct {
 
 	// plain is After without the candidates.
 	plain *Source
+	// history is set instead of plain for an operator's own repository.
+	history *history
 }
 
 // Sides opens a source, and what it is compared with. Every way to name a change ends in the same two sides.
@@ -52,13 +54,8 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 		return sides, err
 	}
 	then, err := s.baseOf(ctx, name, change)
-	switch {
-	case err != nil:
+	if err != nil {
 		return sides, err
-	case s.isOperator(ctx, name, change):
-		return s.operatorSides(ctx, name, change, then)
-	case change.Released != "":
-		return sides, fmt.Errorf("--released is for an operator's own repository, and %s holds no bundle or CRDs that are being worked on; to compare a catalog with a git ref, use --since", name)
 	}
 	// What a sparse checkout lacks is neither removed nor out of reach, whatever names the change.
 	if change.Since == "" && (change.Baseline != "" || len(change.Candidates) > 0) && s.workTree.IsFolder(name) && git.IsSparse(ctx, name) {
@@ -68,6 +65,12 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 	}
 	if len(change.Texts) > 0 {
 		s.workTree = s.workTree.with(overlayOf(change.Texts))
+	}
+	switch {
+	case s.isOperator(ctx, name, change):
+		return s.operatorSides(ctx, name, change, then)
+	case change.Released != "":
+		return sides, fmt.Errorf("--released is for an operator's own repository, and %s holds no bundle or CRDs that are being worked on; to compare a catalog with a git ref, use --since", name)
 	}
 	plain, err := s.Catalog(ctx, name)
 	if err != nil {
