@@ -133,6 +133,27 @@ func TestGitHubActionDefaultsToTheBaseOfThePullRequest(t *testing.T) {
 	p.runAction(0, inputs)
 }
 
+func TestGitHubActionNeedsNoInputsInAnOperatorsRepository(t *testing.T) {
+	p := newPipeline(t)
+	origin := p.dir
+	fixture.Git(t, origin, "init", "-b", "main")
+	commit := func(version string) string {
+		check(t, os.RemoveAll(filepath.Join(origin, "bundle")))
+		check(t, os.CopyFS(filepath.Join(origin, "bundle"), os.DirFS(repository+"/testdata/bundles/widgets.v"+version)))
+		return fixture.Commit(t, origin)
+	}
+	base := commit("1.3.1")
+	fixture.Git(t, origin, "switch", "-c", "topic")
+	head := commit("2.0.0")
+	fixture.Git(t, origin, "switch", "-c", "merged", "main")
+	fixture.Git(t, origin, "merge", "--no-ff", "--no-edit", "topic")
+	p.dir = t.TempDir()
+	fixture.Git(t, p.dir, "clone", "--depth=2", "--no-tags", "file://"+origin, ".")
+	said := p.runAction(1, map[string]string{"source": ".", "base.sha": base, "head.sha": head})
+	p.requireText(said, "::error file=bundle/manifests/widgets.crd.yaml,line=")
+	p.requireText(said, "the clone has no version tag")
+}
+
 func TestGitHubAction(t *testing.T) {
 	p := newPipeline(t)
 	runWith := p.runAction

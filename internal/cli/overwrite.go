@@ -11,6 +11,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 )
 
 // input is something that a command reads, and that no output may overwrite.
@@ -120,12 +121,22 @@ func (a *app) renewsReport(baseline string, o output) bool {
 // pipeline that starts from a fresh checkout never meets the file again.
 func (a *app) warnIfInCatalog(file string) {
 	for _, in := range a.inputs {
-		if in.isCatalog && isFolder(in.name) && sourceReads(context.Background(), in.name, file) {
+		if in.isCatalog && isFolder(in.name) && liesIn(in.name, file) && sourceReads(context.Background(), in.name, file) {
 			a.warn(fmt.Sprintf("%s is now in the catalog folder %s, where opm and the next run will fail on it; move it, or list it in %s",
 				file, in.name, filepath.Join(in.name, ".indexignore")))
 			return
 		}
 	}
+}
+
+// liesIn spares a report that is written elsewhere a second search of a large folder.
+func liesIn(folder, file string) bool {
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path)
+		return path
+	}
+	return layout.Within(resolve(folder), resolve(file))
 }
 
 func isFolder(path string) bool {

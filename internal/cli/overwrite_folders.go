@@ -25,9 +25,9 @@ type folderReader func(ctx context.Context, folder, file string) bool
 
 // sourceReads is for a catalog, or for any other folder that can be a SOURCE.
 func sourceReads(ctx context.Context, folder, file string) bool {
-	switch source.KindOfFolder(ctx, disk.Now, folder) {
+	switch kind, isFound := source.KindOfFolder(ctx, disk.Now, folder); kind {
 	case result.FromCatalogs, result.FromOperator:
-		return isBundleFile(file) || source.Holds(ctx, folder, file)
+		return isBundleFile(file) || isFound(file)
 	case result.FromRepository, result.FromBundles:
 		if repository.IsSetting(file) || isBundleFile(file) {
 			return true

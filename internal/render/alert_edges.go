@@ -33,7 +33,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 		a.lines = append(a.lines, "It is hypothetical. "+cannotInstall(e.From, v.bundle(e.From).Obstacle))
 	}
 	causes := newCauses(e)
-	a.gravity, a.at = gravityOf(e, causes), v.manifestOf(causes, a.at)
+	a.gravity = gravityOf(e, causes)
 	a.addCauses(r, v, e, causes, style)
 	for _, w := range waiversOf(r, e.Edge) {
 		a.lines = append(a.lines, "Waiver: "+w.Reason)
@@ -70,6 +70,9 @@ func (a *alert) addCauses(r *result.Report, v *packageView, e *edgeView, causes 
 		named = causes
 	}
 	shown, rest := ranking{e.meaning.Counting}.gravestAlike(named, style.limit(shownItems), style)
+	if len(shown) > 0 {
+		a.at = v.manifestOf(shown[0][:1], a.at)
+	}
 	for _, same := range shown {
 		a.lines = append(a.lines, "- "+joined(": ", placeWords(same, fullRoom.places, asItIs), sharedMessage(same))+
 			" ("+joined(", ", findingTags(same[0]), v.fromWords(e, same[0]))+")")

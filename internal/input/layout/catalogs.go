@@ -155,6 +155,10 @@ func (t *Tree) homes(recipes map[string][]file) map[string]bool {
 		}
 	}
 	isWhole := func(path string) bool { return under[path]&holdsChannel != 0 && under[path]&holdsBundle != 0 }
+	// A release's folder may leave its bundles to files that all releases share.
+	isCatalog := func(dir string) bool {
+		return isWhole(dir) || under[dir]&holdsChannel != 0 && ReleaseNamed(filepath.Base(dir)) != ""
+	}
 	homes := map[string]bool{}
 	for _, f := range t.holding(holdsPackage) {
 		above := t.upFrom(f.path)
@@ -163,7 +167,7 @@ func (t *Tree) homes(recipes map[string][]file) map[string]bool {
 			continue
 		}
 		home := above[1]
-		if !isWhole(home) && len(above) > 2 && defining[above[2]] == defining[home] { // as with packages/ beside channels/
+		if !isCatalog(home) && len(above) > 2 && defining[above[2]] == defining[home] { // as with packages/ beside channels/
 			home = above[2]
 		}
 		// A Containerfile or an .indexignore shows where a catalog starts, and all from there on is read as opm would.
@@ -173,7 +177,7 @@ func (t *Tree) homes(recipes map[string][]file) map[string]bool {
 		if marked >= 0 {
 			home = above[1+marked]
 		}
-		homes[home] = homes[home] || marked >= 0 || isWhole(home)
+		homes[home] = homes[home] || marked >= 0 || isCatalog(home)
 	}
 	return homes
 }

@@ -24,6 +24,9 @@ type Operator struct {
 // IsEmpty reports whether there is nothing of an operator.
 func (o Operator) IsEmpty() bool { return len(o.Bundles)+len(o.CRDs) == 0 }
 
+// csvFile tells the CSV of a bundle from one within an installer's manifests.
+var csvFile = regexp.MustCompile(`(?i)clusterserviceversion|csv`)
+
 var version = regexp.MustCompile(`\d\.\d`)
 
 // isVersioned reports whether a folder keeps one version for good, as 1.2.0 and widgets.v1.2.0/bundle do.
@@ -40,7 +43,7 @@ func (t *Tree) Operator() Operator {
 			if filepath.Base(dir) == manifest.ManifestsDir && dir != t.Root {
 				dir = filepath.Dir(dir)
 			}
-			if slices.ContainsFunc(t.files, func(other file) bool { return other.has(holdsCRD) && filepath.Dir(other.path) == filepath.Dir(f.path) }) {
+			if csvFile.MatchString(filepath.Base(f.path)) && slices.ContainsFunc(t.files, func(other file) bool { return other.has(holdsCRD) && filepath.Dir(other.path) == filepath.Dir(f.path) }) {
 				all = append(all, dir)
 			}
 		}
@@ -56,6 +59,8 @@ func (t *Tree) Operator() Operator {
 		return Operator{CRDs: t.crds()}
 	case len(all) == 1 && len(own) == 0 && slices.ContainsFunc(t.holding(holdsCRD), func(f file) bool { return !Within(all[0], f.path) }):
 		return Operator{Bundles: all} // its folder is renamed for each release, and the CRDs around it are its source
+	case len(own) == 0 && (t.disk.Exists(filepath.Join(t.Root, "go.mod")) || t.disk.Exists(filepath.Join(t.Root, "config", "crd"))):
+		return Operator{CRDs: t.crds()} // the bundles are of past releases
 	case t.formGraph(own):
 		return Operator{}
 	}

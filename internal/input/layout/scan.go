@@ -3,9 +3,11 @@
 package layout
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -58,7 +60,7 @@ func Scan(ctx context.Context, d disk.Disk, paths []string, tracked func(path st
 		t.paths = append(t.paths, path)
 		if d.IsFolder(path) {
 			level = append(level, folder{path: path})
-		} else if f := sniff(d(filepath.Dir(path)), path); f.holds != 0 {
+		} else if f := sniff(d(filepath.Dir(path)), path, &bytes.Buffer{}); f.holds != 0 {
 			t.files = append(t.files, f)
 		}
 		for _, dir := range t.upFrom(path)[1:] {
@@ -100,6 +102,7 @@ func (f folder) list(d disk.Disk, tracked func(path string) bool) (l listing) {
 		f.ignored = slices.Concat(f.ignored, patternsIn(d, f))
 	}
 	l.isBundle = !f.shallow && has(manifest.ManifestsDir) && has(manifest.MetadataDir) && d.Exists(filepath.Join(f.path, manifest.AnnotationsFile))
+	var buffer bytes.Buffer
 	ignored := gitignore.NewMatcher(f.ignored)
 	for _, e := range entries {
 		name := e.Name()
@@ -117,7 +120,7 @@ func (f folder) list(d disk.Disk, tracked func(path string) bool) (l listing) {
 			l.folders = append(l.folders, folder{path: path, parts: parts, ignored: f.ignored})
 		case e.Type().IsRegular() || isLinkToFile(files, e):
 			// Few files are of any use, and reading one costs less than matching it against a long .gitignore.
-			if found := sniff(files, path); found.holds != 0 && (!ignored.Match(parts, false) || tracked(path)) {
+			if found := sniff(files, path, &buffer); found.holds != 0 && (!ignored.Match(parts, false) || tracked(path)) {
 				l.files = append(l.files, found)
 			}
 		}
@@ -148,16 +151,16 @@ func isVendored(name string) bool {
 	return name == "vendor" || name == "testdata" || name == "node_modules"
 }
 
+var aside = regexp.MustCompile(`(?i)^_?((tests?|e2e)([-_].*)?|testing|testdata|fixtures|examples?|samples|(third|3rd)[-_]?party|external|vendored)$`)
+
 // isAside reports whether a folder lies among tests, examples or copies of other projects. What those
 // hold is just like the real thing, so only a name tells. A folder that the user named is never aside.
 func (t *Tree) isAside(dir string) bool {
-	asides := []string{"test", "tests", "testing", "e2e", "fixtures", "testdata", "example", "examples", "samples", "thirdparty", "3rdparty", "external", "vendored"}
 	for _, path := range t.upFrom(dir) {
 		if slices.Contains(t.paths, path) {
 			break
 		}
-		name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(filepath.Base(path)))
-		if slices.Contains(asides, name) {
+		if aside.MatchString(filepath.Base(path)) {
 			return true
 		}
 	}
@@ -196,5 +199,5 @@ func Common(paths []string) string {
 
 // IsEmpty reports whether nothing was found that an audit could use.
 func (t *Tree) IsEmpty() bool {
-	return len(t.bundles) == 0 && !slices.ContainsFunc(t.files, func(f file) bool { return f.holds != holdsRecipe })
+	return len(t.holding(holdsObjects|holdsTemplate|holdsOldTemplate|holdsCRD)) == 0 && !slices.ContainsFunc(t.bundles, func(dir string) bool { return !t.isAside(dir) })
 }

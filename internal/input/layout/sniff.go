@@ -66,9 +66,9 @@ var (
 	helmAction = regexp.MustCompile(`(?m)(^\s*|: )\{\{`)
 )
 
-// sniff reads a file of a folder.
-func sniff(folder fs.FS, path string) file {
-	f, text := file{path: path}, head(folder, filepath.Base(path))
+// sniff reads a file of a folder into a buffer, which is free again afterwards.
+func sniff(folder fs.FS, path string, buffer *bytes.Buffer) file {
+	f, text := file{path: path}, head(folder, filepath.Base(path), buffer)
 	if isContainerfile(filepath.Base(path)) {
 		if f.recipe = parseRecipe(string(text)); len(f.recipe.copied) > 0 {
 			f.holds = holdsRecipe
@@ -94,13 +94,15 @@ func sniff(folder fs.FS, path string) file {
 	return f
 }
 
-func head(folder fs.FS, name string) []byte {
+func head(folder fs.FS, name string, buffer *bytes.Buffer) []byte {
 	opened, err := folder.Open(name)
 	if err != nil {
 		return nil
 	}
 	defer opened.Close()
-	data, _ := io.ReadAll(io.LimitReader(opened, headSize)) // whoever parses the file reports a fault
+	buffer.Reset()
+	_, _ = buffer.ReadFrom(io.LimitReader(opened, headSize)) // whoever parses the file reports a fault
+	data := buffer.Bytes()
 	if textfile.IsUTF16(data) {
 		data, _ = textfile.Decode(data)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -24,7 +25,12 @@ type Shelf struct {
 	Path, Dir string
 	// Releases are those that it serves. A catalog for plain Kubernetes has a name of its own instead.
 	Releases []string
+	// Shared lists the files of its bundles that lie elsewhere.
+	Shared []string
 }
+
+// Places lists all that it is read from.
+func (s *Shelf) Places() []string { return append([]string{s.Path}, s.Shared...) }
 
 func (s *Shelf) holds(pkg string) bool { return slices.Contains(s.Names(), pkg) }
 
@@ -126,15 +132,12 @@ func (r *Repository) matchTemplates(templates []layout.Place, shelves []*Shelf) 
 
 // fitsOf lists the catalogs of a template's own releases, or if it has none, the nearest.
 func fitsOf(place layout.Place, t *template.Template, shelves []*Shelf) (fits []fit) {
-	if len(shelves) == 0 && t.Package != "" { // the catalogs are rendered only when the image is built
-		return lists.Map(place.Releases, func(release string) fit { return fit{pkg: t.Package, release: release} })
-	}
-	images := sets.New(t.Images()...)
+	images := sets.New(lists.Map(t.Images(), contentOf)...)
 	for _, s := range shelves {
 		shared := layout.Common([]string{place.Path, s.Path})
 		for _, p := range s.Outlines() {
-			rendered := sets.New(lists.Map(p.Bundles, func(b catalog.Bundle) string { return b.Image })...)
-			if t.Package != p.Name && (t.Package != "" || !slices.ContainsFunc(t.Images(), func(image string) bool { return rendered.Has(image) || NamedAfter(image, p.Name) })) {
+			rendered := sets.New(lists.Map(p.Bundles, func(b catalog.Bundle) string { return contentOf(b.Image) })...)
+			if t.Package != p.Name && (t.Package != "" || !slices.ContainsFunc(t.Images(), func(image string) bool { return rendered.Has(contentOf(image)) || NamedAfter(image, p.Name) })) {
 				continue
 			}
 			for _, release := range s.Releases {
@@ -142,6 +145,11 @@ func fitsOf(place layout.Place, t *template.Template, shelves []*Shelf) (fits []
 					fits = append(fits, fit{p.Name, release, [2]int{-len(shared), images.SymmetricDifference(rendered).Len()}})
 				}
 			}
+		}
+	}
+	for _, release := range place.Releases {
+		if t.Package != "" && !slices.ContainsFunc(fits, func(f fit) bool { return f.release == release }) { // it is not rendered, or only when the image is built
+			fits = append(fits, fit{pkg: t.Package, release: release})
 		}
 	}
 	if len(place.Releases) > 0 {
@@ -154,3 +162,6 @@ func fitsOf(place layout.Place, t *template.Template, shelves []*Shelf) (fits []
 		return !slices.ContainsFunc(fits, func(other fit) bool { return slices.Compare(other.distance[:], f.distance[:]) < 0 })
 	})
 }
+
+// contentOf is an image's digest, if it has one, since a product often renders a catalog and then renames the registry in it.
+func contentOf(image string) string { return image[strings.LastIndexByte(image, '@')+1:] }

@@ -184,7 +184,7 @@ func (r *Repository) Places(pkg string) []string {
 	}
 	for _, release := range r.Releases {
 		if shelf := r.shelfOf(pkg, release); shelf != nil {
-			places = append(places, shelf.Path)
+			places = append(places, shelf.Places()...)
 		} else if h.ci == nil {
 			places = append(places, r.catalogOf(pkg, release))
 		}

@@ -24,7 +24,7 @@ func (o *Operator) noteAhead(ctx context.Context, p *catalog.Package, release st
 		o.noteUnrendered(ctx, p, release)
 		o.noteNewFolders(ctx, p, release, "rendered catalog")
 	case !o.onlyTemplates(ctx):
-		o.noteUnusedTemplates(ctx, p)
+		o.noteUnusedTemplates(p)
 	default:
 		o.noteNewFolders(ctx, p, release, "template")
 	}
@@ -55,7 +55,7 @@ func (o *Operator) noteUnrendered(ctx context.Context, p *catalog.Package, relea
 }
 
 // noteUnusedTemplates tells of the templates of a package that was built from its folders instead.
-func (o *Operator) noteUnusedTemplates(ctx context.Context, p *catalog.Package) {
+func (o *Operator) noteUnusedTemplates(p *catalog.Package) {
 	if o.repo.root == "" {
 		return
 	}

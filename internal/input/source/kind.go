@@ -17,6 +17,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
 // classify tells a path from an image. What exists on disk is never an image,
@@ -86,9 +87,13 @@ func (s *Sources) scan(ctx context.Context, from *view, dir string) (*layout.Tre
 	})()
 }
 
-// KindOfFolder says how a folder is read as a source.
-func KindOfFolder(ctx context.Context, d disk.Disk, dir string) result.SourceKind {
-	return (&Sources{}).kindOf(ctx, &view{Disk: d}, dir, true)
+// KindOfFolder says how a folder is read as a source. holds reports whether a file is a part of a catalog or a template that is found there.
+func KindOfFolder(ctx context.Context, d disk.Disk, dir string) (kind result.SourceKind, holds func(file string) bool) {
+	s, files := &Sources{}, &view{Disk: d}
+	return s.kindOf(ctx, files, dir, true), func(file string) bool {
+		tree, err := s.scan(ctx, files, dir)
+		return err == nil && isPartOf(ctx, d, tree.Product(nil), file)
+	}
 }
 
 // kindOf tries the layouts, from the one with the plainest signs to a single catalog. An operator's own repository
@@ -110,7 +115,7 @@ func (s *Sources) kindOf(ctx context.Context, from *view, dir string, mayBeOpera
 		return result.FromRepository
 	case from.Exists(filepath.Join(dir, ".indexignore")) && hasCatalogs && found.IsOne:
 		return result.FromFolder
-	case mayBeOperator && (len(own.Bundles) > 0 || len(own.CRDs) > 0 && !hasCatalogs && len(found.Bundles) == 0):
+	case mayBeOperator && (len(own.Bundles) > 0 || len(own.CRDs) > 0 && (len(found.Catalogs) == 0 || !found.IsOne)):
 		return result.FromOperator
 	case len(found.Catalogs) == 0 && s.parts[dir] == nil && repository.HoldsOnlyBundles(ctx, from.Disk, dir):
 		return result.FromBundles
@@ -139,9 +144,16 @@ func (s *Sources) locate(ctx context.Context, from *view, dir string) (root stri
 
 // nothingFound says what was looked for, in a folder that is no catalog either.
 func (s *Sources) nothingFound(ctx context.Context, from *view, dir string, err error) error {
-	if tree, _ := s.scan(ctx, from, dir); tree == nil || !tree.IsEmpty() || from.isPast {
+	tree, _ := s.scan(ctx, from, dir)
+	if tree == nil || from.isPast {
 		return within(dir, err)
 	}
-	return fmt.Errorf("found nothing to check in %s. Looked, at any depth, for catalogs (olm.package objects), opm templates, operators/ with ci.yaml files, "+
+	switch found := tree.Product(nil); {
+	case len(found.Catalogs) == 0 && len(found.Templates) > 0 && !errors.Is(err, catalog.ErrTemplate):
+		return fmt.Errorf("found no rendered catalog in %q, and no release in the path of a template; to check one, name its file, such as %s", dir, found.Templates[0].Path)
+	case !tree.IsEmpty():
+		return within(dir, err)
+	}
+	return fmt.Errorf("found nothing to check in %q. Looked, at any depth, for catalogs (olm.package objects), opm templates, operators/ with ci.yaml files, "+
 		"bundles (manifests/ and metadata/) and CRDs, but not in hidden folders, vendored code, test data, or what .gitignore excludes. Read as one catalog: %w", dir, err)
 }

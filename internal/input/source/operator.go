@@ -127,7 +127,7 @@ func (s *Sources) operatorSides(ctx context.Context, dir string, change Change, 
 		sides.After.note(result.Found{Kind: result.FoundCatalog, Path: place.Path}, errors.New("it is a catalog beside the operator; check it by itself, as SOURCE"))
 	}
 	for _, path := range lists.Filter(product.Bundles, func(path string) bool { return !slices.Contains(tree.Operator().Bundles, path) }) {
-		sides.After.strays = append(sides.After.strays, Stray{path, "it keeps one version beside the operator's own bundle; check the folder of those versions by itself, as SOURCE"})
+		sides.After.strays = append(sides.After.strays, Stray{Path: path, Why: "it keeps one version beside the operator's source; check the folder of those versions by itself, as SOURCE"})
 	}
 	if then != nil {
 		sides.After.earlier = sides.Before

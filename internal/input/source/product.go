@@ -33,6 +33,11 @@ func (s *Sources) openProduct(ctx context.Context, from *view, origin result.Cat
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return nil, errs[i]
 	}
+	for _, shelf := range shelves {
+		if err := addSharedBundles(ctx, from.Disk, tree.Root, shelf, found); err != nil {
+			return nil, err
+		}
+	}
 	// The change may be what tells the releases, so the earlier side does without those catalogs.
 	untold := nameCatalogs(tree.Root, shelves, found.Catalogs)
 	if len(untold) > 0 && !from.isPast {
@@ -51,10 +56,17 @@ func (s *Sources) openProduct(ctx context.Context, from *view, origin result.Cat
 		opened.note(result.Found{Kind: result.FoundTemplate, Path: m.Path, OpenShift: m.Releases}, m.Err)
 	}
 	for _, path := range found.Fragments {
-		opened.strays = append(opened.strays, Stray{path, "it is a part of none of the catalogs that were found"})
+		opened.strays = append(opened.strays, Stray{Path: path, Why: "it is a part of none of the catalogs that were found"})
+	}
+	var catalogs []string
+	for _, shelf := range shelves {
+		catalogs = append(catalogs, shelf.Places()...)
+	}
+	for i := range opened.strays {
+		opened.strays[i].feeds = catalogs
 	}
 	for _, dir := range tree.Operator().Bundles {
-		opened.strays = append(opened.strays, Stray{dir, "it is a bundle beside the catalogs; check it by itself, with that folder as SOURCE"})
+		opened.strays = append(opened.strays, Stray{Path: dir, Why: "it is a bundle beside the catalogs; check it by itself, with that folder as SOURCE"})
 	}
 	return opened, nil
 }
@@ -63,7 +75,7 @@ func (s *Sources) openProduct(ctx context.Context, from *view, origin result.Cat
 func (s *Source) note(found result.Found, err error) {
 	found.Path, found.OpenShift = filepath.ToSlash(found.Path), lists.Filter(found.OpenShift, repository.IsOpenShift)
 	if err != nil {
-		found.NotJudged, s.strays = err.Error(), append(s.strays, Stray{found.Path, err.Error()})
+		found.NotJudged, s.strays = err.Error(), append(s.strays, Stray{Path: found.Path, Why: err.Error()})
 	}
 	s.Found = append(s.Found, found)
 }
@@ -80,7 +92,41 @@ func openShelf(ctx context.Context, d disk.Disk, place layout.Place) (_ *reposit
 	return shelf, within(shelf.Dir, err)
 }
 
-// onlyFiles is a disk that has nothing but some files of another.
+// addSharedBundles completes a catalog that has only its package and its channels. Some products keep each
+// olm.bundle once for all releases, and add those that the channels list when the image is built.
+func addSharedBundles(ctx context.Context, d disk.Disk, root string, shelf *repository.Shelf, found layout.Product) (err error) {
+	lacking := map[string]bool{}
+	for _, p := range lists.Filter(shelf.Outlines(), func(p *catalog.Package) bool { return len(p.Bundles) == 0 }) {
+		for _, channel := range p.Channels {
+			for _, entry := range channel.Entries {
+				lacking[entry.Name] = true
+			}
+		}
+	}
+	for i := 0; i < len(found.Fragments) && len(lacking) > 0; i++ {
+		data, _ := d.ReadFile(found.Fragments[i], catalog.MaxDocumentSize)
+		fragment, err := catalog.OpenFile(ctx, found.Fragments[i], data)
+		if err != nil { // the bundle that it was meant to hold is then reported as missing
+			continue
+		}
+		if all := fragment.Outlines(); len(all) == 1 && len(all[0].Channels) == 0 && len(all[0].Bundles) == 1 && lacking[all[0].Bundles[0].Name] {
+			delete(lacking, all[0].Bundles[0].Name)
+			shelf.Shared = append(shelf.Shared, found.Fragments[i])
+		}
+	}
+	if len(shelf.Shared) == 0 {
+		return nil
+	}
+	own := found.Catalogs[slices.IndexFunc(found.Catalogs, func(place layout.Place) bool { return place.Path == shelf.Path })].Files
+	if own == nil {
+		own = []string{shelf.Path}
+	}
+	shelf.Dir = root
+	shelf.Catalog, err = catalog.Open(ctx, onlyFiles(d, slices.Concat(own, shelf.Shared))(root))
+	return within(root, err)
+}
+
+// onlyFiles is a disk that has nothing but some files or folders of another.
 func onlyFiles(d disk.Disk, paths []string) disk.Disk {
 	var overlay disk.Overlay
 	for _, path := range paths {
@@ -153,14 +199,7 @@ func (s *Sources) untoldError(untold, all []*repository.Shelf) error {
 	}
 }
 
-// Holds reports whether a file is one of the templates that are found in a folder, or is read as a part of one of its catalogs.
-func Holds(ctx context.Context, dir, file string) bool {
-	d := disk.Disk(disk.Now)
-	tree, err := (&Sources{}).scan(ctx, &view{Disk: d}, dir)
-	if err != nil {
-		return false
-	}
-	found := tree.Product(nil)
+func isPartOf(ctx context.Context, d disk.Disk, found layout.Product, file string) bool {
 	return slices.ContainsFunc(slices.Concat(found.Catalogs, found.Templates), func(place layout.Place) bool {
 		names, _ := catalog.FileNames(ctx, d(place.Path)) // a file has none
 		if place.Files == nil {

@@ -224,6 +224,8 @@ type Stray struct {
 	Path string
 	// Why is a clause that says why not.
 	Why string
+	// feeds lists the catalogs that may be made from it. A change that reaches one of them is judged there.
+	feeds []string
 }
 
 // ChangedStrays lists those that a change touches.
@@ -231,7 +233,8 @@ func (s *Source) ChangedStrays() []Stray {
 	if s.earlier == nil {
 		return nil
 	}
-	return lists.Filter(s.strays, func(stray Stray) bool { return s.view.differsFrom(s.earlier.view)(stray.Path) })
+	changed := s.view.differsFrom(s.earlier.view)
+	return lists.Filter(s.strays, func(stray Stray) bool { return changed(stray.Path) && !slices.ContainsFunc(stray.feeds, changed) })
 }
 
 // Unseen lists the packages of which a sparse checkout of a partial clone lacks files.

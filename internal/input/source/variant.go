@@ -111,7 +111,7 @@ func (d drafts) add(l line, next *variant, isCandidate bool) {
 	var entry declcfg.ChannelEntry
 	put := func(v *variant, version semver.Version, isDraft bool) {
 		b := d.bundle(l.now.pkg, v, version, isDraft)
-		b.Candidate = isDraft && isCandidate
+		b.Candidate, b.Placed = isDraft && isCandidate, isDraft
 		entry = declcfg.ChannelEntry{Name: b.Name, Replaces: entry.Name}
 		p.Bundles = append(p.Bundles, b)
 		p.Put(channel, catalog.Entry{ChannelEntry: entry})

@@ -66,9 +66,10 @@ func TestEveryLayoutOfCatalogsAgrees(t *testing.T) {
 		usual := func(root string, k kept) { t.lay(root, k) }
 		layout, lay, flags := "hub", func(root string, k kept) {
 			k.releases = []string{"latest"}
-			if k.mode == semverMode {
+			switch k.mode {
+			case semverMode:
 				k.mode = defaultMode
-			} else if k.mode == defaultMode {
+			case defaultMode:
 				k.mode = replacesMode
 			}
 			t.lay(root, k)
