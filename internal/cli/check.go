@@ -133,10 +133,14 @@ func (a *app) auditing(
 		if err := cmp.Or(err, cmd.Context().Err()); err != nil {
 			return err
 		}
-		audited.Settings.Inputs.Config, audited.Settings.Inputs.Extensions = flags.config, flags.namedExtensions(cmd)
-		audited.Settings.Config = flags.configRead
+		flags.record(cmd, audited)
 		return a.conclude(audited, outputs, out.all, writerOf(audited))
 	}
+}
+
+// record puts in a report the settings of which only the command line knows.
+func (f *auditFlags) record(cmd *cobra.Command, r *result.Report) {
+	r.Settings.Inputs.Config, r.Settings.Inputs.Extensions, r.Settings.Config = f.config, f.namedExtensions(cmd), f.configRead
 }
 
 func (a *app) prepare(cmd *cobra.Command, flags *auditFlags, out *outputFlags) (audit.Options, []output, error) {

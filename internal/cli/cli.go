@@ -73,7 +73,7 @@ catalog, 3 nothing fails but some upgrade could not be checked.`,
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
-		a.checkCommand(), a.explainCommand(), a.pathCommand(), a.clusterCommand(), a.diffCommand(), a.changelogCommand(),
+		a.checkCommand(), a.fixCommand(), a.explainCommand(), a.pathCommand(), a.clusterCommand(), a.diffCommand(), a.changelogCommand(),
 		a.renderCommand(), a.rulesCommand(), a.cacheCommand(), a.versionCommand(),
 	)
 	addCompletion(root)

@@ -44,7 +44,7 @@ func auditInputs(cmd *cobra.Command, f *auditFlags) []input {
 		add("--from", extensionsRead, dumps...)
 		add("the kubeconfig", nil, append(filepath.SplitList(os.Getenv("KUBECONFIG")), cmd.Flag("kubeconfig").Value.String())...)
 	} else {
-		if cmd.Name() != "check" {
+		if cmd.Name() != "check" && cmd.Name() != "fix" {
 			args = args[:1]
 		}
 		for _, name := range args {

@@ -20,10 +20,14 @@ const packagesAtOnce = 4
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Request) (*result.Report, error) {
 	report, _, err := check(ctx, source, options)
-	return report, err
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
-// check also returns the packages, with the drafts of their edits.
+// check also returns the packages, with the drafts of their edits. If a candidate was
+// not checked, it returns them along with the error, since an edit may mend that.
 func check(ctx context.Context, source string, options Request) (*result.Report, []*folded, error) {
 	all, err := open(ctx, source, options)
 	if err != nil {
@@ -45,10 +49,7 @@ func check(ctx context.Context, source string, options Request) (*result.Report,
 	}
 	report := all.report(packages)
 	all.addCoverage(ctx, report, slices.Concat(problems, all[0].unusedConfigs(all[0].audited)), selected)
-	if err := all.checkCandidates(report); err != nil {
-		return nil, nil, err
-	}
-	return report, packages, nil
+	return report, packages, all.checkCandidates(report)
 }
 
 // auditSelected returns the packages in order of name. One that is known to be

@@ -15,7 +15,7 @@ import (
 // readWaivers adds a package's own waivers to those of the audit. It must not be called while packages are being audited.
 func (r *run) readWaivers(pkg string) error {
 	after := r.sides.After
-	if r.isConfig(after.WaiverFile(pkg)) {
+	if r.options.isConfig(after.WaiverFile(pkg)) {
 		return nil
 	}
 	waivers, err := waiversOf(after, pkg)
@@ -30,8 +30,8 @@ func (r *run) readWaivers(pkg string) error {
 }
 
 // isConfig reports whether a file is the one from which the request has its waivers.
-func (r *run) isConfig(path string) bool {
-	return path != "" && r.options.ConfigFile != "" && disk.Disk(disk.Now).Same(path, r.options.ConfigFile)
+func (o *Request) isConfig(path string) bool {
+	return path != "" && o.ConfigFile != "" && disk.Disk(disk.Now).Same(path, o.ConfigFile)
 }
 
 func waiversOf(side *source.Source, pkg string) ([]result.Waiver, error) {
@@ -65,7 +65,7 @@ func (j *job) waiverFile() string {
 
 // unusedConfigs warns of each file that looks like a config, and that the audit of some packages does not read.
 func (r *run) unusedConfigs(packages []string) []result.Problem {
-	return lists.Map(slices.DeleteFunc(r.sides.After.StrayConfigs(packages), r.isConfig), func(path string) result.Problem {
+	return lists.Map(slices.DeleteFunc(r.sides.After.StrayConfigs(packages), r.options.isConfig), func(path string) result.Problem {
 		file, cure := filepath.ToSlash(path), "name it with --config"
 		if filepath.Base(path) != config.DefaultName {
 			cure = "the name of a config file is " + config.DefaultName

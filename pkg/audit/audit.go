@@ -14,6 +14,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/engine"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -21,6 +23,38 @@ import (
 // Check audits a catalog. Report.Summary.Outcome says whether it passes.
 func Check(ctx context.Context, source string, options Options) (*result.Report, error) {
 	return engine.Check(ctx, source, options.request())
+}
+
+// Fix finds the edits that mend what [Check] would fail on, and checks again with them, in memory. It writes nothing.
+func Fix(ctx context.Context, source string, options FixOptions) (*Fixed, error) {
+	fixed, err := engine.Fix(ctx, source, options.request(), options.Waive)
+	if err != nil {
+		return nil, err
+	}
+	return &Fixed{
+		Before: fixed.Before, After: fixed.After, Edits: fixed.Edits, Waivers: fixed.Waivers, Patch: fixed.Patch, Root: fixed.Root,
+		Files: lists.Map(fixed.Files, func(r advice.Rewrite) File { return File(r) }),
+	}, nil
+}
+
+// Fixed is the result of [Fix].
+type Fixed struct {
+	// Before is the report on the files as they are. After is the one with the patch applied and the catalogs
+	// rendered again. Its Edits are those that no patch can make, such as the entry for a next bundle.
+	Before, After *result.Report
+	// Edits and Waivers are what the patch does. Each waiver's File says where it goes.
+	Edits   []result.Edit
+	Waivers []result.Waiver
+	// Patch is for git apply, run in the folder Root. Both are empty if nothing is to change.
+	Patch, Root string
+	// Files are those that the patch changes, in order of path.
+	Files []File
+}
+
+// File is a file's text before and after a patch. Old is nil if the patch creates it.
+type File struct {
+	Path     string
+	Old, New []byte
 }
 
 // Explain audits one edge, and makes its witnesses for that edge. The report

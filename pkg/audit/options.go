@@ -144,6 +144,14 @@ type ClusterOptions struct {
 	ToOpenShift string
 }
 
+// FixOptions adjust the search for edits.
+type FixOptions struct {
+	Options
+	// Waive, if set, is the reason for waivers of what no edit mends. They go in a package's own file in a
+	// repository, and otherwise in ConfigFile, or without one in .catalog-audit.yaml in the working folder.
+	Waive string
+}
+
 // ChangelogOptions adjust migration notes.
 type ChangelogOptions struct {
 	Access

@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -99,6 +100,16 @@ func followLinks(path string) (string, error) {
 }
 
 func replace(path string, private bool, old fs.FileInfo, write func(io.Writer) error) error {
+	staged, err := stage(path, private, old, write)
+	if err != nil {
+		return err
+	}
+	defer discard(staged)
+	return cause(os.Rename(staged, path))
+}
+
+// stage writes a temporary file that is ready to take the place of path, and returns its name.
+func stage(path string, private bool, old fs.FileInfo, write func(io.Writer) error) (string, error) {
 	dir, _ := filepath.Split(path)
 	mode := fs.FileMode(0o666)
 	if private {
@@ -106,23 +117,19 @@ func replace(path string, private bool, old fs.FileInfo, write func(io.Writer) e
 	}
 	f, err := scratch.Create(dir+".tmp-", mode)
 	if err != nil {
-		return cause(err)
+		return "", cause(err)
 	}
-	defer func() {
-		f.Close()
-		_ = scratch.Remove(f.Name())
-	}()
 	if old != nil && !private {
 		_ = f.Chmod(old.Mode().Perm()) // Some file systems have no modes.
 	}
-	if err := fill(f, private, write); err != nil {
-		return err
+	if err := cmp.Or(fill(f, private, write), cause(f.Sync()), cause(f.Close())); err != nil {
+		discard(f.Name())
+		return "", err
 	}
-	if err := errors.Join(cause(f.Sync()), cause(f.Close())); err != nil {
-		return err
-	}
-	return cause(os.Rename(f.Name(), path))
+	return f.Name(), nil
 }
+
+func discard(staged string) { _ = scratch.Remove(staged) }
 
 // fill reports a failed write even if write ignores it: the buffer remembers.
 func fill(f *os.File, private bool, write func(io.Writer) error) error {

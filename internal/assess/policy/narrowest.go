@@ -1,0 +1,121 @@
+package policy
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Narrowest lists waivers for what fails in a report, each with the WaiverFile of its package. It offers the
+// narrowest first, so the caller checks again with them, and asks for more while something fails.
+func Narrowest(r *result.Report, reason string) (all []result.Waiver) {
+	for _, entries := range lists.Group(r.Packages, func(p result.Package) string { return p.Name }) {
+		if slices.ContainsFunc(entries, func(p result.Package) bool { return Refused(r, &p) }) {
+			continue
+		}
+		waivers := forFindings(r, entries, func(_ *result.Package, e *result.Edge) bool { return e.Fails })
+		if len(waivers) == 0 {
+			waivers = forFindings(r, entries, func(p *result.Package, e *result.Edge) bool {
+				return slices.ContainsFunc(p.Stranded, func(s result.Stranded) bool { return s.Fails && s.BlockedBy == e.Hop() })
+			})
+		}
+		if len(waivers) == 0 {
+			waivers = forDeadEnds(entries)
+		}
+		for _, w := range waivers {
+			w.Package, w.File, w.Reason = entries[0].Name, entries[0].WaiverFile, reason
+			all = append(all, w)
+		}
+	}
+	return all
+}
+
+// Refused reports whether a package has a defect for which opm or classic OLM refuses it, so that no waiver helps.
+// A change is not held to one that was there before.
+func Refused(r *result.Report, p *result.Package) bool {
+	return slices.ContainsFunc(p.Problems, func(problem result.Problem) bool { return rule.IsFatal(problem.Kind) && (problem.New || !IsChange(r)) })
+}
+
+// forFindings has a waiver for each finding that counts against some edges, or one for all sources where that covers nothing else.
+func forFindings(r *result.Report, entries []result.Package, wanted func(*result.Package, *result.Edge) bool) (waivers []result.Waiver) {
+	needed, present := map[result.Waiver]sets.Set[string]{}, map[result.Waiver]sets.Set[string]{}
+	var order []result.Waiver
+	for i := range entries {
+		p := &entries[i]
+		interpreter := r.Platform(p).Interpreter(p.Findings)
+		for j := range p.Edges {
+			e := &p.Edges[j]
+			for _, id := range e.Findings {
+				key := result.Waiver{To: e.To, Finding: id}
+				present[key] = sets.New(e.From).Union(present[key])
+			}
+			if !wanted(p, e) {
+				continue
+			}
+			for _, f := range Unwaived(r, e, interpreter.Meaning(e)) {
+				key := result.Waiver{To: e.To, Finding: f.ID}
+				if needed[key] == nil {
+					order = append(order, key)
+				}
+				needed[key] = sets.New(e.From).Union(needed[key])
+			}
+		}
+	}
+	for _, key := range order {
+		if needed[key].Len() > 1 && needed[key].Equal(present[key]) && listsAllInto(r, entries, key.To) {
+			waivers = append(waivers, key)
+			continue
+		}
+		for _, key.From = range sets.List(needed[key]) {
+			waivers = append(waivers, key)
+		}
+	}
+	return waivers
+}
+
+// Unwaived lists the findings that count against an edge of a report, and that no waiver covers.
+// If some of those are new since the baseline, it lists only them.
+func Unwaived(r *result.Report, e *result.Edge, meaning result.Meaning) []*result.Finding {
+	left := lists.Filter(meaning.Failing(r.Settings.FailOn), func(f *result.Finding) bool {
+		return !slices.ContainsFunc(e.Waivers, func(i int) bool {
+			return (&waiver{Waiver: r.Waivers[i], path: compileGlob(r.Waivers[i].Path)}).fitsFinding(f)
+		})
+	})
+	if fresh := lists.Filter(left, func(f *result.Finding) bool { return slices.Contains(e.NewFindings, f.ID) }); len(fresh) > 0 {
+		return fresh
+	}
+	return left
+}
+
+// listsAllInto reports whether a report is sure to have judged every edge into a bundle.
+func listsAllInto(r *result.Report, entries []result.Package, bundle string) bool {
+	if s := r.Settings; len(s.Channels)+len(s.Edges) > 0 || s.Chosen {
+		return false
+	}
+	return !slices.ContainsFunc(entries, func(p result.Package) bool {
+		return slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.To == bundle && e.Unchecked() }) ||
+			IsChange(r) && slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Name == bundle && !b.New && !b.Candidate })
+	})
+}
+
+// forDeadEnds waives the stranded bundles that have no edge in their way. Such a waiver covers
+// every edge from its bundle, so there is none for a bundle with an edge that was not checked.
+func forDeadEnds(entries []result.Package) []result.Waiver {
+	stranded, unchecked := sets.New[string](), sets.New[string]()
+	for _, p := range entries {
+		for _, s := range lists.Filter(p.Stranded, func(s result.Stranded) bool { return s.Fails && s.BlockedBy == result.Hop{} }) {
+			stranded.Insert(s.Bundle)
+		}
+		for _, e := range lists.Filter(p.Edges, func(e result.Edge) bool { return e.Unchecked() }) {
+			unchecked.Insert(e.From)
+		}
+	}
+	return lists.Map(sets.List(stranded.Difference(unchecked)), func(bundle string) result.Waiver { return result.Waiver{From: bundle} })
+}
+
+// IsChange reports whether a report tells new bundles from published ones.
+func IsChange(r *result.Report) bool { return r.Baseline != nil || len(r.Settings.Candidates) > 0 }
