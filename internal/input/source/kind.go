@@ -11,13 +11,13 @@ import (
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
 	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
 // classify tells a path from an image. What exists on disk is never an image,
