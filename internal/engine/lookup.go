@@ -29,7 +29,7 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 	next := all.workspaces(ctx, pkg)
 	for _, r := range all.having(pkg) {
 		if r.comparedWith == nil { // one edge or route is asked about, and not what a candidate changes
-			r.baseline = nil
+			r.setBaseline(ctx, nil)
 		}
 		j, err := r.newJob(ctx, next())
 		if err != nil {

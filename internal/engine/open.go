@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -44,7 +43,7 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 	for i, r := range all {
 		r.all, r.sides, r.catalog, r.few = all, sides, catalogs[i], true
 		r.onlyChanges = options.Since != "" || len(options.Candidates) > 0 || sides.Released != nil && sides.Before != nil
-		r.whole = sync.OnceValue(func() *surroundings { return r.everything(ctx) })
+		r.setBaseline(ctx, nil)
 	}
 	switch {
 	case sides.Report != nil:
@@ -142,7 +141,7 @@ func (all runs) useCatalog(ctx context.Context, sides source.Sides) error {
 		return fmt.Errorf("baseline: %w", err)
 	}
 	for i, r := range all {
-		r.baseline = formerCatalog{catalogs[i]}
+		r.setBaseline(ctx, formerCatalog{catalogs[i]})
 		if r.options.Since+r.options.Baseline != "" { // the source without its candidates has no name
 			r.comparedWith = &before.Origin
 		}
