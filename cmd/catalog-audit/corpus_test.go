@@ -266,7 +266,7 @@ func TestCorpusCandidatesLeadWithWhatToChange(t *testing.T) {
 		"mariadb-operator/0.21.0":          {"what 0.21.0 changes", ".spec.image", "from object to string", "Fix: Keep the type"},
 		"clickhouse/0.27.2":                {"what 0.27.2 changes", ".spec.reconcile.recovery.from", "Fix: Keep the field"},
 		"external-secrets-operator/0.11.0": {"what 0.11.0 changes", "minLength added: 1", "Fix: Keep the old bound"},
-		"grafana-operator/5.24.0":          {"nothing that 5.24.0 itself changes", "take 5.22.0 out of skips and let 5.24.0 replace 5.22.2"},
+		"grafana-operator/5.24.0":          {"nothing that 5.24.0 itself changes", "Inherited from"},
 	} {
 		t.Run(release, func(t *testing.T) {
 			pkg := filepath.Dir(release)

@@ -19,6 +19,7 @@ const (
 	alertAssumed  = "edge-assumed"
 	alertStranded = "bundle-stranded"
 	alertProblem  = "graph-problem"
+	alertEdit     = "edit-tried"
 	alertWaiver   = "waiver-stale"
 )
 
@@ -67,6 +68,7 @@ func alerts(r *result.Report, style Style) []alert {
 			all = append(all, v.strandedAlert(r, same, style))
 		}
 		all = append(all, lists.Map(lists.Filter(v.defects(), func(p result.Problem) bool { return !p.Unchecked }), v.problemAlert)...)
+		all = append(all, v.adviceAlerts(r, style)...)
 	}
 	for _, w := range r.Waivers {
 		if w.Status == result.WaiverUnused || w.Status == result.WaiverExpired {
@@ -163,8 +165,9 @@ func alertRule(r *result.Report, id string) result.Rule {
 	for _, rule := range []result.Rule{
 		{ID: alertUnknown, Meaning: "An upgrade could not be checked.", Fix: "Make both bundles readable, and run the audit again."},
 		{ID: alertVerdict, Meaning: "An upgrade is not accepted.", Fix: "Run catalog-audit explain on it."},
-		{ID: alertAssumed, Meaning: "A candidate declares no edge, so one was assumed.", Fix: "Give it replaces, skips or a skipRange."},
-		{ID: alertStranded, Meaning: "A bundle has no route to its channel's head.", Fix: "Run catalog-audit path on it, which looks for a catalog edit that opens a route."},
+		{ID: alertAssumed, Meaning: "A candidate declares no edge, so one was assumed.", Fix: "Declare the upgrades that it is meant for, and run the audit again."},
+		{ID: alertStranded, Meaning: "A bundle has no route to its channel's head.", Fix: "Run catalog-audit path on it, which looks for an entry with which the next bundle would open a route."},
+		{ID: alertEdit, Meaning: "An edit was tried, by running the whole check again with it.", Fix: "Run catalog-audit fix, which prints the edits that harm nobody."},
 		{ID: alertProblem, Meaning: "An upgrade graph has a defect, or a change removes or adds a part of a catalog.", Fix: "Unless that is meant, correct the catalog."},
 	} {
 		if rule.ID == id {

@@ -25,6 +25,7 @@ const (
 	gravityBreaking // rejected by the API server, or rejected with a proven break
 	gravityUnknown  // it may be any of the above, and explains exit code 3
 	gravityGraph    // a defect of the graph that fails the run
+	gravityAdvice   // an edit that was tried, which no other note should crowd out
 )
 
 func gravityOf(e *edgeView, causes []*result.Finding) gravity {

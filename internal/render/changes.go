@@ -113,7 +113,7 @@ func (v *packageView) isChanged() bool {
 
 // hasNews leaves out the problems that fail nothing, which are listed apart.
 func (v *packageView) hasNews() bool {
-	return len(v.Advice) > 0 || slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, newlyStranded) || v.fails()
+	return slices.ContainsFunc(v.edges, v.isNew) || slices.ContainsFunc(v.Stranded, newlyStranded) || v.fails()
 }
 
 func (v *packageView) fails() bool {
@@ -167,21 +167,6 @@ func prunedLines(views []*packageView, style Style) []string {
 		return v.bundleWords(lists.Map(lists.Filter(v.Bundles, func(b result.Bundle) bool { return b.Pruned }), bundleName), style)
 	})
 }
-
-// adviceWords leads up to the advisedRange, if there is one.
-func (v *packageView) adviceWords(a result.RangeAdvice) string {
-	on := onThoseWith(v, a, func(p *result.Package) []result.RangeAdvice { return p.Advice })
-	lead := fmt.Sprintf("The skipRange '%s' of %s takes in sources that %s. ", a.SkipRange, v.label(a.Bundle), joined(" ", "fail", on))
-	switch {
-	case a.Widest != "":
-		return lead + "The widest range that passes is:"
-	case a.OnceMended != "":
-		return lead + "Once its own changes are mended, the widest range that passes is:"
-	}
-	return lead + "No part of it passes."
-}
-
-func advisedRange(a result.RangeAdvice) string { return cmp.Or(a.Widest, a.OnceMended) }
 
 func (v *packageView) newlyStrandedLines(style Style) []string {
 	var lines []string

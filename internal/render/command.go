@@ -29,13 +29,14 @@ func (v *packageView) command(r *result.Report, verb string, bundles ...string) 
 	flags.addCandidates(lists.Filter(r.Settings.Inputs.Candidates, func(c result.CandidateInput) bool { return c.Package == v.Name }))
 	flags.addInputs(r.Settings.Inputs)
 	flags.addSettings(r.Settings, verb)
-	if verb == "check" {
+	if verb == "check" || verb == "fix" {
 		flags.addItems("edges", r.Settings.Edges...)
 		flags = append(flags, nonEmpty(when(r.Settings.Chosen, "--chosen"))...)
 	}
 	if verb != "explain" {
 		flags.addItems("channel", lists.Filter(r.Settings.Channels, v.hasChannel)...)
 	}
+	flags = append(flags, nonEmpty(when(verb == "fix", "--write"))...)
 	operands := append([]string{r.Catalog.Source}, bundles...)
 	words := slices.Concat(operands, flags)
 	if slices.ContainsFunc(operands, func(operand string) bool { return strings.HasPrefix(operand, "-") }) {

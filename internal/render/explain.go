@@ -45,9 +45,9 @@ func (t *terminal) explanation(v *packageView) {
 		t.Say(0, screen.Faint, "%s", words)
 	}
 	t.cautions()
-	ways := lists.Group(e.parts(), wayOf)
+	ways, advice := lists.Group(e.parts(), wayOf), v.advice(t.r, t.style)
 	if len(ways) == 1 {
-		t.edgeInFull(v, e, nil)
+		t.edgeInFull(v, e, nil, advice)
 		return
 	}
 	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{{Title: "OPENSHIFT"}, {Title: "VERDICT"}, {Title: "WHY", Elastic: true}}}
@@ -61,7 +61,8 @@ func (t *terminal) explanation(v *packageView) {
 	for _, same := range ways {
 		t.Gap()
 		t.Say(0, screen.Bold+";"+verdictTone(same[0].Verdict), "== On OpenShift %s: %s", release.Words(releasesOfEdges(same)), verdictWords(same[0]))
-		t.edgeInFull(same[0].entry, same[0], releasesOfEdges(same))
+		t.edgeInFull(same[0].entry, same[0], releasesOfEdges(same), advice)
+		advice = nil // it is the same for all releases
 	}
 }
 
@@ -72,7 +73,7 @@ func wayOf(e *edgeView) string {
 }
 
 // edgeInFull takes the releases that it is about, if the edge stands otherwise on others.
-func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
+func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string, advice []advice) {
 	if e.hypothetical {
 		t.Say(0, screen.Yellow, "%s So no cluster with OLM v1 takes this upgrade, and only its CRDs count here. Pass --olm v0 to judge it for classic OLM.",
 			cannotInstall(e.From, v.bundle(e.From).Obstacle))
@@ -116,6 +117,7 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string) {
 		t.causesInFull(v, e, part.findings, part.inFull)
 	}
 	t.whyAndFix(v, e)
+	t.advice(0, advice)
 	t.preflightSwitch(e)
 	t.waiverFor(v, e, only)
 }

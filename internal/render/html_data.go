@@ -19,6 +19,8 @@ type htmlOverview struct {
 	*result.Report
 	Packages  []struct{}   `json:"packages,omitempty"`
 	Installed []struct{}   `json:"installed,omitempty"`
+	Edits     []struct{}   `json:"edits,omitempty"`
+	Unmended  []struct{}   `json:"unmended,omitempty"`
 	Plan      *htmlCluster `json:"plan,omitempty"`
 	// Positions holds what each position of the page's switch shows, and OLM names the audit's own.
 	Positions     map[string]*htmlPosition `json:"positions"`
@@ -84,6 +86,7 @@ type htmlRow struct {
 	Candidate     bool        `json:"candidate,omitempty"`
 	Groups        []htmlGroup `json:"groups,omitempty"`
 	News          *htmlNews   `json:"news,omitempty"`
+	Advice        []advice    `json:"advice,omitempty"`
 	// OpenShift lists the releases for which the row is shown, and Releases words them.
 	// Partial keeps it from the view of all releases.
 	OpenShift  []string `json:"openshift,omitempty"`
@@ -167,7 +170,7 @@ type htmlEdge struct {
 	Group int `json:"group"`
 	// Where is as in edgeView.
 	Where string `json:"where,omitempty"`
-	// Inherits tells what came with published releases that it passes over, and how to mend that.
+	// Inherits tells what came with published releases that it passes over.
 	Inherits string `json:"inherits,omitempty"`
 	// Quiet means that there is nothing to tell of it.
 	Quiet  bool                 `json:"quiet,omitempty"`
@@ -238,6 +241,7 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 func (v *htmlSheet) describe(groups []htmlGroup) {
 	row, harm := v.row, v.harm()
 	row.Name, row.Groups, row.News = v.Name, groups, v.htmlNews(v.report)
+	row.Advice = v.advice(v.report, Style{})
 	row.Stuck, row.Breaks = harm.Stuck, harm.Breaks
 	row.StuckUnknown = harm.Stuck == 0 && slices.ContainsFunc(v.saved, func(s *survey.Saved) bool { return !s.Whole() })
 	_, stranded, defects := v.Failures()

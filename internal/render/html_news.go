@@ -45,7 +45,6 @@ type htmlNewsPart struct {
 
 	Tone  string `json:"tone,omitempty"`
 	Words string `json:"words,omitempty"`
-	Code  string `json:"code,omitempty"`
 	// Hop is an upgrade, and Route a route, that shows what is meant.
 	Hop   result.Hop     `json:"hop,omitzero"`
 	Route *htmlRouteLink `json:"route,omitempty"`
@@ -111,9 +110,6 @@ func (v *packageView) newsParts(r *result.Report, n *news) []htmlNewsPart {
 	}
 	if len(n.inherited) > 0 {
 		parts = append(parts, htmlNewsPart{Tone: "conditional", Words: v.inheritedWords(n), Hop: lastHop(n.inherited[0])})
-	}
-	for _, a := range v.rangeAdvice(n) {
-		parts = append(parts, htmlNewsPart{Tone: "accent", Words: v.adviceWords(a), Code: advisedRange(a)})
 	}
 	if examples := n.examples(fullRoom, Style{}); len(examples) > 0 {
 		parts = append(parts, htmlNewsPart{Title: "The gravest of those", Causes: lists.Map(examples, func(c *cause) htmlNewCause { return v.newCause(c, "") })})

@@ -31,6 +31,7 @@ func reportUnder(r *result.Report, olm string, saved []*survey.Saved) *result.Re
 	}
 	under := *r
 	under.Settings.OLM, under.Packages = olm, slices.Clone(r.Packages)
+	under.Edits, under.Unmended = nil, nil
 	for i := range under.Packages {
 		p := &under.Packages[i]
 		if lacksV1(p) {

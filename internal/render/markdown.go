@@ -172,7 +172,7 @@ func (c *comment) packageBlock(v *packageView, open bool) string {
 		c.list(ceilingTitle, v.ceilingLines(c.style), shownItems) +
 		bullets("Findings, by cause", c.causeLines(v, shown, always, nil), len(findingsOf(rest))) +
 		c.list(standingTitle, v.standingLines(h.standing, v.edges, c.style), shownItems) +
-		c.list(remediesTitle, v.remedyLines(c.r, h, c.style), shownRows)
+		c.list(remediesTitle, v.remedyLines(c.r, h, c.style), shownRows) + c.advice(v)
 	return c.foldedPackage(v, v.tally.headline("upgrade"), body+c.explainLine(v, v.edges), open)
 }
 

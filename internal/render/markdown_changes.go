@@ -6,7 +6,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // change writes the report on a change after the outcome, in as much detail as its budget allows.
@@ -14,12 +13,18 @@ import (
 func (c *comment) change(views []*packageView, lastLine string) {
 	before := c.String()
 	var last *comment
-	_, _ = fitted(c.r, c.style, func(room room) (string, error) {
+	layOut := func(room room) (string, error) {
 		last = &comment{r: c.r, style: c.style, room: room}
 		last.WriteString(before)
 		last.changeInRoom(views)
 		return joined("\n", strings.TrimRight(last.String(), "\n")+"\n", lastLine), nil
-	})
+	}
+	_, _ = fitted(c.r, c.style, tighterRooms, layOut)
+	// A reviewer has no command at hand, so patches come on top of the budget.
+	if room := last.room; len(c.r.Edits) > 0 {
+		room.patches = true
+		_, _ = layOut(room)
+	}
 	c.WriteString(strings.TrimPrefix(strings.TrimRight(last.String(), "\n")+"\n\n", before))
 	c.dropped = append(c.dropped, last.dropped...)
 }
@@ -60,12 +65,9 @@ func (c *comment) newInPackage(v *packageView, open bool) string {
 		lines := c.causeLines(v, shown, func(one *cause) bool { return several || one.Standing || c.style.All }, &fixes{})
 		own = bullets(c.prose(capitalized(v.ownTitle(n))), lines, len(findingsOf(rest)))
 	}
-	advice := lists.Map(v.rangeAdvice(n), func(a result.RangeAdvice) string {
-		return v.adviceWords(a) + when(advisedRange(a) != "", " '"+advisedRange(a)+"'")
-	})
 	var remarks []string
 	for _, lines := range [][]string{
-		v.failingDefectLines(), nonEmpty(v.inheritedWords(n)), advice, v.newlyStrandedLines(c.style), v.warnedLines(c.style),
+		v.failingDefectLines(), nonEmpty(v.inheritedWords(n)), v.newlyStrandedLines(c.style), v.warnedLines(c.style),
 		nonEmpty(standingWords(n.standing), v.switchWords(n.edges), when(v.switchedOff(), "The preflight is switched off for this package.")),
 		v.assumptionLines(), v.declaredLines(c.r, n.edges, c.style),
 	} {
@@ -78,7 +80,7 @@ func (c *comment) newInPackage(v *packageView, open bool) string {
 		title = c.prose(capitalized(v.newsTitle(n)))
 	}
 	body := when(n.ownLeads, own) + bullets(title, remarks, 0) + when(!n.ownLeads, own) +
-		bullets("From before this change", c.causeLines(v, n.examples(c.room, c.style), always, nil), 0)
+		bullets("From before this change", c.causeLines(v, n.examples(c.room, c.style), always, nil), 0) + c.advice(v)
 	if c.style.All {
 		body += c.list("Where the graph comes from", v.builtLines(), 0) + c.list("Deprecated", v.deprecationLines(c.style), 0) + c.list(ceilingTitle, v.ceilingLines(c.style), 0)
 	}

@@ -103,10 +103,7 @@ func (v *packageView) inheritedWords(n *news) string {
 			lead = "Inherited from"
 		}
 	}
-	edges := edgesOf(n.inherited, n.edges)
-	return joined(" ", v.olderWords(lead, releases, findingsOf(n.inherited))+", on "+v.sourceWords(edges)+".",
-		v.graphRemedy(lists.Filter(edgesOf(lists.Filter(n.inherited, func(c *cause) bool { return c.stops() || c.fails(n.level) }), edges),
-			func(e *edgeView) bool { return e.Fails || e.Verdict == result.Rejected && !e.Waived })))
+	return v.olderWords(lead, releases, findingsOf(n.inherited)) + ", on " + v.sourceWords(edgesOf(n.inherited, n.edges)) + "."
 }
 
 // examples are the inherited causes to spell out: none beside the release's own, and otherwise the gravest few.
@@ -129,26 +126,6 @@ func (v *packageView) sourceWords(edges []*edgeView) string {
 	return agree(len(edges), "the upgrade", "the "+counted(len(edges), "upgrade")) + " from " + v.bundleWords(sourcesOf(edges), Style{})
 }
 
-// graphRemedy says how to stop offering edges that published releases make fail.
-func (v *packageView) graphRemedy(edges []*edgeView) string {
-	by := func(via string) []*edgeView {
-		return lists.Filter(edges, func(e *edgeView) bool { return slices.Contains(e.Via, via) })
-	}
-	var passedOver []string
-	for _, e := range by("replaces") {
-		passedOver = append(passedOver, lists.Map(lists.Filter(e.causes(), e.inherits), func(f *result.Finding) string { return e.origin(f).Release })...)
-	}
-	later := "let each replace a later release"
-	passedOver = v.inVersionOrder(passedOver)
-	if len(passedOver) > 0 && len(v.inVersionOrder(targetsOf(by("replaces")))) == 1 {
-		later = "let " + v.label(by("replaces")[0].To) + " replace " + v.label(passedOver[len(passedOver)-1])
-	}
-	remedies := nonEmpty(when(len(by("skipRange")) > 0, "narrow the skipRange"),
-		when(len(by("skips")) > 0, "take "+v.bundleWords(sourcesOf(by("skips")), Style{})+" out of skips"), when(len(passedOver) > 0, later),
-		when(len(by("replaces")) > 0 && len(passedOver) == 0, "hold the upgrade back until a later release mends it"))
-	return when(len(remedies) > 0, "The fix is in the graph, not in the CRDs: "+listed(remedies, 0)+".")
-}
-
 // standingLines tell each rule once that was already true of the sources.
 func (v *packageView) standingLines(causes []*cause, edges []*edgeView, style Style) []string {
 	return lists.Map(lists.Group(causes, func(c *cause) string { return c.Rule + when(style.All, c.ID) }), func(same []*cause) string {
@@ -166,13 +143,6 @@ func standingWords(causes []*cause) string {
 	})...)+".")
 }
 
-// rangeAdvice leaves out a range that only the release's own changes spoil.
-func (v *packageView) rangeAdvice(n *news) []result.RangeAdvice {
-	return lists.Filter(v.Advice, func(a result.RangeAdvice) bool {
-		return a.Widest != "" || len(n.own) == 0 || slices.ContainsFunc(n.inherited, (*cause).stops)
-	})
-}
-
 // switchWords tells of the rejected edges for which users may switch the preflight off.
 func (v *packageView) switchWords(edges []*edgeView) string {
 	harmless := lists.Filter(edges, func(e *edgeView) bool {
@@ -188,7 +158,7 @@ func (v *packageView) switchWords(edges []*edgeView) string {
 func otherPackageLines(r *result.Report, views []*packageView, style Style) []string {
 	type story struct {
 		triage.Likeness
-		fails bool
+		fails, mended bool
 	}
 	lead := func(v *packageView) *cause {
 		n := v.newsOf(r, style)
@@ -200,13 +170,14 @@ func otherPackageLines(r *result.Report, views []*packageView, style Style) []st
 		}
 		return nil
 	}
+	mended := func(v *packageView) bool { return len(v.edits(r)) > 0 }
 	return lists.Map(lists.Group(views, func(v *packageView) story {
 		if c := lead(v); c != nil {
-			return story{triage.LikenessOf(c.Finding), v.fails()}
+			return story{triage.LikenessOf(c.Finding), v.fails(), mended(v)}
 		}
-		return story{fails: v.fails()}
+		return story{fails: v.fails(), mended: mended(v)}
 	}), func(same []*packageView) string {
-		line := listed(lists.Map(same, func(v *packageView) string { return v.Name }), 4) + ": " + totalChanges(same).headline()
+		line := listed(lists.Map(same, func(v *packageView) string { return v.Name }), 4) + ": " + totalChanges(same).headline() + when(mended(same[0]), "; the fix command has an edit")
 		if c := lead(same[0]); c != nil {
 			line += "; " + agree(len(same), "first of all: "+sharedMessage(c.findings)+" ("+c.Rule+")", "first of all, in each: "+c.Rule)
 		}

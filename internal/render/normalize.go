@@ -13,7 +13,10 @@ import (
 // or from a file: raw JSON has one spelling, and required lists are never null.
 func normalized(r *result.Report) (*result.Report, error) {
 	out := *r
-	out.Packages = copyOf(r.Packages)
+	out.Packages, out.Edits = copyOf(r.Packages), copyOf(r.Edits)
+	for i := range out.Edits {
+		out.Edits[i].Mends = lists.OrEmpty(out.Edits[i].Mends)
+	}
 	for i := range out.Packages {
 		p := &out.Packages[i]
 		p.Bundles, p.Stranded = lists.OrEmpty(p.Bundles), lists.OrEmpty(p.Stranded)

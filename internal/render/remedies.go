@@ -23,8 +23,8 @@ func (v *packageView) remedyLines(r *result.Report, h history, style Style) []st
 	var lines []string
 	var told fixes
 	for _, head := range v.mendableHeads(h, style) {
-		lines = append(lines, fmt.Sprintf("%s is the head of %s, so the next release can still mend it%s. --candidate checks such a release.",
-			v.label(head.bundle), channelWords(head.channels), when(!head.causes[0].Standing, ", and should skip it")))
+		lines = append(lines, fmt.Sprintf("%s is the head of %s, so the next release can still mend it. --candidate checks such a release.",
+			v.label(head.bundle), channelWords(head.channels)))
 		for _, c := range head.causes {
 			if fix := told.of(r, c.Rule); fix != "" {
 				lines = append(lines, c.Rule+": "+fix)
@@ -32,10 +32,10 @@ func (v *packageView) remedyLines(r *result.Report, h history, style Style) []st
 		}
 	}
 	if edges := lists.Filter(v.edges, (*edgeView).onlyInherits); len(edges) > 0 {
-		lines = append(lines, joined(" ", "Only what "+agree(len(edges), "it inherits", "they inherit")+" rejects "+v.edgeWords(edges, style)+".", v.graphRemedy(edges)))
+		lines = append(lines, "Only what "+agree(len(edges), "it inherits", "they inherit")+" rejects "+v.edgeWords(edges, style)+".")
 	}
-	if len(v.Stranded) > 0 {
-		lines = append(lines, "A published release cannot be edited. For a stranded one, the path command looks for an edit to the catalog that opens a route.")
+	if len(v.Stranded) > 0 && len(v.edits(r)) == 0 {
+		lines = append(lines, "A published release cannot be edited. For a stranded one, the path command looks for an entry with which the next bundle would open a route.")
 	}
 	if style.All {
 		for _, c := range slices.Concat(h.introduced, h.standing) {
@@ -105,8 +105,7 @@ func (v *packageView) inheritedOn(e *edgeView, findings []*result.Finding) strin
 		return ""
 	}
 	releases := lists.Map(findings, func(f *result.Finding) string { return e.origin(f).Release })
-	stops := slices.ContainsFunc(findings, func(f *result.Finding) bool { return e.meaning.Counting.Verdict(f.Gates).Stops() })
-	return joined(" ", v.olderWords("Inherited from", releases, findings)+".", when(stops || e.Fails, v.graphRemedy([]*edgeView{e})))
+	return v.olderWords("Inherited from", releases, findings) + "."
 }
 
 func (v *packageView) olderWords(lead string, releases []string, findings []*result.Finding) string {

@@ -22,11 +22,13 @@ type room struct {
 	items int
 	// asides are what was fixed, withdrawn or pruned. Without room, they are counted.
 	asides bool
+	// patches are those of the edits. Without room, a command stands for each.
+	patches bool
 	// longest cuts a text from the catalog, and if set, drops what only explains.
 	longest int
 }
 
-var fullRoom = room{packages: detailedPackages, causes: shownFindings, places: 3, rows: shownEdgeRows, items: shownItems, asides: true}
+var fullRoom = room{packages: detailedPackages, causes: shownFindings, places: 3, rows: shownEdgeRows, items: shownItems, asides: true, patches: true}
 
 // tighterRooms give up the least first. The causes are the last to go.
 var tighterRooms = []room{
@@ -43,8 +45,14 @@ var tighterRooms = []room{
 	{items: 1, longest: 100},
 }
 
+// roomsWithPatches come before the tighterRooms. They end early, as a patch is not worth hiding a second package for.
+func roomsWithPatches(r *result.Report) []room {
+	wide := lists.Filter(tighterRooms, func(one room) bool { return len(r.Edits) > 0 && one.packages > 1 })
+	return lists.Map(wide, func(one room) room { one.patches = true; return one })
+}
+
 // fitted lays the report on a change out in less and less room, until it fits its budget.
-func fitted(r *result.Report, style Style, layOut func(room) (string, error)) (text string, err error) {
+func fitted(r *result.Report, style Style, rooms []room, layOut func(room) (string, error)) (text string, err error) {
 	if style.All {
 		return layOut(fullRoom)
 	}
@@ -52,7 +60,7 @@ func fitted(r *result.Report, style Style, layOut func(room) (string, error)) (t
 	if r.Summary.Outcome == result.Pass && DataLoss(r) == "" {
 		budget = passingLines
 	}
-	for _, room := range tighterRooms {
+	for _, room := range rooms {
 		text, err = layOut(room)
 		if err != nil || strings.Count(text, "\n") <= budget {
 			break

@@ -11,7 +11,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
-	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -82,7 +81,7 @@ func (t *terminal) route(r result.Route) {
 		t.suggestion(*r.Suggestion, r.Channel)
 	} else if r.Status == result.NoRoute && !r.Hypothetical {
 		t.Gap()
-		t.Say(0, screen.Plain, "No skips or skipRange entry was found that would open a route.")
+		t.Say(0, screen.Plain, "No entry was found with which the next bundle would open a route.")
 	}
 }
 
@@ -138,7 +137,7 @@ func stepHasHazard(s result.Step) bool {
 func (t *terminal) suggestion(s result.Suggestion, channel string) {
 	t.Heading("An entry that opens a route")
 	t.Say(2, screen.Plain, "Give the next bundle this entry in channel %s. That was checked with the manifests of the head, and its upgrades are at worst %s.", channel, s.Verdict)
-	t.snippet("name: " + jsonfmt.YAMLString(s.Entry) + "\nreplaces: " + jsonfmt.YAMLString(s.Replaces) + "\nskipRange: " + jsonfmt.Quote(s.SkipRange) + "\n")
+	t.snippet(entryYAML(s))
 }
 
 func routeWords(r result.Route) (string, screen.Tone) {

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // changeTable writes the report on a change, in as much detail as its budget allows.
 func changeTable(w *bufio.Writer, r *result.Report, views []*packageView, style Style) error {
-	text, err := fitted(r, style, func(room room) (string, error) {
+	text, err := fitted(r, style, slices.Concat(roomsWithPatches(r), tighterRooms), func(room room) (string, error) {
 		var text strings.Builder
 		out := bufio.NewWriter(&text)
 		t := newTerminal(out, r, style)
@@ -84,6 +83,7 @@ func (t *terminal) newInPackage(v *packageView) {
 	}
 	t.items(2, slices.Concat(nonEmpty(v.switchWords(n.edges)), v.assumptionLines(), v.declaredLines(t.r, n.edges, t.style)))
 	t.packageNotices(2, v)
+	t.advice(2, v.advice(t.r, t.style))
 	if t.room.rows > 0 {
 		t.Gap()
 		var marks legend
@@ -106,17 +106,10 @@ func (t *terminal) ownCauses(v *packageView, n *news) {
 	t.causesLeftOut(rest)
 }
 
-// olderCauses tells what came before the change, and the range that leaves it out.
+// olderCauses tells what came before the change.
 func (t *terminal) olderCauses(v *packageView, n *news) {
 	if words := v.inheritedWords(n); words != "" {
 		t.Item(2, screen.Yellow, "%s", words)
-	}
-	advice, _ := firstOf(v.rangeAdvice(n), t.style.limit(t.room.items))
-	for _, a := range advice {
-		t.Item(2, screen.Cyan, "%s", v.adviceWords(a))
-		if advised := advisedRange(a); advised != "" {
-			t.Verbatim(4, screen.Cyan, "skipRange: "+jsonfmt.Quote(advised))
-		}
 	}
 	t.items(2, nonEmpty(standingWords(n.standing)))
 	for _, same := range byEffect(n.examples(t.room, t.style)) {

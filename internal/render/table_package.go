@@ -76,6 +76,9 @@ func (t *terminal) packageInFull(v *packageView) {
 	t.section(ceilingTitle, v.ceilingLines(t.style))
 	t.problems([]*packageView{v})
 	t.findings(v)
+	if !isChange(t.r) { // the news of a change have told it
+		t.advice(0, v.advice(t.r, t.style))
+	}
 	t.notes(v)
 }
 

@@ -181,7 +181,7 @@ func gated() *result.Report {
 	w.Bundles[slices.IndexFunc(w.Bundles, func(b result.Bundle) bool { return b.Name == "widgets.v2.0.0" })].New = true
 	w.Stranded[3].Change, w.Stranded[3].Fails = result.New, true
 	w.Withdrawn = []result.Hop{{From: "widgets.v1.0.0", To: "widgets.v1.3.0"}}
-	w.Advice = []result.RangeAdvice{{Bundle: "widgets.v2.1.0", SkipRange: ">=1.3.0 <2.1.0", Widest: ">=2.0.0 <2.1.0"}}
+	w.Advice = []result.RangeAdvice{{Bundle: "widgets.v2.1.0", SkipRange: ">=1.3.0 <2.1.0", Widest: ">=2.0.0 <2.1.0", Tried: true}}
 	r := reportOf(g, w)
 	r.Baseline, r.Summary.UnchangedPackages = &result.Catalog{Source: "published", Kind: result.FromFolder}, 7
 	return r

@@ -65,7 +65,7 @@ func rewrite(v reflect.Value, change func(string) string) {
 func hostileReports() []*result.Report {
 	var reports []*result.Report
 	for _, text := range hostileTexts() {
-		for _, r := range []*result.Report{sample(), configured(), withProblems(), gated(), pair(), only(widgets(), 4)} {
+		for _, r := range []*result.Report{sample(), configured(), withProblems(), gated(), pair(), only(widgets(), 4), advised(gated()), advised(sample()), advised(only(widgets(), 4))} {
 			rewrite(reflect.ValueOf(r), func(s string) string { return text + s })
 			reports = append(reports, r)
 		}
@@ -180,7 +180,7 @@ func scramble(t *rapid.T, v reflect.Value) {
 
 func TestNoRendererPanicsOnAnInconsistentReport(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
-		r := rapid.SampledFrom([]func() *result.Report{sample, gated, pair, withProblems}).Draw(rt, "fixture")()
+		r := rapid.SampledFrom([]func() *result.Report{sample, gated, pair, withProblems, func() *result.Report { return advised(gated()) }}).Draw(rt, "fixture")()
 		scramble(rt, reflect.ValueOf(r))
 		style := report.Style{Width: rapid.IntRange(0, 90).Draw(rt, "width"), All: rapid.Bool().Draw(rt, "all")}
 		for _, format := range textFormats() {

@@ -34,7 +34,7 @@ func schemaProblems(t *testing.T, text string) []gojsonschema.ResultError {
 }
 
 func TestReportsMatchTheSchema(t *testing.T) {
-	for _, r := range []*result.Report{sample(), gated(), pair(), reportOf()} {
+	for _, r := range []*result.Report{sample(), advised(gated()), pair(), reportOf()} {
 		if found := schemaProblems(t, written(t, r, "json", report.Style{})); len(found) > 0 {
 			t.Error(found)
 		}

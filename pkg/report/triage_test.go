@@ -80,7 +80,7 @@ func TestAChangeLeadsWithItsOwnCauses(t *testing.T) {
 	}
 	own, older, _ := strings.Cut(written(t, r, "table", report.Style{}), "Inherited")
 	says(t, own, true, "what 1.9.0 changes", ".spec.field17")
-	says(t, older, true, "from 1.1.0 .. 1.8.0: 16 findings", "on the 8 upgrades from 1.0.0 .. 1.7.0", "narrow the skipRange")
+	says(t, older, true, "from 1.1.0 .. 1.8.0: 16 findings", "on the 8 upgrades from 1.0.0 .. 1.7.0")
 }
 
 func TestOneCauseInManyPackagesIsOneLine(t *testing.T) {

@@ -60,8 +60,11 @@ type Dangling struct {
 type RangeAdvice struct {
 	Bundle    string `json:"bundle"`
 	SkipRange string `json:"skipRange"`
-	// Widest is the widest part of SkipRange that passes, and empty if none does.
+	// Widest is the part of SkipRange to keep.
 	Widest string `json:"widest,omitempty"`
-	// OnceMended is, if no part passes, the widest that fails only for what the bundle can mend itself.
+	// Tried means that the whole check was run again with Widest, as for an [Edit].
+	// Only advice in a report that an earlier release saved lacks it, and no format shows that.
+	Tried bool `json:"tried,omitempty"`
+	// OnceMended is set only in a report that an earlier release saved.
 	OnceMended string `json:"onceMended,omitempty"`
 }

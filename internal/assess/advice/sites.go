@@ -228,7 +228,7 @@ func (s *site) describe(d *Draft, is catalog.Entry) {
 		d.say("Give %s the skipRange %s.", is.Name, inQuotes(is.SkipRange))
 	default:
 		d.say("Change the skipRange of %s from %s to %s.", is.Name, inQuotes(was.SkipRange), inQuotes(is.SkipRange))
-		if advice := (result.RangeAdvice{Bundle: is.Name, SkipRange: was.SkipRange, Widest: is.SkipRange}); !slices.Contains(d.ranges, advice) {
+		if advice := (result.RangeAdvice{Bundle: is.Name, SkipRange: was.SkipRange, Widest: is.SkipRange, Tried: true}); !slices.Contains(d.ranges, advice) {
 			d.ranges = append(d.ranges, advice)
 		}
 	}

@@ -113,14 +113,10 @@ func (a Addition) describe(channel string, entry catalog.Entry) string {
 	if near := suggest.Near(entry.Replaces, sameNumber); entry.Replaces != "" && len(near) > 0 {
 		return text + "; did you mean " + near[0] + "?"
 	}
-	advice := "let it replace a bundle that the catalog has"
 	if head := a.Before.Head(channel); head != "" {
-		advice += ", such as " + head + ", the head of " + channel
+		text += "; the head of " + channel + " is " + head
 	}
-	if entry.Replaces != "" && entry.Replaces != entry.Name {
-		advice = "publish that first, or " + advice
-	}
-	return text + "; " + advice
+	return text
 }
 
 func (a Addition) mistypedChannels() (problems []result.Problem) {

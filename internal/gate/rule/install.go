@@ -73,7 +73,7 @@ var installRules = map[OfBundle]Rule{
 	InstallModeDropped: {
 		Meaning: "The new CSV no longer supports an install mode of the old one.",
 		Why:     "The upgrade fails wherever the operator was installed in that mode, and so everywhere if no mode is left in common.",
-		Fix:     "Keep the mode. Or publish the bundle in a new channel, with no edge from the old one, and have users install it anew.",
+		Fix:     "Keep the mode. Without it, those who use it must install the operator anew.",
 		Since:   Installs,
 	},
 	UnsupportedKind: {

@@ -5,7 +5,7 @@ function newsOverview() {
   if (!news) return null;
   const rows = shownRows().filter((row) => row.news);
   const list = el('div');
-  const card = (row) => el('section.card.padded.news', el('h3', el('a', { href: packageLink(row.name) }, row.name)), packageNews(row));
+  const card = (row) => el('section.card.padded.news', el('h3', el('a', { href: packageLink(row.name) }, row.name)), packageNews(row), packageAdvice(row));
   return el('section', { id: 'news' },
     el('h2.part', news.title),
     el('p.lead', chosenRelease() ? `On OpenShift ${chosenRelease()}, ${plural(rows.length, 'package')} with something new.` : [news.headline, ' ', el('span.muted', news.rest)]),
@@ -26,7 +26,7 @@ function packageNews({ name, news }) {
     el('h4', part.title), pagedList(part.causes, cause, 3),
     part.moreCauses && el('a.alike', { href: all({ view: 'findings', change: 'new' }) }, `and ${plural(part.moreCauses, 'more cause')}`),
   ];
-  const remark = ({ tone, words, code, hop, route }) => callout(tone, '', words, ' ', code && el('code', code),
+  const remark = ({ tone, words, hop, route }) => callout(tone, '', words, ' ',
     hop && el('a', to(hop), 'See one such upgrade'),
     route && el('a', { href: packageLink(name, { view: 'route', ...route }) }, `See the route from ${route.runs}`));
   const upgrade = (hop) => el('a.hop', { ...to(hop), title: hop.words }, mark(hop.look), el('span.version', hop.label), hop.where && el('small', hop.where));

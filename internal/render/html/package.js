@@ -8,6 +8,7 @@ function packagePage(pkg) {
     otherOLMNotice(),
     packageNotices(pkg),
     pkg.row.news && el('section.card.padded.news', { id: 'news' }, el('h2', 'What is new'), packageNews(pkg.row)),
+    pkg.row.advice && el('section.card.padded.news', { id: 'advice' }, el('h2', 'What to do'), packageAdvice(pkg.row)),
     filterBar(),
     totals(pkg.row.groups),
     releaseChips(pkg),

@@ -9,14 +9,32 @@ import (
 // Code returns s as a Markdown code span, in which GitHub sees no markup, link or mention.
 func Code(s string) string {
 	s = Line(s)
-	fence := "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
+	fence := fenceFor(s, "`")
 	if s == "" || strings.Trim(s, "` ") != s {
 		s = " " + s + " "
 	}
 	return fence + s + fence
+}
+
+// CodeBlock returns lines as a fenced block that none of them can end. It is empty if they are.
+func CodeBlock(language, lines string) string {
+	if lines == "" {
+		return ""
+	}
+	var body strings.Builder
+	for line := range strings.Lines(lines) {
+		body.WriteString(LogLine(Line(strings.TrimSuffix(line, "\n"))) + "\n")
+	}
+	fence := fenceFor(lines, "```")
+	return fence + language + "\n" + body.String() + fence
+}
+
+// fenceFor lengthens a run of backticks until s does not hold it.
+func fenceFor(s, fence string) string {
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	return fence
 }
 
 // CodeCell is [Code] for a table cell. It spells out the bar, because parsers

@@ -22,13 +22,23 @@ func testPullRequest(browser engine, t *testing.T) {
 // The candidate removes a field, and its range reaches back over a release that removed a stored version.
 func testInherited(browser engine, t *testing.T) {
 	b := openFile(browser, t, audit(t, 1, "check", demo, "--candidate", bundles+"/widgets.v2.0.0", "--skip-range", ">=1.0.0 <2.0.0"), "")
-	b.wantText(".news", "What 2.0.0 changes × field removed", "Inherited from", "The fix is in the graph, not in the CRDs: narrow the skipRange")
+	b.wantText(".news", "What 2.0.0 changes × field removed", "Inherited from")
 	b.wantNoText(".news .cause", "stored")
 	b.click(".news .callout a")
-	b.wantText("#panel", "narrow the skipRange", "From earlier releases × the version in which objects are stored was removed", "introduced by 1.2.0")
+	b.wantText("#panel", "Inherited from 1.2.0", "From earlier releases × the version in which objects are stored was removed", "introduced by 1.2.0")
 	b.wantNoText("#panel .finding[open]", "Fix:")
 	b.click(".news .cause")
 	b.wantText("#panel .finding[open]", "field removed", "Fix:")
+}
+
+func testEdit(browser engine, t *testing.T) {
+	r := sampleOf(Chain("gadgets", 2))
+	r.Edits = []result.Edit{{Package: "gadgets", File: "csv.yaml", Line: 7, Root: ".", Summary: Hostile, Patch: "+  replaces: <b>\n", Mends: []string{"1.0.0 is stranded"}, Remaining: 1}}
+	r.Unmended = []result.Unmended{{Package: "gadgets"}}
+	b := openTab(browser, t, r, "#package=gadgets")
+	b.wantText("#advice", "An edit that was tried, in csv.yaml:7", "What it mends: 1.0.0 is stranded. 1 other failure remains.", "replaces: <b>", "--write", "mends the rest.")
+	b.wantCount("#advice :is(b, img, script)", 0)
+	openTab(browser, t, r, "#package=gadgets&olm=v0").wantCount("#advice", 0) // The edit was tried for the audited OLM.
 }
 
 func testNewsInAnotherChannel(browser engine, t *testing.T) {

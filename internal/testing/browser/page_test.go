@@ -70,6 +70,7 @@ func testPage(browser engine, t *testing.T) {
 		{"pull request", testPullRequest},
 		{"news outside the default channel", testNewsInAnotherChannel},
 		{"inherited causes", testInherited},
+		{"an edit", testEdit},
 		{"unchanged baseline", testUnchangedBaseline},
 		{"search beside the graph", testSearchBesideGraph},
 		{"gravest cause first", testGravestFirst},

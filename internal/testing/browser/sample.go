@@ -114,7 +114,7 @@ func widgets() result.Package {
 		Stranded:  []result.Stranded{{Channel: "stable", Bundle: c, BlockedBy: result.Hop{From: c, To: d}, Change: result.New}},
 		Detours:   []result.Detour{{Channel: "stable", Bundle: a, BlockedBy: result.Hop{From: a, To: c}}},
 		Withdrawn: []result.Hop{{From: b, To: c}},
-		Advice:    []result.RangeAdvice{{Bundle: d, SkipRange: ">=1.1.0 <2.0.0", Widest: ">=1.1.0 <1.2.0"}},
+		Advice:    []result.RangeAdvice{{Bundle: d, SkipRange: ">=1.1.0 <2.0.0", Widest: ">=1.1.0 <1.2.0", Tried: true}},
 	}
 }
 
