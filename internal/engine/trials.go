@@ -165,6 +165,9 @@ func (all runs) finish(ctx context.Context, asked *job) (jobs []finished, err er
 		if err := all.useCatalog(ctx, first.sides); err != nil {
 			return nil, err
 		}
+		for _, r := range all { // the surroundings that it may have worked out have no baseline
+			r.whole = sync.OnceValue(func() *surroundings { return r.everything(ctx) })
+		}
 	}
 	for _, r := range all.having(asked.listed.Name) {
 		r.isTrial, r.waivers = true, r.waivers.Untracked()
