@@ -68,7 +68,7 @@ func TestOnlyWhatWasSearchedForIsClaimed(t *testing.T) {
 		says(t, written(t, r, format, report.Style{}), false, ">=2.0.0 <2.1.0", "was tried", "No edit")
 	}
 	r := gated()
-	r.Unmended = []result.Unmended{{Package: "widgets"}}
+	r.Packages[1].Advice, r.Unmended = nil, []result.Unmended{{Package: "widgets"}}
 	says(t, written(t, r, "table", report.Style{}), true, "No edit to the graph was found that mends this.")
 }
 
