@@ -118,11 +118,6 @@ func findingCounts(causes []*cause) string {
 	return counted(len(findings), "finding") + " (" + ruleCounts(usesOf(findings)) + ")"
 }
 
-// stops reports a cause that is a reason, and not only a hazard.
-func (c *cause) stops() bool {
-	return slices.ContainsFunc(c.edges, func(e *edgeView) bool { return e.meaning.Counting.Verdict(c.Gates).Stops() })
-}
-
 // fails reports whether the cause puts an edge over the run's threshold.
 func (c *cause) fails(level result.FailOn) bool {
 	return slices.ContainsFunc(c.edges, func(e *edgeView) bool {
