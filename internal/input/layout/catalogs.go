@@ -1,7 +1,10 @@
 package layout
 
 import (
+	"bytes"
 	"cmp"
+	"io/fs"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -38,7 +41,9 @@ type Place struct {
 type Product struct {
 	Catalogs, Templates []Place
 	// Fragments are the files with catalog objects that belong to neither.
-	Fragments []string
+	Fragments []Place
+	// Defining lists the files that hold an olm.package, other than templates and fragments.
+	Defining []string
 	// Bundles are the folders that each keep one version.
 	Bundles []string
 	// IsOne means that the folder that was searched is itself one catalog, and no repository around some.
@@ -90,15 +95,13 @@ func (t *Tree) Product(declared []Declared) Product {
 		}
 	}
 	objects, homes := t.holding(holdsObjects), t.homes(recipes)
-	owned := map[string][]file{}
-	for _, f := range objects {
-		above := t.upFrom(f.path)
-		if i := slices.IndexFunc(above, func(path string) bool { return homes[path] }); i >= 0 {
-			owned[above[i]] = append(owned[above[i]], f)
-		} else {
-			p.Fragments = append(p.Fragments, f.path)
+	for _, path := range slices.Sorted(maps.Keys(recipes)) {
+		if damaged := t.damagedAt(path, recipes[path], homes); len(damaged) > 0 {
+			homes[path] = true
+			objects = append(objects, lists.Filter(damaged, func(f file) bool { return f.holds == 0 })...)
 		}
 	}
+	owned := map[string][]file{}
 	isDeclared := false
 	add := func(to *[]Place, place Place) {
 		i := slices.IndexFunc(declared, func(d Declared) bool { return d.covers(place) })
@@ -110,6 +113,18 @@ func (t *Tree) Product(declared []Declared) Product {
 		}
 	}
 	for _, f := range objects {
+		above := t.upFrom(f.path)
+		i := slices.IndexFunc(above, func(path string) bool { return homes[path] })
+		if i < 0 {
+			add(&p.Fragments, Place{Path: f.path, Releases: nonEmpty(t.releaseOf(f.path))})
+			continue
+		}
+		owned[above[i]] = append(owned[above[i]], f)
+		if f.has(holdsPackage) {
+			p.Defining = append(p.Defining, f.path)
+		}
+	}
+	for _, f := range objects {
 		for _, home := range lists.Filter(t.upFrom(f.path), func(path string) bool { return len(owned[path]) > 0 && owned[path][0].path == f.path }) {
 			add(&p.Catalogs, t.catalogAt(home, owned[home], recipes))
 		}
@@ -117,9 +132,6 @@ func (t *Tree) Product(declared []Declared) Product {
 	for _, f := range t.holding(holdsTemplate | holdsOldTemplate) {
 		add(&p.Templates, Place{Path: f.path, Releases: nonEmpty(t.releaseOf(f.path))})
 	}
-	p.Fragments = lists.Filter(p.Fragments, func(path string) bool {
-		return !slices.ContainsFunc(declared, func(d Declared) bool { return d.Ignore && d.covers(Place{Path: path}) })
-	})
 	p.IsOne = len(t.paths) == 1 && !isDeclared && t.isOne(p, recipes)
 	return p
 }
@@ -180,6 +192,45 @@ func (t *Tree) homes(recipes map[string][]file) map[string]bool {
 		homes[home] = homes[home] || marked >= 0 || isCatalog(home)
 	}
 	return homes
+}
+
+// damagedAt lists the files of a path that Containerfiles copy, if they copy no package: an empty file, say, as a failed
+// opm render leaves it. The path is a catalog all the same. One with no file yet, or with a template, is rendered when the image is built.
+func (t *Tree) damagedAt(copied string, by []file, homes map[string]bool) (files []file) {
+	for _, recipe := range by { // beside a package, it may hold the bundles that releases share
+		for _, path := range t.copies(recipe) {
+			for home, is := range homes {
+				if is && (Within(path, home) || Within(home, path)) {
+					return nil
+				}
+			}
+		}
+	}
+	if !slices.ContainsFunc(t.paths, func(named string) bool { return Within(named, copied) }) {
+		return nil
+	}
+	var buffer bytes.Buffer
+	parent, isDamaged := filepath.Dir(copied), true
+	start := filepath.Base(copied)
+	if t.disk.IsFolder(copied) {
+		parent, start = copied, "."
+	}
+	_ = fs.WalkDir(t.disk(parent), start, func(name string, e fs.DirEntry, err error) error {
+		if err != nil || e.IsDir() || !isData(name) || e.Name()[0] == '.' { // whoever opens the catalog reports a fault
+			return nil
+		}
+		path := filepath.Join(parent, name)
+		f := sniff(t.disk(filepath.Dir(path)), path, &buffer)
+		files = append(files, f)
+		if isDamaged = !f.has(holdsPackage | holdsTemplate | holdsOldTemplate); !isDamaged {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	if !isDamaged {
+		return nil
+	}
+	return files
 }
 
 func (t *Tree) catalogAt(home string, own []file, recipes map[string][]file) Place {

@@ -52,8 +52,8 @@ func (c *change) templateChanged(release string) bool {
 // takeTemplate judges a changed template in place of a catalog that has not followed it yet.
 func (c *change) takeTemplate(ctx context.Context) {
 	is, was := c.now.rendered(ctx, c.release), c.before.rendered(ctx, c.release)
-	switch {
-	case is.Empty() && !was.Empty(): // withdrawn, whatever ci.yaml says
+	switch ci, _ := c.now.ci(); {
+	case is.Empty() && !was.Empty() && !ci.isFound: // withdrawn, whatever ci.yaml says
 		c.Package = is.Clone()
 		return
 	case is.Empty():

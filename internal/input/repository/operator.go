@@ -141,7 +141,7 @@ func (o *Operator) Bind(p *catalog.Package) *catalog.Package {
 func (o *Operator) published(ctx context.Context, release string, orTemplate bool) *catalog.Package {
 	c, errCI := o.ci()
 	folders, err := o.folders()
-	orTemplate = orTemplate || o.onlyTemplates(ctx)
+	orTemplate = orTemplate || o.byTemplate(ctx, release)
 	switch {
 	case errCI != nil:
 		return catalog.Unreadable(o.name, filepath.ToSlash(c.path), errCI)

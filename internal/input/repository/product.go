@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -133,6 +134,7 @@ func (r *Repository) matchTemplates(templates []layout.Place, shelves []*Shelf) 
 // fitsOf lists the catalogs of a template's own releases, or if it has none, the nearest.
 func fitsOf(place layout.Place, t *template.Template, shelves []*Shelf) (fits []fit) {
 	images := sets.New(lists.Map(t.Images(), contentOf)...)
+	pkg := t.Package // a semver template names none, and then has that of a catalog with its images
 	for _, s := range shelves {
 		shared := layout.Common([]string{place.Path, s.Path})
 		for _, p := range s.Outlines() {
@@ -140,6 +142,7 @@ func fitsOf(place layout.Place, t *template.Template, shelves []*Shelf) (fits []
 			if t.Package != p.Name && (t.Package != "" || !slices.ContainsFunc(t.Images(), func(image string) bool { return rendered.Has(contentOf(image)) || NamedAfter(image, p.Name) })) {
 				continue
 			}
+			pkg = cmp.Or(pkg, p.Name)
 			for _, release := range s.Releases {
 				if len(place.Releases) == 0 || slices.Contains(place.Releases, release) {
 					fits = append(fits, fit{p.Name, release, [2]int{-len(shared), images.SymmetricDifference(rendered).Len()}})
@@ -148,8 +151,8 @@ func fitsOf(place layout.Place, t *template.Template, shelves []*Shelf) (fits []
 		}
 	}
 	for _, release := range place.Releases {
-		if t.Package != "" && !slices.ContainsFunc(fits, func(f fit) bool { return f.release == release }) { // it is not rendered, or only when the image is built
-			fits = append(fits, fit{pkg: t.Package, release: release})
+		if pkg != "" && !slices.ContainsFunc(fits, func(f fit) bool { return f.release == release }) { // it is not rendered, or only when the image is built
+			fits = append(fits, fit{pkg: pkg, release: release})
 		}
 	}
 	if len(place.Releases) > 0 {

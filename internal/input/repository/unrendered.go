@@ -15,18 +15,27 @@ import (
 
 const remedy = ", so that was not checked; --since judges a change before it is rendered"
 
+// byTemplate reports whether a template is what a package publishes on a release. A product builds each release's image by itself, and
+// may render one only then. In operators/, one pipeline commits all of a package's catalogs, so a release with none has not got it yet.
+func (o *Operator) byTemplate(ctx context.Context, release string) bool {
+	if c, _ := o.ci(); c.isFound {
+		return c.templates[release] != "" && o.rendered(ctx, release).Empty()
+	}
+	return o.onlyTemplates(ctx)
+}
+
 // noteAhead tells of the templates and bundle folders that a package does not show yet.
 func (o *Operator) noteAhead(ctx context.Context, p *catalog.Package, release string, judged []string) {
 	o.notePending(ctx, p, release, judged)
 	switch {
 	case p.Opaque():
+	case o.byTemplate(ctx, release):
+		o.noteNewFolders(ctx, p, release, "template")
 	case o.fromCatalogs(ctx, false):
 		o.noteUnrendered(ctx, p, release)
 		o.noteNewFolders(ctx, p, release, "rendered catalog")
-	case !o.onlyTemplates(ctx):
-		o.noteUnusedTemplates(p)
 	default:
-		o.noteNewFolders(ctx, p, release, "template")
+		o.noteUnusedTemplates(p)
 	}
 }
 

@@ -38,6 +38,8 @@ type Source struct {
 	// earlier is the same source before a change, if that is all that it is compared with.
 	earlier *Source
 	strays  []Stray
+	// product is what the search found, if the source is a product's catalogs.
+	product layout.Product
 	// variants holds, by package, what the work tree of an operator's own repository has.
 	variants map[string]*variant
 }

@@ -55,20 +55,44 @@ func (s *Sources) openProduct(ctx context.Context, from *view, origin result.Cat
 	for _, m := range matches {
 		opened.note(result.Found{Kind: result.FoundTemplate, Path: m.Path, OpenShift: m.Releases}, m.Err)
 	}
-	for _, path := range found.Fragments {
-		opened.strays = append(opened.strays, Stray{Path: path, Why: "it is a part of none of the catalogs that were found"})
+	for _, fragment := range found.Fragments {
+		opened.strays = append(opened.strays, Stray{Path: fragment.Path, Why: "it is a part of none of the catalogs that were found"})
 	}
-	var catalogs []string
-	for _, shelf := range shelves {
-		catalogs = append(catalogs, shelf.Places()...)
+	for i, stray := range opened.strays {
+		opened.strays[i].feeds = fedBy(stray.Path, found, shelves)
 	}
-	for i := range opened.strays {
-		opened.strays[i].feeds = catalogs
-	}
+	opened.product = found
 	for _, dir := range tree.Operator().Bundles {
 		opened.strays = append(opened.strays, Stray{Path: dir, Why: "it is a bundle beside the catalogs; check it by itself, with that folder as SOURCE"})
 	}
 	return opened, nil
+}
+
+// fedBy lists the places of the catalogs that may be made from a template or a fragment: those of its releases, or all if it shows none.
+func fedBy(path string, found layout.Product, shelves []*repository.Shelf) (places []string) {
+	var releases []string
+	for _, place := range slices.Concat(found.Templates, found.Fragments) {
+		if place.Path == filepath.FromSlash(path) {
+			releases = place.Releases
+		}
+	}
+	for _, shelf := range shelves {
+		if len(releases) == 0 || overlap(releases, shelf.Releases) {
+			places = append(places, shelf.Places()...)
+		}
+	}
+	return places
+}
+
+// lostCatalogs lists the files that defined a package before the change, and are still there, but in no catalog or template.
+func (s *Source) lostCatalogs() (lost []Stray) {
+	places := slices.Concat(s.product.Catalogs, s.product.Templates)
+	for _, path := range s.earlier.product.Defining {
+		if s.view.Exists(path) && !slices.ContainsFunc(places, func(place layout.Place) bool { return layout.Within(place.Path, path) }) {
+			lost = append(lost, Stray{Path: path, Why: "it was a catalog, and now lacks its olm.package, its channels or its bundles; render it again, or delete it"})
+		}
+	}
+	return lost
 }
 
 // note lists something that was found, or else why it is not judged.
@@ -104,14 +128,14 @@ func addSharedBundles(ctx context.Context, d disk.Disk, root string, shelf *repo
 		}
 	}
 	for i := 0; i < len(found.Fragments) && len(lacking) > 0; i++ {
-		data, _ := d.ReadFile(found.Fragments[i], catalog.MaxDocumentSize)
-		fragment, err := catalog.OpenFile(ctx, found.Fragments[i], data)
+		data, _ := d.ReadFile(found.Fragments[i].Path, catalog.MaxDocumentSize)
+		fragment, err := catalog.OpenFile(ctx, found.Fragments[i].Path, data)
 		if err != nil { // the bundle that it was meant to hold is then reported as missing
 			continue
 		}
 		if all := fragment.Outlines(); len(all) == 1 && len(all[0].Channels) == 0 && len(all[0].Bundles) == 1 && lacking[all[0].Bundles[0].Name] {
 			delete(lacking, all[0].Bundles[0].Name)
-			shelf.Shared = append(shelf.Shared, found.Fragments[i])
+			shelf.Shared = append(shelf.Shared, found.Fragments[i].Path)
 		}
 	}
 	if len(shelf.Shared) == 0 {

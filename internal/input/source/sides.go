@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -234,7 +235,9 @@ func (s *Source) ChangedStrays() []Stray {
 		return nil
 	}
 	changed := s.view.differsFrom(s.earlier.view)
-	return lists.Filter(s.strays, func(stray Stray) bool { return changed(stray.Path) && !slices.ContainsFunc(stray.feeds, changed) })
+	strays := lists.Filter(slices.Concat(s.lostCatalogs(), s.strays), func(stray Stray) bool { return changed(stray.Path) && !slices.ContainsFunc(stray.feeds, changed) })
+	slices.SortStableFunc(strays, func(a, b Stray) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(strays, func(a, b Stray) bool { return a.Path == b.Path })
 }
 
 // Unseen lists the packages of which a sparse checkout of a partial clone lacks files.
