@@ -155,7 +155,7 @@ func (t *trial) lay(root string, k kept) string {
 	}
 	for _, release := range k.releases {
 		if k.hasTemplate() && k.rendered {
-			t.put(root, "catalogs/"+release+"/"+fixture.PackageName+"/catalog.json", k.render(t))
+			t.put(root, "catalogs/"+release+"/"+fixture.PackageName+"/catalog.json", t.render(k.template(t, k.catalogued)))
 		}
 	}
 	if k.broken != "" {
@@ -230,8 +230,8 @@ func (k kept) template(t *trial, listed map[string]map[string]declcfg.ChannelEnt
 }
 
 // render is opm's own.
-func (k kept) render(t *trial) []byte {
-	template, replay, err := upstream.NewRegistry().CreateTemplateBySchema(bytes.NewReader(k.template(t, k.catalogued)), func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
+func (t *trial) render(source []byte) []byte {
+	template, replay, err := upstream.NewRegistry().CreateTemplateBySchema(bytes.NewReader(source), func(_ context.Context, image string) (*declcfg.DeclarativeConfig, error) {
 		version := strings.TrimPrefix(image, imageOf(""))
 		return &declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{{
 			Schema: declcfg.SchemaBundle, Name: named(version), Package: fixture.PackageName, Image: image,
