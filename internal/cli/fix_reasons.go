@@ -101,7 +101,11 @@ func (p *paragraph) unmended(r *result.Report, entries []result.Package, waiving
 	if len(failing)+len(unchecked) == 0 {
 		return
 	}
-	p.add("%s: No edit that fix knows mends this without harm.", name)
+	if len(failing) > 0 {
+		p.add("%s: No edit that fix knows mends this without harm.", name)
+	} else {
+		p.add("%s: Nothing fails, but not everything could be checked.", name)
+	}
 	p.list("Fails", failing)
 	p.list("Not checked", unchecked)
 	p.causes(r, causes)
@@ -110,8 +114,8 @@ func (p *paragraph) unmended(r *result.Report, entries []result.Package, waiving
 		p.list("It would mend", u.Gains)
 		p.list("But then", u.Loses)
 	}
-	if waiving && slices.ContainsFunc(entries, func(entry result.Package) bool { return policy.Refused(r, &entry) }) {
-		p.add("Nothing is waived, as opm or classic OLM would refuse this catalog all the same.")
+	if why := policy.WhyNoWaiver(r, entries); waiving && why != "" {
+		p.add("Nothing is waived, as %s.", why)
 	} else if waiving && len(unchecked) > 0 {
 		p.add("What was not checked is never waived.")
 	}

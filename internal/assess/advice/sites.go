@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
@@ -81,10 +82,17 @@ func (o *Outcome) mayEdit(b catalog.Bundle) bool {
 	return slices.ContainsFunc(o.Decided.Edges, func(e result.Edge) bool { return e.Fails && e.To == b.Name })
 }
 
+// lagsBehindTemplate reports whether the catalog that was judged has yet to be rendered again. No trial on it shows what an edit to the template does.
+func (o *Outcome) lagsBehindTemplate() bool {
+	return o.After.Template != "" && slices.ContainsFunc(o.After.Notices, func(n catalog.Notice) bool {
+		return n.Kind == rule.Unjudged && n.Bundle == "" && n.File == o.After.Template
+	})
+}
+
 func (s sites) with(o *Outcome, bundle string) sites {
 	b, entries := o.After.Bundle(bundle), o.After.Entries(bundle)
 	// opm works out the edges of a semver template.
-	if b == nil || o.After.Built != nil && o.After.Built.Mode == template.Semver {
+	if b == nil || o.After.Built != nil && o.After.Built.Mode == template.Semver || o.lagsBehindTemplate() {
 		return s
 	}
 	for _, channel := range slices.Sorted(maps.Keys(entries)) {
@@ -151,6 +159,8 @@ func (s *site) write(d *Draft, entry catalog.Entry) error {
 	}
 	if s.ownFolder {
 		word = ""
+	} else if len(files) > 1 && !s.isAsJudged(d) {
+		return errNoEdit
 	}
 	for _, file := range slices.Compact(files) {
 		item := -1
@@ -162,6 +172,31 @@ func (s *site) write(d *Draft, entry catalog.Entry) error {
 		}
 	}
 	return nil
+}
+
+// isAsJudged reports whether the site's file has the entry that was judged. A template has not, if its catalog was edited by hand.
+func (s *site) isAsJudged(d *Draft) (same bool) {
+	_, err := d.change(s.file, s.entry.Name, func(document *yamledit.Document) {
+		for _, listed := range s.listedIn(document) {
+			written := s.entry
+			written.Replaces, written.SkipRange = yamledit.Get(listed, "replaces").Value, yamledit.Get(listed, "skipRange").Value
+			written.Skips = yamledit.Strings(yamledit.Get(listed, "skips"))
+			same = same || written.SameEdges(s.entry)
+		}
+	})
+	return same && err == nil
+}
+
+// listedIn finds the site's entry in a document of a template or a catalog.
+func (s *site) listedIn(d *yamledit.Document) (entries []*yaml.Node) {
+	for _, channel := range lists.Filter(yamledit.Mappings(d.Root), named(s.channel)) {
+		entries = append(entries, lists.Filter(yamledit.Get(channel, "entries").Content, named(s.entry.Name))...)
+	}
+	return entries
+}
+
+func named(name string) func(*yaml.Node) bool {
+	return func(m *yaml.Node) bool { return yamledit.Get(m, "name").Value == name }
 }
 
 func (s *site) changedKeys(entry catalog.Entry) (pairs []yamledit.Pair) {
@@ -179,16 +214,11 @@ func (s *site) changedKeys(entry catalog.Entry) (pairs []yamledit.Pair) {
 
 // set writes one key. item remembers which of a release-config.yaml's is the site, and is negative at first.
 func (s *site) set(d *yamledit.Document, pair yamledit.Pair, item *int) {
-	named := func(name string) func(*yaml.Node) bool {
-		return func(m *yaml.Node) bool { return yamledit.Get(m, "name").Value == name }
-	}
 	metadata, items := yamledit.Get(d.Root, "metadata"), yamledit.Get(d.Root, "catalog_templates").Content
 	switch {
 	case !s.ownFolder:
-		for _, channel := range lists.Filter(yamledit.Mappings(d.Root), named(s.channel)) {
-			for _, listed := range lists.Filter(yamledit.Get(channel, "entries").Content, named(s.entry.Name)) {
-				d.Set(listed, pair)
-			}
+		for _, listed := range s.listedIn(d) {
+			d.Set(listed, pair)
 		}
 	case len(items) > 0:
 		if *item < 0 {

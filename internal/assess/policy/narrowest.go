@@ -14,7 +14,7 @@ import (
 // narrowest first, so the caller checks again with them, and asks for more while something fails.
 func Narrowest(r *result.Report, reason string) (all []result.Waiver) {
 	for _, entries := range lists.Group(r.Packages, func(p result.Package) string { return p.Name }) {
-		if slices.ContainsFunc(entries, func(p result.Package) bool { return Refused(r, &p) }) {
+		if WhyNoWaiver(r, entries) != "" {
 			continue
 		}
 		waivers := forFindings(r, entries, func(_ *result.Package, e *result.Edge) bool { return e.Fails })
@@ -34,10 +34,19 @@ func Narrowest(r *result.Report, reason string) (all []result.Waiver) {
 	return all
 }
 
-// Refused reports whether a package has a defect for which opm or classic OLM refuses it, so that no waiver helps.
-// A change is not held to one that was there before.
-func Refused(r *result.Report, p *result.Package) bool {
-	return slices.ContainsFunc(p.Problems, func(problem result.Problem) bool { return rule.IsFatal(problem.Kind) && (problem.New || !IsChange(r)) })
+// WhyNoWaiver says in a clause why nothing is to be waived in the entries of a package, if that is so.
+// A change is not held to a defect that was there before.
+func WhyNoWaiver(r *result.Report, entries []result.Package) string {
+	has := func(is func(result.Problem) bool) bool {
+		return slices.ContainsFunc(entries, func(p result.Package) bool { return slices.ContainsFunc(p.Problems, is) })
+	}
+	switch {
+	case has(func(p result.Problem) bool { return rule.IsFatal(p.Kind) && (p.New || !IsChange(r)) }):
+		return "opm or classic OLM would refuse this catalog all the same"
+	case has(func(p result.Problem) bool { return p.Kind == rule.Unjudged && !p.Waived }):
+		return "a part of the change was not judged, and may alter what fails"
+	}
+	return ""
 }
 
 // forFindings has a waiver for each finding that counts against some edges, or one for all sources where that covers nothing else.

@@ -27,10 +27,12 @@ import (
 )
 
 func (s *Sources) read(name string) ([]byte, error) {
-	if name != "-" {
+	switch {
+	case s.workTree.at(name).under != nil: // an edit in memory stands in for it
+		return s.workTree.ReadFile(name, catalog.MaxFileSize)
+	case name != "-":
 		return os.ReadFile(name)
-	}
-	if s.stdin == nil {
+	case s.stdin == nil:
 		return nil, errors.New("there is no standard input to read")
 	}
 	return io.ReadAll(s.stdin)

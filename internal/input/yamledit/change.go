@@ -58,7 +58,14 @@ func (d *Document) Set(mapping *yaml.Node, pair Pair) {
 	default:
 		key := mapping.Content[i]
 		end := max(d.end(mapping.Content[i+1]), d.end(key)+len(":"))
-		d.splices = append(d.splices, splice{d.start(key), end, d.written(pair, isFlow(mapping), d.newLine(d.start(key)))})
+		// Further lines go after the key's own, so that a comment there stays with the key.
+		newLine := d.newLine(d.start(key))
+		written := d.written(pair, isFlow(mapping), newLine)
+		first, _, _ := strings.Cut(written, newLine)
+		d.splices = append(d.splices, splice{d.start(key), end, first})
+		if first != written {
+			d.splices = append(d.splices, splice{d.lineEnd(end), d.lineEnd(end), written[len(first):]})
+		}
 		d.expect = append(d.expect, func() { mapping.Content[indexOf(mapping, pair.Key)+1] = pair.node() })
 	}
 }

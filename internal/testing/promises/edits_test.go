@@ -36,6 +36,7 @@ func TestEveryEditDoesWhatItPromises(t *testing.T) {
 	seen := map[string]int{}
 	eachSeed(t, 60, func(t *trial) {
 		f := pick(t, t.faultyRepository, t.faultyRepository, t.faultyRepository, t.faultyRepository, t.faultyCatalog)()
+		t.Chdir(f.root) // where fix makes the config file
 		f.gate = pick(t, nil, []string{"--warn", "none"})
 		start, before := f.files(), f.check()
 		for _, edit := range f.editsShown(before) {
@@ -269,11 +270,14 @@ func (f *faulty) mustHaveMended(edit result.Edit, before, after outcome) {
 			complain("it is not mended that %s", line)
 		}
 	}
-	for text, releases := range is {
-		if !was[text].IsSuperset(releases) {
-			complain("it is new that %s", text)
-		}
+	if added := newTroubles(before, after); len(added) > 0 {
+		complain("it is new that %q", added)
 	}
+}
+
+func newTroubles(before, after outcome) []string {
+	was, is := troublesOf(before.report), troublesOf(after.report)
+	return lists.Filter(slices.Sorted(maps.Keys(is)), func(text string) bool { return !was[text].IsSuperset(is[text]) })
 }
 
 // fixTwice holds fix to its patch and its exit code, and says from which exit code of check to which it leads.
@@ -305,7 +309,7 @@ func (f *faulty) fixTwice(start map[string]string, before outcome, flags ...stri
 		mustBeDone("after the patch")
 		after = f.check()
 	}
-	if after.code != code || !before.failing.IsSuperset(after.failing) {
+	if after.code != code || len(newTroubles(before, after)) > 0 {
 		f.Errorf("fix exits with %d in %s\n%s%s\nbefore: %v\nafter: %v", code, f.about, patch, said, before, after)
 	}
 	for _, edit := range before.report.Edits {
@@ -313,7 +317,10 @@ func (f *faulty) fixTwice(start map[string]string, before outcome, flags ...stri
 			f.Errorf("fix lacks the edit that check shows in %s\n%s\n%s", f.about, edit.Summary, said)
 		}
 	}
-	if hasDefect := slices.ContainsFunc(sets.List(after.failing), func(what string) bool { return strings.Contains(what, " defect ") }); hasDefect && strings.Contains(patch, "reason:") {
+	hasDefect := slices.ContainsFunc(after.report.Packages, func(p result.Package) bool {
+		return slices.ContainsFunc(p.Problems, func(problem result.Problem) bool { return problem.Fails })
+	})
+	if hasDefect && len(after.report.Waivers) > 0 {
 		f.Errorf("fix waives in a catalog that opm refuses, in %s\n%s", f.about, patch)
 	}
 	if slices.ContainsFunc(after.report.Waivers, func(w result.Waiver) bool { return w.Status != result.WaiverUsed }) {
