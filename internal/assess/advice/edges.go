@@ -98,11 +98,23 @@ func replacingHead(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 		return entry
 	}
 	entry.Replaces = common
-	entry.Skips = lists.Filter(entry.Skips, func(name string) bool {
-		return name != common && (s.entry.Replaces != common || versions[name] == "" || compareVersions(versions[name], versions[common]) > 0)
-	})
+	behind := s.chainFrom(common)
+	entry.Skips = lists.Filter(entry.Skips, func(name string) bool { return name != common && (s.entry.Replaces != common || !behind.Has(name)) })
 	entry.Skips = append(entry.Skips, lists.Filter(heads, func(name string) bool { return name != common && !slices.Contains(entry.Skips, name) })...)
 	return entry
+}
+
+// chainFrom names a bundle and all that it replaces, step by step, wherever the site is used.
+func (s *site) chainFrom(bundle string) sets.Set[string] {
+	all := sets.New[string]()
+	for _, u := range s.uses {
+		chain := sets.New("")
+		for name := bundle; !chain.Has(name); name = u.After.Entries(name)[u.channel].Replaces {
+			chain.Insert(name)
+		}
+		all = all.Union(chain)
+	}
+	return all
 }
 
 // skippingHeads keeps a replaces of an older bundle, and skips the head that it passes over.

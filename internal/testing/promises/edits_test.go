@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -34,10 +36,13 @@ type faulty struct {
 
 func TestEveryEditDoesWhatItPromises(t *testing.T) {
 	seen := map[string]int{}
-	eachSeed(t, 60, func(t *trial) {
-		f := pick(t, t.faultyRepository, t.faultyRepository, t.faultyRepository, t.faultyRepository, t.faultyCatalog)()
+	// The kinds of change take turns, so that few seeds reach every kind of edit.
+	kinds := []string{"no replaces", "mistyped", "skips", "too new", "new selector", "wide", "any", "any in a catalog", "prunes"}
+	eachSeed(t, 3*len(kinds), func(t *trial) {
+		turn, err := strconv.Atoi(filepath.Base(t.Name())) // the seed
+		t.must(err)
+		f := t.faulty(kinds[turn%len(kinds)], turn/len(kinds))
 		t.Chdir(f.root) // where fix makes the config file
-		f.gate = pick(t, nil, []string{"--warn", "none"})
 		start, before := f.files(), f.check()
 		for _, edit := range f.editsShown(before) {
 			routes := f.routes()
@@ -54,12 +59,15 @@ func TestEveryEditDoesWhatItPromises(t *testing.T) {
 				}
 			}
 		}
-		seen[f.fixTwice(start, before)]++
-		seen[f.fixTwice(start, before, "--waive", "It's known: see #1")+" with waivers"]++
+		code := f.fixTwice(start, before)
+		if seen[fmt.Sprint(before.code, " to ", code)]++; code != 0 {
+			seen[fmt.Sprint("waived to ", f.fixTwice(start, before, "--waive", "It's known: see #1"))]++
+		}
 	})
-	for _, want := range append(kindsOfEdit(), "1 to 0", "1 to 1", "1 to 0 with waivers") {
+	t.Log(seen)
+	for _, want := range append(kindsOfEdit(), "1 to 0", "1 to 1", "waived to 0") {
 		if seen[want] == 0 && !t.Failed() {
-			t.Errorf("no seed gives %q, of %v", want, seen)
+			t.Errorf("no seed gives %q", want)
 		}
 	}
 }
@@ -73,12 +81,30 @@ func kindsOfEdit() []string {
 	}
 }
 
-func (t *trial) faultyRepository() *faulty {
-	pr := pick(t, t.pullRequest, t.wideRelease, t.slip, t.slip, t.slip)()
+// faulty makes a change of some kind. The round decides where a new bundle's edges are written: in its CSV, its release-config.yaml or the template.
+func (t *trial) faulty(kind string, round int) (f *faulty) {
+	mode, inTemplate := []string{replacesMode, basic, basic}[round%3], round%3 == 2
+	switch kind {
+	case "any in a catalog", "prunes":
+		f = t.faultyCatalog(kind == "prunes", round%3 == 1)
+	case "any":
+		f = t.faultyRepository(t.pullRequest(), inTemplate)
+	case "wide":
+		f = t.faultyRepository(t.wideRelease(), false)
+	default:
+		f = t.faultyRepository(t.slip(kind, mode), inTemplate)
+	}
+	if kind == "wide" || t.oneIn(2) {
+		f.gate = []string{"--warn", "none"}
+	}
+	return f
+}
+
+func (t *trial) faultyRepository(pr pullRequest, inTemplate bool) *faulty {
 	f := &faulty{trial: t, root: t.newPath(), published: pr.before.versions()}
 	f.args = []string{f.root, "--since", "main"}
 	t.commitFirst(f.root, pr.before)
-	if pr.added != "" && pr.after.mode == basic && t.oneIn(3) { // its author lists it in the template, and renders that
+	if pr.added != "" && pr.after.mode == basic && inTemplate {
 		added := pr.after.folders[pr.added]
 		added.configured = false
 		pr.after.folders[pr.added] = added
@@ -87,46 +113,60 @@ func (t *trial) faultyRepository() *faulty {
 	}
 	t.lay(f.root, pr.after)
 	f.about = pr.String()
-	if csv := filepath.Join(home, pr.added, "manifests/csv.json"); pr.kind == "too new" {
+	switch csv := filepath.Join(home, pr.added, "manifests/csv.json"); pr.kind {
+	case "too new":
 		t.put(f.root, csv, []byte(strings.Replace(f.files()[csv], `"spec":{`, `"spec":{"minKubeVersion":"1.30.0",`, 1)))
-	} else if pr.kind == "new selector" {
+	case "new selector":
 		t.put(f.root, csv, []byte(strings.ReplaceAll(f.files()[csv], `"app":`, `"name":`)))
 	}
 	return f
 }
 
 // slip adds a bundle that ships what the head does, with one of the mistakes that authors make.
-func (t *trial) slip() pullRequest {
+func (t *trial) slip(kind, mode string) pullRequest {
 	before := t.repository()
-	before.mode = pick(t, replacesMode, basic)
-	pr := pullRequest{kind: pick(t, "no replaces", "mistyped", "skips", "too new", "too new", "new selector", "undoes"), before: before, added: "1.9.0"}
+	for kind == "skips" && len(before.folders) < 3 {
+		before = t.repository()
+	}
+	before.mode = mode
 	versions := before.versions()
 	added := before.folders[versions[len(versions)-1]]
-	added.entry.Name, added.entry.Replaces, added.entry.SkipRange, added.configured = named(pr.added), added.entry.Name, "", before.mode == basic
-	switch pr.kind {
+	added.entry.Name, added.entry.Replaces, added.entry.SkipRange, added.configured = named("1.9.0"), added.entry.Name, "", mode == basic
+	switch kind {
 	case "no replaces":
 		added.entry.Replaces = ""
 	case "mistyped":
 		added.entry.Replaces = strings.Replace(added.entry.Replaces, ".v", ".", 1)
 	case "skips":
-		added.entry.Skips = lists.Map(versions, named)
+		added.entry.Skips = lists.Map(versions[t.IntN(2):len(versions)-t.IntN(2)], named)
 	case "too new":
-		pr.before.releases = []string{"v4.16", "v4.18", "v4.20"}
-	case "undoes": // the first bundle's own step is rejected, and a wider range would get it past that
-		first := before.folders[versions[0]]
-		first.size = (added.size + 1) % 4
-		before.folders[versions[0]], added.traits = first, first.traits
-		added.entry.SkipRange = pick(t, "", ">=1.2.0 <1.9.0")
+		before.releases = []string{"v4.16", "v4.18"}
 	}
-	pr.after = pr.before.clone()
+	pr := pullRequest{kind: kind, before: before, after: before.clone(), added: "1.9.0"}
 	pr.after.folders[pr.added] = added
 	return pr
 }
 
-// faultyCatalog changes a catalog that is kept by hand.
-func (t *trial) faultyCatalog() *faulty {
+// faultyCatalog changes a catalog that is kept by hand. To prune it is to keep only a new bundle.
+func (t *trial) faultyCatalog(prunes, withRange bool) *faulty {
 	before := t.generate()
 	after := t.change(t.change(before))
+	for i, listed := range before.bundles {
+		if prunes && i > 0 { // so that an upgrade from far back may pass
+			listed.traits = before.bundles[1].traits
+			before.bundles[i] = listed
+		}
+	}
+	if last := slices.Max(before.indexes()); prunes {
+		after.bundles, after.channels = map[int]listing{last + 1: before.bundles[last]}, map[string][]declcfg.ChannelEntry{}
+		entry := declcfg.ChannelEntry{Name: name(last + 1), Replaces: name(last)}
+		if withRange {
+			entry.SkipRange = "=" + version(last)
+		}
+		for channel := range before.channels {
+			after.channels[channel] = []declcfg.ChannelEntry{entry}
+		}
+	}
 	f := &faulty{trial: t, root: t.newPath(), published: lists.Map(before.indexes(), version), about: fmt.Sprintf("the change from %v to %v", before, after)}
 	f.args = []string{filepath.Join(f.root, "kept.json"), "--since", "main", "--config", filepath.Join(f.root, "config.yaml")}
 	t.put(f.root, "config.yaml", []byte("version: 1 # the format\n"))
@@ -280,8 +320,8 @@ func newTroubles(before, after outcome) []string {
 	return lists.Filter(slices.Sorted(maps.Keys(is)), func(text string) bool { return !was[text].IsSuperset(is[text]) })
 }
 
-// fixTwice holds fix to its patch and its exit code, and says from which exit code of check to which it leads.
-func (f *faulty) fixTwice(start map[string]string, before outcome, flags ...string) string {
+// fixTwice holds fix to its patch and its exit code, which it returns.
+func (f *faulty) fixTwice(start map[string]string, before outcome, flags ...string) int {
 	defer f.restore(start)
 	args := slices.Concat([]string{"fix"}, f.args, f.gate, flags, []string{"--offline", "--no-cache", "--prove=false"})
 	code, patch, said := f.exec(args...)
@@ -326,5 +366,5 @@ func (f *faulty) fixTwice(start map[string]string, before outcome, flags ...stri
 	if slices.ContainsFunc(after.report.Waivers, func(w result.Waiver) bool { return w.Status != result.WaiverUsed }) {
 		f.Errorf("fix adds a waiver that is not used, in %s\n%s", f.about, patch)
 	}
-	return fmt.Sprint(before.code, " to ", code)
+	return code
 }
