@@ -239,22 +239,20 @@ func (p *pipeline) loseImages(versions ...string) {
 	p.registry.SetFaults(registry.Faults{Missing: images})
 }
 
-func TestCronJobSavesNoFirstBaselineThatWasNotRead(t *testing.T) {
+func TestCronJobFailsOnWhatItsFirstNightCouldNotRead(t *testing.T) {
 	p := newPipeline(t)
 	night := p.cronJob("1.2.0", "1.3.0", "1.3.1")
-	for _, lost := range [][]string{{"1.2.0", "1.3.0", "1.3.1"}, {"1.3.1"}} {
-		p.loseImages(lost...)
-		p.requireText(p.run(3, night...), "not kept as the baseline")
-		if _, err := os.Stat(filepath.Join(p.dir, "last.json")); err == nil {
-			t.Fatalf("saved a baseline without %v", lost)
-		}
-	}
+	p.loseImages("1.2.0", "1.3.0", "1.3.1")
+	p.requireText(p.run(3, night...), "first night")
+	p.loseImages("1.3.1")
+	p.requireText(p.run(1, night...), "not kept as the baseline")
 
 	// An image that is gone for good can be waived.
 	const waiver = "version: 1\nwaivers: [{to: widgets.v1.3.1, reason: The image is lost.}]\n"
 	check(t, os.WriteFile(filepath.Join(p.dir, ".catalog-audit.yaml"), []byte(waiver), 0o644))
-	p.run(0, night...)
+	p.run(1, night...)
 	p.requireText(readFile(t, p.dir, "last.json"), `"bundlesRead": 2`)
+	p.run(0, night...)
 }
 
 func TestCronJobKeepsItsBaselineWhenAFailureHidesAnOutage(t *testing.T) {

@@ -3,13 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/catalog-audit/catalog-audit/internal/engine"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -25,7 +27,7 @@ func (a *app) nightly(cmd *cobra.Command, flags *auditFlags, out *outputFlags, r
 			return a.auditing(flags, out, reportWriter, run)(cmd, args)
 		}
 		var tonight, last *result.Report
-		var file string
+		var file, refusal string
 		err := a.auditing(flags, out, reportWriter, func(ctx context.Context, args []string, options audit.Options) (_ *result.Report, err error) {
 			file = options.Baseline
 			if last, err = a.lastNight(cmd, out, options); err != nil {
@@ -34,15 +36,15 @@ func (a *app) nightly(cmd *cobra.Command, flags *auditFlags, out *outputFlags, r
 			if last == nil {
 				options.Baseline = ""
 			}
-			if tonight, err = run(ctx, args, options); err == nil && last == nil {
-				failNothing(tonight)
+			if tonight, err = run(ctx, args, options); err == nil {
+				refusal = engine.Succeed(tonight, last)
 			}
 			return tonight, err
 		})(cmd, args)
 		if err != nil { // a failure that reached no report must fail the next run again
 			return err
 		}
-		return a.updateBaseline(file, last, tonight)
+		return a.updateBaseline(file, tonight, refusal)
 	}
 }
 
@@ -71,57 +73,46 @@ func (a *app) lastNight(cmd *cobra.Command, out *outputFlags, options audit.Opti
 	return last, nil
 }
 
-// failNothing is for the first night, when nothing is new. Unlike --fail-on never, it leaves a run incomplete.
-func failNothing(r *result.Report) {
-	for _, p := range r.Packages {
-		for i := range p.Edges {
-			p.Edges[i].Fails = false
-		}
-	}
-	r.Settings.FailOn, r.Summary.Failing, r.Summary.Outcome = result.FailOnNever, 0, result.Pass
-	if leavesUnchecked(r) {
-		r.Summary.Outcome = result.Incomplete
-	}
-}
-
-// leavesUnchecked looks past the outcome, in which a failure hides an upgrade that could not be checked.
-func leavesUnchecked(r *result.Report) bool {
-	isGap := func(p result.Problem) bool { return p.Unchecked && !p.Waived }
-	return r.Summary.Outcome == result.Incomplete || slices.ContainsFunc(r.Problems, isGap) || slices.ContainsFunc(r.Packages, func(p result.Package) bool {
-		return slices.ContainsFunc(p.Problems, isGap) || slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.Unchecked() && !e.Waived })
-	})
-}
-
-// coversLess reports whether filters leave out something that an earlier run had.
-func coversLess(now, then result.Settings) bool {
-	narrower := func(now, then []string) bool {
-		return len(now) > 0 && (len(then) == 0 || slices.ContainsFunc(then, func(name string) bool { return !slices.Contains(now, name) }))
-	}
-	return narrower(now.Packages, then.Packages) || narrower(now.Channels, then.Channels) || narrower(now.Edges, then.Edges) || now.Chosen && !then.Chosen
-}
-
-func (a *app) updateBaseline(file string, last, tonight *result.Report) error {
-	var why string
-	switch {
-	case leavesUnchecked(tonight):
-		why = "something could not be checked"
-	case last != nil && coversLess(tonight.Settings, last.Settings):
-		why = "its filters leave out a part of what " + file + " holds; to start anew with them, delete that file"
-	}
-	if why != "" {
-		a.say("This report is not kept as the baseline, as " + why + ".")
-		if tonight.Summary.Outcome == result.Pass {
-			a.exitCode = exitCodeOf(result.Incomplete)
-		}
+func (a *app) updateBaseline(file string, tonight *result.Report, refusal string) error {
+	if refusal != "" {
+		a.say("This report is not kept as the baseline, as " + refusal + ".")
+		a.say(gapAdvice(tonight))
 		return nil
 	}
 	if err := a.emit([]output{{format: "json", file: file}}, false, reportWriter(tonight)); err != nil {
 		return err
 	}
-	if last == nil {
-		a.say("There was no " + file + ", so nothing counts as new. This report is kept there as the baseline.")
+	if tonight.Summary.FirstNight {
+		a.say(gapAdvice(tonight))
+		a.say("There was no " + file + ", so this is the first night. This report is kept there as the baseline.")
 	} else {
 		a.say("This report is kept as the baseline in " + file + ".")
 	}
 	return nil
+}
+
+// gapAdvice names the first few waivers that would let the baseline be replaced. It is empty if none is needed.
+func gapAdvice(r *result.Report) string {
+	const atMost = 5
+	waivers := engine.GapWaivers(r)
+	if len(waivers) == 0 {
+		return ""
+	}
+	lines := []string{"No run replaces the baseline until all is checked. For what is lost for good, add to the waivers in .catalog-audit.yaml:"}
+	for _, w := range waivers[:min(len(waivers), atMost)] {
+		line := "- {"
+		for _, field := range [][2]string{{"package", w.Package}, {"from", w.From}, {"to", w.To}, {"rule", w.Rule}} {
+			if field[1] != "" {
+				line += fmt.Sprintf("%s: %+q, ", field[0], field[1])
+			}
+		}
+		lines = append(lines, line+"reason: It cannot be read.}")
+	}
+	if len(waivers) > atMost {
+		lines = append(lines, fmt.Sprintf("and %d more.", len(waivers)-atMost))
+	}
+	if r.Settings.FailOn == result.FailOnNever {
+		lines = append(lines, "Such waivers do not apply under --fail-on never.")
+	}
+	return strings.Join(lines, "\n")
 }

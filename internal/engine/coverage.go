@@ -37,7 +37,7 @@ func (all runs) problemsBeyond(ctx context.Context, judgedAny bool) ([]result.Pr
 // addCoverage adds those problems to a report, and the changed packages that a filter leaves out.
 func (all runs) addCoverage(ctx context.Context, report *result.Report, problems []result.Problem, selected map[string]runs) {
 	report.Problems = problems
-	hasGap := slices.ContainsFunc(problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })
+	hasGap := slices.ContainsFunc(problems, isOpenGap)
 	if hasGap && report.Summary.Outcome == result.Pass && report.Settings.FailOn != result.FailOnNever {
 		report.Summary.Outcome = result.Incomplete
 	}

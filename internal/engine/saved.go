@@ -53,10 +53,7 @@ func (r *run) warnOfOtherSettings(name string, saved *result.Report) {
 	if (len(now.OpenShift) > 0) != (len(then.OpenShift) > 0) && saved.Tool.Checks == rule.Revision || saved.Catalog.Kind != result.FromRepository && len(then.OpenShift) > 0 && !sets.New(then.OpenShift...).HasAll(now.OpenShift...) {
 		r.sources.Warn(name + " was made with another --openshift, so some old failures may count as new")
 	}
-	narrower := !slices.Equal(now.Packages, then.Packages) && len(then.Packages) > 0 ||
-		!slices.Equal(now.Channels, then.Channels) && len(then.Channels) > 0 ||
-		!slices.Equal(now.Edges, then.Edges) && len(then.Edges) > 0 || then.Chosen && !now.Chosen
-	if narrower || len(then.Candidates)+saved.Summary.UnchangedPackages > 0 {
+	if filtersOut(then, now) || len(then.Candidates)+saved.Summary.UnchangedPackages > 0 {
 		r.sources.Warn(name + " covers only part of its catalog, and whatever it left out counts as new")
 	}
 }
@@ -111,7 +108,11 @@ func (s savedReport) of(_ context.Context, j *job) (former, error) {
 		}
 	}
 	for _, problem := range lists.Filter(saved.Problems, func(p result.Problem) bool { return rule.IsGap(p.Kind) }) {
-		listed.Notices = append(listed.Notices, catalog.Notice{Kind: problem.Kind, File: problem.File, Message: problem.Message})
+		// A first night is kept whatever it could not read, so what a file proves to hold once it can be read is new.
+		lasts := slices.ContainsFunc(j.listed.Notices, func(n catalog.Notice) bool { return n.Kind == problem.Kind && sameEnding(n.File, problem.File) })
+		if lasts || !s.Summary.FirstNight {
+			listed.Notices = append(listed.Notices, catalog.Notice{Kind: problem.Kind, File: problem.File, Message: problem.Message})
+		}
 	}
 	listed.Sort()
 	return savedPackage{s.asBaseline(j.run, saved), listed}, nil

@@ -90,6 +90,7 @@ func catalogOutcome(r *result.Report) (word, reason string) {
 			" could not be checked"+when(likely > 0, ", and "+likelyWords(likely))
 		rest = some(waived, "waived")
 	}
+	reason = when(r.Summary.FirstNight, "on the first night ") + reason
 	if classic > 0 && r.Summary.Outcome != result.Fail {
 		reason += "; OLM v0 rejects " + counted(classic, "upgrade") + " that OLM v1 never takes, which --olm both counts"
 	}

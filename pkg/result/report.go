@@ -222,6 +222,8 @@ type Summary struct {
 	Failing int `json:"failing"`
 	// Warned counts the edges and stranded bundles that would fail it but for their class.
 	Warned int `json:"warned,omitempty"`
+	// FirstNight means that the report is the first baseline of a nightly audit, in which nothing is new and so nothing fails.
+	FirstNight bool `json:"firstNight,omitempty"`
 	// UnchangedPackages counts those that are the same in a baseline catalog,
 	// and so were neither read nor listed.
 	UnchangedPackages int `json:"unchangedPackages,omitempty"`
