@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 
@@ -21,7 +22,9 @@ type heritage struct {
 	past                   map[result.Hop]*result.Edge
 	// wasOn holds the channels on which the users of each bundle could be.
 	wasOn sets.Set[place]
-	lines func() []ownSteps
+	// rewired is false if the channels and their edges are as before, so that each OLM chooses as it did.
+	rewired bool
+	lines   func() []ownSteps
 }
 
 // ownSteps holds the edges that one OLM takes by itself, before and after a change.
@@ -38,6 +41,9 @@ func (p Policy) heritageOf(whole *result.Package) *heritage {
 	return &heritage{
 		level: p.FailOn, origins: triage.OriginsOf(whole), past: byHop(past), wasOn: entriesOf(past).Union(sourcesOf(past)),
 		unpublished: sets.New(lists.Map(unpublished, bundleName)...), published: sets.New(lists.Map(past.Bundles, bundleName)...),
+		rewired: !reflect.DeepEqual(whole.Channels, past.Channels) || !slices.EqualFunc(whole.Edges, past.Edges, func(a, b result.Edge) bool {
+			return a.Hop() == b.Hop() && slices.Equal(a.Channels, b.Channels) && slices.Equal(a.ChosenIn, b.ChosenIn)
+		}),
 		lines: sync.OnceValue(func() []ownSteps {
 			now, then := survey.Reopen(whole), survey.Reopen(past)
 			return lists.Map(p.Platform.Lines(), func(line result.Platform) ownSteps {
@@ -71,6 +77,16 @@ func (h *heritage) covers(e *result.Edge, failing []*result.Finding) bool {
 		return false
 	}
 	return len(e.ChosenIn) == 0 || !slices.ContainsFunc(h.lines(), func(line ownSteps) bool { return line.losesStep(e, failing, h.level) })
+}
+
+// divertsTo reports whether an OLM now takes an old edge that fails, in place of a step that worked.
+func (h *heritage) divertsTo(e *result.Edge, failing []*result.Finding) bool {
+	return h.rewired && slices.ContainsFunc(h.lines(), func(line ownSteps) bool {
+		now := line.is[e.Hop()]
+		return now != nil && slices.ContainsFunc(line.was[e.From], func(step *result.Edge) bool {
+			return step.To != e.To && sets.New(step.ChosenIn...).HasAny(now.ChosenIn...)
+		}) && line.losesStep(e, failing, h.level)
+	})
 }
 
 func introduces(origins *triage.Origins, unpublished func(bundle string) bool, e *result.Edge, findings []*result.Finding) bool {

@@ -54,6 +54,9 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], w
 		if past != nil {
 			counted = past.compare(&e, meaning, reasons)
 		}
+		if past != nil && len(counted) < len(reasons) && len(e.ChosenIn) > 0 && warner.heritage().divertsTo(&e, failing) {
+			e.Change, counted = result.New, reasons
+		}
 		waived := p.Waivers.apply(surveyed.Name, &e, meaning.Findings, reasons)
 		unwaived := func(id string) bool { return !waived[id] }
 		if len(counted) > 0 {

@@ -87,6 +87,8 @@ func TestWhatIsOnlyAWarning(t *testing.T) {
 		"worked under classic OLM": {"1>2:strict", "1>2:strict 1>3:old 2>3", "", "", "1>3 fails"},
 		"stuck under OLM v1":       {"1>2:strict", "1>2:strict 1>3:strict 2>3", "", "", "1>3 inherited"},
 		"no OLM takes it":          {"1>2 2>3 3>4 1>4", "1>2 2>3 3>4 1>4 1>3:old", "", "", "1>3 inherited"},
+		"an old edge is now taken": {"1>2 2>3 3>4 1>3:old 1>4", "1>2 2>3 3>4 1>3:old", "", "", "1>3 fails"},
+		"an old edge was taken":    {"1>2 2>3 3>4 1>3:old 2>4", "1>2 2>3 3>4 1>3:old", "", "", ""},
 		"a lost route":             {"1>2", "1>2:mild", "", "", "1>2 fails, 1 fails"},
 		"harmless":                 {"1>2", "1>2:mild", "harmless", "", "1>2 harmless, 1 harmless"},
 		"not harmless":             {"1>2", "1>2:strict", "harmless", "", "1>2 fails, 1 fails"},
