@@ -28,8 +28,10 @@ type measurement struct {
 }
 
 // median runs the program three times, and keeps the middle time and the highest peak.
-func median(b *testing.B, args ...string) measurement {
-	runs := []measurement{measure(b, args...), measure(b, args...), measure(b, args...)}
+func median(b *testing.B, args ...string) measurement { return medianCommand(b, "check", args...) }
+
+func medianCommand(b *testing.B, command string, args ...string) measurement {
+	runs := []measurement{measureCommand(b, command, args...), measureCommand(b, command, args...), measureCommand(b, command, args...)}
 	peak := max(runs[0].peakMB, runs[1].peakMB, runs[2].peakMB)
 	slices.SortFunc(runs, func(x, y measurement) int { return int(1000 * (x.seconds - y.seconds)) })
 	runs[1].peakMB = peak
@@ -52,7 +54,7 @@ func measureCommand(b *testing.B, command string, args ...string) measurement {
 	m := measurement{seconds: time.Since(start).Seconds()}
 	close(done)
 	m.peakMB = <-peak
-	if err != nil {
+	if err != nil && cmd.ProcessState.ExitCode() != 1 { // the arguments may let something fail
 		b.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
 	}
 	m.cpuSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
