@@ -8,6 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/advice"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -55,6 +56,9 @@ func (f finished) outcome(ctx context.Context) *advice.Outcome {
 	if f.former != nil {
 		o.Before = f.former.listing()
 	}
+	if f.run.sides.Released != nil {
+		o.Unreleased = f.listed.Head(f.listed.DefaultChannel)
+	}
 	o.Surveyed = sync.OnceValue(func() *result.Package {
 		if f.done.surveyed != nil || f.done.obscured {
 			return f.done.surveyed
@@ -67,6 +71,10 @@ func (f finished) outcome(ctx context.Context) *advice.Outcome {
 		surveyed, _ := whole.surveyAll(ctx)
 		return surveyed
 	})
+	var templates memo.Table[string, string]
+	o.TemplateOf = func(file string) string {
+		return templates.Get(file, func() string { return f.fetcher.TemplateOf(ctx, f.run.sides, file) })
+	}
 	o.Frozen = func(hop result.Hop) []gate.Object {
 		s, err := f.load(ctx)
 		if err != nil {
@@ -164,9 +172,6 @@ func (all runs) finish(ctx context.Context, asked *job) (jobs []finished, err er
 	if first := all[0]; first.comparedWith == nil && first.sides.Before != nil { // that job has put aside the source without its candidates
 		if err := all.useCatalog(ctx, first.sides); err != nil {
 			return nil, err
-		}
-		for _, r := range all { // the surroundings that it may have worked out have no baseline
-			r.whole = sync.OnceValue(func() *surroundings { return r.everything(ctx) })
 		}
 	}
 	for _, r := range all.having(asked.listed.Name) {

@@ -44,7 +44,12 @@ func bundleProposals(outcomes []*Outcome) (all []proposal) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(bundles)) {
-		all = append(all, bundles[name].renaming, bundles[name].narrowingReleases)
+		if len(bundles[name].frozen) > 0 {
+			all = append(all, bundles[name].renaming)
+		}
+		if len(bundles[name].tooNewFor) > 0 {
+			all = append(all, bundles[name].narrowingReleases)
+		}
 	}
 	return all
 }
@@ -81,7 +86,7 @@ var numbered = regexp.MustCompile(`^(.*)-v(\d{1,6})$`)
 func (b *newBundle) renaming(d *Draft, _ sets.Set[result.Hop]) error {
 	manifests := filepath.Join(b.folder, manifest.ManifestsDir)
 	_, files, err := d.files.Names(manifests)
-	if err != nil || len(b.frozen) == 0 {
+	if err != nil {
 		return errNoEdit
 	}
 	for _, object := range slices.SortedFunc(maps.Keys(b.frozen), func(x, y [2]string) int { return slices.Compare(x[:], y[:]) }) {

@@ -32,6 +32,8 @@ type Draft struct {
 	originals map[string][]byte
 	sentences []string
 	ranges    []result.RangeAdvice
+	// withheld names the bundles that it means to keep from some releases.
+	withheld []string
 }
 
 func newDraft(files disk.Disk) *Draft {
@@ -39,7 +41,7 @@ func newDraft(files disk.Disk) *Draft {
 }
 
 func (d *Draft) clone() *Draft {
-	return &Draft{maps.Clone(d.Texts), maps.Clone(d.Generated), maps.Clone(d.Flags), d.Next, d.files, d.originals, slices.Clone(d.sentences), slices.Clone(d.ranges)}
+	return &Draft{maps.Clone(d.Texts), maps.Clone(d.Generated), maps.Clone(d.Flags), d.Next, d.files, d.originals, slices.Clone(d.sentences), slices.Clone(d.ranges), slices.Clone(d.withheld)}
 }
 
 // key is equal for drafts that come to the same.

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -157,8 +156,9 @@ func withoutFailing(warnings bool) rewrite {
 	return func(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 		entry, failing := s.entry, s.needless(warnings)
 		entry.Skips = lists.Filter(entry.Skips, func(name string) bool { return !failing.Has(name) })
-		if inRange := s.inRange(); inRange.HasAny(failing.UnsortedList()...) {
-			entry.SkipRange = rangeOver(s.versions(), entry.Name, inRange.Difference(failing))
+		if s.inRange().HasAny(failing.UnsortedList()...) {
+			versions := s.versions()
+			entry.SkipRange = narrowedRange(entry.SkipRange, ordered(versions, entry.Name, sets.KeySet(versions).Difference(failing).Delete(entry.Name)))
 		}
 		return entry
 	}
@@ -174,13 +174,13 @@ func (s *site) inRange() sets.Set[string] {
 	return names
 }
 
-// rescuing widens a skipRange to the bundles that are newly stranded.
+// rescuing widens a skipRange to the bundles that are newly stranded. One that the change has dropped from the index needs a replaces instead.
 func rescuing(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
 	entry, versions, stranded := s.entry, s.versions(), sets.New[string]()
 	for _, u := range s.uses {
 		for t := range u.troubles(false) {
 			if t.channel == u.channel && t.stranded != "" && compareVersions(versions[t.stranded], versions[entry.Name]) < 0 &&
-				!entry.BuildsOn(t.stranded) && !avoid.Has(result.Hop{From: t.stranded, To: entry.Name}) {
+				!u.dropsFromIndex(t.stranded, t.channel) && !entry.BuildsOn(t.stranded) && !avoid.Has(result.Hop{From: t.stranded, To: entry.Name}) {
 				stranded.Insert(t.stranded)
 			}
 		}
@@ -209,16 +209,4 @@ func withValidRange(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 		entry.SkipRange = mended
 	}
 	return entry
-}
-
-// rangeOver takes in some of the bundles, whose versions are given by name, and no others.
-func rangeOver(versions map[string]string, target string, sources sets.Set[string]) string {
-	var all []rangeVersion
-	for _, name := range slices.Sorted(maps.Keys(versions)) {
-		if version, err := semver.Parse(versions[name]); err == nil {
-			all = append(all, rangeVersion{version, sources.Has(name), name == target})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b rangeVersion) int { return a.Compare(b.Version) })
-	return widestRange(all)
 }

@@ -113,7 +113,7 @@ func (b *Bench) weighNext(draft *Draft, wanted sets.Set[string]) (effect, map[ro
 		if is == was {
 			continue
 		}
-		if e.noteHarm(was, is, nil); len(e.losses) > 0 {
+		if e.noteHarm(was, is, nil, nil); len(e.losses) > 0 {
 			break
 		}
 		for r := range is.allRoutes().Difference(was.allRoutes()) {

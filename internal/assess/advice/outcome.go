@@ -25,12 +25,16 @@ type Outcome struct {
 	OLMs []result.Platform
 	// Before is nil if there is no baseline, so that every bundle is published.
 	Before, After *catalog.Package
+	// Unreleased is the bundle of an operator's own work tree, which Before may have too.
+	Unreleased string
 	// Decided has what fails. It is nil if the package is as in the baseline.
 	Decided *result.Package
 	// Surveyed gives the package with all its edges, or nil if its graph is not known.
 	Surveyed func() *result.Package
 	// Frozen lists the objects of an edge's source that cannot be updated to those of its target.
 	Frozen func(result.Hop) []gate.Object
+	// TemplateOf gives the template of a catalog file, if it has one outside the source.
+	TemplateOf func(file string) string
 
 	once   sync.Once
 	routes sets.Set[route]
@@ -130,8 +134,25 @@ func (o *Outcome) allRoutes() sets.Set[route] {
 
 // isNew reports whether a bundle is not published yet, so that its folder may be edited.
 func (o *Outcome) isNew(bundle string) bool {
-	if is := o.After.Bundle(bundle); is != nil && is.Candidate {
+	if is := o.After.Bundle(bundle); is != nil && (is.Candidate || bundle == o.Unreleased) {
 		return true
 	}
 	return o.Before != nil && o.Before.Bundle(bundle) == nil
+}
+
+// dropsFromIndex reports whether the change keeps a published bundle's folder, and yet the channel no longer lists the bundle.
+func (o *Outcome) dropsFromIndex(bundle, channel string) bool {
+	b := o.After.Bundle(bundle)
+	return b != nil && b.Placed && o.Before != nil && o.Before.Entries(bundle)[channel].Name != "" && o.After.Entries(bundle)[channel].Name == ""
+}
+
+// listed names the bundles that are in a channel.
+func (o *Outcome) listed() sets.Set[string] {
+	names := sets.New[string]()
+	for _, channel := range o.After.Channels {
+		for _, entry := range channel.Entries {
+			names.Insert(entry.Name)
+		}
+	}
+	return names
 }

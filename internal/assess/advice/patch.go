@@ -52,24 +52,14 @@ func rootOf(files disk.Disk, rewrites []Rewrite) string {
 	holdsAll := func(dir string) bool {
 		return !slices.ContainsFunc(rewrites, func(r Rewrite) bool { return !filepath.IsLocal(nameFrom(dir, r.Path)) })
 	}
-	root, found := climb(filepath.Dir(rewrites[0].Path), func(dir string) bool { return holdsAll(dir) && files.Exists(filepath.Join(dir, ".git")) })
+	root, found := disk.Climb(filepath.Dir(rewrites[0].Path), func(dir string) bool { return holdsAll(dir) && files.Exists(filepath.Join(dir, ".git")) })
 	if !found {
-		root, _ = climb(".", holdsAll)
+		root, _ = disk.Climb(".", holdsAll)
 	}
 	if nameFrom(".", root) == "." {
 		return "."
 	}
 	return root
-}
-
-// climb goes up from a folder until one is wanted, or else to the top.
-func climb(dir string, wanted func(string) bool) (_ string, found bool) {
-	for ; !wanted(dir); dir = disk.Parent(dir) {
-		if nameFrom(dir, disk.Parent(dir)) == "." {
-			return dir, false
-		}
-	}
-	return dir, true
 }
 
 // nameFrom is the way from a folder to a path, and empty if there is none.

@@ -24,9 +24,10 @@ func releasesOf(outcomes []*Outcome) []string {
 
 // narrowingReleases keeps a bundle from the releases of OpenShift on which it cannot be installed.
 func (b *newBundle) narrowingReleases(d *Draft, _ sets.Set[result.Hop]) error {
-	if len(b.tooNewFor) == 0 || len(b.others) == 0 || !b.others[0].After.Bundle(b.name).Placed {
+	if len(b.others) == 0 || !b.others[0].After.Bundle(b.name).Placed {
 		return errNoEdit
 	}
+	d.withheld = append(d.withheld, b.name)
 	for _, entry := range b.others[0].After.Entries(b.name) {
 		if repository.IsReleaseConfig(entry.File) {
 			return b.narrowingTemplates(d, entry.File)
@@ -41,12 +42,17 @@ func (b *newBundle) narrowingAnnotation(d *Draft) error {
 	_, err := d.change(filepath.Join(b.folder, manifest.AnnotationsFile), "", func(document *yamledit.Document) {
 		annotations := yamledit.Get(document.Root, "annotations")
 		first, last, _ := strings.Cut(yamledit.Get(annotations, key).Value, "-")
-		// An end that is not in the way stays, as the run may be for only some of the releases.
-		if first = strings.TrimSpace(strings.Split(first, ",")[0]); first == "" || release.Compare(bad[0], good[0]) < 0 {
-			first = "v" + good[0]
+		// The run may be for only some of the releases. So an end moves just past the nearest that is seen to fail, and no further.
+		all := slices.SortedFunc(slices.Values(slices.Concat(release.OpenShifts(), good)), release.Compare)
+		first = cmp.Or(strings.TrimSpace(strings.Split(first, ",")[0]), "v"+all[0])
+		for _, name := range bad {
+			if release.Compare(name, good[0]) < 0 {
+				first = "v" + all[slices.IndexFunc(all, func(other string) bool { return release.Compare(other, name) > 0 })]
+			}
 		}
-		if release.Compare(bad[len(bad)-1], good[len(good)-1]) > 0 {
-			last = "v" + good[len(good)-1]
+		if i := slices.IndexFunc(bad, func(name string) bool { return release.Compare(name, good[len(good)-1]) > 0 }); i >= 0 {
+			below := lists.Filter(all, func(other string) bool { return release.Compare(other, bad[i]) < 0 })
+			last = "v" + below[len(below)-1]
 		}
 		value = strings.TrimSuffix(first+"-"+strings.TrimSpace(last), "-")
 		document.Set(annotations, yamledit.Pair{Key: key, Text: value})

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -79,20 +80,24 @@ func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
 		for t := range was.troubles(warnings).Difference(is.troubles(true)) {
 			e.gains[t.String()] = append(e.gains[t.String()], was.OpenShift)
 		}
-		e.noteHarm(was, is, was.troubles(true))
+		e.noteHarm(was, is, was.troubles(true), draft.withheld)
 	}
 	e.remaining = remaining.Len()
 	return e
 }
 
-// noteHarm adds the troubles that are not known, and the routes that are lost.
-func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble]) {
+// noteHarm adds the troubles that are not known, the routes that are lost, and the bundles that go without being withheld on purpose.
+func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble], withheld []string) {
 	if was == is {
 		return
 	}
 	for t := range is.troubles(true).Difference(known).Union(is.troubles(false).Intersection(known).Difference(was.troubles(false))) {
 		e.losses[t.String()] = append(e.losses[t.String()], was.OpenShift)
 		e.failing.Insert(t.Hop)
+	}
+	for name := range was.listed().Difference(is.listed()).Delete(withheld...) {
+		text := name + " is no longer in the catalog"
+		e.losses[text] = append(e.losses[text], was.OpenShift)
 	}
 	lost := was.allRoutes().Difference(is.allRoutes())
 	for r := range lost {
@@ -162,6 +167,9 @@ func (b *Bench) best(now state, all []proposal, warnings bool) (best, trade effe
 			}
 			e = narrower
 		}
+		if len(e.losses) > 0 && e.failing.Len() > 0 && !warnings {
+			e = b.withBundleEdit(now, e)
+		}
 		switch {
 		case len(e.gains) == 0:
 		case len(e.losses) > 0:
@@ -175,6 +183,30 @@ func (b *Bench) best(now state, all []proposal, warnings bool) (best, trade effe
 		}
 	}
 	return best, trade
+}
+
+// withBundleEdit is for an edit to the graph that brings to light another fault of a new bundle. It tries
+// the mend for that alone, and then both. If neither does without harm, it returns the effect as it is.
+func (b *Bench) withBundleEdit(now state, e effect) effect {
+	if len(bundleProposals(e.outcomes)) == 0 {
+		return e
+	}
+	on, exposed := b.Try(e.draft), make([]*Outcome, len(e.outcomes))
+	for i, o := range e.outcomes {
+		if exposed[i] = o; o == now.outcomes[i] { // weigh has stopped at the first harm
+			exposed[i] = cmp.Or(on(i), o)
+		}
+	}
+	for _, propose := range bundleProposals(exposed) {
+		for _, draft := range []*Draft{now.draft.clone(), e.draft.clone()} {
+			if b.trials < maxTrials && propose(draft, nil) == nil {
+				if both := b.weigh(now, draft, false); len(both.gains) > 0 && len(both.losses) == 0 {
+					return both
+				}
+			}
+		}
+	}
+	return e
 }
 
 // NarrowerRanges finds for new bundles the skipRanges that leave out their rejected upgrades, even those that only get a warning.

@@ -103,8 +103,11 @@ func (s sites) with(o *Outcome, bundle string) sites {
 			continue
 		case b.Placed || entry.File == "":
 			at = site{file: entry.File, line: entry.Line, ownFolder: true}
-		case o.After.Template != "" && o.After.Built == nil:
+		case o.After.Built != nil:
+		case o.After.Template != "":
 			at.file, u.rendered = o.After.Template, entry.File
+		case o.TemplateOf(entry.File) != "":
+			at.file, u.rendered = o.TemplateOf(entry.File), entry.File
 		}
 		i := slices.IndexFunc(s, func(other *site) bool {
 			return other.file == at.file && other.line == at.line && other.channel == at.channel

@@ -109,3 +109,13 @@ func (d Disk) Same(a, b string) bool {
 	second, errB := d.Stat(b)
 	return errA == nil && errB == nil && (absolute(a) == absolute(b) || os.SameFile(first, second))
 }
+
+// Climb goes up from a folder until one is wanted, or else to the top.
+func Climb(dir string, wanted func(string) bool) (_ string, found bool) {
+	for ; !wanted(dir); dir = Parent(dir) {
+		if absolute(dir) == absolute(Parent(dir)) {
+			return dir, false
+		}
+	}
+	return dir, true
+}

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -78,4 +79,34 @@ func (p *Package) reread(c Proposed, files *view, flags map[string]repository.Fl
 	}
 	c.Folder = c.AsCandidate(c.Package, &own)
 	return &c, err
+}
+
+// TemplateOf finds the template that a package's catalog file is rendered from. It looks
+// in the whole git work tree, since a source may be one catalog of a repository.
+func (p *Package) TemplateOf(ctx context.Context, sides Sides, file string) string {
+	top, found := disk.Climb(filepath.Dir(file), func(dir string) bool { return p.workTree.Exists(filepath.Join(dir, ".git")) })
+	if !found || p.workTree.Same(top, sides.After.Origin.Source) && p.parts[sides.After.Origin.Source] == nil {
+		return ""
+	}
+	// Of a folder that stands for several sources, p would search only those.
+	plain := &Sources{Jobs: p.Jobs, workTree: p.workTree, layout: p.layout}
+	kind := plain.kindOf(ctx, p.workTree, top, false)
+	if kind != result.FromRepository && kind != result.FromCatalogs {
+		return ""
+	}
+	whole, err := plain.openFolder(ctx, p.workTree, top, kind)
+	if err != nil {
+		return ""
+	}
+	whole.sources, whole.kept.sources = p.Sources, p.Sources
+	catalogs, _ := whole.Catalogs(ctx, slices.Concat(whole.Releases, whole.Others)) // those of a repository are read later
+	for _, c := range catalogs {
+		listed, err := p.In(ctx, c)
+		if err == nil && listed.Template != "" && slices.ContainsFunc(listed.Channels, func(c catalog.Channel) bool {
+			return slices.ContainsFunc(c.Entries, func(e catalog.Entry) bool { return p.workTree.Same(e.File, file) })
+		}) {
+			return listed.Template
+		}
+	}
+	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,15 +74,18 @@ func split(text []byte) (parts [][]byte) {
 	return parts
 }
 
+// lineBreak is what the parser counts as one.
+var lineBreak = regexp.MustCompile(`\r\n|[\n\r\x{85}\x{2028}\x{2029}]`)
+
 func (d *Document) parse() bool {
 	var document yaml.Node
 	if yaml.Unmarshal(d.text, &document) != nil || len(document.Content) == 0 {
 		return false
 	}
 	d.Root = document.Content[0]
-	offset := 0
-	for line := range bytes.Lines(d.text) {
-		d.lines, offset = append(d.lines, offset), offset+len(line)
+	d.lines = []int{0}
+	for _, match := range lineBreak.FindAllIndex(d.text, -1) {
+		d.lines = append(d.lines, match[1])
 	}
 	return true
 }
@@ -106,11 +108,23 @@ func (d *Document) finish() ([]byte, error) {
 	for _, edit := range d.expect {
 		edit()
 	}
-	var want, got any
-	if d.Root.Decode(&want) != nil || yaml.Unmarshal(edited, &got) != nil || !reflect.DeepEqual(want, got) {
+	got := Document{text: edited}
+	if !got.parse() || !saysSame(d.Root, got.Root) {
 		return nil, ErrUnusual
 	}
 	return edited, nil
+}
+
+// saysSame compares nodes, and not what they decode to, as a file may repeat a key.
+func saysSame(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(inKeyOrder(a), inKeyOrder(b), saysSame)
+}
+
+func inKeyOrder(node *yaml.Node) []*yaml.Node {
+	if node.Kind != yaml.MappingNode {
+		return node.Content
+	}
+	return slices.Concat(slices.SortedStableFunc(slices.Chunk(node.Content, 2), func(x, y []*yaml.Node) int { return strings.Compare(x[0].Value, y[0].Value) })...)
 }
 
 // Get follows keys from a node, in any letter case as opm does. It gives an empty node for what is absent.
