@@ -29,6 +29,9 @@ type audited struct {
 // conclude applies the filters and the policy. Each step returns a copy, and
 // leaves what the survey found as it is.
 func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool) (*audited, error) {
+	if j.run.sides.Released != nil { // an operator's own repository has no channel, and so nobody to strand
+		surveyed.Stranded = nil
+	}
 	done, shown := &audited{whole: judgedAll && !j.run.filters()}, surveyed
 	if judgedAll {
 		done.surveyed = &surveyed

@@ -48,7 +48,10 @@ type Tag struct {
 	Version semver.Version
 	// OnLine means that higher tags were passed over, as the work is for a release branch.
 	OnLine bool
-	prefix string
+	// IsHead means that it is on the commit that is checked out. Previous is then the release before it, if there is one.
+	IsHead   bool
+	Previous string
+	prefix   string
 }
 
 var versionTag = regexp.MustCompile(`^(?:(.*?)[/@_-])??v?(\d+\.\d+(?:\.\d+(?:[-+].*)?)?)$`)
@@ -65,6 +68,7 @@ func ParseTag(name string) (Tag, bool) {
 
 // LastRelease finds the highest version tag, and on a release branch the highest up to that branch's line. A pre-release counts only
 // if there is no other. Tags whose prefix is one of names, or the folder's place in the repository, count before those with no prefix.
+// But those of the form name-1.2.0 count after them, since that is how chart-releaser tags a Helm chart.
 // base is the branch that a change is meant for, and may be empty.
 func (c Clone) LastRelease(ctx context.Context, base string, names []string) (Tag, bool) {
 	place := strings.Join(c.lines(ctx, "rev-parse", "--show-prefix"), " ")
@@ -74,11 +78,18 @@ func (c Clone) LastRelease(ctx context.Context, base string, names []string) (Ta
 			all = append(all, tag)
 		}
 	}
-	tags := lists.Filter(all, func(t Tag) bool {
+	isOwn := func(t Tag) bool {
 		return t.prefix != "" && (slices.Contains(names, t.prefix) || strings.HasPrefix(place, t.prefix+"/"))
-	})
-	if len(tags) == 0 {
-		tags = lists.Filter(all, func(t Tag) bool { return t.prefix == "" || t.prefix == "release" })
+	}
+	var tags []Tag
+	for _, counts := range []func(Tag) bool{
+		func(t Tag) bool { return isOwn(t) && t.Name != t.prefix+"-"+t.Version.String() },
+		func(t Tag) bool { return t.prefix == "" || t.prefix == "release" },
+		isOwn,
+	} {
+		if len(tags) == 0 {
+			tags = lists.Filter(all, counts)
+		}
 	}
 	if final := lists.Filter(tags, func(t Tag) bool { return len(t.Version.Pre) == 0 }); len(final) > 0 {
 		tags = final
@@ -93,8 +104,12 @@ func (c Clone) LastRelease(ctx context.Context, base string, names []string) (Ta
 	if len(tags) == 0 {
 		return Tag{}, false
 	}
-	tags[0].OnLine = len(tags) < count
-	return tags[0], true
+	last, atHead := tags[0], c.lines(ctx, "tag", "--points-at", "HEAD")
+	last.OnLine, last.IsHead = len(tags) < count, slices.Contains(atHead, last.Name)
+	if i := slices.IndexFunc(tags, func(t Tag) bool { return !slices.Contains(atHead, t.Name) }); last.IsHead && i >= 0 {
+		last.Previous = tags[i].Name
+	}
+	return last, true
 }
 
 var (

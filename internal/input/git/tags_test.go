@@ -16,6 +16,8 @@ func TestLastRelease(t *testing.T) {
 		{tags: "v1.1.0 v1.2.0 v1.2.3 v1.3.0", base: "origin/release-1.2", want: "v1.2.3"},
 		{tags: "v1.1.0 v1.3.0", base: "release/v1.2.x", want: "v1.1.0"},
 		{tags: "v1.1.0 v1.30.0", base: "bump-go-1.22", want: "v1.30.0"},
+		{tags: "v1.2.0 widgets-0.1.0 widgets-5.0.0", want: "v1.2.0"},
+		{tags: "widgets-0.1.0", want: "widgets-0.1.0"},
 		{tags: "nightly"},
 	} {
 		r := newRepo(t, files{"operator/file": "text"})

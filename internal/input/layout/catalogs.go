@@ -21,7 +21,7 @@ type Declared struct {
 	Path string
 	// OpenShift lists releases. With none, the catalogs are for plain Kubernetes.
 	OpenShift []string
-	// Ignore leaves the catalogs and templates there out of the audit.
+	// Ignore leaves all that is there out of the audit.
 	Ignore bool
 }
 
@@ -96,21 +96,19 @@ func (t *Tree) Product(declared []Declared) Product {
 	}
 	objects, homes := t.holding(holdsObjects), t.homes(recipes)
 	for _, path := range slices.Sorted(maps.Keys(recipes)) {
-		if damaged := t.damagedAt(path, recipes[path], homes); len(damaged) > 0 {
+		if damaged := lists.Filter(t.damagedAt(path, recipes[path], homes), func(f file) bool { return !t.ignores(f.path) }); len(damaged) > 0 {
 			homes[path] = true
 			objects = append(objects, lists.Filter(damaged, func(f file) bool { return f.holds == 0 })...)
 		}
 	}
 	owned := map[string][]file{}
-	isDeclared := false
+	isDeclared := t.hasIgnored
 	add := func(to *[]Place, place Place) {
 		i := slices.IndexFunc(declared, func(d Declared) bool { return d.covers(place) })
 		if i >= 0 {
 			place.Releases, place.Plain, isDeclared = declared[i].OpenShift, len(declared[i].OpenShift) == 0, true
 		}
-		if i < 0 || !declared[i].Ignore {
-			*to = append(*to, place)
-		}
+		*to = append(*to, place)
 	}
 	for _, f := range objects {
 		above := t.upFrom(f.path)

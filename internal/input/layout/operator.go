@@ -17,12 +17,24 @@ import (
 type Operator struct {
 	// Bundles are folders, one for each variant.
 	Bundles []string
-	// CRDs are the files that define its CRDs. They are listed only if it has no bundle.
+	// CRDs are files that define each of its CRDs once. They are listed only if it has no bundle.
 	CRDs []string
+	// Archived are the other bundles, which each keep one version.
+	Archived []string
+	// Loose are all the files that define CRDs outside a bundle, such as a chart's, or those that a bundle is generated from.
+	Loose []CRDFile
 }
 
-// IsEmpty reports whether there is nothing of an operator.
-func (o Operator) IsEmpty() bool { return len(o.Bundles)+len(o.CRDs) == 0 }
+// CRDFile is a file that defines CRDs.
+type CRDFile struct {
+	Path  string
+	Names []string
+}
+
+// IsGenerated reports whether a file lies in config/crd, where kubebuilder writes the CRDs of an operator's own code.
+func IsGenerated(path string) bool {
+	return strings.Contains("/"+filepath.ToSlash(path), "/config/crd/")
+}
 
 // csvFile tells the CSV of a bundle from one within an installer's manifests.
 var csvFile = regexp.MustCompile(`(?i)clusterserviceversion|csv`)
@@ -49,22 +61,37 @@ func (t *Tree) Operator() Operator {
 		}
 		all = slices.Compact(all)
 	}
-	archives := map[string]bool{}
-	for _, dir := range lists.Filter(all, t.isVersioned) {
-		archives[filepath.Dir(dir)] = true
-	}
-	own := lists.Filter(all, func(dir string) bool { return !t.isVersioned(dir) && !archives[filepath.Dir(dir)] })
+	own := t.variants(all)
+	// Beside code, a variant that replaces another has only been regenerated first.
+	hasCode := t.disk.Exists(filepath.Join(t.Root, "go.mod")) || t.disk.Exists(filepath.Join(t.Root, "config", "crd"))
 	switch {
-	case len(all) == 0:
-		return Operator{CRDs: t.crds()}
 	case len(all) == 1 && len(own) == 0 && slices.ContainsFunc(t.holding(holdsCRD), func(f file) bool { return !Within(all[0], f.path) }):
-		return Operator{Bundles: all} // its folder is renamed for each release, and the CRDs around it are its source
-	case len(own) == 0 && (t.disk.Exists(filepath.Join(t.Root, "go.mod")) || t.disk.Exists(filepath.Join(t.Root, "config", "crd"))):
-		return Operator{CRDs: t.crds()} // the bundles are of past releases
-	case t.formGraph(own):
+		own = all // its folder is renamed for each release, and the CRDs around it are its source
+	case len(all) > 0 && !hasCode && (len(own) == 0 || t.formGraph(own)):
 		return Operator{}
 	}
-	return Operator{Bundles: own}
+	o := Operator{Bundles: own, Archived: lists.Filter(all, func(dir string) bool { return !slices.Contains(own, dir) })}
+	if len(own) == 0 {
+		o.CRDs = t.crds()
+	}
+	for _, f := range t.holding(holdsCRD) {
+		if dir := filepath.Dir(f.path); !slices.Contains(all, dir) && (filepath.Base(dir) != manifest.ManifestsDir || !slices.Contains(all, filepath.Dir(dir))) {
+			o.Loose = append(o.Loose, CRDFile{f.path, f.crds})
+		}
+	}
+	return o
+}
+
+// variants leaves out the bundles that lie among versions. Beside one with no version, a name such as ocp-4.18 is that of a platform.
+func (t *Tree) variants(bundles []string) (own []string) {
+	for _, siblings := range lists.Group(bundles, filepath.Dir) {
+		versioned := lists.Filter(siblings, t.isVersioned)
+		if len(versioned) < len(siblings) && !slices.ContainsFunc(versioned, func(dir string) bool { return ReleaseNamed(disk.Base(dir)) == "" }) {
+			own = append(own, siblings...)
+		}
+	}
+	slices.Sort(own)
+	return own
 }
 
 // formGraph reports whether one of some bundles replaces or skips another.
@@ -88,7 +115,7 @@ func (t *Tree) formGraph(bundles []string) bool {
 // config/crd is there, it has all that are the operator's own.
 func (t *Tree) crds() (paths []string) {
 	files := lists.Filter(t.holding(holdsCRD), func(f file) bool { return !t.isVersioned(filepath.Dir(f.path)) || filepath.Dir(f.path) == t.Root })
-	if own := lists.Filter(files, func(f file) bool { return strings.Contains("/"+filepath.ToSlash(f.path), "/config/crd/") }); len(own) > 0 {
+	if own := lists.Filter(files, func(f file) bool { return IsGenerated(f.path) }); len(own) > 0 {
 		files = own
 	}
 	folders := lists.Group(files, func(f file) string { return filepath.Dir(f.path) })
@@ -97,12 +124,12 @@ func (t *Tree) crds() (paths []string) {
 	taken := map[string]bool{}
 	for _, folder := range folders {
 		fresh := lists.Filter(folder, func(f file) bool {
-			return !slices.ContainsFunc(f.plurals, func(plural string) bool { return taken[plural] })
+			return !slices.ContainsFunc(f.crds, func(name string) bool { return taken[name] })
 		})
 		for _, f := range fresh {
 			paths = append(paths, f.path)
-			for _, plural := range f.plurals {
-				taken[plural] = true
+			for _, name := range f.crds {
+				taken[name] = true
 			}
 		}
 	}

@@ -29,7 +29,10 @@ type Tree struct {
 	// files holds only those that are of some use, in order of path.
 	files []file
 	// bundles holds the folders with manifests/ and metadata/, in order.
-	bundles []string
+	bundles  []string
+	declared []Declared
+	// hasIgnored means that the config file has left out some files or bundles.
+	hasIgnored bool
 }
 
 // folder is one that is yet to be searched.
@@ -51,8 +54,9 @@ type listing struct {
 
 // Scan searches files and folders. It passes over hidden folders, vendored code, other git repositories, links to
 // folders, and what a .gitignore excludes, unless tracked says that git has that path all the same.
-func Scan(ctx context.Context, d disk.Disk, paths []string, tracked func(path string) bool) (*Tree, error) {
-	t := &Tree{Root: Common(paths), disk: d}
+// It leaves out what declared says to ignore.
+func Scan(ctx context.Context, d disk.Disk, paths []string, declared []Declared, tracked func(path string) bool) (*Tree, error) {
+	t := &Tree{Root: Common(paths), disk: d, declared: declared}
 	var level []folder
 	above := map[string]bool{}
 	for _, path := range paths {
@@ -86,7 +90,15 @@ func Scan(ctx context.Context, d disk.Disk, paths []string, tracked func(path st
 	slices.SortFunc(t.files, func(a, b file) int { return strings.Compare(a.path, b.path) })
 	slices.Sort(t.bundles)
 	t.files, t.bundles = slices.CompactFunc(t.files, func(a, b file) bool { return a.path == b.path }), slices.Compact(t.bundles)
+	count := len(t.files) + len(t.bundles)
+	t.files, t.bundles = slices.DeleteFunc(t.files, func(f file) bool { return t.ignores(f.path) }), slices.DeleteFunc(t.bundles, t.ignores)
+	t.hasIgnored = len(t.files)+len(t.bundles) < count
 	return t, nil
+}
+
+func (t *Tree) ignores(path string) bool {
+	i := slices.IndexFunc(t.declared, func(d Declared) bool { return d.covers(Place{Path: path}) })
+	return i >= 0 && t.declared[i].Ignore
 }
 
 func (f folder) list(d disk.Disk, tracked func(path string) bool) (l listing) {
@@ -151,7 +163,10 @@ func isVendored(name string) bool {
 	return name == "vendor" || name == "testdata" || name == "node_modules"
 }
 
-var aside = regexp.MustCompile(`(?i)^_?((tests?|e2e)([-_].*)?|testing|testdata|fixtures|examples?|samples|(third|3rd)[-_]?party|external|vendored)$`)
+var (
+	trials  = regexp.MustCompile(`(?i)^_?((tests?|e2e)([-_].*)?|testing|testdata|fixtures|examples?|samples)$`)
+	foreign = regexp.MustCompile(`(?i)^_?((third|3rd)[-_]?party|external|vendored)$`)
+)
 
 // isAside reports whether a folder lies among tests, examples or copies of other projects. What those
 // hold is just like the real thing, so only a name tells. A folder that the user named is never aside.
@@ -160,7 +175,8 @@ func (t *Tree) isAside(dir string) bool {
 		if slices.Contains(t.paths, path) {
 			break
 		}
-		if aside.MatchString(filepath.Base(path)) {
+		// Other projects have folders of their own in such a folder, so a bundle that is itself named external is a variant.
+		if name := filepath.Base(path); trials.MatchString(name) || foreign.MatchString(name) && !slices.Contains(t.bundles, path) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 )
 
@@ -41,9 +42,9 @@ type file struct {
 	holds content
 	// namesFolder means that it defines a package of its folder's name.
 	namesFolder bool
-	// plurals are those of its CRDs.
-	plurals []string
-	recipe  recipe
+	// crds are the names of its CRDs, each a plural and a group.
+	crds   []string
+	recipe recipe
 }
 
 func (f file) has(some content) bool { return f.holds&some != 0 }
@@ -58,10 +59,11 @@ func isContainerfile(name string) bool {
 }
 
 var (
-	schemaKey = regexp.MustCompile(`(?i)(^|[\s{,"'])schema["']?\s*:\s*["']?$`)
-	kindKey   = regexp.MustCompile(`(^kind|\nkind|"kind"|\n  kind|- kind|[{,] ?kind)\s*:\s*["']?$`)
-	pluralKey = regexp.MustCompile(`plural"?:\s*["']?([a-z0-9]+)`)
-	nameKey   = regexp.MustCompile(`(name|package)["']?\s*:\s*["']?$`)
+	schemaKey  = regexp.MustCompile(`(?i)(^|[\s{,"'])schema["']?\s*:\s*["']?$`)
+	kindKey    = regexp.MustCompile(`(^kind|\nkind|"kind"|\n  kind|- kind|[{,] ?kind)\s*:\s*["']?$`)
+	pluralKey  = regexp.MustCompile(`plural"?:\s*["']?([a-z0-9]+)`)
+	dottedName = regexp.MustCompile(`name"?:\s*["']?(([a-z0-9]+)\.[a-z0-9.-]+)`)
+	nameKey    = regexp.MustCompile(`(name|package)["']?\s*:\s*["']?$`)
 	// helmAction matches a line, or a value, that Helm has yet to fill in.
 	helmAction = regexp.MustCompile(`(?m)(^\s*|: )\{\{`)
 )
@@ -87,11 +89,25 @@ func sniff(folder fs.FS, path string, buffer *bytes.Buffer) file {
 	}
 	// A kustomize patch of a CRD has no names of its own.
 	if hasValue(text, kindKey, "CustomResourceDefinition") && (!bytes.Contains(text, []byte("{{")) || !helmAction.Match(text)) {
-		for _, match := range pluralKey.FindAllSubmatch(text, -1) {
-			f.holds, f.plurals = f.holds|holdsCRD, append(f.plurals, string(match[1]))
+		if f.crds = crdsIn(text); len(f.crds) > 0 {
+			f.holds |= holdsCRD
 		}
 	}
 	return f
+}
+
+// crdsIn gives only the plural of a CRD whose name does not start with it.
+func crdsIn(text []byte) (crds []string) {
+	names := dottedName.FindAllSubmatch(text, -1)
+	for _, plural := range pluralKey.FindAllSubmatch(text, -1) {
+		own := lists.Filter(names, func(name [][]byte) bool { return bytes.Equal(name[2], plural[1]) })
+		if len(own) == 0 {
+			own = append(own, plural)
+		}
+		crds = append(crds, lists.Map(own, func(match [][]byte) string { return string(match[1]) })...)
+	}
+	slices.Sort(crds)
+	return slices.Compact(crds)
 }
 
 func head(folder fs.FS, name string, buffer *bytes.Buffer) []byte {

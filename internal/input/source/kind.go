@@ -80,7 +80,7 @@ func (s *Sources) scan(ctx context.Context, from *view, dir string) (*layout.Tre
 			paths = []string{dir}
 		}
 		return sync.OnceValues(func() (*layout.Tree, error) {
-			return layout.Scan(ctx, from.Disk, paths, func(path string) bool {
+			return layout.Scan(ctx, from.Disk, paths, s.layout.Declared, func(path string) bool {
 				return slices.ContainsFunc(tracked(), func(file string) bool { return layout.Within(path, file) })
 			})
 		})
@@ -110,12 +110,14 @@ func (s *Sources) kindOf(ctx context.Context, from *view, dir string, mayBeOpera
 	}
 	found, own := tree.Product(s.layout.Declared), tree.Operator()
 	hasCatalogs := len(found.Catalogs)+len(found.Templates) > 0
+	// CRDs alone are a weak sign, as a product may keep one for its scripts. Catalogs count first, unless the CRDs come from the code here.
+	crdsLead := !hasCatalogs || found.IsOne && len(found.Catalogs) == 0 || !found.IsOne && slices.ContainsFunc(own.CRDs, layout.IsGenerated)
 	switch {
 	case isRepository && len(own.Bundles) == 0:
 		return result.FromRepository
 	case from.Exists(filepath.Join(dir, ".indexignore")) && hasCatalogs && found.IsOne:
 		return result.FromFolder
-	case mayBeOperator && (len(own.Bundles) > 0 || len(own.CRDs) > 0 && (len(found.Catalogs) == 0 || !found.IsOne)):
+	case mayBeOperator && (len(own.Bundles) > 0 || len(own.CRDs) > 0 && crdsLead):
 		return result.FromOperator
 	case len(found.Catalogs) == 0 && s.parts[dir] == nil && repository.HoldsOnlyBundles(ctx, from.Disk, dir):
 		return result.FromBundles

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
 	"github.com/catalog-audit/catalog-audit/internal/input/layout"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -20,8 +22,14 @@ type moment struct {
 	// ref and commit are empty for the work tree.
 	ref, commit string
 	// isBase means that the ref is where a change starts from, and no release.
-	isBase   bool
+	isBase bool
+	// root is the folder that was searched.
+	root  string
+	found layout.Operator
+	// variants are always judged. The rest of what was found is read only if it changes.
 	variants []*variant
+	reader   *bundle.Reader
+	read     memo.Table[string, *variant]
 }
 
 // history is the states of an operator's own repository that a change involves.
@@ -30,6 +38,10 @@ type history struct {
 	released, now *moment
 	// base is the branch that the change is meant for. It is nil if all since the release counts as the change.
 	base *moment
+	// given is now before any edit that is being tried. It decides which copies are judged, so that the packages stay the same.
+	given *moment
+	// tagged is the tag of now, if that is itself a release.
+	tagged string
 	// how says why released was taken for the release.
 	how string
 	// isCandidate means that all of the work tree's bundle is new, as only the release is there to compare it with.
@@ -46,7 +58,12 @@ func (s *Sources) momentOf(ctx context.Context, dir string, from *view) (*moment
 	if err != nil {
 		return nil, err
 	}
-	return &moment{view: from, variants: s.variantsOf(from, tree)}, nil
+	m := &moment{view: from, root: tree.Root, found: tree.Operator(), reader: bundle.NewReader()}
+	m.variants = lists.Map(m.found.Bundles, m.bundleAt)
+	if len(m.found.CRDs) > 0 {
+		m.variants = append(m.variants, m.crdsIn(m.found.CRDs...))
+	}
+	return m, nil
 }
 
 // momentAt reads the commit that a ref names.
@@ -69,7 +86,8 @@ func (s *Sources) historyOf(ctx context.Context, dir string, change Change, then
 		return h, err
 	}
 	ref := change.Released
-	h.how = "as --released says"
+	h.given, h.how = h.now, "as --released says"
+	var tag git.Tag
 	switch {
 	case then != nil:
 		if h.base, err = s.momentOf(ctx, dir, then); err != nil {
@@ -84,7 +102,7 @@ func (s *Sources) historyOf(ctx context.Context, dir string, change Change, then
 		if len(h.now.variants) > 0 && h.now.variants[0].files == nil {
 			place = layout.Common(lists.Map(h.now.variants, func(v *variant) string { return v.path }))
 		}
-		tag, _ := git.CloneOf(place).LastRelease(ctx, change.Since, lists.Map(h.now.variants, func(v *variant) string { return v.pkg }))
+		tag, _ = git.CloneOf(place).LastRelease(ctx, change.Since, lists.Map(h.now.variants, func(v *variant) string { return v.pkg }))
 		ref, h.how = tag.Name, "the highest version tag"
 		if tag.OnLine {
 			h.how += " of this release branch's line"
@@ -98,10 +116,26 @@ func (s *Sources) historyOf(ctx context.Context, dir string, change Change, then
 		h.released, h.base, h.how = h.base, nil, "the base of the change, as the clone has no version tag"
 		return h, nil
 	}
-	if h.released, err = s.momentAt(ctx, dir, ref); err != nil {
+	h.released, err = s.momentAt(ctx, dir, ref)
+	if err == nil && tag.IsHead && !h.hasEdits() { // the release itself is being built
+		if tag.Previous == "" {
+			h.how += ", which is this very commit, with no release before it"
+		} else {
+			ref, h.tagged, h.how = tag.Previous, ref, "the one before "+ref+", which is this very commit"
+			h.released, err = s.momentAt(ctx, dir, ref)
+		}
+	}
+	if err != nil {
 		return h, fmt.Errorf("the release %s: %w", ref, err)
 	}
 	return h, nil
+}
+
+// hasEdits reports whether anything that could be judged differs from the release. A new installer, which a build may write, could not.
+func (h history) hasEdits() bool {
+	now, was := h.now.found, h.released.found
+	files := lists.Map(was.Loose, func(f layout.CRDFile) string { return f.Path })
+	return slices.ContainsFunc(slices.Concat(now.Bundles, now.Archived, was.Bundles, files), h.now.differsFrom(h.released.view))
 }
 
 // operatorSides makes a small catalog for each side of a change. Each has the release, and a bundle that replaces it.
@@ -122,12 +156,8 @@ func (s *Sources) operatorSides(ctx context.Context, dir string, change Change, 
 	if err != nil {
 		return sides, err
 	}
-	product := tree.Product(s.layout.Declared)
-	for _, place := range product.Catalogs {
+	for _, place := range tree.Product(s.layout.Declared).Catalogs {
 		sides.After.note(result.Found{Kind: result.FoundCatalog, Path: place.Path}, errors.New("it is a catalog beside the operator; check it by itself, as SOURCE"))
-	}
-	for _, path := range lists.Filter(product.Bundles, func(path string) bool { return !slices.Contains(tree.Operator().Bundles, path) }) {
-		sides.After.strays = append(sides.After.strays, Stray{Path: path, Why: "it keeps one version beside the operator's source; check the folder of those versions by itself, as SOURCE"})
 	}
 	if then != nil {
 		sides.After.earlier = sides.Before
@@ -152,7 +182,9 @@ func (s *Sources) catalogsOf(h history, origin result.Catalog) (after, before *S
 		earlier.add(line, line.base, false)
 		later.add(line, line.now, h.isCandidate)
 		after.variants[line.name] = line.now
-		after.note(result.Found{Kind: line.now.kind(), Path: line.now.path}, nil)
+		if found := (result.Found{Kind: line.now.kind(), Path: filepath.ToSlash(line.now.path)}); !slices.ContainsFunc(after.Found, func(f result.Found) bool { return f.Path == found.Path && f.Kind == found.Kind }) {
+			after.note(found, nil)
+		}
 	}
 	return after, before
 }
@@ -164,13 +196,17 @@ type line struct {
 	released, base, now *variant
 	// from is where released was read.
 	from *moment
+	// tagged is the tag that gives now its version, if any.
+	tagged string
+	// isArchived means that released keeps one version, which need not be that of the tag.
+	isArchived bool
 }
 
-// lines follows each variant of the work tree back, and adds those that the change removes.
+// lines follows each variant of the work tree back, and adds those that the change removes, and what else has changed.
 func (h history) lines() (lines []line) {
 	earlier := cmp.Or(h.base, h.released)
 	for _, v := range h.now.variants {
-		l := line{now: v, released: h.released.match(v, true), from: h.released}
+		l := line{now: v, released: h.released.match(v, true), from: h.released, tagged: h.tagged}
 		if h.base != nil {
 			l.base = h.base.match(v, false)
 		}
@@ -193,7 +229,7 @@ func (h history) lines() (lines []line) {
 			lines[i].name += "/" + filepath.ToSlash(v.label(lists.Map(rivals, func(other line) string { return cmp.Or(other.now, other.released).path })))
 		}
 	}
-	return lines
+	return h.withLoose(h.withArchived(lines))
 }
 
 // match finds a variant as it was: in the same folder, or else in one of that name, or else as the only bundle of its package.
@@ -228,6 +264,7 @@ func (s *Sources) Upgrades(ctx context.Context, dir string, change Change, next 
 	h, err := s.historyOf(ctx, dir, change, then)
 	if err == nil && next != "" {
 		h.now, err = s.momentAt(ctx, dir, next)
+		h.given = h.now
 	}
 	if err != nil {
 		return nil, true, err
@@ -243,7 +280,7 @@ func (s *Sources) Upgrades(ctx context.Context, dir string, change Change, next 
 		if err := cmp.Or(within(h.released.ref, l.released.err), l.now.err); err != nil {
 			return nil, true, err
 		}
-		pairs = append(pairs, [2]Side{{l.released.content, l.name + " " + h.released.ref}, {l.now.content, cmp.Or(next, "the work tree")}})
+		pairs = append(pairs, [2]Side{{l.released.content, l.name + " " + h.released.ref}, {l.now.content, cmp.Or(next, h.tagged, "the work tree")}})
 	}
 	if len(pairs) == 0 {
 		return nil, true, fmt.Errorf("%s has no such bundle or CRDs at %s to compare with", dir, h.released.ref)

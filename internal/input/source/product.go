@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -62,7 +63,11 @@ func (s *Sources) openProduct(ctx context.Context, from *view, origin result.Cat
 		opened.strays[i].feeds = fedBy(stray.Path, found, shelves)
 	}
 	opened.product = found
-	for _, dir := range tree.Operator().Bundles {
+	own := tree.Operator()
+	for _, path := range own.CRDs {
+		opened.note(result.Found{Kind: result.FoundCRDs, Path: path}, errors.New("it holds CRDs beside the catalogs; check it by itself, with its folder as SOURCE"))
+	}
+	for _, dir := range own.Bundles {
 		opened.strays = append(opened.strays, Stray{Path: dir, Why: "it is a bundle beside the catalogs; check it by itself, with that folder as SOURCE"})
 	}
 	return opened, nil

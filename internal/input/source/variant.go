@@ -14,7 +14,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
@@ -36,23 +35,26 @@ type variant struct {
 // crdsName stands for the package of CRDs that come with no bundle.
 const crdsName = "crds"
 
-func (s *Sources) variantsOf(from *view, tree *layout.Tree) []*variant {
-	own, reader := tree.Operator(), bundle.NewReader()
-	all := lists.Map(own.Bundles, func(path string) *variant {
-		read := readFolder(reader, path, from.Disk(path))
+// bundleAt reads a bundle's folder.
+func (m *moment) bundleAt(path string) *variant {
+	return m.read.Get(path, func() *variant {
+		read := readFolder(m.reader, path, m.Disk(path))
 		stem, _, _ := strings.Cut(read.content.Name, ".")
 		return &variant{folder: read, pkg: cmp.Or(read.content.Package, stem, disk.Base(path)), stamp: read.content.Listing().Stamp}
 	})
-	if len(own.CRDs) == 0 {
-		return all
-	}
-	dir, sum := layout.Common(lists.Map(own.CRDs, filepath.Dir)), sha256.New()
-	for _, path := range own.CRDs {
-		data, _ := from.ReadFile(path, catalog.MaxDocumentSize) // reading the CRDs reports a fault
-		fmt.Fprintf(sum, "%x", sha256.Sum256(data))
-	}
-	content, err := reader.ReadCRDs(onlyFiles(from.Disk, own.CRDs)(dir), ".")
-	return []*variant{{folder: folder{path: dir, content: content, err: within(dir, err)}, pkg: crdsName, files: own.CRDs, stamp: string(sum.Sum(nil))}}
+}
+
+// crdsIn reads some files as one set of CRDs.
+func (m *moment) crdsIn(files ...string) *variant {
+	return m.read.Get(strings.Join(files, "\x00"), func() *variant {
+		dir, sum := layout.Common(lists.Map(files, filepath.Dir)), sha256.New()
+		for _, path := range files {
+			data, _ := m.ReadFile(path, catalog.MaxDocumentSize) // reading the CRDs reports a fault
+			fmt.Fprintf(sum, "%x", sha256.Sum256(data))
+		}
+		content, err := m.reader.ReadCRDs(onlyFiles(m.Disk, files)(dir), ".")
+		return &variant{folder: folder{path: dir, content: content, err: within(dir, err)}, pkg: crdsName, files: files, stamp: string(sum.Sum(nil))}
+	})
 }
 
 func (v *variant) kind() result.FoundKind {
@@ -91,10 +93,14 @@ func (l line) versions() (released, next semver.Version) {
 	if l.released != nil {
 		released, _ = semver.ParseTolerant(l.released.content.Version)
 	}
-	if tag, isVersion := git.ParseTag(l.from.ref); isVersion && !l.from.isBase {
+	if tag, isVersion := git.ParseTag(l.from.ref); isVersion && !l.from.isBase && !l.isArchived {
 		released = tag.Version
 	}
-	if next, _ = semver.ParseTolerant(l.now.content.Version); next.LTE(released) {
+	next, _ = semver.ParseTolerant(l.now.content.Version)
+	if tag, isVersion := git.ParseTag(l.tagged); isVersion {
+		next = tag.Version
+	}
+	if next.LTE(released) {
 		next = semver.Version{Major: released.Major, Minor: released.Minor, Patch: released.Patch + 1, Pre: []semver.PRVersion{{VersionStr: "next"}}}
 	}
 	return released, next
@@ -133,9 +139,13 @@ func (d drafts) add(l line, next *variant, isCandidate bool) {
 
 // addGone keeps a run from passing if a released variant is no longer found.
 func (d drafts) addGone(l line) {
+	what := filepath.ToSlash(l.released.path) + " was a bundle"
+	if l.released.files != nil {
+		what = filepath.ToSlash(l.released.files[0]) + " held a CRD that was"
+	}
 	d.built[l.name] = (&catalog.Package{Name: l.name, Notices: []catalog.Notice{{
 		Kind:    rule.Unjudged,
-		Message: fmt.Sprintf("%s was a bundle in %s, and is gone, so no upgrade from it was checked; if that is meant, waive the rule %s", filepath.ToSlash(l.released.path), l.from.ref, rule.Unjudged),
+		Message: fmt.Sprintf("%s in %s, and is gone, so no upgrade from it was checked; if that is meant, waive the rule %s", what, l.from.ref, rule.Unjudged),
 	}}}).Seal()
 }
 
