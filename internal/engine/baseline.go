@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
@@ -103,6 +104,31 @@ func (was *formerPackage) recall(ctx context.Context, j *job) (*result.Package, 
 func (j *job) keepPruned(b catalog.Bundle, content source.Found) {
 	j.subject.Bundles = append(j.subject.Bundles, b)
 	j.subject.Contents[b.Name] = survey.Content{Found: content, Pruned: true}
+}
+
+// findRetired lists the bundles of earlier OpenShift releases that a new bundle replaces, where nothing else leads to it.
+// An operator with one bundle for each release has only such upgrades.
+func (j *job) findRetired() []catalog.Bundle {
+	return lists.Filter(j.listed.Retired, func(old catalog.Bundle) bool {
+		if j.listed.Holds(old.Name) || j.former != nil && j.former.listing().Holds(old.Name) {
+			return false
+		}
+		return slices.ContainsFunc(j.listed.Channels, func(c catalog.Channel) bool {
+			return slices.ContainsFunc(c.Entries, func(e catalog.Entry) bool {
+				if e.Replaces != old.Name || !j.listed.Holds(e.Name) || j.listed.Reached(e) {
+					return false
+				}
+				return j.run.before() != nil && j.isNew(e.Name) || j.former == nil && j.listed.Bundle(e.Name).Candidate
+			})
+		})
+	})
+}
+
+func (j *job) keepRetired(ctx context.Context, retired []catalog.Bundle) {
+	j.retired = lists.Filter(retired, func(b catalog.Bundle) bool { return !j.listed.Holds(b.Name) })
+	for _, b := range j.retired {
+		j.keepPruned(b, j.fetcher.Bundle(ctx, b))
+	}
 }
 
 // fetchPublished does not let a local folder stand in for a published bundle

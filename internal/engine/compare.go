@@ -65,6 +65,7 @@ func (j *job) touchesNew(hop result.Hop) bool { return j.isNew(hop.From) || j.is
 func (j *job) addition() policy.Addition {
 	before, after := j.former.listing(), j.listed.Clone()
 	after.Bundles = append(after.Bundles, lists.Filter(before.Bundles, func(b catalog.Bundle) bool { return j.listed.Bundle(b.Name) == nil })...)
+	after.Bundles = append(after.Bundles, j.retired...)
 	return policy.Addition{Before: before, After: after, WaiverFile: j.waiverFile(), IsNew: func() (bool, []string) {
 		return !slices.ContainsFunc(j.run.all, func(r *run) bool { return len(r.baseline.bundleNames(before.Name)) > 0 }), j.run.baseline.packageNames()
 	}}

@@ -12,6 +12,9 @@ import (
 
 // job is the work on one package, for one target.
 type job struct {
+	// retired holds the bundles of earlier OpenShift releases from which upgrades are judged too.
+	retired []catalog.Bundle
+
 	run *run
 	workspace
 	// listed is the package as the catalog has it.
@@ -35,6 +38,9 @@ func (r *run) newJob(ctx context.Context, shared workspace) (*job, error) {
 	j.around = sync.OnceValue(func() *surroundings { return j.surround(ctx) })
 	if r.baseline != nil {
 		j.former, err = r.baseline.of(ctx, j)
+	}
+	if err == nil {
+		j.keepRetired(ctx, j.findRetired())
 	}
 	return j, err
 }

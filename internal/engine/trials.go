@@ -64,7 +64,7 @@ func (f finished) outcome(ctx context.Context) *advice.Outcome {
 			return f.done.surveyed
 		}
 		// The job has judged only some edges, or none.
-		whole := f.again(f.listed)
+		whole := f.again(ctx, f.listed)
 		if whole.former != nil {
 			_, _ = whole.former.recall(ctx, whole) // it fails only if ctx has ended
 		}
@@ -86,12 +86,13 @@ func (f finished) outcome(ctx context.Context) *advice.Outcome {
 }
 
 // again is the job for another version of its package. It tells nobody of its progress, and uses up no waiver.
-func (j *job) again(listed *catalog.Package) *job {
+func (j *job) again(ctx context.Context, listed *catalog.Package) *job {
 	r := *j.run
 	r.isTrial, r.onlyChanges, r.waivers = true, false, r.waivers.Untracked()
 	r.options.SkipProofs = r.options.SkipProofs || !r.policy(listed.Name).NeedsProofs()
 	trial := &job{run: &r, workspace: workspace{j.fetcher, j.memory, &progress{}}, listed: listed, former: j.former, edited: map[string]source.Found{}, around: j.around}
 	trial.subject = survey.Subject{Package: listed.Clone(), Contents: map[string]survey.Content{}}
+	trial.keepRetired(ctx, j.retired)
 	return trial
 }
 
@@ -104,7 +105,7 @@ func (j *job) withCatalog(ctx context.Context, unedited *advice.Outcome, edited 
 	case listed.Fingerprint == j.listed.Fingerprint:
 		return unedited
 	}
-	return j.again(listed).try(ctx)
+	return j.again(ctx, listed).try(ctx)
 }
 
 func (j *job) withNext(ctx context.Context, unedited *advice.Outcome, next *advice.Next) *advice.Outcome {
@@ -118,7 +119,7 @@ func (j *job) withNext(ctx context.Context, unedited *advice.Outcome, next *advi
 	}
 	copied := *head.Bundle
 	copied.Name, copied.Version = next.Entry, next.Version
-	trial := j.again(listed)
+	trial := j.again(ctx, listed)
 	trial.run.options.FailOn, trial.former = result.FailOnLikely, &formerPackage{Package: j.listed, judged: past}
 	trial.subject.Contents[next.Entry] = survey.Content{Found: source.Found{Bundle: &copied}}
 	return trial.try(ctx)

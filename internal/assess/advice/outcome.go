@@ -137,7 +137,7 @@ func (o *Outcome) isNew(bundle string) bool {
 	if is := o.After.Bundle(bundle); is != nil && (is.Candidate || bundle == o.Unreleased) {
 		return true
 	}
-	return o.Before != nil && o.Before.Bundle(bundle) == nil
+	return o.Before != nil && o.Before.Bundle(bundle) == nil && o.After.Holds(bundle)
 }
 
 // dropsFromIndex reports whether the change keeps a published bundle's folder, and yet the channel no longer lists the bundle.

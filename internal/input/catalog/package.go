@@ -30,6 +30,8 @@ type Package struct {
 	Pending []string
 	// Published is set if the package holds bundles that nothing publishes yet. It is the package without them.
 	Published *Package
+	// Retired holds the bundles whose folders are only for earlier releases of OpenShift. A cluster that has moved on may still run one.
+	Retired []Bundle
 }
 
 // Channel is an olm.channel.

@@ -82,9 +82,14 @@ func index(name string, folders []*Folder, c ci, release string) *catalog.Packag
 // admit keeps the folders that are for a release, in version order.
 func admit(p *catalog.Package, folders []*Folder, release string) (admitted []*Folder) {
 	for _, f := range folders {
-		wanted, err := Admits(f.OpenShift, release)
+		position, err := positionOf(f.OpenShift, release)
 		switch fault := f.unplaceable(); {
-		case !wanted:
+		case position > 0 && fault == nil:
+			retired := f.Listed
+			retired.Folders = []catalog.Folder{f.place()}
+			p.Retired = append(p.Retired, retired)
+			continue
+		case position != 0:
 			continue
 		case fault != nil:
 			p.Notices = append(p.Notices, unreadable(f.Path, fault))

@@ -96,9 +96,15 @@ func ReleaseIn(source string) string {
 
 // Admits reads com.redhat.openshift.versions. With no annotation, no release, or an error, it admits.
 func Admits(annotation, release string) (bool, error) {
+	position, err := positionOf(annotation, release)
+	return position == 0, err
+}
+
+// positionOf is negative for a release before those of the annotation, and positive for one after them.
+func positionOf(annotation, release string) (int, error) {
 	text := strings.TrimSpace(annotation)
 	if text == "" {
-		return true, nil
+		return 0, nil
 	}
 	var bounds []string
 	exact, isExact := strings.CutPrefix(text, "=")
@@ -115,8 +121,14 @@ func Admits(annotation, release string) (bool, error) {
 		bounds[i] = releaseOf(bound)
 	}
 	if slices.Contains(bounds, "") || isRange && openshift.Compare(bounds[0], bounds[1]) > 0 {
-		return true, fmt.Errorf("com.redhat.openshift.versions is %q; write v4.18, =v4.18 or v4.18-v4.20", annotation)
+		return 0, fmt.Errorf("com.redhat.openshift.versions is %q; write v4.18, =v4.18 or v4.18-v4.20", annotation)
 	}
-	return !IsOpenShift(release) || openshift.Compare(release, slices.MinFunc(bounds, openshift.Compare)) >= 0 &&
-		(!isExact && !isRange || openshift.Compare(release, bounds[1]) <= 0), nil
+	switch {
+	case !IsOpenShift(release):
+	case openshift.Compare(release, slices.MinFunc(bounds, openshift.Compare)) < 0:
+		return -1, nil
+	case (isExact || isRange) && openshift.Compare(release, bounds[1]) > 0:
+		return 1, nil
+	}
+	return 0, nil
 }

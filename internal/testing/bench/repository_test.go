@@ -25,11 +25,14 @@ func repositoryRows(b *testing.B, t table, w workload, one measurement) {
 		m := median(b, root, "--since", "main", "--offline", "--no-cache")
 		t.row("--since, a new bundle of "+proposed[0], m, "%.2f s of CPU time for %d edges; want 2 s", m.cpuSeconds, m.edges.Total)
 	}
-	editRows(b, t, kept)
 }
 
 // editRows times the search for edits. With --fail-on never, nothing fails, so there is none.
-func editRows(b *testing.B, t table, kept string) {
+func editRows(b *testing.B, t table, w workload) {
+	kept := filepath.Join(string(w), "repository")
+	if !isDir(kept) {
+		return
+	}
 	// The first has a Deployment to rename. No edit mends the second, so the search runs to its end.
 	for _, proposed := range [][2]string{{"application-services-metering-operator", "0.6.1"}, {"sailoperator", "1.31.0-nightly-2026-08-22"}} {
 		root := b.TempDir()

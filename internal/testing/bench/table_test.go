@@ -34,6 +34,7 @@ func BenchmarkTable(b *testing.B) {
 	b.Run("peer", func(b *testing.B) { peerRow(b, t, w) })
 	b.Run("warm", func(b *testing.B) { warmFolderRow(b, t, w) })
 	b.Run("releases", func(b *testing.B) { releaseRows(b, t, w) })
+	b.Run("edits", func(b *testing.B) { editRows(b, t, w) })
 	b.Run("registry", func(b *testing.B) { registryRows(b, t, w) })
 	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
 	b.Run("findings", func(b *testing.B) { findingsRow(b, t) })
