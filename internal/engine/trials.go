@@ -144,7 +144,7 @@ func (f *folded) advise(ctx context.Context, jobs []finished) {
 	if u := f.mend.Unmended; u != nil && u.Trade == "" && !slices.ContainsFunc(jobs, func(j finished) bool { return j.done.pkg != nil && j.done.fails() }) {
 		f.mend.Unmended = nil
 	}
-	if r.onlyChanges && len(f.entries) > 0 {
+	if r.onlyChanges && len(f.entries) > 0 && r.options.FailOn != result.FailOnNever {
 		ranges := b.NarrowerRanges()
 		for _, entry := range f.entries {
 			entry.Advice = ranges
