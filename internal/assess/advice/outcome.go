@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -155,4 +156,25 @@ func (o *Outcome) listed() sets.Set[string] {
 		}
 	}
 	return names
+}
+
+// isDeadEnd reports whether a bundle fails the run as stranded, with no upgrade that is in its way.
+func (o *Outcome) isDeadEnd(bundle string) bool {
+	return o.Decided != nil && slices.ContainsFunc(o.Decided.Stranded, func(s result.Stranded) bool {
+		return s.Fails && s.Bundle == bundle && s.BlockedBy == result.Hop{}
+	})
+}
+
+// causesOf names the rules for which an upgrade fails, in brackets. It is empty if there are none.
+func (o *Outcome) causesOf(hop result.Hop) string {
+	rules := sets.New[string]()
+	if i := slices.IndexFunc(o.Decided.Edges, func(e result.Edge) bool { return e.Hop() == hop }); i >= 0 {
+		for _, f := range o.Platform.Interpreter(o.Decided.Findings).Meaning(&o.Decided.Edges[i]).Failing(o.FailOn) {
+			rules.Insert(f.Rule)
+		}
+	}
+	if rules.Len() == 0 {
+		return ""
+	}
+	return " (" + lists.Some(sets.List(rules)) + ")"
 }

@@ -81,6 +81,12 @@ func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
 			e.gains[t.String()] = append(e.gains[t.String()], was.OpenShift)
 		}
 		e.noteHarm(was, is, was.troubles(true), draft.withheld)
+		// An edit whose new upgrade fails is still a trade worth telling, as it shows what is really in the way.
+		for hop := range e.failing {
+			if text := hop.From + " has no upgrade towards the head"; was.isDeadEnd(hop.From) {
+				e.gains[text] = append(e.gains[text], was.OpenShift)
+			}
+		}
 	}
 	e.remaining = remaining.Len()
 	return e
@@ -92,7 +98,8 @@ func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble], withheld []
 		return
 	}
 	for t := range is.troubles(true).Difference(known).Union(is.troubles(false).Intersection(known).Difference(was.troubles(false))) {
-		e.losses[t.String()] = append(e.losses[t.String()], was.OpenShift)
+		text := t.String() + is.causesOf(t.Hop)
+		e.losses[text] = append(e.losses[text], was.OpenShift)
 		e.failing.Insert(t.Hop)
 	}
 	for name := range was.listed().Difference(is.listed()).Delete(withheld...) {
