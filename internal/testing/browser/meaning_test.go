@@ -141,7 +141,7 @@ func testGraphDefects(browser engine, t *testing.T) {
 	b := openTab(browser, t, sampleOf(p), "#change=new")
 	b.wantText(".packages tbody td:nth-child(3)", "1")
 	b.goTo("#package=gadgets")
-	b.wantCount("main .callout", 1)
+	b.wantCount("main .callout", 2) // each new defect, the one that fails first
 	b.wantText("main .callout", "two heads. This is new, and fails the run (")
 	b.wantText(".listing .tag", "new fails the audit new waived")
 }

@@ -198,7 +198,7 @@ func testPackage(browser engine, t *testing.T) {
 	b.wantText(".graph li", "2.0.0headcandidate", "1.2.0stranded", "1.0.0detourdeprecated")
 	b.wantCount(".graph .arc", 4)
 	b.wantCount(".graph .arc.choice", 3)
-	b.wantText(".callout", ">=1.1.0 <2.0.0", ">=1.1.0 <1.2.0")
+	b.wantText("#advice", ">=1.1.0 <2.0.0", ">=1.1.0 <1.2.0")
 	b.click(".graph .arc.harmless circle")
 	b.wantText("#panel", "Rejected, but harmless", "enforcement: None", "Agreed with users", "Out of support.")
 	b.click(".graph .hop[href$='to=widgets.v2.0.0'][href*='from=widgets.v1.2.0']")

@@ -187,20 +187,35 @@ func (t *trial) takeSuggestion(g generated, route result.Route) (taken int) {
 	return 1
 }
 
-func TestTheSuggestedRangePasses(t *testing.T) {
+func TestANarrowerRangeLeavesOutOnlyWhatFails(t *testing.T) {
+	byHop := func(r *result.Report) map[result.Hop]result.Edge {
+		edges := map[result.Hop]result.Edge{}
+		for _, e := range r.Packages[0].Edges {
+			edges[e.Hop()] = e
+		}
+		return edges
+	}
 	taken := 0
 	eachSeed(t, 40, func(t *trial) {
 		g := t.generate()
-		args := slices.Concat([]string{"check", t.save(g), "--olm", pick(t, "v1", "v0"), "--fail-on", pick(t, "rejected", "conditional")}, t.candidate(g))
-		for _, advice := range t.report(append(args, "--skip-range", "<"+version(len(g.bundles)))...).Packages[0].Advice {
-			if advice.Widest == "" {
-				continue
-			}
+		args := slices.Concat([]string{"check", t.save(g), "--warn", "none", "--olm", pick(t, "v1", "v0"), "--fail-on", pick(t, "rejected", "conditional")}, t.candidate(g))
+		wide := t.report(append(args, "--skip-range", "<"+version(len(g.bundles)))...)
+		for _, advice := range wide.Packages[0].Advice {
 			taken++
-			for _, e := range t.report(append(args, "--skip-range", advice.Widest)...).Packages[0].Edges {
-				if e.To == advice.Bundle && e.Fails && slices.Contains(e.Via, "skipRange") {
-					t.Errorf("%s takes in %+v", advice.Widest, e)
+			narrow := t.report(append(args, "--skip-range", advice.Widest)...)
+			before, after := byHop(wide), byHop(narrow)
+			for hop, e := range before {
+				if _, kept := after[hop]; !kept && !e.Fails && !e.Likely {
+					t.Errorf("%q leaves out %+v", advice.Widest, e)
 				}
+			}
+			for hop, e := range after {
+				if e.Fails && !before[hop].Fails {
+					t.Errorf("%q makes %+v fail", advice.Widest, e)
+				}
+			}
+			if len(after) >= len(before) {
+				t.Errorf("%q leaves out nothing", advice.Widest)
 			}
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -175,6 +176,8 @@ ClusterExtension: {spec: {config: {inline: {deploymentConfig: {env: *env}}}}}`, 
 		t.Errorf("it has the mode %v, and holds:\n%s", info.Mode(), text)
 	}
 	_, again, _ := t.exec(slices.Concat(command, words("--from", saved, "-o", "json"))...)
+	// Only the commands of a live audit can name its cluster.
+	live = regexp.MustCompile(` '--kubeconfig=.*?\.json'`).ReplaceAllString(live, "")
 	if diff := cmp.Diff(live, again); diff != "" || !strings.Contains(live, "InstallPlanFailed: updated validation is too restrictive") {
 		t.Errorf("(-live +saved):\n%s\n%s", diff, live)
 	}

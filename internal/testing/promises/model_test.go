@@ -189,7 +189,7 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 		}
 		seen[fmt.Sprint(pr.kind, " ", since.code)]++
 	})
-	for _, want := range []string{"add 0", "add 1", "add 3", "edit 0", "edit 1", "rewire 1", "remove 1", "break 3", "mend 0", "withdraw 1"} {
+	for _, want := range []string{"add 0", "add 1", "add 3", "edit 0", "edit 3", "rewire 1", "remove 1", "break 3", "mend 0", "withdraw 1"} {
 		if seen[want] == 0 && !t.Failed() {
 			t.Errorf("no seed gives %q, of %v", want, slices.Sorted(maps.Keys(seen)))
 		}
