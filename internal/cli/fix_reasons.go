@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
@@ -189,7 +190,7 @@ func (p *paragraph) ending(fixed *audit.Fixed, written bool) {
 	}
 	p.list("Render again from its template", render)
 	p.list("Not checked", gapMessages(after.Problems))
-	if !policy.IsChange(after) && (fixed.Patch == "" || after.Summary.Outcome != result.Pass) {
+	if !triage.IsChange(after) && (fixed.Patch == "" || after.Summary.Outcome != result.Pass) {
 		p.add("Every bundle counts as published, and fix edits no published bundle. To name the new ones, add --since REF or --candidate BUNDLE.")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
@@ -107,7 +108,7 @@ func (v *packageView) strandedAlert(r *result.Report, same []result.Stranded, st
 		title: fmt.Sprintf("%s %s: stranded in channel %s", v.Name, bundles, s.Channel),
 		lines: []string{fmt.Sprintf("%s of %s (%s) %s no route to the head of channel %s: %s.",
 			counted(len(same), "bundle"), v.Name, bundles, agree(len(same), "has", "have"), s.Channel, joined(", ", why, v.strandedAt(s).where))},
-		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: isChange(r) && !newlyStranded(s),
+		at: v.locate(s.Bundle, s.Channel), change: s.Change, old: triage.IsChange(r) && !newlyStranded(s),
 	}
 	if i := slices.IndexFunc(v.edges, func(e *edgeView) bool { return e.Hop() == s.BlockedBy }); i >= 0 {
 		a.at = v.manifestOf(newCauses(v.edges[i]), a.at)

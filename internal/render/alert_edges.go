@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -13,7 +14,7 @@ func (v *packageView) edgeAlert(r *result.Report, e *edgeView, style Style) aler
 	a := alert{
 		severity: severityWarning, rule: alertVerdict, name: v.Name + "/" + e.From + "/" + e.To,
 		title: fmt.Sprintf("%s %s: %s", v.Name, v.hop(e.From, e.To), verdictWords(e)),
-		at:    e.entry.locate(e.To, e.Channels...), change: e.Change, old: isChange(r) && !v.isNew(e),
+		at:    e.entry.locate(e.To, e.Channels...), change: e.Change, old: triage.IsChange(r) && !v.isNew(e),
 		verdict: e.Verdict, source: v.label(e.From), target: v.Name + "/" + e.To,
 	}
 	gates := e.stopped(e.Gates, true)
@@ -104,7 +105,7 @@ func (v *packageView) standingAlerts(r *result.Report, style Style) []alert {
 		return alert{
 			severity: severityNote, rule: id, name: v.Name + "/standing/" + id, title: v.Name + ": " + id + ", standing",
 			lines: append([]string{standingTitle + ":"}, v.standingLines(same, edges, style)...),
-			at:    v.manifestOf(last.causes(), last.entry.locate(last.To, last.Channels...)), old: isChange(r) && !slices.ContainsFunc(edges, v.isNew),
+			at:    v.manifestOf(last.causes(), last.entry.locate(last.To, last.Channels...)), old: triage.IsChange(r) && !slices.ContainsFunc(edges, v.isNew),
 		}
 	})
 }

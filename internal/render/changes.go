@@ -12,9 +12,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// isChange reports whether the run is about a change, and not about a whole catalog.
-func isChange(r *result.Report) bool { return r.Baseline != nil || len(r.Settings.Candidates) > 0 }
-
 // isNew reports whether an edge is part of the change that the run judges.
 func (v *packageView) isNew(e *edgeView) bool {
 	return e.Fails || e.Change == result.New || v.bundle(e.To).Candidate || e.newlyLoses()

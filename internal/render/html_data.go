@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -263,7 +264,7 @@ func (v *htmlSheet) groupOf(e *edgeView) htmlGroup {
 		Breaking:    has(result.Breaking), Unproven: has(result.Unproven), Harmless: e.Harmless && e.Verdict == result.Rejected,
 		Hazard: e.hasHazard(), Likely: e.meaning.Likely, Hypothetical: e.hypothetical,
 	}
-	if isChange(v.report) && v.isNew(e) {
+	if triage.IsChange(v.report) && v.isNew(e) {
 		group.Change = result.New
 	}
 	return group

@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -21,7 +22,7 @@ type htmlChange struct {
 }
 
 func htmlChangeOf(r *result.Report, views []*packageView) *htmlChange {
-	if !isChange(r) {
+	if !triage.IsChange(r) {
 		return nil
 	}
 	totals := totalChanges(withOverall(r, views))
@@ -74,7 +75,7 @@ type htmlNewEdge struct {
 
 // htmlNews is nil if nothing is new.
 func (v *packageView) htmlNews(r *result.Report) *htmlNews {
-	if !isChange(r) || !v.isChanged() {
+	if !triage.IsChange(r) || !v.isChanged() {
 		return nil
 	}
 	n := v.newsOf(r, Style{})

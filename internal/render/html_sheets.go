@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -61,7 +62,7 @@ func htmlLayOut(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet)
 // inOrderOfNeed puts first the packages that a change bears on, if the run is about one.
 func inOrderOfNeed(r *result.Report, views []*packageView) []*packageView {
 	views = worstPackagesFirst(views)
-	if !isChange(r) {
+	if !triage.IsChange(r) {
 		return views
 	}
 	changed := changedPackages(views)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -44,7 +45,7 @@ func Index(w io.Writer, r *result.Report, parts map[string]Part, asPage bool) er
 		Summary: plaintext.Line(joined(" ", capitalized(sentence(tallyAll(views).headline("upgrade"))), scopeWords(r), joined(" ", append(cautions(r), overall(r).leadingProblemLines()...)...))),
 		Legend:  harmLegend, Columns: harmColumns,
 	}
-	if isChange(r) {
+	if triage.IsChange(r) {
 		slices.SortStableFunc(views, func(a, b *packageView) int { return sorting.TrueFirst(a.fails(), b.fails()) })
 	}
 	for _, v := range views {

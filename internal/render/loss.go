@@ -38,7 +38,7 @@ func DataLoss(r *result.Report) string {
 	if r.Summary.Outcome == result.Fail {
 		return ""
 	}
-	onlyNew := isChange(r) && r.Cluster == nil
+	onlyNew := triage.IsChange(r) && r.Cluster == nil
 	var edges int
 	var places []string
 	for v := range eachPackage(r) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -40,7 +41,7 @@ func Markdown(w *bufio.Writer, r *result.Report, style Style) error {
 	switch {
 	case r.Cluster != nil:
 		c.cluster()
-	case isChange(r):
+	case triage.IsChange(r):
 		c.change(viewPackages(r), lastLine)
 	default:
 		c.catalog(viewPackages(r))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
@@ -49,7 +50,7 @@ func Table(w *bufio.Writer, r *result.Report, style Style) error {
 	case r.Catalog.Kind == result.FromPair && len(views) == 1 && len(views[0].edges) == 1:
 		t.explanation(views[0])
 		t.waivers()
-	case isChange(r):
+	case triage.IsChange(r):
 		return changeTable(w, r, views, style)
 	default:
 		t.audit(views)
@@ -173,7 +174,7 @@ func (t *terminal) next(views []*packageView, pick func(*packageView) []*edgeVie
 		return
 	}
 	t.Heading("To see more")
-	if !t.detailed(views) && !isChange(t.r) {
+	if !t.detailed(views) && !triage.IsChange(t.r) {
 		t.Verbatim(2, screen.Cyan, worstView.command(t.r, "check"))
 	}
 	t.Verbatim(2, screen.Cyan, explain)

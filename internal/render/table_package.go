@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -76,7 +77,7 @@ func (t *terminal) packageInFull(v *packageView) {
 	t.section(ceilingTitle, v.ceilingLines(t.style))
 	t.problems([]*packageView{v})
 	t.findings(v)
-	if !isChange(t.r) { // the news of a change have told it
+	if !triage.IsChange(t.r) { // the news of a change have told it
 		t.advice(0, v.advice(t.r, t.style))
 	}
 	t.notes(v)

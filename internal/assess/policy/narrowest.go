@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -41,7 +42,7 @@ func WhyNoWaiver(r *result.Report, entries []result.Package) string {
 		return slices.ContainsFunc(entries, func(p result.Package) bool { return slices.ContainsFunc(p.Problems, is) })
 	}
 	switch {
-	case has(func(p result.Problem) bool { return rule.IsFatal(p.Kind) && (p.New || !IsChange(r)) }):
+	case has(func(p result.Problem) bool { return rule.IsFatal(p.Kind) && (p.New || !triage.IsChange(r)) }):
 		return "opm or classic OLM would refuse this catalog all the same"
 	case has(func(p result.Problem) bool { return p.Kind == rule.Unjudged && !p.Waived }):
 		return "a part of the change was not judged, and may alter what fails"
@@ -107,7 +108,7 @@ func listsAllInto(r *result.Report, entries []result.Package, bundle string) boo
 	}
 	return !slices.ContainsFunc(entries, func(p result.Package) bool {
 		return slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.To == bundle && e.Unchecked() }) ||
-			IsChange(r) && slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Name == bundle && !b.New && !b.Candidate })
+			triage.IsChange(r) && slices.ContainsFunc(p.Bundles, func(b result.Bundle) bool { return b.Name == bundle && !b.New && !b.Candidate })
 	})
 }
 
@@ -125,6 +126,3 @@ func forDeadEnds(entries []result.Package) []result.Waiver {
 	}
 	return lists.Map(sets.List(stranded.Difference(unchecked)), func(bundle string) result.Waiver { return result.Waiver{From: bundle} })
 }
-
-// IsChange reports whether a report tells new bundles from published ones.
-func IsChange(r *result.Report) bool { return r.Baseline != nil || len(r.Settings.Candidates) > 0 }
