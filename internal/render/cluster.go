@@ -84,7 +84,7 @@ func (o operatorView) verdicts() (next, later string) {
 		result.Unmanaged: "no Subscription", result.NotInstalled: "not installed", result.NotChecked: "not checked",
 	}
 	if len(o.pkg.edges) == 0 {
-		return cmp.Or(states[o.Status], string(o.Status)), ""
+		return cmp.Or(states[o.Status], string(o.Status)), o.previewWords()
 	}
 	next = joined(", ", when(o.Status == result.Stuck, "stuck"), verdictWords(o.pkg.edges[0]))
 	rest := o.pkg.edges[1:]

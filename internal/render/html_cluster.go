@@ -104,7 +104,7 @@ func (o operatorView) look() string {
 
 func (o operatorView) htmlPlan() *htmlPlan {
 	return &htmlPlan{
-		Why: when(len(o.pkg.Problems) == 0, sentence(o.Why)), Problems: o.problemLines(), Unseen: o.Unseen,
+		Why: when(len(o.pkg.Problems) == 0, joined(" ", append([]string{sentence(o.Why)}, lists.Map(o.previewLines(), sentence)...)...)), Problems: o.problemLines(), Unseen: o.Unseen,
 		From: o.Bundle, Route: targetsOf(o.pkg.edges), Head: o.Head, Catalog: o.Catalog, Channels: o.Channels,
 		Remedies: lists.Map(o.Remedies, func(r result.Remedy) result.Remedy {
 			return result.Remedy{Action: o.remedyWords(r), Commands: r.Commands}

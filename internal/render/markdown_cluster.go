@@ -27,6 +27,7 @@ func (c *comment) cluster() {
 	}
 	c.add("the table of operators", when(len(operators) > 0, table+"\n"))
 	c.add("what was not seen", c.list("Not seen", c.r.Cluster.Unseen, 0))
+	c.add("the previews", c.list(previewsTitle, previews(operators), commentFindings))
 	c.add("the waivers", c.waivers())
 	for _, o := range lists.Filter(operators, func(o operatorView) bool { return !o.quiet() || len(o.Unseen) > 0 }) {
 		c.add("the plan for "+c.cell(o.Package), folded(html.EscapeString(plaintext.Line(c.cut(o.title()))), c.plan(o), o.fails()))

@@ -37,6 +37,7 @@ func (t *terminal) cluster() {
 		}
 	}
 	t.section("Held up by another operator", lists.Map(slices.Sorted(maps.Keys(heldUp)), func(why string) string { return listed(heldUp[why], 5) + ": " + why }))
+	t.section(previewsTitle, previews(operators))
 	t.section("Not seen", unseen)
 	if all := images(operators); t.r.Cluster.ToOpenShift != "" && len(all) > 0 {
 		t.Heading("Bundle images on the routes")

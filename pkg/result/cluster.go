@@ -43,6 +43,8 @@ type Installed struct {
 	// Detour is a route by pinned versions that avoids a rejected step.
 	Detour   []Step   `json:"detour,omitempty"`
 	Remedies []Remedy `json:"remedies,omitempty"`
+	// Preview is the step that a Held extension would take if its version range were lifted. It fails nothing.
+	Preview *Step `json:"preview,omitempty"`
 	// Unseen says what could not be read of it, and why.
 	Unseen []string `json:"unseen,omitempty"`
 

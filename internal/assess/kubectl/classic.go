@@ -44,10 +44,14 @@ func (k Client) ResumePlan(namespace, name string) string {
 	}{Phase: "RequiresApproval"}, "status"), "the InstallPlan has not failed")
 }
 
-// PointBack makes a Subscription name the CSV that runs, while it names one that is gone.
+// PointBack makes a Subscription name the CSV that runs, while it names one that is gone. With gone empty, it does so while it names none.
 func (k Client) PointBack(s Subscription, gone, running string) string {
-	astray := all(s.object(k).is(".status.installedCSV", gone), CSV{s.Namespace, gone}.object(k).absent(), CSV{s.Namespace, running}.exists(k))
-	return when(astray, patch(s.object(k), struct {
+	const installed = ".status.installedCSV"
+	astray := printsNothing(s.object(k).read(installed))
+	if gone != "" {
+		astray = all(s.object(k).is(installed, gone), CSV{s.Namespace, gone}.object(k).absent())
+	}
+	return when(all(astray, CSV{s.Namespace, running}.exists(k)), patch(s.object(k), struct {
 		Installed string `json:"installedCSV"`
 		Current   string `json:"currentCSV"`
 		PlanRef   null   `json:"installPlanRef"`

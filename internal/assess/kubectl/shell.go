@@ -57,8 +57,11 @@ func (o object) is(path string, values ...string) string {
 
 // absent holds if the server says that there is no such object.
 func (o object) absent() string {
-	return `[ "$(` + o.do("get", "--ignore-not-found", "-o", "name") + ` || echo failed)" = "" ]`
+	return printsNothing(o.do("get", "--ignore-not-found", "-o", "name"))
 }
+
+// printsNothing holds if a command succeeds with no output.
+func printsNothing(command string) string { return `[ "$(` + command + ` || echo failed)" = "" ]` }
 
 // when runs a command if a condition holds, and otherwise says why it did not.
 func when(condition, command, otherwise string) string {

@@ -14,7 +14,7 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 	for _, channel := range slices.Backward(offer.Package.Channels) {
 		names = append(names, channel.Name)
 	}
-	ending := ""
+	ending, unpinnable := "", ""
 	for _, name := range names {
 		operator := *p.Operator
 		operator.Channels = []string{name}
@@ -22,6 +22,8 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 		trial.Operator = &operator
 		switch c, err := trial.choicesIn(offer, from); {
 		case err != nil:
+		case p.Operator.OLM == result.V1 && !c.canPin(from): // OLM would take an upgrade that was not checked
+			unpinnable = name
 		case len(c.from(from.Name)) > 0:
 			p.switchTo(name, from, "The channel "+name+" goes on from "+from.Name+". Its upgrades were not checked, so ")
 			return
@@ -33,7 +35,9 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 		p.switchTo(ending, from, "The channel "+ending+" has "+from.Name+" as its head. Nothing that it gains later has been checked, so ")
 		return
 	}
-	if p.Operator.Range == "" { // or else the range may be all that is in the way
+	if unpinnable != "" {
+		p.remedy("The channel " + unpinnable + " has another build of " + from.Version + ", which no version range tells from it. Check that upgrade with catalog-audit diff before you switch")
+	} else if p.Operator.Range == "" { // or else the range may be all that is in the way
 		p.remedy("No channel has an upgrade from " + from.Name + " that OLM can take. Ask the operator's publisher for one")
 	}
 }

@@ -22,7 +22,7 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 			if err != nil {
 				return nil, err
 			}
-			if s.verdict().WorseThan(result.Conditional) {
+			if s.verdict().WorseThan(result.Conditional) || !c.canPin(s.to) {
 				continue
 			}
 			if e.To == c.goal {
@@ -83,9 +83,7 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
 	e, installed := p.extension(), p.running.Version
 	for _, s := range detour {
-		step := s.described(s.verdict(), false)
-		step.Findings = slices.DeleteFunc(s.Findings, func(f result.Finding) bool { return !f.Hazard && !s.stops(f) })
-		p.Installed.Detour = append(p.Installed.Detour, step)
+		p.Installed.Detour = append(p.Installed.Detour, s.withCauses())
 		commands, installed = append(commands, p.Kubectl.Pin(e, s.to.Version, installed), p.Kubectl.Await(e, s.to.Version)), s.to.Version
 	}
 	p.remedy(action, append(commands, p.Kubectl.Pin(e, o.Range, installed))...)
@@ -106,6 +104,10 @@ func (p *planner) stay(ctx context.Context, blocked *step, because string) error
 		}
 	}
 	versions := p.versionsBetween(p.running.Version, p.versionFrom(blocked))
+	if len(versions) == 0 {
+		p.remedy(because + ". No version range keeps OLM from trying that step, as a range ignores build metadata. Tell the operator's publisher")
+		return nil
+	}
 	last := versions[len(versions)-1]
 	p.remedy(because+". Stay at "+last+", and tell the operator's publisher", p.hold(last)...)
 	return nil

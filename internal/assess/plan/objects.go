@@ -74,7 +74,8 @@ func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string])
 	}
 	s.settle(u)
 	for _, f := range u.Findings {
-		if !told.Has(f.ID) {
+		// The advice to switch the preflight off goes by the step's own findings.
+		if !told.Has(f.ID) || !s.target.IsClassic() && s.Gates().Preflight == result.Rejected {
 			told.Insert(f.ID)
 			s.Add(f)
 		}

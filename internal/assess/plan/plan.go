@@ -100,12 +100,13 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 	}
 	if why := o.NotUpgradeable; why != "" && len(route) > 0 {
 		route[0].Add(rule.Finding(rule.NotUpgradeable, result.Finding{
-			Gates: result.Gates{InstallV0: result.Rejected}, Message: "the operator asks not to be upgraded now: " + why,
+			Gates: result.Gates{InstallV0: result.Rejected}, Message: why,
 			Detail: []string{"OLM v0 reports: operator is not upgradeable"},
 		}))
 	}
 	p.describe(route)
-	err = errors.Join(p.advise(ctx, route), p.warnOfOwnUpgrades(ctx), p.holdUntilMoved(ctx, route))
+	err = errors.Join(p.advise(ctx, route), p.warnOfOwnUpgrades(ctx), p.holdUntilMoved(ctx, route), p.preview(ctx))
+	p.reclaim("")
 	p.warnOfLosses(route)
 	return p.Plan, cmp.Or(err, ctx.Err())
 }

@@ -84,7 +84,7 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 				Commands: p.hold(""),
 			}
 		case string(rule.NotUpgradeable):
-			remedy = &result.Remedy{Action: "Do what the operator asks, or wait until it is upgradeable"}
+			remedy = &result.Remedy{Action: "Read that OperatorCondition, and do what it asks, or wait until it says that the operator is upgradeable"}
 		default:
 			if s.target.Counting().Unavoidable(f.Gates) != result.Rejected && !s.target.IsClassic() {
 				byPreflight = true
@@ -99,7 +99,7 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 	remedies = append(p.mendObjects(s, s.invalidObjects()), remedies...)
 	switch {
 	case byPreflight:
-		cleared = cleared && s.harmSeen && !slices.ContainsFunc(s.Findings, rule.KeepsPreflight)
+		cleared = cleared && s.harmSeen && s.within.canPin(s.to) && !slices.ContainsFunc(s.Findings, rule.KeepsPreflight)
 		remedies = append(remedies, p.withoutPreflight(s, byUpdate, afterwards)...)
 	case byUpdate:
 		remedies = append(remedies, p.recreate(s))
@@ -155,7 +155,7 @@ func (p *planner) recreate(s *step) result.Remedy {
 func (p *planner) withoutPreflight(s *step, recreates bool, afterwards string) []result.Remedy {
 	e, version := p.extension(), s.to.Version
 	off := result.Remedy{
-		Action:   "Only the preflight objects to the changed CRDs, and no object on this cluster is harmed. Pin " + version + ", switch the preflight off",
+		Action:   "Only the preflight objects to the CRDs of " + version + ", and that one step changes nothing for the cluster's objects. Pin " + version + ", switch the preflight off",
 		Commands: []string{p.Kubectl.PreflightOff(e, p.versionFrom(s), version)},
 	}
 	on := []string{p.Kubectl.Await(e, version), p.Kubectl.PreflightOn(e, version, afterwards)}

@@ -21,9 +21,10 @@ func (p *planner) csv(name string) kubectl.CSV {
 // hold keeps OLM from going on by itself: under OLM v1 past a version, and otherwise at all.
 func (p *planner) hold(version string) (commands []string) {
 	switch o := p.Operator; {
-	case o.OLM == result.V1 && (version != p.running.Version || !p.helmFailed()):
-		versions := p.versionsBetween(p.running.Version, version)
-		return []string{p.Kubectl.Pin(p.extension(), anyOf(versions), versions...)}
+	case o.OLM == result.V1 && (version != p.running.Version || !o.HalfApplied):
+		if versions := p.versionsBetween(p.running.Version, version); len(versions) > 0 {
+			return []string{p.Kubectl.Pin(p.extension(), anyOf(versions), versions...)}
+		}
 	case o.OLM == result.V0 && !o.Manual:
 		return []string{p.Kubectl.ApproveManually(p.subscription(), "")}
 	}
@@ -35,6 +36,7 @@ const longestRange = 64
 
 // versionsBetween lists those of OLM's route from first to last, as far as they fit into one range.
 // A pin of the last alone would leave OLM with no upgrade, as it takes one step at a time.
+// It leaves out those that would also admit the next version of the route, and so may be empty.
 func (p *planner) versionsBetween(first, last string) []string {
 	route := []string{p.running.Version}
 	hops := p.hops
@@ -47,6 +49,9 @@ func (p *planner) versionsBetween(first, last string) []string {
 	versions := []string{first}
 	for i := slices.Index(route, first) + 1; i <= slices.Index(route, last) && len(anyOf(append(versions, route[i]))) <= longestRange; i++ {
 		versions = append(versions, route[i])
+	}
+	if next := slices.Index(route, versions[len(versions)-1]) + 1; next > 0 && next < len(route) {
+		return slices.DeleteFunc(versions, func(version string) bool { return sameToARange(version, route[next]) })
 	}
 	return versions
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"strings"
 
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -23,10 +22,8 @@ func (p *planner) keepCSV() string {
 func (p *planner) retry(next *step) {
 	r := result.Remedy{Before: p.Operator.Pending}
 	switch o := p.Operator; {
-	case o.Astray && o.Pending != "":
-		r.Action = "Point the Subscription back at " + o.Bundle + ", which keeps running"
-		r.Commands = []string{p.Kubectl.PointBack(p.subscription(), o.Pending, o.Bundle)}
 	case !p.planFailed():
+		p.reclaim(next.To)
 		return
 	case next.Err != nil:
 		r.Action = "The failed InstallPlan holds a bundle that could not be checked, and no command safely takes the plan back. " + o.Bundle +
@@ -38,17 +35,11 @@ func (p *planner) retry(next *step) {
 	p.Installed.Remedies = append(p.Installed.Remedies, r)
 }
 
-// helmFailed reports that OLM v1 has failed on an object of an upgrade. Helm applies the other objects all the same, and takes none back.
-func (p *planner) helmFailed() bool {
-	o := p.Operator
-	return o.OLM == result.V1 && (strings.Contains(o.Stuck, "cannot patch") || strings.Contains(o.Stuck, "failed to create resource"))
-}
-
 // halfApplied reports that a failed upgrade has left more than a pin of the installed version would undo.
 // Whatever OLM v1 says by now, that holds if the cluster's CRDs can no longer be updated to the installed bundle's.
 func (p *planner) halfApplied(ctx context.Context, c *choices) (bool, error) {
-	if p.Operator.Stuck == "" || p.helmFailed() {
-		return p.helmFailed(), nil
+	if p.Operator.Stuck == "" || p.Operator.HalfApplied {
+		return p.Operator.HalfApplied, nil
 	}
 	back, err := p.judge(ctx, p.live(), hop{Edge: graph.Edge{From: p.running.Name, To: p.running.Name}, to: p.running, target: p.Offers.Target, within: c})
 	if err != nil {

@@ -94,6 +94,9 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 	switch {
 	case c.excluded && len(p.hops) == 0:
 		p.noUpgrade(rule.NoSuccessor, fmt.Sprintf("its version range %q holds neither %s nor any upgrade from there", p.Operator.Range, end))
+	case p.findsNothing(c, from) && c.notBelow(end, cmp.Or(c.goal, c.head)):
+		p.noUpgrade(rule.NoSuccessor, fmt.Sprintf(`its channels list neither %s nor an upgrade from there, so OLM v1 reports "no bundles found"`, end))
+		p.suggestChannel(offer, from, true)
 	case c.notBelow(end, c.head) && len(p.hops) == 0:
 		p.Installed.Status = result.UpToDate
 	case c.notBelow(end, c.head), len(p.hops) > 0 && p.hops[len(p.hops)-1].unlisted:
@@ -149,5 +152,5 @@ func (p *planner) hasPlaceIn(offer Offer, b catalog.Bundle) bool {
 		return false
 	}
 	c, err := p.choicesIn(offer, b)
-	return err == nil && (c.notBelow(b.Name, cmp.Or(c.goal, c.head)) || len(c.from(b.Name)) > 0)
+	return err == nil && !p.findsNothing(c, b) && (c.notBelow(b.Name, cmp.Or(c.goal, c.head)) || len(c.from(b.Name)) > 0)
 }

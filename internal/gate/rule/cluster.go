@@ -66,7 +66,7 @@ var clusterRules = map[OfBundle]Rule{
 		Hazard:  true, KeepPreflight: true, Since: Installs,
 	},
 	NotUpgradeable: {
-		Meaning: "The operator's OperatorCondition says Upgradeable=False.",
+		Meaning: "The operator's OperatorCondition says Upgradeable=False, has an override that is not True, or has an outdated Upgradeable condition.",
 		Why:     "OLM v0 keeps the new CSV pending for as long as it does.",
 		Fix:     "Do what the message of that OperatorCondition asks, or wait for the operator to finish its work.",
 		Since:   Installs,

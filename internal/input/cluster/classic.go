@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -40,6 +41,8 @@ func (s *State) readClassic(ctx context.Context) error {
 		s.noteNeeded(Gap{catalogSources, sourcesErr, result.V0, Status}, OnlyFindings)
 	}
 	c := &classic{slices.DeleteFunc(all, func(c csv) bool { return c.IsCopied() || c.Labels[v1alpha1.CopiedLabelKey] != "" }), groups, sets.New[*csv]()}
+	// A Subscription that names no CSV must not take the one that another names.
+	slices.SortStableFunc(subs, func(a, b v1alpha1.Subscription) int { return sorting.TrueFirst(c.namedBy(&a) != nil, c.namedBy(&b) != nil) })
 	for i := range subs {
 		if subs[i].Spec != nil {
 			s.Operators = append(s.Operators, c.subscribed(&subs[i]))
@@ -50,6 +53,7 @@ func (s *State) readClassic(ctx context.Context) error {
 	if len(subs) > 0 {
 		s.readConditions(ctx)
 	}
+	c.claimStrays(s.Operators)
 	unsubscribed := c.unsubscribed()
 	s.noteRoots(subscriptions, subsErr, result.V0, len(unsubscribed) > 0)
 	s.Operators = append(s.Operators, unsubscribed...)
@@ -78,24 +82,49 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 	if sub.Status.InstallPlanRef != nil {
 		o.Plan = sub.Status.InstallPlanRef.Name
 	}
-	latest := cmp.Or(c.find(sub.Namespace, sub.Status.CurrentCSV), c.find(sub.Namespace, sub.Status.InstalledCSV))
-	if latest == nil && sub.Status.InstalledCSV != "" {
+	latest := c.namedBy(sub)
+	if latest == nil {
 		latest = c.lastOf(sub.Namespace, sub.Spec.Package)
 		o.Astray = latest != nil
 	}
 	c.describe(o, c.running(latest))
-	if o.Astray {
-		o.Stuck = "its Subscription names " + sub.Status.InstalledCSV + ", which is gone"
-	}
-	if target := cmp.Or(sub.Status.CurrentCSV, sub.Status.InstalledCSV); target != o.Bundle {
+	switch target := cmp.Or(sub.Status.CurrentCSV, sub.Status.InstalledCSV); {
+	case o.Astray && sub.Status.InstalledCSV == "":
+		o.Stuck = "its Subscription does not name it, as happens when a Subscription is deleted and made again"
+	case o.Astray:
+		o.Named, o.Stuck = sub.Status.InstalledCSV, "its Subscription names "+sub.Status.InstalledCSV+", which is gone"
+	case target != o.Bundle:
 		o.Pending = target
 	}
 	o.PlanFailed = sub.Status.GetCondition(v1alpha1.SubscriptionInstallPlanFailed).Status == corev1.ConditionTrue
 	unresolved := c.resolutionFailure(sub, latest)
-	o.Unresolved = unresolved != ""
+	o.Unresolved = unresolved != "" || o.Astray
 	o.Stuck = cmp.Or(conditionOf(sub, v1alpha1.SubscriptionInstallPlanFailed), conditionOf(sub, v1alpha1.SubscriptionBundleUnpackFailed),
 		csvFailure(latest), unresolved, o.Stuck)
 	return o
+}
+
+// namedBy finds the latest CSV that a Subscription names, if one exists.
+func (c *classic) namedBy(sub *v1alpha1.Subscription) *csv {
+	return cmp.Or(c.find(sub.Namespace, sub.Status.CurrentCSV), c.find(sub.Namespace, sub.Status.InstalledCSV))
+}
+
+// claimStrays counts a further CSV of a subscribed package as part of that operator. OLM resolves nothing in a namespace that has one.
+func (c *classic) claimStrays(subscribed []*Operator) {
+	for _, o := range subscribed {
+		for i := range c.csvs {
+			x := &c.csvs[i]
+			if x.Namespace != o.Namespace || c.claimed.Has(x) || packageOf(x) != o.Package {
+				continue
+			}
+			c.claimed.Insert(x)
+			// OLM itself removes a CSV that is being replaced, and is about to name one that replaces the installed one.
+			if x.Status.Phase != v1alpha1.CSVPhaseReplacing && x.Status.Phase != v1alpha1.CSVPhaseDeleting && x.Spec.Replaces != o.Bundle {
+				o.Strays, o.Unresolved = append(o.Strays, x.Name), true
+				o.Stuck = cmp.Or(o.Stuck, "its namespace also has the CSV "+x.Name+" of the same package, which no Subscription names")
+			}
+		}
+	}
 }
 
 // lastOf finds the CSV of a package that no other replaces.

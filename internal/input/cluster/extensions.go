@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -104,6 +105,10 @@ func (s *State) extended(x *extension) *Operator {
 			state = c.Reason
 		}
 		o.Stuck = trouble(state, c.Message, "its ClusterExtension")
+		o.HalfApplied = o.Bundle != "" && (strings.Contains(c.Message, "cannot patch") || strings.Contains(c.Message, "failed to create resource"))
+		if o.HalfApplied {
+			o.Stuck += ". OLM takes back nothing that it has applied, so the new Deployment may be what runs, while the status names " + o.Bundle
+		}
 	}
 	if wanted.Selector != nil {
 		selector, err := metav1.LabelSelectorAsSelector(wanted.Selector)

@@ -40,7 +40,7 @@ type Operator struct {
 	Group, Plan string
 	// Catalog is the CatalogSource that its Subscription names.
 	Catalog CatalogName
-	// NotUpgradeable is set if the operator asks not to be upgraded now, and says where its reason is.
+	// NotUpgradeable says why its OperatorCondition bars an upgrade, if it does.
 	NotUpgradeable string
 	// Manual means that upgrades wait for approval.
 	Manual bool
@@ -48,8 +48,12 @@ type Operator struct {
 	PlanFailed bool
 	// Unresolved means that OLM cannot resolve its Subscription, and so none in the namespace.
 	Unresolved bool
-	// Astray means that the Subscription names a CSV that is gone, while another of the package runs.
+	// Astray means that the Subscription does not name the CSV of its package that runs.
+	// Named is the one that it names as installed, which is gone. It is empty if it names none.
 	Astray bool
+	Named  string
+	// Strays names further CSVs of the package in the namespace, which belong to no Subscription.
+	Strays []string
 
 	// The rest is for OLM v1.
 
@@ -57,6 +61,8 @@ type Operator struct {
 	Range string
 	// SelfCertified means that it takes them whatever the catalog's edges.
 	SelfCertified, PreflightOff bool
+	// HalfApplied means that an upgrade has failed on one of its objects. Helm applies the others all the same, and takes none back.
+	HalfApplied bool
 	// Selector picks its ClusterCatalogs.
 	Selector labels.Selector
 }

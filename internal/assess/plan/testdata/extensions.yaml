@@ -18,7 +18,7 @@
   rules: [bound-tightened, object-refused-on-edit]
   outcome: fail
   says: [kubectl edit widgets.v1.example.com/large, Stay at 1.0.0]
-  hides: [no object on this cluster is harmed, objects that were not seen]
+  hides: [changes nothing for the cluster's objects, objects that were not seen]
 
 - name: the preflight objects, and the objects were not seen
   packages: *narrowed
@@ -27,7 +27,7 @@
   rules: [bound-tightened, not-seen]
   outcome: fail
   says: [depends on objects that were not seen, Stay at 1.0.0]
-  hides: [no object on this cluster is harmed]
+  hides: [changes nothing for the cluster's objects]
 
 - name: the preflight is off
   packages: *narrowed

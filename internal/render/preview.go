@@ -1,0 +1,37 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+const previewsTitle = "If a version range is lifted (this fails nothing)"
+
+// previewWords says in a few words what a held extension's next upgrade would come to.
+func (o operatorView) previewWords() string {
+	s := o.Preview
+	if s == nil {
+		return ""
+	}
+	hazard := slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Hazard })
+	return cmp.Or(s.Version, s.To) + " would be " + string(s.Verdict.Known()) + when(hazard, ", with a hazard")
+}
+
+// previewLines gives the causes of that, one to a line.
+func (o operatorView) previewLines() []string {
+	if o.Preview == nil {
+		return nil
+	}
+	causes := lists.Map(o.Preview.Findings, func(f result.Finding) string { return findingLine(&f) })
+	if len(causes) == 0 {
+		causes = nonEmpty(o.Preview.Error)
+	}
+	return lists.Map(causes, func(cause string) string { return o.Package + " " + o.previewWords() + ": " + cause })
+}
+
+func previews(operators []operatorView) []string {
+	return slices.Concat(lists.Map(operators, operatorView.previewLines)...)
+}
