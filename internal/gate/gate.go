@@ -38,6 +38,8 @@ type V0Release struct {
 
 // V1Release says how a release of OLM v1 differs from the newest.
 type V1Release struct {
+	// UsesAccount means that it installs as the service account that a ClusterExtension names, and not with rights of its own.
+	UsesAccount bool
 	// NoWebhooks means that it refuses a bundle that defines one.
 	NoWebhooks bool
 	// WatchesOneNamespace means that it also has the SingleNamespace and OwnNamespace install modes.

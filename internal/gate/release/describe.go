@@ -12,7 +12,7 @@ type Table [][]string
 
 // UpstreamTable describes the releases of OLM v1.
 func UpstreamTable() Table {
-	table := Table{{"--olm", "Preflight", "Webhooks", "Install modes", "Largest release"}}
+	table := Table{{"--olm", "Preflight", "Webhooks", "Install modes", "Largest release", "Installs as"}}
 	first := ""
 	for i, row := range upstream {
 		first = cmp.Or(first, row.name)
@@ -26,7 +26,7 @@ func UpstreamTable() Table {
 		if row.WatchesOneNamespace {
 			modes = "All, Single, Own"
 		}
-		table, first = append(table, []string{name, row.engine.name, row.webhooks(), modes, row.largest()}), ""
+		table, first = append(table, []string{name, row.engine.name, row.webhooks(), modes, row.largest(), row.installer()}), ""
 	}
 	return table
 }
@@ -52,6 +52,13 @@ func (r v1) webhooks() string {
 		return "refused"
 	}
 	return "installed"
+}
+
+func (r v1) installer() string {
+	if r.UsesAccount {
+		return "the extension's account"
+	}
+	return "itself"
 }
 
 func (r v1) largest() string {
