@@ -64,7 +64,7 @@ func TestEveryInstallRuleIsReplayed(t *testing.T) {
 		replayed.Insert(s.Rule)
 	}
 	wanted := sets.New(filter(rule.IDs(), func(id string) bool {
-		return rule.Of(rule.OfBundle(id)).Since >= rule.Installs && !rule.TakesCluster(id)
+		return !rule.Sought(result.Tool{}, &result.Finding{Rule: id}) && !rule.TakesCluster(id)
 	})...)
 	for _, c := range fixture.Cases(t) {
 		// Such a case shows the rule for which its file is named, unless that is a CRD's.

@@ -143,7 +143,7 @@ func (a *clusterAudit) pastOf(o *cluster.Operator, platform result.Platform) pol
 	if !isSaved {
 		return nil
 	}
-	past := policy.Saved{Package: &result.Package{}, Checks: saved.Tool.Checks, Platform: platform}
+	past := policy.Saved{Package: &result.Package{}, Tool: saved.Tool, Platform: platform}
 	for i := range saved.Packages {
 		if p := &saved.Packages[i]; p.Name == o.Package && p.Installation == o.Key() {
 			past.Package = p

@@ -92,7 +92,7 @@ func (s savedReport) published(name string) *result.Package {
 func (s savedReport) asBaseline(r *run, p *result.Package) policy.Saved {
 	on := r.target.OpenShift
 	return policy.Saved{
-		Package: p, Checks: s.Tool.Checks, Platform: s.Platform(p),
+		Package: p, Tool: s.Tool, Platform: s.Platform(p),
 		OtherCluster: (s.release == "") != (on == "") || s.Settings.KubeVersion != r.options.KubeVersion,
 		OtherRelease: s.release != "" && on != "" && s.release != on,
 	}

@@ -67,6 +67,8 @@ type Installation struct {
 
 	// Objects are the others that the bundle created, its Deployments among them.
 	Objects []Object
+	// Spec is the installed CSV's, or nil if that is not known.
+	Spec *v1alpha1.ClusterServiceVersionSpec
 	// Leftovers may be there too, depending on the way by which the cluster came.
 	Leftovers []Leftover
 	// Modes lists the install modes that may be in use.
@@ -79,7 +81,7 @@ type Installation struct {
 	Name, Version, MinKubeVersion string
 	// Faults holds the IDs of the findings for which no cluster can have created its CSV or Deployments.
 	Faults []string
-	// OnlyCRDs means that Objects, Leftovers, Modes, NativeAPIs and Faults are not known.
+	// OnlyCRDs means that Objects, Spec, Leftovers, Modes, NativeAPIs and Faults are not known.
 	OnlyCRDs bool
 }
 

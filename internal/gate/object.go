@@ -16,8 +16,7 @@ const (
 	V1
 )
 
-// Object is an object of a bundle other than a CRD or its CSV, cut down to what
-// an update of it can fail on.
+// Object is an object of a bundle other than a CRD or its CSV.
 type Object struct {
 	APIVersion, Kind, Name string
 	// Unnamed means that it has neither a name nor a generateName.
@@ -30,6 +29,16 @@ type Object struct {
 	Only OLMs
 	// FromCSV marks a Deployment that OLM makes of the CSV.
 	FromCSV bool
+	// Manifest is the whole object in JSON, unless FromCSV. A ConfigMap or Secret has
+	// no annotations, and one placeholder for each value that is not empty.
+	Manifest string
+}
+
+// Decode reads an object's manifest as a type of the Kubernetes API. A field of the wrong type stays empty.
+func Decode[T any](o Object) *T {
+	decoded := new(T)
+	_ = json.Unmarshal([]byte(o.Manifest), decoded) // the decoder carries on past such a field
+	return decoded
 }
 
 // ObjectKey tells an object from the others of a bundle.

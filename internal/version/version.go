@@ -22,11 +22,12 @@ var release string
 // Tool describes this build.
 func Tool() result.Tool {
 	return result.Tool{
-		Version: cmp.Or(release, moduleVersion("github.com/catalog-audit/catalog-audit"), "devel"),
-		OLMv1:   releases.Newest(),
-		OLMv0:   olmv0.Release,
-		Checks:  rule.Revision,
-		Crdify:  moduleVersion("sigs.k8s.io/crdify"),
+		Version:    cmp.Or(release, moduleVersion("github.com/catalog-audit/catalog-audit"), "devel"),
+		OLMv1:      releases.Newest(),
+		OLMv0:      olmv0.Release,
+		Checks:     rule.Revision,
+		AddedRules: rule.Added(),
+		Crdify:     moduleVersion("sigs.k8s.io/crdify"),
 		// Kubernetes 1.N publishes its libraries as v0.N.
 		Kubernetes: strings.Replace(moduleVersion("k8s.io/apiextensions-apiserver"), "v0.", "1.", 1),
 	}

@@ -45,8 +45,10 @@ type Tool struct {
 	OLMv0      string `json:"olmV0"`
 	Crdify     string `json:"crdify"`
 	Kubernetes string `json:"kubernetes"`
-	// Checks rises whenever a release detects more. It is zero in the first release's reports.
+	// Checks rises whenever a release's rules detect more. It is zero in the first release's reports.
 	Checks int `json:"checks,omitempty"`
+	// AddedRules lists the IDs of the release's rules, but for those that every release with such Checks has.
+	AddedRules []string `json:"addedRules,omitempty"`
 }
 
 // SourceKind says what was read.

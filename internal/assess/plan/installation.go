@@ -77,7 +77,7 @@ func (in *installation) adopt(csv *v1alpha1.ClusterServiceVersion) {
 		in.Objects = append(in.Objects, gate.Deployment(d.Name, d.Spec.Selector))
 	}
 	in.Modes, in.NativeAPIs, in.MinKubeVersion = install.SupportedModes(&csv.Spec), csv.Spec.NativeAPIs, csv.Spec.MinKubeVersion
-	in.Examples = []byte(csv.Annotations["alm-examples"])
+	in.Spec, in.Examples = &csv.Spec, []byte(csv.Annotations["alm-examples"])
 }
 
 // before is the old side for a bundle: the CRDs that either of the two ships, and the modes in use.

@@ -48,8 +48,8 @@ func (Judged) overlookedProblem(result.Problem) bool                { return fal
 // and it may date from the same outage, so it excuses no edge that was not checked.
 type Saved struct {
 	Package *result.Package
-	// Checks is the revision of the checks that judged it, and Platform what they judged for.
-	Checks   int
+	// Tool is the release that judged it, and Platform what that judged for.
+	result.Tool
 	Platform result.Platform
 	// OtherCluster means that it was saved for another version of Kubernetes, or for no OpenShift.
 	OtherCluster bool
@@ -64,7 +64,7 @@ func (Saved) edits(string) bool                  { return false }
 func (Saved) mayStrand() bool                    { return true }
 
 func (s Saved) judgedAlike(p Policy) bool {
-	return s.Checks == rule.Revision && s.Platform == p.Platform && !s.OtherCluster && !s.OtherRelease
+	return s.Checks == rule.Revision && slices.Equal(s.AddedRules, rule.Added()) && s.Platform == p.Platform && !s.OtherCluster && !s.OtherRelease
 }
 
 // platform keeps a release that had only classic OLM from excusing what OLM v1 rejects on a later one.
@@ -79,7 +79,7 @@ func (s Saved) overlooked(was, is *result.Edge, f *result.Finding) bool {
 	furtherOLM := !s.OtherRelease && f.Gates != result.Gates{} && !s.Platform.CountingOn(is).Verdict(f.Gates).Stops()
 	// An earlier version of this program chose its target otherwise, and held more sources to be beyond OLM v1.
 	judgedOtherwise := s.Checks < rule.Revision && (s.OtherCluster || was.Hypothetical && !is.Hypothetical)
-	return rule.Since(f) > s.Checks || furtherOLM || judgedOtherwise
+	return !rule.Sought(s.Tool, f) || furtherOLM || judgedOtherwise
 }
 
 func (s Saved) overlookedProblem(problem result.Problem) bool {

@@ -100,6 +100,9 @@ func (s *Survey) installedCopiesOf(name string) []side {
 func (s *Survey) leavesDifferently(name string) bool {
 	leaves := func(c side) any {
 		lasting := slices.DeleteFunc(slices.Clone(c.installed.Objects), func(o gate.Object) bool { return !lasts(o) })
+		for i := range lasting {
+			lasting[i].Manifest = "" // history goes by frozen fields alone
+		}
 		return []any{s.historyCRDs(c.crds), lasting}
 	}
 	copies := s.installedCopiesOf(name)

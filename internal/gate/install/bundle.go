@@ -27,7 +27,7 @@ type Bundle struct {
 
 // Content is what a bundle holds beside its CRDs.
 type Content struct {
-	// Spec is the CSV's, with only the fields that this package reads.
+	// Spec is the CSV's, with a dash for free text and env values, and with nothing of its place in the graph.
 	Spec *v1alpha1.ClusterServiceVersionSpec
 	// Refusals say why classic OLM cannot create the CSV.
 	Refusals []Refusal
@@ -53,7 +53,7 @@ func (b *Bundle) Installed() gate.Installation {
 	installed := gate.FreshInstall(b.CRDs, b.Examples)
 	installed.Name, installed.Version, installed.MinKubeVersion = b.Name, b.Version, b.MinKubeVersion
 	if b.Content != nil {
-		installed.OnlyCRDs = false
+		installed.OnlyCRDs, installed.Spec = false, b.Spec
 		installed.Objects, installed.Modes, installed.NativeAPIs = b.Objects, SupportedModes(b.Spec), b.Spec.NativeAPIs
 		for _, f := range b.faults() {
 			installed.Faults = append(installed.Faults, f.ID)

@@ -56,8 +56,8 @@ func TestFindingsQuoteTheirOLMAndCanBeWaived(t *testing.T) {
 					t.Errorf("got %+v, want it to fail as %s", e, c.Gates.At(gate))
 				}
 				for _, f := range slices.DeleteFunc(slices.Clone(findingsOn(p, lastEdge(p))), func(f *result.Finding) bool { return !f.Gates.At(gate).Stops() }) {
-					if !quotes(f, olm) || rule.Of(rule.OfBundle(f.Rule)).Since != rule.Installs {
-						t.Errorf("%s quotes %q, and must count as added with the install gates", f.Rule, f.Detail)
+					if !quotes(f, olm) || rule.Sought(result.Tool{}, f) {
+						t.Errorf("%s quotes %q, and the first release must not count as having looked for it", f.Rule, f.Detail)
 					}
 					options.Waivers = append(options.Waivers, result.Waiver{Finding: f.ID, Reason: "known"})
 				}

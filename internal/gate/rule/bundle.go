@@ -23,13 +23,11 @@ var bundleRules = map[OfBundle]Rule{
 		Meaning: "The CSV's minKubeVersion was raised.",
 		Why:     "On an older cluster OLM v0 applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
 		Fix:     "Say so in the release notes, and keep a channel for older clusters. To settle it for one cluster, pass --kube-version.",
-		Since:   Installs,
 	},
 	MinKubeUnmet: {
 		Meaning: "The CSV's minKubeVersion is above the version given by --kube-version.",
 		Why:     "OLM v0 applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
 		Fix:     "Leave the bundle out of the catalog for that Kubernetes version.",
-		Since:   Installs,
 	},
 	ReadDifferently: {
 		Meaning: "An OLM would read the bundle's files otherwise than this audit did.",
@@ -41,6 +39,5 @@ var bundleRules = map[OfBundle]Rule{
 		Meaning: "OLM v1 cannot install the new bundle at all.",
 		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. That rejects an upgrade from a bundle that it can install. What stops OLM v0 too has a finding of its own.",
 		Fix:     "Remove the obstacle if the package is meant for OLM v1.",
-		Since:   Installs,
 	},
 }

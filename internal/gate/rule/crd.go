@@ -73,7 +73,6 @@ var crdRules = map[OfCRD]Rule{
 		Meaning: "A CEL rule uses a function or syntax that the target's Kubernetes does not have yet.",
 		Why:     "The API server cannot compile the rule, so it refuses the CRD under either OLM.",
 		Fix:     "Write the rule with older functions, or publish the bundle only for releases that have them.",
-		Since:   Installs,
 	},
 	PreflightCrashes: {
 		Meaning: "A version that the preflight must compare has no schema. Or, up to OLM v1.4, no version is served.",

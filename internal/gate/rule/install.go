@@ -37,74 +37,62 @@ var installRules = map[OfBundle]Rule{
 		Meaning: "A Deployment of the CSV keeps its name, and has another selector.",
 		Why:     "Both OLMs update the Deployment in place, and the API server refuses that." + halfUpgraded,
 		Fix:     "Rename the Deployment, so that OLM replaces it, or keep the old selector. On a cluster that is stuck, catalog-audit cluster prints the command that has OLM make the Deployment anew.",
-		Since:   Installs,
 	},
 	ImmutableChanged: {
 		Meaning: "An object keeps its name, and changes a field that cannot change: a roleRef, a clusterIP, a priority, a Secret's type, or immutable data.",
 		Why:     "Both OLMs update the object in place, and the API server refuses that." + halfUpgraded,
 		Fix:     "Rename the object, so that OLM creates a new one, or keep the old value.",
-		Since:   Installs,
 	},
 	ImmutableHistory: {
 		Meaning: "An object comes back under a name that an earlier bundle used, with another value in a field that cannot change.",
 		Why: "OLM v0 never deletes a bundle's bindings and PriorityClasses, nor OLM v1 what is annotated to be kept. " +
 			"A cluster that came through that bundle still has the object, and the API server refuses the update. Fresh installs pass.",
-		Fix:   "Give the object a name that no earlier bundle used, or have users delete the old one before they upgrade.",
-		Since: Installs,
+		Fix: "Give the object a name that no earlier bundle used, or have users delete the old one before they upgrade.",
 	},
 	DeploymentInvalid: {
 		Meaning: "A Deployment of the CSV has an invalid name, or no selector that matches its own pods.",
 		Why:     "The API server refuses the Deployment under either OLM." + halfUpgraded,
 		Fix:     "Use a lowercase DNS name, and give the pod template every label that the selector asks for.",
-		Since:   Installs,
 	},
 	NameInvalid: {
 		Meaning: "An object of the bundle has no name, or one that its kind does not allow.",
 		Why:     "The API server refuses the object under either OLM.",
 		Fix:     "Use a lowercase DNS name. That of a Service has no dots, and at most 63 characters.",
-		Since:   Installs,
 	},
 	NameUnchanged: {
 		Meaning: "The new CSV has another version than the old one, but the same name.",
 		Why:     "OLM v0 finds that a CSV of that name exists, and leaves it as it is, with no error." + halfUpgraded + " OLM v1 creates no CSV.",
 		Fix:     "Put the new version in the CSV's metadata.name.",
-		Since:   Installs,
 	},
 	InstallModeDropped: {
 		Meaning: "The new CSV no longer supports an install mode of the old one.",
 		Why:     "The upgrade fails wherever the operator was installed in that mode, and so everywhere if no mode is left in common.",
 		Fix:     "Keep the mode. Without it, those who use it must install the operator anew.",
-		Since:   Installs,
 	},
 	UnsupportedKind: {
 		Meaning: "The bundle holds an object of a kind that OLM v0 does not install.",
 		Why:     "The InstallPlan fails when it comes to that object. That holds for a PodMonitor too, though opm and OLM v1 take one.",
 		Fix:     "Take the object out of the bundle, and let the operator create it.",
-		Since:   Installs,
 	},
 	APINotServed: {
 		Meaning: "An object, or an entry of the CSV's nativeAPIs, is in an API version that the target Kubernetes does not serve.",
 		Why:     "No OLM can apply such an object, though OLM v0 reads RBAC and core kinds as v1 whatever they say. It also waits for every native API, which OLM v1 ignores.",
 		Fix:     "Use the version that replaced it. To audit for older clusters, pass --kube-version.",
-		Since:   Installs,
 	},
 	APIOptional: {
 		Meaning: "The new bundle needs an API that Kubernetes does not come with, and that the old bundle did not need.",
 		Why:     "The upgrade fails on clusters without it, as a ServiceMonitor does where no Prometheus operator is installed.",
 		Fix:     "Let the operator create the object when it finds the API, or tell users to install the API first.",
-		Since:   Installs,
 	},
 	VersionNotServed: {
 		Meaning: "The CSV owns or requires a version of a CRD that the bundle does not serve.",
 		Why:     "OLM v0 keeps the new CSV pending for ever." + halfUpgraded + " Of several entries for one CRD it reads the last. OLM v1 checks only the CRD's name.",
 		Fix:     "Name only served versions under customresourcedefinitions.",
-		Since:   Installs,
 	},
 	MinKubeInvalid: {
 		Meaning: "The CSV's minKubeVersion is not a full semantic version.",
 		Why:     "OLM v0 cannot parse it, and keeps the new CSV pending for ever. OLM v1 ignores the field.",
 		Fix:     "Write all three numbers, as in 1.30.0.",
-		Since:   Installs,
 	},
 	WebhookInvalid: {
 		Meaning: "OLM v0 or the API server refuses one of the CSV's webhookdefinitions.",
@@ -112,31 +100,26 @@ var installRules = map[OfBundle]Rule{
 		Fix: "Give every webhook its own generateName, like check.example.com, and a Deployment of the CSV. Keep its rules off OLM's resources and webhook configurations, " +
 			"and its settings within what admissionregistration.k8s.io/v1 allows. " +
 			"A conversion webhook must list CRDs that the CSV owns, and needs AllNamespaces to be the only install mode.",
-		Since: Installs,
 	},
 	CSVInvalid: {
 		Meaning: "OLM v0 cannot decode the CSV, or the ClusterServiceVersion CRD refuses it, or it contradicts itself, as by listing an install mode twice.",
 		Why:     "OLM v0 cannot create or run the CSV. OLM v1 creates none, and fails only on a field of the wrong type.",
 		Fix:     "Correct the field that the message names; kubectl create --dry-run=server on a cluster with OLM confirms it.",
-		Since:   Installs,
 	},
 	AnnotationsInvalid: {
 		Meaning: "The CSV's annotations are over 256 KiB together, or one has an invalid key.",
 		Why:     "The API server refuses the CSV under OLM v0. OLM v1 copies the annotations into each Deployment's pod template, which is then refused.",
 		Fix:     "Shorten alm-examples, or correct the key.",
-		Since:   Installs,
 	},
 	BundleNotUnpacked: {
 		Meaning: "The bundle's files are over 1 MiB once each is compressed and encoded in base64, or its manifests folder holds a subfolder.",
 		Why:     "OLM v0 unpacks a bundle into one ConfigMap, which holds no more than that, and no folders.",
 		Fix:     "Shorten or drop the descriptions in the CRDs, or stop embedding large types. Keep every file directly under manifests/.",
-		Since:   Installs,
 	},
 	ReleaseTooLarge: {
 		Meaning: "The Helm release that OLM v1 makes of the bundle is larger than it can store.",
 		Why:     "A release holds every object twice. Compressed, it may take 11,176 KiB, and up to OLM 1.8 only 1 MiB.",
 		Fix:     "Shorten or drop the descriptions in the CRDs, and move large data out of the bundle.",
-		Since:   Installs,
 	},
 	ServiceMissing: {
 		Meaning: "A CRD with several versions names a conversion Service that the bundle does not ship.",
@@ -144,6 +127,5 @@ var installRules = map[OfBundle]Rule{
 			"and points it at its own Service only later, if the CSV defines the webhook.",
 		Fix:    "Ship the Service, or name the one that OLM creates for a ConversionWebhook of the CSV: its Deployment's name with -service appended.",
 		Hazard: true,
-		Since:  Installs,
 	},
 }

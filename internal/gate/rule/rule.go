@@ -22,23 +22,11 @@ type Rule struct {
 	KeepPreflight bool
 	// OnlyInMaps marks a schema change that the preflight accepts outside map values, but in its oldest releases.
 	OnlyInMaps bool
-	// Since is the revision that added the rule, or that let it stop a gate.
-	Since int
 	// Changelog tells an object's author what now holds for the changed field. It is
 	// a text/template of Markdown, over the facts in internal/render/changelog/facts.go.
 	// A change that no author meets has none, and nor has a field that came or went.
 	Changelog string
 }
-
-// The revisions of what an audit detects, as in result.Tool.Checks. What only a
-// later revision finds does not fail a run against a report saved before it.
-const (
-	// Installs added the install gates, and the rules for targets and clusters.
-	Installs = 3
-	// BothOLMs began to judge for both OLMs by default, and to take dependencies from the catalog alone.
-	BothOLMs = 4
-	Revision = BothOLMs
-)
 
 // ID is the type of any rule's constant.
 type ID interface {
@@ -69,15 +57,6 @@ func Of[T ID](id T) Rule { return byID[string(id)] }
 func Finding[T ID](id T, f result.Finding) result.Finding {
 	f.Rule, f.Hazard = string(id), Of(id).Hazard
 	return f
-}
-
-// Since is the revision that began to report a finding.
-func Since(f *result.Finding) int {
-	// The rule is older than its look at bundles outside the catalog, which such a finding names.
-	if f.Rule == string(StoredVersionHistory) && f.Old != nil {
-		return Installs
-	}
-	return byID[f.Rule].Since
 }
 
 // OfTheSource reports a finding whose rule only ever tells of a difference that the old bundle had too.

@@ -46,7 +46,7 @@ func csvObstacles(csv *manifest.CSV, admission manifest.Admission) []string {
 	otherModes := modes.Delete(v1alpha1.InstallModeTypeAllNamespaces).Len() > 0
 	note(rule.ObstacleDependencies, csv.Requires)
 	note(rule.ObstacleAPIServices, len(csv.Spec.APIServiceDefinitions.Owned) > 0)
-	note(rule.ObstacleMalformedCSV, csv.Malformed || admission.Malformed)
+	note(rule.ObstacleMalformedCSV, admission.Malformed)
 
 	converted := csv.Converted()
 	note(rule.ObstacleConversionUnowned, !sets.New(csv.Owned()...).HasAll(converted...))

@@ -2,8 +2,8 @@ package manifest
 
 import (
 	"errors"
+	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -18,10 +18,9 @@ type CSV struct {
 	Skips                                              []string
 	Examples                                           []byte
 
-	// Spec holds the fields that specMask names, and no others.
+	// Spec is whole, but for unreadOfSpec. A dash stands for free text and env values, and
+	// a field of the wrong type is empty. Releases share its parts, so do not modify them.
 	Spec v1alpha1.ClusterServiceVersionSpec
-	// Malformed reports that one of those, though not one that bears on CRDs, has the wrong type.
-	Malformed bool
 	// Requires reports a dependency on another operator.
 	Requires bool
 
@@ -36,21 +35,9 @@ func crdMask() tree.Mask {
 	}
 }
 
-// specMask adds the fields that decide whether an OLM can install the bundle.
-var specMask = sync.OnceValue(func() tree.Mask {
-	return tree.Mask{
-		"customresourcedefinitions": {"owned": {"name": nil, "version": nil}, "required": {"name": nil, "version": nil}},
-		"nativeAPIs":                nil,
-		"apiservicedefinitions":     {"owned": {"name": nil, "deploymentName": nil}, "required": {"name": nil}},
-		"installModes":              {"type": nil, "supported": nil},
-		"install":                   {"strategy": nil, "spec": {"deployments": {"name": nil, "spec": {"selector": nil, "template": {"metadata": {"labels": nil}}}}}},
-		"webhookdefinitions": {
-			"type": nil, "conversionCRDs": nil, "admissionReviewVersions": nil, "generateName": nil, "deploymentName": nil,
-			"rules": nil, "sideEffects": nil, "timeoutSeconds": nil, "failurePolicy": nil, "matchPolicy": nil, "reinvocationPolicy": nil,
-			"webhookPath": nil, "objectSelector": nil,
-		},
-	}
-})
+// unreadOfSpec names the fields of a CSV's spec that Spec leaves empty: those that CSV
+// holds itself, and those that only present the operator to people.
+var unreadOfSpec = []string{"version", "replaces", "skips", "minKubeVersion", "icon", "links", "maintainers", "keywords", "provider", "maturity"}
 
 // usedOfCSV is the part of a CSV that reading a bundle looks at.
 func usedOfCSV(v *tree.Value) *tree.Value {
@@ -94,21 +81,22 @@ func withoutText(v *tree.Value) *tree.Value {
 var dash = tree.NewString("-")
 
 func fieldWithoutText(field tree.Field) *tree.Value {
-	switch field.Name {
-	case "selector", "labels": // a label may have any name
+	switch {
+	case isText(field):
+		return dash
+	case holdsLabels(field):
 		return field.Value
-	case "description", "displayName", "base64data", "image", "value":
-		if field.Value.Is(tree.String) {
-			return dash
-		}
 	}
 	return withoutText(field.Value)
 }
 
-// decodedSpec is the part of a spec that specMask names, which seldom changes between releases.
-type decodedSpec struct {
-	spec      v1alpha1.ClusterServiceVersionSpec
-	malformed bool
+func isText(field tree.Field) bool {
+	return field.Value.Is(tree.String) && slices.Contains([]string{"description", "displayName", "base64data", "value"}, field.Name)
+}
+
+// holdsLabels reports a field beneath which no name means free text, since a label may have any name.
+func holdsLabels(field tree.Field) bool {
+	return field.Name == "selector" || field.Name == "labels" || field.Name == "matchLabels"
 }
 
 func (p *Parser) readCSV(v *tree.Value) (*CSV, error) {
@@ -130,15 +118,11 @@ func (p *Parser) readCSV(v *tree.Value) (*CSV, error) {
 	if !spec.Is(tree.Object) {
 		return csv, errors.New("the CSV has no spec")
 	}
-	text := spec.Pick(specMask()).JSON()
-	decoded := p.specs.Get(hasher().Key(text), func() (d decodedSpec) {
-		d.malformed = json.Unmarshal(text, &d.spec) != nil // the decoder carries on past a field of the wrong type
-		return d
-	})
-	csv.Spec, csv.Malformed = decoded.spec, decoded.malformed
+	read := slices.DeleteFunc(slices.Clone(spec.Fields), func(f tree.Field) bool { return slices.Contains(unreadOfSpec, f.Name) })
+	fits := p.decoder.fields(read, reflect.ValueOf(&csv.Spec).Elem())
 	csv.Requires = len(csv.Spec.CustomResourceDefinitions.Required)+len(csv.Spec.APIServiceDefinitions.Required) > 0 ||
 		annotationRequires(annotations.Get("olm.properties").Scalar())
-	if csv.Malformed {
+	if !fits {
 		return csv, json.Unmarshal(spec.Pick(crdMask()).JSON(), &v1alpha1.ClusterServiceVersionSpec{})
 	}
 	return csv, nil

@@ -2,9 +2,11 @@ package manifest_test
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/operator-framework/api/pkg/lib/version"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/json"
 	"pgregory.net/rapid"
@@ -14,22 +16,16 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/testing/seeded"
 )
 
-// specFacts prints every field of a CSV's spec that an audit reads.
-func specFacts(spec v1alpha1.ClusterServiceVersionSpec) string {
-	facts := []any{spec.InstallModes, len(spec.CustomResourceDefinitions.Required), len(spec.APIServiceDefinitions.Owned), len(spec.APIServiceDefinitions.Required)}
-	for _, owned := range spec.CustomResourceDefinitions.Owned {
-		facts = append(facts, "owned", owned.Name)
+// plainSpec decodes the whole of a CSV's spec, without its free text, with Kubernetes' decoder.
+func plainSpec(csv manifest.Object) (spec v1alpha1.ClusterServiceVersionSpec, err error) {
+	var cut struct {
+		Spec v1alpha1.ClusterServiceVersionSpec `json:"spec"`
 	}
-	for _, deployment := range spec.InstallStrategy.StrategySpec.DeploymentSpecs {
-		facts = append(facts, "deployment", deployment.Name)
-	}
-	for _, webhook := range spec.WebhookDefinitions {
-		facts = append(facts, "webhook", webhook.Type, webhook.GenerateName, webhook.DeploymentName, webhook.ConversionCRDs)
-		for _, rule := range webhook.Rules {
-			facts = append(facts, rule.APIGroups, rule.Resources)
-		}
-	}
-	return fmt.Sprintln(facts...)
+	err = json.Unmarshal(manifest.UsedOfCSV(csv.Value).JSON(), &cut)
+	spec = cut.Spec
+	spec.Version, spec.Replaces, spec.Skips, spec.MinKubeVersion = version.OperatorVersion{}, "", nil, ""
+	spec.Icon, spec.Links, spec.Maintainers, spec.Keywords, spec.Provider, spec.Maturity = nil, nil, nil, nil, v1alpha1.AppLink{}, ""
+	return spec, err
 }
 
 // compareCSV checks the picked fields against a decode of the whole document into
@@ -39,16 +35,19 @@ func compareCSV(t interface{ Fatalf(string, ...any) }, label string, data []byte
 	if json.Unmarshal(data, &whole) != nil {
 		return false
 	}
-	if got.Err != nil || got.CSV.Malformed {
+	if got.Err != nil {
 		t.Fatalf("%s: OLM decodes the CSV, but we find it malformed: %v", label, got.Err)
 	}
 	csv := got.CSV
-	picked := fmt.Sprintf("%q %s", []any{csv.Name, csv.Replaces, csv.Skips, csv.MinKubeVersion, csv.SkipRange, csv.Examples}, specFacts(csv.Spec))
-	want := fmt.Sprintf("%q %s", []any{
+	picked := fmt.Sprintf("%q", []any{csv.Name, csv.Replaces, csv.Skips, csv.MinKubeVersion, csv.SkipRange, csv.Examples})
+	want := fmt.Sprintf("%q", []any{
 		whole.Name, whole.Spec.Replaces, whole.Spec.Skips, whole.Spec.MinKubeVersion, whole.Annotations["olm.skipRange"], whole.Annotations["alm-examples"],
-	}, specFacts(whole.Spec))
+	})
 	if picked != want || csv.Version != "" && csv.Version != whole.Spec.Version.String() {
 		t.Fatalf("%s:\n got %s %s\nwant %s %s", label, csv.Version, picked, whole.Spec.Version, want)
+	}
+	if spec, err := plainSpec(got); err != nil || !reflect.DeepEqual(csv.Spec, spec) {
+		t.Fatalf("%s:\n got %+v\nwant %+v, %v", label, csv.Spec, spec, err)
 	}
 	return true
 }
@@ -61,6 +60,8 @@ func specFields() []string {
 		"install: {strategy: deployment, spec: {deployments: [{name: d, spec: {replicas: 1}}], permissions: []}}", "install: {spec: null}",
 		"webhookdefinitions: [{type: ConversionWebhook, generateName: w, deploymentName: d, conversionCRDs: [a, b], containerPort: 1}]",
 		"webhookdefinitions: [{type: MutatingAdmissionWebhook, rules: [{apiGroups: ['*'], resources: [r], operations: [CREATE]}]}, {}]",
+		"install: {spec: {deployments: [{spec: {selector: {matchLabels: {value: a}}, template: {spec: {volumes: [{name: v, configMap: {name: c}}], " +
+			"containers: [{image: i, env: [{name: e, value: v}], ports: [{containerPort: 1}], resources: {limits: {cpu: 1}}, securityContext: {runAsUser: 0}}]}}}}]}}",
 		"description: text", "icon: [{base64data: x}]", "unknown: [1]", "icon: 1", "installModes: {}",
 	}
 }

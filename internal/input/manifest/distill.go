@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -16,8 +15,8 @@ import (
 )
 
 // Distill cuts a bundle's files down to what reading it needs: CRDs whole, the CSV
-// without its free text, and of other objects what cannot be changed, but never
-// their data. Reading the result gives the same bundle or the same error, so a
+// without its free text, and other objects without the values of ConfigMaps and
+// Secrets. Reading the result gives the same bundle or the same error, so a
 // broken file is kept as it is. The result shares bytes with files. It is not fit
 // to store if such a file may hold a Secret.
 func Distill(files map[string][]byte) (distilled map[string][]byte, storable bool) {
@@ -65,8 +64,8 @@ func cutDown(files map[string][]byte) map[string][]byte {
 }
 
 // DistillVersion names what Distill keeps, so that a cache of its results is never
-// misread. Raise the number when that changes other than through the masks.
-func DistillVersion() string { return fmt.Sprint(3, otherMask(), metadataMask()) }
+// misread. Raise the number when that changes.
+func DistillVersion() string { return "4" }
 
 // isLoneCRD recognises a file that holds one CRD, without parsing it. Such a file is kept whole.
 func isLoneCRD(data []byte) bool {

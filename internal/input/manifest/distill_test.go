@@ -28,7 +28,7 @@ func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 	want := map[string]string{
 		"manifests/crd":    crd,
 		"manifests/csv":    `{"kind":"ClusterServiceVersion","spec":{"icon":[{"base64data":"-"}],"version":"1.0.0"}}`,
-		"manifests/secret": `{"kind":"Secret"}` + "\n---\n" + `{"kind":"Role"}`,
+		"manifests/secret": `{"kind":"Secret","stringData":{"password":"LQ=="}}` + "\n---\n" + `{"kind":"Role","rules":[]}`,
 		"manifests/broken": "kind: [",
 		"metadata/any":     "properties: [{type: a, value: b}]\nother: c\n",
 		"metadata/notes":   `{"annotations":{"a":"b"}}`,

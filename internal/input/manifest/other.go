@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,34 +17,49 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
-// otherMask names what readOther looks at, but for data.
-func otherMask() tree.Mask {
-	return tree.Mask{
-		"apiVersion": nil, "kind": nil, "metadata": {"name": nil, "generateName": nil, "annotations": {crd.KeepAnnotation: nil}},
-		"roleRef": nil, "spec": {"clusterIP": nil, "type": nil}, "type": nil, "immutable": nil,
-	}
-}
-
 // digestField takes the place of an immutable object's data in the cache.
 const digestField = "dataDigest"
 
-// usedOfOther is the part of an object that reading a bundle looks at.
+// usedOfOther is an object as gate.Object.Manifest has it: whole, unless it is a ConfigMap
+// or a Secret. Any field or annotation of those may repeat the data.
 func usedOfOther(v *tree.Value) *tree.Value {
-	mask := otherMask()
-	if v.Get("kind").Scalar() == "PriorityClass" {
-		mask[gate.PathPriority], mask[gate.PathPreemptionPolicy] = nil, nil
+	if kind := v.Get("kind").Scalar(); !strings.EqualFold(kind, "Secret") && !strings.EqualFold(kind, "ConfigMap") {
+		return v
+	}
+	used := v.Pick(tree.Mask{
+		"apiVersion": nil, "kind": nil, "type": nil, "immutable": nil,
+		"metadata": {"name": nil, "generateName": nil, "labels": nil, "annotations": {crd.KeepAnnotation: nil}},
+	})
+	for _, field := range []string{"data", "stringData", "binaryData"} {
+		if data := v.Get(field); data.Is(tree.Object) {
+			used = used.With(field, withoutValues(data))
+		}
 	}
 	if isImmutable(v) {
-		return v.Pick(mask).With(digestField, tree.NewString(dataDigest(v)))
+		return used.With(digestField, tree.NewString(dataDigest(v)))
 	}
-	return v.Pick(mask)
+	return used
+}
+
+// dashInBase64 stands for a value of a ConfigMap or Secret. It fits the Go type of each of their data fields.
+var dashInBase64 = tree.NewString("LQ==")
+
+// withoutValues keeps the keys of some data, and which of them are empty.
+func withoutValues(data *tree.Value) *tree.Value {
+	entries := slices.Clone(data.Fields)
+	for i, entry := range entries {
+		if !entry.Value.IsNull() && (!entry.Value.Is(tree.String) || entry.Value.Text != "") {
+			entries[i].Value = dashInBase64
+		}
+	}
+	return tree.NewObject(entries)
 }
 
 // readOther reads an object that is neither a CRD nor a CSV.
 func readOther(v *tree.Value) *gate.Object {
 	o := &gate.Object{
 		APIVersion: v.Get("apiVersion").Scalar(), Kind: v.Get("kind").Scalar(), Name: v.Get("metadata", "name").Scalar(),
-		Kept: v.Get("metadata", "annotations", crd.KeepAnnotation).Scalar() == "keep",
+		Kept: v.Get("metadata", "annotations", crd.KeepAnnotation).Scalar() == "keep", Manifest: string(usedOfOther(v).JSON()),
 	}
 	o.Unnamed = o.Name == "" && v.Get("metadata", "generateName").Scalar() == ""
 	freeze := func(path, value string) { o.Frozen = append(o.Frozen, gate.Field{Path: path, Value: value}) }
@@ -76,6 +92,9 @@ func isImmutable(v *tree.Value) bool {
 
 // dataDigest is equal for data that the API server stores alike.
 func dataDigest(v *tree.Value) string {
+	if digest := v.Get(digestField).Scalar(); digest != "" {
+		return digest
+	}
 	entries := map[string][]byte{}
 	add := func(field, prefix string, encoded bool) {
 		if !v.Get(field).Is(tree.Object) {
@@ -92,9 +111,6 @@ func dataDigest(v *tree.Value) string {
 	add("data", "", v.Get("kind").Scalar() == "Secret")
 	add("stringData", "", false)
 	add("binaryData", "binary/", true)
-	if digest := v.Get(digestField).Scalar(); digest != "" && len(entries) == 0 {
-		return digest
-	}
 	text, _ := json.Marshal(entries) // bytes always encode
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])

@@ -52,11 +52,11 @@ type Object struct {
 // Parser parses each distinct file once, and shares what files have in common.
 // It is safe for concurrent use, and keeps none of the bytes that it is given.
 type Parser struct {
-	files memo.Table[tree.Key, *File]
-	yaml  *yamlblock.Parser
-	json  *jsonblock.Parser
-	crds  crdtree.Builder
-	specs memo.Table[tree.Key, decodedSpec]
+	files   memo.Table[tree.Key, *File]
+	yaml    *yamlblock.Parser
+	json    *jsonblock.Parser
+	crds    crdtree.Builder
+	decoder decoder
 	// admitted holds the parts of CSVs that classic OLM would create.
 	admitted tree.Table[placed, bool]
 }
