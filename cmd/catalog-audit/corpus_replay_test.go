@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,8 +31,7 @@ func TestCorpusNewestBundlesAsPullRequests(t *testing.T) {
 			continue
 		}
 		t.Run(pkg, func(t *testing.T) {
-			defer fixture.Git(t, root, "reset", "--quiet", "--hard", published)
-			reopenPullRequest(t, root, published, pkg, version)
+			defer reopenPullRequest(t, root, published, pkg, version)()
 			counts["replayed"]++
 			got, text := checkSinceMain(t, root)
 			if counts[string(got.Summary.Outcome)]++; got.Summary.Outcome == result.Pass {
@@ -80,16 +80,25 @@ func newestFolder(dir string) (name string) {
 
 // reopenPullRequest commits the repository without a bundle, and gives the work tree what the bundle's author sent:
 // its folder, and unless a release-config.yaml leaves that to the pipeline, the templates and catalogs that list it.
-func reopenPullRequest(t *testing.T, root, published, pkg, version string) {
-	folder := filepath.Join("operators", pkg, version)
-	sent := []string{folder}
-	if _, err := os.Stat(filepath.Join(root, folder, "release-config.yaml")); err != nil {
-		sent = []string{"."}
+func reopenPullRequest(t *testing.T, root, published, pkg, version string) (undo func()) {
+	// Each git command is given the package's paths, as the whole work tree takes seconds.
+	own, _ := fs.Glob(os.DirFS(root), "catalogs/*/"+pkg)
+	own = append(own, "operators/"+pkg)
+	restore := func(paths ...string) {
+		fixture.Git(t, root, append([]string{"restore", "--source", published, "--staged", "--worktree", "--"}, paths...)...)
 	}
-	fixture.Git(t, root, "rm", "--quiet", "-r", folder)
+	folder, sent := filepath.Join("operators", pkg, version), own
+	if _, err := os.Stat(filepath.Join(root, folder, "release-config.yaml")); err == nil {
+		sent = []string{folder}
+	}
+	if err := os.RemoveAll(filepath.Join(root, folder)); err != nil {
+		t.Fatal(err)
+	}
 	fixture.Unlist(t, root, pkg, version)
-	fixture.Git(t, root, "commit", "--quiet", "--all", "--message", "before")
-	fixture.Git(t, root, append([]string{"checkout", "--quiet", published, "--"}, sent...)...)
+	fixture.Git(t, root, append([]string{"add", "--update", "--"}, own...)...)
+	fixture.Git(t, root, "update-ref", "HEAD", fixture.Git(t, root, "commit-tree", "-m", "before", fixture.Git(t, root, "write-tree")))
+	restore(sent...)
+	return func() { restore(own...) }
 }
 
 // checkSinceMain returns the report, and what the terminal shows.

@@ -107,6 +107,11 @@ func (a *app) printPatch(patch string) error {
 // with a checkout, so neither it nor a candidate that it names may lead out of the working folder.
 func (f *fixFlags) writable(cmd *cobra.Command, sources []string) []string {
 	places := slices.Clone(sources)
+	for _, source := range sources {
+		if target, err := filepath.EvalSymlinks(source); err == nil { // a link into a repository is read at its target
+			places = append(places, target)
+		}
+	}
 	for _, candidate := range f.candidates {
 		if cmd.Flags().Changed("candidate") || f.config != "" || !leadsOutside(candidate) {
 			places = append(places, candidate)

@@ -76,7 +76,7 @@ func (p *paragraph) waivers(added []result.Waiver) {
 	p.list("Waives", lists.Map(added, func(w result.Waiver) string {
 		switch {
 		case w.To == "":
-			return "that " + w.From + " is stranded, and with that any later upgrade from it"
+			return "that " + w.From + " is stranded"
 		case w.From == "":
 			return "finding " + w.Finding + " on the upgrades to " + w.To
 		}

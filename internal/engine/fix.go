@@ -17,6 +17,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -41,15 +42,15 @@ type fixer struct {
 
 // Fix checks a source, makes the edits that this finds in memory, and checks again until it finds no more.
 // With a reason, it then waives what still fails. It writes nothing.
-func Fix(ctx context.Context, source string, request Request, reason string) (*Fixed, error) {
-	request.MendPublished, request.Texts = true, map[string][]byte{}
+func Fix(ctx context.Context, name string, request Request, reason string) (*Fixed, error) {
+	request.MendPublished, request.Texts, request.mentions = true, map[string][]byte{}, &source.Mentions{}
 	f := &fixer{request: request, files: map[string]advice.Rewrite{}}
 	var piped bytes.Buffer // standard input can be read only once
 	for round := 0; ; round++ {
 		if request.Stdin != nil {
 			f.request.Stdin = io.MultiReader(bytes.NewReader(piped.Bytes()), io.TeeReader(request.Stdin, &piped))
 		}
-		report, packages, err := check(ctx, source, f.request)
+		report, packages, err := check(ctx, name, f.request)
 		f.Before, f.After = cmp.Or(f.Before, report), report
 		f.request.Warn, f.request.Progress = nil, nil
 		changed := round < maxRounds && f.edit(packages)

@@ -28,9 +28,6 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 	var lacking error
 	next := all.workspaces(ctx, pkg)
 	for _, r := range all.having(pkg) {
-		if r.comparedWith == nil { // one edge or route is asked about, and not what a candidate changes
-			r.setBaseline(ctx, nil)
-		}
 		j, err := r.newJob(ctx, next())
 		if err != nil {
 			return nil, err

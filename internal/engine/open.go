@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -25,7 +26,7 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 	}()
 	sides, err := sources.Sides(ctx, name, source.Change{
 		Since: options.Since, Baseline: options.Baseline, Candidates: options.Candidates, Packages: all[0].options.Packages,
-		Released: options.Released, Layout: all[0].options.Layout, Texts: options.Texts,
+		Released: options.Released, Layout: all[0].options.Layout, Texts: options.Texts, Mentions: options.mentions,
 	})
 	if err != nil {
 		return nil, err
@@ -43,7 +44,7 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 	for i, r := range all {
 		r.all, r.sides, r.catalog, r.few = all, sides, catalogs[i], true
 		r.onlyChanges = options.Since != "" || len(options.Candidates) > 0 || sides.Released != nil && sides.Before != nil
-		r.setBaseline(ctx, nil)
+		r.whole = sync.OnceValue(func() *surroundings { return r.everything(ctx) })
 	}
 	switch {
 	case sides.Report != nil:
@@ -141,7 +142,7 @@ func (all runs) useCatalog(ctx context.Context, sides source.Sides) error {
 		return fmt.Errorf("baseline: %w", err)
 	}
 	for i, r := range all {
-		r.setBaseline(ctx, formerCatalog{catalogs[i]})
+		r.baseline = formerCatalog{catalogs[i]}
 		if r.options.Since+r.options.Baseline != "" { // the source without its candidates has no name
 			r.comparedWith = &before.Origin
 		}

@@ -62,11 +62,6 @@ func known(ctx context.Context, outlines []*catalog.Package, otherSide *source.C
 	})
 }
 
-// setBaseline forgets the surroundings, which have a part for the baseline.
-func (r *run) setBaseline(ctx context.Context, to baseline) {
-	r.baseline, r.whole = to, sync.OnceValue(func() *surroundings { return r.everything(ctx) })
-}
-
 // everything is the surroundings that hold every package.
 func (r *run) everything(ctx context.Context) *surroundings {
 	s := &surroundings{now: r.indexOfAll(ctx, r.catalog, r.before())}

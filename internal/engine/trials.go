@@ -170,11 +170,6 @@ func (f *folded) addAdvice(report *result.Report) {
 
 // finish audits a whole package on every target, after a job that has asked about a part of it.
 func (all runs) finish(ctx context.Context, asked *job) (jobs []finished, err error) {
-	if first := all[0]; first.comparedWith == nil && first.sides.Before != nil { // that job has put aside the source without its candidates
-		if err := all.useCatalog(ctx, first.sides); err != nil {
-			return nil, err
-		}
-	}
 	for _, r := range all.having(asked.listed.Name) {
 		r.isTrial, r.waivers = true, r.waivers.Untracked()
 		j, err := r.newJob(ctx, workspace{asked.fetcher, asked.memory, &progress{}})

@@ -16,7 +16,7 @@ import (
 // proposals lists the edits that may help, the smallest first. Most will not, which only a trial shows.
 func proposals(now state) (all []proposal) {
 	for _, s := range editableSites(now.outcomes) {
-		all = append(all, s.change(replacingHead), s.change(withoutFailing(false)), s.change(withValidRange), s.change(skippingHeads), s.change(rescuing))
+		all = append(all, s.change(replacingHead), s.change(withoutFailing(false)), s.change(withValidRange), s.change(skippingHeads), s.change(rescuing), s.change(skippingDropped), s.change(asBefore))
 	}
 	return append(all, bundleProposals(now.outcomes)...)
 }
@@ -99,6 +99,10 @@ func replacingHead(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 	entry.Replaces = common
 	behind := s.chainFrom(common)
 	entry.Skips = lists.Filter(entry.Skips, func(name string) bool { return name != common && (s.entry.Replaces != common || !behind.Has(name)) })
+	// Clusters bring along the bundle of an earlier release, so the upgrade from that one stays on offer.
+	if slices.ContainsFunc(s.uses, func(u use) bool { return u.isRetired(s.entry.Replaces) }) && !s.failsFrom(s.entry.Replaces) {
+		heads = append(heads, s.entry.Replaces)
+	}
 	entry.Skips = append(entry.Skips, lists.Filter(heads, func(name string) bool { return name != common && !slices.Contains(entry.Skips, name) })...)
 	return entry
 }
@@ -198,6 +202,34 @@ func rescuing(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
 		wider += " || " + entry.SkipRange
 	}
 	entry.SkipRange = wider
+	return entry
+}
+
+// skippingDropped brings back the bundles that the change has dropped from the index, where no one replaces suits all releases.
+func skippingDropped(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
+	entry, dropped := s.entry, sets.New[string]()
+	if _, common := s.heads(); common != "" {
+		return entry
+	}
+	for _, u := range s.uses {
+		for t := range u.troubles(false) {
+			if t.channel == u.channel && t.stranded != "" && u.dropsFromIndex(t.stranded, t.channel) && !avoid.Has(result.Hop{From: t.stranded, To: entry.Name}) {
+				dropped.Insert(t.stranded)
+			}
+		}
+	}
+	entry.Skips = slices.Concat(entry.Skips, sets.List(dropped.Delete(entry.Skips...)))
+	return entry
+}
+
+// asBefore takes back what the change did to a published bundle's entry.
+func asBefore(s *site, _ sets.Set[result.Hop]) catalog.Entry {
+	entry := s.entry
+	if u := s.uses[0]; u.Before != nil && !u.isNew(entry.Name) {
+		if was, listed := u.Before.Entries(entry.Name)[u.channel]; listed {
+			entry.ChannelEntry = was.ChannelEntry
+		}
+	}
 	return entry
 }
 

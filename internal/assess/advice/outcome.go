@@ -141,6 +141,11 @@ func (o *Outcome) isNew(bundle string) bool {
 	return o.Before != nil && o.Before.Bundle(bundle) == nil && o.After.Holds(bundle)
 }
 
+// isRetired reports whether a bundle is only for earlier releases of OpenShift.
+func (o *Outcome) isRetired(bundle string) bool {
+	return slices.ContainsFunc(o.After.Retired, func(b catalog.Bundle) bool { return b.Name == bundle })
+}
+
 // dropsFromIndex reports whether the change keeps a published bundle's folder, and yet the channel no longer lists the bundle.
 func (o *Outcome) dropsFromIndex(bundle, channel string) bool {
 	b := o.After.Bundle(bundle)

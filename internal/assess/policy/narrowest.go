@@ -112,17 +112,13 @@ func listsAllInto(r *result.Report, entries []result.Package, bundle string) boo
 	})
 }
 
-// forDeadEnds waives the stranded bundles that have no edge in their way. Such a waiver covers
-// every edge from its bundle, so there is none for a bundle with an edge that was not checked.
+// forDeadEnds waives the stranded bundles that have no edge in their way.
 func forDeadEnds(entries []result.Package) []result.Waiver {
-	stranded, unchecked := sets.New[string](), sets.New[string]()
+	stranded := sets.New[string]()
 	for _, p := range entries {
 		for _, s := range lists.Filter(p.Stranded, func(s result.Stranded) bool { return s.Fails && s.BlockedBy == result.Hop{} }) {
 			stranded.Insert(s.Bundle)
 		}
-		for _, e := range lists.Filter(p.Edges, func(e result.Edge) bool { return e.Unchecked() }) {
-			unchecked.Insert(e.From)
-		}
 	}
-	return lists.Map(sets.List(stranded.Difference(unchecked)), func(bundle string) result.Waiver { return result.Waiver{From: bundle} })
+	return lists.Map(sets.List(stranded), func(bundle string) result.Waiver { return result.Waiver{From: bundle, Rule: rule.Stranded} })
 }

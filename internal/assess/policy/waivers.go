@@ -59,7 +59,7 @@ func CheckWaiver(w result.Waiver) error {
 	if _, err := releasesOf(w); err != nil {
 		return err
 	}
-	ids := slices.Concat(rule.IDs(), rule.FatalDefects(), rule.Gaps(), rule.InstalledProblems(), []string{rule.LeftOut})
+	ids := slices.Concat(rule.IDs(), rule.FatalDefects(), rule.Gaps(), rule.InstalledProblems(), []string{rule.LeftOut, rule.Stranded})
 	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
 		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
 	}
@@ -162,7 +162,7 @@ func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 
 func (ws *Waivers) applyToStranded(pkg, bundle string) (waived bool) {
 	for _, w := range ws.list {
-		if ws.fitsEdge(w, pkg, bundle, "") && !selectsFindings(w.Waiver) {
+		if ws.fitsEdge(w, pkg, bundle, "") && w.CRD+w.Path+w.Finding == "" && fits(w.Rule, rule.Stranded) {
 			w.used.Store(true)
 			waived = true
 		}

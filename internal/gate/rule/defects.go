@@ -19,6 +19,9 @@ const (
 	HoldsClusterBack = "holds-cluster-back"
 )
 
+// Stranded is the rule by which a waiver covers a stranded bundle, and no upgrade from it.
+const Stranded = "stranded"
+
 // The kinds of graph.Problem that policy tells from the others.
 const (
 	SeveralHeads     = "several-heads"

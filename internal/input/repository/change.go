@@ -68,11 +68,29 @@ func (c *change) takeTemplate(ctx context.Context) {
 	switch made := c.now.fromTemplate(ctx, c.release); {
 	case is.Fingerprint == was.Fingerprint:
 		c.Package = made.Clone()
+		c.keepRenderedEdges(c.before.fromTemplate(ctx, c.release), was)
 	case len(made.Notices) > 0:
 		c.Notices = append(c.Notices, made.Notices...)
 	case len(ahead(made, is)) > 0:
 		c.unjudged("", made.Built.File, 0, "the template %s and the rendered catalog have both changed, and they differ at %s; only the catalog was judged. Render it again",
 			filepath.Base(made.Built.File), ahead(made, is)[0])
+	}
+}
+
+// keepRenderedEdges is for a semver template, whose skips differ between releases of opm. Where the change
+// makes no difference to an entry, the published one stands, so that the change is not blamed for our opm.
+func (c *change) keepRenderedEdges(formerTemplate, rendered *catalog.Package) {
+	if c.Built == nil || c.Built.Mode != template.Semver || len(ahead(formerTemplate, rendered)) > 0 {
+		return
+	}
+	for _, b := range formerTemplate.Bundles {
+		now, published := c.Entries(b.Name), rendered.Entries(b.Name)
+		for channel, was := range formerTemplate.Entries(b.Name) {
+			if entry, listed := now[channel]; listed && entry.SameEdges(was) && published[channel].Name != "" {
+				entry.ChannelEntry = published[channel].ChannelEntry
+				c.Put(channel, entry)
+			}
+		}
 	}
 }
 

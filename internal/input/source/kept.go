@@ -29,10 +29,16 @@ type kept struct {
 	// sameSource means that those two are views of one folder, which tell what has changed.
 	sameSource bool
 
-	changes   memo.Table[string, bool]
-	outlines  memo.Table[string, map[string]*catalog.Package] // by package, then release
-	searching sync.Mutex
-	mentions  map[string][]string // packages, by a name that they mention
+	changes  memo.Table[string, bool]
+	outlines memo.Table[string, map[string]*catalog.Package] // by package, then release
+	mentions *Mentions
+}
+
+// Mentions remembers which packages of a repository mention a name. No edit that advice makes
+// changes what a package provides or requires, so the runs of one fix share it.
+type Mentions struct {
+	mu       sync.Mutex
+	packages map[string][]string
 }
 
 // follow lets a repository take in what has changed since another, though that is not rendered yet.
@@ -157,28 +163,28 @@ func (k *kept) mentioning(ctx context.Context, names []string) []string {
 	if k.after != nil && k.sameSource { // what has not changed is as it is now
 		return slices.Concat(k.after.mentioning(ctx, names), slices.DeleteFunc(k.Around(), func(pkg string) bool { return !k.changed(pkg) }))
 	}
-	k.searching.Lock()
-	defer k.searching.Unlock()
-	if k.mentions == nil {
-		k.mentions = map[string][]string{}
+	k.mentions.mu.Lock()
+	defer k.mentions.mu.Unlock()
+	if k.mentions.packages == nil {
+		k.mentions.packages = map[string][]string{}
 	}
-	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return k.mentions[name] != nil })
-	all := k.Around()
+	known, all := k.mentions.packages, k.Around()
+	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return known[name] != nil })
 	found := make([][]string, len(all))
 	if len(fresh) > 0 && parallel.For(ctx, k.sources.Jobs, len(all), func(i int) { found[i] = k.Mentions(all[i], fresh) }) != nil {
 		return nil
 	}
 	var packages []string
 	for _, name := range fresh {
-		k.mentions[name] = []string{}
+		known[name] = []string{}
 	}
 	for i, pkg := range all {
 		for _, name := range found[i] {
-			k.mentions[name] = append(k.mentions[name], pkg)
+			known[name] = append(known[name], pkg)
 		}
 	}
 	for _, name := range names {
-		packages = append(packages, k.mentions[name]...)
+		packages = append(packages, known[name]...)
 	}
 	return packages
 }

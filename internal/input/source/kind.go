@@ -71,6 +71,18 @@ func (s *Sources) together(first string) (string, error) {
 	return root, nil
 }
 
+// pastLink follows a link to a part of a repository, since the rest of that lies around the link's target.
+func (s *Sources) pastLink(ctx context.Context, name string) string {
+	if info, err := os.Lstat(filepath.Clean(name)); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return name
+	}
+	target, err := filepath.EvalSymlinks(name)
+	if root, _, found := repository.Locate(ctx, s.workTree.Disk, target); err != nil || !found || root == target {
+		return name
+	}
+	return target
+}
+
 // scan searches a folder once in each view, or only those of its parts that the user named.
 func (s *Sources) scan(ctx context.Context, from *view, dir string) (*layout.Tree, error) {
 	return s.trees.Get(folderAt{dir, from}, func() func() (*layout.Tree, error) {

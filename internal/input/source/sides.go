@@ -29,6 +29,8 @@ type Change struct {
 	Layout
 	// Texts stand in for some files of the work tree, by path.
 	Texts map[string][]byte
+	// Mentions is optional.
+	Mentions *Mentions
 }
 
 // Sides is a source before and after a change.
@@ -54,6 +56,7 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 	if name, err = s.together(name); err != nil {
 		return sides, err
 	}
+	name = s.pastLink(ctx, name)
 	then, err := s.baseOf(ctx, name, change)
 	if err != nil {
 		return sides, err
@@ -101,6 +104,9 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 		}
 	default:
 		sides.Before = earlier
+	}
+	if sides.After.kept != nil && change.Mentions != nil {
+		sides.After.kept.mentions = change.Mentions
 	}
 	sides.link(earlier)
 	return sides, nil

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
@@ -45,12 +48,13 @@ type listedImage struct {
 
 // AddToTier edits a package that a semver template made, as if one more bundle were in one
 // of its lists. That may change the edges of others. All that changes is placed at file and line.
+// Releases of opm differ in the skips that they generate, so an entry that is the same with and without the bundle stays as the package has it.
 func AddToTier(ctx context.Context, p *catalog.Package, b catalog.Bundle, tier, file string, line int) error {
 	if !IsTier(tier) {
 		return fmt.Errorf("a semver template has no channel %q%s", tier, suggest.Hint(tier, []string{"Candidate", "Fast", "Stable"}))
 	}
 	tier = strings.ToLower(tier)
-	t, answers := tierTemplate{Schema: Semver}, map[string]Resolved{b.Name: {Package: p.Name, Bundle: b}}
+	t, answers := tierTemplate{Schema: Semver}, map[string]Resolved{}
 	for _, channel := range p.Channels {
 		parts := generated.FindStringSubmatch(channel.Name)
 		if parts == nil {
@@ -66,22 +70,40 @@ func AddToTier(ctx context.Context, p *catalog.Package, b catalog.Bundle, tier, 
 	if !t.Major && !t.Minor { // as the pipeline starts a template
 		t.Major, t.Minor = true, true
 	}
-	for name := range answers {
-		t.Stable.Bundles = append(t.Stable.Bundles, listedImage{name})
-	}
-	text, _ := json.Marshal(t) // it holds only strings and booleans
-	config, err := render(ctx, text, answers)
+	without, _ := t.render(ctx, tier, answers) // there may be nothing to render
+	answers[b.Name] = Resolved{Package: p.Name, Bundle: b}
+	with, err := t.render(ctx, tier, answers)
 	if err != nil {
 		return fmt.Errorf("opm cannot render the template with it: %w", err)
 	}
-	for _, channel := range config.Channels {
-		name := tier + strings.TrimPrefix(channel.Name, "stable")
-		for _, made := range channel.Entries {
-			entry := catalog.Entry{ChannelEntry: made, File: file, Line: line}
-			if was, listed := p.Entries(made.Name)[name]; !listed || made.Name == b.Name || !was.SameEdges(entry) {
-				p.Put(name, entry)
+	for _, channel := range with.Channels {
+		for _, entry := range channel.Entries {
+			was, listed := p.Entries(entry.Name)[channel.Name]
+			if !listed || entry.Name == b.Name || !was.SameEdges(entry) && !without.Entries(entry.Name)[channel.Name].SameEdges(entry) {
+				entry.File, entry.Line = file, line
+				p.Put(channel.Name, entry)
 			}
 		}
 	}
 	return nil
+}
+
+// render gives the channels that opm generates for one list.
+func (t tierTemplate) render(ctx context.Context, tier string, members map[string]Resolved) (*catalog.Package, error) {
+	for name := range members {
+		t.Stable.Bundles = append(t.Stable.Bundles, listedImage{name})
+	}
+	text, _ := json.Marshal(t) // it holds only strings and booleans
+	made := &catalog.Package{}
+	config, err := render(ctx, text, members)
+	if err != nil {
+		return made, err
+	}
+	for _, channel := range config.Channels {
+		made.Channels = append(made.Channels, catalog.Channel{
+			Name:    tier + strings.TrimPrefix(channel.Name, "stable"),
+			Entries: lists.Map(channel.Entries, func(e declcfg.ChannelEntry) catalog.Entry { return catalog.Entry{ChannelEntry: e} }),
+		})
+	}
+	return made, nil
 }

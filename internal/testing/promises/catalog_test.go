@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -42,6 +43,8 @@ type trial struct {
 	*rand.Rand
 	dir   string
 	files int
+	// binary is the program that runs each command. If it is empty, they run in this process.
+	binary string
 }
 
 func (t *trial) must(err error) {
@@ -69,8 +72,16 @@ func (t *trial) write(data []byte) string {
 
 func (t *trial) exec(args ...string) (code int, stdout, stderr string) {
 	var out, errs bytes.Buffer
-	code = cli.Run(t.Context(), args, nil, &out, &errs)
-	return code, out.String(), errs.String()
+	if t.binary == "" {
+		code = cli.Run(t.Context(), args, nil, &out, &errs)
+		return code, out.String(), errs.String()
+	}
+	cmd := exec.CommandContext(t.Context(), t.binary, args...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return cmd.ProcessState.ExitCode(), out.String(), errs.String()
 }
 
 // run is for a command that must not end in an error.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -32,16 +33,22 @@ type faulty struct {
 	// published lists the versions from before the change.
 	published []string
 	about     string
+	// built is the program, which checks each change before and after an edit.
+	built string
 }
 
 func TestEveryEditDoesWhatItPromises(t *testing.T) {
-	seen := map[string]int{}
+	seen, built := map[string]int{}, filepath.Join(t.TempDir(), "catalog-audit.exe")
+	if said, err := exec.CommandContext(t.Context(), "go", "build", "-o", built, "../../../cmd/catalog-audit").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, said)
+	}
 	// The kinds of change take turns, so that few seeds reach every kind of edit.
 	kinds := []string{"no replaces", "mistyped", "skips", "too new", "new selector", "wide", "any", "any in a catalog", "prunes"}
 	eachSeed(t, 3*len(kinds), func(t *trial) {
 		turn, err := strconv.Atoi(filepath.Base(t.Name())) // the seed
 		t.must(err)
 		f := t.faulty(kinds[turn%len(kinds)], turn/len(kinds))
+		f.built = built
 		t.Chdir(f.root) // where fix makes the config file
 		start, before := f.files(), f.check()
 		for _, edit := range f.editsShown(before) {
@@ -177,7 +184,11 @@ func (t *trial) faultyCatalog(prunes, withRange bool) *faulty {
 	return f
 }
 
-func (f *faulty) check() outcome { return f.outcome(slices.Concat(f.args, f.gate)...) }
+func (f *faulty) check() outcome {
+	outside := *f.trial
+	outside.binary = f.built
+	return outside.outcome(slices.Concat(f.args, f.gate)...)
+}
 
 // editsShown has each distinct patch of check, and of explain for the first upgrade that fails.
 func (f *faulty) editsShown(checked outcome) []result.Edit {
