@@ -40,6 +40,8 @@ type V0Release struct {
 type V1Release struct {
 	// UsesAccount means that it installs as the service account that a ClusterExtension names, and not with rights of its own.
 	UsesAccount bool
+	// NoOperatorNamespace means that it does not give pods the annotation olm.operatorNamespace.
+	NoOperatorNamespace bool
 	// NoWebhooks means that it refuses a bundle that defines one.
 	NoWebhooks bool
 	// WatchesOneNamespace means that it also has the SingleNamespace and OwnNamespace install modes.

@@ -33,17 +33,17 @@ var upstream = []struct {
 	name string
 	v1
 }{
-	{"v1.0", v1{engine1_0, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.1", v1{engine1_0, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.2", v1{engine1_0, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.3", v1{engine1_3, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.4", v1{engine1_4, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.5", v1{engine1_5, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.6", v1{engine1_5, gate.V1Release{UsesAccount: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.7", v1{engine1_5, gate.V1Release{UsesAccount: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.8", v1{engine1_5, gate.V1Release{UsesAccount: true, MaxReleaseBytes: oneSecret, WatchesOneNamespace: true}}},
-	{"v1.9", v1{engine1_9, gate.V1Release{UsesAccount: true}}},
-	{"v1.10", v1{engine1_10, gate.V1Release{UsesAccount: true}}},
+	{"v1.0", v1{engine1_0, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.1", v1{engine1_0, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.2", v1{engine1_0, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.3", v1{engine1_3, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.4", v1{engine1_4, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.5", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.6", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.7", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
+	{"v1.8", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret, WatchesOneNamespace: true}}},
+	{"v1.9", v1{engine1_9, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true}}},
+	{"v1.10", v1{engine1_10, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true}}},
 	{"v1.11", v1{engine1_10, gate.V1Release{}}},
 }
 
@@ -67,11 +67,11 @@ var openShift = []openShiftRow{
 	{"4.15", "1.28", noConsolePlugin, nil},
 	{"4.16", "1.29", noConsolePlugin, nil},
 	{"4.17", "1.30", noConsolePlugin, nil},
-	{"4.18", "1.31", noConsolePlugin, &v1{engine1_3, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"4.19", "1.32", noConsolePlugin, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"4.20", "1.33", gate.V0Release{}, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"4.21", "1.34", gate.V0Release{}, &v1{engine1_5, gate.V1Release{UsesAccount: true, MaxReleaseBytes: oneSecret}}},
-	{"4.22", "1.35", gate.V0Release{}, &v1{engine1_9, gate.V1Release{UsesAccount: true, MaxReleaseBytes: oneSecret}}},
+	{"4.18", "1.31", noConsolePlugin, &v1{engine1_3, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"4.19", "1.32", noConsolePlugin, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"4.20", "1.33", gate.V0Release{}, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
+	{"4.21", "1.34", gate.V0Release{}, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
+	{"4.22", "1.35", gate.V0Release{}, &v1{engine1_9, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
 }
 
 // openShiftGroups are served by every release above, with its default capabilities.
