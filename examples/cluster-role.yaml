@@ -16,6 +16,10 @@ rules:
   - apiGroups: [config.openshift.io]
     resources: [clusterversions]
     verbs: [get, list]
+  # What the service accounts of ClusterExtensions may do. Without this, an upgrade that needs more rights stays conditional.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings, roles, rolebindings]
+    verbs: [get, list]
   # Put your operators' own API groups in place of example.com. Without them, whatever
   # depends on their objects is unknown. Do not write "*", which takes in Secrets.
   - apiGroups: [example.com]

@@ -20,7 +20,7 @@ func packagesFromTheTop() []string {
 		pkg/report
 		internal/render internal/render/changelog internal/render/screen internal/render/jsonfmt internal/render/plaintext
 
-		internal/assess/fold internal/assess/plan internal/assess/kubectl internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
+		internal/assess/fold internal/assess/plan internal/assess/drift internal/assess/kubectl internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 
 		internal/input/cluster internal/input/source internal/input/repository internal/input/layout internal/input/template pkg/bundle internal/input/bundle internal/input/catalog
 		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk internal/input/keys
@@ -31,7 +31,7 @@ func packagesFromTheTop() []string {
 		pkg/graph
 
 		pkg/crdcheck
-		internal/gate/install internal/gate/install/lifecycle internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0
+		internal/gate/install internal/gate/install/lifecycle internal/gate/install/rights internal/gate/crdgate internal/gate/preflight internal/gate/apiserver internal/gate/olmv0
 		internal/gate/release internal/gate/rule internal/gate internal/gate/kubeversion
 
 		internal/proof/witness internal/proof/impact internal/proof/sample internal/proof/admit internal/proof/celrule internal/proof/pattern
@@ -39,7 +39,7 @@ func packagesFromTheTop() []string {
 		internal/crd/schemadiff internal/crd internal/crd/schema
 
 		pkg/result
-		internal/base/gzipsize internal/base/lists internal/base/memo internal/base/parallel internal/base/scratch internal/base/shellword internal/base/sorting internal/base/suggest internal/base/textfile`)
+		internal/base/checksum internal/base/gzipsize internal/base/lists internal/base/memo internal/base/parallel internal/base/scratch internal/base/shellword internal/base/sorting internal/base/suggest internal/base/textfile`)
 }
 
 // importsByPackage leaves out the packages that only tests use.

@@ -59,7 +59,7 @@ func spread(causes []*cause, limit int) (kept, rest []*cause) {
 	}
 	ranked := slices.Clone(causes)
 	slices.SortStableFunc(ranked, func(a, b *cause) int {
-		return cmp.Or(sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless), cmp.Compare(turn[a], turn[b]))
+		return cmp.Or(sorting.TrueFirst(isRoutine(b.Finding), isRoutine(a.Finding)), sorting.TrueFirst(b.Impact == result.Harmless, a.Impact == result.Harmless), cmp.Compare(turn[a], turn[b]))
 	})
 	ranked, _ = firstOf(ranked, limit)
 	chosen := sets.New(ranked...)
@@ -131,6 +131,8 @@ func sharedMessage(findings []*result.Finding) string {
 	switch {
 	case !slices.ContainsFunc(findings, func(f *result.Finding) bool { return f.Message != c.Message }):
 		return c.Message
+	case isRoutine(c):
+		return "the installing account may lack rights that the new bundle needs"
 	case rule.IsRemoval(c.Rule):
 		return "fields removed"
 	}

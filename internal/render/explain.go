@@ -119,6 +119,7 @@ func (t *terminal) edgeInFull(v *packageView, e *edgeView, only []string, advice
 	t.whyAndFix(v, e)
 	t.advice(0, advice)
 	t.preflightSwitch(e)
+	t.manifests(e)
 	t.waiverFor(v, e, only)
 }
 

@@ -12,7 +12,8 @@ import (
 type history struct{ introduced, standing []*cause }
 
 func (v *packageView) historyOf(style Style) history {
-	causes := v.causesOf(v.edges, (*edgeView).causes, style)
+	// rightsLine tells of the routine ones, once.
+	causes := lists.Filter(v.causesOf(v.edges, (*edgeView).causes, style), func(c *cause) bool { return style.All || !isRoutine(c.Finding) })
 	return history{lists.Filter(causes, func(c *cause) bool { return !c.Standing }), lists.Filter(causes, func(c *cause) bool { return c.Standing })}
 }
 
@@ -44,7 +45,7 @@ func (v *packageView) remedyLines(r *result.Report, h history, style Style) []st
 			}
 		}
 	}
-	return nonEmpty(append(lines, v.switchWords(v.edges))...)
+	return nonEmpty(append(lines, v.switchWords(v.edges), v.rightsLine(style))...)
 }
 
 // mendableHead is a head with the causes that it introduced, and then those that it keeps up.

@@ -68,8 +68,8 @@ func TestEveryRuleHasAFixture(t *testing.T) {
 		}
 	}
 	for _, id := range rule.IDs() {
-		// Those of a cluster are shown in internal/assess/plan.
-		if !shown[id] && !rule.TakesCluster(id) {
+		// Those of a cluster are shown in internal/assess/plan, and the installer's in internal/gate/install/rights.
+		if !shown[id] && !rule.TakesCluster(id) && id != string(rule.InstallerLacksRights) {
 			t.Errorf("rule %s needs internal/testing/fixture/cases/rules/%[1]s.yaml", id)
 		}
 		delete(shown, id)

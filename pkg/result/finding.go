@@ -54,6 +54,8 @@ type Finding struct {
 	// Detail holds further sentences: why a change is harmless, whether stored
 	// objects are spared, how merging changes.
 	Detail []string `json:"detail,omitempty"`
+	// Manifest is YAML that clears the finding when it is applied to the cluster.
+	Manifest string `json:"manifest,omitempty"`
 	// Witness proves a Breaking impact.
 	Witness *Witness `json:"witness,omitempty"`
 }

@@ -73,6 +73,14 @@ func (k Client) PreflightOn(e Extension, pinned, versions string) string {
 // RecreateInExtension saves and deletes an object on which an upgrade fails. It then
 // touches the ClusterExtension, as OLM v1 may otherwise take minutes to make the object anew.
 func (k Client) RecreateInExtension(f Frozen, e Extension) string {
-	touch := e.object(k).do("annotate", "--overwrite") + ` catalog-audit/retried="$(date +%s).$$"`
-	return f.deleteIfRefused(k, e.object(k).read(`.status.conditions[?(@.type=="Progressing")].message`), touch)
+	return f.deleteIfRefused(k, e.object(k).read(`.status.conditions[?(@.type=="Progressing")].message`), e.touch(k))
+}
+
+// Grant applies the roles and bindings that an extension's account lacks, given in JSON, and has OLM v1 try again at once.
+func (k Client) Grant(objects []byte, e Extension) string {
+	return all(words("printf", "%s", string(objects))+" | "+k.call("apply", "-f", "-"), e.touch(k))
+}
+
+func (e Extension) touch(k Client) string {
+	return e.object(k).do("annotate", "--overwrite") + ` catalog-audit/retried="$(date +%s).$$"`
 }

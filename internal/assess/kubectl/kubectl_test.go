@@ -82,7 +82,7 @@ func pasteAll(t *testing.T, k kubectl.Client, name string, check func(line, dir,
 	for _, line := range []string{
 		k.Edit(custom), k.SaveAndDelete(custom, csv), k.Restore(custom, csv), k.Migrate(name, name, name), k.WriteStatus(custom, []byte(name)),
 		k.ApproveManually(subscription, name), k.ServeNamespaces(name, name, []string{name}), k.ResumePlan(name, name), k.PointBack(subscription, name, name),
-		k.PointBack(subscription, "", name),
+		k.PointBack(subscription, "", name), k.Grant([]byte(name), extension),
 		k.RecreateDeployment(frozen, csv, csv), k.RecreateInPlan(frozen, subscription), k.RecreateInExtension(frozen, extension),
 		k.Pin(extension, name, name), k.PinInChannel(extension, name, name), k.Await(extension, name), k.PreflightOff(extension, name, name), k.PreflightOn(extension, name, name),
 	} {

@@ -39,6 +39,7 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.settleRights(route)
 	p.tryObjects(ctx, route)
 	if !isSafe(route) {
 		return nil, nil
@@ -84,6 +85,7 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 	e, installed := p.extension(), p.running.Version
 	for _, s := range detour {
 		p.Installed.Detour = append(p.Installed.Detour, s.withCauses())
+		commands = append(commands, p.grantFor(s)...)
 		commands, installed = append(commands, p.Kubectl.Pin(e, s.to.Version, installed), p.Kubectl.Await(e, s.to.Version)), s.to.Version
 	}
 	p.remedy(action, append(commands, p.Kubectl.Pin(e, o.Range, installed))...)

@@ -89,6 +89,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	p.tryObjects(ctx, route)
+	p.warnOfEdits(route)
 	if err := p.judgeNewcomers(ctx, route); err != nil {
 		return Plan{}, err
 	}

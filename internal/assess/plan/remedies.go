@@ -27,6 +27,7 @@ func (p *planner) advise(ctx context.Context, route []*step) error {
 		if i == blocked {
 			return p.goAround(ctx, s, i == 0)
 		}
+		p.adviseGrant(s)
 		var remedies []result.Remedy
 		if s.verdict() == result.Rejected {
 			// Lifting a pin must not open the way to the step that nothing clears.
@@ -61,7 +62,7 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 		}
 		var remedy *result.Remedy
 		switch f.Rule {
-		case string(rule.ObjectInvalid):
+		case string(rule.ObjectInvalid), string(rule.InstallerLacksRights):
 			continue
 		case string(rule.SelectorChanged), string(rule.ImmutableChanged):
 			byUpdate = true

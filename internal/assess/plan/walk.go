@@ -9,6 +9,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install/rights"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
@@ -29,6 +30,8 @@ type step struct {
 	brings    []result.Bundle
 	// harmSeen means that every object was tried for what the step does to it.
 	harmSeen bool
+	// grant is what the installing account lacks for it, if anything.
+	grant *rights.Grant
 }
 
 func (s *step) hop() result.Hop { return result.Hop{From: s.From, To: s.To} }
@@ -59,6 +62,7 @@ func (p *planner) walk(ctx context.Context, hops []hop) ([]*step, error) {
 		}
 		route, in = append(route, s), p.after(in, s)
 	}
+	p.settleRights(route)
 	return route, nil
 }
 

@@ -19,6 +19,8 @@ const (
 	Hazard
 	// Harmless is a reason that is proven harmless, and no hazard.
 	Harmless
+	// Routine is a reason that many upgrades have, and that an admin clears with one command.
+	Routine
 	Note
 )
 
@@ -32,6 +34,8 @@ func Weigh(m *result.Meaning, f *result.Finding) Weight {
 		return Note
 	case f.Impact == result.Harmless:
 		return Harmless
+	case rule.IsRoutine(f.Rule) && verdict != result.Rejected:
+		return Routine
 	case verdict == result.Rejected:
 		return Rejects
 	case f.Likely != "":
@@ -53,7 +57,7 @@ func OnEdge(m *result.Meaning, f *result.Finding) EdgeFinding {
 	return EdgeFinding{f, Weigh(m, f), m.Counting.Unavoidable(f.Gates)}
 }
 
-// Compare is the one order of findings: reasons, hazards, harmless reasons, notes.
+// Compare is the one order of findings: reasons, hazards, harmless and routine reasons, notes.
 // Among equals, what nobody can switch off leads, then proven breaks.
 func Compare(a, b EdgeFinding) int {
 	return cmp.Or(cmp.Compare(a.Weight, b.Weight),
@@ -70,7 +74,7 @@ type Likeness struct {
 
 // LikenessOf leaves out the message where its values decide nothing for the reader.
 func LikenessOf(f *result.Finding) Likeness {
-	if f.Impact == result.Harmless || rule.IsRemoval(f.Rule) {
+	if f.Impact == result.Harmless || rule.IsRemoval(f.Rule) || rule.IsRoutine(f.Rule) {
 		return Likeness{Rule: f.Rule, Harmless: f.Impact == result.Harmless}
 	}
 	return Likeness{Rule: f.Rule, Message: f.Message}

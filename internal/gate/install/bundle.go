@@ -27,7 +27,7 @@ type Bundle struct {
 
 // Content is what a bundle holds beside its CRDs.
 type Content struct {
-	// Spec is the CSV's, with a dash for free text and env values, and with nothing of its place in the graph.
+	// Spec is the CSV's, with a dash for free text, a checksum for each env value, and with nothing of its place in the graph.
 	Spec *v1alpha1.ClusterServiceVersionSpec
 	// Refusals say why classic OLM cannot create the CSV.
 	Refusals []Refusal

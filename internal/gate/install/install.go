@@ -26,8 +26,9 @@ type Result struct {
 // Checker judges upgrades for one target, and looks at each bundle once. It is
 // safe for concurrent use.
 type Checker struct {
-	target gate.Target
-	alone  memo.Table[*Bundle, findings]
+	target     gate.Target
+	alone      memo.Table[*Bundle, findings]
+	installers installers
 	*Memory
 }
 
@@ -54,6 +55,7 @@ func (c *Checker) Check(old gate.Installation, next *Bundle) Result {
 		c.droppedModes(&found, old, next)
 		c.optionalAPIs(&found, old, next)
 		c.removedBeneath(&found, old)
+		c.installerRights(&found, old, next)
 		return Result{found.gates().Merge(under(gate.Both, result.Accepted)), found}
 	}
 	// What stops OLM v1 matters only if it runs the old side, which is not known.

@@ -10,6 +10,7 @@ const (
 	DependencyInstalled OfBundle = "dependency-installed"
 	VersionInUse        OfBundle = "version-in-use"
 	NotUpgradeable      OfBundle = "operator-not-upgradeable"
+	CSVEdited           OfBundle = "csv-edited-by-hand"
 	NotSeen             OfBundle = "not-seen"
 )
 
@@ -65,6 +66,12 @@ var clusterRules = map[OfBundle]Rule{
 		Meaning: "The operator's OperatorCondition says Upgradeable=False, has an override that is not True, or has an outdated Upgradeable condition.",
 		Why:     "OLM v0 keeps the new CSV pending for as long as it does.",
 		Fix:     "Do what the message of that OperatorCondition asks, or wait for the operator to finish its work.",
+	},
+	CSVEdited: {
+		Meaning: "The installed CSV differs from its bundle in a Deployment, a webhook or its permissions.",
+		Why:     "It was edited by hand, unless the bundle was published again. OLM v0 replaces the whole CSV, so the operator starts without the edit.",
+		Fix:     "Move the setting to the Subscription's spec.config, which takes resources, env, envFrom, volumes, volumeMounts, tolerations, nodeSelector, affinity and annotations.",
+		Hazard:  true,
 	},
 	NotSeen: {
 		Meaning: "The verdict depends on something of the cluster that could not be seen.",

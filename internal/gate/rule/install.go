@@ -27,7 +27,7 @@ const (
 func FactsAreKeys(id string) bool {
 	_, install := installRules[OfBundle(id)]
 	_, dependency := dependencyRules[OfBundle(id)]
-	return install || dependency || TakesCluster(id)
+	return install || dependency || TakesCluster(id) || IsRoutine(id)
 }
 
 const halfUpgraded = " The cluster is left with the new CRDs and the old operator."

@@ -39,6 +39,7 @@ var byID = func() map[string]Rule {
 	index(all, crdRules)
 	index(all, bundleRules)
 	index(all, installRules)
+	index(all, rightsRules)
 	index(all, dependencyRules)
 	index(all, clusterRules)
 	return all
@@ -93,7 +94,20 @@ func All() []result.Rule {
 // Harmless reports whether only the preflight rejects an edge, and only for
 // changes that are proven harmless. It may then be switched off for that edge.
 func Harmless(m result.Meaning) bool {
-	return m.Verdict == result.Rejected && m.WithoutPreflight() == result.Accepted && !slices.ContainsFunc(m.Findings, mayHarm)
+	return m.Verdict == result.Rejected && passesWithoutPreflight(m) && !slices.ContainsFunc(m.Findings, mayHarm)
+}
+
+// passesWithoutPreflight leaves a routine finding aside, as that says nothing of harm.
+func passesWithoutPreflight(m result.Meaning) bool {
+	routine := func(f *result.Finding) bool { return IsRoutine(f.Rule) }
+	if m.WithoutPreflight() != result.Conditional || !slices.ContainsFunc(m.Reasons, routine) {
+		return m.WithoutPreflight() == result.Accepted
+	}
+	return !slices.ContainsFunc(m.Reasons, func(f *result.Finding) bool {
+		gates := f.Gates
+		gates.Preflight = result.Accepted
+		return !routine(f) && m.Counting.Verdict(gates).Stops()
+	})
 }
 
 func mayHarm(f *result.Finding) bool {

@@ -42,7 +42,9 @@ func (s *State) readClassic(ctx context.Context) error {
 	}
 	c := &classic{slices.DeleteFunc(all, func(c csv) bool { return c.IsCopied() || c.Labels[v1alpha1.CopiedLabelKey] != "" }), groups, sets.New[*csv]()}
 	// A Subscription that names no CSV must not take the one that another names.
-	slices.SortStableFunc(subs, func(a, b v1alpha1.Subscription) int { return sorting.TrueFirst(c.namedBy(&a) != nil, c.namedBy(&b) != nil) })
+	slices.SortStableFunc(subs, func(a, b v1alpha1.Subscription) int {
+		return sorting.TrueFirst(c.namedBy(&a) != nil, c.namedBy(&b) != nil)
+	})
 	for i := range subs {
 		if subs[i].Spec != nil {
 			s.Operators = append(s.Operators, c.subscribed(&subs[i]))
@@ -74,7 +76,7 @@ func (c *classic) subscribed(sub *v1alpha1.Subscription) *Operator {
 	o := &Operator{
 		Package: sub.Spec.Package, OLM: result.V0, Name: sub.Name, Namespace: sub.Namespace, Bundle: sub.Status.InstalledCSV,
 		Catalog: CatalogName{cmp.Or(sub.Spec.CatalogSourceNamespace, sub.Namespace), sub.Spec.CatalogSource},
-		Manual:  sub.GetInstallPlanApproval() == v1alpha1.ApprovalManual,
+		Manual:  sub.GetInstallPlanApproval() == v1alpha1.ApprovalManual, Config: sub.Spec.Config,
 	}
 	if sub.Spec.Channel != "" {
 		o.Channels = []string{sub.Spec.Channel}

@@ -19,7 +19,10 @@ type extension struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Namespace string `json:"namespace"`
-		Source    struct {
+		Account   struct {
+			Name string `json:"name"`
+		} `json:"serviceAccount"`
+		Source struct {
 			Catalog struct {
 				PackageName string                `json:"packageName"`
 				Channels    []string              `json:"channels"`
@@ -109,6 +112,9 @@ func (s *State) extended(x *extension) *Operator {
 		if o.HalfApplied {
 			o.Stuck += ". OLM takes back nothing that it has applied, so the new Deployment may be what runs, while the status names " + o.Bundle
 		}
+	}
+	if name := x.Spec.Account.Name; name != "" {
+		o.Account = &Account{Name: name, Refused: strings.Contains(o.Stuck, cannotGrant) || strings.Contains(o.Stuck, cannotGet)}
 	}
 	if wanted.Selector != nil {
 		selector, err := metav1.LabelSelectorAsSelector(wanted.Selector)

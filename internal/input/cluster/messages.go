@@ -11,6 +11,9 @@ import (
 
 const unreferencedPhrase = `clusterserviceversion ([a-z0-9.-]+) exists and is not referenced by a subscription`
 
+// With these, OLM v1 fails for lack of rights.
+const cannotGrant, cannotGet = "attempting to grant RBAC permissions not currently held", "cannot get resource"
+
 var knownPhrases = regexp.MustCompile(strings.Join([]string{
 	// Classic OLM's resolver.
 	unreferencedPhrase, "constraints not satisfiable", "no operators found", "requires an operator", "failed to populate resolver cache",
@@ -21,7 +24,7 @@ var knownPhrases = regexp.MustCompile(strings.Join([]string{
 	// OLM v1.
 	"no bundles found", "CRDUpgradeSafety", "upgrade safety", "unsupported resource", "unsupported bundle", "has a dependency declared",
 	"do not support targeting all namespaces", "cannot be managed by operator-controller", "multiple catalogs with the same priority",
-	"attempting to grant RBAC permissions not currently held", "cannot get resource", "release too large", "cannot patch", "failed to create resource",
+	cannotGrant, cannotGet, "release too large", "cannot patch", "failed to create resource",
 	// The API server.
 	"field is immutable", "cannot change roleRef", "may not change once set", "may not be changed in an update", "conversion webhook",
 }, "|"))

@@ -40,6 +40,8 @@ type Operator struct {
 	Group, Plan string
 	// Catalog is the CatalogSource that its Subscription names.
 	Catalog CatalogName
+	// Config is what its Subscription lays over the Deployments of each CSV. It may be nil.
+	Config *v1alpha1.SubscriptionConfig
 	// NotUpgradeable says why its OperatorCondition bars an upgrade, if it does.
 	NotUpgradeable string
 	// Manual means that upgrades wait for approval.
@@ -63,6 +65,8 @@ type Operator struct {
 	SelfCertified, PreflightOff bool
 	// HalfApplied means that an upgrade has failed on one of its objects. Helm applies the others all the same, and takes none back.
 	HalfApplied bool
+	// Account is nil if it names none.
+	Account *Account
 	// Selector picks its ClusterCatalogs.
 	Selector labels.Selector
 }

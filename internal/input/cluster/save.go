@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/checksum"
 )
 
 // A saved dump is a YAML stream with one line of JSON for each object, and records
@@ -91,31 +93,36 @@ func (s *Saver) List(ctx context.Context, kind Kind, each func(*unstructured.Uns
 }
 
 // scrub removes what no audit reads, and what may hold a credential: the record of earlier edits,
-// and in OLM's own objects the values of environment variables and the free text of conditions.
+// and in OLM's own objects the values of environment variables and the free text of conditions. Of a binding, it removes the people.
 func scrub(object *unstructured.Unstructured) {
 	object.SetManagedFields(nil)
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	if (Kind{Group: object.GroupVersionKind().Group}).ofOLM() {
-		scrubFields("", object.Object)
+		scrubFields("", object.Object, object.GetKind() == csvs.Name)
+	}
+	if object.GroupVersionKind().Group == roles.Group {
+		scrubSubjects(object)
 	}
 }
 
-// scrubFields takes the value of a field, or an item of it, and the field's name.
-func scrubFields(name string, value any) {
+// scrubFields takes the value of a field, or an item of it, and the field's name. A CSV's variables keep a checksum, to be compared with its bundle's.
+func scrubFields(name string, value any, inCSV bool) {
 	switch value := value.(type) {
 	case []any:
 		for _, item := range value {
-			scrubFields(name, item)
+			scrubFields(name, item, inCSV)
 		}
 	case map[string]any:
-		if name == "env" {
+		if text, isText := value["value"].(string); name == "env" && isText && inCSV {
+			value["value"] = checksum.Of(text)
+		} else if name == "env" {
 			delete(value, "value")
 		}
 		if message, isText := value["message"].(string); isText && name != "labels" && name != "matchLabels" {
 			value["message"] = gist(message)
 		}
 		for key, child := range value {
-			scrubFields(key, child)
+			scrubFields(key, child, inCSV)
 		}
 	}
 }

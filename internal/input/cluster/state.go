@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -31,6 +32,8 @@ type State struct {
 	crds map[string]*definition
 	// crdsErr says why others may exist.
 	crdsErr error
+	// roles is read only if an extension names an account.
+	roles map[roleName][]rbacv1.PolicyRule
 }
 
 // definition is a CRD that is decoded only if it is needed.
@@ -53,6 +56,7 @@ func Read(ctx context.Context, source Source) (*State, error) {
 	if classicErr != nil && v1Err != nil && len(s.Operators) == 0 {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("no operator could be read: of %s, %w; of %s, %w", subscriptions, classicErr, clusterExtensions, v1Err))
 	}
+	s.readAccounts(ctx)
 	slices.SortFunc(s.Operators, func(a, b *Operator) int {
 		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})

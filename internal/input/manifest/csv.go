@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/checksum"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
@@ -18,7 +19,7 @@ type CSV struct {
 	Skips                                              []string
 	Examples                                           []byte
 
-	// Spec is whole, but for unreadOfSpec. A dash stands for free text and env values, and
+	// Spec is whole, but for unreadOfSpec. A dash stands for free text, a checksum for an env value, and
 	// a field of the wrong type is empty. Releases share its parts, so do not modify them.
 	Spec v1alpha1.ClusterServiceVersionSpec
 	// Requires reports a dependency on another operator.
@@ -83,11 +84,19 @@ var dash = tree.NewString("-")
 func fieldWithoutText(field tree.Field) *tree.Value {
 	switch {
 	case isText(field):
-		return dash
+		return standIn(field)
 	case holdsLabels(field):
 		return field.Value
 	}
 	return withoutText(field.Value)
+}
+
+// standIn gives a value its checksum, so that an installed CSV can be compared with its bundle's.
+func standIn(text tree.Field) *tree.Value {
+	if text.Name == "value" {
+		return tree.NewString(checksum.Of(text.Value.Text))
+	}
+	return dash
 }
 
 func isText(field tree.Field) bool {

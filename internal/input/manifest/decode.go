@@ -61,7 +61,7 @@ func (d *decoder) fields(fields []tree.Field, into reflect.Value) bool {
 		switch index := indexes[field.Name]; {
 		case index == nil:
 		case isText(field):
-			fits = d.value(dash, into.FieldByIndex(index)) && fits
+			fits = d.value(standIn(field), into.FieldByIndex(index)) && fits
 		case holdsLabels(field):
 			fits = k8sjson.Unmarshal(field.Value.JSON(), into.FieldByIndex(index).Addr().Interface()) == nil && fits
 		default:

@@ -65,7 +65,7 @@ func cutDown(files map[string][]byte) map[string][]byte {
 
 // DistillVersion names what Distill keeps, so that a cache of its results is never
 // misread. Raise the number when that changes.
-func DistillVersion() string { return "4" }
+func DistillVersion() string { return "5" }
 
 // isLoneCRD recognises a file that holds one CRD, without parsing it. Such a file is kept whole.
 func isLoneCRD(data []byte) bool {

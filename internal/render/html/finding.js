@@ -81,6 +81,7 @@ function findingBody(pkg, { finding, seenOn }) {
     comparison(finding),
     finding.detail?.map((sentence) => el('p', sentence)),
     finding.witness && witnessBlock(finding.witness),
+    finding.manifest && codeBlock('The rules to apply', finding.manifest),
     finding.objects && objectList(finding),
     finding.advice && rule?.fix && callout('accent', finding.advice, rule.fix),
     facts([

@@ -1,0 +1,108 @@
+package rights
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/auth/rbac/validation"
+)
+
+// Rule is a rule of RBAC that holds in one namespace or, if Namespace is empty, in the whole cluster.
+type Rule struct {
+	Namespace string
+	rbacv1.PolicyRule
+}
+
+func (r Rule) key() string {
+	return strings.Join(slices.Concat([]string{r.Namespace, "\x01"}, r.APIGroups, []string{"\x01"}, r.Resources, []string{"\x01"},
+		r.ResourceNames, []string{"\x01"}, r.NonResourceURLs, []string{"\x01"}, r.Verbs), "\x00")
+}
+
+// Held is what an account is allowed to do. It is safe for concurrent use.
+type Held struct {
+	rules []Rule
+	// verbatim has their keys. Most rules of a release stand in the release before it too, and need no comparing.
+	verbatim sets.Set[string]
+}
+
+// Hold is an account that has just these rules.
+func Hold(rules []Rule) *Held {
+	h := &Held{rules, make(sets.Set[string], len(rules))}
+	for _, r := range rules {
+		h.verbatim.Insert(r.key())
+	}
+	return h
+}
+
+// With is the account with the rules of another too.
+func (h *Held) With(other *Held) *Held { return Hold(slices.Concat(h.rules, other.rules)) }
+
+// mostParts bounds the work on one rule, which Kubernetes breaks down into the product of its lists.
+const mostParts = 20_000
+
+// Lacks gives the parts of a rule that the account does not hold.
+func (h *Held) Lacks(wanted Rule) (lacking []Rule) {
+	if h.verbatim.Has(wanted.key()) {
+		return nil
+	}
+	if parts := float64(len(wanted.APIGroups)) * float64(len(wanted.Resources)) * float64(max(1, len(wanted.ResourceNames))); (parts+float64(len(wanted.NonResourceURLs)))*float64(len(wanted.Verbs)) > mostParts {
+		return []Rule{wanted}
+	}
+	var owned []rbacv1.PolicyRule
+	for _, r := range h.rules {
+		related := len(wanted.NonResourceURLs) > 0 || slices.ContainsFunc(r.APIGroups, func(group string) bool {
+			return group == rbacv1.APIGroupAll || slices.Contains(wanted.APIGroups, group)
+		})
+		if related && (r.Namespace == "" || r.Namespace == wanted.Namespace) {
+			owned = append(owned, r.PolicyRule)
+		}
+	}
+	_, parts := validation.Covers(owned, []rbacv1.PolicyRule{wanted.PolicyRule})
+	for _, part := range parts {
+		lacking = append(lacking, Rule{wanted.Namespace, part})
+	}
+	return lacking
+}
+
+// LacksOf is Lacks for all the rules of a role that holds in a namespace, or with an empty one everywhere.
+func (h *Held) LacksOf(rules []rbacv1.PolicyRule, namespace string) (lacking []Rule) {
+	for _, r := range rules {
+		lacking = append(lacking, h.Lacks(Rule{namespace, r})...)
+	}
+	return lacking
+}
+
+// compact joins the rules that differ in only one list, and orders them.
+func compact(rules []Rule) []Rule {
+	for _, list := range []func(*Rule) *[]string{
+		func(r *Rule) *[]string { return &r.Verbs },
+		func(r *Rule) *[]string { return &r.ResourceNames },
+		func(r *Rule) *[]string { return &r.Resources },
+		func(r *Rule) *[]string { return &r.NonResourceURLs },
+	} {
+		var joined []Rule
+		index := map[string]int{}
+		for _, r := range rules {
+			// A list that is empty stays apart: with no names, a rule holds for every name.
+			items := *list(&r)
+			*list(&r) = make([]string, min(1, len(items)))
+			at, known := index[r.key()]
+			if !known {
+				at, index[r.key()] = len(joined), len(joined)
+				*list(&r) = nil
+				joined = append(joined, r)
+			}
+			*list(&joined[at]) = append(*list(&joined[at]), items...)
+		}
+		for i := range joined {
+			items := list(&joined[i])
+			slices.Sort(*items)
+			*items = slices.Compact(*items)
+		}
+		rules = joined
+	}
+	slices.SortFunc(rules, func(a, b Rule) int { return strings.Compare(a.key(), b.key()) })
+	return rules
+}
