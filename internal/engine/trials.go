@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -74,6 +75,12 @@ func (f finished) outcome(ctx context.Context) *advice.Outcome {
 	var templates memo.Table[string, string]
 	o.TemplateOf = func(file string) string {
 		return templates.Get(file, func() string { return f.fetcher.TemplateOf(ctx, f.run.sides, file) })
+	}
+	o.Former = func(file string) ([]byte, error) {
+		if f.run.sides.Before == nil {
+			return nil, fs.ErrNotExist
+		}
+		return f.run.sides.Before.Files().ReadFile(file, catalog.MaxFileSize)
 	}
 	o.Frozen = func(hop result.Hop) []gate.Object {
 		s, err := f.load(ctx)

@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -93,6 +94,7 @@ func (v *packageView) junit(r *result.Report, style Style) junitSuite {
 			suite.add(s.Bundle+" reaches the head of "+s.Channel, v.strandedAlert(r, []result.Stranded{s}, style), true)
 		}
 	}
+	suite.Output = strings.Join(lists.Map(v.adviceAlerts(r, style), junitText), "\n\n")
 	return suite
 }
 

@@ -36,6 +36,8 @@ type Outcome struct {
 	Frozen func(result.Hop) []gate.Object
 	// TemplateOf gives the template of a catalog file, if it has one outside the source.
 	TemplateOf func(file string) string
+	// Former reads a file as it was before the change.
+	Former func(file string) ([]byte, error)
 
 	once   sync.Once
 	routes sets.Set[route]

@@ -24,10 +24,13 @@ func releasesOf(outcomes []*Outcome) []string {
 
 // narrowingReleases keeps a bundle from the releases of OpenShift on which it cannot be installed.
 func (b *newBundle) narrowingReleases(d *Draft, _ sets.Set[result.Hop]) error {
-	if len(b.others) == 0 || !b.others[0].After.Bundle(b.name).Placed {
+	if len(b.others) == 0 {
 		return errNoEdit
 	}
 	d.withheld = append(d.withheld, b.name)
+	if !b.others[0].After.Bundle(b.name).Placed {
+		return b.unlisting(d)
+	}
 	for _, entry := range b.others[0].After.Entries(b.name) {
 		if repository.IsReleaseConfig(entry.File) {
 			return b.narrowingTemplates(d, entry.File)
@@ -67,9 +70,9 @@ func (b *newBundle) narrowingTemplates(d *Draft, config string) error {
 	var dropped []string
 	for _, same := range lists.Group(b.tooNewFor, func(o *Outcome) string { return o.After.Template }) {
 		template := same[0].After.Template
-		if !slices.ContainsFunc(b.others, func(o *Outcome) bool { return o.After.Template == template }) {
+		if !b.needs(template) {
 			dropped = append(dropped, filepath.Base(template))
-		} else if err := b.split(d, template, releasesOf(same)); err != nil {
+		} else if _, err := b.split(d, template, releasesOf(same)); err != nil {
 			return err
 		}
 	}
@@ -84,13 +87,65 @@ func (b *newBundle) narrowingTemplates(d *Draft, config string) error {
 	return err
 }
 
-// split gives some releases a copy of their template, to which the bundle is not added.
-func (b *newBundle) split(d *Draft, template string, releases []string) error {
+// needs reports whether a template is also for a release on which the bundle can be installed.
+func (b *newBundle) needs(template string) bool {
+	return slices.ContainsFunc(b.others, func(o *Outcome) bool { return o.After.Template == template })
+}
+
+// unlisting is narrowingTemplates for a bundle that a person has written into the templates.
+func (b *newBundle) unlisting(d *Draft) (err error) {
+	for _, same := range lists.Group(b.tooNewFor, func(o *Outcome) string { return o.After.Template }) {
+		template, image := same[0].After.Template, same[0].After.Bundle(b.name).Image
+		if template != "" && b.needs(template) {
+			template, err = b.split(d, template, releasesOf(same))
+		}
+		if template == "" || err != nil {
+			return cmp.Or(err, errNoEdit)
+		}
+		changed, err := d.change(template, "", func(document *yamledit.Document) {
+			for _, m := range yamledit.Mappings(document.Root) {
+				for _, list := range lists.Filter(m.Content, func(node *yaml.Node) bool { return node.Kind == yaml.SequenceNode }) {
+					document.RemoveItems(list, lists.Filter(list.Content, func(item *yaml.Node) bool {
+						return named(b.name)(item) || image != "" && cmp.Or(yamledit.Get(item, "image").Value, yamledit.Get(item, "Image").Value) == image
+					})...)
+				}
+			}
+		})
+		if !changed {
+			return cmp.Or(err, errNoEdit)
+		}
+		for _, o := range lists.Filter(same, func(o *Outcome) bool { return o.After.Built == nil }) {
+			if err := o.unrender(d); err != nil {
+				return err
+			}
+		}
+		d.say("Take %s out of the template %s, as it cannot be installed on OpenShift %s.", b.name, filepath.Base(template), release.Words(releasesOf(same)))
+	}
+	return nil
+}
+
+// unrender puts the package's generated catalog back as it was before the change, so that a trial judges the template.
+func (o *Outcome) unrender(d *Draft) (err error) {
+	for _, channel := range o.After.Channels {
+		for _, entry := range channel.Entries {
+			if file := filepath.Clean(entry.File); !d.Generated[file] {
+				if d.Texts[file], err = o.Former(file); err != nil {
+					return err
+				}
+				d.Generated[file] = true
+			}
+		}
+	}
+	return nil
+}
+
+// split gives some releases a copy of their template, and returns its path.
+func (b *newBundle) split(d *Draft, template string, releases []string) (copied string, err error) {
 	extension := filepath.Ext(template)
-	copied := strings.TrimSuffix(template, extension) + "-v" + releases[len(releases)-1] + extension
+	copied = strings.TrimSuffix(template, extension) + "-v" + releases[len(releases)-1] + extension
 	text, err := d.read(template)
 	if err != nil || d.files.Exists(copied) {
-		return errNoEdit
+		return "", errNoEdit
 	}
 	d.Texts[filepath.Clean(copied)] = text
 	names := lists.Map(releases, func(name string) string { return "v" + name })
@@ -109,7 +164,7 @@ func (b *newBundle) split(d *Draft, template string, releases []string) error {
 	})
 	d.say("Give OpenShift %s a template of its own, %s, as %s cannot be installed there.", release.Words(releases), filepath.Base(copied), b.name)
 	if !changed {
-		return cmp.Or(err, errNoEdit)
+		return "", cmp.Or(err, errNoEdit)
 	}
-	return nil
+	return copied, nil
 }

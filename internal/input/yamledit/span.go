@@ -54,6 +54,10 @@ func (d *Document) end(node *yaml.Node) int {
 		start += max(0, bytes.Index(d.text[start:], []byte(word))) + len(word)
 		start = min(start, len(d.text))
 	}
+	// The empty lines after a block scalar such as |+ are a part of it.
+	for kept := node.Value; strings.HasSuffix(kept, "\n\n"); kept = kept[:len(kept)-1] {
+		start = d.lineEnd(start + 1 + bytes.IndexByte(d.text[start:], '\n'))
+	}
 	return start
 }
 

@@ -34,6 +34,7 @@ func TestOnlyTheValueChanges(t *testing.T) {
 		"an empty value":       {"name: it\nr:\nz: 1\n", pair{Key: "r", Text: "c"}, "name: it\nr: c\nz: 1\n"},
 		"a key in order":       {"- a: |\n    x\n\n    y\n  name: it\n  # z\n  z: 1\n", pair{Key: "b", Text: "c"}, "- a: |\n    x\n\n    y\n  b: c\n  name: it\n  # z\n  z: 1\n"},
 		"a key at the end":     {"z: 1\nname: it", pair{Key: "r", List: []string{"a", "b"}}, "z: 1\nname: it\nr:\n- a\n- b"},
+		"after empty lines":    {"name: it\nd: |+\n  x\n\n\n", pair{Key: "r", Text: "a"}, "name: it\nd: |+\n  x\n\n\nr: a\n"},
 		"nested keys":          {"name: it\n", pair{Key: "o", Pairs: []pair{{Key: "k", Text: "1"}}}, "name: it\no:\n  k: \"1\"\n"},
 		"a key is removed":     {"name: it\nr:\n  - a\n  - b\n# z\nz: 1\n", pair{Key: "r"}, "name: it\n# z\nz: 1\n"},
 		"after a dash":         {"- r: a\n  name: it\n", pair{Key: "r"}, "- name: it\n"},

@@ -83,7 +83,7 @@ func TestEveryEditDoesWhatItPromises(t *testing.T) {
 func kindsOfEdit() []string {
 	return []string{
 		`Let \S+ replace [^\s,]+\. `, `Let \S+ replace \S+, and not`, `out of the skips`, `Give \S+ the skipRange`, `Change the skipRange`,
-		`Set com.redhat.openshift.versions`, `a template of its own`, `Rename the Deployment`,
+		`Set com.redhat.openshift.versions`, `a template of its own`, `out of the template`, `Rename the Deployment`,
 		`csv\.json`, `release-config\.yaml`, `t\.yaml .*catalog\.json`, `kept\.json`,
 	}
 }
@@ -245,7 +245,9 @@ func (f *faulty) apply(root, patch string) {
 
 func (f *faulty) renderAgain(catalogs []string) {
 	for _, catalog := range catalogs {
-		f.must(os.WriteFile(catalog, f.render([]byte(f.files()[home+"/catalog-templates/t.yaml"])), 0o644))
+		files, release := f.files(), filepath.Base(filepath.Dir(filepath.Dir(catalog)))
+		template := cmp.Or(files[home+"/catalog-templates/t-"+release+".yaml"], files[home+"/catalog-templates/t.yaml"])
+		f.must(os.WriteFile(catalog, f.render([]byte(template)), 0o644))
 	}
 }
 
