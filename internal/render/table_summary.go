@@ -68,7 +68,10 @@ func (t *terminal) rules(title string, totals []ruleTotal) {
 	if len(totals) == 0 {
 		return
 	}
-	totals, rest := firstOf(totals, t.style.limit(shownRules))
+	// A routine rule comes last, and takes the place of no other.
+	routine := lists.Filter(totals, func(total ruleTotal) bool { return rule.IsRoutine(total.rule) })
+	totals, rest := firstOf(totals[:len(totals)-len(routine)], t.style.limit(shownRules))
+	totals = slices.Concat(totals, routine)
 	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{
 		{Title: "RULE"}, {Title: "UPGRADES", Right: true}, {Title: "PACKAGES", Right: true}, {Title: "MEANING", Spare: 1},
 	}}

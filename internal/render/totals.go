@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -46,20 +48,22 @@ func ruleTotals(views []*packageView, pick func(*edgeView) []*result.Finding) []
 	for _, v := range views {
 		seen := map[string]bool{}
 		for _, e := range v.edges {
-			for _, rule := range v.rulesOf(pick(e)) {
-				if _, ok := index[rule]; !ok {
-					index[rule], totals = len(totals), append(totals, ruleTotal{rule: rule})
+			for _, id := range v.rulesOf(pick(e)) {
+				if _, ok := index[id]; !ok {
+					index[id], totals = len(totals), append(totals, ruleTotal{rule: id})
 				}
-				total := &totals[index[rule]]
+				total := &totals[index[id]]
 				total.edges++
-				if !seen[rule] {
-					seen[rule] = true
+				if !seen[id] {
+					seen[id] = true
 					total.packages++
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(totals, func(a, b ruleTotal) int { return cmp.Compare(b.edges, a.edges) })
+	slices.SortStableFunc(totals, func(a, b ruleTotal) int {
+		return cmp.Or(sorting.TrueFirst(rule.IsRoutine(b.rule), rule.IsRoutine(a.rule)), cmp.Compare(b.edges, a.edges))
+	})
 	return totals
 }
 

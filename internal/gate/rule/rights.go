@@ -1,6 +1,6 @@
 package rule
 
-// InstallerLacksRights is routine: about one upgrade in seven has it, and an admin clears it with one command. So it comes after every other cause.
+// InstallerLacksRights is routine: about one upgrade in ten has it, and an admin clears it with one command. So it comes after every other cause.
 const InstallerLacksRights OfBundle = "installer-lacks-rights"
 
 // IsRoutine reports a rule whose findings a report tells last, and once for a package.

@@ -7,6 +7,9 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/auth/rbac/validation"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 )
 
 // Rule is a rule of RBAC that holds in one namespace or, if Namespace is empty, in the whole cluster.
@@ -16,8 +19,14 @@ type Rule struct {
 }
 
 func (r Rule) key() string {
-	return strings.Join(slices.Concat([]string{r.Namespace, "\x01"}, r.APIGroups, []string{"\x01"}, r.Resources, []string{"\x01"},
-		r.ResourceNames, []string{"\x01"}, r.NonResourceURLs, []string{"\x01"}, r.Verbs), "\x00")
+	key := append(make([]byte, 0, 256), r.Namespace...)
+	for _, list := range [...][]string{r.APIGroups, r.Resources, r.ResourceNames, r.NonResourceURLs, r.Verbs} {
+		key = append(key, 0)
+		for _, item := range list {
+			key = append(append(key, 1), item...)
+		}
+	}
+	return string(key)
 }
 
 // Held is what an account is allowed to do. It is safe for concurrent use.
@@ -25,11 +34,12 @@ type Held struct {
 	rules []Rule
 	// verbatim has their keys. Most rules of a release stand in the release before it too, and need no comparing.
 	verbatim sets.Set[string]
+	answers  memo.Table[string, []Rule]
 }
 
 // Hold is an account that has just these rules.
 func Hold(rules []Rule) *Held {
-	h := &Held{rules, make(sets.Set[string], len(rules))}
+	h := &Held{rules: rules, verbatim: make(sets.Set[string], len(rules))}
 	for _, r := range rules {
 		h.verbatim.Insert(r.key())
 	}
@@ -42,28 +52,33 @@ func (h *Held) With(other *Held) *Held { return Hold(slices.Concat(h.rules, othe
 // mostParts bounds the work on one rule, which Kubernetes breaks down into the product of its lists.
 const mostParts = 20_000
 
-// Lacks gives the parts of a rule that the account does not hold.
-func (h *Held) Lacks(wanted Rule) (lacking []Rule) {
-	if h.verbatim.Has(wanted.key()) {
+// Lacks gives the parts of a rule that the account does not hold. Do not modify them.
+func (h *Held) Lacks(wanted Rule) []Rule {
+	key := wanted.key()
+	if h.verbatim.Has(key) {
 		return nil
 	}
-	if parts := float64(len(wanted.APIGroups)) * float64(len(wanted.Resources)) * float64(max(1, len(wanted.ResourceNames))); (parts+float64(len(wanted.NonResourceURLs)))*float64(len(wanted.Verbs)) > mostParts {
+	return h.answers.Get(key, func() []Rule { return slices.Clip(h.uncovered(wanted)) })
+}
+
+func (h *Held) uncovered(wanted Rule) []Rule {
+	size := func(list []string) float64 { return float64(max(1, len(list))) }
+	if size(wanted.APIGroups)*size(wanted.Resources)*size(wanted.ResourceNames)*size(wanted.NonResourceURLs)*size(wanted.Verbs) > mostParts {
 		return []Rule{wanted}
+	}
+	// The comparison is slow, so it gets only the rules that may bear on this one.
+	mayCover := func(owned, wanted []string) bool {
+		return slices.ContainsFunc(owned, func(name string) bool { return strings.HasPrefix(name, "*") || slices.Contains(wanted, name) })
 	}
 	var owned []rbacv1.PolicyRule
 	for _, r := range h.rules {
-		related := len(wanted.NonResourceURLs) > 0 || slices.ContainsFunc(r.APIGroups, func(group string) bool {
-			return group == rbacv1.APIGroupAll || slices.Contains(wanted.APIGroups, group)
-		})
+		related := len(wanted.NonResourceURLs) > 0 || mayCover(r.APIGroups, wanted.APIGroups) && mayCover(r.Resources, wanted.Resources)
 		if related && (r.Namespace == "" || r.Namespace == wanted.Namespace) {
 			owned = append(owned, r.PolicyRule)
 		}
 	}
 	_, parts := validation.Covers(owned, []rbacv1.PolicyRule{wanted.PolicyRule})
-	for _, part := range parts {
-		lacking = append(lacking, Rule{wanted.Namespace, part})
-	}
-	return lacking
+	return lists.Map(parts, func(part rbacv1.PolicyRule) Rule { return Rule{wanted.Namespace, part} })
 }
 
 // LacksOf is Lacks for all the rules of a role that holds in a namespace, or with an empty one everywhere.

@@ -78,7 +78,7 @@ func (u Upgrade) Lacks(h *Held) []Rule {
 	for _, o := range u.New.objects {
 		if was, found := u.Old.byID[o.objectID]; !found || was.content != o.content {
 			changed = append(changed, o)
-			lacking = slices.Concat(lacking, u.lacksToApply(h, o), u.lacksToGrant(h, o))
+			lacking = append(append(lacking, u.lacksToApply(h, o)...), u.lacksToGrant(h, o)...)
 		}
 	}
 	if len(lacking) == 0 {
