@@ -45,8 +45,10 @@ func TestInstallFixtures(t *testing.T) {
 
 // notReplayed says why no cluster here can bear out a rule.
 var notReplayed = map[rule.OfBundle]string{
-	rule.CannotInstall: "operator-controller refuses such a bundle before Helm gets it, and its packages are internal",
-	"cel-rule-too-new": "it takes an older API server than the one that runs here",
+	rule.ImageUnavailable: "no kubelet runs here",
+	rule.ImageNotChecked:  "it tells of the audit, and not of a cluster",
+	rule.CannotInstall:    "operator-controller refuses such a bundle before Helm gets it, and its packages are internal",
+	"cel-rule-too-new":    "it takes an older API server than the one that runs here",
 }
 
 // It needs no cluster, as the other tests hold each case to the rules that it names.

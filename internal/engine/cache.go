@@ -44,9 +44,9 @@ func (j *job) surveyAll(ctx context.Context) (*result.Package, error) {
 }
 
 // resultKey names all that the survey depends on. It is empty if some of that
-// cannot be named without reading it.
+// cannot be named without reading it, as is what the registries say today.
 func (j *job) resultKey(ctx context.Context) string {
-	if j.run.sources.Cache == nil || j.subject.Past != nil || slices.ContainsFunc(j.listed.Bundles, func(b catalog.Bundle) bool { return len(b.Folders) > 0 }) {
+	if j.run.sources.Cache == nil || j.run.target.Images != nil || j.subject.Past != nil || slices.ContainsFunc(j.listed.Bundles, func(b catalog.Bundle) bool { return len(b.Folders) > 0 }) {
 		return ""
 	}
 	identities := make([]string, len(j.listed.Bundles))

@@ -96,7 +96,7 @@ func (a *clusterAudit) aimAt(name string) error {
 
 // targetOf narrows a platform to the OLM that installed an operator, and to its settings.
 func (a *clusterAudit) targetOf(o *cluster.Operator, target gate.Target) gate.Target {
-	target.Platform = result.Platform{OLM: o.OLM, PreflightOff: o.PreflightOff}
+	target.Platform, target.Images = result.Platform{OLM: o.OLM, PreflightOff: o.PreflightOff}, a.target.Images
 	if a.v1 != nil && target.OpenShift == a.target.OpenShift {
 		target.Engine, target.V1 = a.v1.Engine, a.v1.V1
 	}

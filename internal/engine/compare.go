@@ -167,7 +167,10 @@ func (j *job) withPublishedGraph(ctx context.Context, surveyed result.Package, j
 	if err != nil {
 		return nil, err
 	}
-	surveyed.Stranded, surveyed.Detours, surveyed.Problems = published.Stranded, published.Detours, published.Problems
+	// The images of a bundle are the same whether or not it is published.
+	ofImages := func(p result.Problem) bool { return rule.IsOfImages(p.Kind) }
+	surveyed.Problems = slices.Concat(slices.DeleteFunc(published.Problems, ofImages), lists.Filter(surveyed.Problems, ofImages))
+	surveyed.Stranded, surveyed.Detours = published.Stranded, published.Detours
 	return &surveyed, nil
 }
 

@@ -31,7 +31,7 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 	if err != nil {
 		return nil, err
 	}
-	if all, err = all.aimedAt(sides, options); err != nil {
+	if all, err = all.aimedAt(ctx, sides, options); err != nil {
 		return nil, err
 	}
 	if all, err = all.withOthers(sides.After, options); err != nil {
@@ -92,7 +92,7 @@ func (all runs) withOthers(opened *source.Source, options Request) (runs, error)
 }
 
 // aimedAt plans anew, for the releases that the source is for. options are as the user gave them.
-func (all runs) aimedAt(sides source.Sides, options Request) (runs, error) {
+func (all runs) aimedAt(ctx context.Context, sides source.Sides, options Request) (runs, error) {
 	opened, sources, asked := sides.After, all[0].sources, all[0].options.OpenShift
 	if len(asked) > 0 || options.KubeVersion != "" {
 		opened.DropOthersReleases()
@@ -125,7 +125,7 @@ func (all runs) aimedAt(sides source.Sides, options Request) (runs, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s, which is as if you passed --openshift: %w", offers, err)
 	}
-	return split.using(sources, warnings), nil
+	return split.using(ctx, sources, warnings), nil
 }
 
 // useCatalog gives each run the earlier side's catalog for its release.

@@ -16,6 +16,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/apiserver"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -65,7 +66,7 @@ func start(ctx context.Context, options Request) (runs, error) {
 	if err != nil {
 		return nil, err
 	}
-	return all.using(sources, warnings), nil
+	return all.using(ctx, sources, warnings), nil
 }
 
 // runsFor makes a run for each target.
@@ -91,12 +92,15 @@ func runsFor(options Request) (all runs, warnings []string, err error) {
 	}), warnings, nil
 }
 
-func (all runs) using(sources *source.Sources, warnings []string) runs {
+func (all runs) using(ctx context.Context, sources *source.Sources, warnings []string) runs {
 	for _, warning := range warnings {
 		sources.Warn(warning)
 	}
 	for _, r := range all {
 		r.sources = sources
+		if slices.Contains(r.options.Enable, string(rule.ImageUnavailable)) {
+			r.target.Images = func(reference string) gate.Image { return sources.Probe(ctx, reference) }
+		}
 	}
 	return all
 }

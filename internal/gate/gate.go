@@ -25,6 +25,18 @@ type Target struct {
 	V0        V0Release
 	V1        V1Release
 	Engine    Engine
+	// Images asks the registries about an image, once for each reference. It is nil unless the user enables that.
+	Images func(reference string) Image
+}
+
+// Image is a registry's answer about an image.
+type Image struct {
+	// Architectures lists those that it has for Linux. It is empty if they are not known.
+	Architectures []string
+	// Gone means that the registry says that it lacks the image, and Malformed that the reference can name none.
+	Gone, Malformed bool
+	// Err says why there is no answer.
+	Err error
 }
 
 // V0Release says how a release of classic OLM differs from the newest.

@@ -39,7 +39,7 @@ func (o operatorView) worst() result.Verdict { return result.Worst(result.Accept
 
 func (o operatorView) unchecked() bool {
 	return slices.ContainsFunc(o.pkg.edges, func(e *edgeView) bool { return e.Unchecked() && !e.Waived }) ||
-		slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Kind == rule.NotChecked && !p.Waived })
+		slices.ContainsFunc(o.pkg.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })
 }
 
 // losesData also counts a loss that fails the run, since the verdict of such a step is still accepted.
@@ -123,7 +123,7 @@ func (o operatorView) move() string {
 
 func (o operatorView) problemLines() []string {
 	return lists.Map(o.pkg.Problems, func(p result.Problem) string {
-		return sentence(p.Message) + when(p.Waived, " (Waived.)") + when(!p.New && !p.Fails && !p.Waived && p.Kind != rule.NotChecked, " (Not counted.)")
+		return sentence(p.Message) + when(p.Waived, " (Waived.)") + when(!p.New && !p.Fails && !p.Waived && !p.Unchecked, " (Not counted.)")
 	})
 }
 

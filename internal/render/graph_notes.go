@@ -75,7 +75,7 @@ func (v *packageView) failingDefectLines() []string {
 }
 
 func (v *packageView) failingDefectWords(p result.Problem) string {
-	return v.problemWords(p) + " This is new, and fails the run (" + p.Kind + ")."
+	return v.problemWords(p) + " This " + when(p.New, "is new, and ") + "fails the run (" + p.Kind + ")."
 }
 
 func problemsOf(p *result.Package) []result.Problem { return p.Problems }

@@ -83,6 +83,9 @@ func (s Saved) overlooked(was, is *result.Edge, f *result.Finding) bool {
 }
 
 func (s Saved) overlookedProblem(problem result.Problem) bool {
+	if rule.IsOfImages(problem.Kind) && slices.ContainsFunc(s.Package.Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle }) {
+		return !slices.Contains(s.AddedRules, problem.Kind)
+	}
 	if problem.Kind != rule.DuplicateVersion || s.Checks >= rule.Installs {
 		return false
 	}

@@ -20,7 +20,7 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 		p.Baseline = saved
 	}
 	decided, incomplete = p.Apply(planned)
-	incomplete = incomplete && p.waiveUnseen(&decided)
+	incomplete = incomplete && p.waiveUnseen(&decided) || slices.ContainsFunc(decided.Problems, func(gap result.Problem) bool { return !gap.Waived && p.FailOn != result.FailOnNever })
 	for i := range problems {
 		problem := &problems[i]
 		known := p.Baseline != nil && slices.ContainsFunc(p.Baseline.past().Problems, func(old result.Problem) bool { return sameProblem(old, *problem) && !old.Waived })
@@ -32,7 +32,7 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 		problem.Fails = !problem.Waived && !problem.Unchecked
 		incomplete = incomplete || !problem.Waived && problem.Unchecked
 	}
-	decided.Problems = problems
+	decided.Problems = append(problems, decided.Problems...) // the latter are images that were not checked
 	return decided, incomplete
 }
 

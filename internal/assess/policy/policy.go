@@ -39,7 +39,8 @@ func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomple
 		decided.Bundles = p.compareBundles(surveyed.Bundles)
 		decided.Stranded, decided.Problems = p.compareStranded(&decided, blockers, excused, warner), p.compareProblems(&surveyed)
 	}
-	return decided, p.markGaps(&decided) || incomplete
+	incomplete = p.markGaps(&decided) || incomplete
+	return decided, p.markImages(&decided) || incomplete
 }
 
 // decide marks copies of the edges, and adds to excused those that give no cause to fail.

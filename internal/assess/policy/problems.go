@@ -72,5 +72,5 @@ func (p Policy) Waives(pkg string, gap result.Problem) bool {
 
 // sameProblem goes by the message only where nothing else tells two apart.
 func sameProblem(a, b result.Problem) bool {
-	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" || a.Message == b.Message)
+	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" && !rule.IsOfImages(a.Kind) || a.Message == b.Message)
 }

@@ -36,6 +36,9 @@ func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.
 	if err := parallel.For(ctx, options.Jobs, len(names), func(i int) { s.obstacle(names[i]) }); err != nil {
 		return nil, err
 	}
+	if err := s.askRegistries(ctx, names); err != nil {
+		return nil, err
+	}
 	var upgrades []crdgate.Upgrade
 	var readable []*judgedEdge
 	for i, e := range edges {

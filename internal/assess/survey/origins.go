@@ -43,7 +43,7 @@ func (s *Survey) markStanding(ctx context.Context, pkg *result.Package) error {
 	mayStand := sets.New[string]()
 	for i := range pkg.Findings {
 		// A change between two bundles is never found between a bundle and itself.
-		if f := &pkg.Findings[i]; (f.Keyword == "" || f.FromVersion != "") && f.Rule != string(rule.NameUnchanged) && f.Rule != string(rule.InstallerLacksRights) {
+		if f := &pkg.Findings[i]; (f.Keyword == "" || f.FromVersion != "") && !rule.Of(rule.OfBundle(f.Rule)).OfChange {
 			mayStand.Insert(f.ID)
 		}
 	}

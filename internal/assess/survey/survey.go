@@ -147,6 +147,7 @@ func (s *Survey) judgeInContext(ctx context.Context, edges, others []graph.Edge)
 		return nil, err
 	}
 	pkg := s.outline()
+	pkg.Problems = append(pkg.Problems, s.imagesOfLoneHeads(pkg)...)
 	pkg.Edges, pkg.Findings = s.gather(judged)
 	s.markChosen(pkg.Edges)
 	return pkg, s.addOrigins(ctx, pkg, others)

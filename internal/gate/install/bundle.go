@@ -29,6 +29,8 @@ type Bundle struct {
 type Content struct {
 	// Spec is the CSV's, with a dash for free text, a checksum for each env value, and with nothing of its place in the graph.
 	Spec *v1alpha1.ClusterServiceVersionSpec
+	// Architectures are those that the CSV's labels say the operator supports.
+	Architectures []string
 	// Refusals say why classic OLM cannot create the CSV.
 	Refusals []Refusal
 	// LateCSV means that the CSV is not the first document of its file.
@@ -69,7 +71,7 @@ func (c *Content) SameObjects(other *Content) bool {
 			return nil
 		}
 		objects := slices.DeleteFunc(slices.Clone(c.Objects), func(o gate.Object) bool { return o.Only != gate.Both })
-		return &Content{Spec: c.Spec, Refusals: c.Refusals, Objects: objects}
+		return &Content{Spec: c.Spec, Architectures: c.Architectures, Refusals: c.Refusals, Objects: objects}
 	}
 	return equality.Semantic.DeepEqual(shown(c), shown(other))
 }

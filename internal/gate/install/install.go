@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/catalog-audit/catalog-audit/internal/base/gzipsize"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
@@ -36,6 +38,8 @@ type Checker struct {
 type Memory struct {
 	parts      memo.Table[crd.Piece, gzipsize.Part]
 	exactBytes memo.Table[string, int] // by the digests of a bundle's CRDs
+	operators  memo.Table[*v1alpha1.ClusterServiceVersionSpec, *operator]
+	gains      gains
 }
 
 // NewChecker returns a Checker that has seen nothing.
@@ -49,6 +53,7 @@ func (c *Checker) Check(old gate.Installation, next *Bundle) Result {
 	found := slices.Clip(c.ofBundle(next))
 	c.minKubeRaised(&found, old, next)
 	newFaults(&found, old, next)
+	found = append(found, c.Images(old.Spec, next)...)
 	if next.Content != nil && !old.OnlyCRDs {
 		unchangedName(&found, old, next)
 		frozenFields(&found, old, next)
@@ -56,6 +61,7 @@ func (c *Checker) Check(old gate.Installation, next *Bundle) Result {
 		c.optionalAPIs(&found, old, next)
 		c.removedBeneath(&found, old)
 		c.installerRights(&found, old, next)
+		c.willItStart(&found, old, next)
 		return Result{found.gates().Merge(under(gate.Both, result.Accepted)), found}
 	}
 	// What stops OLM v1 matters only if it runs the old side, which is not known.

@@ -24,7 +24,8 @@ func TestEveryTwinPasses(t *testing.T) {
 	for _, c := range fixture.InstallCases(t) {
 		t.Run(c.Title(), func(t *testing.T) {
 			p := c.Passing().Audit(t)
-			if e := lastEdge(p); e.Gates.InstallV0 != result.Accepted || e.Gates.InstallV1 != result.Accepted || len(e.Findings) > 0 {
+			isNews := func(f *result.Finding) bool { return f.Rule != string(rule.PermissionsGained) || f.Rule == c.File }
+			if e := lastEdge(p); e.Gates.InstallV0 != result.Accepted || e.Gates.InstallV1 != result.Accepted || slices.ContainsFunc(findingsOn(p, e), isNews) {
 				t.Errorf("got %+v with %+v", e.Gates, p.Findings)
 			}
 		})

@@ -1,5 +1,7 @@
 package rule
 
+import "github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
+
 // The rules of the install gates.
 const (
 	SelectorChanged    OfBundle = "deployment-selector-changed"
@@ -25,9 +27,11 @@ const (
 // FactsAreKeys reports a rule whose findings have an old and a new value only to
 // tell them apart. Their messages say all that people need.
 func FactsAreKeys(id string) bool {
-	_, install := installRules[OfBundle(id)]
-	_, dependency := dependencyRules[OfBundle(id)]
-	return install || dependency || TakesCluster(id) || IsRoutine(id)
+	_, ofSchema := schemaRules[schemadiff.Kind(id)]
+	_, ofCRD := crdRules[OfCRD(id)]
+	_, ofBundle := bundleRules[OfBundle(id)]
+	_, known := byID[id]
+	return known && !ofSchema && !ofCRD && !ofBundle
 }
 
 const halfUpgraded = " The cluster is left with the new CRDs and the old operator."
@@ -60,9 +64,10 @@ var installRules = map[OfBundle]Rule{
 		Fix:     "Use a lowercase DNS name. That of a Service has no dots, and at most 63 characters.",
 	},
 	NameUnchanged: {
-		Meaning: "The new CSV has another version than the old one, but the same name.",
-		Why:     "OLM v0 finds that a CSV of that name exists, and leaves it as it is, with no error." + halfUpgraded + " OLM v1 creates no CSV.",
-		Fix:     "Put the new version in the CSV's metadata.name.",
+		Meaning:  "The new CSV has another version than the old one, but the same name.",
+		Why:      "OLM v0 finds that a CSV of that name exists, and leaves it as it is, with no error." + halfUpgraded + " OLM v1 creates no CSV.",
+		Fix:      "Put the new version in the CSV's metadata.name.",
+		OfChange: true,
 	},
 	InstallModeDropped: {
 		Meaning: "The new CSV no longer supports an install mode of the old one.",

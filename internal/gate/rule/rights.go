@@ -13,5 +13,6 @@ var rightsRules = map[OfBundle]Rule{
 			"An account with just what the old bundle needs fails, at times after the CRDs are updated.",
 		Fix: "Before the upgrade, read and apply the finding's YAML, with the account's namespace and name filled in. catalog-audit cluster checks the real account, " +
 			"and prints the command. As the operator's author, put those rules into the release notes.",
+		OfChange: true,
 	},
 }

@@ -22,6 +22,8 @@ type Rule struct {
 	KeepPreflight bool
 	// OnlyInMaps marks a schema change that the preflight accepts outside map values, but in its oldest releases.
 	OnlyInMaps bool
+	// OfChange marks a rule that finds nothing between a bundle and itself, so that its findings are never standing.
+	OfChange bool
 	// Changelog tells an object's author what now holds for the changed field. It is
 	// a text/template of Markdown, over the facts in internal/render/changelog/facts.go.
 	// A change that no author meets has none, and nor has a field that came or went.
@@ -41,6 +43,7 @@ var byID = func() map[string]Rule {
 	index(all, installRules)
 	index(all, rightsRules)
 	index(all, dependencyRules)
+	index(all, startRules)
 	index(all, clusterRules)
 	return all
 }()

@@ -179,5 +179,5 @@ func (a *assembly) content(admission manifest.Admission) *install.Content {
 	slices.SortStableFunc(objects, func(x, y gate.Object) int { return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name)) })
 	sizes := a.scale.Sizes()
 	sizes.Unpacked, sizes.Bulk = max(sizes.Unpacked, a.measured.Unpacked), max(sizes.Bulk, a.measured.Bulk)
-	return &install.Content{Spec: new(a.csv.Spec), Refusals: admission.Refusals, LateCSV: !a.earlyCSV, Objects: objects, Sizes: sizes}
+	return &install.Content{Spec: new(a.csv.Spec), Architectures: a.csv.Architectures(), Refusals: admission.Refusals, LateCSV: !a.earlyCSV, Objects: objects, Sizes: sizes}
 }

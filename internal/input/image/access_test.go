@@ -210,3 +210,22 @@ func TestBlockedRegistryIsNotDialled(t *testing.T) {
 		t.Errorf("error is %v, after %+v", err, counts)
 	}
 }
+
+func TestAnImageIsGoneOnlyIfEveryMirrorSaysSo(t *testing.T) {
+	origin, mirror, refs, opts := mirrored(t)
+	lacking := registry.Faults{Missing: []string{digestOf(refs[0])}}
+	probe := func(state string, gone, unanswered bool) {
+		t.Helper()
+		if got := newClient(t, opts).Probe(t.Context(), refs[0]); got.Gone != gone || (got.Err != nil) != unanswered {
+			t.Errorf("%s: got %+v", state, got)
+		}
+	}
+	origin.SetFaults(lacking)
+	probe("only the mirror has it", false, false)
+	mirror.SetFaults(lacking)
+	probe("neither has it", true, false)
+	mirror.Stop()
+	probe("the mirror is down", false, true)
+	origin.Stop()
+	probe("both are down", false, true)
+}

@@ -17,6 +17,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"go.podman.io/image/v5/types"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/cache"
 	"github.com/catalog-audit/catalog-audit/internal/input/image/remote"
 )
@@ -61,7 +63,8 @@ type Image struct {
 type Client struct {
 	opts        Options
 	registries  *remote.Client
-	tags        sync.Map      // Reference to *resolution.
+	tags        sync.Map // Reference to *resolution.
+	probes      memo.Table[string, gate.Image]
 	largeBundle chan struct{} // Held while a large bundle is in memory.
 	used        atomic.Bool
 

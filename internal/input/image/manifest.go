@@ -1,6 +1,7 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,20 +37,12 @@ type instance struct {
 func loadInstance(ctx context.Context, img located) (instance, error) {
 	d := img.digest
 	for range maxListDepth {
-		data, mediaType, err := img.Manifest(ctx, d)
+		data, mediaType, err := img.manifest(ctx, d)
 		if err != nil {
 			return instance{}, err
 		}
-		// The digest covers the content, but not the type it was served as.
-		if guessed := manifest.GuessMIMEType(data); guessed != "" {
-			mediaType = guessed
-		}
 		if !manifest.MIMETypeIsMultiImage(mediaType) {
-			m, err := manifest.FromBlob(data, mediaType)
-			if err != nil {
-				return instance{}, fmt.Errorf("its manifest is not that of a container image: %w", err)
-			}
-			return instance{img.store, m}, nil
+			return newInstance(img, data, mediaType)
 		}
 		d, err = choosePlatform(data)
 		if err != nil {
@@ -59,12 +52,37 @@ func loadInstance(ctx context.Context, img located) (instance, error) {
 	return instance{}, fmt.Errorf("%w: its manifest lists are nested more than %d deep", layer.ErrLimit, maxListDepth-1)
 }
 
+// manifest takes the media type from the content, since the digest does not cover the type that it was served as.
+func (img located) manifest(ctx context.Context, d digest.Digest) (data []byte, mediaType string, err error) {
+	data, mediaType, err = img.Manifest(ctx, d)
+	if err != nil {
+		return nil, "", err
+	}
+	return data, cmp.Or(manifest.GuessMIMEType(data), mediaType), nil
+}
+
+func newInstance(img located, data []byte, mediaType string) (instance, error) {
+	m, err := manifest.FromBlob(data, mediaType)
+	if err != nil {
+		return instance{}, fmt.Errorf("its manifest is not that of a container image: %w", err)
+	}
+	return instance{img.store, m}, nil
+}
+
+// parseList also reads Docker's list, which has the same shape.
+func parseList(list []byte) (index ociv1.Index, err error) {
+	if err := json.Unmarshal(list, &index); err != nil {
+		return ociv1.Index{}, fmt.Errorf("its manifest list is malformed: %w", err)
+	}
+	return index, nil
+}
+
 // choosePlatform ignores the host's platform: nothing is run, and every machine
 // should get the same report.
 func choosePlatform(list []byte) (digest.Digest, error) {
-	var index ociv1.Index // Docker's list has the same shape.
-	if err := json.Unmarshal(list, &index); err != nil {
-		return "", fmt.Errorf("its manifest list is malformed: %w", err)
+	index, err := parseList(list)
+	if err != nil {
+		return "", err
 	}
 	var best digest.Digest
 	bestRank := 0
@@ -94,6 +112,15 @@ func platformRank(p *ociv1.Platform) int {
 }
 
 func (i instance) labels(ctx context.Context) (map[string]string, error) {
+	info, err := i.inspect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return info.Labels, nil
+}
+
+// inspect reads the image's configuration.
+func (i instance) inspect(ctx context.Context) (*types.ImageInspectInfo, error) {
 	var fetchErr error
 	info, err := i.manifest.Inspect(func(blob types.BlobInfo) (config []byte, _ error) {
 		fetchErr = i.store.Blob(ctx, blob, func(r io.Reader) (err error) {
@@ -111,7 +138,7 @@ func (i instance) labels(ctx context.Context) (map[string]string, error) {
 	case err != nil:
 		return nil, fmt.Errorf("it is not a container image, so neither a catalog nor a bundle: %w", err)
 	}
-	return info.Labels, nil
+	return info, nil
 }
 
 func (i instance) layers(ctx context.Context) ([]layer.Layer, error) {

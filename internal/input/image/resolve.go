@@ -33,7 +33,10 @@ func (c *Client) locate(ctx context.Context, source string) (located, error) {
 	if err != nil {
 		return located{}, err
 	}
-	var img located
+	return c.locateInRegistry(ctx, ref)
+}
+
+func (c *Client) locateInRegistry(ctx context.Context, ref reference.Named) (img located, err error) {
 	switch ref := ref.(type) {
 	case reference.Digested:
 		img.digest = ref.Digest()

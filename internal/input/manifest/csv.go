@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -144,6 +145,18 @@ func annotationRequires(annotation string) bool {
 	var properties []property
 	return json.Unmarshal([]byte(annotation), &properties) == nil &&
 		slices.ContainsFunc(properties, func(p property) bool { return isRequirement(p.Type) })
+}
+
+// Architectures lists those that the CSV's labels mark as supported.
+func (c *CSV) Architectures() (names []string) {
+	if labels := c.value.Get("metadata", "labels"); labels != nil {
+		for _, label := range labels.Fields {
+			if name, found := strings.CutPrefix(label.Name, "operatorframework.io/arch."); found && label.Value.Scalar() == "supported" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // Owned names the CRDs that the CSV owns, once for each version that it describes.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/bundle"
 	"github.com/catalog-audit/catalog-audit/internal/input/cache"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
@@ -141,4 +142,9 @@ func (s *Sources) Close() {
 	if err := s.images.Close(); err != nil {
 		s.Warn(err.Error())
 	}
+}
+
+// Probe asks a registry about an image that a bundle's pods run.
+func (s *Sources) Probe(ctx context.Context, reference string) gate.Image {
+	return s.images.Probe(ctx, reference)
 }

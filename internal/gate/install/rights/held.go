@@ -89,8 +89,8 @@ func (h *Held) LacksOf(rules []rbacv1.PolicyRule, namespace string) (lacking []R
 	return lacking
 }
 
-// compact joins the rules that differ in only one list, and orders them.
-func compact(rules []Rule) []Rule {
+// Compact joins the rules that differ in only one list, and orders them.
+func Compact(rules []Rule) []Rule {
 	for _, list := range []func(*Rule) *[]string{
 		func(r *Rule) *[]string { return &r.Verbs },
 		func(r *Rule) *[]string { return &r.ResourceNames },

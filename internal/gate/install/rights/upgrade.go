@@ -87,7 +87,7 @@ func (u Upgrade) Lacks(h *Held) []Rule {
 	for _, o := range changed {
 		lacking = append(lacking, h.Lacks(o.managing())...)
 	}
-	return compact(lacking)
+	return Compact(lacking)
 }
 
 // lacksToApply covers Helm, which gets each object and then creates or patches it, and OLM's watch on a new kind.

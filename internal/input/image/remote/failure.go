@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +60,18 @@ type failure struct {
 	cause   error
 	onPing  bool // The registry failed before any repository was named.
 	onLogin bool // A new source was refused its login.
+	gone    bool // The registry, and each of its mirrors, was asked for a manifest and lacks it.
 }
+
+// IsGone reports that there is no such image. A 404 from anything but a registry's
+// manifests does not show that, and nor does one while a mirror gives no answer.
+func IsGone(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.gone
+}
+
+// lacksManifest matches the library's error for one registry or mirror.
+var lacksManifest = regexp.MustCompile(`(?i)reading manifest \S+ in \S+: .*(manifest unknown|name unknown|not found|StatusCode: 404)`)
 
 func (f *failure) Error() string { return f.message }
 func (f *failure) Unwrap() error { return f.cause }
@@ -91,6 +103,8 @@ func (s *Session) explain(err error) *failure {
 		f.kind = unavailable // From a token service, whose 429 the library does not retry.
 	}
 	f.onPing = onPing
+	f.gone = f.kind == missing && strings.Contains(origin, "reading manifest") &&
+		(mirrors == "" || !slices.ContainsFunc(strings.Split(mirrors, "]\n["), func(answer string) bool { return !lacksManifest.MatchString(answer) }))
 	if mirrors != "" {
 		blameMirrors(f, mirrors)
 	}

@@ -1,0 +1,86 @@
+package rule
+
+import "github.com/catalog-audit/catalog-audit/pkg/result"
+
+// The rules on whether the new operator starts and works, once every gate has let it through.
+const (
+	CannotWatch       OfBundle = "operator-cannot-watch"
+	SCCNeeded         OfBundle = "pod-needs-scc"
+	SettingsDropped   OfBundle = "settings-object-dropped"
+	SelectorShared    OfBundle = "webhook-selector-shared"
+	AnnotationNotSet  OfBundle = "pod-annotation-not-set"
+	ImageUnavailable  OfBundle = "image-unavailable"
+	ImageNotChecked   OfBundle = "image-not-checked"
+	PermissionsGained OfBundle = "permissions-gained"
+	SecretReset       OfBundle = "secret-reset"
+)
+
+var startRules = map[OfBundle]Rule{
+	CannotWatch: {
+		Meaning: "The bundle does not let the operator list and watch a kind that it owns, though it could before, or can for the CRDs beside it.",
+		Why: "A controller for that kind never fills its cache, and most operators then exit and restart for ever. " +
+			"No OLM adapts a binding's subjects to the operator's namespace, and a Role cannot grant a cluster-scoped kind. " +
+			"A kind is passed over if the bundle shows that another controller may watch it, or that the operator only gets or creates it.",
+		Fix:    "Add a rule with get, list and watch for the kind to the CSV's clusterPermissions, under the operator's service account.",
+		Hazard: true, OfChange: true,
+	},
+	SCCNeeded: {
+		Meaning: "On OpenShift, a Deployment's pods now ask for something that restricted-v2 forbids, and the bundle grants no SCC that allows it.",
+		Why:     "The pods are never created, so the new operator does not start. It is found only with --openshift, and an SCC that an admin has granted is not seen.",
+		Fix: "Take the setting out; OpenShift assigns user and group IDs itself. Or add a rule to the CSV's permissions for the pods' service account, " +
+			"with apiGroups [security.openshift.io], resources [securitycontextconstraints], verbs [use], and in resourceNames the SCC that the message names.",
+		Hazard: true, OfChange: true,
+	},
+	SettingsDropped: {
+		Meaning: "The new bundle no longer ships a ConfigMap or Secret of the old one.",
+		Why: "OLM deletes the object, with whatever users or the operator have put in it. " +
+			"Scaffolding is passed over if no pod reads it: a sample, an empty ConfigMap, or Kubebuilder's controller_manager_config.yaml.",
+		Fix:    "Keep the object in the bundle while anything reads it. To retire it, tell users to save its data first, and waive this finding.",
+		Hazard: true, OfChange: true,
+	},
+	SelectorShared: {
+		Meaning: "The upgrade brings a webhook whose Deployment selects its pods only by labels that many operators share.",
+		Why: "OLM gives the webhook's Service the same selector. In a namespace with another such operator, as openshift-operators often is, " +
+			"some of the API server's calls reach the wrong pod, and requests fail at random.",
+		Fix:    "Add a label with the operator's name to the Deployment's selector and pod template. A selector cannot change, so also rename the Deployment, in the webhookdefinitions too.",
+		Hazard: true, OfChange: true,
+	},
+	AnnotationNotSet: {
+		Meaning: "A pod now reads an annotation that classic OLM sets, and the target's OLM v1 does not.",
+		Why:     "The pod gets an empty value, with no error. OLM v1 sets olm.operatorNamespace only from v1.11, and never sets olm.operatorGroup.",
+		Fix:     "Read the operator's namespace with the fieldPath metadata.namespace, and do without olm.operatorGroup.",
+		Hazard:  true, OfChange: true,
+	},
+	ImageUnavailable: {
+		Meaning: "An image that the bundle's Deployments run is gone from its registry, or lacks an architecture that the CSV's labels name or the old images had.",
+		Why:     "The new operator's pod cannot be started, on any node or on those of that architecture.",
+		Fix:     "Push the image for each architecture, or publish a bundle that names one that exists. If clusters pull it from a mirror, name that in registries.conf or with --remap.",
+		Hazard:  true, OptIn: true,
+	},
+	ImageNotChecked: {
+		Meaning: "With image-unavailable enabled, a registry could not be asked about an image, or did not let the audit in.",
+		Why:     "The image may or may not be there, so the run is incomplete.",
+		Fix:     "Run without --offline, log in to the registry, or name a mirror with --remap. For a registry that the audit cannot reach, waive this rule.",
+	},
+	PermissionsGained: {
+		Meaning:  "The new bundle grants its service accounts something that the old one did not.",
+		Why:      "Classic OLM grants it without asking, wherever upgrades are approved automatically.",
+		Fix:      "Make sure that each permission is meant, and name it in the release notes.",
+		OfChange: true,
+	},
+	SecretReset: {
+		Meaning: "The bundle ships a Secret with no values, which the old bundle had created already.",
+		Why:     "Classic OLM writes the manifest over the live Secret at each upgrade, and so erases what users or the operator have put in it.",
+		Fix:     "Let the operator or its users create a Secret of another name, and read that. Taking this one out of the bundle deletes it.",
+	},
+}
+
+// IsOfImages reports the two rules that also name a kind of problem, for a bundle that has no upgrade to carry their findings.
+func IsOfImages(id string) bool {
+	return id == string(ImageUnavailable) || id == string(ImageNotChecked)
+}
+
+// ProblemOf tells a finding about an image as a problem of a bundle.
+func ProblemOf(f *result.Finding, bundle string) result.Problem {
+	return result.Problem{Kind: f.Rule, Bundle: bundle, Message: "in " + bundle + ", " + f.Message}
+}
