@@ -12,8 +12,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// atFirstRelease has classic OLM install the first of two releases. The second is not on offer yet.
-func atFirstRelease(t *testing.T, releases []fixture.Release) (*admin, operator, upgrade) {
+// subscribedAtFirst has classic OLM install the first of two releases. The second is not on offer yet.
+func subscribedAtFirst(t *testing.T, releases []fixture.Release) (*admin, operator, upgrade) {
 	t.Helper()
 	u := lastUpgrade(writeCatalog(t, fixture.Catalog{fixture.PackageName: releases}), len(releases))
 	a := newAdmin(t, u.catalog)
@@ -22,7 +22,7 @@ func atFirstRelease(t *testing.T, releases []fixture.Release) (*admin, operator,
 
 func TestASubscriptionThatWasMadeAgainGetsItsCSVBack(t *testing.T) {
 	t.Parallel()
-	a, o, u := atFirstRelease(t, make([]fixture.Release, 2))
+	a, o, u := subscribedAtFirst(t, make([]fixture.Release, 2))
 	a.shell(`kubectl delete subscription/widgets -n "$NS"`)
 	must(t, o.Serve(t.Context(), sourceName, u.served()))
 	_, err := o.Subscribe(t.Context(), sourceName, fixture.PackageName, fixture.Channel, "")
@@ -46,7 +46,7 @@ func TestASubscriptionThatWasMadeAgainGetsItsCSVBack(t *testing.T) {
 
 func TestOnlyAnEditOfTheCSVIsAHazard(t *testing.T) {
 	t.Parallel()
-	a, o, u := atFirstRelease(t, readCases[fixture.Release](t, "testdata/real.yaml"))
+	a, o, u := subscribedAtFirst(t, readCases[fixture.Release](t, "testdata/real.yaml"))
 	requireEdits := func(when, want string) {
 		t.Helper()
 		got := ""
@@ -94,7 +94,7 @@ func TestWhichOperatorConditionBarsAnUpgrade(t *testing.T) {
 	}{"unknown": {"Unknown", "1", result.Accepted}, "outdated": {"True", "7", result.Rejected}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			a, o, u := atFirstRelease(t, make([]fixture.Release, 2))
+			a, o, u := subscribedAtFirst(t, make([]fixture.Release, 2))
 			a.shell(`echo '{"apiVersion": "operators.coreos.com/v2", "kind": "OperatorCondition", "metadata": {"name": "widgets.v1.0.0"}, "spec": {}}' | kubectl create -n "$NS" -f - &&
 				kubectl patch operatorcondition/widgets.v1.0.0 -n "$NS" --subresource=status --type=merge -p "$PATCH"`,
 				`PATCH={"status": {"conditions": [{"type": "Upgradeable", "status": "`+c.status+`", "observedGeneration": `+c.generation+
