@@ -27,25 +27,26 @@ var kinds = map[string]string{
 	"Migrate":             `"storedVersions"`,
 	"WriteStatus":         `"path":"/status"`,
 	"ApproveManually":     `"installPlanApproval"`,
+	"Approve":             `"approved":true`,
 	"ServeNamespaces":     `"targetNamespaces"`,
 	"ResumePlan":          `"RequiresApproval"`,
 	"PointBack":           `"currentCSV"`,
 	"RecreateDeployment":  `kubectl get csv/.* kubectl delete deployment/`,
-	"RecreateInPlan":      `"installplan/\$plan"`,
+	"RecreateInPlan":      `status\.message.*"installplan/\$plan"`,
 	"RecreateInExtension": `kubectl annotate clusterextension/`,
 	"Pin":                 `"version":[^,{}]*}}}}`,
 	"PinInChannel":        `"channels"`,
-	"Await":               `kubectl wait `,
+	"Await":               `kubectl wait clusterextension/`,
 	"PreflightOff":        `"None"`,
 	"PreflightOn":         `"Strict"`,
 }
 
-// witnessKind is the one kind that no plan prints.
-const witnessKind = "WriteStatus"
+// witnessKind is the one kind that no plan prints. planKind is printed only in the ordered plan, which TestNamespaces follows.
+const witnessKind, planKind = "WriteStatus", "Approve"
 
 // TestEveryKindOfCommandIsReplayed goes by what the cases declare. Each case fails unless it runs just those kinds.
 func TestEveryKindOfCommandIsReplayed(t *testing.T) {
-	declared := sets.New(witnessKind)
+	declared := sets.New(witnessKind, planKind)
 	for _, b := range readCases[blocker](t, "testdata/blockers.yaml") {
 		declared.Insert(b.Kinds...)
 	}

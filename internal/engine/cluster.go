@@ -6,12 +6,14 @@ import (
 	"io"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
+	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -65,15 +67,14 @@ type clusterAudit struct {
 	platforms
 	state   *cluster.State
 	kubectl kubectl.Client
-	// today is where upgrades come from. next is for the release that the cluster moves to, if any.
-	today, next *shelf
-	// todayUnseen means that next stands in for today.
+	// today is where upgrades come from. later has a shelf for each of the moves.
+	today *shelf
+	later []*shelf
+	// todayUnseen means that the first of those stands in for today.
 	todayUnseen bool
 	// published is the baseline, if that is a catalog. It supplies bundles, and excuses nothing.
 	published *shelf
 	trials    objects.Trials
-	// now is under today's catalogs.
-	now *round
 }
 
 func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
@@ -81,27 +82,23 @@ func (a *clusterAudit) audit(ctx context.Context) (*result.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.now, err = a.planAll(ctx, a.today)
+	plans, err := a.planAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	installed, packages := make([]result.Installed, len(operators)), make([]*folded, len(operators))
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	err = parallel.For(ctx, max(a.sources.Jobs, packagesAtOnce), len(operators), func(i int) {
-		var err error
-		installed[i], packages[i], err = a.auditOperator(ctx, operators[i])
-		if err != nil {
-			stop(err)
+	installed, packages, decided := []result.Installed{}, []*folded{}, make([]*plan.Plan, len(plans))
+	for i, o := range a.state.Operators {
+		decided[i] = &plans[i]
+		if pkg := a.decide(o, decided[i]); slices.Contains(operators, o) {
+			installed, packages = append(installed, plans[i].Installed), append(packages, pkg)
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
 	r := runs{a.run}.report(packages)
 	r.Catalog, r.Installed, r.Settings.OLM = result.Catalog{Kind: result.FromCluster}, installed, a.olm
+	releases := lists.Map(append([]gate.Target{a.target}, a.moves...), func(t gate.Target) string { return t.OpenShift })
+	r.Plan = lists.OrEmpty(fold.PlanFor(plan.Order(decided, releases, a.kubectl), installed))
 	r.Cluster = &result.Cluster{
-		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.moved.OpenShift,
+		Kubernetes: a.state.Server.Version, OpenShift: a.state.OpenShift, ToOpenShift: a.destination(),
 		Unseen: slices.Concat(lists.Map(a.state.Gaps, cluster.Gap.String), a.releasesBetween()), Partial: a.state.Partial(),
 	}
 	r.Waivers = a.waivers.Report(a.options.OpenShift, func(pkg string) bool {
@@ -125,16 +122,14 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 	}), nil
 }
 
-func (a *clusterAudit) auditOperator(ctx context.Context, o *cluster.Operator) (result.Installed, *folded, error) {
-	planned, err := a.now.together(ctx, o)
-	if err != nil {
-		return result.Installed{}, nil, err
-	}
+// decide applies the policy to an operator's plan.
+func (a *clusterAudit) decide(o *cluster.Operator, planned *plan.Plan) *folded {
 	p := a.policy(o.Package)
 	p.Platform = a.targetOf(o, a.target).Platform
 	p.Baseline = a.pastOf(o, p.Platform)
 	decided, incomplete := p.ApplyToInstalled(planned.Package)
-	return planned.Installed, &folded{present: true, entries: []*result.Package{new(withoutNulls(decided))}, incomplete: incomplete}, nil
+	planned.Package = withoutNulls(decided)
+	return &folded{present: true, entries: []*result.Package{&planned.Package}, incomplete: incomplete}
 }
 
 // pastOf is the operator's plan in a saved report.

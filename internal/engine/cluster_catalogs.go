@@ -28,11 +28,8 @@ type shelf struct {
 	given   []*source.Catalog
 	// release is set if these are the catalogs of the OpenShift release that the cluster moves to.
 	release string
-	// today is then the shelf that it has until the move.
-	today    *shelf
-	pulled   memo.Table[string, pulled]
-	indexes  memo.Table[string, dependencies.Visible]
-	channels memo.Table[*cluster.Operator, *dependencies.Index]
+	pulled  memo.Table[string, pulled]
+	indexes memo.Table[*source.Catalog, *dependencies.Index]
 }
 
 type pulled struct {
@@ -85,6 +82,9 @@ func (s *shelf) pull(ctx context.Context, c cluster.Catalog) pulled {
 func (s *shelf) offers(ctx context.Context, o *cluster.Operator) []plan.Offer {
 	if o.Name == "" {
 		return []plan.Offer{{}}
+	}
+	if o.OLM == result.V0 && !o.Catalog.VisibleTo(o) {
+		return []plan.Offer{{Missing: "OLM does not look in its " + o.Catalog.String() + ", which is neither in its namespace nor a global one that its OperatorGroup allows", Problem: rule.PackageGone}}
 	}
 	serving := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Serves(o) })
 	if o.OLM == result.V1 && len(serving) == 0 && slices.ContainsFunc(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Namespace == "" }) {

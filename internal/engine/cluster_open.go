@@ -1,14 +1,16 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
+	"github.com/catalog-audit/catalog-audit/internal/input/source"
 	"github.com/catalog-audit/catalog-audit/internal/version"
 )
 
@@ -39,7 +41,7 @@ func (a *clusterAudit) openBaseline(ctx context.Context) error {
 	case opened != nil:
 		published, err := catalogFor(ctx, opened, a.target.OpenShift)
 		a.published = a.shelfOf(published)
-		if a.moved.OpenShift != "" {
+		if len(a.moves) > 0 {
 			a.comparedWith = &opened.Origin
 		}
 		return err
@@ -54,42 +56,60 @@ func (a *clusterAudit) openCatalogs(ctx context.Context, names []string) error {
 	if err := a.openBaseline(ctx); err != nil {
 		return err
 	}
-	given, current := a.shelfOf(), a.shelfOf()
+	var opened []*source.Source
 	for _, name := range names {
-		opened, err := a.sources.Catalog(ctx, name)
+		one, err := a.sources.Catalog(ctx, name)
 		if err != nil {
 			return err
 		}
-		if to := a.moved.OpenShift; to != "" && len(opened.Releases) > 0 && !slices.Contains(opened.Releases, to) {
-			return fmt.Errorf("%s has catalogs for OpenShift %s, and none for --to-openshift %s", name, release.Words(opened.Releases), to)
+		if to := a.destination(); to != "" && len(one.Releases) > 0 && !slices.Contains(one.Releases, to) {
+			return fmt.Errorf("%s has catalogs for OpenShift %s, and none for --to-openshift %s", name, release.Words(one.Releases), to)
 		}
-		offered, err := catalogFor(ctx, opened, cmp.Or(a.moved.OpenShift, a.target.OpenShift))
-		if err != nil {
-			return err
-		}
-		given.given = append(given.given, offered)
-		if a.moved.OpenShift != "" && slices.Contains(opened.Releases, a.target.OpenShift) {
-			offered, err = catalogFor(ctx, opened, a.target.OpenShift)
-			if err != nil {
-				return err
-			}
-			current.given = append(current.given, offered)
-		}
+		opened = append(opened, one)
 	}
-	a.today = given
-	if a.moved.OpenShift == "" {
-		return nil
+	if err := a.openMoves(ctx, opened); err != nil {
+		return err
 	}
-	a.next = a.shelfOf(given.given...)
-	a.next.release = a.moved.OpenShift
-	switch {
-	case a.published != nil:
+	var err error
+	switch lacksToday := func(s *source.Source) bool { return !slices.Contains(s.Releases, a.target.OpenShift) }; {
+	case len(a.moves) > 0 && a.published != nil:
 		a.today = a.published
-	case len(current.given) == len(names):
-		a.today = current
+	case len(a.moves) > 0 && slices.ContainsFunc(opened, lacksToday):
+		a.today, a.todayUnseen = a.shelfOf(a.later[0].given...), true
 	default:
-		a.todayUnseen = true
+		a.today, err = a.shelfOn(ctx, opened, a.target.OpenShift)
 	}
-	a.next.today = a.today
+	return err
+}
+
+// openMoves finds the catalogs of each release that the cluster moves to. It leaves out a release on the way for which the sources have none.
+func (a *clusterAudit) openMoves(ctx context.Context, opened []*source.Source) error {
+	byRelease := lists.Filter(opened, func(s *source.Source) bool { return len(s.Releases) > 0 })
+	var judged []gate.Target
+	for _, move := range a.moves {
+		lacksIt := func(s *source.Source) bool { return !slices.Contains(s.Releases, move.OpenShift) }
+		if move.OpenShift != a.destination() && len(opened) > 0 && (len(byRelease) == 0 || slices.ContainsFunc(byRelease, lacksIt)) {
+			a.unjudged = append(a.unjudged, move.OpenShift)
+			continue
+		}
+		later, err := a.shelfOn(ctx, opened, move.OpenShift)
+		if err != nil {
+			return err
+		}
+		later.release, a.later, judged = move.OpenShift, append(a.later, later), append(judged, move)
+	}
+	a.moves = judged
 	return nil
+}
+
+func (a *clusterAudit) shelfOn(ctx context.Context, opened []*source.Source, openShift string) (*shelf, error) {
+	s := a.shelfOf()
+	for _, one := range opened {
+		offered, err := catalogFor(ctx, one, openShift)
+		if err != nil {
+			return nil, err
+		}
+		s.given = append(s.given, offered)
+	}
+	return s, nil
 }

@@ -1,93 +1,74 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/plan"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/gate"
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+// searched is a catalog in which classic OLM looks for dependencies. as is zero if the catalog is named after none of the cluster's.
+type searched struct {
+	*source.Catalog
+	as cluster.Catalog
+}
+
 func (s *shelf) resolver(ctx context.Context, o *cluster.Operator) plan.Resolver {
-	return plan.Resolver{Relations: s.relations(ctx, o), Provider: s.provider(ctx, o), SeesAll: func() bool { return s.visibleTo(ctx, o).All }}
-}
-
-// relations sets a package among the other operators of classic OLM that bear on it.
-func (s *shelf) relations(ctx context.Context, o *cluster.Operator) func(*catalog.Package) *dependencies.Among {
-	var neighbours []dependencies.Neighbour
-	for _, other := range s.state.Operators {
-		if other != o && other.OLM == result.V0 && other.Bundle != "" && (other.Namespace == o.Namespace || other.Overlaps(o)) {
-			running := catalog.Bundle{Name: other.Bundle, Version: other.Version, Relations: catalog.Relations(other.Properties)}
-			neighbours = append(neighbours, dependencies.Neighbour{
-				Package: other.Package, SameNamespace: other.Namespace == o.Namespace, Bundle: running,
-				Channel: func() *dependencies.Index {
-					return s.channels.Get(other, func() *dependencies.Index { return s.channelOf(ctx, other, running) })
-				},
-			})
-		}
-	}
-	visible := sync.OnceValue(func() dependencies.Visible { return s.visibleTo(ctx, o) })
-	return func(p *catalog.Package) *dependencies.Among { return dependencies.NewAmong(p, neighbours, visible) }
-}
-
-// channelOf holds what OLM offers another operator. It is nil if that is not known.
-func (s *shelf) channelOf(ctx context.Context, o *cluster.Operator, running catalog.Bundle) *dependencies.Index {
-	switch offer := s.offers(ctx, o)[0]; {
-	case offer.Package != nil:
-		pkg, _ := plan.Subscribed(o, offer.Package, running)
-		if s.today != nil {
-			plan.Bridge(o, plan.Offers{From: s.today.offers(ctx, o)}, plan.Offers{From: []plan.Offer{offer}, Target: gate.Target{OpenShift: s.release}}, pkg)
-		}
-		return dependencies.NewIndex([]*catalog.Package{pkg.Outline()})
-	case offer.Problem == rule.NotChecked:
-		return nil
-	}
-	return dependencies.NewIndex(nil)
-}
-
-// provider reads a bundle from the first catalog that has it.
-func (s *shelf) provider(ctx context.Context, o *cluster.Operator) func(pkg, bundle string) (catalog.Bundle, survey.Content) {
-	return func(pkg, bundle string) (catalog.Bundle, survey.Content) {
-		catalogs, _ := s.catalogsVisibleTo(ctx, o)
-		fetcher, failure := s.sources.Package(ctx, pkg), errors.New("no catalog has it")
-		for _, c := range lists.Filter(catalogs, func(c *source.Catalog) bool { return c.Has(pkg) }) {
-			listed, err := fetcher.In(ctx, c)
-			if err != nil {
-				failure = err
-			} else if i := slices.IndexFunc(listed.Bundles, func(b catalog.Bundle) bool { return b.Name == bundle }); i >= 0 {
-				return listed.Bundles[i], survey.Content{Found: fetcher.Bundle(ctx, listed.Bundles[i])}
-			}
-		}
-		return catalog.Bundle{Name: bundle}, survey.Content{Found: source.Found{Err: failure}}
+	return plan.Resolver{
+		Visible: func() dependencies.Visible { return s.visibleTo(ctx, o) },
+		Provider: func(a dependencies.Arrival) (catalog.Bundle, survey.Content) {
+			catalogs, _ := s.catalogsVisibleTo(ctx, o)
+			return s.provider(ctx, catalogs, a)
+		},
 	}
 }
 
-// catalogsVisibleTo also reports whether those are all in which OLM would look.
-func (s *shelf) catalogsVisibleTo(ctx context.Context, o *cluster.Operator) (_ []*source.Catalog, all bool) {
+// provider reads a dependency from the catalog that OLM takes it from, or else from any that has it.
+func (s *shelf) provider(ctx context.Context, catalogs []searched, a dependencies.Arrival) (catalog.Bundle, survey.Content) {
+	fetcher, failure := s.sources.Package(ctx, a.Package), errors.New("no catalog has it")
+	for _, c := range append(lists.Filter(catalogs, func(c searched) bool { return c.Origin.Source == a.Catalog }), catalogs...) {
+		if !c.Has(a.Package) {
+			continue
+		}
+		listed, err := fetcher.In(ctx, c.Catalog)
+		if err != nil {
+			failure = err
+		} else if b := listed.Bundle(a.Bundle); b != nil {
+			return *b, survey.Content{Found: fetcher.Bundle(ctx, *b)}
+		}
+	}
+	return catalog.Bundle{Name: a.Bundle}, survey.Content{Found: source.Found{Err: failure}}
+}
+
+// catalogsVisibleTo lists those of an operator's namespace, and reports whether they are all in which OLM would look.
+func (s *shelf) catalogsVisibleTo(ctx context.Context, o *cluster.Operator) (catalogs []searched, all bool) {
 	named := lists.Filter(s.state.Catalogs, func(c cluster.Catalog) bool { return c.VisibleTo(o) })
-	catalogs := lists.Filter(s.given, func(given *source.Catalog) bool {
-		namesake := func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) }
-		return slices.ContainsFunc(named, namesake) || !slices.ContainsFunc(s.state.Catalogs, namesake)
-	})
-	all = len(named) > 0 && o.CSV != nil
+	slices.SortStableFunc(named, func(a, b cluster.Catalog) int { return cmp.Compare(a.Name, b.Name) })
+	neighbours := lists.Filter(s.state.Operators, o.SharesPlans)
+	all = len(named) > 0 && !slices.ContainsFunc(neighbours, func(other *cluster.Operator) bool { return other.Bundle != "" && other.CSV == nil })
 	for _, c := range named {
-		if len(s.given) > 0 {
-			all = all && (c.Serves(o) || s.has(c))
-		} else if image := s.pull(ctx, c); image.err == nil {
-			catalogs = append(catalogs, image.Catalog)
-		} else {
+		switch i := slices.IndexFunc(s.given, func(given *source.Catalog) bool { return standsFor(given.Origin.Source, c) }); {
+		case i >= 0:
+			catalogs = append(catalogs, searched{s.given[i], c})
+		case len(s.given) > 0:
+			all = all && slices.ContainsFunc(neighbours, c.Serves)
+		case s.pull(ctx, c).err == nil:
+			catalogs = append(catalogs, searched{s.pull(ctx, c).Catalog, c})
+		default:
 			all = false
+		}
+	}
+	for _, given := range s.given {
+		if !slices.ContainsFunc(s.state.Catalogs, func(c cluster.Catalog) bool { return standsFor(given.Origin.Source, c) }) {
+			catalogs = append(catalogs, searched{Catalog: given})
 		}
 	}
 	return catalogs, all
@@ -95,14 +76,8 @@ func (s *shelf) catalogsVisibleTo(ctx context.Context, o *cluster.Operator) (_ [
 
 func (s *shelf) visibleTo(ctx context.Context, o *cluster.Operator) dependencies.Visible {
 	catalogs, all := s.catalogsVisibleTo(ctx, o)
-	key := fmt.Sprintf("%q", lists.Map(catalogs, func(c *source.Catalog) string { return c.Origin.Source }))
-	visible := s.indexes.Get(key, func() dependencies.Visible {
-		var packages []*catalog.Package
-		for _, c := range catalogs {
-			packages = append(packages, c.Outlines(ctx, c.Names())...)
-		}
-		return dependencies.NewVisible(packages)
-	})
-	visible.All = all
-	return visible
+	return dependencies.Visible{All: all, Sources: lists.Map(catalogs, func(c searched) dependencies.Source {
+		index := s.indexes.Get(c.Catalog, func() *dependencies.Index { return dependencies.NewIndex(c.Outlines(ctx, c.Names())) })
+		return dependencies.Source{Index: index, Name: c.Origin.Source, Priority: c.as.Priority, Local: c.as.Namespace == o.Namespace}
+	})}
 }

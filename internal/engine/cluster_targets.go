@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -21,8 +22,18 @@ type platforms struct {
 	// olm is a release of OLM v1, if one was named, and v1 is then its target.
 	olm string
 	v1  *gate.Target
-	// moved is the target after the cluster's own upgrade. It is zero if none is asked about.
-	moved gate.Target
+	// moves has the targets after each of the cluster's own upgrades, if any are asked about.
+	moves []gate.Target
+	// unjudged lists the releases on the way for which there is no catalog.
+	unjudged []string
+}
+
+// destination is the release of OpenShift at which the cluster is to end, or "".
+func (p platforms) destination() string {
+	if len(p.moves) == 0 {
+		return ""
+	}
+	return p.moves[len(p.moves)-1].OpenShift
 }
 
 // startOnCluster takes the platform from the cluster, where the options name none.
@@ -83,6 +94,10 @@ func (a *clusterAudit) aimAt(name string) error {
 	case release.Compare(releases[0], a.target.OpenShift) <= 0:
 		return fmt.Errorf("--to-openshift %s is not ahead of the cluster, which runs %s", releases[0], a.target.OpenShift)
 	}
+	// The cluster passes through each release between, unless that is the same release by another name.
+	if way, err := release.ParseOpenShift(a.target.OpenShift + "-" + releases[0]); err == nil {
+		releases = append(lists.Filter(way[1:len(way)-1], func(between string) bool { return release.Bars(between, releases[0]) }), releases[0])
+	}
 	targets, warnings, err := release.Targets(release.Choice{OLM: result.Both, OpenShift: releases})
 	if err != nil {
 		return err
@@ -90,7 +105,7 @@ func (a *clusterAudit) aimAt(name string) error {
 	for _, warning := range warnings {
 		a.sources.Warn(warning)
 	}
-	a.moved = targets[0]
+	a.moves = targets
 	return nil
 }
 
@@ -107,9 +122,8 @@ func (a *clusterAudit) targetOf(o *cluster.Operator, target gate.Target) gate.Ta
 
 // releasesBetween says that a move by several releases passes through catalogs that were not judged.
 func (a *clusterAudit) releasesBetween() []string {
-	releases, err := release.ParseOpenShift(a.target.OpenShift + "-" + a.moved.OpenShift)
-	if err != nil || len(releases) <= 2 {
+	if len(a.unjudged) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the catalogs of OpenShift %s, through which the cluster must pass; audit with --to-openshift %s too", release.Words(releases[1:len(releases)-1]), releases[1])}
+	return []string{fmt.Sprintf("the catalogs of OpenShift %s, through which the cluster must pass; give a folder with a catalog for each release, such as v%s", release.Words(a.unjudged), a.unjudged[0])}
 }

@@ -15,13 +15,15 @@ import (
 type operatorView struct {
 	*result.Installed
 	pkg *packageView
+	// today is the release of OpenShift that the cluster runs, or "".
+	today string
 }
 
 // viewOperators puts first those that need it most.
 func viewOperators(r *result.Report) []operatorView {
 	var all []operatorView
 	for i := range min(len(r.Installed), len(r.Packages)) {
-		all = append(all, operatorView{&r.Installed[i], viewEntry(r, &r.Packages[i])})
+		all = append(all, operatorView{&r.Installed[i], viewEntry(r, &r.Packages[i]), cmp.Or(r.Settings.OpenShift...)})
 	}
 	slices.SortStableFunc(all, func(a, b operatorView) int {
 		return cmp.Or(sorting.TrueFirst(a.fails(), b.fails()), worseFirst(cmp.Or(a.Verdict, result.Accepted), cmp.Or(b.Verdict, result.Accepted)),
@@ -86,7 +88,7 @@ func (o operatorView) verdicts() (next, later string) {
 	if len(o.pkg.edges) == 0 {
 		return cmp.Or(states[o.Status], string(o.Status)), o.previewWords()
 	}
-	next = joined(", ", when(o.Status == result.Stuck, "stuck"), verdictWords(o.pkg.edges[0]))
+	next = joined(", ", when(o.Status == result.Stuck, "stuck"), verdictWords(o.pkg.edges[0]), o.waitWords(0))
 	rest := o.pkg.edges[1:]
 	if e := o.pkg.worstEdge(rest); e != nil {
 		first := rest[slices.IndexFunc(rest, func(other *edgeView) bool { return other.Verdict == e.Verdict && !other.quiet() })]
@@ -97,6 +99,18 @@ func (o operatorView) verdicts() (next, later string) {
 	}
 	return next, when(len(rest) > 0, counted(len(rest), "more step")+" to "+o.pkg.label(o.pkg.edges[len(rest)].To))
 }
+
+// waitWords says what a step of the route must wait for.
+func (o operatorView) waitWords(i int) string {
+	if i >= len(o.Route) {
+		return ""
+	}
+	s := o.Route[i]
+	return joined(", ", when(s.OpenShift != "" && s.OpenShift != o.today, "after the move"), when(len(s.Needs) > 0, "needs "+listed(s.Needs, 2)))
+}
+
+// isClear reports whether a step may be shown as good to take: it waits for nothing, and the operator does not fail the run.
+func (o operatorView) isClear(i int) bool { return !o.fails() && o.waitWords(i) == "" }
 
 const (
 	moveAllowed = "allows it"
@@ -133,7 +147,7 @@ func (o operatorView) stepTitle(i int) string {
 	if i > 0 {
 		which = fmt.Sprintf("Step %d of %d", i+1, len(o.pkg.edges))
 	}
-	return fmt.Sprintf("%s, %s: %s%s", which, o.pkg.hop(e.From, e.To), verdictWords(e), when(e.Change == result.Unchanged, " (as in the baseline)"))
+	return fmt.Sprintf("%s, %s: %s%s", which, o.pkg.hop(e.From, e.To), joined(", ", verdictWords(e), o.waitWords(i)), when(e.Change == result.Unchanged, " (as in the baseline)"))
 }
 
 func (o operatorView) remedyWords(r result.Remedy) string {
@@ -146,17 +160,6 @@ func (o operatorView) remedyWords(r result.Remedy) string {
 
 func objectWords(o result.Object) string {
 	return joined(": ", o.String(), joined(" = ", o.Field, o.Value))
-}
-
-// images lists the bundle images on the routes, for those who mirror.
-func images(operators []operatorView) []string {
-	var all []string
-	for _, o := range operators {
-		all = append(all, lists.Map(slices.Concat(o.Route, o.Detour), func(s result.Step) string { return s.Image })...)
-		all = append(all, lists.Map(o.dependencies(), func(b result.Bundle) string { return b.Image })...)
-	}
-	slices.Sort(all)
-	return slices.Compact(nonEmpty(all...))
 }
 
 func clusterHeadline(operators []operatorView) string {
@@ -180,9 +183,11 @@ func clusterScope(r *result.Report) string {
 	case s.KubeVersion != "":
 		platform = "Kubernetes " + s.KubeVersion
 	}
-	return "Judged for " + platform + when(r.Settings.OLM != result.Both, ", with OLM "+r.Settings.OLM) +
-		when(r.Cluster.ToOpenShift != "", ", and for the move to OpenShift "+r.Cluster.ToOpenShift) + "." +
-		when(r.Cluster.ToOpenShift != "", " An upgrade is judged for after the move, unless it must come first.")
+	platform += when(r.Settings.OLM != result.Both, ", with OLM "+r.Settings.OLM)
+	if to := r.Cluster.ToOpenShift; to != "" {
+		return "The cluster moves to OpenShift " + to + " from " + platform + ". Each upgrade is judged for the release on which the plan takes it."
+	}
+	return "Judged for " + platform + "."
 }
 
 // clusterOutcome is catalogOutcome for a cluster, which counts operators.
@@ -197,7 +202,7 @@ func clusterOutcome(r *result.Report) (word, reason string) {
 		return !o.fails() && !o.unchecked() && (o.worst() == result.Rejected || len(o.pkg.Problems) > 0)
 	})
 	rest := joined("; ", when(len(unchecked) > 0, listed(unchecked, 3)+" could not be checked"), when(r.Cluster.Partial, "some operators could not be listed"),
-		when(len(doubtful) > 0, listed(doubtful, 3)+" may fail, as the plan says"), when(len(excused) > 0, listed(excused, 3)+" will fail, but "+agree(len(excused), "is", "are")+" not counted"))
+		when(len(doubtful) > 0, listed(doubtful, 3)+" may fail, as the findings say"), when(len(excused) > 0, listed(excused, 3)+" will fail, but "+agree(len(excused), "is", "are")+" not counted"))
 	switch r.Summary.Outcome {
 	case result.Fail:
 		return "FAIL", joined("; ", listed(failing, 3)+agree(len(failing), " needs", " need")+" attention", rest) + "."

@@ -10,8 +10,9 @@ import (
 
 // htmlCluster is what the overview says of a cluster as a whole.
 type htmlCluster struct {
-	Headline string   `json:"headline"`
-	Images   []string `json:"images,omitempty"`
+	Headline string     `json:"headline"`
+	Steps    []planStep `json:"steps,omitempty"`
+	Images   []mirrored `json:"images,omitempty"`
 }
 
 // htmlOperator is an operator's line in the overview.
@@ -56,11 +57,10 @@ func htmlLayOutCluster(r *result.Report) (overview htmlOverview, blocks [][]*htm
 	operators, position := viewOperators(r), &htmlPosition{}
 	overview = htmlOverviewOf(r, lists.Map(operators, func(o operatorView) *packageView { return o.pkg }))
 	overview.Positions[overview.OLM] = position
-	overview.Plan = &htmlCluster{Headline: sentence(clusterHeadline(operators))}
+	overview.Plan = &htmlCluster{Headline: sentence(clusterHeadline(operators)), Steps: planSteps(r), Images: imagesToMirror(r)}
 	if r.Cluster.ToOpenShift != "" {
 		allowing := len(lists.Filter(operators, func(o operatorView) bool { return o.move() == moveAllowed }))
 		overview.Plan.Headline += " The move to OpenShift " + r.Cluster.ToOpenShift + " is allowed by " + number(allowing) + " of " + counted(len(operators), "operator") + "."
-		overview.Plan.Images = images(operators)
 	}
 	for i, o := range operators {
 		row := &htmlRow{Block: i, Installation: o.pkg.Installation, Operator: o.htmlLine(r.Cluster)}
@@ -91,9 +91,11 @@ func (o operatorView) htmlLine(cluster *result.Cluster) *htmlOperator {
 
 // look marks an operator by its next upgrade. It is empty if there is nothing to judge.
 func (o operatorView) look() string {
-	switch {
+	switch accepted := o.Verdict == result.Accepted || o.Status == result.UpToDate; {
 	case o.Status == result.Stuck, o.Status == result.NoUpgrade:
 		return string(result.Rejected)
+	case accepted && !o.isClear(0):
+		return when(o.fails(), string(result.Conditional))
 	case len(o.pkg.edges) > 0:
 		return htmlLook(o.pkg.edges[0].Verdict.Known(), o.pkg.edges[0].Harmless)
 	case o.Status == result.NotChecked:

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"html"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -10,10 +12,11 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// cluster lists the operators, and folds the plan of each that needs one.
+// cluster opens with the plan, lists the operators, and folds the findings of each that has some.
 func (c *comment) cluster() {
 	operators, to := viewOperators(c.r), c.r.Cluster.ToOpenShift
 	c.add("the summary", c.prose("The cluster has "+sentence(clusterHeadline(operators))+" "+joined(" ", clusterScope(c.r), setupWords(c.r.Settings)))+"\n\n")
+	c.add("the plan", c.plan())
 	row := func(move string, cells ...string) string {
 		if to != "" {
 			cells = append(cells, move)
@@ -29,15 +32,33 @@ func (c *comment) cluster() {
 	c.add("what was not seen", c.list("Not seen", c.r.Cluster.Unseen, 0))
 	c.add("the previews", c.list(previewsTitle, previews(operators), commentFindings))
 	c.add("the waivers", c.waivers())
-	for _, o := range lists.Filter(operators, func(o operatorView) bool { return !o.quiet() || len(o.Unseen) > 0 }) {
-		c.add("the plan for "+c.cell(o.Package), folded(html.EscapeString(plaintext.Line(c.cut(o.title()))), c.plan(o), o.fails()))
+	for _, o := range lists.Filter(operators, func(o operatorView) bool { return !o.pkg.quiet() || len(o.Unseen) > 0 }) {
+		c.add("the findings on "+c.cell(o.Package), folded(html.EscapeString(plaintext.Line(c.cut(o.title()))), c.operator(o), o.fails()))
 	}
-	if to != "" {
-		c.add("the bundle images", bullets("Bundle images on the routes", lists.Map(images(operators), plaintext.Code), 0))
+	for _, stage := range imagesToMirror(c.r) {
+		c.add("the bundle images", bullets(c.prose(stage.Title), lists.Map(stage.Images, plaintext.Code), 0))
 	}
 }
 
-func (c *comment) plan(o operatorView) string {
+func (c *comment) plan() string {
+	var b strings.Builder
+	steps, more := firstOf(planSteps(c.r), c.style.limit(shownSteps))
+	for i, s := range steps {
+		if s.Stage != "" || i == 0 {
+			b.WriteString("**" + c.prose(cmp.Or(s.Stage, planTitle)) + "**\n\n")
+		}
+		label := strconv.Itoa(s.Number) + ". "
+		b.WriteString(label + c.prose(s.Action) + "\n")
+		commands, rest := s.shown(c.style)
+		for line := range strings.Lines(strings.TrimSuffix(bullets("", lists.Map(commands, plaintext.Code), rest), "\n")) {
+			b.WriteString(strings.Repeat(" ", len(label)) + line)
+		}
+		b.WriteString("\n")
+	}
+	return b.String() + when(more > 0, "The plan has "+counted(more, "more step")+", which `--all` shows.\n\n")
+}
+
+func (c *comment) operator(o operatorView) string {
 	var b strings.Builder
 	b.WriteString(c.list("", o.problemLines(), 0))
 	for i, e := range o.pkg.edges {
@@ -47,12 +68,5 @@ func (c *comment) plan(o operatorView) string {
 		b.WriteString(c.list(c.prose(o.stepTitle(i)), append(nonEmpty(e.Error), lines...), commentFindings))
 	}
 	b.WriteString(c.list("Not seen", o.Unseen, 0))
-	for _, remedy := range o.Remedies {
-		commands, rest := remedy.Commands, 0
-		if remedy.Separate {
-			commands, rest = firstOf(commands, c.style.limit(shownCommands))
-		}
-		b.WriteString("**To do:** " + c.prose(o.remedyWords(remedy)) + "\n\n" + bullets("", lists.Map(commands, plaintext.Code), rest))
-	}
 	return b.String()
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -11,22 +12,21 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-const shownCommands = 10
-
-// cluster gives each operator a line, and then the plan of each that needs one.
+// cluster opens with the plan. It then gives each operator a line, and the findings of each that has some.
 func (t *terminal) cluster() {
 	operators := viewOperators(t.r)
 	t.Heading("The cluster: %s", clusterHeadline(operators))
 	t.Say(0, screen.Faint, "%s", joined(" ", clusterScope(t.r), setupWords(t.r.Settings)))
+	t.plan()
 	t.operatorList(operators)
 	unseen, heldUp := slices.Clone(t.r.Cluster.Unseen), map[string][]string{}
 	for _, o := range operators {
-		if t.style.All || !o.quiet() && !o.bystander() {
-			t.plan(o)
+		if t.style.All || !o.pkg.quiet() && !o.bystander() {
+			t.operator(o)
 			continue
 		}
 		unseen = append(unseen, lists.Map(o.Unseen, func(what string) string { return "of " + o.Package + ", " + what })...)
-		if o.quiet() {
+		if o.pkg.quiet() {
 			continue
 		}
 		for _, e := range o.pkg.edges {
@@ -39,9 +39,9 @@ func (t *terminal) cluster() {
 	t.section("Held up by another operator", lists.Map(slices.Sorted(maps.Keys(heldUp)), func(why string) string { return listed(heldUp[why], 5) + ": " + why }))
 	t.section(previewsTitle, previews(operators))
 	t.section("Not seen", unseen)
-	if all := images(operators); t.r.Cluster.ToOpenShift != "" && len(all) > 0 {
-		t.Heading("Bundle images on the routes")
-		for _, image := range all {
+	for _, stage := range imagesToMirror(t.r) {
+		t.Heading("%s", stage.Title)
+		for _, image := range stage.Images {
 			t.Verbatim(2, screen.Plain, plaintext.Line(image))
 		}
 	}
@@ -65,18 +65,25 @@ func (t *terminal) operatorList(operators []operatorView) {
 	}}
 	for _, o := range operators {
 		next, later := o.standing()
-		tone := screen.Plain
-		if o.Verdict != "" {
-			tone = verdictTone(o.Verdict)
-		}
 		table.Add(textCell(o.Package), textCell(o.Namespace), textCell(o.OLM), textCell(o.runs()), textCell(o.nextLabel()),
-			screen.Cell{Text: next, Tone: tone}, textCell(later), textCell(when(to != "", o.move())))
+			screen.Cell{Text: next, Tone: o.tone(0, o.Verdict)}, textCell(later), textCell(when(to != "", o.move())))
 	}
 	t.Gap()
 	t.Table(table)
 }
 
-func (t *terminal) plan(o operatorView) {
+// tone is green only for a step that is good to take now.
+func (o operatorView) tone(i int, verdict result.Verdict) screen.Tone {
+	switch {
+	case verdict != "" && (verdict != result.Accepted || o.isClear(i)):
+		return verdictTone(verdict)
+	case o.fails():
+		return screen.Yellow
+	}
+	return screen.Plain
+}
+
+func (t *terminal) operator(o operatorView) {
 	t.Heading("== %s runs %s", o.title(), o.runs())
 	for _, line := range o.problemLines() {
 		t.Item(2, screen.Red, "%s", t.Clip(line, 6))
@@ -89,14 +96,13 @@ func (t *terminal) plan(o operatorView) {
 	}
 	for i, e := range o.pkg.edges {
 		if i == 0 || e.needsAttention() {
-			t.Say(2, verdictTone(e.Verdict), "%s", o.stepTitle(i))
+			t.Say(2, o.tone(i, e.Verdict), "%s", o.stepTitle(i))
 			t.stepCauses(o, e)
 		}
 	}
 	for _, what := range o.Unseen {
 		t.Item(2, screen.Yellow, "Not seen: %s.", what)
 	}
-	t.remediesOf(o)
 }
 
 func listedRoute(o operatorView) string {
@@ -118,20 +124,19 @@ func (t *terminal) stepCauses(o operatorView, e *edgeView) {
 	t.leftOut(4, rest, counted(rest, "more finding"))
 }
 
-func (t *terminal) remediesOf(o operatorView) {
-	for i, remedy := range o.Remedies {
-		if i == 0 {
-			t.Gap()
-			t.Say(2, screen.Bold, "What to do")
+func (t *terminal) plan() {
+	steps, more := firstOf(planSteps(t.r), t.style.limit(shownSteps))
+	for i, s := range steps {
+		if s.Stage != "" || i == 0 {
+			t.Heading("%s", cmp.Or(s.Stage, planTitle))
 		}
-		t.Field(2, number(i+1)+".", screen.Plain, plaintext.Prose(o.remedyWords(remedy)))
-		commands, rest := remedy.Commands, 0
-		if remedy.Separate {
-			commands, rest = firstOf(commands, t.style.limit(shownCommands))
-		}
+		label := number(s.Number) + "."
+		t.Field(2, label, screen.Plain, plaintext.Prose(s.Action))
+		commands, rest := s.shown(t.style)
 		for _, command := range commands {
-			t.Verbatim(5, screen.Cyan, plaintext.Line(command))
+			t.Verbatim(3+len(label), screen.Cyan, plaintext.Line(command))
 		}
-		t.leftOut(5, rest, counted(rest, "more command"))
+		t.leftOut(3+len(label), rest, counted(rest, "more command"))
 	}
+	t.leftOut(2, more, counted(more, "more step"))
 }

@@ -46,6 +46,7 @@ type tier struct {
 type Routes struct {
 	graph   *Graph
 	entries []int
+	covered map[int]bool
 	ranks   []int
 	head    int
 	out     [][]step
@@ -63,7 +64,7 @@ func (g *Graph) Routes(channelName string, olm OLM, state func(from, to string) 
 		c = g.channels[i]
 	}
 	ranks := g.ranks(c, olm)
-	r := &Routes{graph: g, entries: c.entries, ranks: ranks, head: c.head(), out: make([][]step, len(g.nodes))}
+	r := &Routes{graph: g, entries: c.entries, covered: c.covered, ranks: ranks, head: c.head(), out: make([][]step, len(g.nodes))}
 
 	in := make([][]step, len(g.nodes))
 	for _, l := range c.links {
@@ -122,6 +123,26 @@ func (r *Routes) Entries() []string { return r.graph.names(r.entries) }
 func (r *Routes) Offers(name string) bool {
 	n, ok := r.graph.index[name]
 	return ok && r.ranks[n] > 0
+}
+
+// Candidates lists the upgrades that classic OLM tries for a bundle, the one that it prefers first.
+// The list ends with the bundle itself if its own skipRange covers it, as OLM then looks no further.
+func (r *Routes) Candidates(from string) []string {
+	n, ok := r.graph.index[from]
+	if !ok {
+		return nil
+	}
+	var nodes []int
+	for _, s := range r.out[n] {
+		if !r.covered[n] || r.ranks[s.node] > r.ranks[n] {
+			nodes = append(nodes, s.node)
+		}
+	}
+	if r.covered[n] && r.ranks[n] > 0 {
+		nodes = append(nodes, n)
+	}
+	slices.SortFunc(nodes, func(a, b int) int { return r.ranks[b] - r.ranks[a] })
+	return r.graph.names(nodes)
 }
 
 // Choice returns the upgrade that OLM picks when left alone. It ignores the

@@ -37,7 +37,7 @@ type Installed struct {
 	// Both are empty if there is no such upgrade. Verdict is Unknown if that is not known.
 	Next    string  `json:"next,omitempty"`
 	Verdict Verdict `json:"verdict,omitempty"`
-	// Route holds OLM's own choices, each judged as if what stops the earlier ones
+	// Route holds OLM's own choices, up to one on which it stalls. Each is judged as if what stops the earlier ones
 	// had been cleared. Their findings are on the edges of the operator's Package.
 	Route []Step `json:"route"`
 	// Detour is a route by pinned versions that avoids a rejected step.
@@ -81,6 +81,11 @@ const (
 type Remedy struct {
 	// Before is the bundle to which it opens the way. It is empty for what is due at once, or at a time that Action names.
 	Before string `json:"before,omitempty"`
+	// During means that it is due only once the upgrade to Before has begun, and has failed.
+	During bool `json:"during,omitempty"`
+	// After is a bundle that must run first. OpenShift is a release to which the cluster must have moved first.
+	After     string `json:"after,omitempty"`
+	OpenShift string `json:"openshift,omitempty"`
 	// Action says what to do, and at what cost.
 	Action string `json:"action"`
 	// Commands are lines for a POSIX shell, in order. Each is safe to run twice, and after an earlier one has failed.
@@ -88,6 +93,35 @@ type Remedy struct {
 	// Separate means that each command mends one object, and needs none of the others.
 	Separate bool `json:"separate,omitempty"`
 }
+
+// PlanStep is an entry of the ordered plan for a cluster.
+type PlanStep struct {
+	// Number counts from 1. Entries share it, and their Action, if they are one step: the upgrades
+	// of one InstallPlan, providers first, or those that OLM takes by itself for one operator.
+	Number int `json:"number"`
+	// Package and Namespace are empty for a move of the cluster.
+	Package   string `json:"package"`
+	Namespace string `json:"namespace"`
+	// Bundle is the one to which the step upgrades the operator. It is empty if the step is no upgrade.
+	Bundle string `json:"bundle"`
+	// When and OpenShift are set if the cluster is to move. OpenShift is the release that it runs by then, or to which it moves.
+	When      When   `json:"when,omitempty"`
+	OpenShift string `json:"openshift,omitempty"`
+	// Action, Commands and Separate are as in [Remedy].
+	Action   string   `json:"action"`
+	Commands []string `json:"commands"`
+	Separate bool     `json:"separate,omitempty"`
+}
+
+// When places a step around the move to another release of OpenShift.
+type When string
+
+// The times of a step. With several moves, only the steps after the last are AfterMove.
+const (
+	BeforeMove When = "before-move"
+	Move       When = "move"
+	AfterMove  When = "after-move"
+)
 
 // Object is a custom resource on a cluster, and the field of it that a finding is about.
 type Object struct {

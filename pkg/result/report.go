@@ -33,6 +33,8 @@ type Report struct {
 	// Cluster and Installed are set if a cluster was audited. Installed is parallel to Packages.
 	Cluster   *Cluster    `json:"cluster,omitempty"`
 	Installed []Installed `json:"installed,omitzero"`
+	// Plan is what to do on that cluster, in order.
+	Plan []PlanStep `json:"plan,omitzero"`
 	// Packages is ordered by name. With several OpenShift releases, a package has an
 	// entry for each group of them with the same result, in the order of their first.
 	Packages []Package `json:"packages"`

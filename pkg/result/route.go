@@ -50,6 +50,10 @@ type Step struct {
 	Verdict Verdict `json:"verdict"`
 	// Dependencies are the bundles that classic OLM installs with it, in the plan for a cluster.
 	Dependencies []Bundle `json:"dependencies,omitempty"`
+	// Needs lists the bundles to which other operators must upgrade before it or with it, in the plan for a cluster.
+	Needs []string `json:"needs,omitempty"`
+	// OpenShift is the release on which the plan takes it, if the cluster is to move.
+	OpenShift string `json:"openshift,omitempty"`
 	// Chosen means that OLM would take this step by itself.
 	Chosen bool `json:"chosen"`
 	// NeedsRelease means that only the release field tells To from another bundle.

@@ -72,10 +72,14 @@ func TestWhatHoldsAnUpgradeBack(t *testing.T) {
 		"a provider with the same API":   {"{widgets: [{}, " + needsKind("Gadget") + "], gadgets: [{alsoOwns: [widgets]}]}", unmet},
 		"a range that would panic":       {"widgets: [{}, " + needs("gadgets", ">2.0.0 || || <1.0.0") + "]", invalid},
 
-		"all of a constraint":     {constrained("{all: {constraints: [" + gadget + ", {package: {packageName: gadgets, versionRange: 1.0.0}}]}}"), ""},
-		"only half of one":        {constrained("{all: {constraints: [" + gadget + ", {not: {constraints: [" + gadget + "]}}]}}"), unmet},
-		"any of one":              {constrained("{any: {constraints: [" + gadget + ", {package: {packageName: levers, versionRange: 1.0.0}}]}}"), ""},
-		"a CEL rule":              {constrained("{not: {constraints: [{cel: {rule: 'true'}}]}}"), unmet},
+		"all of a constraint":    {constrained("{all: {constraints: [" + gadget + ", {package: {packageName: gadgets, versionRange: 1.0.0}}]}}"), ""},
+		"only half of one":       {constrained("{all: {constraints: [" + gadget + ", {not: {constraints: [" + gadget + "]}}]}}"), unmet},
+		"any of one":             {constrained("{any: {constraints: [" + gadget + ", {package: {packageName: levers, versionRange: 1.0.0}}]}}"), ""},
+		"a CEL rule":             {constrained("{not: {constraints: [{cel: {rule: 'true'}}]}}"), unmet},
+		"a CEL rule that is met": {constrained(`{cel: {rule: 'properties.exists(p, p.type == "olm.gvk" && p.value.kind == "Gadget")'}}`), ""},
+		"one that is no CEL":     {constrained("{cel: {rule: 'properties.'}}"), invalid},
+		"two that each take another bundle": {"{gadgets: [{}, {}], widgets: [{}, {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: 1.0.0}}, " +
+			"{type: olm.package.required, value: {packageName: gadgets, versionRange: 2.0.0}}]}]}", unmet},
 		"a constraint with typos": {constrained("{pakage: {}}"), invalid},
 
 		"a dependent that stays":         {"{widgets: [{}, {}], gadgets: [" + needs("widgets", "1.0.0") + "]}", dropped},
@@ -90,7 +94,7 @@ func TestWhatHoldsAnUpgradeBack(t *testing.T) {
 		"one of a rival package":    {"{widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{alsoOwns: [widgets]}]}", ""},
 	} {
 		got := reasons(parse(t, test.catalog).Audit(t, audit.Options{OLM: graph.V0}))
-		if test.want == "" && len(got) > 0 || test.want != "" && !slices.Equal(got, []string{test.want}) {
+		if test.want == "" && len(got) > 0 || test.want != "" && !slices.Equal(slices.Compact(got), []string{test.want}) {
 			t.Errorf("%s: got %v, want %q", name, got, test.want)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -14,20 +16,17 @@ const (
 	freshInstall = `A fresh install gets ResolutionFailed: "requires an operator".`
 )
 
-var conditionalUnderV0 = result.Gates{InstallV0: result.Conditional}
+var conditionalUnderV0, rejectedUnderV0 = result.Gates{InstallV0: result.Conditional}, result.Gates{InstallV0: result.Rejected}
 
 // Why a requirement may go unmet.
 const (
 	notProvided    = "which nothing in the catalog provides; unless another catalog does, "
 	notInstallable = "and no bundle of the catalog that provides it can be installed beside this one; unless another catalog has one, "
-	notTogether    = "and no provider was found that fits its other dependencies too; unless OLM finds another set, "
+	notTogether    = "and no bundle of the catalog that provides it fits its other dependencies too; unless another catalog has one, "
 	noCatalog      = "and no catalog was given to look for it in; unless the cluster has one that provides it, "
 )
 
 func unmet(need requirement, why string) result.Finding {
-	if need.opaque {
-		why = "which was not evaluated; unless some bundle meets it, "
-	}
 	return rule.Finding(rule.DependencyUnmet, result.Finding{
 		New: rule.Fact(need.text), Gates: conditionalUnderV0, Detail: []string{noCondition, freshInstall},
 		Message: "the new bundle requires " + need.text + ", " + why + silently,
@@ -36,7 +35,7 @@ func unmet(need requirement, why string) result.Finding {
 
 func invalid(property string) result.Finding {
 	return rule.Finding(rule.DependencyInvalid, result.Finding{
-		New: rule.Fact(property), Gates: result.Gates{InstallV0: result.Rejected},
+		New: rule.Fact(property), Gates: rejectedUnderV0,
 		Message: "OLM v0 cannot read the property " + property + `, so every Subscription in the namespace gets "ResolutionFailed"`,
 	})
 }
@@ -59,6 +58,20 @@ func takenOver(owner string, kinds []string) result.Finding {
 			`OLM v1 says that the CRD "cannot be managed by operator-controller".`,
 		},
 	})
+}
+
+// clash is takenOver on a cluster, where the owner is known to be installed.
+func clash(from, to, owner *release, effect string) result.Finding {
+	kinds := sets.New[string]()
+	for kind := range to.kinds.Intersection(owner.kinds) {
+		if !from.kinds.Has(kind) || to.kinds.Difference(from.kinds).Len() == 0 {
+			kinds.Insert(kind.String())
+		}
+	}
+	f := takenOver(owner.pkg, sets.List(kinds))
+	f.Gates = rejectedUnderV0
+	f.Message = fmt.Sprintf("the new bundle adds %s, which the installed %s provides; that %s", few(sets.List(kinds)), owner.name, effect)
+	return f
 }
 
 func few(names []string) string {

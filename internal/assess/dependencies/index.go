@@ -2,19 +2,23 @@
 // back. Classic OLM resolves a whole namespace at once, and leaves a Subscription
 // where it is, with no error, if the next bundle does not fit.
 //
+// Which bundles can share a namespace is decided by classic OLM's own resolver. For a catalog, Relations asks it
+// about one bundle at a time. For a cluster, Namespace asks it for one InstallPlan after another.
+//
 // It reads only catalog properties, so it pulls no bundle.
 package dependencies
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/pkg/graph"
 )
 
 // Index holds the bundles that a catalog's channels offer. It is safe for concurrent use.
@@ -25,8 +29,15 @@ type Index struct {
 	byKind     map[schema.GroupKind][]*release
 	providers  memo.Table[string, []*release] // by a requirement's text
 	successors map[string]func() map[string][]*release
-	// takeable has, by package, a set for each catalog that lists it.
-	takeable map[string][]func() sets.Set[*release]
+	packages   map[string]listing
+	// shortfalls remembers the resolver's answers.
+	shortfalls memo.Table[wants, shortfall]
+}
+
+// listing is a package with the bundles that its channels offer, by name.
+type listing struct {
+	*catalog.Package
+	releases map[string]*release
 }
 
 // NewIndex takes the catalog's packages, which need no inline objects.
@@ -37,7 +48,7 @@ func NewIndex(packages []*catalog.Package) *Index {
 // Index is NewIndex with a memory.
 func (m *Memory) Index(packages []*catalog.Package) *Index {
 	index := &Index{memory: m, byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
-	index.takeable = map[string][]func() sets.Set[*release]{}
+	index.packages = map[string]listing{}
 	for _, p := range packages {
 		index.add(p)
 	}
@@ -57,18 +68,7 @@ func (index *Index) add(p *catalog.Package) {
 			byName[b.Name] = index.offer(p.Name, b)
 		}
 	}
-	index.takeable[p.Name] = append(index.takeable[p.Name], sync.OnceValue(func() sets.Set[*release] {
-		g, takeable := p.Graph(), sets.New[*release]()
-		for _, channel := range p.Channels {
-			routes := g.Routes(channel.Name, graph.V0, func(_, _ string) graph.State { return graph.Open })
-			for name, r := range byName {
-				if routes.Offers(name) {
-					takeable.Insert(r)
-				}
-			}
-		}
-		return takeable
-	}))
+	index.packages[p.Name] = listing{p, byName}
 	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
 		next := map[string][]*release{}
 		for _, e := range p.Graph().Edges() {
@@ -94,11 +94,6 @@ func (index *Index) offer(pkg string, b catalog.Bundle) *release {
 
 func (index *Index) successorsOf(r *release) []*release { return index.successors[r.pkg]()[r.name] }
 
-// canTake is false for a bundle that is skipped, or off the replaces chain, in every channel. Classic OLM never looks at one.
-func (index *Index) canTake(r *release) bool {
-	return slices.ContainsFunc(index.takeable[r.pkg], func(inCatalog func() sets.Set[*release]) bool { return inCatalog().Has(r) })
-}
-
 // providersOf lists the bundles that meet a requirement, in any package.
 func (index *Index) providersOf(need requirement) []*release {
 	return index.providers.Get(need.text, func() (providers []*release) {
@@ -111,19 +106,39 @@ func (index *Index) providersOf(need requirement) []*release {
 	})
 }
 
-// canSupply reports whether a bundle meets its own requirement, or OLM can install
-// another that does: one whose requirements can be met in turn.
-func (index *Index) canSupply(need requirement, to *release, installable map[*release]bool) bool {
-	return need.matches(to) || slices.ContainsFunc(index.providersOf(need), func(provider *release) bool {
-		if provider.excludes(to) || !index.canTake(provider) {
-			return false
+func (index *Index) provides(pkg string, need requirement) bool {
+	return slices.ContainsFunc(index.providersOf(need), func(provider *release) bool { return provider.pkg == pkg })
+}
+
+// wants names a bundle and some of its requirements.
+type wants struct {
+	bundle *release
+	texts  string
+}
+
+// shortfall lists requirements that OLM cannot meet. together means that it could meet each one alone.
+type shortfall struct {
+	needs    []requirement
+	together bool
+}
+
+// shortOf asks the resolver which of some requirements of a bundle the catalog cannot meet, in a namespace that holds nothing else.
+func (index *Index) shortOf(to *release, needs []requirement) shortfall {
+	if len(needs) == 0 {
+		return shortfall{}
+	}
+	texts := strings.Join(lists.Map(needs, func(need requirement) string { return need.text }), "\x00")
+	return index.shortfalls.Get(wants{to, texts}, func() (short shortfall) {
+		q := question{seats: []seat{{options: []*release{to}, member: member{release: to}}}, visible: func() Visible { return Visible{Sources: []Source{{Index: index}}} }}
+		failsWith := func(kept []requirement) bool {
+			q.ignores = func(holder *release, need requirement) bool {
+				return holder == to && !slices.ContainsFunc(kept, func(other requirement) bool { return other.text == need.text })
+			}
+			return len(kept) > 0 && q.fails(q.everySeat())
 		}
-		if _, known := installable[provider]; !known {
-			installable[provider] = true // for bundles that require each other
-			installable[provider] = !slices.ContainsFunc(provider.requirements, func(own requirement) bool {
-				return !own.opaque && !own.matches(to) && !index.canSupply(own, provider, installable)
-			})
+		if failsWith(needs) {
+			short.needs, short.together = culprits(needs, failsWith)
 		}
-		return installable[provider]
+		return short
 	})
 }

@@ -3,6 +3,7 @@ package dependencies
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -15,7 +16,7 @@ type Memory struct {
 
 func (m *Memory) releaseOf(pkg string, b catalog.Bundle) *release {
 	key := fmt.Appendf(nil, "%q %q %q", pkg, b.Name, b.Version)
-	for _, p := range b.Relations {
+	for _, p := range slices.Concat(b.Relations, b.Traits) {
 		key = append(fmt.Appendf(key, "%q %d ", p.Type, len(p.Value)), p.Value...)
 	}
 	return m.releases.Get(sha256.Sum256(key), func() *release { return releaseOf(pkg, b) })

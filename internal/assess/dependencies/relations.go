@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -19,8 +20,7 @@ type Relations struct {
 	pkg      *catalog.Package
 	releases map[string]*release
 	// claims are other packages' requirements that this one meets, at some version.
-	claims   []claim
-	unmetFor memo.Table[*release, []requirement]
+	claims []claim
 	// alone means that there is no catalog around the package.
 	alone bool
 }
@@ -70,11 +70,15 @@ func (r *Relations) Findings(hop result.Hop) []result.Finding {
 	for _, fault := range to.faults {
 		findings = append(findings, invalid(fault))
 	}
-	for _, need := range r.unmet(from, to) {
+	short := r.unmet(from, to)
+	for _, need := range short.needs {
 		why := notProvided
-		if r.alone {
+		switch {
+		case r.alone:
 			why = noCatalog
-		} else if len(r.index.providersOf(need)) > 0 {
+		case short.together:
+			why = notTogether
+		case len(r.index.providersOf(need)) > 0:
 			why = notInstallable
 		}
 		findings = append(findings, unmet(need, why))
@@ -89,9 +93,7 @@ func (r *Relations) Stalls(hop result.Hop) bool {
 	return from != nil && to != nil && r.stalls(from, to)
 }
 
-func (r *Relations) stalls(from, to *release) bool {
-	return slices.ContainsFunc(r.unmet(from, to), func(need requirement) bool { return !need.opaque })
-}
+func (r *Relations) stalls(from, to *release) bool { return len(r.unmet(from, to).needs) > 0 }
 
 // Digest changes whenever the findings on the package's edges do.
 func (r *Relations) Digest() string {
@@ -105,13 +107,8 @@ func (r *Relations) Digest() string {
 }
 
 // unmet leaves out what the source required too: its cluster has a provider, from wherever.
-func (r *Relations) unmet(from, to *release) []requirement {
-	all := r.unmetFor.Get(to, func() []requirement {
-		return slices.DeleteFunc(slices.Clone(to.requirements), func(need requirement) bool {
-			return r.index.canSupply(need, to, map[*release]bool{})
-		})
-	})
-	return slices.DeleteFunc(slices.Clone(all), from.requires)
+func (r *Relations) unmet(from, to *release) shortfall {
+	return r.index.shortOf(to, lists.Filter(to.requirements, func(need requirement) bool { return !from.requires(need) && !need.matches(to) }))
 }
 
 // brokenClaims finds the dependents that the upgrade would leave without what they

@@ -6,23 +6,32 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/api/pkg/constraints"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver/cache"
 	"github.com/operator-framework/operator-registry/alpha/property"
+	"github.com/operator-framework/operator-registry/pkg/api"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
 // release is a bundle as OLM's resolver sees it.
 type release struct {
 	pkg, name, version string
+	semver             *semver.Version // nil if the version is invalid
 	apis               sets.Set[property.GVK]
 	kinds              sets.Set[schema.GroupKind]
 	labels             []string
 	requirements       []requirement
+	// provided holds the properties that are not requirements.
+	provided []property.Property
 	// faults are requirements that OLM cannot read.
 	faults []string
 }
@@ -30,20 +39,43 @@ type release struct {
 // requirement is a condition that one bundle in the namespace must meet.
 type requirement struct {
 	// text follows the word "requires". Finding IDs hash it, so it must not change.
-	text    string
+	text string
+	// matches picks the bundles that the resolver needs to see. Which of them OLM takes, only the resolver decides.
 	matches func(*release) bool
-	// opaque marks one with a CEL rule, which is not evaluated and matches nothing.
-	opaque bool
+	// pkg is set if only bundles of that package can match.
+	pkg      string
+	property property.Property
 }
+
+// lost reports whether an upgrade stops meeting the requirement.
+func (need requirement) lost(from, to *release) bool { return need.matches(from) && !need.matches(to) }
 
 func releaseOf(pkg string, b catalog.Bundle) *release {
 	r := &release{pkg: pkg, name: b.Name, version: b.Version, apis: sets.New[property.GVK](), kinds: sets.New[schema.GroupKind]()}
+	r.provided = slices.Clip(b.Traits)
+	if version, err := semver.Parse(b.Version); err == nil {
+		r.semver = &version
+	}
 	for _, p := range b.Relations {
-		if err := r.read(p); err != nil {
+		known := len(r.apis)
+		switch err := r.read(p); {
+		case err != nil:
 			r.faults = append(r.faults, fmt.Sprintf("%s %s", p.Type, p.Value))
+		case len(r.apis) > known, p.Type == catalog.TypeLabel: // the resolver would take an API that is listed twice for a clash
+			r.provided = append(r.provided, p)
 		}
 	}
 	return r
+}
+
+// entry is the bundle in the resolver's own type, with some of its requirements.
+func (r *release) entry(needs []requirement) *cache.Entry {
+	entry := &cache.Entry{Name: r.name, Version: r.semver}
+	for _, p := range slices.Concat(r.provided, lists.Map(needs, func(need requirement) property.Property { return need.property })) {
+		entry.Properties = append(entry.Properties, &api.Property{Type: p.Type, Value: string(p.Value)})
+	}
+	resolver.EnsurePackageProperty(entry, r.pkg, r.version)
+	return entry
 }
 
 func (r *release) read(p property.Property) error {
@@ -57,7 +89,7 @@ func (r *release) read(p property.Property) error {
 		if err != nil {
 			return err
 		}
-		return r.require(parsed)
+		return r.require(p, parsed)
 	}
 	if err := json.Unmarshal(p.Value, &value); err != nil {
 		return err
@@ -69,24 +101,27 @@ func (r *release) read(p property.Property) error {
 	case catalog.TypeLabel:
 		r.labels = append(r.labels, value.Label)
 	case property.TypeGVKRequired:
-		return r.require(constraints.Constraint{GVK: &constraints.GVKConstraint{Group: value.Group, Version: value.Version, Kind: value.Kind}})
+		return r.require(p, constraints.Constraint{GVK: &constraints.GVKConstraint{Group: value.Group, Version: value.Version, Kind: value.Kind}})
 	case property.TypePackageRequired:
-		return r.require(constraints.Constraint{Package: (*constraints.PackageConstraint)(&value.PackageRequired)})
+		return r.require(p, constraints.Constraint{Package: (*constraints.PackageConstraint)(&value.PackageRequired)})
 	case catalog.TypeLabelRequired:
 		r.requirements = append(r.requirements, requirement{
-			text: fmt.Sprintf("the label %q", value.Label), matches: func(other *release) bool { return slices.Contains(other.labels, value.Label) },
+			property: p, text: fmt.Sprintf("the label %q", value.Label), matches: func(other *release) bool { return slices.Contains(other.labels, value.Label) },
 		})
 	}
 	return nil
 }
 
-func (r *release) require(c constraints.Constraint) error {
+func (r *release) require(p property.Property, c constraints.Constraint) error {
 	need, err := requirementOf(c)
 	if err == nil {
+		need.property = p
 		r.requirements = append(r.requirements, need)
 	}
 	return err
 }
+
+var celEnvironment = sync.OnceValue(constraints.NewCelEnvironment)
 
 func requirementOf(c constraints.Constraint) (requirement, error) {
 	switch {
@@ -97,13 +132,10 @@ func requirementOf(c constraints.Constraint) (requirement, error) {
 		}, nil
 	case c.Package != nil:
 		within, err := parseRange(c.Package.VersionRange)
-		return requirement{text: "the package " + c.Package.PackageName + " at " + c.Package.VersionRange, matches: func(r *release) bool {
-			if r.pkg != c.Package.PackageName {
-				return false
-			}
-			version, err := semver.Parse(r.version)
-			return err == nil && within(version)
-		}}, err
+		return requirement{
+			text: "the package " + c.Package.PackageName + " at " + c.Package.VersionRange, pkg: c.Package.PackageName,
+			matches: func(r *release) bool { return r.pkg == c.Package.PackageName && r.semver != nil && within(*r.semver) },
+		}, err
 	case c.All != nil:
 		return compound("all", c.All, func(met, parts int) bool { return met == parts })
 	case c.Any != nil:
@@ -111,7 +143,11 @@ func requirementOf(c constraints.Constraint) (requirement, error) {
 	case c.Not != nil:
 		return compound("none", c.Not, func(met, _ int) bool { return met == 0 })
 	case c.Cel != nil:
-		return requirement{text: "the CEL rule " + c.Cel.Rule, matches: func(*release) bool { return false }, opaque: true}, nil
+		rule, err := cache.CreateCelPredicate(celEnvironment(), c.Cel.Rule, c.FailureMessage)
+		var met memo.Table[*release, bool]
+		return requirement{text: "the CEL rule " + c.Cel.Rule, matches: func(r *release) bool {
+			return met.Get(r, func() bool { return rule.Test(r.entry(r.requirements)) })
+		}}, err
 	}
 	return requirement{}, errors.New("the constraint is empty")
 }
@@ -133,7 +169,7 @@ func compound(word string, c *constraints.CompoundConstraint, holds func(met, pa
 		if err != nil {
 			return whole, err
 		}
-		parts, texts, whole.opaque = append(parts, part), append(texts, part.text), whole.opaque || part.opaque
+		parts, texts = append(parts, part), append(texts, part.text)
 	}
 	whole.text = word + " of (" + strings.Join(texts, "; ") + ")"
 	whole.matches = func(r *release) bool {
@@ -143,7 +179,7 @@ func compound(word string, c *constraints.CompoundConstraint, holds func(met, pa
 				met++
 			}
 		}
-		return !whole.opaque && holds(met, len(parts))
+		return holds(met, len(parts))
 	}
 	return whole, nil
 }
@@ -152,7 +188,26 @@ func (r *release) requires(need requirement) bool {
 	return slices.ContainsFunc(r.requirements, func(own requirement) bool { return own.text == need.text })
 }
 
-func (r *release) sharesAPI(other *release) bool { return r.apis.Intersection(other.apis).Len() > 0 }
+func (r *release) sharesAPI(other *release) bool {
+	for api := range r.apis {
+		if other.apis.Has(api) {
+			return true
+		}
+	}
+	return false
+}
 
-// excludes is the resolver's rule that a namespace holds one bundle of a package, and one provider of an API.
-func (r *release) excludes(other *release) bool { return r.pkg == other.pkg || r.sharesAPI(other) }
+// takes reports whether an upgrade to this bundle adds a kind that another provides.
+func (r *release) takes(from, owner *release) bool {
+	for kind := range r.kinds {
+		if !from.kinds.Has(kind) && owner.kinds.Has(kind) {
+			return true
+		}
+	}
+	return false
+}
+
+// needs reports whether another bundle meets a requirement of this one.
+func (r *release) needs(other *release) bool {
+	return slices.ContainsFunc(r.requirements, func(need requirement) bool { return need.matches(other) && !need.matches(r) })
+}

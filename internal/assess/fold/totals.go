@@ -66,6 +66,7 @@ func Narrow(whole *result.Report, names ...string) (*result.Report, error) {
 		return !slices.Contains(names, c.Package)
 	})
 	part.Installed = slices.DeleteFunc(slices.Clone(whole.Installed), func(o result.Installed) bool { return !slices.Contains(names, o.Package) })
+	part.Plan = PlanFor(whole.Plan, part.Installed)
 	part.Edits = slices.DeleteFunc(slices.Clone(whole.Edits), func(e result.Edit) bool { return !slices.Contains(names, e.Package) })
 	part.Unmended = slices.DeleteFunc(slices.Clone(whole.Unmended), func(u result.Unmended) bool { return !slices.Contains(names, u.Package) })
 	used := sets.New[string]()

@@ -1,5 +1,12 @@
 package kubectl
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+)
+
 // CSV names a ClusterServiceVersion.
 type CSV struct{ Namespace, Name string }
 
@@ -20,6 +27,21 @@ func (k Client) ApproveManually(s Subscription, channel string) string {
 		Channel  string `json:"channel,omitempty"`
 		Approval string `json:"installPlanApproval"`
 	}{channel, "Manual"}, "spec")
+}
+
+// Approve approves the InstallPlan that upgrades a Subscription from one CSV to another, if that plan holds just the bundles, which are sorted.
+// It then waits until the replaced CSVs are gone, which they are once their successors run.
+func (k Client) Approve(s Subscription, from, to string, bundles, replaced []string) string {
+	const plan, timeout = ` "installplan/$plan"`, "--timeout=10m"
+	due := all(CSV{s.Namespace, from}.exists(k), s.object(k).do("wait", "--for=jsonpath={.status.currentCSV}="+to, timeout),
+		`plan=$(`+s.object(k).read(".status.installPlanRef.name")+`)`,
+		k.call("get", "-o", "jsonpath={.spec.clusterServiceVersionNames[*]}", "-n", s.Namespace)+plan+` | tr ' ' '\n' | LC_ALL=C sort -u | paste -s -d ' ' - | grep -qxF -e `+words(strings.Join(bundles, " ")))
+	approve := k.call("patch", "--type=merge", "-p", `{"spec":{"approved":true}}`, "-n", s.Namespace) + plan
+	if len(replaced) > 0 {
+		csvs := lists.Map(replaced, func(name string) string { return "csv/" + name })
+		approve = all(approve, k.call(slices.Concat([]string{"wait", "--for=delete", timeout, "-n", s.Namespace}, csvs)...))
+	}
+	return when(due, approve, "no InstallPlan with just these bundles is due; audit again")
 }
 
 // ServeNamespaces sets the targets of an OperatorGroup. With none, it serves all namespaces.

@@ -24,51 +24,60 @@ type hop struct {
 	to     catalog.Bundle
 	target gate.Target
 	within *choices
+	// stage and move place it in the simulation. They are zero for an upgrade that OLM does not take by itself.
+	stage int
+	move  dependencies.Move
 	// unlisted means that OLM has begun it, though the catalog lacks its target.
 	unlisted bool
 }
 
 // choices is a package as one operator sees it: its channels, cut to its version range.
 type choices struct {
-	offer     Offer
-	pkg       *catalog.Package
-	channels  []string
-	graph     *graph.Graph
-	edges     []graph.Edge
-	relations *dependencies.Among
+	offer Offer
+	pkg   *catalog.Package
+	graph *graph.Graph
+	edges []graph.Edge
 	// head is the channels' own. goal is the highest bundle within the range.
 	head, goal string
 	// lacking names an entry that has no bundle, so that OLM's choices are not known.
 	lacking string
 	// excluded means that the bundle that runs is outside the range.
 	excluded bool
-	// from lists OLM's own choices, one after another.
+	// from lists OLM's own choices, one after another, as if no other operator had a say.
 	from func(bundle string) []graph.Hop
 }
 
 var errChannelGone = errors.New("the catalog has no channel")
 
-// Subscribed cuts a package to an operator's channels, and adds the bundle that runs, which it may lack.
-func Subscribed(o *cluster.Operator, offered *catalog.Package, running catalog.Bundle) (pkg *catalog.Package, channels []string) {
-	pkg, channels = offered.Clone(), o.Channels
+// subscribed cuts a package to an operator's channels, and adds the bundle that runs, which it may lack.
+func subscribed(o *cluster.Operator, offered *catalog.Package, running catalog.Bundle) *catalog.Package {
+	pkg := offered.Clone()
 	pkg.Bundles = append(slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == running.Name }), running)
-	if len(channels) == 0 && o.OLM == result.V0 {
-		channels = []string{pkg.DefaultChannel}
+	pkg.Channels = slices.DeleteFunc(pkg.Channels, func(ch catalog.Channel) bool { return len(o.Channels) > 0 && !slices.Contains(o.Channels, ch.Name) })
+	return pkg
+}
+
+// usable gives no choices if OLM offers nothing, or if what it offers is not known. unseen tells the two apart.
+func (p *planner) usable(offer Offer, running catalog.Bundle) (c *choices, unseen bool) {
+	if offer.Package == nil || p.running.Version == "" {
+		return nil, offer.Problem == rule.NotChecked || p.running.Version == ""
 	}
-	pkg.Channels = slices.DeleteFunc(pkg.Channels, func(ch catalog.Channel) bool { return len(channels) > 0 && !slices.Contains(channels, ch.Name) })
-	return pkg, channels
+	c, err := p.choicesIn(offer, running)
+	if err != nil || c.lacking != "" {
+		return nil, err == nil
+	}
+	return c, false
 }
 
 // choicesIn takes the bundle that runs, which the offer may lack.
 func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, error) {
-	c := &choices{offer: offer}
-	c.pkg, c.channels = Subscribed(p.Operator, offer.Package, running)
+	c := &choices{offer: offer, pkg: subscribed(p.Operator, offer.Package, running)}
 	if len(c.pkg.Channels) == 0 {
 		var others []string
 		for _, ch := range offer.Package.Channels {
 			others = append(others, ch.Name)
 		}
-		return nil, fmt.Errorf("%w %s; it has %s", errChannelGone, strings.Join(c.channels, " or "), cmp.Or(strings.Join(others, ", "), "none"))
+		return nil, fmt.Errorf("%w %s; it has %s", errChannelGone, strings.Join(p.Operator.Channels, " or "), cmp.Or(strings.Join(others, ", "), "none"))
 	}
 	for _, channel := range c.pkg.Channels {
 		for _, e := range channel.Entries {
@@ -78,25 +87,24 @@ func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, erro
 		}
 	}
 	if p.Operator.OLM == result.V0 {
-		c.chooseAsClassic(offer.resolver.Relations(c.pkg))
+		c.chooseAsClassic()
 		return c, nil
 	}
 	return c, c.chooseAsV1(running.Name, p.Operator.Range, p.Operator.SelfCertified)
 }
 
-func (c *choices) chooseAsClassic(relations *dependencies.Among) {
-	c.graph, c.relations = c.pkg.Graph(), relations
+// chooseAsClassic takes the head of the default channel for a Subscription that names none, though other channels may lead further.
+func (c *choices) chooseAsClassic() {
+	c.graph = c.pkg.Graph()
 	c.edges = c.graph.Edges()
-	c.head = c.pkg.Head(c.channels[0])
+	c.head = c.pkg.Head(c.pkg.Channels[max(0, slices.IndexFunc(c.pkg.Channels, func(ch catalog.Channel) bool { return ch.Name == c.pkg.DefaultChannel }))].Name)
 	c.goal = c.head
 	c.from = func(bundle string) (hops []graph.Hop) {
-		// Only the edges that are really met are asked about, as that may take other catalogs.
+		successors := dependencies.Successors(c.pkg)
 		for met := map[string]bool{}; !met[bundle]; {
 			met[bundle] = true
-			g := c.graph.PassingOver(func(h graph.Hop) bool { return h.From == bundle && relations.Stalls(result.Hop(h)) })
-			to, found := g.Routes(c.channels[0], graph.V0, func(_, _ string) graph.State { return graph.Open }).Choice(bundle)
-			if found {
-				hops, bundle = append(hops, graph.Hop{From: bundle, To: to}), to
+			if next := successors(bundle); len(next) > 0 {
+				hops, bundle = append(hops, graph.Hop{From: bundle, To: next[0]}), next[0]
 			}
 		}
 		return hops
@@ -177,7 +185,7 @@ func (c *choices) route(from, pending string) (hops []hop) {
 // defect says why classic OLM cannot use the channel, if it cannot.
 func (c *choices) defect() string {
 	for _, problem := range c.graph.Problems() {
-		if problem.Channel != "" && rule.IsFatal(problem.Kind) && c.relations != nil {
+		if problem.Channel != "" && rule.IsFatal(problem.Kind) && c.offer.target.IsClassic() {
 			return problem.Message
 		}
 	}

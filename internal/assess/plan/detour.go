@@ -84,11 +84,13 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
 	e, installed := p.extension(), p.running.Version
 	for _, s := range detour {
-		p.Installed.Detour = append(p.Installed.Detour, s.withCauses())
 		commands = append(commands, p.grantFor(s)...)
+		told := s.withCauses()
+		told.OpenShift = p.releaseOf(blocked.stage)
+		p.Installed.Detour = append(p.Installed.Detour, told)
 		commands, installed = append(commands, p.Kubectl.Pin(e, s.to.Version, installed), p.Kubectl.Await(e, s.to.Version)), s.to.Version
 	}
-	p.remedy(action, append(commands, p.Kubectl.Pin(e, o.Range, installed))...)
+	p.remedyOn(blocked.stage, action, append(commands, p.Kubectl.Pin(e, o.Range, installed))...)
 	return nil
 }
 

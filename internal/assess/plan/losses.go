@@ -41,15 +41,13 @@ func isSafe(route []*step) bool {
 // warnOfLosses says how to accept each step that destroys data. The objects must be saved
 // now, and not just before that step: once a blocker is cleared, OLM may take the whole route by itself.
 func (p *planner) warnOfLosses(route []*step) {
-	when := ""
-	if len(p.Installed.Remedies) > 0 {
-		when = " Do so before the rest of this list, after which OLM may go on by itself."
-	}
+	var saves []result.Remedy
 	for _, s := range route {
 		waivers := lists.Map(lists.Filter(s.Findings, func(f result.Finding) bool { return f.LosesData() }), func(f result.Finding) string { return `{finding: "` + f.ID + `"}` })
 		if len(waivers) > 0 {
-			p.remedy("Save the objects that lose data in the upgrade to " + s.To + "." + when + " Look in the operator's release notes for what replaces that data. " +
-				"To accept the loss, add " + strings.Join(waivers, " and ") + ", with a reason, to the waivers of your config file, such as .catalog-audit.yaml")
+			saves = append(saves, result.Remedy{Action: "Save the objects that lose data in the upgrade to " + s.To + ". Look in the operator's release notes for what replaces that data. " +
+				"To accept the loss, add " + strings.Join(waivers, " and ") + ", with a reason, to the waivers of your config file, such as .catalog-audit.yaml"})
 		}
 	}
+	p.Installed.Remedies = append(saves, p.Installed.Remedies...)
 }

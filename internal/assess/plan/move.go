@@ -4,66 +4,129 @@ import (
 	"context"
 	"slices"
 
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
-
-	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// prepareMove takes the upgrades that must come before the cluster's own, from today's catalog.
-func (p *planner) prepareMove() {
-	to := p.move.target.OpenShift
-	if !p.listed && p.Operator.CSV == nil {
-		p.unseen("its olm.maxOpenShiftVersion: neither the cluster nor a catalog shows %s", p.running.Name)
-		p.problem(rule.NotChecked, "it is not known whether %s holds the cluster back; pass the catalog that it came from as --baseline", p.running.Name)
-		return
+// readiness is how well a bundle stands the move of the cluster that ends a stage.
+type readiness int
+
+const (
+	// barsMove has an olm.maxOpenShiftVersion that keeps the cluster where it is.
+	barsMove readiness = iota
+	// allowsMove lets the cluster move, and has no upgrade in the next catalog though it is not the head there.
+	allowsMove
+	goesOn
+)
+
+func (p *planner) readinessOf(stage int, b catalog.Bundle) readiness {
+	switch {
+	case release.Bars(b.MaxOpenShift, p.releaseOf(stage+1)):
+		return barsMove
+	case p.hasPlaceIn(p.stages[stage+1], b):
+		return goesOn
 	}
-	allows := func(b catalog.Bundle) bool { return !release.Bars(b.MaxOpenShift, to) }
-	goesOn := func(b catalog.Bundle) bool { return allows(b) && p.hasPlaceIn(*p.move, b) }
-	p.Installed.BlocksOpenShift = new(!allows(p.running))
-	if !goesOn(p.running) {
-		if p.Offers.StandIn {
-			p.unseen("today's catalog, which may offer other upgrades than that of OpenShift %s; pass it as --baseline", to)
-		}
-		hops := p.today()
-		last := slices.IndexFunc(hops, func(h hop) bool { return goesOn(h.to) })
-		if last < 0 && !allows(p.running) {
-			last = slices.IndexFunc(hops, func(h hop) bool { return allows(h.to) })
-		}
-		if last >= 0 {
-			p.hops, p.Installed.BeforeMove = hops[:last+1], hops[last].To
-		}
+	return allowsMove
+}
+
+// releaseOf is the OpenShift of a stage. It is empty if the cluster does not move.
+func (p *planner) releaseOf(stage int) string {
+	if len(p.Moves) == 0 {
+		return ""
 	}
-	switch first := p.Installed.BeforeMove; {
-	case !allows(p.running):
-		remedy := "and no upgrade that it is offered lifts that"
-		if first != "" {
-			remedy = "so upgrade it to " + first + " first"
+	return p.stages[stage].target.OpenShift
+}
+
+// knowsLimit reports whether the olm.maxOpenShiftVersion of the installed bundle was seen.
+func (p *planner) knowsLimit() bool { return p.listed || p.Operator.CSV != nil }
+
+// prepareMove takes the upgrades of a stage that come before the cluster's own, and returns the bundle that then runs.
+func (p *planner) prepareMove(stage int, from catalog.Bundle) (end catalog.Bundle) {
+	to, offered := p.releaseOf(stage+1), p.offeredOn(stage, from)
+	taken := offered[:min(p.Legs[stage].taken, len(offered))]
+	if end = from; len(taken) > 0 {
+		end = taken[len(taken)-1].to
+		p.hops, p.Installed.BeforeMove = append(p.hops, taken...), end.Name
+	}
+	if !p.knowsLimit() {
+		return end
+	}
+	was, is := p.readinessOf(stage, from), p.readinessOf(stage, end)
+	if was < goesOn && p.Offers.StandIn && stage == 0 {
+		p.unseen("today's catalog, which may offer other upgrades than that of OpenShift %s; pass it as --baseline", to)
+	}
+	const limit = "%s has olm.maxOpenShiftVersion %s, which keeps the cluster from OpenShift %s, %s"
+	switch {
+	case is == barsMove:
+		why := "and no upgrade that it is offered lifts that"
+		if slices.ContainsFunc(offered, func(h hop) bool { return p.readinessOf(stage, h.to) > barsMove }) || was > barsMove {
+			why = "and no series of InstallPlans in its namespace lifts that for every operator"
 		}
-		p.problem(rule.BlocksMove, "%s has olm.maxOpenShiftVersion %s, which keeps the cluster from OpenShift %s, %s", p.running.Name, p.running.MaxOpenShift, to, remedy)
-	case first != "":
-		p.problem(rule.UpgradeFirst, "the catalog of OpenShift %s has no upgrade from %s, so upgrade it to %s before the move", to, p.running.Name, first)
+		p.problem(rule.BlocksMove, limit, end.Name, end.MaxOpenShift, to, why)
+		p.remedyOn(stage, end.Name+" keeps the cluster from OpenShift "+to+". Switch to a channel or catalog with a release that allows it, or else uninstall the operator")
+		p.barsMoveTo = append(p.barsMoveTo, to)
+	case was == barsMove:
+		p.problem(rule.BlocksMove, limit, from.Name, from.MaxOpenShift, to, "so upgrade it to "+end.Name+" first")
+	case was < is:
+		p.problem(rule.UpgradeFirst, "the catalog of OpenShift %s has no upgrade from %s, so upgrade it to %s before the move", to, from.Name, end.Name)
+	}
+	p.Installed.BlocksOpenShift = new(min(was, is) == barsMove || p.Installed.BlocksOpenShift != nil && *p.Installed.BlocksOpenShift)
+	return end
+}
+
+// remedyOn is for what is due once the cluster has reached a stage.
+func (p *planner) remedyOn(stage int, action string, commands ...string) {
+	p.remedy(action, commands...)
+	p.deferFrom(len(p.Installed.Remedies)-1, stage)
+}
+
+// deferFrom makes the remedies from an index on wait for a stage.
+func (p *planner) deferFrom(first, stage int) {
+	for i := first; i < len(p.Installed.Remedies) && stage > 0; i++ {
+		p.Installed.Remedies[i].OpenShift = p.releaseOf(stage)
 	}
 }
 
+// leftAlone lists the route up to a stage, and then all that OLM would do in that stage.
+func (p *planner) leftAlone(stage int) []hop {
+	hops, from := lists.Filter(p.hops, func(h hop) bool { return h.stage < stage }), p.running
+	if len(hops) > 0 {
+		from = hops[len(hops)-1].to
+	}
+	return append(hops, lists.Filter(p.offeredOn(stage, from), func(h hop) bool { return !h.move.Stalls })...)
+}
+
+// guardMoves says what OLM must not take before each move of the cluster.
+func (p *planner) guardMoves(ctx context.Context, route []*step) error {
+	for stage := range len(p.Legs) - 1 {
+		if err := p.warnOfOwnUpgrades(ctx, stage); err != nil {
+			return err
+		}
+		if err := p.holdUntilMoved(ctx, stage, route); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // warnOfOwnUpgrades finds an operator that OLM takes by itself, before the move, to a bundle that bars it.
-func (p *planner) warnOfOwnUpgrades(ctx context.Context) error {
-	if p.move == nil || p.Operator.Manual || p.Operator.Stuck != "" || p.Installed.BlocksOpenShift == nil {
+func (p *planner) warnOfOwnUpgrades(ctx context.Context, stage int) error {
+	if p.isManual() || p.Operator.Stuck != "" || p.Installed.BlocksOpenShift == nil {
 		return nil
 	}
-	if p.offer.Problem == rule.NotChecked && !p.Offers.StandIn && p.Installed.Status != result.NotChecked {
-		p.problem(rule.NotChecked, "it is not known whether OLM upgrades %s by itself, before the move, to a bundle that holds the cluster back: %s", p.running.Name, p.offer.Missing)
+	standIn := p.Offers.StandIn && stage == 0
+	if offer := p.stages[stage]; offer.Problem == rule.NotChecked && !standIn && p.Installed.Status != result.NotChecked {
+		p.problem(rule.NotChecked, "it is not known whether OLM upgrades %s by itself, before the move, to a bundle that holds the cluster back: %s", p.running.Name, offer.Missing)
 	}
-	to, hops := p.move.target.OpenShift, p.today()
-	if p.Offers.StandIn { // only an upgrade that has begun is known to be on offer today
+	to, hops := p.releaseOf(stage+1), p.leftAlone(stage)
+	if standIn { // only an upgrade that has begun is known to be on offer today
 		hops = slices.DeleteFunc(hops, func(h hop) bool { return h.To != p.Operator.Pending })
 	}
-	bars := func(h hop) bool { return release.Bars(h.to.MaxOpenShift, to) }
-	if !slices.ContainsFunc(hops, bars) {
+	bars := func(h hop) bool { return h.stage == stage && release.Bars(h.to.MaxOpenShift, to) }
+	if !slices.ContainsFunc(hops, bars) || slices.Contains(p.barsMoveTo, to) { // one that bars the move in any case is told already
 		return nil
 	}
 	steps, err := p.walk(ctx, hops)
@@ -77,78 +140,47 @@ func (p *planner) warnOfOwnUpgrades(ctx context.Context) error {
 	for first > 0 && bars(hops[first-1]) {
 		first--
 	}
-	if first == 0 && *p.Installed.BlocksOpenShift { // it bars the move all along, which is told
+	if first < len(lists.Filter(p.hops, func(h hop) bool { return h.stage <= stage })) { // the plan goes on from there
 		return nil
 	}
 	bound := hops[len(hops)-1].to
 	p.Installed.BlocksOpenShift = new(true)
 	p.problem(rule.BlocksMove, "OLM upgrades %s by itself to %s, whose olm.maxOpenShiftVersion %s keeps the cluster from OpenShift %s", p.running.Name, bound.Name, bound.MaxOpenShift, to)
-	p.holdBefore(steps[first])
+	p.holdBefore(stage, steps[first])
 	return nil
 }
 
 // holdBefore says how to stay short of a step whose bundle bars the move.
-func (p *planner) holdBefore(s *step) {
-	action := "Do not take " + s.To + " before the move: its olm.maxOpenShiftVersion, " + s.to.MaxOpenShift + ", would hold the cluster back"
+func (p *planner) holdBefore(stage int, s *step) {
+	action := "Do not take " + s.To + " before the move to OpenShift " + p.releaseOf(stage+1) + ": its olm.maxOpenShiftVersion, " + s.to.MaxOpenShift + ", would hold the cluster back"
 	if last, _ := bundleIn(s.within.pkg, s.From); !slices.ContainsFunc(p.Installed.Remedies, func(r result.Remedy) bool { return r.Action == action }) {
-		p.remedy(action, p.hold(last.Version)...)
+		p.remedyOn(stage, action, p.hold(last.Version)...)
 	}
-}
-
-// today lists the upgrades that the cluster is offered before it moves.
-func (p *planner) today() []hop {
-	if p.offer.Package == nil || p.Operator.Name == "" {
-		return nil
-	}
-	c, err := p.choicesIn(p.offer, p.running)
-	if err != nil {
-		return nil
-	}
-	return c.route(p.running.Name, p.pendingIn(p.offer.Package))
 }
 
 // holdUntilMoved warns of a step that is fine after the move, and that OLM may offer before it.
-func (p *planner) holdUntilMoved(ctx context.Context, route []*step) error {
-	if p.move == nil {
-		return nil
-	}
-	to := p.move.target.OpenShift
-	first := slices.IndexFunc(route, func(s *step) bool { return s.target.OpenShift == to })
+func (p *planner) holdUntilMoved(ctx context.Context, stage int, route []*step) error {
+	to := p.releaseOf(stage + 1)
+	first := slices.IndexFunc(route, func(s *step) bool { return s.stage > stage })
 	if first < 0 {
 		return nil
 	}
-	for _, s := range route[first:] {
-		if release.Bars(s.to.MaxOpenShift, to) {
-			p.holdBefore(s)
-			break
-		}
+	if i := slices.IndexFunc(route[first:], func(s *step) bool { return release.Bars(s.to.MaxOpenShift, to) }); i >= 0 {
+		p.holdBefore(stage, route[first+i])
 	}
 	early := slices.Clone(p.hops[:first+1])
-	early[first].target = p.Offers.Target
+	early[first].target = p.stages[stage].target
 	today, err := p.walk(ctx, early)
 	if err != nil {
 		return err
 	}
 	// Objects were not tried here, so only a rejection tells.
-	if today[first].verdict() == result.Rejected && route[first].verdict() != result.Rejected {
-		p.remedy("Take " + route[first].To + " only after the move: on today's platform that upgrade is rejected")
+	if s := route[first]; today[first].verdict() == result.Rejected && s.verdict() != result.Rejected {
+		var commands []string
+		if slices.ContainsFunc(p.leftAlone(stage), func(h hop) bool { return h.To == s.To }) {
+			commands = p.hold(p.versionFrom(s))
+		}
+		p.remedyOn(stage, "Take "+s.To+" only after the move to OpenShift "+to+": before that, the upgrade is rejected", commands...)
 	}
 	return nil
-}
-
-// Bridge adds to the next release's package, as a channel of their own, the upgrades that an operator must take before the move.
-// It leaves other operators out of account, as their plans are what asks.
-func Bridge(o *cluster.Operator, today, next Offers, pkg *catalog.Package) {
-	today.Relations = func(p *catalog.Package) *dependencies.Among {
-		return dependencies.NewAmong(p, nil, func() dependencies.Visible { return dependencies.NewVisible(nil) })
-	}
-	next.Resolver = today.Resolver
-	p := newPlanner(Request{Operator: o, Offers: today, Move: &next})
-	p.prepareMove()
-	for _, h := range p.hops {
-		if !pkg.Holds(h.To) {
-			pkg.Bundles = append(pkg.Bundles, h.to)
-		}
-		pkg.Put("before the move", catalog.Entry{ChannelEntry: declcfg.ChannelEntry{Name: h.To, Replaces: h.From}})
-	}
 }

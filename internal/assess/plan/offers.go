@@ -23,12 +23,9 @@ type Offers struct {
 
 // Resolver is what classic OLM finds around a package, in the catalogs of one platform.
 type Resolver struct {
-	// Relations is given the package with its installed bundle.
-	Relations func(*catalog.Package) *dependencies.Among
-	// Provider reads a bundle that Relations names as a newcomer.
-	Provider func(pkg, bundle string) (catalog.Bundle, survey.Content)
-	// SeesAll reports whether every catalog was read in which OLM looks for a dependency.
-	SeesAll func() bool
+	Visible func() dependencies.Visible
+	// Provider reads a bundle that OLM installs as a dependency.
+	Provider func(dependencies.Arrival) (catalog.Bundle, survey.Content)
 }
 
 // Offer is what one catalog has of the operator's package.

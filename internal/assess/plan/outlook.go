@@ -2,14 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -18,30 +15,25 @@ import (
 type Outlook struct {
 	operator *cluster.Operator
 	steps    []foreseen
-	// mayReach ends before the first step that is rejected. willReach also ends where that is not known, and stop then says why.
-	mayReach, willReach dependencies.Route
-	stop                string
-	// unchecked means that willReach ends at a step that is unknown.
-	unchecked bool
-	// spoilsPlan names the bundle that OLM puts into the namespace's InstallPlan, and on which that fails.
-	spoilsPlan string
-	// mayStopPlan names the bundle of that InstallPlan if it is not known whether it fails.
-	mayStopPlan string
-	// ships lists, by CRD, the steps of mayReach that have it.
+	// halt is the index of the first step that OLM begins and that is rejected or unknown, or else negative.
+	halt int
+	// ships lists, by CRD, the steps that have it, up to the first that is rejected.
 	ships map[string][]shipped
-	// brings lists the dependencies that those steps install.
-	brings []dependencies.Newcomer
-	// unresolvedOn lists the releases of OpenShift, or "", on which OLM cannot resolve its Subscription.
-	unresolvedOn []string
+	// unresolvedOn lists the stages in which OLM cannot resolve its Subscription.
+	unresolvedOn []int
 }
 
 // foreseen is a step of an Outlook.
 type foreseen struct {
-	result.Hop
-	openShift string
-	relations *dependencies.Among // nil under OLM v1
-	crds      []shipped
-	newcomers []dependencies.Newcomer
+	dependencies.Move
+	stage   int
+	verdict result.Verdict
+	crds    []shipped
+}
+
+// compare orders the InstallPlans of two steps in one namespace.
+func (f foreseen) compare(other foreseen) int {
+	return cmp.Or(cmp.Compare(f.stage, other.stage), cmp.Compare(f.Round, other.Round))
 }
 
 // shipped is a CRD of a step's bundle.
@@ -55,51 +47,24 @@ type shipped struct {
 }
 
 func (p *planner) foresee(route []*step) Outlook {
-	o := Outlook{operator: p.Operator, steps: lists.Map(route, (*step).foreseen)}
-	before := func(stops func(result.Verdict) bool) []*step {
-		if i := slices.IndexFunc(route, func(s *step) bool { return stops(s.verdict()) }); i >= 0 {
-			return route[:i]
+	o := Outlook{operator: p.Operator, steps: lists.Map(route, (*step).foreseen), ships: map[string][]shipped{}, unresolvedOn: p.unresolvedOn}
+	o.halt = slices.IndexFunc(o.steps, func(s foreseen) bool { return !s.Stalls && s.verdict.WorseThan(result.Conditional) })
+	for _, s := range o.steps {
+		if s.verdict == result.Rejected || s.Stalls {
+			break
 		}
-		return route
-	}
-	possible := before(func(v result.Verdict) bool { return v == result.Rejected })
-	open := before(func(v result.Verdict) bool { return v.WorseThan(result.Conditional) })
-	switch {
-	case p.Operator.Stuck != "":
-		open, o.stop = nil, "which is stuck"
-	case len(open) < len(route):
-		o.stop = fmt.Sprintf("whose step to %s is %s", route[len(open)].To, route[len(open)].verdict())
-		o.unchecked = route[len(open)].verdict() == result.Unknown
-	}
-	o.mayReach, o.willReach = p.routeOf(possible), p.routeOf(open)
-	if len(route) > 0 && p.Operator.OLM == result.V0 && route[0].verdict() == result.Rejected && !route[0].within.relations.Stalls(route[0].hop()) {
-		o.spoilsPlan = route[0].To
-	}
-	if len(route) > 0 && p.Operator.OLM == result.V0 && route[0].verdict() == result.Unknown {
-		o.mayStopPlan = route[0].To
-	}
-	o.ships = map[string][]shipped{}
-	for _, s := range o.steps[:len(possible)] {
-		o.brings = append(o.brings, s.newcomers...)
 		for _, c := range s.crds {
 			o.ships[c.name] = append(o.ships[c.name], c)
 		}
 	}
 	if p.Operator.Unresolved {
-		o.unresolvedOn = []string{p.Offers.Target.OpenShift}
-	}
-	if slices.ContainsFunc(p.Package.Problems, func(gone result.Problem) bool { return gone.Kind == rule.PackageGone || gone.Kind == rule.ChannelGone }) {
-		o.unresolvedOn = append(o.unresolvedOn, cmp.Or(p.move, &p.offer).target.OpenShift)
+		o.unresolvedOn = append(o.unresolvedOn, 0)
 	}
 	return o
 }
 
-func (p *planner) routeOf(steps []*step) dependencies.Route {
-	return dependencies.NewRoute(p.Operator.Package, lists.Map(steps, func(s *step) catalog.Bundle { return s.to }))
-}
-
 func (s *step) foreseen() foreseen {
-	f := foreseen{Hop: s.hop(), openShift: s.target.OpenShift, relations: s.within.relations, newcomers: s.newcomers}
+	f := foreseen{Move: s.move, stage: s.stage, verdict: s.verdict()}
 	if s.next == nil {
 		return f
 	}

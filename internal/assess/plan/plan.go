@@ -3,15 +3,20 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/operator-framework/operator-registry/alpha/property"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/assess/objects"
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -27,8 +32,10 @@ type Request struct {
 	Kubectl kubectl.Client
 	// Offers are what the cluster has today.
 	Offers Offers
-	// Move is set if the cluster is to take another release of OpenShift.
-	Move *Offers
+	// Moves has the catalogs of each release of OpenShift that the cluster is to take, in order.
+	Moves []Offers
+	// Legs come from Simulate.
+	Legs []Leg
 	// Former may list the installed bundle, if no offer does. It may be nil.
 	Former *catalog.Package
 	Fetch  func(catalog.Bundle) survey.Content
@@ -45,15 +52,23 @@ type Plan struct {
 	// Package holds the edges of the route.
 	Package result.Package
 	Outlook Outlook
+
+	// mended holds the targets of the rejected steps that the remedies' commands clear.
+	mended map[string]bool
+	// holds means that a remedy switches the Subscription to manual approval.
+	holds bool
+	// barsMoveTo lists the releases of OpenShift from which the operator keeps the cluster, even after its upgrades.
+	barsMoveTo []string
 }
 
 type planner struct {
 	Request
 	Plan
 	memory *survey.Memory
-	// offer and move are those that OLM would pick. move may be nil.
-	offer Offer
-	move  *Offer
+	// stages has the offer that OLM would pick today, and after each move of the cluster.
+	stages []Offer
+	// unresolvedOn lists the stages in which OLM cannot resolve the Subscription.
+	unresolvedOn []int
 	// running is the installed bundle, as a catalog lists it or would.
 	running catalog.Bundle
 	listed  bool
@@ -64,10 +79,7 @@ type planner struct {
 func newPlanner(request Request) *planner {
 	p := &planner{Request: request, memory: survey.NewMemory(nil)}
 	p.findRunning()
-	p.offer = p.pick(p.Offers)
-	if p.Move != nil {
-		p.move = new(p.pick(*p.Move))
-	}
+	p.mended, p.stages = map[string]bool{}, lists.Map(append([]Offers{p.Offers}, p.Moves...), p.pick)
 	return p
 }
 
@@ -76,7 +88,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 	o, p := request.Operator, newPlanner(request)
 	p.Installed = result.Installed{
 		Package: o.Package, Bundle: o.Bundle, Version: p.running.Version, OLM: o.OLM, Namespace: o.Namespace, Name: o.Name, Channels: o.Channels,
-		Catalog: cmp.Or(p.move, &p.offer).Source, Route: []result.Step{},
+		Catalog: p.stages[len(p.Moves)].Source, Route: []result.Step{},
 	}
 	p.Package = result.Package{Name: o.Package, Installation: o.Key(), OLM: o.OLM, PreflightOff: o.PreflightOff}
 	p.chooseRoute()
@@ -106,7 +118,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 		}))
 	}
 	p.describe(route)
-	err = errors.Join(p.advise(ctx, route), p.warnOfOwnUpgrades(ctx), p.holdUntilMoved(ctx, route), p.preview(ctx))
+	err = errors.Join(p.advise(ctx, route), p.guardMoves(ctx, route), p.preview(ctx))
 	p.reclaim("")
 	p.warnOfLosses(route)
 	return p.Plan, cmp.Or(err, ctx.Err())
@@ -115,14 +127,23 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 func (p *planner) findRunning() {
 	o := p.Operator
 	p.running = catalog.Bundle{Name: o.Bundle, Version: o.Version}
-	for _, offer := range slices.Concat(p.Offers.From, cmp.Or(p.Move, &Offers{}).From, []Offer{{Package: p.Former}}) {
+	later := slices.Concat(lists.Map(p.Moves, func(offers Offers) []Offer { return offers.From })...)
+	for _, offer := range slices.Concat(p.Offers.From, later, []Offer{{Package: p.Former}}) {
 		if b, found := bundleIn(offer.Package, o.Bundle); found && !p.listed {
 			p.running, p.listed = b, true
 		}
 	}
+	p.running = asInstalled(o, p.running)
+}
+
+// asInstalled gives a bundle the properties that the cluster shows for it.
+func asInstalled(o *cluster.Operator, b catalog.Bundle) catalog.Bundle {
 	if len(o.Properties) > 0 {
-		p.running.Relations, p.running.MaxOpenShift = catalog.Relations(o.Properties), catalog.MaxOpenShift(o.Properties)
+		b.Relations, b.Traits, b.MaxOpenShift = catalog.Relations(o.Properties), catalog.Traits(o.Properties), catalog.MaxOpenShift(o.Properties)
 	}
+	b.Relations = catalog.Relations(slices.Concat(b.Relations, o.Implied()))
+	b.Relations = slices.CompactFunc(b.Relations, func(x, y property.Property) bool { return x.Type == y.Type && bytes.Equal(x.Value, y.Value) })
+	return b
 }
 
 func bundleIn(pkg *catalog.Package, name string) (catalog.Bundle, bool) {
@@ -156,7 +177,10 @@ func (p *planner) describe(route []*step) {
 	p.Package.Edges, p.Package.Findings = survey.DescribeSteps(p.Offers.Target, steps)
 	for i, e := range p.Package.Edges {
 		p.Installed.Route = append(p.Installed.Route, route[i].described(e.Verdict, true))
-		p.Installed.Route[i].Harmless, p.Installed.Route[i].Likely = e.Harmless, e.Likely
+		told := &p.Installed.Route[i]
+		told.Harmless, told.Likely = e.Harmless, e.Likely
+		told.Needs = lists.Map(route[i].move.Needs, func(u dependencies.Upgrade) string { return u.Bundle })
+		told.OpenShift = p.releaseOf(route[i].stage)
 	}
 	if len(route) > 0 {
 		channel.Entries = append(channel.Entries, result.Entry{Bundle: route[len(route)-1].To})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,8 @@ type scenario struct {
 	// Rules are those of the reasons and hazards on the route, in alphabetical order.
 	Rules   []string       `json:"rules"`
 	Outcome result.Outcome `json:"outcome"`
+	// Plan has, for each entry of the plan, the bundle that it upgrades to or else a part of its action. Its time around a move comes first.
+	Plan []string `json:"plan"`
 	// Says and Hides are phrases that the table has, and that no format has.
 	Says  []string `json:"says"`
 	Hides []string `json:"hides"`
@@ -116,6 +119,9 @@ func TestScenarios(t *testing.T) {
 			if rules := rulesOn(p); !slices.Equal(rules, s.Rules) {
 				t.Errorf("the causes are %q, want %q", rules, s.Rules)
 			}
+			if s.Plan != nil && !slices.EqualFunc(r.Plan, s.Plan, isStep) {
+				t.Errorf("the plan is not %q", s.Plan)
+			}
 			part, err := fold.Narrow(r, fixture.PackageName)
 			must(t, err)
 			if len(part.Installed) != 1 || part.Installed[0].Package != fixture.PackageName || len(r.Installed) == 1 && part.Summary.Outcome != s.Outcome {
@@ -134,6 +140,12 @@ func TestScenarios(t *testing.T) {
 			}
 		})
 	}
+}
+
+func isStep(step result.PlanStep, want string) bool {
+	want, timed := strings.CutPrefix(want, string(step.When))
+	want = strings.TrimSpace(want)
+	return timed && (step.Bundle == want || step.Bundle == "" && strings.Contains(step.Action, want))
 }
 
 func rulesOn(p *result.Package) []string {
@@ -249,6 +261,80 @@ func TestOtherOperatorsAcrossAMove(t *testing.T) {
 				t.Errorf("want the route %s:\n%s", c.route, written(t, r, "table"))
 			}
 		})
+	}
+}
+
+func TestAMoveBySeveralReleasesHasAStageForEach(t *testing.T) {
+	upTo := func(release string) fixture.Release {
+		return fixture.Release{Properties: []property.Property{{Type: "olm.maxOpenShiftVersion", Value: []byte(`"` + release + `"`)}}}
+	}
+	all, dir := []fixture.Release{upTo("4.18"), upTo("4.19"), upTo("4.20"), {}}, t.TempDir()
+	o := audit.ClusterOptions{From: "-", ToOpenShift: "4.20"}
+	for i, release := range []string{"v4.18", "v4.19", "v4.20"} {
+		catalog, bundles := fixture.Catalog{"widgets": all[:i+2]}.Write(t, t.TempDir())
+		must(t, os.Rename(catalog, filepath.Join(dir, release)))
+		o.BundleDirs = []string{bundles}
+	}
+	o.Stdin = bytes.NewReader(fixture.Catalog{"widgets": all}.Dump(t, fixture.Cluster{Operators: []fixture.Operator{{}}}))
+	o.OpenShift, o.Offline, o.NoCache = []string{"4.18"}, true, true
+	r, err := audit.Cluster(t.Context(), []string{dir}, o)
+	must(t, err)
+	var got []string
+	for _, s := range r.Plan {
+		got = append(got, strings.TrimSpace(string(s.When)+" "+s.OpenShift+" "+s.Bundle))
+	}
+	want := []string{"before-move 4.18 widgets.v2.0.0", "move 4.19", "before-move 4.19 widgets.v3.0.0", "move 4.20", "after-move 4.20 widgets.v4.0.0"}
+	table := written(t, r, "table")
+	if !slices.Equal(got, want) || len(r.Cluster.Unseen) > 0 || !strings.Contains(table, "on OpenShift 4.19\n  registry.invalid/widgets:3.0.0\n\n") {
+		t.Errorf("the plan is %q:\n%s", got, table)
+	}
+}
+
+func TestOLMSeesOnlySomeCatalogs(t *testing.T) {
+	own := fixture.Catalog{"widgets": {{}, {Properties: []property.Property{property.MustBuildPackageRequired("gadgets", ">=1.0.0")}}}}
+	source := func(namespace, name string, priority int) json.RawMessage {
+		return fmt.Appendf(nil, `{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "CatalogSource", "metadata": {"namespace": %q, "name": %q}, "spec": {"priority": %d}}`, namespace, name, priority)
+	}
+	// The catalog old has the first release of gadgets, and new has the second too.
+	o, dir := audit.ClusterOptions{From: "-"}, t.TempDir()
+	var sources []string
+	for name, c := range map[string]fixture.Catalog{"own": own, "old": {"gadgets": {{}}}, "new": {"gadgets": {{}, {}}}} {
+		catalog, bundles := c.Write(t, t.TempDir())
+		must(t, os.Rename(catalog, filepath.Join(dir, name)))
+		sources, o.BundleDirs = append(sources, filepath.Join(dir, name)), append(o.BundleDirs, bundles)
+	}
+	for name, c := range map[string]struct {
+		// in has the namespaces of the catalogs own, old and new.
+		in          [3]string
+		oldPriority int
+		excluding   bool
+		installs    string
+	}{
+		"of equals, the first by name":        {in: [3]string{"olm", "olm", "olm"}, installs: "gadgets.v2.0.0"},
+		"the higher priority":                 {in: [3]string{"olm", "olm", "olm"}, oldPriority: 1, installs: "gadgets.v1.0.0"},
+		"that of its own namespace":           {in: [3]string{"olm", fixture.Namespace, "olm"}, installs: "gadgets.v1.0.0"},
+		"none of a second global namespace":   {in: [3]string{"olm", "openshift-marketplace", "openshift-marketplace"}},
+		"a global one beside its own":         {in: [3]string{fixture.Namespace, "olm", "elsewhere"}, installs: "gadgets.v1.0.0"},
+		"none that its OperatorGroup forbids": {in: [3]string{fixture.Namespace, "olm", "olm"}, excluding: true},
+	} {
+		objects := []json.RawMessage{source(c.in[0], "own", 0), source(c.in[1], "old", c.oldPriority), source(c.in[2], "new", 0)}
+		dump := own.Dump(t, fixture.Cluster{
+			Without: []string{"CatalogSource", "OperatorGroup"}, Operators: []fixture.Operator{{Spec: fmt.Appendf(nil, `{"source": "own", "sourceNamespace": %q}`, c.in[0])}},
+		})
+		for _, object := range append(objects, fmt.Appendf(nil, `{"apiVersion": "operators.coreos.com/v1", "kind": "OperatorGroup", "status": {"namespaces": [""]}, "metadata":
+			{"namespace": %q, "name": "group", "annotations": {"olm.operatorframework.io/exclude-global-namespace-resolution": "%t"}}}`, fixture.Namespace, c.excluding)) {
+			dump = append(append(dump, '\n'), object...)
+		}
+		o.Stdin, o.Offline, o.NoCache = bytes.NewReader(dump), true, true
+		r, err := audit.Cluster(t.Context(), sources, o)
+		must(t, err)
+		step, installs := r.Installed[0].Route[0], ""
+		for _, b := range step.Dependencies {
+			installs += b.Name
+		}
+		if installs != c.installs || (step.Verdict == result.Rejected) != (installs == "") {
+			t.Errorf("%s: want it to install %q:\n%s", name, c.installs, written(t, r, "table"))
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -45,7 +44,7 @@ func (p *planner) preview(ctx context.Context) error {
 	free.Range = ""
 	trial := planner{Request: p.Request, memory: p.memory, running: p.running, listed: p.listed}
 	trial.Operator = &free
-	c, _ := trial.choicesIn(*cmp.Or(p.move, &p.offer), p.running) // it has not failed with the range
+	c, _ := trial.choicesIn(p.stages[len(p.Moves)], p.running) // it has not failed with the range
 	hops := c.route(p.running.Name, "")
 	route, err := trial.walk(ctx, hops[:min(len(hops), 1)])
 	if len(route) == 0 {

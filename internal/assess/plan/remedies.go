@@ -36,6 +36,8 @@ func (p *planner) advise(ctx context.Context, route []*step) error {
 				afterwards = anyOf(p.versionsBetween(s.to.Version, p.versionFrom(route[blocked])))
 			}
 			remedies, _ = p.remediesFor(s, afterwards)
+			p.mended[s.To] = !slices.ContainsFunc(remedies, func(r result.Remedy) bool { return len(r.Commands) == 0 }) &&
+				!slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Rule == string(rule.DependencyInstalled) && s.stops(f) })
 		}
 		for _, r := range remedies {
 			r.Before = s.To
@@ -74,14 +76,14 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 		case string(rule.MinKubeUnmet):
 			remedy = &result.Remedy{Action: "Upgrade the cluster to Kubernetes " + s.next.MinKubeVersion + " or later"}
 		case string(rule.APIOptional):
-			remedy = &result.Remedy{Action: "Install what serves the APIs named above"}
+			remedy = &result.Remedy{Action: "Install what serves the APIs that its findings name"}
 		case string(rule.DependencyDropped), string(rule.UpgradeOrder):
-			remedy = &result.Remedy{Action: "The other operator named above holds it back. Ask that one's publisher for a release that fits, or switch it to a channel that has one"}
+			remedy = &result.Remedy{Action: "Another operator holds it back, as its findings say. Ask that one's publisher for a release that fits, or switch it to a channel that has one"}
 		case string(rule.DependencyUnmet):
-			remedy = &result.Remedy{Action: "Add a catalog that has what is required above. If that package is installed, switch it to a channel that has a version that fits"}
+			remedy = &result.Remedy{Action: "If what it requires is installed, switch that operator to a channel with an upgrade that fits. If not, add a catalog that has it. Failing that, tell the publisher"}
 		case string(rule.DependencyInstalled):
 			remedy = &result.Remedy{
-				Action:   "Clear what stops the dependency named above, or first subscribe to a version of it that fits. Until then, approve no InstallPlan that leads there",
+				Action:   "Clear what stops the dependency that its findings name, or first subscribe to a version of it that fits. Until then, approve no InstallPlan that leads there",
 				Commands: p.hold(""),
 			}
 		case string(rule.NotUpgradeable):
@@ -136,7 +138,7 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 }
 
 func (p *planner) recreate(s *step) result.Remedy {
-	r := result.Remedy{Action: "Once the upgrade fails on an object that cannot be updated, save and delete that object, unless it differs from a file of an earlier run. " +
+	r := result.Remedy{During: true, Action: "Once the upgrade fails on an object that cannot be updated, save and delete that object, unless it differs from a file of an earlier run. " +
 		"Until OLM has made it anew, the operator lacks it"}
 	for _, o := range install.RefusedUpdates(s.old, s.next) {
 		frozen := kubectl.Frozen{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: p.Operator.Namespace}

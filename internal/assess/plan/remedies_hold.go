@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -26,6 +27,7 @@ func (p *planner) hold(version string) (commands []string) {
 			return []string{p.Kubectl.Pin(p.extension(), anyOf(versions), versions...)}
 		}
 	case o.OLM == result.V0 && !o.Manual:
+		p.holds = true
 		return []string{p.Kubectl.ApproveManually(p.subscription(), "")}
 	}
 	return nil
@@ -41,7 +43,7 @@ func (p *planner) versionsBetween(first, last string) []string {
 	route := []string{p.running.Version}
 	hops := p.hops
 	if !slices.ContainsFunc(hops, func(h hop) bool { return h.to.Version == last }) {
-		hops = p.today()
+		hops = p.leftAlone(0)
 	}
 	for _, h := range hops {
 		route = append(route, h.to.Version)
@@ -64,4 +66,9 @@ func (p *planner) versionFrom(s *step) string {
 		return p.hops[i].to.Version
 	}
 	return p.running.Version
+}
+
+// isManual reports whether upgrades wait for approval. Classic OLM asks for it if any Subscription of the namespace does.
+func (p *planner) isManual() bool {
+	return slices.ContainsFunc(p.Cluster.Operators, func(o *cluster.Operator) bool { return o.Manual && o.SharesPlans(p.Operator) })
 }

@@ -38,7 +38,7 @@ func (s *step) objectsOf(f result.Finding) []kubectl.Custom {
 // mendObjects tells those that can be edited to fit from those that cannot: the installed
 // CRD would prune a field that only the new one has.
 func (p *planner) mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) {
-	edit := result.Remedy{Separate: true, Action: "Edit these objects, so that the fields named above fit the new schema" + fieldsOf(findings, false)}
+	edit := result.Remedy{Separate: true, Action: "Edit these objects, so that they fit the schema of " + s.To + fieldsOf(findings, false)}
 	remove := result.Remedy{Separate: true, Action: "Save and delete these objects: they need a field that the installed CRD would drop. " +
 		"One that differs from a file of an earlier run is not deleted. What an object owns is kept, but its finalizers may delete what it manages"}
 	for _, f := range findings {
@@ -61,7 +61,7 @@ func (p *planner) mendObjects(s *step, findings []result.Finding) (remedies []re
 	return remedies
 }
 
-// fieldsOf names the fields that an edit can mend, or those that it cannot, if there are several: a report may have no room for all of their findings.
+// fieldsOf names the fields that an edit can mend, or those that it cannot: a report may have no room for all of their findings.
 func fieldsOf(findings []result.Finding, unsettable bool) string {
 	var fields []string
 	for _, f := range findings {
@@ -69,15 +69,18 @@ func fieldsOf(findings []result.Finding, unsettable bool) string {
 			fields = appendNew(fields, f.Path)
 		}
 	}
-	if len(fields) < 2 {
+	switch len(fields) {
+	case 0:
 		return ""
+	case 1:
+		return ". The field is " + fields[0]
 	}
 	return ". The fields are " + strings.Join(fields, ", ")
 }
 
 // restoreObjects brings back those that mendObjects has deleted.
 func (p *planner) restoreObjects(s *step) {
-	r := result.Remedy{Separate: true, Action: "Once " + s.To + " runs, add the required field to each saved file, and create the objects again" + fieldsOf(s.invalidObjects(), true)}
+	r := result.Remedy{Separate: true, After: s.To, Action: "Once " + s.To + " runs, add the required field to each saved file, and create the objects again" + fieldsOf(s.invalidObjects(), true)}
 	var edits []string
 	for _, f := range lists.Filter(s.invalidObjects(), objects.Unsettable) {
 		for _, o := range s.objectsOf(f) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -18,29 +20,64 @@ func (p *planner) chooseRoute() {
 		p.Installed.Status, p.Installed.Why = result.NotInstalled, "nothing runs yet, so there is nothing to upgrade"
 		return
 	}
-	if p.move != nil {
-		p.prepareMove()
+	if len(p.Moves) > 0 && !p.knowsLimit() {
+		p.unseen("its olm.maxOpenShiftVersion: neither the cluster nor a catalog shows %s", p.running.Name)
+		p.problem(rule.NotChecked, "it is not known whether %s holds the cluster back; pass the catalog that it came from as --baseline", p.running.Name)
+	}
+	// The route goes on to the last stage, unless one before it offers the operator nothing.
+	at, last, from := p.running, len(p.Moves), catalog.Bundle{}
+	for stage := range p.stages {
+		if c, _ := p.usable(p.stages[stage], at); stage == last || stage > 0 && stage < last && c == nil {
+			last, from = stage, at
+		}
+		if stage < len(p.Moves) {
+			at = p.prepareMove(stage, at)
+		}
 	}
 	switch {
 	case o.Name == "":
 		p.Installed.Status, p.Installed.Why, p.Installed.Catalog = result.Unmanaged, "no Subscription was seen for it, so nothing upgrades it", ""
 	case p.running.Version == "":
 		p.notChecked(fmt.Sprintf("neither the cluster nor the catalog shows the version of %s", o.Bundle))
-	case p.move == nil:
-		p.follow(p.offer, p.running, o.Pending)
-	case len(p.hops) > 0:
-		p.follow(*p.move, p.hops[len(p.hops)-1].to, "")
+	case p.stalls():
+		p.Installed.Status, p.Installed.Head = result.Upgradable, p.hops[len(p.hops)-1].within.head
 	default:
-		// The next release's catalog need not have an upgrade that was begun in today's.
-		p.follow(*p.move, p.running, p.pendingIn(p.move.Package))
+		earlier := len(p.Installed.Remedies)
+		p.follow(last, from)
+		p.deferFrom(earlier, last)
+		p.noteGone(last)
 	}
 }
 
-func (p *planner) pendingIn(pkg *catalog.Package) string {
-	if _, listed := bundleIn(pkg, p.Operator.Pending); listed {
-		return p.Operator.Pending
+// stalls reports whether the route ends with an upgrade that OLM never takes.
+func (p *planner) stalls() bool { return len(p.hops) > 0 && p.hops[len(p.hops)-1].move.Stalls }
+
+// noteGone is for a package or channel that the catalog of a stage lacks. Classic OLM then resolves nothing in the namespace.
+func (p *planner) noteGone(stage int) {
+	for _, problem := range p.Package.Problems {
+		if problem.Kind == rule.PackageGone || problem.Kind == rule.ChannelGone {
+			p.unresolvedOn = append(p.unresolvedOn, stage)
+		}
+		if problem.Kind == rule.PackageGone {
+			p.remedyOn(max(0, stage-1), "It gets no more upgrades, as "+p.Installed.Why+". Take it from a catalog that has it, or else uninstall the operator")
+		}
 	}
-	return ""
+}
+
+// offeredOn lists all that OLM would do to the operator in a stage that it enters with a bundle.
+func (p *planner) offeredOn(stage int, from catalog.Bundle) []hop {
+	if stage >= len(p.Legs) || len(p.Legs[stage].offered) == 0 {
+		return nil
+	}
+	c, _ := p.usable(p.stages[stage], from)
+	if c == nil { // its catalog has failed since the simulation
+		return nil
+	}
+	return lists.Map(p.Legs[stage].offered, func(m dependencies.Move) hop {
+		h := c.hop(m.From, m.To)
+		h.stage, h.move = stage, m
+		return h
+	})
 }
 
 func (p *planner) notChecked(why string) {
@@ -56,7 +93,9 @@ func (p *planner) noUpgrade(kind, why string) {
 	p.problem(kind, "%s gets no upgrade: %s", p.Operator.Bundle, why)
 }
 
-func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
+// follow takes the upgrades of the last stage of the route.
+func (p *planner) follow(stage int, from catalog.Bundle) {
+	offer := p.stages[stage]
 	if offer.Package == nil && offer.Problem != rule.NotChecked {
 		p.noUpgrade(offer.Problem, offer.Missing)
 		return
@@ -82,9 +121,12 @@ func (p *planner) follow(offer Offer, from catalog.Bundle, pending string) {
 		p.notChecked("its channel lists " + c.lacking + ", which the catalog lacks")
 		return
 	}
-	p.Installed.Channels, p.Installed.Head, p.Installed.Status = c.channels, c.head, result.Upgradable
-	p.hops = append(p.hops, c.route(from.Name, pending)...)
-	if p.cutCircle() {
+	p.Installed.Head, p.Installed.Status = c.head, result.Upgradable
+	if c.defect() != "" {
+		p.unresolvedOn = append(p.unresolvedOn, stage)
+	}
+	p.hops = append(p.hops, p.offeredOn(stage, from)...)
+	if p.cutCircle() || p.stalls() {
 		return
 	}
 	end := from.Name

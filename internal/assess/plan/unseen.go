@@ -60,8 +60,8 @@ func (p *planner) unseenKinds(route []*step) {
 	if gaps := p.Cluster.GapsFor(p.Operator, cluster.Status); len(gaps) > 0 && p.isAtRest() {
 		p.notChecked(fmt.Sprintf("the cluster's %s were not seen, as %v", gaps[0].Kind, gaps[0].Err))
 	}
-	if p.offer.Doubt != "" && !p.offer.Assumed && p.Operator.OLM == result.V1 && p.isAtRest() {
-		p.notChecked("this was not seen: " + p.offer.Doubt)
+	if p.stages[0].Doubt != "" && !p.stages[0].Assumed && p.Operator.OLM == result.V1 && p.isAtRest() {
+		p.notChecked("this was not seen: " + p.stages[0].Doubt)
 	}
 }
 
@@ -153,7 +153,7 @@ func (p *planner) unseenCatalogs(s *step) {
 
 // unseenProviders covers a dependency that OLM would look for in catalogs that were not read.
 func (s *step) unseenProviders() {
-	if (s.hangsOn(rule.DependencyUnmet) || s.hangsOn(rule.DependencyInstalled)) && !s.within.offer.resolver.SeesAll() {
+	if (s.hangsOn(rule.DependencyUnmet) || s.hangsOn(rule.DependencyInstalled)) && !s.within.offer.resolver.Visible().All {
 		s.miss(result.Finding{
 			New:     rule.Fact("providers"),
 			Message: "not every catalog was seen in which OLM looks for a dependency; pass each CatalogSource's catalog as a SOURCE that is named after it",

@@ -25,9 +25,11 @@ type step struct {
 	old    gate.Installation
 	// next is nil if the bundle could not be read.
 	next *install.Bundle
-	// newcomers are the dependencies that OLM installs with it, and brings has their bundles.
-	newcomers []dependencies.Newcomer
-	brings    []result.Bundle
+	// stage and move are those of its hop.
+	stage int
+	move  dependencies.Move
+	// brings has the bundles that OLM installs for it as dependencies.
+	brings []result.Bundle
 	// harmSeen means that every object was tried for what the step does to it.
 	harmSeen bool
 	// grant is what the installing account lacks for it, if anything.
@@ -67,7 +69,7 @@ func (p *planner) walk(ctx context.Context, hops []hop) ([]*step, error) {
 }
 
 func (p *planner) judge(ctx context.Context, in *installation, h hop) (s *step, err error) {
-	s = &step{Step: survey.Step{Edge: h.Edge}, to: h.to, target: h.target, within: h.within}
+	s = &step{Step: survey.Step{Edge: h.Edge}, to: h.to, target: h.target, within: h.within, stage: h.stage, move: h.move}
 	if h.unlisted {
 		s.Err = fmt.Errorf("OLM has begun the upgrade to %s, which the catalog lacks", h.To)
 		return s, nil
@@ -86,9 +88,8 @@ func (p *planner) judge(ctx context.Context, in *installation, h hop) (s *step, 
 		s.old.ServedAPIs = nil // the move changes them
 	}
 	s.Step, err = survey.JudgeStep(ctx, survey.Options{Target: h.target, Checks: p.Checks, Memory: p.memory}, h.Edge, s.old, s.next, content)
-	if h.within.relations != nil {
-		s.Add(h.within.relations.Findings(s.hop())...)
-	} else {
+	s.Add(h.move.Findings...)
+	if !h.target.IsClassic() {
 		p.foreignCRDs(in, s)
 	}
 	p.versionsInUse(s)

@@ -28,17 +28,34 @@ const (
 func Relations(properties []property.Property) []property.Property {
 	var relations []property.Property
 	for _, p := range properties {
-		switch p.Type {
-		case property.TypeGVK, property.TypeGVKRequired, property.TypePackageRequired, property.TypeConstraint, TypeLabel, TypeLabelRequired:
-			value := jsontext.Value(p.Value).Clone()
-			_ = value.Canonicalize() // whoever decodes a faulty value reports it
-			relations = append(relations, property.Property{Type: p.Type, Value: []byte(value)})
+		if isRelation(p) {
+			relations = append(relations, canonical(p))
 		}
 	}
 	slices.SortFunc(relations, func(a, b property.Property) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), bytes.Compare(a.Value, b.Value))
 	})
 	return relations
+}
+
+// Traits picks the properties that classic OLM's resolver sees beside the package and the relations.
+func Traits(properties []property.Property) (traits []property.Property) {
+	for _, p := range properties {
+		if !isRelation(p) && !slices.Contains([]string{property.TypePackage, property.TypeBundleObject, property.TypeCSVMetadata, typeProhibited}, p.Type) {
+			traits = append(traits, canonical(p))
+		}
+	}
+	return traits
+}
+
+func canonical(p property.Property) property.Property {
+	value := jsontext.Value(p.Value).Clone()
+	_ = value.Canonicalize() // whoever decodes a faulty value reports it
+	return property.Property{Type: p.Type, Value: []byte(value)}
+}
+
+func isRelation(p property.Property) bool {
+	return slices.Contains([]string{property.TypeGVK, property.TypeGVKRequired, property.TypePackageRequired, property.TypeConstraint, TypeLabel, TypeLabelRequired}, p.Type)
 }
 
 // MaxOpenShift is the value of olm.maxOpenShiftVersion, or several of them with commas.
@@ -87,7 +104,7 @@ func (b *blob) readProperties(o *object) error {
 			b.bundle.Prohibited = true
 		}
 	}
-	b.bundle.Relations, b.bundle.MaxOpenShift = Relations(properties), MaxOpenShift(properties)
+	b.bundle.Relations, b.bundle.Traits, b.bundle.MaxOpenShift = Relations(properties), Traits(properties), MaxOpenShift(properties)
 	slices.Sort(b.bundle.Requires)
 	b.bundle.Requires = slices.Compact(b.bundle.Requires)
 

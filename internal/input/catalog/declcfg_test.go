@@ -91,7 +91,7 @@ func bundleFromDeclcfg(t *testing.T, b declcfg.Bundle) Bundle {
 		}
 	}
 	bundle.Requires = slices.Compact(slices.Sorted(slices.Values(bundle.Requires)))
-	bundle.Relations, bundle.MaxOpenShift = Relations(b.Properties), MaxOpenShift(b.Properties)
+	bundle.Relations, bundle.Traits, bundle.MaxOpenShift = Relations(b.Properties), Traits(b.Properties), MaxOpenShift(b.Properties)
 	return bundle
 }
 

@@ -67,6 +67,8 @@ type Bundle struct {
 	Candidate, Placed bool
 	Defect            string // why it cannot be trusted, if so
 	Fingerprint       string // of all the above
+	// Traits are its further properties, which only a CEL constraint of another bundle can ask for.
+	Traits []property.Property
 }
 
 // Clone returns a copy whose bundles, channels and entries may be added to and removed.

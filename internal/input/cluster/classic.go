@@ -60,8 +60,9 @@ func (s *State) readClassic(ctx context.Context) error {
 	s.noteRoots(subscriptions, subsErr, result.V0, len(unsubscribed) > 0)
 	s.Operators = append(s.Operators, unsubscribed...)
 	for _, source := range sources {
-		s.Catalogs = append(s.Catalogs, Catalog{CatalogName: CatalogName{source.Namespace, source.Name}, Image: source.Spec.Image, Tagged: source.Spec.Image})
+		s.Catalogs = append(s.Catalogs, Catalog{CatalogName: CatalogName{source.Namespace, source.Name}, Image: source.Spec.Image, Tagged: source.Spec.Image, Priority: source.Spec.Priority})
 	}
+	s.findGlobalCatalogs(groups)
 	return subsErr
 }
 
@@ -210,7 +211,7 @@ func packageOf(c *csv) string {
 // propertiesOf reads those that OLM copied from the catalog, or else the CSV's own.
 func propertiesOf(c *csv) []property.Property {
 	var copied struct{ Properties []property.Property }
-	if json.Unmarshal([]byte(c.Annotations["operatorframework.io/properties"]), &copied) != nil {
+	if json.Unmarshal([]byte(c.Annotations[propertiesAnnotation]), &copied) != nil {
 		_ = json.Unmarshal([]byte(c.Annotations["olm.properties"]), &copied.Properties) // OLM too ignores a malformed one
 	}
 	return copied.Properties

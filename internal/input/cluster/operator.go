@@ -24,7 +24,7 @@ type Operator struct {
 	Pending string
 	// Stuck says why OLM gets no further, if it does not.
 	Stuck string
-	// Channels is empty for the default one under classic OLM, and for all under OLM v1.
+	// Channels is empty if it follows them all.
 	Channels []string
 	// Watched lists the namespaces that it serves, with "" for all. It is nil if that was not seen.
 	Watched []string
@@ -42,6 +42,8 @@ type Operator struct {
 	Catalog CatalogName
 	// Config is what its Subscription lays over the Deployments of each CSV. It may be nil.
 	Config *v1alpha1.SubscriptionConfig
+	// Global is the namespace of the global catalogs. It is empty if its OperatorGroup shuts those out.
+	Global string
 	// NotUpgradeable says why its OperatorCondition bars an upgrade, if it does.
 	NotUpgradeable string
 	// Manual means that upgrades wait for approval.
@@ -114,10 +116,4 @@ func (c Catalog) Serves(o *Operator) bool {
 		return c.Namespace == "" && !c.Unavailable && o.Selector.Matches(c.Labels)
 	}
 	return c.CatalogName == o.Catalog
-}
-
-// VisibleTo reports whether classic OLM looks in the catalog for an operator's dependencies.
-// Those of OLM's own namespace are global, and so is any that a Subscription names from afar.
-func (c Catalog) VisibleTo(o *Operator) bool {
-	return slices.Contains([]string{"olm", "openshift-marketplace", o.Namespace, o.Catalog.Namespace}, c.Namespace) && c.Namespace != ""
 }

@@ -1,4 +1,4 @@
-// A cluster: a line for each operator, and a page with its plan.
+// A cluster: its plan, a line for each operator, and a page with that operator's route.
 
 const operatorLink = (row) => packageLink(row.name, { installation: row.installation });
 const unseenNotice = (unseen) => unseen && callout('unknown', 'Not seen:', unseen.map((what) => el('div', what)));
@@ -11,9 +11,22 @@ function clusterPage() {
     outcome(),
     el('p.lead', plan.headline),
     unseenNotice(cluster.unseen),
+    plan.steps && planSteps(plan.steps),
     operatorList(),
-    el('div.closing', plan.images && section('Bundle images on the routes', codeBlock('To mirror', plan.images.join('\n'))), waiverList(), provenance()),
+    el('div.closing', plan.images?.map(({ title, images }) => section(title, codeBlock('To mirror', images.join('\n')))), waiverList(), provenance()),
   ];
+}
+
+const remedy = ({ action, commands }) => el('li', el('p', action), commands && codeBlock('Commands', commands.join('\n')));
+
+function planSteps(steps) {
+  const stages = [];
+  for (const step of steps) {
+    if (step.stage || !stages.length) stages.push([]);
+    stages.at(-1).push(step);
+  }
+  return el('section.card.padded', { id: 'plan' }, el('h2', 'The plan'),
+    stages.map((stage) => [stage[0].stage && el('h3', stage[0].stage), el('ol.remedies', { start: stage[0].number }, stage.map(remedy))]));
 }
 
 function operatorList() {
@@ -41,7 +54,6 @@ function operatorList() {
 function operatorPage(pkg) {
   const { operator } = pkg.row;
   const { plan } = pkg;
-  const remedy = ({ action, commands }) => el('li', el('p', action), commands && codeBlock('Commands', commands.join('\n')));
   const detourStep = (step) => el('li.step', mark(step.look),
     el('div', el('b.version', hopLabel(pkg, step)), ' ', el('span.muted', WORDS[step.look].name), step.causes && pagedList(step.causes, (line) => line, 2)));
   const part = (title, ...body) => el('section.card.padded', el('h2', title), body);

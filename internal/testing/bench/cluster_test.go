@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/operator-framework/operator-registry/alpha/property"
 	"sigs.k8s.io/yaml"
 
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
@@ -64,4 +65,29 @@ func clusterRow(b *testing.B, t table) {
 		b.Fatalf("each operator has objects that stop one step, but the edges are %+v", m.edges)
 	}
 	t.row("A cluster of 50 operators and 100,000 objects", m, "want 30 s and 512 MB (%.1f s of CPU, %d MB of YAML)", m.cpuSeconds, objects.Len()/1e6)
+}
+
+// namespaceRow has operators that each require the one before at their own version, so that all move in step.
+// Halfway along that chain one lacks its last release, and so those after it stall.
+func namespaceRow(b *testing.B, t table) {
+	const operators, versions = 200, 40
+	packages, cluster := fixture.Catalog{}, fixture.Cluster{}
+	for i := range operators {
+		name, releases := fmt.Sprintf("part%ds", i), make([]fixture.Release, versions)
+		for j := 0; i > 0 && j < versions; j++ {
+			releases[j].Properties = []property.Property{property.MustBuildPackageRequired(fmt.Sprintf("part%ds", i-1), fmt.Sprintf(">=%d.0.0", j+1))}
+		}
+		if i == operators/2 {
+			releases = releases[:versions-1]
+		}
+		packages[name], cluster.Operators = releases, append(cluster.Operators, fixture.Operator{Package: name})
+	}
+	w, dump := workload(b.TempDir()), filepath.Join(b.TempDir(), "cluster.json")
+	packages.Write(b, string(w))
+	write(b, dump, packages.Dump(b, cluster))
+	m := measureCommand(b, "cluster", fromFolders(w, "--from", dump)...)
+	if m.edges.Total != operators*(versions-1)-1 || m.edges.Rejected != operators/2-1 {
+		b.Fatalf("the last step of each operator after the short one stalls, but the edges are %+v", m.edges)
+	}
+	t.row("A namespace of 200 operators of 40 versions", m, "want 30 s and 512 MB (%.1f s of CPU)", m.cpuSeconds)
 }

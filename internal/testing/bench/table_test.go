@@ -41,6 +41,7 @@ func BenchmarkTable(b *testing.B) {
 	b.Run("proofs", func(b *testing.B) { proofRows(b, t) })
 	b.Run("discovery", func(b *testing.B) { discoveryRow(b, t) })
 	b.Run("cluster", func(b *testing.B) { clusterRow(b, t) })
+	b.Run("namespace", func(b *testing.B) { namespaceRow(b, t) })
 	must(b, t.Flush())
 }
 

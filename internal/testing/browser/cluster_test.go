@@ -11,6 +11,7 @@ func testCluster(browser engine, t *testing.T) {
 	b := openFile(browser, t, audit(t, 1, "cluster", demo, "--from", dump, "--to-openshift", "4.19"), "")
 	b.wantText("main", "The audit fails. widgets needs attention.", "The move to OpenShift 4.19 is allowed by 1 of 1 operator.", "widgets-bundle:1.3.0")
 	b.wantText(".operator", "widgets operators · OLM v0 1.2.0 → 1.3.0 × rejected", "shop/checkout")
+	b.wantText("#plan", "The move", "Upgrade the cluster to OpenShift 4.19.", "After the move, on OpenShift 4.19", "kubectl edit widgets.v1.example.com/checkout -n shop")
 	b.wantCount("#pick-olm", 0)
 	b.click(".operator")
 	b.wantText(".route", "1.2.0 → 1.3.0 Rejected", `On this cluster shop/checkout spec.mode = "legacy"`, "1.3.0 → 1.3.1 Accepted")

@@ -97,15 +97,15 @@
   route: [2.0.0 rejected]
   rules: [crd-removed, dependency-dropped]
   outcome: fail
-  says: [the installed gadgets.v1.0.0 requires]
+  says: ['gadgets.v1.0.0, which runs in the namespace by then, requires']
 
 - name: the dependent's CSV was not seen
   packages: *dropsAPI
   operators: [{}, {package: gadgets}]
   without: [ClusterServiceVersion]
-  route: [2.0.0 unknown]
-  rules: [crd-removed, not-seen]
-  outcome: incomplete
+  route: [2.0.0 rejected]
+  rules: [crd-removed, dependency-dropped, not-seen]
+  outcome: fail
 
 - name: the dependent is not installed
   packages: *dropsAPI
@@ -119,7 +119,8 @@
   toOpenShift: '4.20'
   route: [2.0.0 accepted, 3.0.0 accepted]
   outcome: fail
-  says: [Judged for OpenShift 4.18, upgrade to 2.0.0 first, 'registry.invalid/widgets:2.0.0', pass it as --baseline]
+  plan: [before-move widgets.v2.0.0, move Upgrade the cluster to OpenShift 4.20, after-move widgets.v3.0.0]
+  says: [moves to OpenShift 4.20 from OpenShift 4.18, upgrade to 2.0.0 first, 'registry.invalid/widgets:2.0.0', pass it as --baseline]
 
 - name: a bundle lets the cluster move
   packages: {widgets: [{properties: [{type: olm.maxOpenShiftVersion, value: '4.20'}]}, {}]}

@@ -35,7 +35,7 @@
   route: [2.0.0 accepted, 3.0.0 rejected]
   rules: [object-invalid]
   outcome: fail
-  says: ['Once 2.0.0 runs, and before 3.0.0']
+  plan: [manual approval, widgets.v2.0.0, Edit these objects, widgets.v3.0.0]
 
 - name: a required field that the installed CRD lacks
   packages: {widgets: [*free, {required: [colour], fields: {size: {type: integer}, token: {type: string}, colour: {type: string, default: red}}}]}
@@ -52,7 +52,7 @@
   rules: [object-loses-field]
   outcome: fail
   says: [the value is lost from Widget shop/large, 1 accepted; 1 with an upgrade that loses user data]
-  hides: [not-for-reports, shop/small, before the rest of this list]
+  hides: [not-for-reports, shop/small]
 
 - name: a loss follows a blocker
   packages: {widgets: [{fields: {size: {type: integer}}}, {fields: {size: {type: integer, maximum: 10}}}, {fields: {colour: {type: string}}}]}
@@ -60,7 +60,7 @@
   route: [2.0.0 rejected, 3.0.0 accepted]
   rules: [object-invalid, object-loses-field]
   outcome: fail
-  says: [2. Save the objects that lose data in the upgrade to widgets.v3.0.0. Do so before the rest of this list]
+  plan: [manual approval, Save the objects that lose data in the upgrade to widgets.v3.0.0, Edit these objects, widgets.v2.0.0, The plan stops before 3.0.0]
 
 - name: a CEL rule refuses the next edit
   packages:

@@ -44,7 +44,7 @@
     gadgets: [{}, {}, {selector: {app: other}}]
   operators: *both
   route: [2.0.0 conditional]
-  rules: [depends-on-other-upgrade]
+  rules: [depends-on-other-upgrade, shared-install-plan]
   outcome: fail
   says: [whose step to gadgets.v3.0.0 is rejected]
 
@@ -204,9 +204,9 @@
 - name: a later step needs that dependency to go back
   packages: {widgets: [{}, *pinsSecond, *pinsFirst], gadgets: [{}, {}]}
   route: [2.0.0 accepted, 3.0.0 rejected]
-  rules: [dependency-installed]
+  rules: [dependency-unmet]
   outcome: fail
-  says: [no upgrade leads there from gadgets.v2.0.0]
+  says: [gadgets is at 2.0.0 by then]
 
 - name: a dependency is installed for a neighbour
   packages:
@@ -240,24 +240,23 @@
       - {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: 2.0.0}}]}
   operators: *both
   route: [2.0.0 accepted, 3.0.0 rejected]
-  rules: [depends-on-other-upgrade]
+  rules: [dependency-dropped]
   outcome: fail
-  says: [by then OLM has upgraded gadgets to gadgets.v2.0.0, holds it back]
+  says: ['gadgets.v2.0.0, which runs in the namespace by then', holds it back]
 
 - name: a neighbour's upgrade would hold it back, and cannot be read
   packages: {widgets: [{}, {}], gadgets: [{}, {<<: *needsFirst, files: {manifests/bad.yaml: '{'}}]}
   operators: *both
   route: [2.0.0 conditional]
-  rules: [depends-on-other-upgrade, shared-install-plan]
+  rules: [depends-on-other-upgrade]
   outcome: incomplete
 
 - name: a neighbour hands its CRD over
   packages: {widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{}, {noCRD: true}]}
   operators: *both
-  route: [2.0.0 conditional]
-  rules: [crd-taken-over]
+  route: [2.0.0 accepted]
   outcome: pass
-  says: [gives it up]
+  says: [needs gadgets.v2.0.0]
 
 - name: a dependency clashes with its own
   packages:
@@ -271,7 +270,7 @@
 - name: a later step needs that dependency to leave its channel
   packages: {widgets: [{}, *pinsFirst, *pinsSecond], gadgets: [{}, {channel: fast}]}
   route: [2.0.0 accepted, 3.0.0 rejected]
-  rules: [dependency-installed]
+  rules: [dependency-unmet]
   outcome: fail
 
 - name: a neighbour brings another version of that dependency
@@ -280,13 +279,13 @@
   route: [2.0.0 conditional]
   rules: [depends-on-other-upgrade]
   outcome: pass
-  says: [first installs gadgets.v2.0.0 for sprockets]
+  says: [first upgrades sprockets to sprockets.v2.0.0]
 
 - name: a later step takes over that dependency's CRD
   packages: {widgets: [{}, *pinsFirst, {alsoOwns: [gadgets]}], gadgets: [{}]}
-  route: [2.0.0 accepted, 3.0.0 conditional]
+  route: [2.0.0 accepted, 3.0.0 rejected]
   rules: [crd-taken-over]
-  outcome: pass
+  outcome: fail
 
 - name: a dependency is required by API and by range
   packages:
@@ -327,7 +326,7 @@
   route: [2.0.0 accepted, 3.0.0 rejected]
   rules: [dependency-dropped]
   outcome: fail
-  says: ['gadgets.v1.0.0, which comes with an earlier step, requires']
+  says: ['gadgets.v1.0.0, which runs in the namespace by then, requires']
 
 - name: the provider's upgrade is skipped
   packages: {widgets: [{}, *pinsSecond], gadgets: &secondSkipped [{}, {}, {skips: [0, 1]}]}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,7 +8,6 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
-	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -21,7 +19,6 @@ type Conditions map[result.Hop][]result.Finding
 func (c Conditions) Add(own, other Outlook) {
 	if len(own.steps) > 0 && own.operator.SharesPlans(other.operator) {
 		c.addNamespace(own, other)
-		c.addNewcomers(own, other)
 	}
 	told := sets.New[string]()
 	for _, s := range own.steps {
@@ -41,63 +38,47 @@ func (c Conditions) add(hop result.Hop, id rule.OfBundle, f result.Finding) {
 	c[hop] = append(c[hop], rule.Finding(id, f))
 }
 
-// addNamespace is for two operators that classic OLM resolves together.
+// addNamespace is for two operators that share InstallPlans. Their routes assume that every InstallPlan before goes through.
 func (c Conditions) addNamespace(own, other Outlook) {
 	name := other.operator.Package
-	if other.operator.PlanFailed && other.spoilsPlan == "" && !own.operator.PlanFailed {
-		c.add(own.steps[0].Hop, rule.SharedPlan, result.Finding{
-			Old: rule.Fact(name + " failed"), Message: "OLM makes no InstallPlan in the namespace until the one that failed for " + name + " is taken back",
+	from := func(reached func(foreseen) bool, f result.Finding) {
+		if i := slices.IndexFunc(own.steps, reached); i >= 0 && !own.steps[i].Stalls {
+			c.add(own.steps[i].Hop, rule.SharedPlan, f)
+		}
+	}
+	if other.operator.PlanFailed && !own.operator.PlanFailed && (other.halt != 0 || other.steps[0].verdict != result.Rejected) {
+		from(func(foreseen) bool { return true }, result.Finding{
+			Old: rule.Fact(name + " failed"), Message: "OLM makes no InstallPlan in the namespace until the one that failed for " + name + " goes through",
 		})
 	}
-	if bundle := cmp.Or(other.spoilsPlan, other.mayStopPlan); bundle != "" {
-		verdict := "is rejected"
-		if other.spoilsPlan == "" {
-			verdict = "could not be checked"
-		}
-		// A step before the cluster's move is done by the time that the next release offers the other's.
-		if i := slices.IndexFunc(own.steps, func(s foreseen) bool { return release.Compare(s.openShift, other.steps[0].openShift) >= 0 }); i >= 0 {
-			c.add(own.steps[i].Hop, rule.SharedPlan, result.Finding{
-				New: rule.Fact(bundle), Message: "OLM puts it into one InstallPlan with the upgrade to " + bundle + ", which " + verdict,
-			})
-		}
-	}
-	if i := slices.IndexFunc(own.steps, func(s foreseen) bool { return slices.Contains(other.unresolvedOn, s.openShift) }); i >= 0 && !own.operator.Unresolved {
-		c.add(own.steps[i].Hop, rule.SharedPlan, result.Finding{
+	if !own.operator.Unresolved {
+		from(func(s foreseen) bool { return slices.Contains(other.unresolvedOn, s.stage) }, result.Finding{
 			Old: rule.Fact(name), Message: "OLM upgrades nothing in the namespace while it cannot resolve the Subscription to " + name,
 		})
 	}
-	for _, s := range own.steps {
-		switch bundle, always := s.relations.BarredBy(s.Hop, other.mayReach); {
-		case always && other.stop == "":
-			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
-				Old: rule.Fact(name), Gates: result.Gates{InstallV0: result.Rejected},
-				Message: "it stalls with no error, as by then OLM has upgraded " + name + " to " + bundle + ", and their requirements exclude each other",
-			})
-			return
-		case always && other.unchecked:
-			c[s.Hop] = append(c[s.Hop], missed(result.Finding{
-				Old: rule.Fact(name), Message: "it stalls with no error if OLM upgrades " + name + " to " + bundle + ", and that upgrade could not be checked",
-			}))
-		case bundle != "":
-			c.add(s.Hop, rule.UpgradeOrder, result.Finding{
-				Old: rule.Fact(name), Message: "it stalls with no error if OLM first upgrades " + name + " to " + bundle + ", as their requirements exclude each other",
-			})
-		case other.stop != "" && s.relations.Outruns(s.Hop, other.willReach):
-			c.add(s.Hop, rule.UpgradeOrder, result.Finding{New: rule.Fact(name), Message: "it waits for an upgrade of " + name + ", " + other.stop})
+	stop, open := "which is stuck", 0
+	if other.halt >= 0 {
+		halt, verdict := other.steps[other.halt], "is rejected"
+		if halt.verdict == result.Unknown {
+			verdict = "could not be checked"
 		}
+		place := "OLM puts it into an InstallPlan after that of"
+		if slices.ContainsFunc(own.steps, func(s foreseen) bool { return s.compare(halt) == 0 }) {
+			place = "OLM puts it into one InstallPlan with"
+		}
+		from(func(s foreseen) bool { return s.compare(halt) >= 0 }, result.Finding{New: rule.Fact(halt.To), Message: place + " the upgrade to " + halt.To + ", which " + verdict})
+		if other.operator.Stuck == "" {
+			stop, open = fmt.Sprintf("whose step to %s is %s", halt.To, halt.verdict), other.halt
+		}
+	} else if other.operator.Stuck == "" {
+		return
 	}
-}
-
-// addNewcomers finds a package that two operators would each have OLM install, at different versions.
-func (c Conditions) addNewcomers(own, other Outlook) {
 	for _, s := range own.steps {
-		for _, n := range s.newcomers {
-			if i := slices.IndexFunc(other.brings, func(rival dependencies.Newcomer) bool { return rival.Package == n.Package && !n.Accepts(rival) }); i >= 0 {
-				c.add(s.Hop, rule.UpgradeOrder, result.Finding{
-					Old: rule.Fact(other.operator.Package), New: rule.Fact(n.Need),
-					Message: "it requires " + n.Need + ", and may stall if OLM first installs " + other.brings[i].Bundle + " for " + other.operator.Package,
-				})
-			}
+		if slices.ContainsFunc(other.steps[open:], func(theirs foreseen) bool {
+			return slices.Contains(s.Needs, dependencies.Upgrade{Package: name, Bundle: theirs.To})
+		}) {
+			c.add(s.Hop, rule.UpgradeOrder, result.Finding{New: rule.Fact(name), Message: "it waits for an upgrade of " + name + ", " + stop})
+			return
 		}
 	}
 }
@@ -106,7 +87,8 @@ func (c Conditions) addNewcomers(own, other Outlook) {
 func (c Conditions) addCRD(own Outlook, hop result.Hop, ours shipped, other Outlook) (found bool) {
 	o := own.operator
 	// Classic OLM lets operators share a CRD, as long as they serve different namespaces.
-	exclusive := o.OLM == result.V1 || o.SharesPlans(other.operator) || other.operator.OLM == result.V0 && o.Overlaps(other.operator)
+	// Within one namespace, the simulation has found such a clash already.
+	exclusive := o.OLM == result.V1 || !o.SharesPlans(other.operator) && other.operator.OLM == result.V0 && o.Overlaps(other.operator)
 	for _, theirs := range other.ships[ours.name] {
 		f, first := result.Finding{CRD: ours.name, Old: rule.Fact(other.operator.Key())}, "if "+other.operator.Package+" in "+other.operator.Namespace+" first upgrades to "+theirs.bundle
 		switch {

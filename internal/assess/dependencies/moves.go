@@ -1,0 +1,204 @@
+package dependencies
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// Move is an upgrade of one operator.
+type Move struct {
+	result.Hop
+	// Round counts the InstallPlans of the namespace before the one that holds it. Place orders the upgrades of that one, providers first.
+	Round, Place int
+	// Stalls means that OLM never takes it. It is the operator's last.
+	Stalls   bool
+	Findings []result.Finding
+	// Needs lists the upgrades of other operators without which OLM cannot take it. They come in the same round, or an earlier one.
+	Needs []Upgrade
+	// Arrivals are what OLM installs for it.
+	Arrivals []Arrival
+}
+
+// Upgrade names the bundle to which another operator of the namespace goes.
+type Upgrade struct{ Package, Bundle string }
+
+// Arrival is a bundle of a package that the namespace has no Subscription for, and that OLM installs as a dependency.
+type Arrival struct {
+	Package, Bundle, Catalog string
+	// Need is the requirement that it meets. It is empty for a later upgrade, which OLM takes as it has subscribed to the package.
+	Need string
+	// Earlier names the bundle of the package that it replaces, if any.
+	Earlier string
+	// Later means that it comes in a later InstallPlan than the move that has it.
+	Later bool
+	// Certain is false if a catalog that was not read may have a bundle that OLM prefers.
+	Certain bool
+	// Clashes are with the operators that are installed.
+	Clashes []result.Finding
+}
+
+// describe tells a series of states as each operator's upgrades.
+func (n *simulation) describe(states []state, c chances) Course {
+	course := Course{Moves: make([][]Move, len(n.Operators))}
+	for _, s := range states {
+		course.Brought = append(course.Brought, Brought{s[len(n.Operators):]})
+	}
+	since := make([]int, len(n.Operators)) // the first state with the bundle that each operator runs
+	broughtBy := map[string]int{}          // the operator for which a package was first installed
+	for round, after := range states[1:] {
+		before := states[round]
+		movers := providersFirst(before[:len(n.Operators)], after)
+		for place, i := range movers {
+			from, to := before[i].release, after[i].release
+			m := Move{Hop: result.Hop{From: from.name, To: to.name}, Round: round, Place: place, Needs: n.needs(i, states[since[i]:round+2])}
+			m.Findings = slices.Concat(lists.Map(to.faults, invalid), n.clashes(from, i, after), c.doubt(i, from, len(m.Needs) > 0))
+			if why := n.resolved[before.key()].unresolved; why != "" {
+				m.Findings = append(m.Findings, rule.Finding(rule.SharedPlan, result.Finding{
+					Gates: conditionalUnderV0, Message: "OLM upgrades nothing in the namespace while it cannot resolve it: " + why,
+				}))
+			}
+			course.Moves[i], since[i] = append(course.Moves[i], m), round+1
+		}
+		n.addArrivals(course.Moves, movers, before, after, broughtBy)
+	}
+	end := states[len(states)-1]
+	for i, m := range end[:len(n.Operators)] {
+		if h, held := n.resolved[end.key()].held[i]; held {
+			stall := Move{Hop: result.Hop{From: m.name, To: h.to.name}, Round: len(states) - 1, Place: i, Stalls: true, Findings: c.doubt(i, m.release, false)}
+			if len(stall.Findings) == 0 {
+				stall.Findings = h.findings()
+			}
+			stall.Findings = append(stall.Findings, lists.Map(h.to.faults, invalid)...)
+			course.Moves[i] = append(course.Moves[i], stall)
+		}
+	}
+	return course
+}
+
+// providersFirst lists the members that upgrade in a round, each after those that it requires.
+func providersFirst(before, after state) (movers []int) {
+	met := make([]bool, len(before))
+	var visit func(i int)
+	visit = func(i int) {
+		if met[i] || before[i].release == after[i].release {
+			return
+		}
+		met[i] = true
+		for j := range before {
+			if after[i].needs(after[j].release) {
+				visit(j)
+			}
+		}
+		movers = append(movers, i)
+	}
+	for i := range before {
+		visit(i)
+	}
+	return movers
+}
+
+// needs finds the upgrades of others that make way for that of an operator. The states run from its last upgrade to the end of this one.
+func (n *simulation) needs(i int, states []state) (needs []Upgrade) {
+	last := len(states) - 1
+	from, to := states[0][i].release, states[last][i].release
+	for j := range n.Operators {
+		for t := last - 1; t >= 0 && j != i; t-- {
+			old, final := states[t][j].release, states[last][j].release
+			if old != final && (old.sharesAPI(to) ||
+				slices.ContainsFunc(to.requirements, func(need requirement) bool { return need.lost(final, old) }) ||
+				slices.ContainsFunc(old.requirements, func(need requirement) bool { return need.lost(from, to) })) {
+				needs = append(needs, Upgrade{old.pkg, states[t+1][j].name})
+				break
+			}
+		}
+	}
+	return needs
+}
+
+// clashes finds the other owners of a kind that a member's new bundle adds. The resolver lets those pass
+// that are in another namespace, or that own the CRD at another version. The CSV then fails.
+func (n *simulation) clashes(from *release, i int, after state) (findings []result.Finding) {
+	to := after[i].release
+	if !to.takes(from, to) {
+		return nil
+	}
+	for j, other := range after {
+		if j != i && to.takes(from, other.release) {
+			findings = append(findings, clash(from, to, other.release, "is in the same namespace, so one of the two CSVs fails"))
+		}
+	}
+	for _, rival := range n.rivals {
+		if to.apis.Difference(from.apis).Intersection(rival.apis).Len() > 0 {
+			findings = append(findings, clash(from, to, rival, "serves the same namespaces, so the new CSV fails"))
+		}
+	}
+	return findings
+}
+
+// doubt has a finding if chance decides what becomes of an operator that runs a bundle.
+func (c chances) doubt(i int, from *release, needsOthers bool) []result.Finding {
+	rival := c.rivals[i]
+	if len(c.next[from]) < 2 && (!c.partial || rival == nil && !needsOthers) {
+		return nil
+	}
+	f := result.Finding{Gates: conditionalUnderV0, Message: "two upgrades in the namespace exclude each other, and whether OLM takes this one depends on which of them it picks, by chance"}
+	if rival != nil {
+		f.Old = rule.Fact(rival.pkg)
+		f.Message = "OLM passes it over with no error if it first upgrades " + rival.pkg + " to " + rival.name + ", as the two exclude each other; it picks one by chance"
+	}
+	return []result.Finding{rule.Finding(rule.UpgradeOrder, f)}
+}
+
+// addArrivals gives each dependency that OLM installs or upgrades in a round to the operators' latest moves that cause it.
+func (n *simulation) addArrivals(moves [][]Move, movers []int, before, after state, broughtBy map[string]int) {
+	for k := len(n.Operators); k < len(after); k++ {
+		earlier := &release{}
+		if k < len(before) {
+			earlier = before[k].release
+		}
+		if after[k].release == earlier {
+			continue
+		}
+		a := Arrival{Package: after[k].pkg, Bundle: after[k].name, Catalog: after[k].catalog, Earlier: earlier.name, Certain: n.Visible().All}
+		a.Clashes = n.clashes(earlier, k, after)
+		causes := 0
+		for _, i := range movers {
+			if need, found := n.cause(i, k, before, after); found {
+				a.Need, broughtBy[a.Package], causes = need.text, i, causes+1
+				moves[i][len(moves[i])-1].Arrivals = append(moves[i][len(moves[i])-1].Arrivals, a)
+			}
+		}
+		i, known := broughtBy[a.Package]
+		if !known && len(movers) > 0 {
+			i, known = movers[0], true
+		}
+		if known && causes == 0 && len(moves[i]) > 0 {
+			a.Later = !slices.Contains(movers, i)
+			moves[i][len(moves[i])-1].Arrivals = append(moves[i][len(moves[i])-1].Arrivals, a)
+		}
+	}
+}
+
+// cause finds the requirement for which the upgrade of an operator brings a dependency: one of the new bundle, one of
+// another operator that the old bundle met, or one of a further dependency that the upgrade brings.
+func (n *simulation) cause(i, dependency int, before, after state) (requirement, bool) {
+	needs, met := slices.Clone(after[i].requirements), map[int]bool{}
+	for _, other := range after {
+		needs = append(needs, lists.Filter(other.requirements, func(need requirement) bool { return need.lost(before[i].release, after[i].release) })...)
+	}
+	for ; len(needs) > 0; needs = needs[1:] {
+		for k := len(n.Operators); k < len(after); k++ {
+			if met[k] || !needs[0].matches(after[k].release) || k < len(before) && before[k].release == after[k].release {
+				continue
+			}
+			if k == dependency {
+				return needs[0], true
+			}
+			met[k], needs = true, append(needs, after[k].requirements...)
+		}
+	}
+	return requirement{}, false
+}

@@ -1,0 +1,157 @@
+package dependencies
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver/solver"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// state is what a namespace runs: its operators, and then the dependencies that OLM has installed.
+type state []member
+
+func (s state) key() string {
+	return strings.Join(lists.Map(s, func(m member) string { return m.name + "\x00" + m.channel }), "\x00")
+}
+
+// resolution is what OLM can make of a state with one InstallPlan.
+type resolution struct {
+	// outcomes has several states if upgrades exclude each other, as chance then decides which one OLM takes.
+	outcomes []state
+	// rivals has, by seat, an upgrade that excludes the seat's own.
+	rivals map[int]*release
+	// held has, by seat, the successor that OLM prefers and cannot take.
+	held map[int]hold
+	// unresolved says why OLM finds no set of bundles at all. The outcome is then what each operator would do by itself.
+	unresolved string
+}
+
+type hold struct {
+	to       *release
+	findings func() []result.Finding
+}
+
+// resolve finds the next InstallPlan. Most need no search, and a successor that cannot be taken mostly fails among its
+// neighbours. So the whole namespace, which is slow to resolve, goes to the resolver only for what is left.
+func (q question) resolve() resolution {
+	r := resolution{held: map[int]hold{}, rivals: map[int]*release{}}
+	q.seats = slices.Clone(q.seats)
+	misfits := q.misfits()
+	for struck := true; struck; misfits = q.misfits() {
+		struck = false
+		for _, i := range misfits {
+			for len(q.seats[i].options) > 1 && q.forcing(i).fails(q.near(i)) {
+				r.hold(q, i, question.near)
+				q.seats[i].options, struck = q.seats[i].options[1:], true
+			}
+		}
+	}
+	if len(misfits) > 0 {
+		r.askInTurn(q)
+	}
+	if len(r.outcomes) == 0 {
+		r.outcomes = []state{q.after(answer{picks: lists.Map(q.seats, func(s seat) *release { return s.options[0] })})}
+	}
+	return r
+}
+
+// hold records the first option of a seat that proves impossible. scope lists the seats that it takes to show that.
+func (r *resolution) hold(q question, i int, scope func(question, int) []int) {
+	if _, known := r.held[i]; !known {
+		forced := q.forcing(i)
+		r.held[i] = hold{q.seats[i].options[0], func() []result.Finding { return forced.explain(i, scope) }}
+	}
+}
+
+// mostOrders bounds the search among upgrades that exclude each other.
+const mostOrders = 32
+
+// askInTurn resolves the whole namespace. It then lets each seat choose first that did not get its first option, to see whether the order matters.
+func (r *resolution) askInTurn(q question) {
+	first, err := q.best(q.everySeat())
+	if err != nil {
+		r.unresolved = q.whyUnresolved(err)
+		return
+	}
+	answers, orders := []answer{first}, [][]int{q.everySeat()}
+	best := map[int]*release{}
+	for n := 0; n < min(len(answers), mostOrders); n++ {
+		for i, s := range q.seats {
+			if pick := answers[n].picks[i]; pick == s.options[0] || pick == best[i] {
+				continue
+			}
+			order := append([]int{i}, slices.DeleteFunc(slices.Clone(orders[n]), func(j int) bool { return j == i })...)
+			other, _ := q.best(order) // the order does not decide whether there is an answer
+			if best[i] = other.picks[i]; best[i] != s.options[0] {
+				r.hold(q, i, func(q question, _ int) []int { return q.everySeat() })
+			}
+			if !slices.ContainsFunc(answers, func(a answer) bool { return slices.Equal(a.picks, other.picks) }) {
+				r.noteRivals(q, i, answers[n], other)
+				answers, orders = append(answers, other), append(orders, order)
+			}
+		}
+	}
+	r.outcomes = lists.Map(answers, q.after)
+}
+
+// best gives each seat the best option that those before it leave possible. The solver may pass over such an option
+// once it has had to backtrack, and OLM then takes that upgrade at a later try. So each option that it passes over is forced.
+func (q question) best(order []int) (answer, error) {
+	a, err := q.ask(order)
+	if err != nil {
+		return a, err
+	}
+	passedOver := false
+	for _, i := range order {
+		for a.picks[i] != q.seats[i].options[0] {
+			if forced, err := q.forcing(i).ask(order); err == nil {
+				a = forced
+			} else {
+				q.seats = slices.Clone(q.seats)
+				q.seats[i].options = q.seats[i].options[1:]
+			}
+			passedOver = true
+		}
+		q = q.forcing(i)
+	}
+	if passedOver {
+		return q.ask(order) // for the same reason, it may have passed over a provider
+	}
+	return a, nil
+}
+
+// noteRivals compares an answer with the one that comes of letting a seat choose first.
+func (r *resolution) noteRivals(q question, i int, was, is answer) {
+	for j, s := range q.seats {
+		if slices.Index(s.options, is.picks[j]) > slices.Index(s.options, was.picks[j]) {
+			r.rivals[i], r.rivals[j] = was.picks[j], is.picks[i]
+		}
+	}
+}
+
+func (q question) after(a answer) state {
+	next := make(state, len(q.seats))
+	for i, s := range q.seats {
+		next[i], next[i].release = s.member, a.picks[i]
+	}
+	return append(next, a.added...)
+}
+
+// whyUnresolved names a requirement of a bundle that runs, if one is not met.
+func (q question) whyUnresolved(err error) string {
+	if !errors.As(err, new(solver.NotSatisfiable)) {
+		return "a package that it would have to install has a channel or a property that OLM cannot read"
+	}
+	for _, s := range q.seats {
+		for _, need := range s.requirements {
+			if !slices.ContainsFunc(q.seats, func(other seat) bool { return need.matches(other.release) }) {
+				return s.name + " requires " + need.text + ", which nothing installed meets"
+			}
+		}
+	}
+	return "the installed operators cannot share a namespace, by their packages or their APIs"
+}

@@ -1,0 +1,66 @@
+package dependencies
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/pkg/graph"
+)
+
+// Successors gives the upgrades that classic OLM tries for a bundle, the one that it prefers first. The package holds
+// the bundle that runs, and the channels of the Subscription. Of several, OLM takes the default one, and then the rest by name.
+func Successors(p *catalog.Package) func(bundle string) []string {
+	g, channels := p.Graph(), slices.Clone(p.Channels)
+	slices.SortStableFunc(channels, func(a, b catalog.Channel) int {
+		return sorting.TrueFirst(a.Name == p.DefaultChannel, b.Name == p.DefaultChannel)
+	})
+	routes := lists.Map(channels, func(c catalog.Channel) *graph.Routes {
+		return g.Routes(c.Name, graph.V0, func(_, _ string) graph.State { return graph.Open })
+	})
+	return func(bundle string) (all []string) {
+		for _, r := range routes {
+			for _, next := range r.Candidates(bundle) {
+				if next == bundle {
+					return all
+				}
+				if !slices.Contains(all, next) {
+					all = append(all, next)
+				}
+			}
+		}
+		return all
+	}
+}
+
+// upgrades gives the bundles that OLM tries for one that runs.
+type upgrades func(*release) []*release
+
+func (n *simulation) upgradesIn(p *catalog.Package) upgrades {
+	if p == nil {
+		return func(*release) []*release { return nil }
+	}
+	successors, releases := Successors(p), map[string]*release{}
+	for _, b := range p.Bundles {
+		releases[b.Name] = n.memory.releaseOf(p.Name, b)
+	}
+	return func(r *release) []*release {
+		return lists.Map(successors(r.name), func(name string) *release { return releases[name] })
+	}
+}
+
+// upgradesOf is for a dependency that OLM has installed, and subscribed to the channel that it came from.
+func (n *simulation) upgradesOf(m member) []*release {
+	sources := lists.Filter(n.Visible().Sources, func(s Source) bool { return s.packages[m.pkg].Package != nil })
+	if len(sources) == 0 {
+		return nil
+	}
+	// After a move to another release of OpenShift, its catalog may go by another name.
+	p := sources[max(0, slices.IndexFunc(sources, func(s Source) bool { return s.Name == m.catalog }))].packages[m.pkg].Clone()
+	p.Channels = slices.DeleteFunc(p.Channels, func(c catalog.Channel) bool { return c.Name != m.channel })
+	if !p.Holds(m.name) {
+		p.Bundles = append(p.Bundles, catalog.Bundle{Name: m.name, Version: m.version})
+	}
+	return n.upgradesIn(p)(m.release)
+}

@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// This file words the steps of a cluster's plan, for every format.
+
+func (p *Plan) name() string { return p.Installed.Package + " in " + p.Installed.Namespace }
+
+func (u upgrade) target() string { return cmp.Or(u.told.Version, u.To) }
+
+func (u upgrade) words() string { return u.of.Installed.Package + " to " + u.target() }
+
+// and joins a few items as "a, b and c".
+func and(items []string) string {
+	if len(items) < 2 || len(items) > 5 {
+		return lists.Some(items)
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func remedyWords(p *Plan, waitsFor string, r result.Remedy) string {
+	if waitsFor != "" && r.Before != "" {
+		return p.name() + ", once " + waitsFor + " runs: " + r.Action
+	}
+	return p.name() + ": " + r.Action
+}
+
+func stuckWords(p *Plan) string {
+	return p.name() + " is stuck: " + p.Installed.Why + ". Clear that, and audit again"
+}
+
+func holdWords(u upgrade) string {
+	return "Switch " + u.of.Installed.Namespace + " to manual approval, so that OLM does not upgrade " + u.words() + " before you are ready. Switch it back when the plan is done"
+}
+
+func stallWords(u upgrade) string {
+	verb := "stalls"
+	if u.told.Verdict != result.Rejected {
+		verb = "may stall"
+	}
+	return u.of.name() + " " + verb + " before " + u.target() + ": " + u.Findings[0].Message
+}
+
+func stopWords(u upgrade, shared bool) string {
+	why := map[obstacle]string{losesData: "loses data", unchecked: "could not be checked", fails: "is " + string(u.told.Verdict)}[u.obstacle()]
+	words := u.of.name() + ": The plan stops before " + u.target() + ", as that upgrade " + why
+	if shared {
+		words += ", and so do the other upgrades of its InstallPlan"
+	}
+	return words + ". Its findings say why. Audit again once that is cleared"
+}
+
+func runWords(run []upgrade) string {
+	versions := lists.Map(run, upgrade.target)
+	if len(versions) > 4 {
+		versions = []string{versions[0], "and step by step to " + versions[len(versions)-1]}
+		return run[0].of.name() + ": Let OLM upgrade it to " + strings.Join(versions, ", ")
+	}
+	return run[0].of.name() + ": Let OLM upgrade it to " + strings.Join(versions, ", then ")
+}
+
+// batchWords is for one InstallPlan. mended means that steps before it clear its way, and failsFirst that the next ones do.
+func batchWords(batch []upgrade, approve, mended, failsFirst bool) string {
+	who, what := batch[0].of.name(), "it to "+batch[0].target()
+	if len(batch) > 1 {
+		who, what = "In "+batch[0].of.Installed.Namespace, and(lists.Map(batch, upgrade.words))+" together"
+	}
+	var brought, doubtful []string
+	for _, u := range batch {
+		for _, b := range u.told.Dependencies {
+			brought = appendNew(brought, b.Name)
+		}
+		if u.told.Verdict == result.Conditional {
+			doubtful = append(doubtful, u.of.Installed.Package)
+		}
+	}
+	words := who + ": Let OLM upgrade " + what
+	if approve {
+		words = who + ": Approve the InstallPlan that upgrades " + what
+	}
+	if len(brought) > 0 {
+		words += ". OLM also installs " + and(brought)
+	}
+	switch {
+	case failsFirst:
+		words += ". That fails at first: go on with the next step, and then audit again"
+	case mended && approve:
+		words += ". First audit again, and go on only if nothing rejects it any more"
+	case len(doubtful) > 0 && !slices.ContainsFunc(batch, func(u upgrade) bool { return u.told.Verdict == result.Rejected }):
+		words += ". That may fail, as the findings on " + and(doubtful) + " say"
+	}
+	return words
+}
+
+func moveWords(release string, unready []string) string {
+	words := "Upgrade the cluster to OpenShift " + release
+	if len(unready) > 0 {
+		return words + ", but not before you have cleared what stops " + and(unready) + ", and audited again"
+	}
+	return words
+}
