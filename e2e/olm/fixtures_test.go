@@ -28,7 +28,9 @@ func TestInstallFixtures(t *testing.T) {
 					return
 				}
 				for _, f := range c.Findings {
-					if !hasRule(audit.Meaning(audit.edge(t, u.from, u.to)).Findings, f.Rule) {
+					// A hazard that takes OpenShift, or a release of OLM v1, is not in this audit.
+					onThisTarget := c.OpenShift == nil && (c.OLM == "" || c.OLM == result.V0)
+					if onThisTarget && !hasRule(audit.Meaning(audit.edge(t, u.from, u.to)).Findings, f.Rule) {
 						t.Errorf("the audit does not find %s", f.Rule)
 					}
 				}

@@ -18,7 +18,7 @@ func (all runs) checkCandidates(report *result.Report) error {
 	for _, c := range all[0].sides.Candidates {
 		var problems []result.Problem
 		for _, p := range lists.Filter(report.Packages, func(p result.Package) bool { return p.Name == c.Package }) {
-			problems = append(problems, p.Problems...)
+			problems = append(problems, lists.Filter(p.Problems, func(p result.Problem) bool { return !rule.IsOfImages(p.Kind) })...)
 		}
 		if err := whyUnchecked(c, report, problems); err != nil && report.Summary.Failing == 0 {
 			return fmt.Errorf("candidate: %s: %w", c.Path, err)

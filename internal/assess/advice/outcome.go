@@ -12,6 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -81,7 +82,8 @@ func (o *Outcome) troubles(warnings bool) sets.Set[trouble] {
 		}
 	}
 	for _, p := range o.Decided.Problems {
-		if p.Fails || p.Unchecked && !p.Waived {
+		// No edit of a graph makes a registry answer.
+		if p.Fails || p.Unchecked && !p.Waived && !rule.IsOfImages(p.Kind) {
 			all.Insert(trouble{Hop: result.Hop{To: p.Bundle}, problem: p.Kind, channel: p.Channel})
 		}
 	}

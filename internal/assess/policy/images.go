@@ -3,38 +3,45 @@ package policy
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // markImages fails a head whose image is unavailable, as a hazard would fail an edge into it. It also makes a gap of
-// each image that was not checked, where the run is answerable for the bundle, and reports whether any counts.
+// each image that was not checked, unless the change leaves its bundle alone, and reports whether any gap counts.
 func (p Policy) markImages(pkg *result.Package) (incomplete bool) {
 	for i := range pkg.Problems {
-		problem := &pkg.Problems[i]
-		problem.Unchecked = problem.Unchecked || problem.Kind == string(rule.ImageNotChecked) && (p.Baseline == nil || problem.New || p.Baseline.touches(result.Hop{From: problem.Bundle, To: problem.Bundle}))
-	}
-	for _, f := range pkg.Findings {
-		if f.Rule != string(rule.ImageNotChecked) {
-			continue
-		}
-		for i := range pkg.Edges {
-			if e := &pkg.Edges[i]; slices.Contains(e.Findings, f.ID) && p.mustCheck(e) {
-				gap := rule.ProblemOf(&f, e.To)
-				gap.Unchecked, gap.New = true, e.Change == result.New
-				if !slices.ContainsFunc(pkg.Problems, func(known result.Problem) bool { return known.Message == gap.Message }) {
-					pkg.Problems = append(pkg.Problems, gap)
-				}
-			}
+		switch head := &pkg.Problems[i]; {
+		case p.EdgesOnly:
+		case head.Kind == string(rule.ImageUnavailable) && p.FailOn == result.FailOnHazard && (p.Baseline == nil || head.New):
+			head.Waived = p.Waivers.applyToDefect(pkg.Name, *head)
+			head.Fails = !head.Waived
+		case head.Kind == string(rule.ImageNotChecked):
+			head.Unchecked = p.Baseline == nil || head.New || p.Baseline.touches(result.Hop{From: head.Bundle, To: head.Bundle})
 		}
 	}
+	pkg.Problems = append(pkg.Problems, p.imageGapsOnEdges(pkg)...)
 	for i := range pkg.Problems {
-		problem := &pkg.Problems[i]
-		fails := problem.Kind == string(rule.ImageUnavailable) && p.FailOn == result.FailOnHazard && (p.Baseline == nil || problem.New)
-		if rule.IsOfImages(problem.Kind) && (fails || problem.Unchecked) && !p.EdgesOnly && p.FailOn != result.FailOnNever {
-			problem.Waived = p.Waivers.applyToDefect(pkg.Name, *problem)
-			problem.Fails, incomplete = fails && !problem.Waived, incomplete || problem.Unchecked && !problem.Waived
+		if gap := &pkg.Problems[i]; gap.Kind == string(rule.ImageNotChecked) && gap.Unchecked && p.FailOn != result.FailOnNever {
+			gap.Waived = p.Waivers.applyToDefect(pkg.Name, *gap)
+			incomplete = incomplete || !gap.Waived
 		}
 	}
 	return incomplete
+}
+
+// imageGapsOnEdges has one for each bundle and image.
+func (p Policy) imageGapsOnEdges(pkg *result.Package) (gaps []result.Problem) {
+	for _, f := range lists.Filter(pkg.Findings, func(f result.Finding) bool { return f.Rule == string(rule.ImageNotChecked) }) {
+		for i := range pkg.Edges {
+			e := &pkg.Edges[i]
+			gap := rule.ProblemOf(&f, e.To)
+			gap.Unchecked, gap.New = true, e.Change == result.New
+			if slices.Contains(e.Findings, f.ID) && p.mustCheck(e) && !slices.ContainsFunc(gaps, func(known result.Problem) bool { return known.Message == gap.Message }) {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	return gaps
 }
