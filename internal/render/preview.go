@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -34,4 +35,16 @@ func (o operatorView) previewLines() []string {
 
 func previews(operators []operatorView) []string {
 	return slices.Concat(lists.Map(operators, operatorView.previewLines)...)
+}
+
+// previews also prints what to apply first, so that a pinned extension's account can get its rights before the pin is lifted.
+func (t *terminal) previews(operators []operatorView) {
+	t.section(previewsTitle, previews(operators))
+	for _, o := range lists.Filter(operators, func(o operatorView) bool { return o.Preview != nil }) {
+		for _, f := range lists.Filter(o.Preview.Findings, func(f result.Finding) bool { return f.Manifest != "" }) {
+			t.Gap()
+			t.Say(2, screen.Plain, "Before %s goes to %s, read and apply this:", o.Package, cmp.Or(o.Preview.Version, o.Preview.To))
+			t.snippet(f.Manifest)
+		}
+	}
 }

@@ -37,7 +37,7 @@ func (t *terminal) cluster() {
 		}
 	}
 	t.section("Held up by another operator", lists.Map(slices.Sorted(maps.Keys(heldUp)), func(why string) string { return listed(heldUp[why], 5) + ": " + why }))
-	t.section(previewsTitle, previews(operators))
+	t.previews(operators)
 	t.section("Not seen", unseen)
 	for _, stage := range imagesToMirror(t.r) {
 		t.Heading("%s", stage.Title)

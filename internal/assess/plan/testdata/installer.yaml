@@ -25,6 +25,14 @@
   says: [the installing account operators/installer lacks rights for nodes, '"rules":[{"apiGroups":[""],"resources":["nodes"],"verbs":["list"]}]', kubectl apply -f -]
   hides: [Stay at]
 
+- name: the account of a pinned extension lacks a right
+  packages: *growing
+  operators: [{olm: v1, spec: {source: {catalog: {version: 1.0.0}}}}]
+  objects: [*openShift, *role, *binding]
+  status: held
+  outcome: pass
+  says: ['Before widgets goes to 2.0.0, read and apply this:', 'subjects: [{kind: ServiceAccount, namespace: operators, name: installer}]']
+
 - name: a group of the account holds the right
   packages: *growing
   operators: *extension
