@@ -9,10 +9,12 @@ ROWS ?=
 PEER ?=
 EDGES ?= 100
 SEED ?= 1
+# The OLM on which corpus-olm replays edges: v0, v1, or both.
+OLM ?= both
 BINARY := bin/catalog-audit
 LDFLAGS := -s -w -X github.com/catalog-audit/catalog-audit/internal/version.release=$(VERSION)
 
-.PHONY: build demo install test race e2e e2e-olm corpus-olm corpus lint released-examples bench dist clean
+.PHONY: build demo install test race e2e controller e2e-olm corpus-olm corpus lint released-examples bench dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o $(BINARY) ./cmd/catalog-audit
@@ -33,13 +35,20 @@ race:
 e2e:
 	cd e2e && go test -timeout 30m -skip '^TestCorpus' ./...
 
+# OLM v1's controller and its manifest, at the release that e2e/olm/controller names.
+CONTROLLER := github.com/operator-framework/operator-controller
+controller: bin/operator-controller
+bin/operator-controller: e2e/olm/controller/go.mod
+	cd $(<D) && CGO_ENABLED=0 go build -tags containers_image_openpgp -ldflags '-s -w' -o '$(CURDIR)/$@' $(CONTROLLER)/cmd/operator-controller
+	install -m 644 "$$(cd $(<D) && go list -m -f '{{.Dir}}' $(CONTROLLER))/manifests/standard.yaml" $@.yaml
+
 # Each test that runs at a time has a cluster of its own, which mostly waits.
-e2e-olm: build
+e2e-olm: build controller
 	cd e2e/olm && go test -count 1 -timeout 30m -parallel 8 -skip '^TestCorpus' ./...
 
-corpus-olm: build
-	$(if $(CORPUS),,$(error usage: make corpus-olm CORPUS=DIR [EDGES=100] [SEED=1]))
-	cd e2e/olm && CORPUS='$(abspath $(CORPUS))' go test -count 1 -timeout 3h -parallel 4 -v -run '^TestCorpus' . -edges $(EDGES) -seed $(SEED)
+corpus-olm: build controller
+	$(if $(CORPUS),,$(error usage: make corpus-olm CORPUS=DIR [EDGES=100] [SEED=1] [OLM=both]))
+	cd e2e/olm && CORPUS='$(abspath $(CORPUS))' go test -count 1 -timeout 3h -parallel 4 -v -run '^TestCorpus' . -edges $(EDGES) -seed $(SEED) -olm $(OLM)
 
 corpus:
 	$(if $(and $(CORPUS),$(EXPECTED)),,$(error usage: make corpus CORPUS=DIR EXPECTED=DIR))
@@ -52,6 +61,7 @@ lint:
 	golangci-lint run ./...
 	cd e2e && golangci-lint run ./...
 	cd e2e/olm && golangci-lint run ./...
+	cd e2e/olm/controller && golangci-lint run ./... && go mod tidy -diff
 	actionlint
 	shellcheck .ci/run scripts/*
 

@@ -82,7 +82,7 @@ func (c catalog) folder(bundle declcfg.Bundle) string {
 	return filepath.Join(c.bundles, bundle.Package, bundle.Image[strings.LastIndex(bundle.Image, ":")+1:])
 }
 
-// manifests returns what can be decoded of a bundle. The rest is for OLM and Helm to refuse.
+// manifests returns what can be decoded of a bundle. The rest is for OLM to refuse.
 func (c catalog) manifests(name string) *cluster.Bundle {
 	read, _ := cluster.ReadBundle(c.folder(c.bundle(name)))
 	return read

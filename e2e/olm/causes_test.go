@@ -93,7 +93,8 @@ func (u upgrade) providers(t *testing.T) catalog {
 		}
 	}
 	if len(packages) == 0 {
-		t.Skip("the catalog has providers, whose own requirements no stand-in meets")
+		u.untried(t, "the catalog has providers, whose own requirements no stand-in meets")
+		t.SkipNow()
 	}
 	made := writeCatalog(t, packages)
 	for _, bundle := range made.Bundles {

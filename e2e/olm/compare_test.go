@@ -1,16 +1,16 @@
 package olm
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/catalog-audit/catalog-audit/e2e/olm/cluster"
-	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// compareOLM requires the program's verdict under --olm v0 of classic OLM, and returns OLM's.
+// compareOLM requires the program's verdict under --olm v0 of classic OLM, and returns OLM's, if it gives one.
 func (u upgrade) compareOLM(t *testing.T, on *cluster.Cluster, a *audited) result.Verdict {
 	t.Helper()
 	edge := a.edge(t, u.from, u.to)
@@ -18,30 +18,12 @@ func (u upgrade) compareOLM(t *testing.T, on *cluster.Cluster, a *audited) resul
 	u.resources = withWitnesses(t, slices.Concat(u.resources, u.examples()), meaning)
 	seen := u.underOLM(t, on, edge.Verdict)
 	if u.optional && seen.verdict == result.Unknown {
-		t.SkipNow()
+		return u.untried(t, seen.whyUntried())
 	}
 	if u.optional && edge.Verdict == result.Conditional && seen.verdict == result.Accepted && (seen.untried || slices.ContainsFunc(meaning.Reasons, lacksWitness)) {
-		t.Log("not borne out, as the cluster on which it would fail could not be set up")
-		return seen.verdict
+		return u.untried(t, "the cluster on which it would fail could not be set up")
 	}
 	seen.require(t, "v0", edge.Verdict, meaning.Reasons)
-	return seen.verdict
-}
-
-// compareHelm does the same for OLM v1 without its preflight. It returns no
-// verdict where OLM v1 refuses a bundle before Helm gets it.
-func (u upgrade) compareHelm(t *testing.T, on *cluster.Cluster, a *audited) result.Verdict {
-	t.Helper()
-	edge := a.edge(t, u.from, u.to)
-	meaning := a.Meaning(edge)
-	if edge.Hypothetical || hasRule(meaning.Findings, string(rule.CannotInstall)) {
-		return ""
-	}
-	seen := u.underHelm(t, on)
-	if u.optional && seen.verdict == result.Unknown {
-		return seen.verdict // as for a source that holds a resource of its own CRD, which only an upgrade can install
-	}
-	seen.require(t, "v1", meaning.WithoutPreflight(), meaning.Reasons)
 	return seen.verdict
 }
 
@@ -66,12 +48,16 @@ func (o outcome) require(t *testing.T, olm string, verdict result.Verdict, reaso
 	}
 	var quotes []string
 	for _, f := range reasons {
+		if olm == result.V1 && f.Gates.Preflight.Stops() {
+			quotes = append(quotes, fmt.Sprintf("validating upgrade for CRD %q", f.CRD))
+		}
 		index := slices.IndexFunc(f.Detail, func(line string) bool { return strings.HasPrefix(line, "OLM "+olm+" reports: ") })
-		if index < 0 {
+		if index >= 0 {
+			_, quote, _ := strings.Cut(f.Detail[index], ": ")
+			quotes = append(quotes, quote)
+		} else if olm != result.V1 || !f.Gates.Preflight.Stops() || f.Gates.APIServer.Stops() {
 			return
 		}
-		_, quote, _ := strings.Cut(f.Detail[index], ": ")
-		quotes = append(quotes, quote)
 	}
 	if o.refusal != "" && !slices.ContainsFunc(quotes, o.holds) {
 		t.Errorf("under %s the refusal holds none of %q", olm, quotes)

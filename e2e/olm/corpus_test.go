@@ -20,6 +20,7 @@ import (
 var (
 	sampleSize = flag.Int("edges", 100, "how many of the corpus's edges to replay")
 	sampleSeed = flag.Int("seed", 1, "the seed that picks them")
+	sampleOLM  = flag.String("olm", result.Both, "the OLM to replay them on: v0, v1, or both with a sample each")
 )
 
 func TestCorpusEdges(t *testing.T) {
@@ -28,14 +29,37 @@ func TestCorpusEdges(t *testing.T) {
 		t.Skip("CORPUS is not set")
 	}
 	corpus := loadCatalog(t, filepath.Join(root, "catalog"), filepath.Join(root, "bundles"))
-	groups := groupEdges(ask[*result.Report](t, "check", corpus.dir, "--bundles", corpus.bundles, "--olm", "v0", "--kube-version", serverVersion(t)))
+	reports := map[string]*result.Report{}
+	for _, olm := range []string{result.V0, runningV1, withWebhooks} {
+		reports[olm] = ask[*result.Report](t, "check", corpus.dir, "--bundles", corpus.bundles, "--olm", olm, "--kube-version", serverVersion(t))
+	}
+	for _, line := range (result.Platform{OLM: *sampleOLM}).Lines() {
+		t.Run(line.OLM, func(t *testing.T) {
+			s := sample{corpus, reports, line.OLM, &tally{counts: map[string]int{}}}
+			t.Cleanup(func() { t.Logf("under OLM %s:%s", s.olm, s.tally) })
+			s.replayAll(t)
+		})
+	}
+}
+
+// sample is the edges of the corpus that one OLM replays.
+type sample struct {
+	corpus  catalog
+	reports map[string]*result.Report // by the release of OLM
+	olm     string
+	tally   *tally
+}
+
+func (s sample) replayAll(t *testing.T) {
+	release := map[string]string{result.V0: result.V0, result.V1: withWebhooks}[s.olm]
+	groups := groupEdges(s.reports[release], release)
 	for group, places := range share(groups, *sampleSize) {
 		for place := range places {
 			t.Run(fmt.Sprintf("%s %d", group, place+1), func(t *testing.T) {
 				t.Parallel()
-				// An edge whose source cannot be installed gives way to another of its group.
+				// An edge that cannot be tried gives way to another of its group.
 				for i := place; i < len(groups[group]); i += places {
-					if groups[group][i].replay(t, corpus) {
+					if s.replay(t, groups[group][i]) {
 						return
 					}
 				}
@@ -53,14 +77,14 @@ type pick struct {
 }
 
 // groupEdges groups by verdict and cause. A group has one edge of a package at most, and is in the order of the lots.
-func groupEdges(report *result.Report) map[string][]pick {
+func groupEdges(report *result.Report, olm string) map[string][]pick {
 	groups := map[string][]pick{}
 	for i := range report.Packages {
-		p, lowest := newAudited("v0", &report.Packages[i]), map[string]pick{}
+		p, lowest := newAudited(olm, &report.Packages[i]), map[string]pick{}
 		for j := range p.Edges {
 			edge := &p.Edges[j]
 			group, lot := groupOf(p.Meaning(edge)), fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, *sampleSeed, edge.From, edge.To)))
-			if held, found := lowest[group]; !edge.Unchecked() && (!found || lot < held.lot) {
+			if held, found := lowest[group]; !edge.Unchecked() && (olm == result.V0 || !edge.Hypothetical) && (!found || lot < held.lot) {
 				lowest[group] = pick{p.Package, edge, lot}
 			}
 		}
@@ -113,26 +137,36 @@ func share(groups map[string][]pick, total int) map[string]int {
 	return places
 }
 
-// replay reports whether the upgrade could start.
-func (p pick) replay(t *testing.T, corpus catalog) (started bool) {
+// replay reports whether the upgrade was tried.
+func (s sample) replay(t *testing.T, p pick) (tried bool) {
 	t.Run(p.edge.From+" to "+p.edge.To, func(t *testing.T) {
-		defer func() { started = !t.Skipped() }()
-		classic := newAudited("v0", p.pkg)
-		u := upgrade{catalog: corpus, from: p.edge.From, to: p.edge.To, optional: true}
-		for _, name := range []string{u.from, u.to} {
-			if len(u.manifests(name).CSV.Spec.APIServiceDefinitions.Owned) > 0 {
-				t.Skip("an API service needs a running pod")
-			}
+		defer func() { tried = !t.Skipped() }()
+		audit := func(olm string) *audited {
+			packages := s.reports[olm].Packages
+			return newAudited(olm, &packages[slices.IndexFunc(packages, func(other result.Package) bool { return other.Name == p.pkg.Name })])
 		}
-		for _, f := range classic.Meaning(p.edge).Reasons {
+		u := upgrade{catalog: s.corpus, from: p.edge.From, to: p.edge.To, optional: true, tally: s.tally}
+		for _, f := range newAudited(s.olm, p.pkg).Meaning(p.edge).Reasons {
 			u.addClusterOf(t, f, p.pkg)
 		}
-		u.catalog = corpus.withProviders(t, slices.Concat(slices.Concat(u.histories...), slices.Concat(u.neighbours...), []string{u.from, u.to}))
-		on := lease(t)
-		t.Logf("classic OLM: %s", u.compareOLM(t, on, classic))
-		if verdict := u.compareHelm(t, on, corpus.auditPackage(t, on, "v1", p.pkg.Name)); verdict != "" {
-			t.Logf("Helm: %s", verdict)
+		var seen result.Verdict
+		switch {
+		case s.olm == result.V1:
+			seen = u.compareV1(t, lease(t), audit)
+		case slices.ContainsFunc([]string{u.from, u.to}, func(name string) bool { return len(u.manifests(name).CSV.Spec.APIServiceDefinitions.Owned) > 0 }):
+			seen = u.untried(t, "an API service needs a running pod")
+		default:
+			u.catalog = s.corpus.withProviders(t, u.allBundles())
+			seen = u.compareOLM(t, lease(t), audit(result.V0))
+		}
+		switch {
+		case seen == "":
+			t.SkipNow()
+		case t.Failed():
+			s.tally.note(t, "disagreed", seen)
+		default:
+			s.tally.note(t, "agreed, "+string(seen), u.from+" to "+u.to)
 		}
 	})
-	return started
+	return tried
 }

@@ -1,3 +1,3 @@
-// Package olm holds the program's verdicts to a running classic OLM, and to Helm
-// as OLM v1 uses it. It is a module of its own, so that nothing else inherits them.
+// Package olm holds the program's verdicts to a running classic OLM, and to a running
+// OLM v1. It is a module of its own, so that nothing else inherits them.
 package olm

@@ -1,20 +1,14 @@
 package olm
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/catalog-audit/catalog-audit/e2e/olm/cluster"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -23,30 +17,27 @@ import (
 type extensionCase struct {
 	Name     string            `json:"name"`
 	Releases []fixture.Release `json:"releases"`
-	Spec     json.RawMessage   `json:"spec"`
-	// Refuses means that the upgrade is failing on the Deployment's selector.
+	Wish     cluster.Wish      `json:"wish"`
+	// Refuses means that the upgrade has been tried, and fails on the Deployment's selector.
 	Refuses bool `json:"refuses"`
 	// States are all that the extension may be in, whichever command fails.
 	States []string `json:"states"`
 	Kinds  []string `json:"kinds"`
 }
 
-var extensions = schema.GroupVersionResource{Group: "olm.operatorframework.io", Version: "v1", Resource: "clusterextensions"}
-
-// TestTheCommandsForAClusterExtension has a real API server. OLM v1 does not run here, so the test writes its objects and its answers.
 func TestTheCommandsForAClusterExtension(t *testing.T) {
 	t.Parallel()
 	for _, e := range readCases[extensionCase](t, "testdata/extensions.yaml") {
 		t.Run(e.Name, func(t *testing.T) {
-			releases := fixture.Catalog{fixture.PackageName: e.Releases}
-			x := &extension{admin: newAdmin(t, writeCatalog(t, releases)), spec: e}
-			x.install(releases)
+			t.Parallel()
+			x := &extension{admin: newAdmin(t, writeCatalog(t, fixture.Catalog{fixture.PackageName: e.Releases})), spec: e}
+			x.install()
 			first := x.audit().Installed[0]
 			if first.OLM != result.V1 || first.Bundle != fixture.BundleName(0) {
 				t.Fatalf("got %+v", first)
 			}
 			lines := linesOf(first)
-			held := x.noteHoldings(x.namespace, blocker{Releases: e.Releases, Resources: x.widgets, Mended: x.widgets})
+			held := x.noteHoldings(x.olm.Namespace, blocker{Releases: e.Releases, Resources: x.widgets, Mended: x.widgets})
 			x.withEachFault(lines, nil, x.reset, func() { x.stop(); held.check() })
 
 			x.reset()
@@ -59,7 +50,7 @@ func TestTheCommandsForAClusterExtension(t *testing.T) {
 			if e.Refuses && held.saved("operator", "deployment") == nil {
 				t.Error("the Deployment was not saved")
 			}
-			if e.Spec != nil { // once is enough
+			if e.Wish.Channels != nil { // once is enough
 				x.followTheManual()
 			}
 			x.requireReplayed(e.Kinds...)
@@ -68,106 +59,89 @@ func TestTheCommandsForAClusterExtension(t *testing.T) {
 	}
 }
 
-// extension stands in for OLM v1 on one ClusterExtension.
+// extension is a ClusterExtension on a running OLM v1, and its admin.
 type extension struct {
 	*admin
-	spec      extensionCase
-	namespace string
-	widgets   []*unstructured.Unstructured
-	fresh     *unstructured.Unstructured
-	// stop ends the stand-in's work, and returns the state that the extension was left in.
+	spec    extensionCase
+	olm     *cluster.Extension
+	widgets []*unstructured.Unstructured
+	// stop waits until OLM v1 is done, checks each state since reset, and returns the last.
 	stop func() string
 }
 
-func (x *extension) install(releases fixture.Catalog) {
+// install leaves the controller stopped with the upgrade on offer, unless the case is of one that was tried.
+func (x *extension) install() {
 	x.Helper()
-	namespace, err := x.on.NewNamespace(x.Context(), allModes[0])
-	must(x, err)
-	x.namespace, x.environment = namespace.Name, append(x.environment, "NS="+namespace.Name)
-	dump := filepath.Join(x.TempDir(), "objects.json")
-	must(x, os.WriteFile(dump, releases.Dump(x, fixture.Cluster{Operators: []fixture.Operator{{OLM: result.V1, Namespace: x.namespace, Spec: x.spec.Spec}}}), 0o600))
-	x.shell(`set -e; kubectl create -f "$TESTS/testdata/clusterextensions.yaml"; kubectl wait --for=condition=established crd --all
-		kubectl apply -f "$DUMP"; kubectl wait --for=condition=established crd --all`, "DUMP="+dump)
+	x.olm = newExtension(x.T, installV1(x.T, x.on, runningV1, x.catalog), fixture.PackageName, nil)
+	x.environment = append(x.environment, "NS="+x.olm.Namespace)
+	x.rollBack()
 	widget := new(unstructured.Unstructured)
 	must(x, widget.UnmarshalJSON([]byte(`{"apiVersion": "example.com/v1beta1", "kind": "Widget", "metadata": {"name": "small"}, "spec": {"size": 1, "valve": "left"}}`)))
 	x.apply(widget)
 	x.widgets = append(x.widgets, widget)
-	x.fresh, err = x.on.Dynamic.Resource(extensions).Get(x.Context(), fixture.PackageName, metav1.GetOptions{})
-	must(x, err)
+	if !x.spec.Refuses {
+		x.olm.Stop()
+	}
+	must(x, x.olm.Set(x.Context(), x.spec.Wish))
+	if x.spec.Refuses {
+		x.settle()
+	}
 }
 
-// reset puts the extension back as it was, and starts the stand-in.
+// rollBack installs the first release, whatever is there.
+func (x *extension) rollBack() {
+	x.Helper()
+	x.eventually("the first release", func() bool {
+		_, err := x.olm.Ask(x.Context(), cluster.Wish{Version: "1.0.0", Policy: "SelfCertified", PreflightOff: true})
+		if x.spec.Refuses && isRefusal(err) { // The selector cannot be changed back either.
+			must(x, x.on.Kube.AppsV1().Deployments(x.olm.Namespace).Delete(x.Context(), "operator", metav1.DeleteOptions{}))
+			must(x, x.olm.Retry(x.Context()))
+			return false
+		}
+		must(x, err)
+		return true
+	})
+}
+
+func (x *extension) settle() {
+	x.Helper()
+	if _, err := x.olm.Settle(x.Context()); !isRefusal(err) {
+		must(x, err)
+	}
+}
+
+// reset puts the extension back as it was, and lets OLM v1 do what it does by itself.
 func (x *extension) reset() {
 	x.Helper()
-	client, fresh := x.on.Dynamic.Resource(extensions), x.fresh.DeepCopy()
-	must(x, client.Delete(x.Context(), fixture.PackageName, metav1.DeleteOptions{}))
-	fresh.SetResourceVersion("")
-	if x.spec.Refuses {
-		condition := map[string]any{"type": "Progressing", "status": "True", "reason": "Retrying", "message": x.refusal()}
-		must(x, unstructured.SetNestedSlice(fresh.Object, []any{condition}, "status", "conditions"))
-	}
-	created, err := client.Create(x.Context(), fresh, metav1.CreateOptions{})
+	x.shell(`rm -f ./*.deployment.yaml`)
+	x.rollBack()
+	must(x, x.olm.Set(x.Context(), x.spec.Wish))
+	x.settle()
+	client := x.on.Dynamic.Resource(cluster.Extensions)
+	first, err := client.Get(x.Context(), fixture.PackageName, metav1.GetOptions{})
 	must(x, err)
-	changes, err := client.Watch(x.Context(), metav1.ListOptions{ResourceVersion: created.GetResourceVersion()})
+	changes, err := client.Watch(x.Context(), metav1.ListOptions{ResourceVersion: first.GetResourceVersion()})
 	must(x, err)
-	last := make(chan string, 1)
-	go func() {
-		defer close(last)
+	x.stop = func() string {
+		defer changes.Stop()
+		x.settle()
+		last, err := client.Get(x.Context(), fixture.PackageName, metav1.GetOptions{})
+		must(x, err)
 		for event := range changes.ResultChan() {
 			now, is := event.Object.(*unstructured.Unstructured)
 			if !is {
-				return
+				break
 			}
-			if now.GetLabels()["stop"] != "" {
-				last <- stateOf(now)
-				return
+			if !slices.Contains(x.spec.States, stateOf(now)) {
+				x.Errorf("the extension was in the state %s", stateOf(now))
 			}
-			x.reconcile(now)
+			if now.GetResourceVersion() == last.GetResourceVersion() {
+				return stateOf(now)
+			}
 		}
-	}()
-	x.stop = func() string {
-		defer changes.Stop()
-		// The label comes through the watch after all that the commands did.
-		must(x, x.patch(`{"metadata": {"labels": {"stop": "now"}}}`))
-		return <-last
+		x.Fatal("the watch of the extension has ended")
+		return ""
 	}
-}
-
-// refusal creates the old Deployment, and has the server refuse a new selector for it.
-func (x *extension) refusal() string {
-	x.Helper()
-	x.shell(`rm -f ./*.deployment.yaml; kubectl get deployment/operator -n "$NS" || kubectl create deployment operator -n "$NS" --image registry.invalid/manager`)
-	_, err := x.on.Kube.AppsV1().Deployments(x.namespace).Patch(x.Context(), "operator", types.MergePatchType,
-		[]byte(`{"spec": {"selector": {"matchLabels": {"tier": "control"}}, "template": {"metadata": {"labels": {"tier": "control"}}}}}`), metav1.PatchOptions{})
-	if !apierrors.IsInvalid(err) {
-		x.Fatalf("the new selector gives %v", err)
-	}
-	return `cannot patch "operator" with kind Deployment: ` + err.Error()
-}
-
-// reconcile installs a version that is pinned alone. It gets past a refusal only once it is touched while the Deployment is gone.
-func (x *extension) reconcile(now *unstructured.Unstructured) {
-	state := stateOf(now)
-	if !slices.Contains(x.spec.States, state) {
-		x.Errorf("the extension is in the state %s", state)
-	}
-	fields := strings.Split(state, ",")
-	installed, wanted := fields[0], fields[1]
-	if _, err := x.on.Kube.AppsV1().Deployments(x.namespace).Get(x.Context(), "operator", metav1.GetOptions{}); x.spec.Refuses && apierrors.IsNotFound(err) {
-		wanted = "2.0.0"
-	}
-	if wanted == "" || wanted == installed || strings.Contains(wanted, "||") {
-		return
-	}
-	err := x.patch(fmt.Sprintf(`{"metadata": {"resourceVersion": %q}, "status": {"conditions": null, "install": {"bundle": {"name": "widgets.v%s", "version": %[2]q}}}}`, now.GetResourceVersion(), wanted))
-	if err != nil && !apierrors.IsConflict(err) {
-		x.Error(err)
-	}
-}
-
-func (x *extension) patch(text string) error {
-	_, err := x.on.Dynamic.Resource(extensions).Patch(x.Context(), fixture.PackageName, types.MergePatchType, []byte(text), metav1.PatchOptions{})
-	return err
 }
 
 func stateOf(extension *unstructured.Unstructured) string {

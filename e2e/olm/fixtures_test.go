@@ -22,7 +22,7 @@ func TestInstallFixtures(t *testing.T) {
 				t.Parallel()
 				on, u := lease(t), upgradeOf(t, c)
 				audit := u.audit(t, on, "v0")
-				classic, helm := u.compareOLM(t, on, audit), u.compareHelm(t, on, u.audit(t, on, "v1"))
+				classic, v1 := u.compareOLM(t, on, audit), u.compareV1(t, on, u.auditor(t, on))
 				// The case was written for an older Kubernetes release than the server's.
 				if c.FailsBelow != "" {
 					return
@@ -37,8 +37,12 @@ func TestInstallFixtures(t *testing.T) {
 				if want := result.Worst(result.Accepted, c.Gates.APIServer, c.Gates.OLMv0, c.Gates.InstallV0); classic != want {
 					t.Errorf("it is %s under classic OLM, and the fixture says %s", classic, want)
 				}
-				if want := result.Worst(result.Accepted, c.Gates.APIServer, c.Gates.InstallV1); helm != "" && helm != want {
-					t.Errorf("it is %s under Helm, and the fixture says %s", helm, want)
+				// The fixture is for the newest release, which has more room than the running one.
+				if c.File == string(rule.ReleaseTooLarge) {
+					v1 = u.compareHelm(t, on, result.V1)
+				}
+				if want := result.Worst(result.Accepted, c.Gates.Preflight, c.Gates.APIServer, c.Gates.InstallV1); v1 != "" && v1 != want {
+					t.Errorf("it is %s under OLM v1, and the fixture says %s", v1, want)
 				}
 			})
 		}
@@ -49,7 +53,6 @@ func TestInstallFixtures(t *testing.T) {
 var notReplayed = map[rule.OfBundle]string{
 	rule.ImageUnavailable: "no kubelet runs here",
 	rule.ImageNotChecked:  "it tells of the audit, and not of a cluster",
-	rule.CannotInstall:    "operator-controller refuses such a bundle before Helm gets it, and its packages are internal",
 	"cel-rule-too-new":    "it takes an older API server than the one that runs here",
 }
 
@@ -58,8 +61,8 @@ func TestEveryInstallRuleIsReplayed(t *testing.T) {
 	replayed := sets.New(classicRules...)
 	for _, c := range fixture.InstallCases(t) {
 		for _, f := range c.Findings {
-			// Such a case shows nothing on this server, or is kept from Helm.
-			if c.FailsBelow == "" && f.Rule != string(rule.CannotInstall) {
+			// Such a case shows nothing on this server.
+			if c.FailsBelow == "" {
 				replayed.Insert(f.Rule)
 			}
 		}
@@ -107,6 +110,29 @@ func TestCRDFixtures(t *testing.T) {
 		})
 	}
 }
+
+// TestPreflightFixtures takes every change that no gate minds, and the first case of each rule.
+func TestPreflightFixtures(t *testing.T) {
+	t.Parallel()
+	seen := sets.New[string]()
+	for _, c := range fixture.Cases(t) {
+		if c.NeedsV1beta1() || c.Twin != nil || !*allCRDFixtures && seen.Has(c.File) && len(c.Findings) > 0 {
+			continue
+		}
+		seen.Insert(c.File)
+		t.Run(c.Title(), func(t *testing.T) {
+			t.Parallel()
+			on, u := lease(t), upgradeOf(t, c)
+			if u.compareV1(t, on, u.auditor(t, on)) == result.Rejected && (*allCRDFixtures || slices.Contains(switchedRules, c.File)) {
+				u.preflightOff = true
+				u.compareV1(t, on, u.auditor(t, on))
+			}
+		})
+	}
+}
+
+// switchedRules are tried with the preflight off too. That clears the first two, and the API server refuses the others.
+var switchedRules = []string{"enum-value-removed", "field-removed", "scope-changed", "stored-version-removed"}
 
 func upgradeOf(t *testing.T, c fixture.Case) upgrade {
 	t.Helper()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,16 +31,29 @@ type outcome struct {
 	untried bool
 }
 
+// needsConversion reports a failure that comes of the cluster's having no pod to answer a conversion webhook.
+func needsConversion(failure string) bool {
+	return strings.Contains(failure, "conversion webhook for ")
+}
+
+// whyUntried explains the verdict unknown.
+func (o outcome) whyUntried() string {
+	if needsConversion(o.refusal) {
+		return "it needs a conversion webhook"
+	}
+	return "the source does not install here"
+}
+
 // observe tries an upgrade in each setting. It is rejected if it fails in the
 // first, conditional if it fails in another, and unknown if it cannot start.
-func observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(setting) error) outcome {
+func (u upgrade) observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(setting) error) outcome {
 	t.Helper()
 	untried := false
 	for i, s := range settings {
 		err := afresh(t, c, s, try)
 		if errors.Is(err, context.DeadlineExceeded) {
 			// OLM has races of its own, and one that hangs has given no answer.
-			t.Logf("%s: trying again after %v", s.name, err)
+			u.tally.note(t, "retried: OLM gave no answer in time", err)
 			err = afresh(t, c, s, try)
 		}
 		if err == nil {
@@ -48,7 +62,7 @@ func observe(t *testing.T, c *cluster.Cluster, settings []setting, try func(sett
 		}
 		t.Logf("%s: %.600v", s.name, err)
 		switch {
-		case errors.Is(err, errNoStart) && i == 0:
+		case u.optional && needsConversion(err.Error()), errors.Is(err, errNoStart) && i == 0:
 			return outcome{verdict: result.Unknown, refusal: err.Error()}
 		case !isRefusal(err):
 			t.FailNow()
@@ -77,51 +91,27 @@ func isRefusal(err error) bool {
 	return refused
 }
 
-// underHelm applies the bundles as OLM v1 would, once they had passed its checks.
-func (u upgrade) underHelm(t *testing.T, c *cluster.Cluster) outcome {
-	t.Helper()
-	settings, _ := u.settings()
-	return observe(t, c, settings, func(s setting) error {
-		for _, name := range s.neighbours {
-			neighbour, err := c.NewRelease(t.Context())
-			must(t, err)
-			if err := neighbour.Apply(t.Context(), u.folder(u.bundle(name))); err != nil {
-				return fmt.Errorf("%w: %s: %w", errNoStart, name, err)
-			}
-		}
-		release, err := c.NewRelease(t.Context())
-		must(t, err)
-		for _, name := range slices.Concat(s.history, []string{u.from}) {
-			if err := release.Apply(t.Context(), u.folder(u.bundle(name))); err != nil {
-				return fmt.Errorf("%w: %s: %w", errNoStart, name, err)
-			}
-		}
-		s.markStored(t, c)
-		return release.Apply(t.Context(), u.folder(u.bundle(u.to)))
-	})
-}
-
 // underOLM has classic OLM take the upgrade. The expected verdict decides only
 // what is tried first, and whether a second, more patient try is made.
 func (u upgrade) underOLM(t *testing.T, c *cluster.Cluster, expected result.Verdict) (seen outcome) {
 	t.Helper()
-	both, classic := u.settings()
 	for _, grace := range []time.Duration{shortGrace, longGrace} {
-		settings := slices.Concat(both, classic)
+		settings, _ := u.settings()
 		if grace == shortGrace && expected == result.Accepted && len(u.resources) > 0 {
 			// What passes with custom resources passes without.
 			settings = settings[1:]
 		}
-		seen = observe(t, c, settings, func(s setting) error {
+		seen = u.observe(t, c, settings, func(s setting) error {
 			o, err := u.prepare(t, c, s, grace)
 			if err != nil {
 				return fmt.Errorf("%w: %w", errNoStart, err)
 			}
 			return o.reach(t.Context(), u.narrowed(u.from, u.to), u.to, grace)
 		})
-		if !seen.verdict.WorseThan(expected) {
+		if grace == longGrace || seen.verdict == result.Unknown && needsConversion(seen.refusal) || !seen.verdict.WorseThan(expected) {
 			break
 		}
+		u.tally.note(t, "retried: classic OLM did worse than expected, and was given more time", seen.refusal)
 	}
 	return seen
 }
@@ -164,8 +154,8 @@ func (u upgrade) prepare(t *testing.T, c *cluster.Cluster, s setting, grace time
 	for _, resource := range s.resources {
 		if err := namespace.Store(ctx, resource); isRefusal(err) {
 			t.Logf("the old CRDs do not take a resource: %.200v", err)
-		} else {
-			must(t, err)
+		} else if err != nil {
+			return o, err
 		}
 	}
 	return o, nil

@@ -25,9 +25,9 @@ type scenario struct {
 	Resources  []*unstructured.Unstructured `json:"resources"`
 	// Rule must be among the reasons under classic OLM, if it is given.
 	Rule string `json:"rule"`
-	// Classic is classic OLM's verdict. Helm is tried if its verdict is given.
+	// Classic is classic OLM's verdict. OLM v1 is tried if the verdict of its running release is given.
 	Classic result.Verdict `json:"classic"`
-	Helm    result.Verdict `json:"helm"`
+	V1      result.Verdict `json:"v1"`
 	Likely  bool           `json:"likely"`
 }
 
@@ -68,11 +68,11 @@ func TestScenarios(t *testing.T) {
 			if seen := u.compareOLM(t, on, classic); seen != s.Classic {
 				t.Errorf("it is %s under classic OLM, and the scenario says %s", seen, s.Classic)
 			}
-			if s.Helm == "" {
+			if s.V1 == "" {
 				return
 			}
-			if seen := u.compareHelm(t, on, u.audit(t, on, "v1")); seen != s.Helm {
-				t.Errorf("it is %s under Helm, and the scenario says %s", seen, s.Helm)
+			if seen := u.compareV1(t, on, u.auditor(t, on)); seen != s.V1 {
+				t.Errorf("it is %s under OLM v1, and the scenario says %s", seen, s.V1)
 			}
 		})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	registrybundle "github.com/operator-framework/operator-registry/pkg/lib/bundle"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,6 +36,12 @@ type upgrade struct {
 	resources []*unstructured.Unstructured
 	// optional is for real bundles, whose clusters cannot always be set up here.
 	optional bool
+	// tally counts, for a sample of real bundles, what was retried and what was left untried.
+	tally *tally
+	// installer holds the rights that OLM v1's installing account may be limited to.
+	installer []rbacv1.PolicyRule
+	// preflightOff means that OLM v1 takes the upgrade with that switch set.
+	preflightOff bool
 }
 
 type storedVersion struct{ crd, version string }
@@ -49,11 +56,12 @@ type setting struct {
 	neighbours []string
 	elsewhere  *catalog
 	resources  []*unstructured.Unstructured
+	installer  []rbacv1.PolicyRule // nil for all rights
 }
 
 // settings returns the cluster that best suits the upgrade, and then others that
-// are harsher in one respect each. The first ones bear on both OLMs.
-func (u upgrade) settings() (both, classic []setting) {
+// are harsher in one respect each. Each OLM has a list.
+func (u upgrade) settings() (classic, v1 []setting) {
 	from, to := u.manifests(u.from), u.manifests(u.to)
 	kept, dropped := installModes(from, to)
 	best := setting{name: "fresh", mode: slices.Concat(kept, dropped, allModes)[0], apis: optionalAPIs(from, to), elsewhere: u.elsewhere}
@@ -63,7 +71,7 @@ func (u upgrade) settings() (both, classic []setting) {
 		change(&s)
 		return s
 	}
-	both = []setting{best}
+	both := []setting{best}
 	if needed := inGroupsOf(best.apis, optionalAPIs(from)); !needed.Equal(best.apis) {
 		both = append(both, vary("with only the APIs that the source needs", func(s *setting) { s.apis = needed }))
 	}
@@ -82,6 +90,10 @@ func (u upgrade) settings() (both, classic []setting) {
 			s.apis = s.apis.Union(u.apisOf(neighbours))
 		}))
 	}
+	classic, v1 = slices.Clone(both), both
+	if u.installer != nil {
+		v1 = append(v1, vary("with a limited installing account", func(s *setting) { s.installer = u.installer }))
+	}
 	if len(dropped) > 0 {
 		classic = append(classic, vary("in the mode "+string(dropped[0]), func(s *setting) { s.mode = dropped[0] }))
 	}
@@ -91,7 +103,7 @@ func (u upgrade) settings() (both, classic []setting) {
 	if u.elsewhere != nil {
 		classic = append(classic, vary("with no other catalog", func(s *setting) { s.elsewhere = nil }))
 	}
-	return both, classic
+	return classic, v1
 }
 
 // allModes starts with the mode in which OLM does the least work.

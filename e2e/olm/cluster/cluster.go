@@ -1,7 +1,8 @@
-// Package cluster runs classic OLM on a real Kubernetes control plane, for tests.
+// Package cluster runs both OLMs on a real Kubernetes control plane, for tests.
 //
 // It starts etcd, kube-apiserver and kube-controller-manager from the PATH, on
-// loopback, and OLM's two operators in this process. There is no node, so the
+// loopback, and classic OLM's two operators in this process. OLM v1's controller
+// runs where a test asks for it. There is no node, so the
 // package stands in for pods: it unpacks bundles from folders, and reports every
 // Deployment as available. Admission webhooks are not called. Calls to conversion
 // webhooks and API services fail.
@@ -58,6 +59,7 @@ type Cluster struct {
 	folders    sync.Map            // bundle folders by image
 	namespaces []string
 	catalogs   []func() // each stops a catalog's server
+	v1         *V1      // nil unless a test has installed it
 }
 
 // Options are settings of OLM.
@@ -98,6 +100,9 @@ func Start(options Options) (*Cluster, error) {
 
 // Stop ends the servers and removes their files.
 func (c *Cluster) Stop() error {
+	if c.v1 != nil {
+		c.v1.Stop()
+	}
 	c.stopCatalogs()
 	c.stop()
 	c.running.Wait()

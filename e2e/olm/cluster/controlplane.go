@@ -87,7 +87,7 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 	}
 	c.Version = version.Major + "." + version.Minor
 	return c.run(ctx, exited, "kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port", "0", "--leader-elect=false",
-		"--controllers", "garbagecollector,namespace,serviceaccount")
+		"--controllers", "clusterrole-aggregation,garbagecollector,namespace,serviceaccount")
 }
 
 // configure writes the servers' files, and makes the clients.
@@ -127,7 +127,17 @@ func (c *Cluster) configure(server string) error {
 
 // run starts a server that lives as long as ctx, and never outlives this process.
 func (c *Cluster) run(ctx context.Context, exited func(error), program string, args ...string) error {
-	log, err := os.Create(c.path(program + ".log"))
+	if err := c.runAs(ctx, exited, program, program, args...); err != nil {
+		return fmt.Errorf("%w (conda-forge has it, in the package etcd or kubernetes-server)", err)
+	}
+	return nil
+}
+
+func (c *Cluster) logOf(name string) string { return c.path(name + ".log") }
+
+// runAs is run for a program that starts the named server.
+func (c *Cluster) runAs(ctx context.Context, exited func(error), name, program string, args ...string) error {
+	log, err := os.Create(c.logOf(name))
 	if err != nil {
 		return err
 	}
@@ -137,12 +147,12 @@ func (c *Cluster) run(ctx context.Context, exited func(error), program string, a
 	command.Env = append(os.Environ(), "GOGC=300") // Tests have more memory than time.
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := command.Start(); err != nil {
-		return fmt.Errorf("%w (conda-forge has it, in the package etcd or kubernetes-server)", err)
+		return err
 	}
 	c.running.Go(func() {
 		err := command.Wait()
 		output, _ := os.ReadFile(log.Name())
-		exited(fmt.Errorf("%s ended: %w\n%s", program, err, output[max(0, len(output)-2000):]))
+		exited(fmt.Errorf("%s ended: %w\n%s", name, err, output[max(0, len(output)-2000):]))
 	})
 	return nil
 }

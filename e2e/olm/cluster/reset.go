@@ -19,6 +19,8 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 )
 
+var definitions = apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
+
 // shared lists what one test could leave in the way of the next. What makes
 // objects comes before what it makes.
 var shared = []schema.GroupVersionResource{
@@ -29,7 +31,7 @@ var shared = []schema.GroupVersionResource{
 	operatorsv1.SchemeGroupVersion.WithResource("operatorgroups"),
 	admissionv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations"),
 	admissionv1.SchemeGroupVersion.WithResource("mutatingwebhookconfigurations"),
-	apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"),
+	definitions,
 	apiregistrationv1.SchemeGroupVersion.WithResource("apiservices"),
 	rbacv1.SchemeGroupVersion.WithResource("clusterrolebindings"),
 	rbacv1.SchemeGroupVersion.WithResource("clusterroles"),
@@ -53,6 +55,12 @@ func (c *Cluster) noteBuiltIn(ctx context.Context) error {
 
 // Reset removes every catalog, operator and CRD that was added since Start.
 func (c *Cluster) Reset(ctx context.Context) error {
+	if v1 := c.v1; v1 != nil {
+		c.v1 = nil
+		if err := v1.remove(ctx); err != nil {
+			return err
+		}
+	}
 	for _, resource := range shared {
 		if err := until(ctx, "the removal of "+resource.Resource, func() (bool, error) { return c.removeAdded(ctx, resource) }); err != nil {
 			return err

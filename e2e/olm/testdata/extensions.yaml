@@ -17,12 +17,12 @@
 
 - name: a later step is rejected
   releases: [*free, *free, {<<: *free, modes: [OwnNamespace]}]
-  states: ['1.0.0,,,', '1.0.0,1.0.0 || 2.0.0,,']
+  states: ['2.0.0,,,', '2.0.0,1.0.0 || 2.0.0,,']
   kinds: [Pin]
 
 - name: the channel is gone
   releases: [*free, *free]
-  spec: {source: {catalog: {channels: [gone]}}}
+  wish: {channels: [gone]}
   states: ['1.0.0,,gone,', '1.0.0,1.0.0,stable,']
   kinds: [PinInChannel]
 

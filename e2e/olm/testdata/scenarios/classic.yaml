@@ -17,7 +17,7 @@
                 schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object}}}}
                 additionalPrinterColumns: [{name: Age, type: date, JSONPath: .metadata.creationTimestamp}]
   classic: accepted
-  helm: rejected
+  v1: rejected
 
 - name: a bound in another letter case
   packages:
@@ -46,12 +46,12 @@
       - {name: v1}
   pruned: [widgets.v1.0.0]
   classic: conditional
-  helm: conditional
+  v1: conditional
 
 - name: a version that no bundle ever stored
   packages: {widgets: [*listsAlpha, {name: v1}]}
   classic: accepted
-  helm: accepted
+  v1: accepted
 
 - name: a bound that the old enum already keeps
   packages:

@@ -97,13 +97,13 @@
   neighbours: [gadgets.v1.0.0]
   rule: crd-taken-over
   classic: conditional
-  helm: conditional
+  v1: conditional
 
 - name: a CRD is added that no other package has
   packages: {widgets: [{}, {alsoOwns: [levers]}], gadgets: [{}]}
   neighbours: [gadgets.v1.0.0]
   classic: accepted
-  helm: accepted
+  v1: accepted
 
 # A property that cannot be read.
 - name: a range with a comma

@@ -6,7 +6,7 @@
       - {objects: [{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: metrics}}]}
   rule: unsupported-kind
   classic: rejected
-  helm: accepted
+  v1: rejected
 
 - name: a List
   packages:
@@ -15,13 +15,13 @@
       - {objects: [{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}]}]}
   rule: unsupported-kind
   classic: rejected
-  helm: accepted
+  v1: accepted
 
 - name: an unsupported kind among the metadata
   packages: {widgets: [{}, {files: {metadata/job.json: '{"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "sweep"}}'}}]}
   rule: unsupported-kind
   classic: rejected
-  helm: accepted
+  v1: accepted
 
 - name: an unsupported kind in a second document
   packages:
@@ -53,7 +53,7 @@
       - csv: {spec: {webhookdefinitions: [{type: ConversionWebhook, generateName: convert.example.com, deploymentName: operator, containerPort: 443, admissionReviewVersions: [v1], sideEffects: None}]}}
   rule: webhook-definition-invalid
   classic: rejected
-  helm: accepted
+  v1: accepted
 
 - name: an unserved version that a later entry hides
   packages:
@@ -66,7 +66,7 @@
   packages: {widgets: [{}, {csv: {spec: {nativeAPIs: [{group: route.openshift.io, version: v1, kind: Route}]}}}]}
   rule: optional-api-needed
   classic: conditional
-  helm: accepted
+  v1: accepted
 
 - name: a PriorityClass comes back with another value
   packages:
@@ -76,9 +76,9 @@
       - {objects: [{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: widgets}, value: 2000}]}
   rule: immutable-field-history
   classic: conditional
-  helm: accepted
+  v1: accepted
 
 - name: a selector comes back after a rename
   packages: {widgets: [{}, {deployment: manager}, {selector: {app: widgets, tier: control}}]}
   classic: accepted
-  helm: accepted
+  v1: accepted
