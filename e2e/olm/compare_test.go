@@ -54,7 +54,7 @@ func (o outcome) require(t *testing.T, olm string, verdict result.Verdict, reaso
 		index := slices.IndexFunc(f.Detail, func(line string) bool { return strings.HasPrefix(line, "OLM "+olm+" reports: ") })
 		if index >= 0 {
 			_, quote, _ := strings.Cut(f.Detail[index], ": ")
-			quotes = append(quotes, quote)
+			quotes = append(quotes, strings.Split(quote, ", or: ")...)
 		} else if olm != result.V1 || !f.Gates.Preflight.Stops() || f.Gates.APIServer.Stops() {
 			return
 		}

@@ -29,18 +29,20 @@ func TestCorpusEdges(t *testing.T) {
 		t.Skip("CORPUS is not set")
 	}
 	corpus := loadCatalog(t, filepath.Join(root, "catalog"), filepath.Join(root, "bundles"))
-	reports := map[string]*result.Report{}
-	for _, olm := range []string{result.V0, runningV1, withWebhooks} {
-		reports[olm] = ask[*result.Report](t, "check", corpus.dir, "--bundles", corpus.bundles, "--olm", olm, "--kube-version", serverVersion(t))
-	}
 	for _, line := range (result.Platform{OLM: *sampleOLM}).Lines() {
 		t.Run(line.OLM, func(t *testing.T) {
-			s := sample{corpus, reports, line.OLM, &tally{counts: map[string]int{}}}
+			s := sample{corpus, map[string]*result.Report{}, line.OLM, &tally{counts: map[string]int{}}}
+			for _, olm := range releasesOf[s.olm] {
+				s.reports[olm] = ask[*result.Report](t, "check", corpus.dir, "--bundles", corpus.bundles, "--olm", olm, "--kube-version", serverVersion(t))
+			}
 			t.Cleanup(func() { t.Logf("under OLM %s:%s", s.olm, s.tally) })
 			s.replayAll(t)
 		})
 	}
 }
+
+// releasesOf lists the audits that each OLM is compared with. The sample is drawn from the first.
+var releasesOf = map[string][]string{result.V0: {result.V0}, result.V1: {withWebhooks, runningV1}}
 
 // sample is the edges of the corpus that one OLM replays.
 type sample struct {
@@ -51,7 +53,7 @@ type sample struct {
 }
 
 func (s sample) replayAll(t *testing.T) {
-	release := map[string]string{result.V0: result.V0, result.V1: withWebhooks}[s.olm]
+	release := releasesOf[s.olm][0]
 	groups := groupEdges(s.reports[release], release)
 	for group, places := range share(groups, *sampleSize) {
 		for place := range places {
@@ -83,7 +85,7 @@ func groupEdges(report *result.Report, olm string) map[string][]pick {
 		p, lowest := newAudited(olm, &report.Packages[i]), map[string]pick{}
 		for j := range p.Edges {
 			edge := &p.Edges[j]
-			group, lot := groupOf(p.Meaning(edge)), fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, *sampleSeed, edge.From, edge.To)))
+			group, lot := groupOf(withAllRights(p.Meaning(edge))), fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, *sampleSeed, edge.From, edge.To)))
 			if held, found := lowest[group]; !edge.Unchecked() && (olm == result.V0 || !edge.Hypothetical) && (!found || lot < held.lot) {
 				lowest[group] = pick{p.Package, edge, lot}
 			}

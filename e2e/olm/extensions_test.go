@@ -42,6 +42,7 @@ func TestTheCommandsForAClusterExtension(t *testing.T) {
 
 			x.reset()
 			x.twice(lines, held.check)
+			x.settle()
 			x.shell(strings.Join(lines, "\n"))
 			if got, want := x.stop(), e.States[len(e.States)-1]; got != want {
 				t.Errorf("it ends as %s, want %s", got, want)

@@ -25,7 +25,7 @@ type scenario struct {
 	Resources  []*unstructured.Unstructured `json:"resources"`
 	// Rule must be among the reasons under classic OLM, if it is given.
 	Rule string `json:"rule"`
-	// Classic is classic OLM's verdict. OLM v1 is tried if the verdict of its running release is given.
+	// An OLM is tried if its verdict is given. V1 is that of the release that runs here.
 	Classic result.Verdict `json:"classic"`
 	V1      result.Verdict `json:"v1"`
 	Likely  bool           `json:"likely"`
@@ -57,6 +57,14 @@ func TestScenarios(t *testing.T) {
 			if s.Elsewhere != nil {
 				u.elsewhere = new(writeCatalog(t, s.Elsewhere))
 			}
+			if s.V1 != "" {
+				if seen := u.compareV1(t, on, u.auditor(t, on)); seen != s.V1 {
+					t.Errorf("it is %s under OLM v1, and the scenario says %s", seen, s.V1)
+				}
+			}
+			if s.Classic == "" {
+				return
+			}
 			classic := u.audit(t, on, "v0")
 			meaning := classic.Meaning(classic.edge(t, u.from, u.to))
 			if meaning.Likely != s.Likely {
@@ -67,12 +75,6 @@ func TestScenarios(t *testing.T) {
 			}
 			if seen := u.compareOLM(t, on, classic); seen != s.Classic {
 				t.Errorf("it is %s under classic OLM, and the scenario says %s", seen, s.Classic)
-			}
-			if s.V1 == "" {
-				return
-			}
-			if seen := u.compareV1(t, on, u.auditor(t, on)); seen != s.V1 {
-				t.Errorf("it is %s under OLM v1, and the scenario says %s", seen, s.V1)
 			}
 		})
 	}

@@ -50,6 +50,9 @@ func (u upgrade) compareV1(t *testing.T, on *cluster.Cluster, audit func(olm str
 		return u.untried(t, "the running release of OLM v1 lacks this check of webhooks")
 	}
 	meaning := result.Platform{OLM: release, PreflightOff: u.preflightOff}.Interpreter(a.Findings).Meaning(edge)
+	if u.installer == nil {
+		meaning = withAllRights(meaning)
+	}
 	if meaning.Verdict == result.Conditional && hasRule(meaning.Reasons, string(rule.PassesByChance)) {
 		return u.untried(t, "the preflight passes by chance")
 	}
@@ -62,6 +65,15 @@ func (u upgrade) compareV1(t *testing.T, on *cluster.Cluster, audit func(olm str
 	}
 	seen.require(t, "v1", meaning.Verdict, meaning.Reasons)
 	return seen.verdict
+}
+
+// withAllRights is an edge's meaning for an installing account that may do anything.
+func withAllRights(m result.Meaning) result.Meaning {
+	m.Reasons = filter(m.Reasons, func(f *result.Finding) bool { return f.Rule != string(rule.InstallerLacksRights) })
+	if m.Verdict == result.Conditional && len(m.Reasons) == 0 {
+		m.Verdict = result.Accepted
+	}
+	return m
 }
 
 // auditor has the program check a fixture's package.

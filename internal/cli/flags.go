@@ -60,17 +60,21 @@ func (f *auditFlags) declareEdges(cmd *cobra.Command) {
 func (f *auditFlags) declareCluster(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.options.OpenShift, "openshift", nil, "judge for the OpenShift `RELEASES`, such as 4.18 or 4.18-4.22 (repeatable)")
 	completeWith(cmd, "openshift", release.OpenShifts()...)
-	declareChoice(cmd, &f.options.OLM, "olm", "whose verdict counts: OLM `VERSION` v0 for classic OLM, v1, a release such as v1.3, or both (default both)",
-		release.OLMs[graph.OLM]()...)
+	f.declareOLM(cmd, "whose verdict counts: OLM `VERSION` v0 for classic OLM, v1, a release such as v1.3, or both (default both)")
 	cmd.Flags().StringVar(&f.options.KubeVersion, "kube-version", "", "the clusters' Kubernetes `VERSION`, such as 1.21 (default a current one)")
 	cmd.Flags().StringArrayVar(&f.extensions, "extensions", nil, "honour the preflight switch of the ClusterExtensions in `PATH`, a file or folder")
+}
+
+func (f *auditFlags) declareOLM(cmd *cobra.Command, usage string) {
+	cmd.Flags().Var(choice[graph.OLM]{&f.options.OLM, release.OLMs(), release.IsOLM}, "olm", usage)
+	completeWith(cmd, "olm", release.OLMs()...)
 }
 
 // declareOwnPlatform is declareCluster for a command that finds the platform by itself.
 func (f *auditFlags) declareOwnPlatform(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.options.OpenShift, "openshift", nil, "judge for the OpenShift `RELEASE` (default the cluster's)")
 	completeWith(cmd, "openshift", release.OpenShifts()...)
-	declareChoice(cmd, &f.options.OLM, "olm", "judge ClusterExtensions for this `RELEASE` of OLM v1, such as v1.3 (default OpenShift's, or the newest)", release.OLMs[graph.OLM]()...)
+	f.declareOLM(cmd, "judge ClusterExtensions for this `RELEASE` of OLM v1, such as v1.3 (default OpenShift's, or the newest)")
 	cmd.Flags().StringVar(&f.options.KubeVersion, "kube-version", "", "judge for this Kubernetes `VERSION` (default the cluster's)")
 }
 
@@ -201,6 +205,8 @@ func (f *auditFlags) candidateList() ([]audit.Candidate, error) {
 type choice[T ~string] struct {
 	value *T
 	words []string
+	// takes holds for those words, and may for others.
+	takes func(string) bool
 }
 
 var _ pflag.Value = choice[string]{}
@@ -210,6 +216,7 @@ func declareChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, 
 	for _, word := range choices {
 		c.words = append(c.words, string(word))
 	}
+	c.takes = func(word string) bool { return slices.Contains(c.words, word) }
 	cmd.Flags().Var(c, name, usage)
 	completeWith(cmd, name, c.words...)
 }
@@ -219,7 +226,7 @@ func (c choice[T]) String() string { return string(*c.value) }
 func (c choice[T]) Type() string { return "string" }
 
 func (c choice[T]) Set(word string) error {
-	if !slices.Contains(c.words, word) {
+	if !c.takes(word) {
 		return errors.New(strings.TrimPrefix(suggest.Hint(word, c.words), "; "))
 	}
 	*c.value = T(word)

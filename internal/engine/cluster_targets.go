@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -39,12 +38,13 @@ func (p platforms) destination() string {
 // startOnCluster takes the platform from the cluster, where the options name none.
 func startOnCluster(ctx context.Context, state *cluster.State, options ClusterRequest) (*clusterAudit, error) {
 	o, a := options.Request, &clusterAudit{state: state, platforms: platforms{olm: result.Both}}
+	var warnings []string
 	if strings.HasPrefix(string(o.OLM), result.V1+".") {
-		targets, _, err := release.Targets(release.Choice{OLM: string(o.OLM), OpenShift: o.OpenShift})
+		targets, beyond, err := release.Targets(release.Choice{OLM: string(o.OLM), OpenShift: o.OpenShift})
 		if err != nil {
 			return nil, err
 		}
-		a.olm, a.v1 = string(o.OLM), &targets[0]
+		a.olm, a.v1, warnings = string(o.OLM), &targets[0], beyond
 	}
 	if len(o.OpenShift) == 0 {
 		if server, err := version.ParseGeneric(state.Server.Version); err == nil {
@@ -68,6 +68,9 @@ func startOnCluster(ctx context.Context, state *cluster.State, options ClusterRe
 		return nil, err
 	}
 	a.run = all[0]
+	for _, warning := range warnings {
+		a.sources.Warn(warning)
+	}
 	if kube.Given() {
 		a.target.Kube = kube
 	}
@@ -94,10 +97,7 @@ func (a *clusterAudit) aimAt(name string) error {
 	case release.Compare(releases[0], a.target.OpenShift) <= 0:
 		return fmt.Errorf("--to-openshift %s is not ahead of the cluster, which runs %s", releases[0], a.target.OpenShift)
 	}
-	// The cluster passes through each release between, unless that is the same release by another name.
-	if way, err := release.ParseOpenShift(a.target.OpenShift + "-" + releases[0]); err == nil {
-		releases = append(lists.Filter(way[1:len(way)-1], func(between string) bool { return release.Bars(between, releases[0]) }), releases[0])
-	}
+	releases = append(release.Between(a.target.OpenShift, releases[0]), releases[0])
 	targets, warnings, err := release.Targets(release.Choice{OLM: result.Both, OpenShift: releases})
 	if err != nil {
 		return err

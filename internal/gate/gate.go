@@ -58,6 +58,14 @@ type V1Release struct {
 	NoWebhooks bool
 	// WatchesOneNamespace means that it also has the SingleNamespace and OwnNamespace install modes.
 	WatchesOneNamespace bool
+	// UnsupportedKinds lists the kinds that it does not take yet, such as PodMonitor.
+	UnsupportedKinds []string
+	// Templates means that it hands each manifest to Helm as a template.
+	Templates bool
+	// NoTieBreak means that build metadata does not order the bundles of one version.
+	NoTieBreak bool
+	// NoModeMessage is what it reports of a bundle that lacks the AllNamespaces install mode, if that differs.
+	NoModeMessage string
 	// MaxReleaseBytes is the largest compressed Helm release that it can store, if that is lower.
 	MaxReleaseBytes int
 }
@@ -93,9 +101,11 @@ type Installation struct {
 	ServedAPIs []string
 	// Name, Version and MinKubeVersion are the installed CSV's.
 	Name, Version, MinKubeVersion string
+	// Rendered is a digest of the manifests that OLM v1 makes of the bundle.
+	Rendered string
 	// Faults holds the IDs of the findings for which no cluster can have created its CSV or Deployments.
 	Faults []string
-	// OnlyCRDs means that Objects, Spec, Leftovers, Modes, NativeAPIs and Faults are not known.
+	// OnlyCRDs means that Objects, Spec, Leftovers, Modes, NativeAPIs, Rendered and Faults are not known.
 	OnlyCRDs bool
 }
 

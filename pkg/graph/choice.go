@@ -27,7 +27,7 @@ func (g *Graph) ranks(c *channel, olm OLM) []int {
 	var targets []int // least preferred first
 	if olm != V0 {
 		targets = slices.Clone(c.entries)
-		// Of equals it takes the first in the catalog, which opm writes in the order of names.
+		// Of equals it may take any: see Ties. The first by name stands for them.
 		slices.SortFunc(targets, func(a, b int) int { return cmp.Or(g.compareForV1(a, b), cmp.Compare(g.nodes[b].Name, g.nodes[a].Name)) })
 	} else if len(c.loop) == 0 {
 		targets = slices.DeleteFunc(slices.Clone(c.chain), func(n int) bool {
@@ -46,6 +46,36 @@ func (g *Graph) ranks(c *channel, olm OLM) []int {
 
 func (g *Graph) compareForV1(a, b int) int {
 	return cmp.Or(sorting.TrueFirst(g.nodes[a].Deprecated, g.nodes[b].Deprecated), g.nodes[a].withoutRelease().compareVersion(g.nodes[b].withoutRelease()))
+}
+
+// Ties lists the groups of a channel's entries that OLM v1 cannot order, so that it picks one at random on each
+// reconcile. With byBuild, build metadata orders bundles of one version where it can, as from OLM v1.8.
+// Entries of the very same version and release are a Problem instead.
+func (g *Graph) Ties(channel string, byBuild bool) (ties [][]string) {
+	order := func(a, b int) int {
+		x, y := g.nodes[a].withoutRelease(), g.nodes[b].withoutRelease()
+		if !byBuild {
+			x.release, y.release = nil, nil
+		}
+		return cmp.Or(sorting.TrueFirst(x.Deprecated, y.Deprecated), x.compareVersion(y))
+	}
+	for _, c := range g.channels {
+		if c.name != channel {
+			continue
+		}
+		entries := slices.DeleteFunc(slices.Sorted(slices.Values(c.entries)), func(n int) bool { return g.nodes[n].version == nil })
+		slices.SortStableFunc(entries, order)
+		for start, end := 0, 0; start < len(entries); start = end {
+			first, differ := g.nodes[entries[start]], false
+			for end = start + 1; end < len(entries) && order(entries[start], entries[end]) == 0; end++ {
+				differ = differ || g.nodes[entries[end]].Version != first.Version || g.nodes[entries[end]].Release != first.Release
+			}
+			if differ {
+				ties = append(ties, g.names(entries[start:end]))
+			}
+		}
+	}
+	return ties
 }
 
 // WithoutChannel lists the upgrades that OLM v1 picks, one after another, for a

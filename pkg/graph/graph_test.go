@@ -129,3 +129,21 @@ func BenchmarkSkipRangeOverEverything(b *testing.B) {
 		}
 	}
 }
+
+func TestTies(t *testing.T) {
+	bundles := []Bundle{
+		{Name: "a", Version: "1.0.0"}, {Name: "b", Version: "1.0.0+1"}, {Name: "c", Version: "1.0.0+2", Deprecated: true},
+		{Name: "d", Version: "2.0.0+01"}, {Name: "e", Version: "2.0.0+02"}, // which are no releases, for their zeros
+		{Name: "f", Version: "3.0.0"}, {Name: "g", Version: "3.0.0"},
+	}
+	stable := Channel{Name: "stable"}
+	for _, b := range bundles {
+		stable.Entries = append(stable.Entries, Entry{Name: b.Name})
+	}
+	g := New(append(bundles, Bundle{Name: "h", Version: "3.0.0+1"}), []Channel{stable})
+	for byBuild, want := range map[bool]string{false: "[[a b] [d e]]", true: "[[d e]]"} {
+		if got := fmt.Sprint(g.Ties("stable", byBuild)); got != want {
+			t.Errorf("with byBuild %t: got %s, want %s", byBuild, got, want)
+		}
+	}
+}

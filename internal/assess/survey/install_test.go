@@ -163,7 +163,7 @@ func TestObjectHistory(t *testing.T) {
 }
 
 func TestCopiesThatDifferOutsideTheirCRDs(t *testing.T) {
-	service := json.RawMessage(`{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "metrics"}}`)
+	service := json.RawMessage(`{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "metrics"}, "spec": {"ports": [{"port": 80}]}}`)
 	for name, test := range map[string]struct {
 		rival fixture.Release
 		want  result.Verdict

@@ -1,6 +1,8 @@
 package survey
 
 import (
+	"slices"
+
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -64,7 +66,7 @@ func (s *Survey) outline() *result.Package {
 			pkg.Problems = append(pkg.Problems, result.Problem{Kind: problem.Kind, Channel: problem.Channel, Bundle: problem.Bundle, Message: problem.Message})
 		}
 	}
-	pkg.Problems = append(pkg.Problems, s.heldBack(pkg)...)
+	pkg.Problems = append(pkg.Problems, slices.Concat(s.heldBack(pkg), s.ties(pkg))...)
 	for _, d := range s.graph.Dangling() {
 		pkg.Dangling = append(pkg.Dangling, result.Dangling{Channel: d.Channel, Bundle: d.Bundle, Via: string(d.Via), Name: d.Name})
 	}

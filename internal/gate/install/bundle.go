@@ -23,6 +23,9 @@ type Bundle struct {
 
 	faultsOnce  sync.Once
 	knownFaults findings
+
+	renderedOnce   sync.Once
+	renderedDigest string
 }
 
 // Content is what a bundle holds beside its CRDs.
@@ -36,12 +39,21 @@ type Content struct {
 	// LateCSV means that the CSV is not the first document of its file.
 	LateCSV bool
 	// Objects is ordered by kind and name.
-	Objects []gate.Object
-	Sizes   Sizes
+	Objects   []gate.Object
+	Sizes     Sizes
+	Rendering Rendering
 	// Obstacles say why the newest OLM v1 does not take the bundle.
 	Obstacles []rule.Cause
 	// NoPackage says why the bundle's annotations name no package, if they cannot be read.
 	NoPackage string
+}
+
+// Rendering sums up the objects, other than CRDs, that OLM v1 hands to Helm. Like Sizes, it takes text that a cut-down bundle lacks.
+type Rendering struct {
+	// Digest covers all their text.
+	Digest string `json:"digest"`
+	// BadTemplate names one that FailsAsTemplate, if there is one.
+	BadTemplate string `json:"badTemplate,omitempty"`
 }
 
 // Refusal is one fault of a CSV. Field and Kind tell it from others, whatever its wording.
@@ -57,6 +69,7 @@ func (b *Bundle) Installed() gate.Installation {
 	if b.Content != nil {
 		installed.OnlyCRDs, installed.Spec = false, b.Spec
 		installed.Objects, installed.Modes, installed.NativeAPIs = b.Objects, SupportedModes(b.Spec), b.Spec.NativeAPIs
+		installed.Rendered = b.rendered()
 		for _, f := range b.faults() {
 			installed.Faults = append(installed.Faults, f.ID)
 		}

@@ -41,6 +41,7 @@ func faultsOf(b *Bundle) findings {
 	}
 	deployments(&found, b)
 	objectNames(&found, b)
+	requiredFields(&found, b)
 	return found
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/gzipsize"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
+	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -40,6 +41,7 @@ type Memory struct {
 	exactBytes memo.Table[string, int] // by the digests of a bundle's CRDs
 	operators  memo.Table[*v1alpha1.ClusterServiceVersionSpec, *operator]
 	gains      gains
+	badCRDs    memo.Table[schema.Digest, bool] // whether each fails as a template
 }
 
 // NewChecker returns a Checker that has seen nothing.
@@ -62,6 +64,7 @@ func (c *Checker) Check(old gate.Installation, next *Bundle) Result {
 		c.removedBeneath(&found, old)
 		c.installerRights(&found, old, next)
 		c.willItStart(&found, old, next)
+		c.untracked(&found, old, next)
 		return Result{found.gates().Merge(under(gate.Both, result.Accepted)), found}
 	}
 	// What stops OLM v1 matters only if it runs the old side, which is not known.

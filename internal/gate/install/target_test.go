@@ -57,6 +57,10 @@ func TestCheck(t *testing.T) {
 	)
 	openShift := gate.Target{APIGroups: []string{"console.openshift.io", "monitoring.coreos.com"}}
 	olderOpenShift := gate.Target{APIGroups: openShift.APIGroups, V0: gate.V0Release{UnsupportedKinds: []string{"ConsolePlugin"}}}
+	lacking := func(kind string) gate.Target {
+		return gate.Target{APIGroups: openShift.APIGroups, V1: gate.V1Release{UnsupportedKinds: []string{kind}}}
+	}
+	templates := gate.Target{V1: gate.V1Release{Templates: true}}
 	oneNamespace := gate.Target{V1: gate.V1Release{WatchesOneNamespace: true}}
 	for name, test := range map[string]struct {
 		target    gate.Target
@@ -71,6 +75,14 @@ func TestCheck(t *testing.T) {
 		"a ConsolePlugin":                      {openShift, `{}`, plugin, ok, ok},
 		"a ConsolePlugin, too early":           {olderOpenShift, `{}`, plugin, no, ok},
 		"a webhook, too early":                 {gate.Target{V1: gate.V1Release{NoWebhooks: true}}, `{}`, `{csvWebhook: true}`, ok, no},
+		"a PodMonitor, too early":              {lacking("PodMonitor"), `{}`, pods, no, no},
+		"a kind that is not the one lacking":   {lacking("PodMonitor"), `{}`, plugin, ok, ok},
+		"braces in a ConfigMap":                {templates, `{}`, `{objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: "{{ $a }}"}}]}`, ok, no},
+		"braces in a CRD":                      {templates, `{}`, `{fields: {a: {type: string, description: "{{ .Spec.A }}"}}}`, ok, no},
+		"braces in an annotation of the CSV":   {templates, `{}`, `{csv: {metadata: {annotations: {a: "{{a}}"}}}}`, ok, no},
+		"braces that Helm never gets":          {templates, `{}`, `{csv: {spec: {description: "{{a}}"}}}`, ok, ok},
+		"braces that Helm fills in":            {templates, `{}`, `{csv: {metadata: {annotations: {a: "{{.A}}"}}}}`, ok, ok},
+		"braces, where they are text":          {gate.Target{}, `{}`, `{csv: {metadata: {annotations: {a: "{{a}}"}}}}`, ok, ok},
 		"a release for one Secret":             {gate.Target{V1: gate.V1Release{MaxReleaseBytes: 1 << 20}}, `{}`, `{ballast: [700000]}`, ok, no},
 		"a release that fits one Secret":       {gate.Target{V1: gate.V1Release{MaxReleaseBytes: 1 << 20}}, `{}`, `{ballast: [500000]}`, ok, ok},
 		"one namespace, where v1 has it":       {oneNamespace, `{modes: [OwnNamespace]}`, `{modes: [OwnNamespace]}`, ok, ok},

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,54 +13,68 @@ type Table [][]string
 
 // UpstreamTable describes the releases of OLM v1.
 func UpstreamTable() Table {
-	table := Table{{"--olm", "Preflight", "Webhooks", "Install modes", "Largest release", "Installs as"}}
+	table := Table{slices.Concat([]string{"--olm"}, v1Titles)}
 	first := ""
 	for i, row := range upstream {
 		first = cmp.Or(first, row.name)
-		if i+1 < len(upstream) && upstream[i+1].v1 == row.v1 {
+		if i+1 < len(upstream) && slices.Equal(upstream[i+1].cells(), row.cells()) {
 			continue
 		}
-		name, modes := first, "AllNamespaces"
+		name := first
 		if first != row.name {
 			name += " to " + row.name
 		}
-		if row.WatchesOneNamespace {
-			modes = "All, Single, Own"
-		}
-		table, first = append(table, []string{name, row.engine.name, row.webhooks(), modes, row.largest(), row.installer()}), ""
+		table, first = append(table, slices.Concat([]string{name}, row.cells())), ""
 	}
 	return table
 }
 
-// OpenShiftTable describes the releases of OpenShift.
+// OpenShiftTable describes the releases of OpenShift, and their classic OLM.
 func OpenShiftTable() Table {
-	table := Table{{"--openshift", "Kubernetes", "v0 validates", "v0 lacks", "v1 preflight", "v1 webhooks", "v1 largest release"}}
+	table := Table{{"--openshift", "Kubernetes", "v0 validates", "v0 lacks", "OLM v1"}}
 	for _, row := range openShift {
-		cells := []string{row.name, row.kube, "each version", cmp.Or(strings.Join(row.v0.UnsupportedKinds, ", "), "-"), "no OLM v1", "-", "-"}
-		if row.v0.OneSchema {
-			cells[2] = "one schema"
-		}
-		if row.v1 != nil {
-			copy(cells[4:], []string{row.v1.engine.name, row.v1.webhooks(), row.v1.largest()})
-		}
-		table = append(table, cells)
+		table = append(table, []string{row.name, row.kube, either(row.v0.OneSchema, "one schema", "each version"), kinds(row.v0.UnsupportedKinds), row.v1.likeness()})
 	}
 	return table
 }
 
-func (r v1) webhooks() string {
-	if r.NoWebhooks {
-		return "refused"
+var v1Titles = []string{"Preflight", "Webhooks", "Install modes", "Largest release", "Installs as", "Lacks", "Manifests are", "Build metadata"}
+
+func (r v1) cells() []string {
+	return []string{
+		r.engine.name, either(r.NoWebhooks, "refused", "installed"), either(r.WatchesOneNamespace, "All, Single, Own", "AllNamespaces"), r.largest(),
+		either(r.UsesAccount, "the extension's account", "itself"), kinds(r.UnsupportedKinds), either(r.Templates, "templates", "text"), either(r.NoTieBreak, "is ignored", "breaks ties"),
 	}
-	return "installed"
 }
 
-func (r v1) installer() string {
-	if r.UsesAccount {
-		return "the extension's account"
+// likeness names the upstream release with the same preflight that differs least, and how it differs.
+func (r *v1) likeness() string {
+	if r == nil {
+		return "none"
 	}
-	return "itself"
+	var best []string
+	for _, row := range upstream {
+		words := []string{"as " + row.name}
+		for i, cell := range r.cells() {
+			if cell != row.cells()[i] {
+				words = append(words, strings.ToLower(v1Titles[i])+": "+cell)
+			}
+		}
+		if row.engine.name == r.engine.name && (best == nil || len(words) < len(best)) {
+			best = words
+		}
+	}
+	return strings.Join(best, "; ")
 }
+
+func either(holds bool, then, otherwise string) string {
+	if holds {
+		return then
+	}
+	return otherwise
+}
+
+func kinds(names []string) string { return cmp.Or(strings.Join(names, ", "), "-") }
 
 func (r v1) largest() string {
 	if r.MaxReleaseBytes == 0 {

@@ -30,6 +30,14 @@ func (n number) compare(other number) int {
 	return cmp.Or(cmp.Compare(n.major, other.major), cmp.Compare(n.minor, other.minor))
 }
 
+// endsMajor reports whether no later release of n's major version is known.
+func (n number) endsMajor() bool {
+	return !slices.ContainsFunc(openShift, func(row openShiftRow) bool {
+		other, _ := parseNumber(row.name)
+		return other.major == n.major && other.minor > n.minor
+	})
+}
+
 // Compare orders two releases of OpenShift. Any other text comes first.
 func Compare(a, b string) int {
 	x, _ := parseNumber(a)
@@ -77,12 +85,21 @@ func parseRange(text string) ([]string, error) {
 	for n := first; n.compare(last) <= 0; n.minor++ {
 		releases = append(releases, n.String())
 		// Nothing says how many more releases a major version will have.
-		if n.major < last.major && Compare(n.String(), newest) >= 0 {
+		if n.major < last.major && n.endsMajor() {
 			n = number{n.major + 1, -1}
 		}
 	}
 	return releases, nil
 }
+
+// Between lists the releases through which a cluster passes on its way from one to another, each under one name.
+func Between(from, to string) []string {
+	all, _ := ParseOpenShift(from + "-" + to) // None lie between two that make no range.
+	all = slices.DeleteFunc(all, func(name string) bool { return mainName(name) == mainName(from) || mainName(name) == mainName(to) })
+	return slices.CompactFunc(all, func(a, b string) bool { return mainName(a) == mainName(b) })
+}
+
+func mainName(release string) string { return cmp.Or(secondNames[release], release) }
 
 // Words names releases that are in order, with neighbours as a range: "4.16, 4.18-4.20".
 func Words(releases []string) string {
@@ -102,7 +119,7 @@ func Words(releases []string) string {
 
 func follows(a, b string) bool {
 	n, ok := parseNumber(a)
-	return ok && b == number{n.major, n.minor + 1}.String()
+	return ok && b == number{n.major, n.minor + 1}.String() || secondNames[a] == b
 }
 
 // Nearest picks from releases, which are in order, the latest that is not after
@@ -121,20 +138,21 @@ func Nearest(releases []string, wanted string) string {
 
 // Bars reports whether a bundle's olm.maxOpenShiftVersion keeps a cluster from reaching a release.
 func Bars(maximum, release string) bool {
-	n, _ := parseNumber(release)
-	before := number{n.major, n.minor - 1}
-	if n.minor == 0 {
-		before = number{n.major - 1, 999}
-	}
-	holds, _ := HoldsBack(maximum, before.String())
-	return holds
+	order, readable := compareMaximum(maximum, release)
+	return !readable || order < 0
 }
 
 // HoldsBack reports whether a bundle's olm.maxOpenShiftVersion keeps a cluster on a
 // release from being upgraded. One that OLM cannot read does so everywhere.
 func HoldsBack(maximum, release string) (holds, readable bool) {
+	order, readable := compareMaximum(maximum, release)
+	return !readable || order <= 0, readable
+}
+
+// compareMaximum takes no maximum to be above every release.
+func compareMaximum(maximum, release string) (order int, readable bool) {
 	if maximum == "" {
-		return false, true
+		return 1, true
 	}
 	if strings.Count(maximum, ".") == 2 {
 		maximum = strings.TrimSuffix(maximum, ".0")
@@ -142,6 +160,6 @@ func HoldsBack(maximum, release string) (holds, readable bool) {
 	if !strings.Contains(maximum, ".") {
 		maximum += ".0"
 	}
-	_, readable = parseNumber(maximum)
-	return !readable || Compare(maximum, release) <= 0, readable
+	n, readable := parseNumber(maximum)
+	return Compare(mainName(n.String()), mainName(release)), readable
 }

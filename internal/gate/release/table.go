@@ -28,23 +28,45 @@ type v1 struct {
 	gate.V1Release
 }
 
-// upstream lists the releases of operator-controller, oldest first.
-var upstream = []struct {
+// but gives a release that has the named engine, and that differs from r as change says.
+func (r v1) but(e engine, change func(*gate.V1Release)) v1 {
+	r.engine = e
+	change(&r.V1Release)
+	return r
+}
+
+// The releases of OLM v1, each told by how it differs from a later one.
+var (
+	v1_11 = v1{engine: engine1_10}
+	v1_10 = v1_11.but(engine1_10, func(r *gate.V1Release) { r.UsesAccount, r.NoOperatorNamespace = true, true })
+	v1_9  = v1{engine1_9, v1_10.V1Release}
+	v1_8  = v1_9.but(engine1_5, func(r *gate.V1Release) { r.MaxReleaseBytes, r.WatchesOneNamespace = oneSecret, true })
+	v1_6  = v1_8.but(engine1_5, func(r *gate.V1Release) { r.WatchesOneNamespace, r.NoTieBreak = false, true })
+	v1_5  = v1_6.but(engine1_5, func(r *gate.V1Release) {
+		r.NoWebhooks, r.UnsupportedKinds = true, []string{"PodMonitor"}
+		r.NoModeMessage = "do not support targeting all namespaces"
+	})
+	v1_4 = v1{engine1_4, v1_5.V1Release}
+	v1_3 = v1{engine1_3, v1_5.V1Release}
+	v1_0 = v1_3.but(engine1_0, func(r *gate.V1Release) {
+		r.Templates, r.UnsupportedKinds = true, []string{"ConsolePlugin", "NetworkPolicy", "PodMonitor"}
+	})
+
+	// OpenShift's own, where they equal none of those.
+	v1In4_22 = v1_9.but(engine1_9, func(r *gate.V1Release) { r.MaxReleaseBytes = oneSecret })
+	v1In4_19 = v1_5.but(engine1_5, func(r *gate.V1Release) { r.UnsupportedKinds = []string{"ConsolePlugin", "PodMonitor"} })
+	v1In4_18 = v1{engine1_3, v1In4_19.V1Release}
+)
+
+type upstreamRow struct {
 	name string
 	v1
-}{
-	{"v1.0", v1{engine1_0, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.1", v1{engine1_0, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.2", v1{engine1_0, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.3", v1{engine1_3, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.4", v1{engine1_4, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.5", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.6", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.7", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
-	{"v1.8", v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret, WatchesOneNamespace: true}}},
-	{"v1.9", v1{engine1_9, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true}}},
-	{"v1.10", v1{engine1_10, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true}}},
-	{"v1.11", v1{engine1_10, gate.V1Release{}}},
+}
+
+// upstream lists the releases of operator-controller, oldest first.
+var upstream = []upstreamRow{
+	{"v1.0", v1_0}, {"v1.1", v1_0}, {"v1.2", v1_0}, {"v1.3", v1_3}, {"v1.4", v1_4}, {"v1.5", v1_5},
+	{"v1.6", v1_6}, {"v1.7", v1_6}, {"v1.8", v1_8}, {"v1.9", v1_9}, {"v1.10", v1_10}, {"v1.11", v1_11},
 }
 
 // The ways in which OpenShift's classic OLM has differed from the newest.
@@ -67,12 +89,17 @@ var openShift = []openShiftRow{
 	{"4.15", "1.28", noConsolePlugin, nil},
 	{"4.16", "1.29", noConsolePlugin, nil},
 	{"4.17", "1.30", noConsolePlugin, nil},
-	{"4.18", "1.31", noConsolePlugin, &v1{engine1_3, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"4.19", "1.32", noConsolePlugin, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"4.20", "1.33", gate.V0Release{}, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, NoWebhooks: true, MaxReleaseBytes: oneSecret}}},
-	{"4.21", "1.34", gate.V0Release{}, &v1{engine1_5, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
-	{"4.22", "1.35", gate.V0Release{}, &v1{engine1_9, gate.V1Release{UsesAccount: true, NoOperatorNamespace: true, MaxReleaseBytes: oneSecret}}},
+	{"4.18", "1.31", noConsolePlugin, &v1In4_18},
+	{"4.19", "1.32", noConsolePlugin, &v1In4_19},
+	{"4.20", "1.33", gate.V0Release{}, &v1_5},
+	{"4.21", "1.34", gate.V0Release{}, &v1_6},
+	{"4.22", "1.35", gate.V0Release{}, &v1In4_22},
+	{"4.23", "1.36", gate.V0Release{}, &v1_10},
+	{"5.0", "1.36", gate.V0Release{}, &v1_10},
 }
+
+// secondNames holds the releases of OpenShift that are another one under a second name.
+var secondNames = map[string]string{"4.23": "5.0"}
 
 // openShiftGroups are served by every release above, with its default capabilities.
 var openShiftGroups = []string{

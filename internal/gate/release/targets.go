@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
@@ -12,7 +13,7 @@ import (
 
 // Choice is the platform as a user names it.
 type Choice struct {
-	// OLM is one of OLMs.
+	// OLM is a name for which IsOLM holds.
 	OLM  string
 	Kube string
 	// OpenShift is as ParseOpenShift returns it.
@@ -31,11 +32,19 @@ func DefaultFailOn(olm string, openShift []string) result.FailOn {
 	return result.FailOnLikely
 }
 
-// OLMs lists the values of Choice.OLM.
-func OLMs[Name ~string]() []Name {
-	names := []Name{result.V1, result.V0, result.Both}
+// v1Pattern matches each release in the table, and any later one.
+var v1Pattern = regexp.MustCompile(`^v1\.(0|[1-9]\d?)$`)
+
+// IsOLM reports whether a name is one of OLMs, or a later release of OLM v1.
+func IsOLM(name string) bool {
+	return slices.Contains(OLMs(), name) || v1Pattern.MatchString(name)
+}
+
+// OLMs lists the values of Choice.OLM that are known.
+func OLMs() []string {
+	names := []string{result.V1, result.V0, result.Both}
 	for _, row := range upstream {
-		names = append(names, Name(row.name))
+		names = append(names, row.name)
 	}
 	return names
 }
@@ -70,21 +79,23 @@ func Targets(c Choice) (targets []gate.Target, warnings []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if !slices.Contains(OLMs[string](), c.OLM) {
-		return nil, nil, fmt.Errorf("there is no OLM %q%s", c.OLM, suggest.Hint(c.OLM, OLMs[string]()))
+	if !IsOLM(c.OLM) {
+		return nil, nil, fmt.Errorf("there is no OLM %q%s", c.OLM, suggest.Hint(c.OLM, OLMs()))
 	}
 	plain := gate.Target{Platform: result.Platform{OLM: c.OLM}, Kube: kube}
-	for _, row := range upstream {
-		if row.name != c.OLM {
-			continue
-		}
+	if v1Pattern.MatchString(c.OLM) {
 		if len(c.OpenShift) > 0 {
 			return nil, nil, fmt.Errorf("--olm %s contradicts --openshift, which sets the release of OLM; pass --olm v1, or drop --openshift", c.OLM)
 		}
-		plain.Engine, plain.V1 = row.engine.Engine, row.V1Release
+		i := slices.IndexFunc(upstream, func(row upstreamRow) bool { return row.name == c.OLM })
+		if i < 0 {
+			i = len(upstream) - 1
+			warnings = []string{"OLM " + c.OLM + " is newer than this program knows, and is judged as " + upstream[i].name}
+		}
+		plain.Engine, plain.V1 = upstream[i].engine.Engine, upstream[i].V1Release
 	}
 	if len(c.OpenShift) == 0 {
-		return []gate.Target{plain}, nil, nil
+		return []gate.Target{plain}, warnings, nil
 	}
 	return c.onOpenShift(plain)
 }

@@ -37,7 +37,7 @@ var bundleRules = map[OfBundle]Rule{
 	},
 	CannotInstall: {
 		Meaning: "OLM v1 cannot install the new bundle at all.",
-		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. That rejects an upgrade from a bundle that it can install. What stops OLM v0 too has a finding of its own.",
+		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. Older releases also refuse webhooks, some kinds, and text that Helm takes for a template. That rejects an upgrade from a bundle that it can install. What stops OLM v0 too has a finding of its own.",
 		Fix:     "Remove the obstacle if the package is meant for OLM v1.",
 	},
 }

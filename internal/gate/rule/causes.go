@@ -35,6 +35,8 @@ const (
 	ObstacleSubfolder         Cause = "its manifests folder holds a subfolder"
 	ObstacleNoPackage         Cause = "metadata/annotations.yaml is missing or names no package"
 	ObstacleWebhooks          Cause = "it defines webhooks"
+	ObstacleLaterKind         Cause = "it holds an object of a kind that came later"
+	ObstacleTemplate          Cause = "a manifest fails as a template"
 )
 
 // The causes of SchemaNotEnforced.
@@ -74,6 +76,8 @@ var causeMessages = map[Cause]string{
 	ObstacleSubfolder:         "its manifests folder holds a subfolder",
 	ObstacleNoPackage:         "metadata/annotations.yaml is missing or names no package",
 	ObstacleWebhooks:          "it defines webhooks, which this release does not support",
+	ObstacleLaterKind:         "it holds an object of a kind that this release does not support",
+	ObstacleTemplate:          "this release takes each manifest for a Helm template, and fails on the text after {{ in one",
 	LaxNoSchema:               "a schema is missing",
 	LaxNotStructural:          "a schema is not structural",
 	LaxPreservesUnknown:       "preserveUnknownFields is true",

@@ -17,6 +17,7 @@ const (
 	AssumedEdge      = "assumed-edge"
 	AssumedReplaces  = "assumed-replaces"
 	HoldsClusterBack = "holds-cluster-back"
+	PickedAtRandom   = "picked-at-random"
 )
 
 // Stranded is the rule by which a waiver covers a stranded bundle, and no upgrade from it.
@@ -51,7 +52,7 @@ var fatal = map[string]bool{
 	"invalid-range": true, "invalid-version": true, "no-channel": true, "no-head": true, SeveralHeads: true,
 	"off-chain": true, DuplicateVersion: true,
 	WrongBundle: false, DifferingCopies: false, ChannelRemoved: false, NewChannel: false, NoUpgrade: false, AssumedEdge: false, AssumedReplaces: false,
-	HoldsClusterBack: false,
+	HoldsClusterBack: false, PickedAtRandom: false,
 }
 
 // FatalDefects lists the kinds of problem that fail a run if they are new.

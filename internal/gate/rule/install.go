@@ -21,6 +21,9 @@ const (
 	AnnotationsInvalid OfBundle = "csv-annotations-invalid"
 	BundleNotUnpacked  OfBundle = "bundle-unpack-fails"
 	ReleaseTooLarge    OfBundle = "release-too-large"
+	ObjectIncomplete   OfBundle = "object-incomplete"
+	StatusUnwritable   OfBundle = "olmv1-status-unwritable"
+	ManifestsUnchanged OfBundle = "olmv1-manifests-unchanged"
 	ServiceMissing     OfBundle = "conversion-service-missing"
 )
 
@@ -44,8 +47,9 @@ var installRules = map[OfBundle]Rule{
 	},
 	ImmutableChanged: {
 		Meaning: "An object keeps its name, and changes a field that cannot change: a roleRef, a clusterIP, a priority, a Secret's type, or immutable data.",
-		Why:     "Both OLMs update the object in place, and the API server refuses that." + halfUpgraded,
-		Fix:     "Rename the object, so that OLM creates a new one, or keep the old value.",
+		Why: "Both OLMs update the object in place, and the API server refuses that. OLM v0 leaves the new CRDs with the old operator. " +
+			"OLM v1 applies all the rest, so the new operator runs while the status names the old bundle.",
+		Fix: "Rename the object, so that OLM creates a new one, or keep the old value.",
 	},
 	ImmutableHistory: {
 		Meaning: "An object comes back under a name that an earlier bundle used, with another value in a field that cannot change.",
@@ -63,6 +67,26 @@ var installRules = map[OfBundle]Rule{
 		Why:     "The API server refuses the object under either OLM.",
 		Fix:     "Use a lowercase DNS name. That of a Service has no dots, and at most 63 characters.",
 	},
+	ObjectIncomplete: {
+		Meaning: "A Service of the bundle has no port, or a binding has no roleRef.",
+		Why: "The API server refuses the object. OLM v0 goes by the kind alone, so it also fails on a custom resource " +
+			"whose kind is named Service, RoleBinding or ClusterRoleBinding.",
+		Fix: "Add the field. Move a sample of such a custom resource from manifests/ to the CSV's alm-examples.",
+	},
+	StatusUnwritable: {
+		Meaning: "The new bundle's name is no lowercase DNS name, as when it has capitals or a +.",
+		Why: "OLM v1 applies the bundle, but the API server refuses a status with that name. The ClusterExtension goes on naming the old bundle, " +
+			"and whatever waits for the upgrade waits for ever. Only the controller's log says why.",
+		Fix:    "Use lowercase letters, digits, dots and dashes in the CSV's metadata.name. Its spec.version may keep the +.",
+		Hazard: true,
+	},
+	ManifestsUnchanged: {
+		Meaning: "OLM v1 makes the same manifests of the new bundle as of the old one.",
+		Why: "It then makes no new Helm release. The status names the new bundle, but successors are still sought for the old one, " +
+			"so a bundle that only replaces the new one is never installed.",
+		Fix:    "Change an annotation of the CSV, such as createdAt. If the bundle is published, let its successor skip the old bundle too.",
+		Hazard: true,
+	},
 	NameUnchanged: {
 		Meaning:  "The new CSV has another version than the old one, but the same name.",
 		Why:      "OLM v0 finds that a CSV of that name exists, and leaves it as it is, with no error." + halfUpgraded + " OLM v1 creates no CSV.",
@@ -76,7 +100,7 @@ var installRules = map[OfBundle]Rule{
 	},
 	UnsupportedKind: {
 		Meaning: "The bundle holds an object of a kind that OLM v0 does not install.",
-		Why:     "The InstallPlan fails when it comes to that object. That holds for a PodMonitor too, though opm and OLM v1 take one.",
+		Why:     "The InstallPlan fails when it comes to that object. That holds for a PodMonitor too, though opm takes one, and OLM v1 from v1.6.",
 		Fix:     "Take the object out of the bundle, and let the operator create it.",
 	},
 	APINotServed: {

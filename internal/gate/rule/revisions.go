@@ -12,7 +12,8 @@ import (
 const (
 	// Installs added the install gates, and the rules for targets and clusters.
 	Installs = 3
-	// BothOLMs began to judge for both OLMs by default, and to take dependencies from the catalog alone.
+	// BothOLMs began to judge for both OLMs by default, to take dependencies from the catalog alone,
+	// and to know the kinds and templates that older releases of OLM v1 refuse.
 	BothOLMs = 4
 	Revision = BothOLMs
 )
@@ -47,6 +48,9 @@ func Added() []string {
 // Sought reports whether the release that saved a report looked for findings like f.
 // What it did not look for does not fail a run against that report.
 func Sought(by result.Tool, f *result.Finding) bool {
+	if slices.Equal(f.New, Fact(ObstacleLaterKind)) || slices.Equal(f.New, Fact(ObstacleTemplate)) {
+		return by.Checks >= BothOLMs
+	}
 	// The rule of history is older than its look at bundles outside the catalog, which such a finding names.
 	if slices.Contains(sinceInstalls, f.Rule) || f.Rule == string(StoredVersionHistory) && f.Old != nil {
 		return by.Checks >= Installs

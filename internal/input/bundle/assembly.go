@@ -26,9 +26,9 @@ type assembly struct {
 	others   []gate.Object
 	lister   manifest.Lister
 	scale    manifest.Scale
-	measured install.Sizes // before the files were cut down for the cache
-	err      error         // the first one
-	conflict error         // the first two different CRDs of one name
+	measured manifest.Measures // before the files were cut down for the cache
+	err      error             // the first one
+	conflict error             // the first two different CRDs of one name
 }
 
 type definition struct {
@@ -129,7 +129,7 @@ func (a *assembly) requireComplete() {
 	}
 	for _, name := range a.csv.Owned() {
 		if _, present := a.crds[name]; !present {
-			a.fail(a.csvFile, fmt.Errorf("the CSV owns the CRD %q, which no manifest defines", name))
+			a.fail(a.csvFile, fmt.Errorf("the CSV owns the CRD %q, which no manifest defines; OLM v1 refuses such a bundle", name))
 			return
 		}
 	}
@@ -178,6 +178,11 @@ func (a *assembly) content(admission manifest.Admission) *install.Content {
 	objects := slices.Concat(a.csv.Deployments(), a.others)
 	slices.SortStableFunc(objects, func(x, y gate.Object) int { return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name)) })
 	sizes := a.scale.Sizes()
-	sizes.Unpacked, sizes.Bulk = max(sizes.Unpacked, a.measured.Unpacked), max(sizes.Bulk, a.measured.Bulk)
-	return &install.Content{Spec: new(a.csv.Spec), Architectures: a.csv.Architectures(), Refusals: admission.Refusals, LateCSV: !a.earlyCSV, Objects: objects, Sizes: sizes}
+	sizes.Unpacked, sizes.Bulk = max(sizes.Unpacked, a.measured.Sizes.Unpacked), max(sizes.Bulk, a.measured.Sizes.Bulk)
+	rendering := a.scale.Rendering()
+	rendering.Digest, rendering.BadTemplate = cmp.Or(a.measured.Rendering.Digest, rendering.Digest), max(a.measured.Rendering.BadTemplate, rendering.BadTemplate)
+	return &install.Content{
+		Spec: new(a.csv.Spec), Architectures: a.csv.Architectures(), Refusals: admission.Refusals, LateCSV: !a.earlyCSV,
+		Objects: objects, Sizes: sizes, Rendering: rendering,
+	}
 }

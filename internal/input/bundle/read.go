@@ -25,7 +25,7 @@ func (r *Reader) Read(fsys fs.FS) (*Bundle, error) {
 		w.readLoose(w.files.Lookup("."), false)
 	} else {
 		w.readManifests(manifests)
-		w.measured = w.files.Sizes()
+		w.measured = w.files.Measures()
 	}
 	w.requireComplete()
 	return w.finish()

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
@@ -57,15 +56,13 @@ func cutDown(files map[string][]byte) map[string][]byte {
 	if budget.err() != nil {
 		return kept
 	}
-	if sizes := scale.Sizes(); sizes != (install.Sizes{}) {
-		distilled[sizesFile], _ = json.Marshal(sizes) // numbers always encode
-	}
+	distilled[measuresFile], _ = json.Marshal(Measures{scale.Sizes(), scale.Rendering()}) // numbers and text always encode
 	return distilled
 }
 
 // DistillVersion names what Distill keeps, so that a cache of its results is never
 // misread. Raise the number when that changes.
-func DistillVersion() string { return "5" }
+func DistillVersion() string { return "6" }
 
 // isLoneCRD recognises a file that holds one CRD, without parsing it. Such a file is kept whole.
 func isLoneCRD(data []byte) bool {

@@ -25,6 +25,7 @@ func TestDistillKeepsOnlyWhatIsRead(t *testing.T) {
 	for name, data := range distilled {
 		got[name] = string(data)
 	}
+	delete(got, ".distilled-measures") // numbers and a digest
 	want := map[string]string{
 		"manifests/crd":    crd,
 		"manifests/csv":    `{"kind":"ClusterServiceVersion","spec":{"icon":[{"base64data":"-"}],"version":"1.0.0"}}`,

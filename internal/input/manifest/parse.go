@@ -32,8 +32,9 @@ type File struct {
 	// Misread reports an encoding, or a mix of JSON and YAML, that OLM's decoder fails on or reads otherwise.
 	Misread bool
 
-	key   tree.Key // of its bytes
-	sizes fileSizes
+	key       tree.Key // of its bytes
+	sizes     fileSizes
+	rendering fileRendering
 }
 
 // Object is one document, or one item of a List.

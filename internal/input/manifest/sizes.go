@@ -10,17 +10,23 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 )
 
-// sizesFile is where Distill notes the sizes that cutting files down would hide.
-const sizesFile = ".distilled-sizes"
+// measuresFile is where Distill notes what cutting files down would hide.
+const measuresFile = ".distilled-measures"
 
-// Sizes returns what Distill noted, if these files are its result.
-func (f *Files) Sizes() install.Sizes {
-	var sizes install.Sizes
-	data, err := f.Read(f.Lookup(sizesFile))
-	if err != nil || json.Unmarshal(data, &sizes) != nil {
-		return install.Sizes{}
+// Measures take the whole text of a bundle.
+type Measures struct {
+	Sizes     install.Sizes     `json:"sizes"`
+	Rendering install.Rendering `json:"rendering"`
+}
+
+// Measures returns what Distill noted, if these files are its result.
+func (f *Files) Measures() Measures {
+	var measures Measures
+	data, err := f.Read(f.Lookup(measuresFile))
+	if err != nil || json.Unmarshal(data, &measures) != nil {
+		return Measures{}
 	}
-	return sizes
+	return measures
 }
 
 // Scale weighs a bundle as each OLM stores it. The zero value is ready to use.
@@ -28,6 +34,7 @@ type Scale struct{ files []weighed }
 
 type weighed struct {
 	*File
+	name   string
 	length int
 	data   func() []byte
 }
@@ -42,7 +49,7 @@ type fileSizes struct {
 // Add puts a file on the scale. Its data is asked for only if the bundle is large.
 func (s *Scale) Add(name string, file *File, length int, data func() []byte) {
 	if name != AnnotationsFile { // which OLM v0 stores elsewhere
-		s.files = append(s.files, weighed{file, length, data})
+		s.files = append(s.files, weighed{file, name, length, data})
 	}
 }
 
