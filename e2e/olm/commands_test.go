@@ -33,7 +33,8 @@ var kinds = map[string]string{
 	"PointBack":           `"currentCSV"`,
 	"RecreateDeployment":  `kubectl get csv/.* kubectl delete deployment/`,
 	"RecreateInPlan":      `status\.message.*"installplan/\$plan"`,
-	"RecreateInExtension": `kubectl annotate clusterextension/`,
+	"RecreateInExtension": `kubectl delete .* kubectl annotate clusterextension/`,
+	"Grant":               `^printf %s .* kubectl apply -f - `,
 	"Pin":                 `"version":[^,{}]*}}}}`,
 	"PinInChannel":        `"channels"`,
 	"Await":               `kubectl wait clusterextension/`,
@@ -46,7 +47,7 @@ const witnessKind, planKind = "WriteStatus", "Approve"
 
 // TestEveryKindOfCommandIsReplayed goes by what the cases declare. Each case fails unless it runs just those kinds.
 func TestEveryKindOfCommandIsReplayed(t *testing.T) {
-	declared := sets.New(witnessKind, planKind)
+	declared := sets.New(witnessKind, planKind, grantKind)
 	for _, b := range readCases[blocker](t, "testdata/blockers.yaml") {
 		declared.Insert(b.Kinds...)
 	}
