@@ -38,7 +38,8 @@ func TestNamespaces(t *testing.T) {
 				report = ask[*result.Report](t, "cluster", a.dir, "--bundles", a.bundles, "--kubeconfig", a.on.Kubeconfig)
 				stuck := filter(report.Installed, func(o result.Installed) bool { return o.Status == result.Stuck })
 				for _, o := range stuck {
-					t.Log(o.Why)
+					_, err := subscription.Next(t.Context())
+					t.Log(o.Why, err)
 				}
 				return len(stuck) == 0
 			})
@@ -51,7 +52,9 @@ func TestNamespaces(t *testing.T) {
 			if !slices.Equal(stalls, n.Stalls) {
 				t.Errorf("the audit stops at %q, want %q", stalls, n.Stalls)
 			}
-			for _, step := range report.Plan {
+			for _, step := range filter(report.Plan, func(s result.PlanStep) bool { return len(s.Commands) > 0 }) {
+				_, err := subscription.Next(t.Context()) // this stands in for the resync by which OLM makes up for a missed event
+				must(t, err)
 				a.twice(step.Commands, func() {
 					if !subscription.Runs(step.Bundle) {
 						t.Fatalf("%s does not run after step %d: %s", step.Bundle, step.Number, step.Action)

@@ -47,6 +47,5 @@ func (p *planner) switchTo(channel string, from catalog.Bundle, because string) 
 		p.remedy(because+"pin the version as you switch. Lift the pin once catalog-audit path accepts the upgrades", p.Kubectl.PinInChannel(p.extension(), from.Version, channel))
 		return
 	}
-	p.holds = true
-	p.remedy(because+"switch with manual approval, and audit again", p.Kubectl.ApproveManually(p.subscription(), channel))
+	p.remedy(because+"switch with manual approval, and audit again", p.approveManually(channel))
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -58,7 +60,7 @@ func newGroup(plans []*Plan) *group {
 	g := &group{plans: plans}
 	var all []upgrade
 	for _, p := range plans {
-		g.manual = g.manual || p.Outlook.operator.Manual || p.holds
+		g.manual = g.manual || p.Outlook.operator.Manual
 		g.stopped = g.stopped || p.Installed.Status == result.Stuck || len(p.Installed.Detour) > 0
 		for i, s := range p.Outlook.steps {
 			all = append(all, upgrade{p, s, p.Installed.Route[i], &p.Package.Edges[i]})
@@ -86,7 +88,9 @@ type agenda struct {
 func Order(plans []*Plan, releases []string, k kubectl.Client) []result.PlanStep {
 	a := &agenda{kubectl: k, releases: releases}
 	byGroup := lists.Group(plans, func(p *Plan) [2]string { return groupOf(p.Outlook.operator) })
-	slices.SortStableFunc(byGroup, func(x, y []*Plan) int { return cmp.Compare(x[0].Installed.Namespace, y[0].Installed.Namespace) })
+	slices.SortStableFunc(byGroup, func(x, y []*Plan) int {
+		return cmp.Or(sorting.TrueFirst(slices.ContainsFunc(x, (*Plan).goesFirst), slices.ContainsFunc(y, (*Plan).goesFirst)), cmp.Compare(x[0].Installed.Namespace, y[0].Installed.Namespace))
+	})
 	groups := lists.Map(byGroup, newGroup)
 	for a.stage = range releases {
 		if a.stage > 0 {
@@ -101,6 +105,11 @@ func Order(plans []*Plan, releases []string, k kubectl.Client) []result.PlanStep
 		}
 	}
 	return a.steps
+}
+
+// goesFirst reports whether an upgrade lacks a version of a CRD that an upgrade in another namespace would make a stored one.
+func (p *Plan) goesFirst() bool {
+	return slices.ContainsFunc(p.Package.Findings, func(f result.Finding) bool { return f.Rule == string(rule.UpgradeOrder) && f.Version != "" })
 }
 
 // add gives some entries the next number.
@@ -148,14 +157,22 @@ func (a *agenda) remedies(p *Plan, waitsFor string, due func(result.Remedy) bool
 
 // atOnce adds what is due as soon as the stage begins. That includes saving objects, which the first remedies do.
 func (a *agenda) atOnce(g *group) {
-	if a.stage == 0 && !g.manual && !g.stopped && g.isClassic() {
+	dueFor := func(p *Plan) func(result.Remedy) bool {
+		return func(r result.Remedy) bool {
+			onRoute := slices.ContainsFunc(p.Installed.Route, func(s result.Step) bool { return s.To == r.Before || s.To == r.After })
+			return !onRoute && max(0, slices.Index(a.releases, r.OpenShift)) == a.stage
+		}
+	}
+	for _, p := range g.plans {
+		for _, r := range lists.Filter(p.Installed.Remedies, dueFor(p)) {
+			g.manual = g.manual || slices.ContainsFunc(r.Commands, func(command string) bool { return slices.Contains(p.holds, command) })
+		}
+	}
+	if a.stage == 0 && !g.manual {
 		a.holdIfNeeded(g)
 	}
 	for _, p := range g.plans {
-		a.remedies(p, "", func(r result.Remedy) bool {
-			onRoute := slices.ContainsFunc(p.Installed.Route, func(s result.Step) bool { return s.To == r.Before || s.To == r.After })
-			return !onRoute && max(0, slices.Index(a.releases, r.OpenShift)) == a.stage
-		})
+		a.remedies(p, "", dueFor(p))
 		if a.stage == 0 && p.Installed.Status == result.Stuck && len(p.Installed.Remedies) == 0 {
 			a.add(stuckWords(p), p.entry())
 		}
@@ -191,7 +208,7 @@ func (a *agenda) upgrades(g *group) {
 			a.stalls(batch)
 			continue
 		}
-		if len(batch) > 1 || g.stopped || g.manual && g.isClassic() || !u.isPlain() {
+		if len(batch) > 1 || g.stopped || g.manual || !u.isPlain() {
 			flush()
 			a.batch(g, batch)
 			continue
@@ -253,11 +270,11 @@ func (a *agenda) batch(g *group, batch []upgrade) {
 	switch {
 	case g.stopped:
 	case worst.obstacle() != noObstacle:
-		a.add(stopWords(worst, len(batch) > 1), worst.of.entry())
+		a.add(stopWords(worst, len(batch) > 1, g.manual), worst.of.entry())
 		g.stopped = true
 	default:
 		entries := lists.Map(batch, upgrade.entry)
-		if g.manual && g.isClassic() {
+		if g.manual {
 			entries[0].Commands = []string{a.approval(batch, !failsFirst)}
 		}
 		a.add(batchWords(batch, len(entries[0].Commands) > 0, mended, failsFirst), entries...)

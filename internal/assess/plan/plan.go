@@ -55,8 +55,8 @@ type Plan struct {
 
 	// mended holds the targets of the rejected steps that the remedies' commands clear.
 	mended map[string]bool
-	// holds means that a remedy switches the Subscription to manual approval.
-	holds bool
+	// holds has the commands of remedies that switch the Subscription to manual approval.
+	holds []string
 	// barsMoveTo lists the releases of OpenShift from which the operator keeps the cluster, even after its upgrades.
 	barsMoveTo []string
 }

@@ -27,8 +27,7 @@ func (p *planner) hold(version string) (commands []string) {
 			return []string{p.Kubectl.Pin(p.extension(), anyOf(versions), versions...)}
 		}
 	case o.OLM == result.V0 && !o.Manual:
-		p.holds = true
-		return []string{p.Kubectl.ApproveManually(p.subscription(), "")}
+		return []string{p.approveManually("")}
 	}
 	return nil
 }
@@ -66,6 +65,11 @@ func (p *planner) versionFrom(s *step) string {
 		return p.hops[i].to.Version
 	}
 	return p.running.Version
+}
+
+func (p *planner) approveManually(channel string) string {
+	p.holds = append(p.holds, p.Kubectl.ApproveManually(p.subscription(), channel))
+	return p.holds[len(p.holds)-1]
 }
 
 // isManual reports whether upgrades wait for approval. Classic OLM asks for it if any Subscription of the namespace does.

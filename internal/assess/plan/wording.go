@@ -48,13 +48,16 @@ func stallWords(u upgrade) string {
 	return u.of.name() + " " + verb + " before " + u.target() + ": " + u.Findings[0].Message
 }
 
-func stopWords(u upgrade, shared bool) string {
+func stopWords(u upgrade, shared, manual bool) string {
 	why := map[obstacle]string{losesData: "loses data", unchecked: "could not be checked", fails: "is " + string(u.told.Verdict)}[u.obstacle()]
-	words := u.of.name() + ": The plan stops before " + u.target() + ", as that upgrade " + why
+	words := u.of.name() + ": The plan stops before " + u.target() + ", as that upgrade " + why + ". Its findings say why"
 	if shared {
-		words += ", and so do the other upgrades of its InstallPlan"
+		words += ". The other upgrades of its InstallPlan must wait too"
 	}
-	return words + ". Its findings say why. Audit again once that is cleared"
+	if !manual && u.obstacle() != fails {
+		words += ". OLM takes it by itself unless you hold it back"
+	}
+	return words + ". Audit again once that is cleared"
 }
 
 func runWords(run []upgrade) string {

@@ -86,7 +86,7 @@
   packages:
     widgets: [&own {modes: [OwnNamespace]}, &ownWithSprockets {modes: [OwnNamespace], alsoOwns: [sprockets]}]
     gadgets: [*own, *ownWithSprockets]
-  operators: &apart [{watched: [operators]}, {package: gadgets, namespace: other, watched: [other]}]
+  operators: [{watched: [operators]}, {package: gadgets, namespace: other, watched: [other]}]
   route: [2.0.0 accepted]
   outcome: pass
 
@@ -94,11 +94,12 @@
   packages:
     widgets: [*own, {modes: [OwnNamespace], alsoOwns: [gadgets]}]
     gadgets: [*own, {modes: [OwnNamespace], versions: [{name: v1}, {name: v2, storage: true}]}]
-  operators: *apart
+  operators: [{watched: [operators]}, {package: gadgets, namespace: another, watched: [another]}]
   route: [2.0.0 conditional]
   rules: [depends-on-other-upgrade]
   outcome: pass
-  says: [becomes a stored one if gadgets in other first upgrades]
+  says: [becomes a stored one if gadgets in another first upgrades]
+  plan: [widgets.v2.0.0, gadgets.v2.0.0]
 
 - name: an operator elsewhere needs the version that goes
   packages:
