@@ -196,11 +196,8 @@ func TestAClusterDoesWhatTheResolverDoes(t *testing.T) {
 // foretells compares a route with what OLM took, up to the first step that is in doubt.
 func foretells(route []result.Step, taken []string) bool {
 	for i, step := range route {
-		switch step.Verdict {
-		case result.Conditional:
-			return true
-		case result.Rejected:
-			return len(taken) == i
+		if step.Verdict != result.Accepted {
+			return step.Verdict == result.Conditional || step.Verdict == result.Rejected && len(taken) == i
 		}
 		if i >= len(taken) || taken[i] != step.To {
 			return false

@@ -119,9 +119,7 @@ func TestScenarios(t *testing.T) {
 			if rules := rulesOn(p); !slices.Equal(rules, s.Rules) {
 				t.Errorf("the causes are %q, want %q", rules, s.Rules)
 			}
-			if s.Plan != nil && !slices.EqualFunc(r.Plan, s.Plan, isStep) {
-				t.Errorf("the plan is not %q", s.Plan)
-			}
+			s.checkPlan(t, r.Plan)
 			part, err := fold.Narrow(r, fixture.PackageName)
 			must(t, err)
 			if len(part.Installed) != 1 || part.Installed[0].Package != fixture.PackageName || len(r.Installed) == 1 && part.Summary.Outcome != s.Outcome {
@@ -142,10 +140,16 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
-func isStep(step result.PlanStep, want string) bool {
-	want, timed := strings.CutPrefix(want, string(step.When))
-	want = strings.TrimSpace(want)
-	return timed && (step.Bundle == want || step.Bundle == "" && strings.Contains(step.Action, want))
+func (s scenario) checkPlan(t *testing.T, plan []result.PlanStep) {
+	t.Helper()
+	matches := func(step result.PlanStep, want string) bool {
+		want, timed := strings.CutPrefix(want, string(step.When))
+		want = strings.TrimSpace(want)
+		return timed && (step.Bundle == want || step.Bundle == "" && strings.Contains(step.Action, want))
+	}
+	if s.Plan != nil && !slices.EqualFunc(plan, s.Plan, matches) {
+		t.Errorf("the plan is not %q", s.Plan)
+	}
 }
 
 func rulesOn(p *result.Package) []string {
