@@ -172,7 +172,9 @@ ClusterExtension: {spec: {config: {inline: {deploymentConfig: {env: *env}}}}}`, 
 	t.must(err)
 	info, err := os.Stat(saved)
 	t.must(err)
-	if info.Mode().Perm() != 0o600 || strings.Contains(string(text), marker) || strings.Count(string(text), `{"name":"PROXY"}`) != 4 {
+	// Only the CSV's two variables keep a checksum, of 16 bits.
+	bare, summed := strings.Count(string(text), `{"name":"PROXY"}`), regexp.MustCompile(`\{"name":"PROXY","value":"crc-[0-9a-f]{4}"}`).FindAll(text, -1)
+	if info.Mode().Perm() != 0o600 || strings.Contains(string(text), marker) || bare != 2 || len(summed) != 2 {
 		t.Errorf("it has the mode %v, and holds:\n%s", info.Mode(), text)
 	}
 	_, again, _ := t.exec(slices.Concat(command, words("--from", saved, "-o", "json"))...)
