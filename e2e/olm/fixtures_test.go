@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/e2e/olm/cluster"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -21,31 +22,40 @@ func TestInstallFixtures(t *testing.T) {
 			t.Run(c.Title(), func(t *testing.T) {
 				t.Parallel()
 				on, u := lease(t), upgradeOf(t, c)
-				audit := u.audit(t, on, "v0")
-				classic, v1 := u.compareOLM(t, on, audit), u.compareV1(t, on, u.auditor(t, on))
-				// The case was written for an older Kubernetes release than the server's.
-				if c.FailsBelow != "" {
-					return
-				}
-				for _, f := range c.Findings {
-					// A hazard that takes OpenShift, or a release of OLM v1, is not in this audit.
-					onThisTarget := c.OpenShift == nil && (c.OLM == "" || c.OLM == result.V0)
-					if onThisTarget && !hasRule(audit.Meaning(audit.edge(t, u.from, u.to)).Findings, f.Rule) {
-						t.Errorf("the audit does not find %s", f.Rule)
-					}
-				}
-				if want := result.Worst(result.Accepted, c.Gates.APIServer, c.Gates.OLMv0, c.Gates.InstallV0); classic != want {
-					t.Errorf("it is %s under classic OLM, and the fixture says %s", classic, want)
-				}
-				// The fixture is for the newest release, which has more room than the running one.
-				if c.File == string(rule.ReleaseTooLarge) {
-					v1 = u.compareHelm(t, on, result.V1)
-				}
-				if want := result.Worst(result.Accepted, c.Gates.Preflight, c.Gates.APIServer, c.Gates.InstallV1); v1 != "" && v1 != want {
-					t.Errorf("it is %s under OLM v1, and the fixture says %s", v1, want)
-				}
+				t.Run(result.V0, func(t *testing.T) { u.requireOfClassic(t, on, c) })
+				t.Run(result.V1, func(t *testing.T) { u.requireOfV1(t, on, c) })
 			})
 		}
+	}
+}
+
+func (u upgrade) requireOfClassic(t *testing.T, on *cluster.Cluster, c fixture.Case) {
+	audit := u.audit(t, on, result.V0)
+	seen := u.compareOLM(t, on, audit)
+	// The case was written for an older Kubernetes release than the server's.
+	if c.FailsBelow != "" {
+		return
+	}
+	for _, f := range c.Findings {
+		// A hazard that takes OpenShift, or OLM v1, is not in this audit.
+		onThisTarget := c.OpenShift == nil && (c.OLM == "" || c.OLM == result.V0)
+		if onThisTarget && !hasRule(audit.Meaning(audit.edge(t, u.from, u.to)).Findings, f.Rule) {
+			t.Errorf("the audit does not find %s", f.Rule)
+		}
+	}
+	if want := result.Worst(result.Accepted, c.Gates.APIServer, c.Gates.OLMv0, c.Gates.InstallV0); seen != want {
+		t.Errorf("it is %s under classic OLM, and the fixture says %s", seen, want)
+	}
+}
+
+func (u upgrade) requireOfV1(t *testing.T, on *cluster.Cluster, c fixture.Case) {
+	seen := u.compareV1(t, on, u.auditor(t, on))
+	// The fixture is for the newest release, which has more room than the running one.
+	if c.File == string(rule.ReleaseTooLarge) {
+		seen = u.compareHelm(t, on, result.V1)
+	}
+	if want := result.Worst(result.Accepted, c.Gates.Preflight, c.Gates.APIServer, c.Gates.InstallV1); c.FailsBelow == "" && seen != "" && seen != want {
+		t.Errorf("it is %s under OLM v1, and the fixture says %s", seen, want)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/catalog-audit/catalog-audit/e2e/olm/cluster"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -57,26 +58,31 @@ func TestScenarios(t *testing.T) {
 			if s.Elsewhere != nil {
 				u.elsewhere = new(writeCatalog(t, s.Elsewhere))
 			}
+			if s.Classic != "" {
+				t.Run(result.V0, func(t *testing.T) { s.requireOfClassic(t, on, u) })
+			}
 			if s.V1 != "" {
-				if seen := u.compareV1(t, on, u.auditor(t, on)); seen != s.V1 {
-					t.Errorf("it is %s under OLM v1, and the scenario says %s", seen, s.V1)
-				}
-			}
-			if s.Classic == "" {
-				return
-			}
-			classic := u.audit(t, on, "v0")
-			meaning := classic.Meaning(classic.edge(t, u.from, u.to))
-			if meaning.Likely != s.Likely {
-				t.Errorf("likely is %t in the audit", meaning.Likely)
-			}
-			if s.Rule != "" && !hasRule(meaning.Reasons, s.Rule) {
-				t.Errorf("%s is no reason in the audit", s.Rule)
-			}
-			if seen := u.compareOLM(t, on, classic); seen != s.Classic {
-				t.Errorf("it is %s under classic OLM, and the scenario says %s", seen, s.Classic)
+				t.Run(result.V1, func(t *testing.T) {
+					if seen := u.compareV1(t, on, u.auditor(t, on)); seen != s.V1 {
+						t.Errorf("it is %s under OLM v1, and the scenario says %s", seen, s.V1)
+					}
+				})
 			}
 		})
+	}
+}
+
+func (s scenario) requireOfClassic(t *testing.T, on *cluster.Cluster, u upgrade) {
+	classic := u.audit(t, on, result.V0)
+	meaning := classic.Meaning(classic.edge(t, u.from, u.to))
+	if meaning.Likely != s.Likely {
+		t.Errorf("likely is %t in the audit", meaning.Likely)
+	}
+	if s.Rule != "" && !hasRule(meaning.Reasons, s.Rule) {
+		t.Errorf("%s is no reason in the audit", s.Rule)
+	}
+	if seen := u.compareOLM(t, on, classic); seen != s.Classic {
+		t.Errorf("it is %s under classic OLM, and the scenario says %s", seen, s.Classic)
 	}
 }
 
