@@ -179,7 +179,10 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 			t.Errorf("a saved report passes %+v\n--since: %v\nsaved: %v", pr, since, got)
 		}
 		strict := since
-		if since.report.Summary.Warned > 0 {
+		// The summary counts an upgrade at its worst, so it may lack one that is a warning on some releases only.
+		if since.report.Summary.Warned > 0 || slices.ContainsFunc(since.report.Packages, func(p result.Package) bool {
+			return slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return e.Warned != "" })
+		}) {
 			strict = t.outcome(root, "--since", "main", "--warn", "none")
 		}
 		if pr.kind != "mend and add" {
