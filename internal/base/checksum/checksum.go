@@ -9,8 +9,8 @@ import (
 
 const prefix = "crc-"
 
-// Of tells two texts apart in all but one case of 65,536. It is that short so that it cannot confirm a
-// guessed password. The checksum of a checksum is the same, and so is that of no text.
+// Of tells two texts apart in all but one case of 65,536. It is that short so that a search for a password finds
+// a great many that fit, though it does show which of a few guesses is right. The checksum of a checksum is the same, and so is that of no text.
 func Of(text string) string {
 	if text == "" || len(text) == len(prefix)+4 && strings.HasPrefix(text, prefix) {
 		return text
