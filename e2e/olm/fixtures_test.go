@@ -1,6 +1,7 @@
 package olm
 
 import (
+	"encoding/json"
 	"flag"
 	"slices"
 	"testing"
@@ -17,8 +18,16 @@ var allCRDFixtures = flag.Bool("all", false, "replay every fixture of the CRD ga
 
 func TestInstallFixtures(t *testing.T) {
 	t.Parallel()
+	replayed := sets.New[string]()
 	for _, failing := range fixture.InstallCases(t) {
 		for _, c := range []fixture.Case{failing, failing.Passing()} {
+			// Many twins are the same upgrade.
+			bundles, err := json.Marshal(c.Catalog())
+			must(t, err)
+			if len(c.Findings) == 0 && replayed.Has(string(bundles)) {
+				continue
+			}
+			replayed.Insert(string(bundles))
 			t.Run(c.Title(), func(t *testing.T) {
 				t.Parallel()
 				on, u := lease(t), upgradeOf(t, c)

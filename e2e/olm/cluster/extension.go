@@ -141,11 +141,12 @@ func (e *Extension) Retry(ctx context.Context) error {
 // answer is the outcome of one attempt.
 type answer struct {
 	bundle, failure string
-	// unwritten means that the API server refuses the status, so that the failure is from the controller's log.
+	// unwritten means that the failure is a loggedFailure.
 	unwritten bool
 }
 
-var statusRefused = regexp.MustCompile(`error updating status: .* is invalid: .*`)
+// loggedFailure matches the failures that never reach the status: the API server refuses that, or the controller crashes on the bundle.
+var loggedFailure = regexp.MustCompile(`error updating status: .* is invalid: .*|panic: runtime error: .*`)
 
 func (e *Extension) await(ctx context.Context) (a answer, err error) {
 	err = until(ctx, "OLM v1 to work on "+e.Package, func() (bool, error) {
@@ -173,7 +174,7 @@ func (e *Extension) await(ctx context.Context) (a answer, err error) {
 		progress := meta.FindStatusCondition(read.Status.Conditions, "Progressing")
 		if progress == nil || progress.ObservedGeneration != live.GetGeneration() {
 			log, err := os.ReadFile(e.cluster.logOf("operator-controller"))
-			a.failure = string(statusRefused.Find(log))
+			a.failure = string(loggedFailure.Find(log))
 			a.unwritten = a.failure != ""
 			return a.unwritten, err
 		}
