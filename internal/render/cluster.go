@@ -17,13 +17,15 @@ type operatorView struct {
 	pkg *packageView
 	// today is the release of OpenShift that the cluster runs, or "".
 	today string
+	// moves means that the cluster is to take another.
+	moves bool
 }
 
 // viewOperators puts first those that need it most.
 func viewOperators(r *result.Report) []operatorView {
 	var all []operatorView
 	for i := range min(len(r.Installed), len(r.Packages)) {
-		all = append(all, operatorView{&r.Installed[i], viewEntry(r, &r.Packages[i]), cmp.Or(r.Settings.OpenShift...)})
+		all = append(all, operatorView{&r.Installed[i], viewEntry(r, &r.Packages[i]), cmp.Or(r.Settings.OpenShift...), r.Cluster != nil && r.Cluster.ToOpenShift != ""})
 	}
 	slices.SortStableFunc(all, func(a, b operatorView) int {
 		return cmp.Or(sorting.TrueFirst(a.fails(), b.fails()), worseFirst(cmp.Or(a.Verdict, result.Accepted), cmp.Or(b.Verdict, result.Accepted)),
@@ -106,7 +108,11 @@ func (o operatorView) waitWords(i int) string {
 		return ""
 	}
 	s := o.Route[i]
-	return joined(", ", when(s.OpenShift != "" && s.OpenShift != o.today, "after the move"), when(len(s.Needs) > 0, "needs "+listed(s.Needs, 2)))
+	return joined(", ", when(o.waitsForMove(i), "after the move"), when(len(s.Needs) > 0, "needs "+listed(s.Needs, 2)))
+}
+
+func (o operatorView) waitsForMove(i int) bool {
+	return i < len(o.Route) && o.Route[i].OpenShift != "" && o.Route[i].OpenShift != o.today
 }
 
 // isClear reports whether a step may be shown as good to take: it waits for nothing, and the operator does not fail the run.
@@ -172,7 +178,12 @@ func clusterHeadline(operators []operatorView) string {
 		some(next(result.Conditional), "conditional"), some(next(result.Accepted), "accepted"))
 	return joined("; ", counted(len(operators), "operator"), when(upgrades != "", "next upgrades: "+upgrades), some(status(result.Stuck), "stuck"),
 		some(status(result.NoUpgrade), "with no upgrade"), some(status(result.NotChecked), "not checked"), some(status(result.UpToDate), "up to date"),
-		some(count(operatorView.losesData), "with an upgrade that "+loseWords(1)))
+		some(status(result.Held), "held by a version range"), some(count(operatorView.losesData), "with an upgrade that "+loseWords(1)),
+		some(count(func(o operatorView) bool { return o.Verdict != result.Rejected && o.worst() == result.Rejected }), "with a later step that is rejected"),
+		some(count(func(o operatorView) bool { return o.waitsForMove(0) }), "to upgrade only after the move"),
+		some(count(func(o operatorView) bool {
+			return o.fails() && o.move() != moveAllowed && o.move() != moveUnknown && o.moves
+		}), "not ready for the move"))
 }
 
 func clusterScope(r *result.Report) string {

@@ -47,5 +47,6 @@ func (p *planner) switchTo(channel string, from catalog.Bundle, because string) 
 		p.remedy(because+"pin the version as you switch. Lift the pin once catalog-audit path accepts the upgrades", p.Kubectl.PinInChannel(p.extension(), from.Version, channel))
 		return
 	}
-	p.remedy(because+"switch with manual approval, and audit again", p.approveManually(channel))
+	p.channelSwitch = p.Kubectl.ApproveManually(p.subscription(), channel)
+	p.remedy(because+"switch with manual approval, and audit again", p.channelSwitch)
 }

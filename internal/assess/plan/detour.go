@@ -50,21 +50,23 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 // goAround is for a step that nothing on the cluster can clear.
 func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) error {
 	o, c := p.Operator, blocked.within
-	for _, r := range p.mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) })) {
+	var edits []result.Remedy
+	if o.OLM == result.V1 && blocked.target.Counting().Unavoidable(blocked.Gates()) != result.Rejected {
+		edits = p.mendObjects(blocked, slices.DeleteFunc(slices.Clone(blocked.Findings), func(f result.Finding) bool { return f.Rule != string(rule.ObjectUneditable) }))
+	}
+	for _, r := range edits {
 		r.Before, r.Action = blocked.To, r.Action+". Then audit again, as that may leave only the preflight in the way"
-		if o.OLM == result.V1 && blocked.target.Counting().Unavoidable(blocked.Gates()) != result.Rejected {
-			p.Installed.Remedies = append(p.Installed.Remedies, r)
-		}
+		p.Installed.Remedies = append(p.Installed.Remedies, r)
 	}
 	because := "No command safely clears the step to " + blocked.To
 	if o.OLM == result.V0 {
 		switch {
 		case isNext && p.planFailed():
 			p.remedy(because + ", or takes its failed InstallPlan back. " + o.Bundle + " keeps running. Ask the operator's publisher for a way out. " + p.keepCSV())
-		case o.Manual:
+		case p.isManual():
 			p.remedy(because + ". Do not approve its InstallPlan, and tell the operator's publisher")
 		default:
-			p.remedy(because+". Stop automatic upgrades, approve none that leads there, and tell the operator's publisher", p.hold("")...)
+			p.remedy(because+". Keep to manual approval, approve no InstallPlan that leads there, and tell the operator's publisher", p.hold("")...)
 		}
 		return nil
 	}
@@ -73,12 +75,18 @@ func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) erro
 		return err
 	}
 	if len(detour) == 0 || len(p.Installed.BeforeMove) > 0 {
-		if p.objectsMayClear(blocked) {
+		if len(edits) > 0 {
+			because = "If that audit has no remedy for the step to " + blocked.To + ", no command safely clears it"
+		} else if p.objectsMayClear(blocked) {
 			p.remedy("Only the preflight rejects the step to " + blocked.To + ", and whether it is safe to switch off depends on objects that were not seen. " +
 				"Audit again with those, from the cluster or from a dump that --save wrote")
 			because = "Until then, no command safely clears it"
 		}
-		return p.stay(ctx, blocked, because)
+		err := p.stay(ctx, blocked, because)
+		if len(edits) > 0 { // it is the last resort, so it follows them
+			p.Installed.Remedies[len(p.Installed.Remedies)-1].Before = blocked.To
+		}
+		return err
 	}
 	p.Installed.Remedies = nil
 	action, commands := "Go around the step to "+blocked.To+", by pinning each of these versions in turn", []string{}
@@ -112,8 +120,11 @@ func (p *planner) stay(ctx context.Context, blocked *step, because string) error
 		p.remedy(because + ". No version range keeps OLM from trying that step, as a range ignores build metadata. Tell the operator's publisher")
 		return nil
 	}
-	last := versions[len(versions)-1]
-	p.remedy(because+". Stay at "+last+", and tell the operator's publisher", p.hold(last)...)
+	last, advice := p.versionFrom(blocked), ". Stay at "
+	if !slices.Contains(versions, last) {
+		advice = ". Go no further than "
+	}
+	p.remedy(because+advice+last+", and tell the operator's publisher", p.hold(last)...)
 	return nil
 }
 

@@ -43,9 +43,19 @@ func isSafe(route []*step) bool {
 func (p *planner) warnOfLosses(route []*step) {
 	var saves []result.Remedy
 	for _, s := range route {
-		waivers := lists.Map(lists.Filter(s.Findings, func(f result.Finding) bool { return f.LosesData() }), func(f result.Finding) string { return `{finding: "` + f.ID + `"}` })
+		var waivers, losers []string
+		for _, f := range lists.Filter(s.Findings, func(f result.Finding) bool { return f.LosesData() }) {
+			waivers = append(waivers, `{finding: "`+f.ID+`"}`)
+			if len(f.Objects) > 0 {
+				losers = appendNew(losers, f.CRD+" "+lists.Some(lists.Map(f.Objects, result.Object.String)))
+			}
+		}
+		which := ""
+		if len(losers) > 0 {
+			which = " (" + strings.Join(losers, "; ") + ")"
+		}
 		if len(waivers) > 0 {
-			saves = append(saves, result.Remedy{Action: "Save the objects that lose data in the upgrade to " + s.To + ". Look in the operator's release notes for what replaces that data. " +
+			saves = append(saves, result.Remedy{Action: "Save the objects that lose data in the upgrade to " + s.To + which + ". Look in the operator's release notes for what replaces that data. " +
 				"To accept the loss, add " + strings.Join(waivers, " and ") + ", with a reason, to the waivers of your config file, such as .catalog-audit.yaml"})
 		}
 	}

@@ -52,6 +52,8 @@ type group struct {
 	// batches are its InstallPlans, in order. Under OLM v1 each has one upgrade.
 	batches [][]upgrade
 	manual  bool
+	// pinned lists the versions to which the plan has limited an extension by now.
+	pinned []string
 	// stopped means that the plan has reached an upgrade that it cannot clear. It then lists only what to mend further on.
 	stopped bool
 }
@@ -92,11 +94,14 @@ func Order(plans []*Plan, releases []string, k kubectl.Client) []result.PlanStep
 		return cmp.Or(sorting.TrueFirst(slices.ContainsFunc(x, (*Plan).goesFirst), slices.ContainsFunc(y, (*Plan).goesFirst)), cmp.Compare(x[0].Installed.Namespace, y[0].Installed.Namespace))
 	})
 	groups := lists.Map(byGroup, newGroup)
+	// The holds come first for all, as OLM may be about to upgrade by itself.
+	for _, g := range groups {
+		a.hold(g)
+	}
 	for a.stage = range releases {
 		if a.stage > 0 {
 			a.move(plans)
 		}
-		// What is due at once comes first for all, as OLM may be about to upgrade by itself.
 		for _, g := range groups {
 			a.atOnce(g)
 		}
@@ -135,20 +140,24 @@ func (p *Plan) entry(commands ...string) result.PlanStep {
 }
 
 func (a *agenda) move(plans []*Plan) {
+	var unknown []string
 	for _, p := range plans {
+		if p.Installed.BlocksOpenShift == nil && p.Installed.Bundle != "" {
+			unknown = appendNew(unknown, p.Installed.Package)
+		}
 		if slices.Contains(p.barsMoveTo, a.releases[a.stage]) {
 			a.unready = append(a.unready, p.Installed.Package)
 		}
 	}
 	slices.Sort(a.unready)
-	a.add(moveWords(a.releases[a.stage], slices.Compact(a.unready)), result.PlanStep{When: result.Move})
+	a.add(moveWords(a.releases[a.stage], slices.Compact(a.unready), unknown), result.PlanStep{When: result.Move})
 	a.unready = nil
 }
 
 // remedies adds those of an operator that are due. waitsFor is the version that must run first, if the plan does not lead there.
 func (a *agenda) remedies(p *Plan, waitsFor string, due func(result.Remedy) bool) (added bool) {
 	for _, r := range lists.Filter(p.Installed.Remedies, due) {
-		e := p.entry(r.Commands...)
+		e := p.entry(p.unheld(r)...)
 		e.Separate, added = r.Separate, true
 		a.add(remedyWords(p, waitsFor, r), e)
 	}
@@ -165,30 +174,13 @@ func (a *agenda) atOnce(g *group) {
 	}
 	for _, p := range g.plans {
 		for _, r := range lists.Filter(p.Installed.Remedies, dueFor(p)) {
-			g.manual = g.manual || slices.ContainsFunc(r.Commands, func(command string) bool { return slices.Contains(p.holds, command) })
+			g.manual = g.manual || slices.Contains(r.Commands, p.channelSwitch)
 		}
-	}
-	if a.stage == 0 && !g.manual {
-		a.holdIfNeeded(g)
 	}
 	for _, p := range g.plans {
 		a.remedies(p, "", dueFor(p))
 		if a.stage == 0 && p.Installed.Status == result.Stuck && len(p.Installed.Remedies) == 0 {
 			a.add(stuckWords(p), p.entry())
-		}
-	}
-}
-
-// holdIfNeeded switches a namespace to manual approval, if OLM would otherwise run on to an upgrade that must wait for the admin.
-func (a *agenda) holdIfNeeded(g *group) {
-	for i, batch := range g.batches {
-		for _, u := range batch {
-			if !u.Stalls && (u.obstacle() == losesData || u.told.Verdict == result.Rejected && (i > 0 || u.stage > 0)) {
-				o := u.of.Outlook.operator
-				a.add(holdWords(u), u.of.entry(a.kubectl.ApproveManually(kubectl.Subscription{Namespace: o.Namespace, Name: o.Name}, "")))
-				g.manual = true
-				return
-			}
 		}
 	}
 }
@@ -208,6 +200,10 @@ func (a *agenda) upgrades(g *group) {
 			a.stalls(batch)
 			continue
 		}
+		if g.isPinnedShortOf(u) {
+			flush()
+			a.release(g, u)
+		}
 		if len(batch) > 1 || g.stopped || g.manual || !u.isPlain() {
 			flush()
 			a.batch(g, batch)
@@ -219,6 +215,11 @@ func (a *agenda) upgrades(g *group) {
 		run = append(run, u)
 	}
 	flush()
+	// One that has no remedy was told of at once.
+	stuck := lists.Filter(g.plans, func(p *Plan) bool { return p.Installed.Status == result.Stuck && len(p.Installed.Remedies) > 0 })
+	if len(stuck) > 0 && len(g.batches) > 0 && g.batches[0][0].stage == a.stage {
+		a.add(freedWords(stuck[0]), stuck[0].entry())
+	}
 }
 
 // isPlain reports whether there is nothing to say of an upgrade but that OLM takes it.
@@ -270,7 +271,7 @@ func (a *agenda) batch(g *group, batch []upgrade) {
 	switch {
 	case g.stopped:
 	case worst.obstacle() != noObstacle:
-		a.add(stopWords(worst, len(batch) > 1, g.manual), worst.of.entry())
+		a.add(stopWords(worst, len(batch) > 1, g.manual || g.isPinnedShortOf(worst)), worst.of.entry())
 		g.stopped = true
 	default:
 		entries := lists.Map(batch, upgrade.entry)
@@ -285,6 +286,9 @@ func (a *agenda) batch(g *group, batch []upgrade) {
 	each(func(u upgrade, r result.Remedy) bool { return r.Before == u.To && during(r) })
 	each(func(u upgrade, r result.Remedy) bool { return r.After == u.To })
 	g.stopped = g.stopped || failsFirst
+	if versions, repins := batch[0].of.pinnedAfter[batch[0].To]; repins {
+		g.pinned = versions
+	}
 }
 
 func (a *agenda) approval(batch []upgrade, wait bool) string {

@@ -55,8 +55,12 @@ type Plan struct {
 
 	// mended holds the targets of the rejected steps that the remedies' commands clear.
 	mended map[string]bool
-	// holds has the commands of remedies that switch the Subscription to manual approval.
-	holds []string
+	// holds has those that its remedies ask for.
+	holds []hold
+	// channelSwitch is the command of a remedy that switches the Subscription to another channel, and to manual approval.
+	channelSwitch string
+	// pinnedAfter has the versions that the remedies of a step leave as the range, by its target. With none, they restore the extension's own.
+	pinnedAfter map[string][]string
 	// barsMoveTo lists the releases of OpenShift from which the operator keeps the cluster, even after its upgrades.
 	barsMoveTo []string
 }
@@ -79,6 +83,7 @@ type planner struct {
 func newPlanner(request Request) *planner {
 	p := &planner{Request: request, memory: survey.NewMemory(nil)}
 	p.findRunning()
+	p.pinnedAfter = map[string][]string{}
 	p.mended, p.stages = map[string]bool{}, lists.Map(append([]Offers{p.Offers}, p.Moves...), p.pick)
 	return p
 }

@@ -32,6 +32,8 @@ type scenario struct {
 	// Pruned names bundles that the catalog has lost, and that no folder holds.
 	Pruned      []string `json:"pruned"`
 	ToOpenShift string   `json:"toOpenShift"`
+	// FailOn is the level at which the run fails, if that is not the default.
+	FailOn result.FailOn `json:"failOn"`
 	// SameToday gives the catalog as that of today's release too.
 	SameToday bool `json:"sameToday"`
 
@@ -43,6 +45,8 @@ type scenario struct {
 	Outcome result.Outcome `json:"outcome"`
 	// Plan has, for each entry of the plan, the bundle that it upgrades to or else a part of its action. Its time around a move comes first.
 	Plan []string `json:"plan"`
+	// Commands has a part of each command of the plan.
+	Commands []string `json:"commands"`
 	// Says and Hides are phrases that the table has, and that no format has.
 	Says  []string `json:"says"`
 	Hides []string `json:"hides"`
@@ -82,7 +86,7 @@ func (s scenario) prepare(t *testing.T) (dump []byte, auditOf func([]byte, audit
 	}
 	return s.Packages.Dump(t, s.Cluster), func(dump []byte, o audit.ClusterOptions) *result.Report {
 		o.From, o.Stdin, o.ToOpenShift = "-", bytes.NewReader(dump), s.ToOpenShift
-		o.BundleDirs, o.Offline, o.NoCache = []string{bundles}, true, true
+		o.BundleDirs, o.Offline, o.NoCache, o.FailOn = []string{bundles}, true, true, s.FailOn
 		if s.SameToday && o.Baseline == "" {
 			o.Baseline = catalog
 		}
@@ -149,6 +153,13 @@ func (s scenario) checkPlan(t *testing.T, plan []result.PlanStep) {
 	}
 	if s.Plan != nil && !slices.EqualFunc(plan, s.Plan, matches) {
 		t.Errorf("the plan is not %q", s.Plan)
+	}
+	var commands []string
+	for _, step := range plan {
+		commands = append(commands, step.Commands...)
+	}
+	if s.Commands != nil && !slices.EqualFunc(commands, s.Commands, strings.Contains) {
+		t.Errorf("the commands are not %q", s.Commands)
 	}
 }
 

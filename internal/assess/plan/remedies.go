@@ -30,12 +30,19 @@ func (p *planner) advise(ctx context.Context, route []*step) error {
 		p.adviseGrant(s)
 		var remedies []result.Remedy
 		if s.verdict() == result.Rejected {
-			// Lifting a pin must not open the way to the step that nothing clears.
-			afterwards := p.Operator.Range
-			if blocked >= 0 {
-				afterwards = anyOf(p.versionsBetween(s.to.Version, p.versionFrom(route[blocked])))
+			// Lifting a pin must not open the way to a step that nothing clears, that is not safe, or that comes after a move.
+			afterwards, pinned := p.Operator.Range, []string(nil)
+			if j := slices.IndexFunc(route[i+1:], func(later *step) bool {
+				return blocked >= 0 && later == route[blocked] || !isSafe([]*step{later}) || later.stage > s.stage
+			}); j >= 0 {
+				pinned = p.versionsBetween(s.to.Version, p.versionFrom(route[i+1+j]))
+				afterwards = anyOf(pinned)
 			}
 			remedies, _ = p.remediesFor(s, afterwards)
+			lift := p.Kubectl.PreflightOn(p.extension(), s.to.Version, afterwards)
+			if slices.ContainsFunc(remedies, func(r result.Remedy) bool { return slices.Contains(r.Commands, lift) }) {
+				p.pinnedAfter[s.To] = pinned
+			}
 			p.mended[s.To] = !slices.ContainsFunc(remedies, func(r result.Remedy) bool { return len(r.Commands) == 0 }) &&
 				!slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return f.Rule == string(rule.DependencyInstalled) && s.stops(f) })
 		}

@@ -19,25 +19,36 @@ func (p *planner) csv(name string) kubectl.CSV {
 	return kubectl.CSV{Namespace: p.Operator.Namespace, Name: name}
 }
 
+// hold is a command that keeps OLM from going on by itself.
+type hold struct {
+	command string
+	// last is the version past which an extension must not go. The command allows versions, which end sooner if no range has room for all.
+	last     string
+	versions []string
+}
+
 // hold keeps OLM from going on by itself: under OLM v1 past a version, and otherwise at all.
 func (p *planner) hold(version string) (commands []string) {
+	h := hold{last: version}
 	switch o := p.Operator; {
 	case o.OLM == result.V1 && (version != p.running.Version || !o.HalfApplied):
-		if versions := p.versionsBetween(p.running.Version, version); len(versions) > 0 {
-			return []string{p.Kubectl.Pin(p.extension(), anyOf(versions), versions...)}
+		if h.versions = p.versionsBetween(p.running.Version, version); len(h.versions) == 0 {
+			return nil
 		}
-	case o.OLM == result.V0 && !o.Manual:
-		return []string{p.approveManually("")}
+		h.command = p.Kubectl.Pin(p.extension(), anyOf(h.versions), h.versions...)
+	case o.OLM == result.V0 && !p.isManual():
+		h.command = p.Kubectl.ApproveManually(p.subscription(), "")
+	default:
+		return nil
 	}
-	return nil
+	p.holds = append(p.holds, h)
+	return []string{h.command}
 }
 
 // longestRange is the most characters that a ClusterExtension takes as its version.
 const longestRange = 64
 
-// versionsBetween lists those of OLM's route from first to last, as far as they fit into one range.
-// A pin of the last alone would leave OLM with no upgrade, as it takes one step at a time.
-// It leaves out those that would also admit the next version of the route, and so may be empty.
+// versionsBetween is versionsAlong for OLM's route.
 func (p *planner) versionsBetween(first, last string) []string {
 	route := []string{p.running.Version}
 	hops := p.hops
@@ -47,6 +58,13 @@ func (p *planner) versionsBetween(first, last string) []string {
 	for _, h := range hops {
 		route = append(route, h.to.Version)
 	}
+	return versionsAlong(route, first, last)
+}
+
+// versionsAlong lists those of a route from first to last, as far as they fit into one range.
+// A pin of the last alone would leave OLM with no upgrade, as it takes one step at a time.
+// It leaves out those that would also admit the next version of the route, and so may be empty.
+func versionsAlong(route []string, first, last string) []string {
 	versions := []string{first}
 	for i := slices.Index(route, first) + 1; i <= slices.Index(route, last) && len(anyOf(append(versions, route[i]))) <= longestRange; i++ {
 		versions = append(versions, route[i])
@@ -65,11 +83,6 @@ func (p *planner) versionFrom(s *step) string {
 		return p.hops[i].to.Version
 	}
 	return p.running.Version
-}
-
-func (p *planner) approveManually(channel string) string {
-	p.holds = append(p.holds, p.Kubectl.ApproveManually(p.subscription(), channel))
-	return p.holds[len(p.holds)-1]
 }
 
 // isManual reports whether upgrades wait for approval. Classic OLM asks for it if any Subscription of the namespace does.

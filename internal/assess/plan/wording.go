@@ -36,8 +36,27 @@ func stuckWords(p *Plan) string {
 	return p.name() + " is stuck: " + p.Installed.Why + ". Clear that, and audit again"
 }
 
-func holdWords(u upgrade) string {
-	return "Switch " + u.of.Installed.Namespace + " to manual approval, so that OLM does not upgrade " + u.words() + " before you are ready. Switch it back when the plan is done"
+func freedWords(p *Plan) string {
+	return p.name() + ": Audit again once it is no longer stuck. The upgrades that wait for it are planned only then"
+}
+
+func holdWords(p *Plan) string {
+	return "Switch " + p.Installed.Namespace + " to manual approval, as an upgrade of " + p.Installed.Package + " must wait. Switch it back only after the last step, and once an audit passes"
+}
+
+func pinWords(p *Plan, versions []string) string {
+	words := p.name() + ": Pin it, so that OLM goes no further than " + versions[len(versions)-1] + ", as the upgrade from there must wait. "
+	if own := p.Outlook.operator.Range; own != "" {
+		return words + "Note its version range, " + own + ", which the pin replaces"
+	}
+	return words + "It gets no later upgrade until the pin is lifted"
+}
+
+func releaseWords(p *Plan, from string, versions []string) string {
+	if len(versions) > 0 {
+		return p.name() + ": Once " + from + " runs, move the pin on to " + versions[len(versions)-1]
+	}
+	return p.name() + ": Once " + from + " runs, lift the pin"
 }
 
 func stallWords(u upgrade) string {
@@ -48,13 +67,16 @@ func stallWords(u upgrade) string {
 	return u.of.name() + " " + verb + " before " + u.target() + ": " + u.Findings[0].Message
 }
 
-func stopWords(u upgrade, shared, manual bool) string {
+func stopWords(u upgrade, shared, held bool) string {
 	why := map[obstacle]string{losesData: "loses data", unchecked: "could not be checked", fails: "is " + string(u.told.Verdict)}[u.obstacle()]
+	if u.obstacle() == fails && u.told.Verdict == result.Accepted {
+		why = "has a hazard that fails the run"
+	}
 	words := u.of.name() + ": The plan stops before " + u.target() + ", as that upgrade " + why + ". Its findings say why"
 	if shared {
 		words += ". The other upgrades of its InstallPlan must wait too"
 	}
-	if !manual && u.obstacle() != fails {
+	if !held && u.mustWait() {
 		words += ". OLM takes it by itself unless you hold it back"
 	}
 	return words + ". Audit again once that is cleared"
@@ -102,10 +124,13 @@ func batchWords(batch []upgrade, approve, mended, failsFirst bool) string {
 	return words
 }
 
-func moveWords(release string, unready []string) string {
+func moveWords(release string, unready, unknown []string) string {
 	words := "Upgrade the cluster to OpenShift " + release
 	if len(unready) > 0 {
-		return words + ", but not before you have cleared what stops " + and(unready) + ", and audited again"
+		words += ", but not before you have cleared what stops " + and(unready) + ", and audited again"
+	}
+	if len(unknown) > 0 {
+		words += ". It is not known whether that is allowed by " + and(unknown) + ", so check that first"
 	}
 	return words
 }

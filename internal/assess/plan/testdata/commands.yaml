@@ -120,4 +120,5 @@
   route: [2.0.0 accepted, 3.0.0 accepted, 4.0.0 accepted, 5.0.0 accepted, 6.0.0 accepted, 7.0.0 accepted, 8.0.0 accepted, 9.0.0 rejected]
   rules: [olmv1-cannot-install]
   outcome: fail
-  says: [Stay at 7.0.0, '|| 6.0.0 || 7.0.0"}']
+  commands: ['|| 6.0.0 || 7.0.0"}', '"version":"7.0.0 || 8.0.0"']
+  says: [Go no further than 8.0.0]
