@@ -40,55 +40,46 @@ func (s Setting) String() string {
 	return text
 }
 
-// Configurable reports whether a Subscription's spec.config has a field of the same name, which OLM applies to every CSV.
-func (s Setting) Configurable() bool {
-	return slices.Contains([]string{"affinity", "annotations", "env", "envFrom", "nodeSelector", "resources", "tolerations", "volumeMounts", "volumes"}, s.Field)
+// Edit is a setting that was edited.
+type Edit struct {
+	Setting
+	// Configurable means that the same value in the Subscription's spec.config, in the field of the same name, would keep it.
+	Configurable bool
 }
 
 // Undone lists the settings in which a live CSV differs from the bundle's, and which neither the next bundle nor the Subscription keeps.
 // next and config may be nil.
-func Undone(shipped, live, next *Spec, config *v1alpha1.SubscriptionConfig) (undone []Setting) {
+func Undone(shipped, live, next *Spec, config *v1alpha1.SubscriptionConfig) (undone []Edit) {
 	next = cmp.Or(next, shipped)
-	was, is, willBe := settingsOf(shipped), settingsOf(live), settingsOf(next)
-	all := maps.Clone(was)
+	was, is, willBe := settingsOf(configured(shipped, config)), settingsOf(configured(live, config)), configured(next, config)
+	all, upgraded := maps.Clone(was), settingsOf(willBe)
 	maps.Copy(all, is)
 	for s := range all {
-		if s.edited(was[s], is[s]) && s.edited(willBe[s], is[s]) && !s.overridden(config) {
-			undone = append(undone, s)
+		if s.lost(was[s], is[s], upgraded[s]) {
+			tried := settingsOf(configured(willBe, configLike(live, s)))
+			undone = append(undone, Edit{s, !s.lost(was[s], is[s], tried[s])})
 		}
 	}
 	if kept := rights.Hold(slices.Concat(rulesOf(shipped), rulesOf(next))); slices.ContainsFunc(rulesOf(live), func(r rights.Rule) bool { return len(kept.Lacks(r)) > 0 }) {
-		undone = append(undone, Setting{Field: Permissions})
+		undone = append(undone, Edit{Setting: Setting{Field: Permissions}})
 	}
-	slices.SortFunc(undone, func(a, b Setting) int { return cmp.Compare(a.String(), b.String()) })
+	slices.SortFunc(undone, func(a, b Edit) int { return cmp.Compare(a.String(), b.String()) })
 	return undone
 }
 
-// edited takes a value that the live CSV lacks for an edit only in fields that every cluster knows. An older one prunes newer fields.
-func (s Setting) edited(shipped, live values) bool {
+// lost reports whether the next CSV lacks a value that was put in, or brings back one that was taken out.
+// The latter counts only in fields that every cluster knows, as an older one prunes newer fields.
+func (s Setting) lost(shipped, live, next values) bool {
 	for path, value := range live {
-		if shipped[path] != value {
+		if shipped[path] != value && next[path] != value {
 			return true
 		}
 	}
 	if s.Item != "" { // a dump of an earlier release has no variable's value
-		return len(live) == 0 && len(shipped) > 0
+		return len(live) == 0 && len(shipped) > 0 && len(next) > 0
 	}
-	return len(live) < len(shipped) &&
-		slices.Contains([]string{"args", "command", "envFrom", "livenessProbe", "nodeSelector", "readinessProbe", "resources", "tolerations", "volumeMounts"}, s.Field)
-}
-
-// overridden reports a setting for which OLM takes the Subscription's value in place of the CSV's.
-func (s Setting) overridden(config *v1alpha1.SubscriptionConfig) bool {
-	if config == nil {
-		return false
-	}
-	for _, variable := range config.Env {
-		if s.Field == "env" && s.Item == variable.Name {
-			return true
-		}
-	}
-	return s.Field == "resources" && config.Resources != nil || s.Field == "nodeSelector" && config.NodeSelector != nil || s.Field == "affinity" && config.Affinity != nil
+	return slices.Contains([]string{"args", "command", "envFrom", "livenessProbe", "nodeSelector", "readinessProbe", "resources", "tolerations", "volumeMounts"}, s.Field) &&
+		slices.ContainsFunc(slices.Collect(maps.Keys(shipped)), func(path string) bool { return live[path] == "" && next[path] != "" })
 }
 
 func rulesOf(spec *Spec) (rules []rights.Rule) {

@@ -55,7 +55,7 @@ func (all settings) add(s Setting, path string, value any) {
 	case nil:
 	case []any:
 		for i, item := range value {
-			all.add(s, fmt.Sprintf("%s[%d]", path, i), item)
+			all.add(s, fmt.Sprintf("%s[%v]", path, s.keyOf(path, i, item)), item)
 		}
 	case map[string]any:
 		for name, member := range value {
@@ -75,6 +75,27 @@ func (all settings) add(s Setting, path string, value any) {
 			all[s][path] = text
 		}
 	}
+}
+
+// keyOf tells an item of a list from the others. In the lists to which a Subscription can add, its place does not matter.
+func (s Setting) keyOf(path string, index int, item any) any {
+	fields, _ := item.(map[string]any)
+	if path != "" {
+		return index
+	}
+	switch s.Field {
+	case "volumes":
+		return fields["name"]
+	case "volumeMounts":
+		return fields["mountPath"]
+	case "tolerations":
+		return []any{fields["key"], fields["effect"], fields["operator"]}
+	case "envFrom":
+		content := settings{}
+		content.add(Setting{}, "", item)
+		return content[Setting{}]
+	}
+	return index
 }
 
 // isUntold reports a default of the CRD for CSVs, which the API server fills in, or free text, which a bundle does not keep.

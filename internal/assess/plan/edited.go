@@ -30,23 +30,23 @@ func (p *planner) warnOfEdits(route []*step) {
 	if len(undone) == 0 {
 		return
 	}
-	names := lists.Map(undone, drift.Setting.String)
+	names := lists.Map(undone, drift.Edit.String)
 	s.Add(rule.Finding(rule.CSVEdited, result.Finding{
 		Old: rule.Fact(strings.Join(names, ", ")), Message: "the installed CSV differs from its bundle, and the upgrade undoes that edit: " + lists.Some(names),
 	}))
-	for _, same := range lists.Group(undone, func(edit drift.Setting) string { return homeOf(edit, o.Name) }) {
-		action := "To keep " + lists.Some(slices.Compact(lists.Map(same, drift.Setting.String))) + ", " + homeOf(same[0], o.Name)
+	for _, same := range lists.Group(undone, func(edit drift.Edit) string { return homeOf(edit, o.Name) }) {
+		action := "To keep " + lists.Some(slices.Compact(lists.Map(same, drift.Edit.String))) + ", " + homeOf(same[0], o.Name)
 		p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{Before: s.To, Action: action})
 	}
 }
 
 // homeOf says where a setting outlasts an upgrade.
-func homeOf(edit drift.Setting, subscription string) string {
+func homeOf(edit drift.Edit, subscription string) string {
 	switch {
-	case edit.Configurable():
+	case edit.Configurable:
 		return "put the same into spec.config." + edit.Field + " of the Subscription " + subscription + ". OLM applies that to every pod and container of the operator, in each release"
 	case edit.Field == drift.Permissions:
 		return "grant the added rules to the operator's service account by a role and a binding of your own"
 	}
-	return "note the values now, and edit the new CSV after the upgrade. A Subscription has no field for that"
+	return "note the values now, and edit the new CSV after the upgrade. No setting of a Subscription does that"
 }

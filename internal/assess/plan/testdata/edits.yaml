@@ -18,7 +18,7 @@
     - 'undoes that edit: args of container operator/manager, env LEVEL of container operator/manager, permissions, resources of container operator/manager ('
     - into spec.config.resources of the Subscription widgets
     - into spec.config.env of
-    - A Subscription has no field for that
+    - No setting of a Subscription does that
     - by a role and a binding of your own
   hides: [hunter2, MODE]
 
@@ -58,3 +58,35 @@
   operators: [{edited: [{op: remove, path: /spec/install/spec/deployments/0/spec/template/spec/containers/0/env/0/value}]}]
   route: [2.0.0 accepted]
   outcome: pass
+
+- name: the Subscription adds what was added to a list, and the next bundle adds more
+  packages:
+    widgets:
+      - {}
+      - pod: {tolerations: [{key: control-plane, operator: Exists}], volumes: [{name: tmp, emptyDir: {medium: Memory}}]}
+  operators:
+    - edited:
+        - {op: add, path: /spec/install/spec/deployments/0/spec/template/spec/tolerations, value: &infra [{key: infra, operator: Exists}]}
+        - {op: add, path: /spec/install/spec/deployments/0/spec/template/spec/volumes, value: &ca [{name: ca, configMap: {name: ca}}]}
+        - {op: add, path: /spec/install/spec/deployments/0/spec/template/spec/containers/0/envFrom, value: &proxy [{secretRef: {name: proxy}}]}
+      spec: {config: {tolerations: *infra, volumes: *ca, envFrom: *proxy}}
+  route: [2.0.0 accepted]
+  outcome: pass
+
+- name: a Subscription reaches no init container, and takes no variable out
+  packages:
+    widgets:
+      - &prepared
+        pod: {initContainers: [{name: prepare, image: prepare, resources: {limits: {memory: 128Mi}}}]}
+        csv: {spec: {install: {spec: {deployments: [{name: operator, spec: {template: {spec: {containers: [{name: manager, env: [{name: LEVEL, value: info}]}]}}}}]}}}}
+      - *prepared
+  operators:
+    - edited:
+        - {op: replace, path: /spec/install/spec/deployments/0/spec/template/spec/initContainers/0/resources/limits/memory, value: 1Gi}
+        - {op: remove, path: /spec/install/spec/deployments/0/spec/template/spec/containers/0/env}
+      spec: {config: {resources: {limits: {memory: 1Gi}}}}
+  route: [2.0.0 accepted]
+  rules: [csv-edited-by-hand]
+  outcome: pass
+  says: ['resources of container operator/prepare, note the values now']
+  hides: [into spec.config]
