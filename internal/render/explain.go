@@ -146,7 +146,7 @@ func verdictMeaning(e *edgeView) string {
 		case e.hypothetical:
 			return "No CRD change would stop it."
 		case judgedInstall(e.Edge):
-			return "Nothing in the two bundles stops it. Files cannot show whether the new operator then starts and works."
+			return "Nothing in the two bundles stops it. Files show only some of the reasons why the new operator may not start or work."
 		}
 		return "No CRD change stops it. Only CRDs were compared."
 	default:

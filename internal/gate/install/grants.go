@@ -2,10 +2,14 @@ package install
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"k8s.io/apiserver/pkg/authentication/user"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 )
 
@@ -25,7 +29,7 @@ type Grant struct {
 	Namespace string
 }
 
-// Grants reads the RBAC of a bundle. It leaves out roles that nothing binds, and subjects other than service accounts.
+// Grants reads the RBAC of a bundle. It leaves out roles that nothing binds, and subjects that take in no service account.
 func Grants(spec *v1alpha1.ClusterServiceVersionSpec, objects []gate.Object) []Grant {
 	var grants []Grant
 	for _, p := range spec.InstallStrategy.StrategySpec.ClusterPermissions {
@@ -45,11 +49,48 @@ func Grants(spec *v1alpha1.ClusterServiceVersionSpec, objects []gate.Object) []G
 			grant.Rules, grant.Unknown = role.Rules, role.AggregationRule != nil
 		}
 		for _, subject := range binding.Subjects {
-			if subject.Kind == rbacv1.ServiceAccountKind {
-				grant.Account, grant.Namespace = subject.Name, subject.Namespace
+			accounts, namespace := accountsOf(subject, spec)
+			for _, account := range accounts {
+				grant.Account, grant.Namespace = account, namespace
 				grants = append(grants, grant)
 			}
 		}
 	}
 	return grants
+}
+
+// accountsOf gives the service accounts that a subject stands for, and the namespace to which it ties them. Of a group, it gives those of the CSV's pods.
+func accountsOf(subject rbacv1.Subject, spec *v1alpha1.ClusterServiceVersionSpec) (accounts []string, namespace string) {
+	switch subject.Kind {
+	case rbacv1.ServiceAccountKind:
+		return []string{subject.Name}, subject.Namespace
+	case rbacv1.UserKind:
+		if namespace, name, err := serviceaccount.SplitUsername(subject.Name); err == nil {
+			return []string{name}, namespace
+		}
+	case rbacv1.GroupKind:
+		if subject.Name == serviceaccount.AllServiceAccountsGroup || subject.Name == user.AllAuthenticated {
+			return lists.Map(podsOf(spec), pod.account), ""
+		}
+		if namespace, found := strings.CutPrefix(subject.Name, serviceaccount.ServiceAccountGroupPrefix); found {
+			return lists.Map(podsOf(spec), pod.account), namespace
+		}
+	}
+	return nil, ""
+}
+
+var (
+	// viewingRoles are the cluster's own that take in the rules for an operator's kinds, by aggregation, but let nobody use an SCC.
+	viewingRoles = []string{"admin", "cluster-reader", "edit", "view"}
+	// narrowRoles do neither, like those whose names start with system:.
+	narrowRoles = []string{"cluster-monitoring-view", "extension-apiserver-authentication-reader"}
+)
+
+// mayReadOwnKinds reports a role whose rules are not all known, and may cover the bundle's CRDs.
+func (g Grant) mayReadOwnKinds() bool {
+	return g.Unknown && !strings.HasPrefix(g.Role.Name, "system:") && !slices.Contains(narrowRoles, g.Role.Name)
+}
+
+func (g Grant) mayHoldAnything() bool {
+	return g.mayReadOwnKinds() && !slices.Contains(viewingRoles, g.Role.Name)
 }

@@ -52,7 +52,7 @@ func (c *Checker) Images(old *v1alpha1.ClusterServiceVersionSpec, b *Bundle) []r
 					fact, why = "labelled ", "the CSV's labels name"
 				}
 				unavailable(fact+lacking, "is not built for "+lacking+", which "+why,
-					"no image found in manifest list for architecture, or: no match for platform in manifest, or: exec format error")
+					"no image found in image index (or: manifest list) for architecture, or: no match for platform in manifest, or: exec format error")
 			}
 		}
 	}

@@ -100,6 +100,15 @@ func TestAnImageIsAskedForOnceInEachRun(t *testing.T) {
 	a.want(t, r, result.Pass, gone...)
 }
 
+func TestAMissingImageIsNewsThoughTheOldBundleHadItToo(t *testing.T) {
+	r := registry.Start(t, registry.Options{TLS: true})
+	proxy := fixture.Release{Image: r.Host + "/proxy:1"}
+	report := newImageAudit(t, r, fixture.Catalog{"widgets": {proxy, proxy}}).want(t, r, result.Fail, "is not in its registry")
+	if standing := report.Packages[0].Edges[0].Standing; len(standing) > 0 {
+		t.Errorf("the findings %q are set aside as standing", standing)
+	}
+}
+
 func TestAnArchitectureIsLost(t *testing.T) {
 	r := registry.Start(t, registry.Options{TLS: true})
 	labelled := json.RawMessage(`{"metadata": {"labels": {"operatorframework.io/arch.s390x": "supported", "operatorframework.io/arch.ppc64le": "unsupported"}}}`)

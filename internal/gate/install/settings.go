@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,16 +39,22 @@ func isScaffolding(o gate.Object, keys []string) bool {
 		o.Kind == "ConfigMap" && (len(keys) == 0 || len(keys) == 1 && strings.HasSuffix(keys[0], "_config.yaml"))
 }
 
+// hashedName matches what Kustomize's generators make. Such an object gets another name whenever its data changes.
+var hashedName = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+
 // holdsSettings reports whether users or the operator may keep something in a ConfigMap or Secret of the bundle.
-// It leaves out what they cannot change, what Kubernetes fills in, and scaffolding that no pod reads.
+// It leaves out what they cannot change, what Kubernetes fills in, what is named by its content, and scaffolding that no pod reads.
 func (o *operator) holdsSettings(object gate.Object, s *settings) bool {
-	return !s.Immutable && s.Type != corev1.SecretTypeServiceAccountToken &&
+	return !s.Immutable && s.Type != corev1.SecretTypeServiceAccountToken && !hashedName.MatchString(object.Name) &&
 		(!isScaffolding(object, slices.Collect(maps.Keys(s.entries()))) || o.reads(object))
 }
 
 func (c *Checker) droppedSettings(found *findings, was, is *operator) {
 	for _, o := range was.objects {
-		if o.Kind != "ConfigMap" && o.Kind != "Secret" || is.ships(o) || !c.deletes(o) || !was.holdsSettings(o, gate.Decode[settings](o)) {
+		if o.Kind != "ConfigMap" && o.Kind != "Secret" || is.ships(o) || !c.deletes(o) {
+			continue
+		}
+		if !is.reads(o) && !was.holdsSettings(o, gate.Decode[settings](o)) {
 			continue
 		}
 		f := result.Finding{

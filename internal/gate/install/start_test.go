@@ -75,7 +75,74 @@ const nearMisses = `
     objects:
       - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: scc},
          roleRef: {kind: ClusterRole, name: 'system:openshift:scc:nonroot-v2'}, subjects: [{kind: ServiceAccount, name: default}]}
+- name: an SCC that the table lacks, for all accounts of a namespace
+  openShift: *ocp
+  new:
+    pod: {volumes: [{name: v, nfs: {server: files, path: /}}]}
+    objects:
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: scc},
+         roleRef: {kind: ClusterRole, name: 'system:openshift:scc:hostmount-anyuid-v2'}, subjects: [{kind: Group, name: 'system:serviceaccounts:widgets'}]}
+- name: an SCC for the account as a user
+  openShift: *ocp
+  new:
+    pod: *user
+    objects:
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: scc},
+         roleRef: {kind: ClusterRole, name: 'system:openshift:scc:nonroot'}, subjects: [{kind: User, name: 'system:serviceaccount:widgets:default'}]}
+- name: a role of the cluster that grants no SCC
+  openShift: *ocp
+  new:
+    pod: {volumes: [{name: v, nfs: {server: files, path: /}}]}
+    objects:
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: view},
+         roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: ServiceAccount, name: default}]}
+  want: set an nfs volume, and the bundle grants the service account default no SCC that admits them, as hostmount-anyuid would
+- name: an admin's grant does not pass to another account
+  openShift: *ocp
+  old: {pod: *user}
+  new: {pod: {serviceAccountName: renamed, securityContext: {runAsUser: 1234}}}
+  want: the service account renamed no SCC
+- name: only the seccomp profile is new
+  openShift: *ocp
+  old:
+    pod: {securityContext: {runAsUser: 0}}
+    rules: &anyuid [{apiGroups: [security.openshift.io], resources: [securitycontextconstraints], verbs: [use], resourceNames: [anyuid]}]
+  new: {pod: {securityContext: {runAsUser: 0, seccompProfile: {type: RuntimeDefault}}}, rules: *anyuid}
+  want: 'set runAsUser: 0, seccompProfile: RuntimeDefault, and'
+- name: an init container with an SELinux type
+  openShift: *ocp
+  new: {pod: {initContainers: [{name: init, image: init, securityContext: {seLinuxOptions: {type: spc_t}}}]}, rules: *anyuid}
+  want: the SELinux type spc_t
+- name: a fixed user in a user namespace
+  openShift: *ocp
+  new: &mapped {pod: {hostUsers: false, securityContext: {runAsUser: 1234}}}
+- name: the same before restricted-v3
+  openShift: ['4.19']
+  new: *mapped
+  want: as nonroot-v2 would
+- name: the pods require an SCC that refuses them
+  openShift: *ocp
+  new: &pinned
+    pod: *user
+    rules: *anyuid
+    csv: {spec: {install: {spec: {deployments: [{name: operator, spec: {template: {metadata: {annotations: {openshift.io/required-scc: restricted-v2}}}}}]}}}}
+  want: 'and set runAsUser: 1234, which that refuses'
+- name: the same before OpenShift reads that annotation
+  openShift: ['4.13']
+  new: *pinned
+- name: the pods require an SCC that is not granted
+  openShift: *ocp
+  new:
+    csv: {spec: {install: {spec: {deployments: [{name: operator, spec: {template: {metadata: {annotations: {openshift.io/required-scc: nonroot-v2}}}}}]}}}}
+  want: does not grant that to the service account default
 
+- name: a ConfigMap that Kustomize names by its data
+  old: {objects: [&hashed {apiVersion: v1, kind: ConfigMap, metadata: {name: env-5k8m9c7t2h}, data: {a: b}}], pod: &mounts {volumes: [{name: v, configMap: {name: env-5k8m9c7t2h}}]}}
+  new: {objects: &rehashed [{apiVersion: v1, kind: ConfigMap, metadata: {name: env-dg4f6b2m8c}, data: {a: c}}], pod: {volumes: [{name: v, configMap: {name: env-dg4f6b2m8c}}]}}
+- name: the same, and the pods still mount the old name
+  old: {objects: [*hashed], pod: *mounts}
+  new: {objects: *rehashed, pod: *mounts}
+  want: ConfigMap env-5k8m9c7t2h is no longer
 - name: scaffolding
   old:
     objects:

@@ -70,7 +70,7 @@ func (o *operator) may(verb string, def *crd.CRD) (best access) {
 	}
 	spec := &def.Head().Spec
 	for _, g := range o.grants {
-		if r := g.reach(spec.Scope); r > best.reach && (g.mayHoldAnything() || g.allows(spec.Group, spec.Names.Plural, nil, verb)) {
+		if r := g.reach(spec.Scope); r > best.reach && (g.mayReadOwnKinds() || g.allows(spec.Group, spec.Names.Plural, nil, verb)) {
 			best = access{r, g}
 		}
 	}
@@ -113,11 +113,6 @@ func (g Grant) reach(scope v1.ResourceScope) reach {
 		return inOneNamespace
 	}
 	return everywhere
-}
-
-// mayHoldAnything leaves out the roles of Kubernetes and OpenShift that are known to say nothing of custom resources.
-func (g Grant) mayHoldAnything() bool {
-	return g.Unknown && !strings.HasPrefix(g.Role.Name, "system:") && g.Role.Name != "extension-apiserver-authentication-reader"
 }
 
 func (c *Checker) unwatchedKinds(found *findings, old gate.Installation, next *Bundle, was, is *operator) {

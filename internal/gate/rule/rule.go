@@ -22,7 +22,7 @@ type Rule struct {
 	KeepPreflight bool
 	// OnlyInMaps marks a schema change that the preflight accepts outside map values, but in its oldest releases.
 	OnlyInMaps bool
-	// OfChange marks a rule that finds nothing between a bundle and itself, so that its findings are never standing.
+	// OfChange marks a rule whose findings are never standing: it finds nothing between a bundle and itself, or each upgrade meets the fault anew, as it does a missing image.
 	OfChange bool
 	// Changelog tells an object's author what now holds for the changed field. It is
 	// a text/template of Markdown, over the facts in internal/render/changelog/facts.go.

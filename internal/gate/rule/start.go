@@ -21,21 +21,25 @@ var startRules = map[OfBundle]Rule{
 		Why: "A controller for that kind never fills its cache, and most operators then exit and restart for ever. " +
 			"No OLM adapts a binding's subjects to the operator's namespace, and a Role cannot grant a cluster-scoped kind. " +
 			"A kind is passed over if the bundle shows that another controller may watch it, or that the operator only gets or creates it.",
-		Fix:    "Add a rule with get, list and watch for the kind to the CSV's clusterPermissions, under the operator's service account.",
+		Fix: "Add a rule with get, list and watch for the kind to the CSV, under the operator's service account: to clusterPermissions if the kind is cluster-scoped, " +
+			"and otherwise beside the rules for its other kinds.",
 		Hazard: true, OfChange: true,
 	},
 	SCCNeeded: {
-		Meaning: "On OpenShift, a Deployment's pods now ask for something that restricted-v2 forbids, and the bundle grants no SCC that allows it.",
-		Why:     "The pods are never created, so the new operator does not start. It is found only with --openshift, and an SCC that an admin has granted is not seen.",
+		Meaning: "On OpenShift, a Deployment's pods now ask for something that takes a security context constraint (SCC) which the bundle does not grant.",
+		Why: "No security context constraint (SCC) admits the pods, so they are never created and the new operator does not start. " +
+			"It is found only with --openshift, and an SCC that an admin has granted is not seen.",
 		Fix: "Take the setting out; OpenShift assigns user and group IDs itself. Or add a rule to the CSV's permissions for the pods' service account, " +
-			"with apiGroups [security.openshift.io], resources [securitycontextconstraints], verbs [use], and in resourceNames the SCC that the message names.",
+			"with apiGroups [security.openshift.io], resources [securitycontextconstraints], verbs [use], and in resourceNames the SCC that the message names. " +
+			"If the pods have the annotation openshift.io/required-scc, name it there too. Grant privileged only if no setting can go, as it opens the node to the pods.",
 		Hazard: true, OfChange: true,
 	},
 	SettingsDropped: {
 		Meaning: "The new bundle no longer ships a ConfigMap or Secret of the old one.",
 		Why: "OLM deletes the object, with whatever users or the operator have put in it. " +
-			"Scaffolding is passed over if no pod reads it: a sample, an empty ConfigMap, or Kubebuilder's controller_manager_config.yaml.",
-		Fix:    "Keep the object in the bundle while anything reads it. To retire it, tell users to save its data first, and waive this finding.",
+			"Scaffolding is passed over if no pod reads it: a sample, an empty ConfigMap, or Kubebuilder's controller_manager_config.yaml. So is an old name that ends in Kustomize's hash.",
+		Fix: "Keep the object in the bundle while anything reads it. That does not keep users' edits, as classic OLM overwrites it at each upgrade: " +
+			"those last only in an object that no bundle ships. To retire or rename it, tell users to save its data first, and waive this finding.",
 		Hazard: true, OfChange: true,
 	},
 	SelectorShared: {
@@ -55,7 +59,7 @@ var startRules = map[OfBundle]Rule{
 		Meaning: "An image that the bundle's Deployments run is gone from its registry, or lacks an architecture that the CSV's labels name or the old images had.",
 		Why:     "The new operator's pod cannot be started, on any node or on those of that architecture.",
 		Fix:     "Push the image for each architecture, or publish a bundle that names one that exists. If clusters pull it from a mirror, name that in registries.conf or with --remap.",
-		Hazard:  true, OptIn: true,
+		Hazard:  true, OptIn: true, OfChange: true,
 	},
 	ImageNotChecked: {
 		Meaning: "With image-unavailable enabled, a registry could not be asked about an image, or did not let the audit in.",

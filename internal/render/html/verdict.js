@@ -13,7 +13,7 @@ const WORDS = {
 const ON_A_CLUSTER = { rejected: 'Fails on this cluster', conditional: 'May fail on what was not seen', accepted: 'Nothing that was seen stops it' };
 const meaningWords = (look) => (report.cluster && ON_A_CLUSTER[look])
   || (look === 'accepted' && report.installs ? 'Nothing in the bundles stops it' : WORDS[look].meaning);
-const limitWords = () => (report.installs ? 'Files cannot show whether the new operator starts and works.' : 'Only CRDs are compared.');
+const limitWords = () => (report.installs ? 'Files show only some of the reasons why the new operator may not start or work.' : 'Only CRDs are compared.');
 
 const rank = (verdict) => VERDICTS.indexOf(verdict);
 
