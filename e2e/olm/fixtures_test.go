@@ -89,6 +89,9 @@ func TestEveryInstallRuleIsReplayed(t *testing.T) {
 	for _, s := range scenarios(t) {
 		replayed.Insert(s.Rule)
 	}
+	if slices.ContainsFunc(readCases[installerCase](t, "testdata/installer.yaml"), func(c installerCase) bool { return c.Verdict == result.Conditional && c.Refusal != "" }) {
+		replayed.Insert(string(rule.InstallerLacksRights))
+	}
 	wanted := sets.New(filter(rule.IDs(), func(id string) bool {
 		return !rule.Sought(result.Tool{}, &result.Finding{Rule: id}) && !rule.TakesCluster(id)
 	})...)

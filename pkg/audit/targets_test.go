@@ -25,8 +25,8 @@ func TestEachOpenShiftOnEachChange(t *testing.T) {
 		{"the same beside another schema", "v0", "{" + loose + "}", "{versions: [{storage: true, " + tight + "}, {name: v2, unserved: true}]}", "...cccccccc"},
 		{"objects of a removed version", "v0", "{versions: [{storage: true, " + tight + "}, {name: v2, " + loose + "}]}", "{" + tight + "}", "ccccccccccc"},
 		{"console plugin", "v0", "{}", plugin, "XXXXXXXX..."},
-		{"an API that OpenShift serves", "both", "{}", monitor, "..........."},
-		{"first webhook", "both", "{}", "{csvWebhook: true}", "......XXX.."},
+		{"an API that OpenShift serves", "both", "{}", monitor, "......rrrrr"},
+		{"first webhook", "both", "{}", "{csvWebhook: true}", "......XXXrr"},
 		{"large release", "both", "{}", "{ballast: [420000, 420000]}", "......XXXXX"},
 		{"minKubeVersion", "both", "{}", "{csv: {spec: {minKubeVersion: 1.29.0}}}", "XXXX......."},
 		{"later CEL function", "both", "{}", "{fields: {ip: {type: string, maxLength: 50, x-kubernetes-validations: [{rule: isIP(self)}]}}}", "XXXXXX....."},
@@ -46,7 +46,15 @@ func TestEachOpenShiftOnEachChange(t *testing.T) {
 			marks, got := map[result.Verdict]string{result.Rejected: "X", result.Conditional: "c", result.Accepted: "."}, ""
 			for _, release := range audited.Settings.OpenShift {
 				i := slices.IndexFunc(audited.Packages, func(p result.Package) bool { return slices.Contains(p.OpenShift, release) })
-				got += marks[audited.Packages[i].Edges[0].Verdict]
+				p := &audited.Packages[i]
+				mark := marks[p.Edges[0].Verdict]
+				// An r is conditional only because the installing account needs rights for the new objects.
+				if mark == "c" && !slices.ContainsFunc(p.Findings, func(f result.Finding) bool {
+					return f.Gates != (result.Gates{}) && f.Rule != "installer-lacks-rights"
+				}) {
+					mark = "r"
+				}
+				got += mark
 			}
 			if got != test.verdicts {
 				t.Errorf("got %s, want %s", got, test.verdicts)
