@@ -90,16 +90,21 @@ func (o operatorView) verdicts() (next, later string) {
 	if len(o.pkg.edges) == 0 {
 		return cmp.Or(states[o.Status], string(o.Status)), o.previewWords()
 	}
-	next = joined(", ", when(o.Status == result.Stuck, "stuck"), verdictWords(o.pkg.edges[0]), o.waitWords(0))
+	next = joined(", ", when(o.Status == result.Stuck, "stuck"), stepWords(o.pkg.edges[0]), o.waitWords(0))
 	rest := o.pkg.edges[1:]
 	if e := o.pkg.worstEdge(rest); e != nil {
 		first := rest[slices.IndexFunc(rest, func(other *edgeView) bool { return other.Verdict == e.Verdict && !other.quiet() })]
-		return next, verdictWords(first) + " at " + o.pkg.label(first.To)
+		return next, stepWords(first) + " at " + o.pkg.label(first.To)
 	}
 	if o.Why != "" && o.Status != result.Stuck {
 		return next, "ends at " + o.pkg.label(o.pkg.edges[len(rest)].To)
 	}
 	return next, when(len(rest) > 0, counted(len(rest), "more step")+" to "+o.pkg.label(o.pkg.edges[len(rest)].To))
+}
+
+// stepWords tells a loss of data, which fails the run, from the other hazards.
+func stepWords(e *edgeView) string {
+	return joined(", ", verdictWords(e), when(slices.ContainsFunc(e.causes(), func(f *result.Finding) bool { return f.LosesData() }), "loses data"))
 }
 
 // waitWords says what a step of the route must wait for.
@@ -153,7 +158,7 @@ func (o operatorView) stepTitle(i int) string {
 	if i > 0 {
 		which = fmt.Sprintf("Step %d of %d", i+1, len(o.pkg.edges))
 	}
-	return fmt.Sprintf("%s, %s: %s%s", which, o.pkg.hop(e.From, e.To), joined(", ", verdictWords(e), o.waitWords(i)), when(e.Change == result.Unchanged, " (as in the baseline)"))
+	return fmt.Sprintf("%s, %s: %s%s", which, o.pkg.hop(e.From, e.To), joined(", ", stepWords(e), o.waitWords(i)), when(e.Change == result.Unchanged, " (as in the baseline)"))
 }
 
 func (o operatorView) remedyWords(r result.Remedy) string {

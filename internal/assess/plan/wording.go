@@ -113,12 +113,13 @@ func batchWords(batch []upgrade, approve, mended, failsFirst bool) string {
 	if len(brought) > 0 {
 		words += ". OLM also installs " + and(brought)
 	}
+	rejected := slices.ContainsFunc(batch, func(u upgrade) bool { return u.told.Verdict == result.Rejected })
 	switch {
 	case failsFirst:
 		words += ". That fails at first: go on with the next step, and then audit again"
-	case mended && approve:
+	case mended && approve && rejected:
 		words += ". First audit again, and go on only if nothing rejects it any more"
-	case len(doubtful) > 0 && !slices.ContainsFunc(batch, func(u upgrade) bool { return u.told.Verdict == result.Rejected }):
+	case len(doubtful) > 0 && !rejected:
 		words += ". That may fail, as the findings on " + and(doubtful) + " say"
 	}
 	return words

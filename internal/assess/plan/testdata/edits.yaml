@@ -15,12 +15,13 @@
   rules: [csv-edited-by-hand]
   outcome: pass
   says:
+    - 1. Switch operators to manual approval
     - 'undoes that edit: args of container operator/manager, env LEVEL of container operator/manager, permissions, resources of container operator/manager ('
     - into spec.config.resources of the Subscription widgets
     - into spec.config.env of
     - No setting of a Subscription does that
     - by a role and a binding of your own
-  hides: [hunter2, MODE]
+  hides: [nothing rejects it any more, hunter2, MODE]
 
 - name: what OLM and the API server write into a CSV is no edit
   packages: *tuned

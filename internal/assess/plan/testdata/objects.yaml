@@ -51,7 +51,7 @@
   route: [2.0.0 accepted]
   rules: [object-loses-field]
   outcome: fail
-  says: [the value is lost from Widget shop/large, 1 accepted; 1 with an upgrade that loses user data]
+  says: [the value is lost from Widget shop/large, 1 accepted; 1 with an upgrade that loses user data, '2.0.0 accepted, hazard, loses data']
   hides: [not-for-reports, shop/small]
 
 - name: a loss follows a blocker
