@@ -126,14 +126,14 @@ func (a *clusterAudit) selectOperators() ([]*cluster.Operator, error) {
 func (a *clusterAudit) decide(o *cluster.Operator, planned *plan.Plan) *folded {
 	p := a.policy(o.Package)
 	p.Platform = a.targetOf(o, a.target).Platform
-	p.Baseline = a.pastOf(o, p.Platform)
+	p.Baseline = a.pastOf(o, planned.Installed, p.Platform)
 	decided, incomplete := p.ApplyToInstalled(planned.Package)
 	planned.Package = withoutNulls(decided)
 	return &folded{present: true, entries: []*result.Package{&planned.Package}, incomplete: incomplete}
 }
 
 // pastOf is the operator's plan in a saved report.
-func (a *clusterAudit) pastOf(o *cluster.Operator, platform result.Platform) policy.Baseline {
+func (a *clusterAudit) pastOf(o *cluster.Operator, is result.Installed, platform result.Platform) policy.Baseline {
 	saved, isSaved := a.baseline.(savedReport)
 	if !isSaved {
 		return nil
@@ -142,6 +142,11 @@ func (a *clusterAudit) pastOf(o *cluster.Operator, platform result.Platform) pol
 	for i := range saved.Packages {
 		if p := &saved.Packages[i]; p.Name == o.Package && p.Installation == o.Key() {
 			past.Package = p
+		}
+	}
+	for _, was := range saved.Installed {
+		if was.Package == is.Package && was.Namespace == is.Namespace && was.Name == is.Name {
+			return past.OfOperator(was, is)
 		}
 	}
 	return past

@@ -55,6 +55,8 @@ type Saved struct {
 	OtherCluster bool
 	// OtherRelease means that another release of OpenShift stands in for one that the report lacks.
 	OtherRelease bool
+	// routeless means that the release which saved an operator's plan would see no upgrade for it today either.
+	routeless bool
 }
 
 func (s Saved) past() *result.Package            { return s.Package }
@@ -79,7 +81,10 @@ func (s Saved) overlooked(was, is *result.Edge, f *result.Finding) bool {
 	furtherOLM := !s.OtherRelease && f.Gates != result.Gates{} && !s.Platform.CountingOn(is).Verdict(f.Gates).Stops()
 	// An earlier version of this program chose its target otherwise, and held more sources to be beyond OLM v1.
 	judgedOtherwise := s.Checks < rule.Revision && (s.OtherCluster || was.Hypothetical && !is.Hypothetical)
-	return !rule.Sought(s.Tool, f) || furtherOLM || judgedOtherwise
+	// It also guessed at a cluster's dependencies, and compiled no CEL constraint. What it did find just so is no news.
+	guessed := s.Checks < rule.BothOLMs && (s.Package.OLM == result.V0 && s.Package.Installation != "" && rule.IsOfResolver(f.Rule) || f.Rule == string(rule.DependencyInvalid)) &&
+		(was.Verdict != is.Verdict || !slices.Contains(was.Findings, f.ID))
+	return !rule.Sought(s.Tool, f) || furtherOLM || judgedOtherwise || guessed || s.routeless
 }
 
 func (s Saved) overlookedProblem(problem result.Problem) bool {

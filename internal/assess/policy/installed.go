@@ -17,6 +17,9 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 	planned.Problems, p.Warn = nil, nil // whoever caused it, a step that fails stops this cluster
 	if saved, isSaved := p.Baseline.(Saved); isSaved {
 		saved.Package = excusing(saved.Package, &planned)
+		if saved.routeless {
+			addUnsought(saved.Package, &planned, problems)
+		}
 		p.Baseline = saved
 	}
 	decided, incomplete = p.Apply(planned)
@@ -34,6 +37,26 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 	}
 	decided.Problems = append(problems, decided.Problems...) // the latter are images that were not checked
 	return decided, incomplete
+}
+
+// OfOperator is the baseline for an operator that was saved in one state, and is now in another. Releases before
+// [rule.BothOLMs] followed only the default channel for a Subscription that names none, called an extension
+// up to date that is ahead of its channel, and did not match a stuck Subscription with a CSV that it does not name.
+func (s Saved) OfOperator(was, is result.Installed) Saved {
+	sameHead := was.Status == result.UpToDate && was.Bundle == is.Bundle && was.Head == is.Head
+	s.routeless = s.Checks < rule.BothOLMs && (sameHead || was.Bundle == "" && was.Status == result.Stuck && is.Status == result.Stuck)
+	return s
+}
+
+// addUnsought gives a saved plan the route that its release could not see, with no findings, and the problems that come of that.
+func addUnsought(saved, planned *result.Package, problems []result.Problem) {
+	saved.Bundles = planned.Bundles
+	saved.Edges = lists.Map(planned.Edges, func(e result.Edge) result.Edge {
+		return result.Edge{From: e.From, To: e.To, Channels: e.Channels, Verdict: result.Accepted}
+	})
+	saved.Problems = slices.Concat(saved.Problems, lists.Filter(problems, func(is result.Problem) bool {
+		return is.Kind == rule.NoSuccessor || slices.ContainsFunc(saved.Problems, func(was result.Problem) bool { return was.Kind == is.Kind && !was.Waived })
+	}))
 }
 
 // excusing leaves of an operator's saved plan what can excuse a failure today. A cluster changes with no trace in

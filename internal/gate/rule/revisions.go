@@ -13,7 +13,7 @@ const (
 	// Installs added the install gates, and the rules for targets and clusters.
 	Installs = 3
 	// BothOLMs began to judge for both OLMs by default, to take dependencies from the catalog alone,
-	// and to know the kinds and templates that older releases of OLM v1 refuse.
+	// to know the kinds and templates that older releases of OLM v1 refuse, and to ask classic OLM's own resolver.
 	BothOLMs = 4
 	Revision = BothOLMs
 )
@@ -43,6 +43,11 @@ var (
 // Added lists the rules that no revision stands for, as in result.Tool.AddedRules.
 func Added() []string {
 	return slices.DeleteFunc(IDs(), func(id string) bool { return slices.Contains(ofEveryRelease, id) || slices.Contains(sinceInstalls, id) })
+}
+
+// IsOfResolver reports whether, on a cluster, classic OLM's resolver decides the findings of a rule.
+func IsOfResolver(id string) bool {
+	return slices.Contains([]OfBundle{DependencyUnmet, DependencyDropped, DependencyInvalid, DependencyInstalled, CRDTakenOver, UpgradeOrder, SharedPlan}, OfBundle(id))
 }
 
 // Sought reports whether the release that saved a report looked for findings like f.
