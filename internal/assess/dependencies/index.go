@@ -30,6 +30,8 @@ type Index struct {
 	providers  memo.Table[string, []*release] // by a requirement's text
 	successors map[string]func() map[string][]*release
 	packages   map[string]listing
+	// partial means that some package could not be read in full.
+	partial bool
 	// shortfalls remembers the resolver's answers.
 	shortfalls memo.Table[wants, shortfall]
 }
@@ -68,7 +70,7 @@ func (index *Index) add(p *catalog.Package) {
 			byName[b.Name] = index.offer(p.Name, b)
 		}
 	}
-	index.packages[p.Name] = listing{p, byName}
+	index.packages[p.Name], index.partial = listing{p, byName}, index.partial || p.Opaque()
 	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
 		next := map[string][]*release{}
 		for _, e := range p.Graph().Edges() {

@@ -14,7 +14,9 @@ type Move struct {
 	// Round counts the InstallPlans of the namespace before the one that holds it. Place orders the upgrades of that one, providers first.
 	Round, Place int
 	// Stalls means that OLM never takes it. It is the operator's last.
-	Stalls   bool
+	Stalls bool
+	// Fallback means that OLM prefers another successor, and cannot take that.
+	Fallback bool
 	Findings []result.Finding
 	// Needs lists the upgrades of other operators without which OLM cannot take it. They come in the same round, or an earlier one.
 	Needs []Upgrade
@@ -49,33 +51,42 @@ func (n *simulation) describe(states []state, c chances) Course {
 	since := make([]int, len(n.Operators)) // the first state with the bundle that each operator runs
 	broughtBy := map[string]int{}          // the operator for which a package was first installed
 	for round, after := range states[1:] {
-		before := states[round]
+		before, resolved := states[round], n.resolved[states[round].key()]
 		movers := providersFirst(before[:len(n.Operators)], after)
 		for place, i := range movers {
 			from, to := before[i].release, after[i].release
 			m := Move{Hop: result.Hop{From: from.name, To: to.name}, Round: round, Place: place, Needs: n.needs(i, states[since[i]:round+2])}
-			m.Findings = slices.Concat(lists.Map(to.faults, invalid), n.clashes(from, i, after), c.doubt(i, from, len(m.Needs) > 0))
-			if why := n.resolved[before.key()].unresolved; why != "" {
-				m.Findings = append(m.Findings, rule.Finding(rule.SharedPlan, result.Finding{
-					Gates: conditionalUnderV0, Message: "OLM upgrades nothing in the namespace while it cannot resolve it: " + why,
-				}))
-			}
+			m.Findings = slices.Concat(resolved.unresolved, n.clashes(from, i, after), c.doubt(i, from, len(m.Needs) > 0), n.passedOver(resolved, i, before))
+			_, m.Fallback = resolved.held[i]
 			course.Moves[i], since[i] = append(course.Moves[i], m), round+1
 		}
 		n.addArrivals(course.Moves, movers, before, after, broughtBy)
 	}
 	end := states[len(states)-1]
+	resolved := n.resolved[end.key()]
 	for i, m := range end[:len(n.Operators)] {
-		if h, held := n.resolved[end.key()].held[i]; held {
+		if h, held := resolved.held[i]; held {
 			stall := Move{Hop: result.Hop{From: m.name, To: h.to.name}, Round: len(states) - 1, Place: i, Stalls: true, Findings: c.doubt(i, m.release, false)}
 			if len(stall.Findings) == 0 {
 				stall.Findings = h.findings()
 			}
-			stall.Findings = append(stall.Findings, lists.Map(h.to.faults, invalid)...)
+			stall.Findings = append(stall.Findings, resolved.unresolved...)
 			course.Moves[i] = append(course.Moves[i], stall)
 		}
 	}
 	return course
+}
+
+// passedOver has a finding if an operator takes a lesser successor for want of something that may be in a catalog which was not read.
+func (n *simulation) passedOver(r resolution, i int, now state) []result.Finding {
+	h, held := r.held[i]
+	if !held || n.Visible().ReadInFull() && !slices.ContainsFunc(now, func(m member) bool { return m.unseen }) ||
+		slices.ContainsFunc(h.findings(), func(f result.Finding) bool { return f.Gates == rejectedUnderV0 }) {
+		return nil
+	}
+	return []result.Finding{rule.Finding(rule.UpgradeOrder, result.Finding{
+		New: rule.Fact(h.to.name), Gates: conditionalUnderV0, Message: "OLM takes " + h.to.name + " in its place, if a catalog that was not seen has what that needs",
+	})}
 }
 
 // providersFirst lists the members that upgrade in a round, each after those that it requires.
@@ -122,7 +133,8 @@ func (n *simulation) needs(i int, states []state) (needs []Upgrade) {
 // that are in another namespace, or that own the CRD at another version. The CSV then fails.
 func (n *simulation) clashes(from *release, i int, after state) (findings []result.Finding) {
 	to := after[i].release
-	if !to.takes(from, to) {
+	added := to.apis.Difference(from.apis)
+	if added.Len() == 0 {
 		return nil
 	}
 	for j, other := range after {
@@ -131,7 +143,7 @@ func (n *simulation) clashes(from *release, i int, after state) (findings []resu
 		}
 	}
 	for _, rival := range n.rivals {
-		if to.apis.Difference(from.apis).Intersection(rival.apis).Len() > 0 {
+		if added.Intersection(rival.apis).Len() > 0 {
 			findings = append(findings, clash(from, to, rival, "serves the same namespaces, so the new CSV fails"))
 		}
 	}
@@ -162,7 +174,7 @@ func (n *simulation) addArrivals(moves [][]Move, movers []int, before, after sta
 		if after[k].release == earlier {
 			continue
 		}
-		a := Arrival{Package: after[k].pkg, Bundle: after[k].name, Catalog: after[k].catalog, Earlier: earlier.name, Certain: n.Visible().All}
+		a := Arrival{Package: after[k].pkg, Bundle: after[k].name, Catalog: after[k].catalog, Earlier: earlier.name, Certain: n.Visible().ReadInFull()}
 		a.Clashes = n.clashes(earlier, k, after)
 		causes := 0
 		for _, i := range movers {

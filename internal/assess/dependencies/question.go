@@ -22,6 +22,11 @@ type Visible struct {
 	All bool
 }
 
+// ReadInFull reports whether nothing that OLM could install was left unread, be it a catalog or a package of one.
+func (v Visible) ReadInFull() bool {
+	return v.All && !slices.ContainsFunc(v.Sources, func(s Source) bool { return s.partial })
+}
+
 // member is an operator of a namespace, with the bundle that it runs.
 type member struct {
 	*release
@@ -50,6 +55,21 @@ type question struct {
 
 func (q question) holds(pkg string) bool {
 	return slices.ContainsFunc(q.seats, func(s seat) bool { return s.pkg == pkg })
+}
+
+// settles reports whether a requirement needs no search: the bundle meets it itself, every option of some seat does,
+// or a seat that is not among those listed might.
+func (q question) settles(holder *release, need requirement, listed []int) bool {
+	if need.matches(holder) || q.ignores != nil && q.ignores(holder, need) {
+		return true
+	}
+	for i, s := range q.seats {
+		if slices.ContainsFunc(s.options, need.matches) &&
+			(!slices.ContainsFunc(s.options, func(option *release) bool { return !need.matches(option) }) || !slices.Contains(listed, i)) {
+			return true
+		}
+	}
+	return false
 }
 
 // forcing leaves a seat only its first option.

@@ -12,6 +12,7 @@ import (
 	"github.com/operator-framework/operator-registry/pkg/api"
 	"github.com/sirupsen/logrus"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
@@ -115,21 +116,9 @@ func (in *input) add(o origin, key cache.SourceKey, channel string) *cache.Entry
 	return entry
 }
 
-// open lists the requirements of a bundle that the resolver has to decide. It leaves out those that the bundle
-// meets itself, those that every option of some seat meets, and those that a seat which was left out might meet.
-func (in *input) open(r *release) (open []requirement) {
-	for _, need := range r.requirements {
-		settled := need.matches(r) || in.ignores != nil && in.ignores(r, need)
-		for i := 0; i < len(in.seats) && !settled; i++ {
-			options := in.seats[i].options
-			settled = slices.ContainsFunc(options, need.matches) &&
-				(!slices.ContainsFunc(options, func(option *release) bool { return !need.matches(option) }) || !slices.Contains(in.order, i))
-		}
-		if !settled {
-			open = append(open, need)
-		}
-	}
-	return open
+// open lists the requirements of a bundle that the resolver has to decide.
+func (in *input) open(r *release) []requirement {
+	return lists.Filter(r.requirements, func(need requirement) bool { return !in.settles(r, need, in.order) })
 }
 
 // addProviders adds the packages that are not installed and may meet an open requirement, and then those that may meet theirs.

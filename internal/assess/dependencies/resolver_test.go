@@ -2,12 +2,15 @@ package dependencies_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/blang/semver/v4"
@@ -161,10 +164,7 @@ func TestAClusterDoesWhatTheResolverDoes(t *testing.T) {
 			continue
 		}
 		compared++
-		o := audit.ClusterOptions{From: "-"}
-		o.Stdin, o.BundleDirs, o.Offline, o.NoCache = bytes.NewReader(c.Dump(t, fixture.Cluster{Operators: operators})), []string{bundles}, true, true
-		r, err := audit.Cluster(t.Context(), []string{dir}, o)
-		must(t, err)
+		r := auditOf(t, dir, bundles, c.Dump(t, fixture.Cluster{Operators: operators}))
 		// The resolver picks by chance between upgrades that exclude each other, and the report must hold for every pick.
 		mismatch := func(runs, tries int) map[string][]string {
 			for range runs {
@@ -214,4 +214,29 @@ func describe(entries []*cache.Entry, r *result.Report) (text string) {
 		text += fmt.Sprintln(step.Number, step.Action)
 	}
 	return text
+}
+
+func TestTheSameNamespaceAlwaysGetsTheSameReport(t *testing.T) {
+	for seed := range uint64(*namespaces / 3) {
+		c, operators := randomNamespace(rand.New(rand.NewPCG(seed, 1)))
+		dir, bundles := c.Write(t, t.TempDir())
+		dump, reports := c.Dump(t, fixture.Cluster{Operators: operators}), map[string]bool{}
+		for range 3 {
+			text, err := json.Marshal(auditOf(t, dir, bundles, dump))
+			must(t, err)
+			reports[string(text)] = true
+		}
+		if len(reports) > 1 {
+			t.Errorf("seed %d gives several reports:\n%s", seed, strings.Join(slices.Collect(maps.Keys(reports)), "\n"))
+		}
+	}
+}
+
+func auditOf(t *testing.T, dir, bundles string, dump []byte) *result.Report {
+	t.Helper()
+	o := audit.ClusterOptions{From: "-"}
+	o.Stdin, o.BundleDirs, o.Offline, o.NoCache = bytes.NewReader(dump), []string{bundles}, true, true
+	r, err := audit.Cluster(t.Context(), []string{dir}, o)
+	must(t, err)
+	return r
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver/solver"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -26,8 +28,8 @@ type resolution struct {
 	rivals map[int]*release
 	// held has, by seat, the successor that OLM prefers and cannot take.
 	held map[int]hold
-	// unresolved says why OLM finds no set of bundles at all. The outcome is then what each operator would do by itself.
-	unresolved string
+	// unresolved says why OLM makes no InstallPlan at all. The outcome is then what it would do once that is mended.
+	unresolved []result.Finding
 }
 
 type hold struct {
@@ -38,13 +40,20 @@ type hold struct {
 // resolve finds the next InstallPlan. Most need no search, and a successor that cannot be taken mostly fails among its
 // neighbours. So the whole namespace, which is slow to resolve, goes to the resolver only for what is left.
 func (q question) resolve() resolution {
-	r := resolution{held: map[int]hold{}, rivals: map[int]*release{}}
+	r := resolution{held: map[int]hold{}, rivals: map[int]*release{}, unresolved: q.unreadable()}
 	q.seats = slices.Clone(q.seats)
 	misfits := q.misfits()
 	for struck := true; struck; misfits = q.misfits() {
 		struck = false
 		for _, i := range misfits {
-			for len(q.seats[i].options) > 1 && q.forcing(i).fails(q.near(i)) {
+			for len(q.seats[i].options) > 1 {
+				_, err := q.forcing(i).ask(q.near(i))
+				if err == nil {
+					break
+				}
+				if !isConflict(err) {
+					r.fail(q, err)
+				}
 				r.hold(q, i, question.near)
 				q.seats[i].options, struck = q.seats[i].options[1:], true
 			}
@@ -57,6 +66,51 @@ func (q question) resolve() resolution {
 		r.outcomes = []state{q.after(answer{picks: lists.Map(q.seats, func(s seat) *release { return s.options[0] })})}
 	}
 	return r
+}
+
+// unreadable finds the faulty requirements of the bundles that the resolver looks at: every upgrade on offer, and whatever
+// may meet an open requirement. One is enough to stop the namespace, even in a bundle that OLM would not have picked.
+func (q question) unreadable() (findings []result.Finding) {
+	var queue []*release
+	running, asked, told := sets.New[*release](), sets.New[string](), sets.New[string]()
+	for _, s := range q.seats {
+		queue, running = append(queue, s.options...), running.Insert(s.release)
+	}
+	for order := q.everySeat(); len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
+		for _, fault := range r.faults {
+			if !running.Has(r) && !told.Has(fault) {
+				f := invalid(fault)
+				f.Message = "because of " + r.name + ", " + f.Message
+				findings, told = append(findings, f), told.Insert(fault)
+			}
+		}
+		for _, need := range r.requirements {
+			if asked.Has(need.text) || q.holds(need.pkg) || q.settles(r, need, order) {
+				continue
+			}
+			asked.Insert(need.text)
+			for _, source := range q.visible().Sources {
+				queue = append(queue, source.providersOf(need)...)
+			}
+		}
+	}
+	return findings
+}
+
+func isConflict(err error) bool { return errors.As(err, new(solver.NotSatisfiable)) }
+
+// fail records that the resolver gives up on the namespace, unless a cause is known already.
+func (r *resolution) fail(q question, err error) {
+	if len(r.unresolved) > 0 {
+		return
+	}
+	f := result.Finding{Gates: rejectedUnderV0, Message: "it cannot use a channel of a package that an upgrade requires"}
+	if isConflict(err) { // the bundles that run do not fit, which OLM itself would report, so the cluster may have more than was seen
+		f = result.Finding{Gates: conditionalUnderV0, Message: q.conflict()}
+	}
+	f.Message = "OLM upgrades nothing in the namespace while it cannot resolve it: " + f.Message
+	r.unresolved = []result.Finding{rule.Finding(rule.SharedPlan, f)}
 }
 
 // hold records the first option of a seat that proves impossible. scope lists the seats that it takes to show that.
@@ -74,7 +128,7 @@ const mostOrders = 32
 func (r *resolution) askInTurn(q question) {
 	first, err := q.best(q.everySeat())
 	if err != nil {
-		r.unresolved = q.whyUnresolved(err)
+		r.fail(q, err)
 		return
 	}
 	answers, orders := []answer{first}, [][]int{q.everySeat()}
@@ -141,11 +195,8 @@ func (q question) after(a answer) state {
 	return append(next, a.added...)
 }
 
-// whyUnresolved names a requirement of a bundle that runs, if one is not met.
-func (q question) whyUnresolved(err error) string {
-	if !errors.As(err, new(solver.NotSatisfiable)) {
-		return "a package that it would have to install has a channel or a property that OLM cannot read"
-	}
+// conflict names a requirement of a bundle that runs, if one is not met.
+func (q question) conflict() string {
 	for _, s := range q.seats {
 		for _, need := range s.requirements {
 			if !slices.ContainsFunc(q.seats, func(other seat) bool { return need.matches(other.release) }) {

@@ -50,7 +50,7 @@ func (q question) explain(i int, scope func(question, int) []int) (findings []re
 		return findings
 	}
 	gates := rejectedUnderV0
-	if !q.visible().All || slices.ContainsFunc(q.seats, func(s seat) bool { return s.unseen }) {
+	if !q.visible().ReadInFull() || slices.ContainsFunc(q.seats, func(s seat) bool { return s.unseen }) {
 		gates = conditionalUnderV0 // a catalog that was not read may hold a way out
 	}
 	return []result.Finding{rule.Finding(rule.UpgradeOrder, result.Finding{
@@ -80,7 +80,7 @@ func (q question) lacking(i int, need requirement, together bool) result.Finding
 		why = "and the catalog of the installed " + q.seats[provider].name + " was not seen; unless that has an upgrade that fits"
 		f.Message = "the new bundle requires " + need.text + ", " + why + ", " + silently
 		return f
-	case !q.holds(need.pkg) && !q.visible().All:
+	case !q.holds(need.pkg) && !q.visible().ReadInFull():
 		return f
 	case together:
 		why = "and no bundle that provides it fits its other dependencies too"

@@ -9,8 +9,16 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 )
 
-// Successors gives the upgrades that classic OLM tries for a bundle, the one that it prefers first. The package holds
-// the bundle that runs, and the channels of the Subscription. Of several, OLM takes the default one, and then the rest by name.
+// Subscribed cuts a package to the channels that an operator names, if it names any, and adds the bundle that runs, which it may lack.
+func Subscribed(offered *catalog.Package, channels []string, running catalog.Bundle) *catalog.Package {
+	p := offered.Clone()
+	p.Bundles = append(slices.DeleteFunc(p.Bundles, func(b catalog.Bundle) bool { return b.Name == running.Name }), running)
+	p.Channels = slices.DeleteFunc(p.Channels, func(c catalog.Channel) bool { return len(channels) > 0 && !slices.Contains(channels, c.Name) })
+	return p
+}
+
+// Successors gives the upgrades that classic OLM tries for a bundle, the one that it prefers first. The package comes
+// from Subscribed. Of several channels, OLM takes the default one, and then the rest by name.
 func Successors(p *catalog.Package) func(bundle string) []string {
 	g, channels := p.Graph(), slices.Clone(p.Channels)
 	slices.SortStableFunc(channels, func(a, b catalog.Channel) int {
@@ -57,10 +65,6 @@ func (n *simulation) upgradesOf(m member) []*release {
 		return nil
 	}
 	// After a move to another release of OpenShift, its catalog may go by another name.
-	p := sources[max(0, slices.IndexFunc(sources, func(s Source) bool { return s.Name == m.catalog }))].packages[m.pkg].Clone()
-	p.Channels = slices.DeleteFunc(p.Channels, func(c catalog.Channel) bool { return c.Name != m.channel })
-	if !p.Holds(m.name) {
-		p.Bundles = append(p.Bundles, catalog.Bundle{Name: m.name, Version: m.version})
-	}
-	return n.upgradesIn(p)(m.release)
+	p := sources[max(0, slices.IndexFunc(sources, func(s Source) bool { return s.Name == m.catalog }))].packages[m.pkg].Package
+	return n.upgradesIn(Subscribed(p, []string{m.channel}, catalog.Bundle{Name: m.name, Version: m.version}))(m.release)
 }

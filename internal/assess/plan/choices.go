@@ -13,7 +13,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
-	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -49,14 +48,6 @@ type choices struct {
 
 var errChannelGone = errors.New("the catalog has no channel")
 
-// subscribed cuts a package to an operator's channels, and adds the bundle that runs, which it may lack.
-func subscribed(o *cluster.Operator, offered *catalog.Package, running catalog.Bundle) *catalog.Package {
-	pkg := offered.Clone()
-	pkg.Bundles = append(slices.DeleteFunc(pkg.Bundles, func(b catalog.Bundle) bool { return b.Name == running.Name }), running)
-	pkg.Channels = slices.DeleteFunc(pkg.Channels, func(ch catalog.Channel) bool { return len(o.Channels) > 0 && !slices.Contains(o.Channels, ch.Name) })
-	return pkg
-}
-
 // usable gives no choices if OLM offers nothing, or if what it offers is not known. unseen tells the two apart.
 func (p *planner) usable(offer Offer, running catalog.Bundle) (c *choices, unseen bool) {
 	if offer.Package == nil || p.running.Version == "" {
@@ -71,7 +62,7 @@ func (p *planner) usable(offer Offer, running catalog.Bundle) (c *choices, unsee
 
 // choicesIn takes the bundle that runs, which the offer may lack.
 func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, error) {
-	c := &choices{offer: offer, pkg: subscribed(p.Operator, offer.Package, running)}
+	c := &choices{offer: offer, pkg: dependencies.Subscribed(offer.Package, p.Operator.Channels, running)}
 	if len(c.pkg.Channels) == 0 {
 		var others []string
 		for _, ch := range offer.Package.Channels {

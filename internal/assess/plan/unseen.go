@@ -153,10 +153,11 @@ func (p *planner) unseenCatalogs(s *step) {
 
 // unseenProviders covers a dependency that OLM would look for in catalogs that were not read.
 func (s *step) unseenProviders() {
-	if (s.hangsOn(rule.DependencyUnmet) || s.hangsOn(rule.DependencyInstalled)) && !s.within.offer.resolver.Visible().All {
+	held := (s.move.Stalls || s.move.Fallback) && s.hangsOn(rule.UpgradeOrder)
+	if (held || s.hangsOn(rule.DependencyUnmet) || s.hangsOn(rule.DependencyInstalled)) && !s.within.offer.resolver.Visible().ReadInFull() {
 		s.miss(result.Finding{
 			New:     rule.Fact("providers"),
-			Message: "not every catalog was seen in which OLM looks for a dependency; pass each CatalogSource's catalog as a SOURCE that is named after it",
+			Message: "not every catalog in which OLM looks for a dependency was read in full; pass each CatalogSource's catalog as a SOURCE that is named after it, and mend any that `check` cannot read",
 		})
 	}
 }
