@@ -180,8 +180,10 @@ func (r *run) sameIn(ctx context.Context, pkg string, before, after *source.Cata
 // changedButNotSelected names the changed packages that --package or --channel leaves out.
 func (all runs) changedButNotSelected(ctx context.Context, selected map[string]runs) (names []string) {
 	for _, r := range all {
+		saved, isSaved := r.baseline.(savedReport)
 		for _, name := range r.allPackageNames() {
 			switch {
+			case isSaved && filtersOut(saved.Settings, result.Settings{}) && len(saved.bundleNames(name)) == 0: // that run left it out too
 			case selected[name] != nil || slices.Contains(names, name) || r.catalog.Untouched(name):
 			case r.before() != nil && r.sameIn(ctx, name, r.before(), r.catalog):
 			case r.before() == nil && slices.Equal(r.baseline.bundleNames(name), r.catalog.BundleNames(name)):
