@@ -128,7 +128,7 @@ func TestAFailedRequestCountsOnlyIfItCanDecide(test *testing.T) {
 			t.Errorf("%s, with %s forbidden: exit code %d and %q, want %d and %q", c.cluster, c.forbidden, code, live.Installed[0].Verdict, c.code, c.verdict)
 		}
 		_, again, _ := t.exec(slices.Concat(command[:len(command)-2], words("--from", saved, "-o", "json"))...)
-		if diff := cmp.Diff(text, again); diff != "" {
+		if diff := cmp.Diff(withoutKubeconfig(text), again); diff != "" {
 			t.Errorf("%s, with %s forbidden (-live +saved):\n%s", c.cluster, c.forbidden, diff)
 		}
 	}

@@ -178,9 +178,12 @@ ClusterExtension: {spec: {config: {inline: {deploymentConfig: {env: *env}}}}}`, 
 		t.Errorf("it has the mode %v, and holds:\n%s", info.Mode(), text)
 	}
 	_, again, _ := t.exec(slices.Concat(command, words("--from", saved, "-o", "json"))...)
-	// Only the commands of a live audit can name its cluster.
-	live = regexp.MustCompile(` '--kubeconfig=.*?\.json'`).ReplaceAllString(live, "")
-	if diff := cmp.Diff(live, again); diff != "" || !strings.Contains(live, "InstallPlanFailed: updated validation is too restrictive") {
+	if diff := cmp.Diff(withoutKubeconfig(live), again); diff != "" || !strings.Contains(live, "InstallPlanFailed: updated validation is too restrictive") {
 		t.Errorf("(-live +saved):\n%s\n%s", diff, live)
 	}
+}
+
+// withoutKubeconfig makes a live audit's report comparable with that of a dump, whose commands cannot name a cluster.
+func withoutKubeconfig(report string) string {
+	return regexp.MustCompile(` '--kubeconfig=.*?\.json'`).ReplaceAllString(report, "")
 }
