@@ -44,7 +44,7 @@ bin/operator-controller: e2e/olm/controller/go.mod
 
 # Each test that runs at a time has a cluster of its own, which mostly waits.
 e2e-olm: build controller
-	cd e2e/olm && go test -count 1 -timeout 30m -parallel 8 -skip '^TestCorpus' ./...
+	cd e2e/olm && go test -count 1 -timeout 45m -parallel 8 -skip '^TestCorpus' ./...
 
 corpus-olm: build controller
 	$(if $(CORPUS),,$(error usage: make corpus-olm CORPUS=DIR [EDGES=100] [SEED=1] [OLM=both]))

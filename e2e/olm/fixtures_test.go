@@ -58,9 +58,13 @@ func (u upgrade) requireOfClassic(t *testing.T, on *cluster.Cluster, c fixture.C
 }
 
 func (u upgrade) requireOfV1(t *testing.T, on *cluster.Cluster, c fixture.Case) {
-	seen := u.compareV1(t, on, u.auditor(t, on))
-	// The fixture is for the newest release, which has more room than the running one.
-	if c.File == string(rule.ReleaseTooLarge) {
+	var seen result.Verdict
+	// The controller takes minutes over the largest release, and a smaller one shows its limit.
+	if c.File != string(rule.ReleaseTooLarge) {
+		seen = u.compareV1(t, on, u.auditor(t, on))
+	}
+	// These fixtures are for the newest release, which has more room than the running one.
+	if c.File == string(rule.ReleaseTooLarge) || c.File == string(rule.BundleNotUnpacked) {
 		seen = u.compareHelm(t, on, result.V1)
 	}
 	if want := result.Worst(result.Accepted, c.Gates.Preflight, c.Gates.APIServer, c.Gates.InstallV1); c.FailsBelow == "" && seen != "" && seen != want {

@@ -55,18 +55,15 @@ func TestNamespaces(t *testing.T) {
 			for _, step := range filter(report.Plan, func(s result.PlanStep) bool { return len(s.Commands) > 0 }) {
 				_, err := subscription.Next(t.Context()) // this stands in for the resync by which OLM makes up for a missed event
 				must(t, err)
-				a.twice(step.Commands, func() {
-					if !subscription.Runs(step.Bundle) {
-						t.Fatalf("%s does not run after step %d: %s", step.Bundle, step.Number, step.Action)
-					}
-				})
+				// OLM may take a CSV back to Installing for a moment, after it has deleted the one replaced.
+				a.twice(step.Commands, func() { a.eventually(step.Bundle+" to run", func() bool { return subscription.Runs(step.Bundle) }) })
 			}
 			a.requireReplayed(planKind)
 			if more, err := subscription.Next(t.Context()); more != nil || err != nil {
 				t.Errorf("after the plan, OLM offers %+v, and reports %v", more, err)
 			}
-			if lacking := filter(n.Ends, func(bundle string) bool { return !subscription.Runs(bundle) }); len(lacking) > 0 {
-				t.Errorf("%s do not run", lacking)
+			for _, bundle := range n.Ends {
+				a.eventually(bundle+" to run", func() bool { return subscription.Runs(bundle) })
 			}
 		})
 	}

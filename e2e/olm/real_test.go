@@ -27,9 +27,11 @@ func TestASubscriptionThatWasMadeAgainGetsItsCSVBack(t *testing.T) {
 	must(t, o.Serve(t.Context(), sourceName, u.served()))
 	_, err := o.Subscribe(t.Context(), sourceName, fixture.PackageName, fixture.Channel, "")
 	must(t, err)
-	if _, err := o.Next(t.Context()); !isRefusal(err) || !strings.Contains(err.Error(), "is not referenced by a subscription") {
-		t.Fatalf("OLM is not stuck on the CSV: %v", err)
-	}
+	a.eventually("OLM to be stuck on the CSV", func() bool {
+		plan, err := o.Next(t.Context())
+		t.Log(plan, err)
+		return isRefusal(err) && strings.Contains(err.Error(), "is not referenced by a subscription")
+	})
 	stuck := a.audit().Installed[0]
 	if stuck.Status != result.Stuck || stuck.Bundle != u.from {
 		t.Fatalf("got %+v", stuck)

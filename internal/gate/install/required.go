@@ -27,6 +27,9 @@ func requiredFields(found *findings, b *Bundle) {
 		}
 		if applies {
 			reported := "is invalid ... " + field + ": Required value"
+			if group == rbacv1.GroupName { // the server first asks whether the installer may bind that role
+				reported += ", or: unsupported role reference kind"
+			}
 			found.add(rule.ObjectIncomplete, result.Finding{New: rule.Fact(nameOf(o)), Message: message, Gates: under(olms, result.Rejected), Detail: reports(olms, reported, reported)})
 		}
 	}

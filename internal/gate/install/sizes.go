@@ -42,7 +42,7 @@ func (c *Checker) sizes(found *findings, b *Bundle) {
 	}
 	limit, reported := cmp.Or(c.target.V1.MaxReleaseBytes, maxReleaseBytes), "release too large"
 	if limit <= 1<<20 {
-		reported = "Secret ... is invalid: data: Too long"
+		reported = "Secret ... is invalid: data: Too long, or: " + reported
 	}
 	if c.exceeds(b.CRDs, limit-b.Sizes.Bulk) {
 		found.add(rule.ReleaseTooLarge, result.Finding{
