@@ -23,15 +23,16 @@ func subscribedAtFirst(t *testing.T, releases []fixture.Release) (*admin, operat
 func TestASubscriptionThatWasMadeAgainGetsItsCSVBack(t *testing.T) {
 	t.Parallel()
 	a, o, u := subscribedAtFirst(t, make([]fixture.Release, 2))
-	a.shell(`kubectl delete subscription/widgets -n "$NS"`)
-	must(t, o.Serve(t.Context(), sourceName, u.served()))
-	_, err := o.Subscribe(t.Context(), sourceName, fixture.PackageName, fixture.Channel, "")
-	must(t, err)
+	// If OLM is still at work on the old Subscription, it writes that one's status to the new one, which then is not stuck.
 	a.eventually("OLM to be stuck on the CSV", func() bool {
-		plan, err := o.Next(t.Context())
-		t.Log(plan, err)
+		a.shell(`kubectl delete subscription/widgets -n "$NS" && sleep 5`)
+		_, err := o.Subscribe(t.Context(), sourceName, fixture.PackageName, fixture.Channel, "")
+		must(t, err)
+		_, err = o.Next(t.Context())
 		return isRefusal(err) && strings.Contains(err.Error(), "is not referenced by a subscription")
 	})
+	must(t, o.Serve(t.Context(), sourceName, u.served()))
+	_, _ = o.Next(t.Context()) // it waits until OLM has seen that catalog
 	stuck := a.audit().Installed[0]
 	if stuck.Status != result.Stuck || stuck.Bundle != u.from {
 		t.Fatalf("got %+v", stuck)
