@@ -43,7 +43,7 @@ type fixer struct {
 // Fix checks a source, makes the edits that this finds in memory, and checks again until it finds no more.
 // With a reason, it then waives what still fails. It writes nothing.
 func Fix(ctx context.Context, name string, request Request, reason string) (*Fixed, error) {
-	request.MendPublished, request.Texts, request.mentions = true, map[string][]byte{}, &source.Mentions{}
+	request.MendPublished, request.Texts, request.scans = true, map[string][]byte{}, &source.Scans{}
 	f := &fixer{request: request, files: map[string]advice.Rewrite{}}
 	var piped bytes.Buffer // standard input can be read only once
 	for round := 0; ; round++ {

@@ -26,7 +26,7 @@ func open(ctx context.Context, name string, options Request) (_ runs, err error)
 	}()
 	sides, err := sources.Sides(ctx, name, source.Change{
 		Since: options.Since, Baseline: options.Baseline, Candidates: options.Candidates, Packages: all[0].options.Packages,
-		Released: options.Released, Layout: all[0].options.Layout, Texts: options.Texts, Mentions: options.mentions,
+		Released: options.Released, Layout: all[0].options.Layout, Texts: options.Texts, Scans: options.scans,
 	})
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ type Request struct {
 	// MendPublished also searches for edits where there is no change, in every package. Texts stand in for some files, by path.
 	MendPublished bool
 	Texts         map[string][]byte
-	mentions      *source.Mentions
+	scans         *source.Scans
 }
 
 // settle fills in defaults, and refuses what makes no sense before any work is done.

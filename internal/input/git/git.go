@@ -103,7 +103,7 @@ func findBase(ctx context.Context, dir, ref string, offline, exact bool) (*Revis
 	return r, err
 }
 
-// Close stops the git processes, if any were needed.
+// Close stops the git processes, if any were needed. A later read starts them again.
 func (r *Revision) Close() {
 	r.blobs.close()
 	if r.head != nil {

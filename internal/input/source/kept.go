@@ -31,12 +31,11 @@ type kept struct {
 
 	changes  memo.Table[string, bool]
 	outlines memo.Table[string, map[string]*catalog.Package] // by package, then release
-	mentions *Mentions
+	mentions *mentions
 }
 
-// Mentions remembers which packages of a repository mention a name. No edit that advice makes
-// changes what a package provides or requires, so the runs of one fix share it.
-type Mentions struct {
+// mentions remembers which packages of a repository mention a name.
+type mentions struct {
 	mu       sync.Mutex
 	packages map[string][]string
 }

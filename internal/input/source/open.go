@@ -78,7 +78,7 @@ func (s *Sources) ofRendered(from *view, c *catalog.Catalog, origin result.Catal
 
 func (s *Sources) ofKept(from *view, repo *repository.Repository, origin result.Catalog) *Source {
 	repo.DefaultTo(s.layout.Mode)
-	opened := &Source{Origin: origin, sources: s, view: from, kept: &kept{Repository: repo, name: origin.Source, sources: s, view: from, mentions: &Mentions{}}}
+	opened := &Source{Origin: origin, sources: s, view: from, kept: &kept{Repository: repo, name: origin.Source, sources: s, view: from, mentions: &mentions{}}}
 	opened.Releases = lists.Filter(repo.Offered(), repository.IsOpenShift)
 	opened.Others = lists.Filter(repo.Offered(), func(name string) bool { return !repository.IsOpenShift(name) })
 	return opened

@@ -29,8 +29,15 @@ type Change struct {
 	Layout
 	// Texts stand in for some files of the work tree, by path.
 	Texts map[string][]byte
-	// Mentions is optional.
-	Mentions *Mentions
+	// Scans is optional.
+	Scans *Scans
+}
+
+// Scans holds what takes a pass over a whole repository. The runs of one fix share it, since
+// their edits are only in memory, and change nothing that a package provides or requires.
+type Scans struct {
+	revision *git.Revision
+	mentions mentions
 }
 
 // Sides is a source before and after a change.
@@ -52,7 +59,7 @@ type Sides struct {
 
 // Sides opens a source, and what it is compared with. Every way to name a change ends in the same two sides.
 func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides Sides, err error) {
-	s.layout = change.Layout
+	s.layout, s.scans = change.Layout, cmp.Or(change.Scans, s.scans)
 	if name, err = s.together(name); err != nil {
 		return sides, err
 	}
@@ -105,8 +112,8 @@ func (s *Sources) Sides(ctx context.Context, name string, change Change) (sides 
 	default:
 		sides.Before = earlier
 	}
-	if sides.After.kept != nil && change.Mentions != nil {
-		sides.After.kept.mentions = change.Mentions
+	if sides.After.kept != nil {
+		sides.After.kept.mentions = &s.scans.mentions
 	}
 	sides.link(earlier)
 	return sides, nil
@@ -157,10 +164,12 @@ func (s *Sources) openRevision(ctx context.Context, name, ref string) (*view, er
 	if kind != result.FromFolder {
 		dir = filepath.Dir(name)
 	}
-	s.revision, err = git.Open(ctx, dir, ref, s.offline)
-	if err != nil {
-		return nil, err
+	if s.scans.revision == nil {
+		if s.scans.revision, err = git.Open(ctx, dir, ref, s.offline); err != nil {
+			return nil, err
+		}
 	}
+	s.revision = s.scans.revision
 	if !s.revision.Holds(name) {
 		return nil, fmt.Errorf("%s is a link to outside the work tree, of which git knows nothing; use --baseline", name)
 	}

@@ -55,6 +55,7 @@ type Sources struct {
 	offline  bool
 	workTree *view
 	revision *git.Revision // nil unless a change is named by a git ref
+	scans    *Scans
 	trusted  []trusted
 	// releases are the commits that were read of an operator's own repository.
 	releases []*git.Revision
@@ -73,7 +74,7 @@ type Sources struct {
 
 // Open finds the local bundle folders, and dials nothing.
 func Open(ctx context.Context, access Access) (*Sources, error) {
-	s := &Sources{Jobs: cmp.Or(max(access.Jobs, 0), runtime.GOMAXPROCS(0)), warn: access.Warn, warned: map[string]bool{}, stdin: access.Stdin}
+	s := &Sources{scans: &Scans{}, Jobs: cmp.Or(max(access.Jobs, 0), runtime.GOMAXPROCS(0)), warn: access.Warn, warned: map[string]bool{}, stdin: access.Stdin}
 	s.Pulls = max(maxPulls, s.Jobs)
 	if access.Jobs > 0 {
 		s.Pulls = min(s.Pulls, 8*access.Jobs)
