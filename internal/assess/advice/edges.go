@@ -178,17 +178,31 @@ func (s *site) inRange() sets.Set[string] {
 	return names
 }
 
-// rescuing widens a skipRange to the bundles that are newly stranded. One that the change has dropped from the index needs a replaces instead.
-func rescuing(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
-	entry, versions, stranded := s.entry, s.versions(), sets.New[string]()
+// stranded names the bundles that fail as stranded wherever the site is used, but for those whose upgrade to it is to be avoided.
+// dropped has those that the change has dropped from the index, and listed the others.
+func (s *site) stranded(avoid sets.Set[result.Hop]) (listed, dropped sets.Set[string]) {
+	listed, dropped = sets.New[string](), sets.New[string]()
 	for _, u := range s.uses {
 		for t := range u.troubles(false) {
-			if t.channel == u.channel && t.stranded != "" && compareVersions(versions[t.stranded], versions[entry.Name]) < 0 &&
-				!u.dropsFromIndex(t.stranded, t.channel) && !entry.BuildsOn(t.stranded) && !avoid.Has(result.Hop{From: t.stranded, To: entry.Name}) {
-				stranded.Insert(t.stranded)
+			switch {
+			case t.channel != u.channel || t.stranded == "" || avoid.Has(result.Hop{From: t.stranded, To: s.entry.Name}):
+			case u.dropsFromIndex(t.stranded, t.channel):
+				dropped.Insert(t.stranded)
+			default:
+				listed.Insert(t.stranded)
 			}
 		}
 	}
+	return listed, dropped
+}
+
+// rescuing widens a skipRange to the bundles that are newly stranded. One that the change has dropped from the index needs a replaces instead.
+func rescuing(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
+	entry, versions := s.entry, s.versions()
+	listed, _ := s.stranded(avoid)
+	stranded := sets.New(lists.Filter(listed.UnsortedList(), func(name string) bool {
+		return compareVersions(versions[name], versions[entry.Name]) < 0 && !entry.BuildsOn(name)
+	})...)
 	// If the upgrade from the bundle that it replaces fails, so would these.
 	blocked := slices.ContainsFunc(s.uses, func(u use) bool {
 		return u.troubles(false).Has(trouble{Hop: result.Hop{From: entry.Replaces, To: entry.Name}})
@@ -207,17 +221,11 @@ func rescuing(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
 
 // skippingDropped brings back the bundles that the change has dropped from the index, where no one replaces suits all releases.
 func skippingDropped(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
-	entry, dropped := s.entry, sets.New[string]()
+	entry := s.entry
 	if _, common := s.heads(); common != "" {
 		return entry
 	}
-	for _, u := range s.uses {
-		for t := range u.troubles(false) {
-			if t.channel == u.channel && t.stranded != "" && u.dropsFromIndex(t.stranded, t.channel) && !avoid.Has(result.Hop{From: t.stranded, To: entry.Name}) {
-				dropped.Insert(t.stranded)
-			}
-		}
-	}
+	_, dropped := s.stranded(avoid)
 	entry.Skips = slices.Concat(entry.Skips, sets.List(dropped.Delete(entry.Skips...)))
 	return entry
 }
