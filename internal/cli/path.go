@@ -19,9 +19,13 @@ func (a *app) pathCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "path SOURCE FROM",
 		Short: "Find the way from a bundle to the channel head",
-		Long: `Find the way from a bundle to the head of its channels, around rejected
-upgrades. Where there is none, name what blocks it and an edit that would open
-one. It exits with 1 if no channel has a route, under any one OLM and release.
+		Long: `Find the way from a bundle to the head of each channel that lists it, around
+rejected upgrades. Where there is none, name what blocks it and an edit that
+would open one. To ask about one channel only, pass --channel.
+
+It exits with 1 if the bundle is stranded in any of those channels, under any
+OLM or OpenShift release that is judged. Otherwise it exits with 3 if a route
+has an upgrade that could not be checked.
 
 ` + aboutSource,
 		Example: examples("path ./catalog widgets.v1.0.0", "path ./catalog 1.0.0 --package widgets --channel stable --olm v0"),
@@ -64,39 +68,15 @@ one. It exits with 1 if no channel has a route, under any one OLM and release.
 	return cmd
 }
 
-// exitCodeOfRoutes goes by the platform that fares worst.
+// exitCodeOfRoutes goes by the worst route, since a cluster follows one channel, and cannot use the route of another.
 func exitCodeOfRoutes(routes []result.Route) int {
-	byPlatform := map[[2]string][]result.Route{}
-	for _, route := range routes {
-		releases := route.OpenShift
-		if len(releases) == 0 {
-			releases = []string{""}
-		}
-		for _, name := range releases {
-			byPlatform[[2]string{route.OLM, name}] = append(byPlatform[[2]string{route.OLM, name}], route)
-		}
-	}
 	code := exitPass
-	for _, routes := range byPlatform {
-		switch exitCodeOfBest(routes) {
-		case exitFail:
-			return exitFail
-		case exitIncomplete:
-			code = exitIncomplete
-		}
-	}
-	return code
-}
-
-func exitCodeOfBest(routes []result.Route) int {
-	code := exitFail
 	for _, route := range routes {
 		switch {
 		case route.Status == result.NoRoute:
+			return exitFail
 		case slices.ContainsFunc(route.Steps, func(s result.Step) bool { return s.Verdict == result.Unknown }):
 			code = exitIncomplete
-		default:
-			return exitPass
 		}
 	}
 	return code

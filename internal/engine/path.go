@@ -7,11 +7,10 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
-	"github.com/catalog-audit/catalog-audit/pkg/graph"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// Path finds the way from a bundle to the head of each channel that holds it,
+// Path finds the way from a bundle to the head of each channel that lists it,
 // or of each of Request.Channels, around rejected edges. Each OLM that counts has
 // routes of its own, and so has each group of OpenShift releases.
 func Path(ctx context.Context, source, from string, options Request) ([]result.Route, error) {
@@ -87,7 +86,7 @@ func (j *job) routesFrom(ctx context.Context, from string) ([]result.Route, erro
 
 // channelsFor picks the channels in which to look for a route.
 func (j *job) channelsFor(from string) ([]string, error) {
-	var all, offering []string
+	var all []string
 	for _, channel := range j.subject.Channels {
 		all = append(all, channel.Name)
 	}
@@ -96,10 +95,7 @@ func (j *job) channelsFor(from string) ([]string, error) {
 			return nil, fmt.Errorf("package %s has no channel %q%s", j.subject.Name, channel, suggest.Hint(channel, all))
 		}
 	}
-	for _, e := range slices.DeleteFunc(j.subject.Package.Graph().Edges(), func(e graph.Edge) bool { return e.From != from }) {
-		offering = append(offering, e.Channels...)
-	}
-	channels := firstNonEmpty(j.run.options.Channels, channelsHolding(j.subject.Package, from), sortedSet(offering), all)
+	channels := firstNonEmpty(j.run.options.Channels, j.subject.Package.Graph().ChannelsOf(from))
 	if len(channels) == 0 {
 		return nil, fmt.Errorf("package %s has no channel", j.subject.Name)
 	}

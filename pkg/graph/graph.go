@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-// Bundle is one release of the package.
+// Bundle is one version of the package.
 type Bundle struct {
 	Name    string
 	Version string // a semantic version
@@ -138,6 +138,31 @@ func (g *Graph) Edges() []Edge {
 		})
 	}
 	return edges
+}
+
+// ChannelsOf returns, in name order, the channels in which to look for a route
+// from a bundle: those that list it. If none does, they are the channels that
+// offer an upgrade from it, and if there is none of those either, all channels.
+func (g *Graph) ChannelsOf(bundle string) []string {
+	n, known := g.index[bundle]
+	var listing, offering, all []string
+	for _, c := range g.channels {
+		all = append(all, c.name)
+		switch {
+		case !known:
+		case slices.Contains(c.entries, n):
+			listing = append(listing, c.name)
+		case slices.ContainsFunc(c.links, func(l link) bool { return l.from == n }):
+			offering = append(offering, c.name)
+		}
+	}
+	switch {
+	case len(listing) > 0:
+		return listing
+	case len(offering) > 0:
+		return offering
+	}
+	return all
 }
 
 // Problems returns what is wrong with the graph: each channel's problems in

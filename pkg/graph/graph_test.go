@@ -147,3 +147,19 @@ func TestTies(t *testing.T) {
 		}
 	}
 }
+
+func TestChannelsOf(t *testing.T) {
+	g := New(numbered(5), []Channel{
+		{Name: "old", Entries: []Entry{{Name: "b"}}},
+		{Name: "fast", Entries: []Entry{{Name: "b"}, {Name: "c", Replaces: "b"}}},
+		{Name: "stable", Entries: []Entry{{Name: "d", SkipRange: "<4.0.0"}}},
+	})
+	for bundle, want := range map[string]string{
+		"b": "fast old", // stable offers an upgrade from it, but does not list it
+		"a": "stable", "e": "fast old stable", "gone": "fast old stable",
+	} {
+		if got := strings.Join(g.ChannelsOf(bundle), " "); got != want {
+			t.Errorf("the channels of %s are %q, want %q", bundle, got, want)
+		}
+	}
+}

@@ -177,6 +177,9 @@ func (s *Saved) Ways(line result.Platform, edges []result.Edge, channel string) 
 	return ways
 }
 
+// ChannelsOf names the channels for which the path command shows a bundle's route. See [graph.Graph.ChannelsOf].
+func (s *Saved) ChannelsOf(bundle string) []string { return s.survey.graph.ChannelsOf(bundle) }
+
 // WithoutChannel is Way.Own for a ClusterExtension that names no channel.
 func (s *Saved) WithoutChannel(from string) []string {
 	var own []string
