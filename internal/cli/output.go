@@ -13,7 +13,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
-	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -141,9 +141,9 @@ func (a *app) conclude(r *result.Report, outputs []output, all bool, write write
 		}
 		a.say(fmt.Sprintf("%s (upgrades: %d rejected, %d unknown, %d conditional%s, %d accepted); see %s",
 			strings.ToUpper(string(r.Summary.Outcome)), edges.Rejected, edges.Unknown, edges.Conditional, likely, edges.Accepted, outputs[0].file))
-		a.say(render.FirstGap(r))
-		a.say(render.DataLoss(r))
-		a.say(render.AssumedMode(r))
+		a.say(view.FirstGap(r))
+		a.say(view.DataLoss(r))
+		a.say(view.AssumedMode(r))
 	}
 	return nil
 }

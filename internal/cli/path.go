@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -54,7 +55,7 @@ has an upgrade that could not be checked.
 		settings := result.Settings{Config: flags.configRead, Packages: options.Packages, Channels: options.Channels}
 		return a.emit(outputs, out.all, func(w io.Writer, format string, style report.Style) error {
 			if format == "table" {
-				return render.Routes(w, routes, settings, render.Style(style))
+				return text.Routes(w, routes, settings, render.Style(style))
 			}
 			return writeJSON(w, struct {
 				SchemaVersion int            `json:"schemaVersion"`

@@ -13,7 +13,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
-	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/page"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -85,7 +85,7 @@ func (a *app) split(ctx context.Context, whole *result.Report, dir string, forma
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("--split: %w", err)
 	}
-	parts := map[string]render.Part{}
+	parts := map[string]page.Part{}
 	for _, name := range names {
 		part, err := fold.Narrow(whole, name)
 		for _, format := range formats {
@@ -96,10 +96,10 @@ func (a *app) split(ctx context.Context, whole *result.Report, dir string, forma
 		if err != nil {
 			return err
 		}
-		parts[name] = render.Part{File: stems[name] + extensionOf(linked), Outcome: part.Summary.Outcome}
+		parts[name] = page.Part{File: stems[name] + extensionOf(linked), Outcome: part.Summary.Outcome}
 	}
 	a.exitCode = exitCodeOf(whole.Summary.Outcome)
-	if err := atomicfile.Write(index.file, func(w io.Writer) error { return render.Index(w, whole, parts, linked == "html") }); err != nil {
+	if err := atomicfile.Write(index.file, func(w io.Writer) error { return page.Index(w, whole, parts, linked == "html") }); err != nil {
 		return err
 	}
 	a.say(fmt.Sprintf("%s; see %s", strings.ToUpper(string(whole.Summary.Outcome)), index.file))

@@ -1,4 +1,4 @@
-// Package render turns a result into text. It reads only the result, so a saved
+// Package render holds what all formats share. They read only the result, so a saved
 // report gives the same bytes as the run that made it.
 package render
 
@@ -8,6 +8,14 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
+
+// Limit returns n, or zero for no limit when everything is to be shown.
+func (s Style) Limit(n int) int {
+	if s.All {
+		return 0
+	}
+	return n
+}
 
 // Style has the fields of report.Style, which documents them.
 type Style struct {

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/machine"
+	"github.com/catalog-audit/catalog-audit/internal/render/page"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -32,16 +35,16 @@ type formatEntry struct {
 
 func formatTable() []formatEntry {
 	return []formatEntry{
-		{Format{"table", "the matrix, for a terminal"}, render.Table},
-		{Format{"json", "the whole report, for scripts, render and --baseline"}, render.JSON},
-		{Format{"yaml", "the same data as json"}, render.YAML},
-		{Format{"markdown", "a pull request comment or job summary"}, render.Markdown},
-		{Format{"html", "one self-contained page to explore"}, render.HTML},
-		{Format{"csv", "a row per edge, for a spreadsheet"}, render.CSV},
-		{Format{"sarif", "SARIF 2.1.0, for code scanning"}, render.SARIF},
-		{Format{"junit", "JUnit XML, with a test case per edge"}, render.JUnit},
-		{Format{"github", "GitHub Actions annotations"}, render.GitHub},
-		{Format{"mermaid", "Markdown with an upgrade graph per package"}, render.Mermaid},
+		{Format{"table", "the matrix, for a terminal"}, text.Table},
+		{Format{"json", "the whole report, for scripts, render and --baseline"}, machine.JSON},
+		{Format{"yaml", "the same data as json"}, machine.YAML},
+		{Format{"markdown", "a pull request comment or job summary"}, text.Markdown},
+		{Format{"html", "one self-contained page to explore"}, page.HTML},
+		{Format{"csv", "a row per edge, for a spreadsheet"}, machine.CSV},
+		{Format{"sarif", "SARIF 2.1.0, for code scanning"}, machine.SARIF},
+		{Format{"junit", "JUnit XML, with a test case per edge"}, machine.JUnit},
+		{Format{"github", "GitHub Actions annotations"}, machine.GitHub},
+		{Format{"mermaid", "Markdown with an upgrade graph per package"}, machine.Mermaid},
 	}
 }
 
@@ -69,10 +72,10 @@ func Write(w io.Writer, r *result.Report, format string, style Style) error {
 // WriteEdge explains one edge in full. The report must hold one package, with
 // that edge and its findings.
 func WriteEdge(w io.Writer, r *result.Report, style Style) error {
-	return render.Explanation(w, r, render.Style(style))
+	return text.Explanation(w, r, render.Style(style))
 }
 
 // WriteRoutes writes each route hop by hop, or what blocks it and what would open it.
 func WriteRoutes(w io.Writer, routes []result.Route, style Style) error {
-	return render.Routes(w, routes, result.Settings{}, render.Style(style))
+	return text.Routes(w, routes, result.Settings{}, render.Style(style))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -75,7 +75,7 @@ func TestAGapOfNoPackageIsInTheFirstAndLastLines(t *testing.T) {
 		"INCOMPLETE: nothing new fails, but a part of the change could not be checked.")
 	says(t, written(t, r, "github", report.Style{}), true, "::warning file=catalogs/next/a.yaml,title=change-not-judged::no target covers a file")
 	says(t, written(t, r, "junit", report.Style{}), true, `<testsuites name="catalog-audit" tests="5" failures="0" errors="0" skipped="1">`)
-	if got, want := render.FirstGap(r), "Not checked: no target covers a file."; got != want {
+	if got, want := view.FirstGap(r), "Not checked: no target covers a file."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	r.Problems[4].Waived, r.Summary.Outcome = true, result.Pass

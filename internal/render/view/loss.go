@@ -1,0 +1,60 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// losses lists the findings by which an edge loses data. It leaves out what was already true
+// of the source, and an edge that fails the run, which the report tells of anyway.
+// It also leaves out an inherited edge that no OLM takes, such as a downgrade.
+func (e *Edge) losses() (all []*result.Finding) {
+	if e.Fails || e.Warned == result.WarnInherited && len(e.ChosenIn) == 0 {
+		return nil
+	}
+	for _, part := range e.Parts() {
+		all = append(all, lists.Filter(triage.Losses(part.In.Platform, part.In.Package, part.Edge, part.Meaning.Findings), part.IsNews)...)
+	}
+	return all
+}
+
+// newlyLoses reports whether an edge loses data by a finding that the baseline's edge lacks.
+func (e *Edge) newlyLoses() bool {
+	return len(e.NewFindings) > 0 && slices.ContainsFunc(e.losses(), func(f *result.Finding) bool { return slices.Contains(e.NewFindings, f.ID) })
+}
+
+func LosesData(e *Edge) bool { return len(e.losses()) > 0 }
+
+func LoseWords(n int) string { return say.Agree(n, "loses", "lose") + " user data" }
+
+// DataLoss is the sentence that follows the outcome of a run which does not fail, although upgrades
+// lose users' data. Of a change, only the new upgrades count. It is empty for any other run.
+func DataLoss(r *result.Report) string {
+	if r.Summary.Outcome == result.Fail {
+		return ""
+	}
+	onlyNew := triage.IsChange(r) && r.Cluster == nil
+	var edges int
+	var places []string
+	for v := range EachPackage(r) {
+		for _, e := range v.Upgrades {
+			if losses := e.losses(); len(losses) > 0 && (!onlyNew || v.IsNew(e)) {
+				edges++
+				places = append(places, lists.Map(losses, lostPlace)...)
+			}
+		}
+	}
+	if edges == 0 {
+		return ""
+	}
+	others := len(lists.Group(places, AsItIs)) - 1
+	return "But " + say.Count(edges, say.If(onlyNew, "new ")+"upgrade") + " " + LoseWords(edges) + ": " + places[0] + say.If(others > 0, ", and "+say.Number(others)+" more") + "."
+}
+
+func lostPlace(f *result.Finding) string {
+	return Room{Longest: 120}.Cut(say.Join(" ", f.CRD, f.Path)) + " (" + f.Rule + ")"
+}
