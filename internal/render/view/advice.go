@@ -32,7 +32,7 @@ type Advice struct {
 	YAML    string `json:"yaml,omitempty"`
 	Command string `json:"command,omitempty"`
 
-	At result.Entry
+	At result.Entry `json:"-"`
 }
 
 // AdviceFor is empty where no search was made, as in the audit of a whole catalog.
