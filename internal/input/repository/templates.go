@@ -122,10 +122,10 @@ func (o *Operator) Resolve(ctx context.Context, images []string, release string,
 			return nil
 		})
 	}
-	settle(func(image string) *catalog.Bundle {
+	if len(open) > 0 {
 		folders, _ := o.folders()
-		return Tagged(folders, image)
-	})
+		settle(Tagged(folders))
+	}
 	for _, image := range open {
 		answers[image] = template.Resolved{Err: errors.New("no rendered catalog or bundle folder has it")}
 	}
@@ -135,25 +135,26 @@ func (o *Operator) Resolve(ctx context.Context, images []string, release string,
 	return answers
 }
 
-// Tagged finds the bundle that an image's tag names: as its folder, or else as its version.
+// Tagged returns a function that finds the bundle which an image's tag names: as its folder, or else as its version.
 // The image must be named after the package, so that a tag alone is never enough.
-func Tagged(folders []*Folder, image string) *catalog.Bundle {
-	_, tag := template.SplitImage(image)
-	plain := func(text string) string {
-		return strings.NewReplacer("+", "-", "_", "-").Replace(strings.TrimPrefix(text, "v"))
+func Tagged(folders []*Folder) func(image string) *catalog.Bundle {
+	dashes := strings.NewReplacer("+", "-", "_", "-")
+	plain := func(text string) string { return dashes.Replace(strings.TrimPrefix(text, "v")) }
+	byFolder, byVersion := map[string][]*Folder{}, map[string][]*Folder{}
+	for _, f := range folders {
+		folder, version := plain(disk.Base(f.Path)), plain(f.Version)
+		byFolder[folder], byVersion[version] = append(byFolder[folder], f), append(byVersion[version], f)
 	}
-	for _, label := range []func(*Folder) string{
-		func(f *Folder) string { return disk.Base(f.Path) },
-		func(f *Folder) string { return f.Version },
-	} {
-		matches := slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
-			return tag == "" || f.Name == "" || plain(label(f)) != plain(tag) || !NamedAfter(image, f.Package)
-		})
-		if len(matches) > 0 && !slices.ContainsFunc(matches, func(f *Folder) bool { return f.Name != matches[0].Name }) {
-			return &matches[0].Listed
+	return func(image string) *catalog.Bundle {
+		_, tag := template.SplitImage(image)
+		for _, labelled := range [][]*Folder{byFolder[plain(tag)], byVersion[plain(tag)]} {
+			matches := slices.DeleteFunc(slices.Clone(labelled), func(f *Folder) bool { return tag == "" || f.Name == "" || !NamedAfter(image, f.Package) })
+			if len(matches) > 0 && !slices.ContainsFunc(matches, func(f *Folder) bool { return f.Name != matches[0].Name }) {
+				return &matches[0].Listed
+			}
 		}
+		return nil
 	}
-	return nil
 }
 
 // NamedAfter allows for names such as widgets-bundle and widgets/bundle for the package widgets-operator.

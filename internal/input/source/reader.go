@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
@@ -96,7 +97,8 @@ func (r reader) CSVOf(ctx context.Context, b catalog.Bundle) manifest.Listing {
 // It takes all images at once, since rendering asks for one after another.
 func (r reader) Resolve(ctx context.Context, images []string) map[string]template.Resolved {
 	resolved := make([]template.Resolved, len(images))
-	err := parallel.For(ctx, r.Pulls, len(images), func(i int) { resolved[i] = r.resolve(ctx, images[i]) })
+	var tagged tagFinders
+	err := parallel.For(ctx, r.Pulls, len(images), func(i int) { resolved[i] = r.resolve(ctx, images[i], &tagged) })
 	answers := map[string]template.Resolved{}
 	for i, name := range images {
 		answers[name] = resolved[i]
@@ -107,12 +109,18 @@ func (r reader) Resolve(ctx context.Context, images []string) map[string]templat
 	return answers
 }
 
-func (r reader) resolve(ctx context.Context, name string) template.Resolved {
+// tagFinders holds, for each package, the function that finds one of its --bundles folders by an image's tag.
+type tagFinders = memo.Table[string, func(image string) *catalog.Bundle]
+
+func (r reader) resolve(ctx context.Context, name string, tagged *tagFinders) template.Resolved {
 	for _, pkg := range slices.Sorted(maps.Keys(r.folders)) {
 		if r.name != "" && pkg != r.name || !repository.NamedAfter(name, pkg) {
 			continue
 		}
-		if b := repository.Tagged(reader{r.Package, r.workTree}.Folders(ctx, r.folders[pkg]), name); b != nil {
+		find := tagged.Get(pkg, func() func(string) *catalog.Bundle {
+			return repository.Tagged(reader{r.Package, r.workTree}.Folders(ctx, r.folders[pkg]))
+		})
+		if b := find(name); b != nil {
 			return template.Resolved{Package: pkg, Bundle: *b}
 		}
 	}
