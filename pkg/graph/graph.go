@@ -97,7 +97,7 @@ func New(bundles []Bundle, channels []Channel) *Graph {
 // Bundles returns the bundles by version, then release, then name. Those whose
 // version cannot be parsed come first.
 func (g *Graph) Bundles() []Bundle {
-	var bundles []Bundle
+	bundles := slices.Grow([]Bundle(nil), len(g.nodes))
 	for _, n := range g.nodes {
 		if !n.missing {
 			bundles = append(bundles, n.Bundle)
@@ -113,9 +113,12 @@ func (g *Graph) Edges() []Edge {
 		link
 		channel int
 	}
-	var offers []offer
+	size := 0
+	for _, c := range g.channels {
+		size += len(c.links)
+	}
+	offers := make([]offer, 0, size)
 	for i, c := range g.channels {
-		offers = slices.Grow(offers, len(c.links))
 		for _, l := range c.links {
 			offers = append(offers, offer{l, i})
 		}
@@ -124,7 +127,7 @@ func (g *Graph) Edges() []Edge {
 		return cmp.Or(a.compare(b.link), cmp.Compare(a.channel, b.channel))
 	})
 
-	var edges []Edge
+	edges := slices.Grow([]Edge(nil), size)
 	for len(offers) > 0 {
 		pair := offers[0].link
 		var channels []string
@@ -174,7 +177,7 @@ func (g *Graph) Problems() []Problem { return slices.Clone(g.problems) }
 func (g *Graph) Dangling() []Reference { return slices.Clone(g.dangling) }
 
 func (g *Graph) names(nodes []int) []string {
-	var names []string
+	names := slices.Grow([]string(nil), len(nodes))
 	for _, n := range nodes {
 		names = append(names, g.nodes[n].Name)
 	}

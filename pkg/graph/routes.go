@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // State says whether an edge can be taken.
@@ -51,7 +52,7 @@ type Routes struct {
 	head    int
 	out     [][]step
 	choice  []step
-	tiers   []tier // best first
+	tiers   func() []tier // best first; most callers want only OLM's choices, and never call it
 }
 
 // Routes works out the routes of a channel, calling state once for each edge
@@ -66,21 +67,29 @@ func (g *Graph) Routes(channelName string, olm OLM, state func(from, to string) 
 	ranks := g.ranks(c, olm)
 	r := &Routes{graph: g, entries: c.entries, covered: c.covered, ranks: ranks, head: c.head(), out: make([][]step, len(g.nodes))}
 
-	in := make([][]step, len(g.nodes))
 	for _, l := range c.links {
 		if ranks[l.to] > 0 {
-			s := state(g.nodes[l.from].Name, g.nodes[l.to].Name)
-			r.out[l.from] = append(r.out[l.from], step{l.to, s})
-			in[l.to] = append(in[l.to], step{l.from, s})
+			r.out[l.from] = append(r.out[l.from], step{l.to, state(g.nodes[l.from].Name, g.nodes[l.to].Name)})
 		}
 	}
+	r.choice, r.tiers = make([]step, len(r.out)), sync.OnceValue(r.findTiers)
 	for from, steps := range r.out {
-		r.choice = append(r.choice, g.choose(c, from, steps, ranks, olm))
-	}
-	for _, t := range []tolerance{1 << Open, 1<<Open | 1<<Conditional, 1<<Open | 1<<Unknown, anyButBlocked} {
-		r.tiers = append(r.tiers, tier{t, search(in, r.head, t)})
+		r.choice[from] = g.choose(c, from, steps, ranks, olm)
 	}
 	return r
+}
+
+func (r *Routes) findTiers() (tiers []tier) {
+	in := make([][]step, len(r.out))
+	for from, steps := range r.out {
+		for _, s := range steps {
+			in[s.node] = append(in[s.node], step{from, s.state})
+		}
+	}
+	for _, t := range []tolerance{1 << Open, 1<<Open | 1<<Conditional, 1<<Open | 1<<Unknown, anyButBlocked} {
+		tiers = append(tiers, tier{t, search(in, r.head, t)})
+	}
+	return tiers
 }
 
 // search goes breadth first from start. For each node it returns the one it was
@@ -164,7 +173,7 @@ func (r *Routes) Path(from string) ([]string, bool) {
 	if !ok {
 		return nil, false
 	}
-	for _, t := range r.tiers {
+	for _, t := range r.tiers() {
 		if t.next[start] == none {
 			continue
 		}
@@ -215,17 +224,22 @@ func (r *Routes) Reachable(from string) []string {
 	if !ok {
 		return nil
 	}
-	var names []string
-	for n, parent := range search(r.out, start, anyButBlocked) {
-		if parent != none {
-			names = append(names, r.graph.nodes[n].Name)
+	reached, seen := []int{start}, make([]bool, len(r.out))
+	seen[start] = true
+	for i := 0; i < len(reached); i++ {
+		for _, s := range r.out[reached[i]] {
+			if !seen[s.node] && anyButBlocked.allows(s.state) {
+				seen[s.node], reached = true, append(reached, s.node)
+			}
 		}
 	}
-	return names
+	slices.Sort(reached)
+	return r.graph.names(reached)
 }
 
 // Stranded returns the entries that have no Path, in version order.
 func (r *Routes) Stranded() []string {
-	next := r.tiers[len(r.tiers)-1].next
+	tiers := r.tiers()
+	next := tiers[len(tiers)-1].next
 	return r.graph.names(slices.DeleteFunc(slices.Clone(r.entries), func(n int) bool { return next[n] != none }))
 }

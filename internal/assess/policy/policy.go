@@ -45,20 +45,21 @@ func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomple
 
 // decide marks copies of the edges, and adds to excused those that give no cause to fail.
 func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], warner *warner) (edges []result.Edge, incomplete bool) {
-	edges = make([]result.Edge, len(surveyed.Edges))
+	edges = append([]result.Edge{}, surveyed.Edges...)
 	interpreter, past := p.Platform.Interpreter(surveyed.Findings), p.pastEdges(surveyed)
-	for i, e := range surveyed.Edges {
-		meaning := interpreter.Meaning(&e)
+	for i := range edges {
+		e := &edges[i]
+		meaning := interpreter.Meaning(e)
 		failing := meaning.Failing(p.FailOn)
 		reasons := idsOf(failing)
 		counted := reasons
 		if past != nil {
-			counted = past.compare(&e, meaning, reasons)
+			counted = past.compare(e, meaning, reasons)
 		}
-		if past != nil && len(counted) < len(reasons) && len(e.ChosenIn) > 0 && warner.heritage().divertsTo(&e, failing) {
+		if past != nil && len(counted) < len(reasons) && len(e.ChosenIn) > 0 && warner.heritage().divertsTo(e, failing) {
 			e.Change, counted = result.New, reasons
 		}
-		waived := p.Waivers.apply(surveyed.Name, &e, meaning.Findings, reasons)
+		waived := p.Waivers.apply(surveyed.Name, e, meaning.Findings, reasons)
 		unwaived := func(id string) bool { return !waived[id] }
 		if len(counted) > 0 {
 			e.Fails = slices.ContainsFunc(counted, unwaived)
@@ -67,9 +68,9 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], w
 		if e.Waived || !slices.ContainsFunc(reasons, unwaived) {
 			excused.Insert(e.Hop())
 		}
-		needed := e.Unchecked() && p.mustCheck(&e)
+		needed := e.Unchecked() && p.mustCheck(e)
 		if needed && !e.Fails && p.FailOn != result.FailOnNever {
-			e.Waived = p.Waivers.applyToUnknown(surveyed.Name, &e)
+			e.Waived = p.Waivers.applyToUnknown(surveyed.Name, e)
 			incomplete = incomplete || !e.Waived
 		}
 		// The cause may lie elsewhere: in a waiver that is gone, or in another edge.
@@ -77,10 +78,9 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], w
 			e.Change = result.New
 		}
 		if e.Fails {
-			e.Warned = warner.ofEdge(&e, slices.DeleteFunc(failing, func(f *result.Finding) bool { return waived[f.ID] || !slices.Contains(counted, f.ID) }))
+			e.Warned = warner.ofEdge(e, slices.DeleteFunc(failing, func(f *result.Finding) bool { return waived[f.ID] || !slices.Contains(counted, f.ID) }))
 			e.Fails = e.Warned == ""
 		}
-		edges[i] = e
 	}
 	return edges, incomplete
 }

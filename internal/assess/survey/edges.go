@@ -39,8 +39,7 @@ func (s *Survey) judge(ctx context.Context, edges []graph.Edge, options crdgate.
 	if err := s.askRegistries(ctx, names); err != nil {
 		return nil, err
 	}
-	var upgrades []crdgate.Upgrade
-	var readable []*judgedEdge
+	upgrades, readable := make([]crdgate.Upgrade, 0, len(edges)), make([]*judgedEdge, 0, len(edges))
 	for i, e := range edges {
 		judged[i].Edge, judged[i].hypothetical = e, s.obstacle(e.From) != ""
 		if err := s.unreadable(e.To, e.From); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/history"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/pkg/graph"
@@ -45,11 +46,7 @@ func historyEdge(from, to string, gates result.Gates) history.Edge {
 }
 
 func takenEdges(p *result.Package) []history.Edge {
-	var edges []history.Edge
-	for _, e := range p.Edges {
-		edges = append(edges, historyEdge(e.From, e.To, e.Gates))
-	}
-	return edges
+	return lists.Map(p.Edges, func(e result.Edge) history.Edge { return historyEdge(e.From, e.To, e.Gates) })
 }
 
 func (s *Survey) carry(edges []history.Edge) [][]history.Loss {

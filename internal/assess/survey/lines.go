@@ -11,27 +11,15 @@ import (
 func (s *Survey) addStranded(pkg *result.Package) {
 	lines := s.options.Target.Lines()
 	if len(lines) == 1 {
-		s.findStranded(pkg)
+		pkg.Stranded, pkg.Detours = s.findStuck(pkg, indexEdges(pkg.Edges, ownVerdict))
 		return
 	}
 	for _, line := range lines {
-		under, alone := s.under(line), *pkg
-		alone.Stranded, alone.Detours, alone.Edges = nil, nil, slices.Clone(pkg.Edges)
-		for i := range alone.Edges {
-			e := &alone.Edges[i]
-			e.Verdict = line.CountingOn(e).Verdict(e.Gates.Known())
-		}
-		under.findStranded(&alone)
-		for _, stranded := range alone.Stranded {
-			if !under.Unreached(stranded.Bundle) {
-				pkg.Stranded = addUnder(pkg.Stranded, stranded, line.OLM, func(s *result.Stranded) *string { return &s.OLM })
-			}
-		}
-		for _, detour := range alone.Detours {
-			if !under.Unreached(detour.Bundle) {
-				pkg.Detours = addUnder(pkg.Detours, detour, line.OLM, func(d *result.Detour) *string { return &d.OLM })
-			}
-		}
+		under := s.under(line)
+		stranded, detours := under.findStuck(pkg, indexEdges(pkg.Edges, func(e *result.Edge) result.Verdict { return line.CountingOn(e).Verdict(e.Gates.Known()) }))
+		stranded = slices.DeleteFunc(stranded, func(s result.Stranded) bool { return under.Unreached(s.Bundle) })
+		pkg.Stranded = addUnder(pkg.Stranded, stranded, line.OLM, func(s *result.Stranded) *string { return &s.OLM })
+		pkg.Detours = addUnder(pkg.Detours, detours, line.OLM, func(d *result.Detour) *string { return &d.OLM })
 	}
 }
 
@@ -42,15 +30,23 @@ func (s *Survey) under(line result.Platform) *Survey {
 	return &one
 }
 
-// addUnder names the OLM under which an item holds, unless it holds under classic OLM too.
-func addUnder[T comparable](list []T, item T, olm string, field func(*T) *string) []T {
-	*field(&item) = result.V0
-	if i := slices.Index(list, item); i >= 0 && olm != result.V0 {
-		*field(&list[i]) = ""
-		return list
+// addUnder appends the items found under one OLM to those found under the other, and writes that OLM's
+// name in each item's field. An item that is found under both is listed once, with no name.
+func addUnder[T comparable](list, items []T, olm string, field func(*T) *string) []T {
+	known := make(map[T]int, len(list))
+	for i, item := range slices.Backward(list) {
+		*field(&item) = ""
+		known[item] = i
 	}
-	*field(&item) = olm
-	return append(list, item)
+	for _, item := range items {
+		if i, found := known[item]; found {
+			*field(&list[i]) = ""
+		} else {
+			*field(&item) = olm
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // addChoicesOfV1 notes, where both OLMs count, each choice in which OLM v1 differs.
@@ -66,14 +62,21 @@ func (s *Survey) addChoicesOfV1(channel *result.Channel) {
 	}
 }
 
-// markChosen covers the sources outside a channel too, whose users may switch to it.
+// markChosen notes the channels in which an OLM takes each edge by itself. The edge's source
+// may lie outside the channel, as its users may switch to that channel.
 func (s *Survey) markChosen(edges []result.Edge) {
+	inChannel := map[string][]*result.Edge{}
+	for i := range edges {
+		for _, name := range edges[i].Channels {
+			inChannel[name] = append(inChannel[name], &edges[i])
+		}
+	}
 	for _, c := range s.subject.Channels {
 		for _, line := range s.options.Target.Lines() {
 			under := s.under(line)
 			routes := s.graph.Routes(c.Name, under.olm(), allOpen)
-			for i := range edges {
-				if e := &edges[i]; under.next(routes, e.From) == e.To && !slices.Contains(e.ChosenIn, c.Name) {
+			for _, e := range inChannel[c.Name] {
+				if under.next(routes, e.From) == e.To && !slices.Contains(e.ChosenIn, c.Name) {
 					e.ChosenIn = append(e.ChosenIn, c.Name)
 				}
 			}

@@ -14,7 +14,7 @@ import (
 // Route finds the way from a bundle to a channel's head, given the result of All.
 // The target must count only one OLM.
 func (s *Survey) Route(pkg *result.Package, channel, from string) result.Route {
-	index := indexEdges(pkg.Edges)
+	index := indexEdges(pkg.Edges, ownVerdict)
 	routes := s.graph.Routes(channel, s.olm(), index.state)
 	route := result.Route{Package: pkg.Name, Channel: channel, OLM: cmp.Or(s.options.Target.OLM, result.V1), From: from, Head: routes.Head()}
 	if s.Unreached(from) {
@@ -93,7 +93,7 @@ func (s *Survey) withoutChannel(channel *graph.Routes, index edgeIndex, from str
 
 // Routes answers how the target's OLM gets through a channel, given the result of All.
 func (s *Survey) Routes(surveyed *result.Package, channel string) *graph.Routes {
-	return s.graph.Routes(channel, s.olm(), indexEdges(surveyed.Edges).state)
+	return s.graph.Routes(channel, s.olm(), indexEdges(surveyed.Edges, ownVerdict).state)
 }
 
 // step lists an edge's reasons and hazards as they stand on that edge.

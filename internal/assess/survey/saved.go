@@ -2,10 +2,12 @@ package survey
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -48,13 +50,15 @@ func Reopen(pkg *result.Package) *Saved {
 	stalls := sets.New[graph.Hop]()
 	for i := range pkg.Edges {
 		e := &pkg.Edges[i]
-		s.assumed[e.Hop()] = e.Assumed
+		if e.Assumed {
+			s.assumed[e.Hop()] = true
+		}
 		if e.Stalls {
 			stalls.Insert(graph.Hop(e.Hop()))
 		}
 	}
 	s.subject, s.graph = subject, subject.Package.Graph().PassingOver(stalls.Has)
-	s.edges = s.graph.Edges()
+	s.edges, s.sourcesIn = s.graph.Edges(), sync.OnceValue(s.sourcesByChannel)
 	return &Saved{pkg, s}
 }
 
@@ -133,7 +137,7 @@ func (s *Saved) Under(line result.Platform) *result.Package {
 		}
 	}
 	if s.Whole() {
-		survey.findStranded(&pkg)
+		pkg.Stranded, pkg.Detours = survey.findStuck(&pkg, indexEdges(pkg.Edges, ownVerdict))
 	}
 	return &pkg
 }
@@ -159,7 +163,8 @@ type Way struct {
 // Ways gives the way from each bundle whose users may be on a channel, in version
 // order. The edges must have their verdicts under that one OLM.
 func (s *Saved) Ways(line result.Platform, edges []result.Edge, channel string) []Way {
-	survey, index := s.under(line), indexEdges(edges)
+	inChannel := lists.Filter(edges, func(e result.Edge) bool { return slices.Contains(e.Channels, channel) })
+	survey, index := s.under(line), indexEdges(inChannel, ownVerdict)
 	routes := survey.graph.Routes(channel, survey.olm(), index.state)
 	sources := sets.New(routes.Entries()...).Insert(survey.outside(channel, nil, survey.formerEntries(s.pkg)[channel])...)
 	var ways []Way

@@ -13,14 +13,17 @@ import (
 type edgeIndex struct {
 	byHop    map[result.Hop]*result.Edge
 	rejected map[string][]*result.Edge // by source, in the order of targets
+	verdict  func(*result.Edge) result.Verdict
 }
 
-func indexEdges(edges []result.Edge) edgeIndex {
-	index := edgeIndex{make(map[result.Hop]*result.Edge, len(edges)), map[string][]*result.Edge{}}
+func ownVerdict(e *result.Edge) result.Verdict { return e.Verdict }
+
+func indexEdges(edges []result.Edge, verdict func(*result.Edge) result.Verdict) edgeIndex {
+	index := edgeIndex{make(map[result.Hop]*result.Edge, len(edges)), map[string][]*result.Edge{}, verdict}
 	for i := range edges {
 		e := &edges[i]
-		index.byHop[result.Hop{From: e.From, To: e.To}] = e
-		if e.Verdict == result.Rejected {
+		index.byHop[e.Hop()] = e
+		if verdict(e) == result.Rejected {
 			index.rejected[e.From] = append(index.rejected[e.From], e)
 		}
 	}
@@ -29,15 +32,19 @@ func indexEdges(edges []result.Edge) edgeIndex {
 
 func (index edgeIndex) state(from, to string) graph.State {
 	e := index.byHop[result.Hop{From: from, To: to}]
-	switch {
-	case e == nil || e.Verdict == result.Unknown:
+	if e == nil {
 		return graph.Unknown
-	case e.Verdict == result.Rejected:
-		return graph.Blocked
-	case e.Verdict == result.Conditional:
-		return graph.Conditional
 	}
-	return graph.Open
+	switch index.verdict(e) {
+	case result.Unknown:
+		return graph.Unknown
+	case result.Rejected:
+		return graph.Blocked
+	case result.Conditional:
+		return graph.Conditional
+	default:
+		return graph.Open
+	}
 }
 
 // blocker names the rejected edge that cuts a stranded bundle off: one out of
@@ -48,7 +55,7 @@ func (index edgeIndex) blocker(routes *graph.Routes, channel, from string) resul
 		var found result.Hop
 		choice, _ := routes.Choice(source)
 		for _, e := range index.rejected[source] {
-			if slices.Contains(e.Channels, channel) && !slices.Contains(reachable, e.To) && (found.To == "" || e.To == choice) {
+			if (found.To == "" || e.To == choice) && slices.Contains(e.Channels, channel) && !slices.Contains(reachable, e.To) {
 				found = result.Hop{From: source, To: e.To}
 			}
 		}
@@ -59,17 +66,17 @@ func (index edgeIndex) blocker(routes *graph.Routes, channel, from string) resul
 	return result.Hop{}
 }
 
-func (s *Survey) findStranded(pkg *result.Package) {
-	index := indexEdges(pkg.Edges)
+// findStuck lists the bundles that have no route to a channel's head, and those whose route needs a detour.
+func (s *Survey) findStuck(pkg *result.Package, index edgeIndex) (stranded []result.Stranded, detours []result.Detour) {
 	leftOver := s.formerEntries(pkg)
 	wayOut := map[string]bool{}
 	for _, channel := range pkg.Channels {
 		routes := s.graph.Routes(channel.Name, s.olm(), index.state)
 		for _, name := range slices.Concat(s.outside(channel.Name, routes.Entries(), leftOver[channel.Name]), routes.Entries()) {
 			if _, found := routes.Path(name); !found {
-				pkg.Stranded = append(pkg.Stranded, result.Stranded{Channel: channel.Name, Bundle: name, BlockedBy: index.blocker(routes, channel.Name, name)})
+				stranded = append(stranded, result.Stranded{Channel: channel.Name, Bundle: name, BlockedBy: index.blocker(routes, channel.Name, name)})
 			} else if hop, blocked := routes.Obstacle(name); blocked && !s.Unreached(name) {
-				pkg.Detours = append(pkg.Detours, result.Detour{Channel: channel.Name, Bundle: name, BlockedBy: result.Hop(hop)})
+				detours = append(detours, result.Detour{Channel: channel.Name, Bundle: name, BlockedBy: result.Hop(hop)})
 			}
 		}
 		delete(leftOver, channel.Name)
@@ -81,43 +88,52 @@ func (s *Survey) findStranded(pkg *result.Package) {
 		}
 	}
 	if s.subject.Past == nil {
-		return
+		return stranded, detours
 	}
 	// What is left are withdrawn channels, whose users may switch to another.
 	for _, channel := range s.subject.Past.Channels {
 		for _, name := range leftOver[channel.Name] {
 			if !wayOut[name] && name != channel.Head {
-				pkg.Stranded = append(pkg.Stranded, result.Stranded{Channel: channel.Name, Bundle: name})
+				stranded = append(stranded, result.Stranded{Channel: channel.Name, Bundle: name})
 			}
 		}
 	}
+	return stranded, detours
 }
 
 // outside lists, in version order, the bundles whose users may be on a channel
 // though it has no entry for them: its former entries, and the sources of its edges,
 // present or published.
-func (s *Survey) outside(channel string, entries, former []string) []string {
-	names := sets.New(former...)
-	for _, e := range s.edges {
-		if slices.Contains(e.Channels, channel) {
-			names.Insert(e.From)
-		}
+func (s *Survey) outside(channel string, entries, former []string) (ordered []string) {
+	names := sets.New(former...).Insert(s.sourcesIn()[channel]...).Delete(entries...)
+	if names.Len() == 0 {
+		return nil
 	}
-	if s.subject.Past != nil {
-		for i := range s.subject.Past.Edges {
-			if e := &s.subject.Past.Edges[i]; slices.Contains(e.Channels, channel) {
-				names.Insert(e.From)
-			}
-		}
-	}
-	names.Delete(entries...)
-	var ordered []string
 	for _, b := range s.graph.Bundles() {
 		if names.Has(b.Name) {
 			ordered = append(ordered, b.Name)
 		}
 	}
 	return ordered
+}
+
+// sourcesByChannel lists the source of each edge, present or published, under each of the edge's channels.
+func (s *Survey) sourcesByChannel() map[string][]string {
+	sources := map[string][]string{}
+	add := func(from string, channels []string) {
+		for _, channel := range channels {
+			sources[channel] = append(sources[channel], from)
+		}
+	}
+	for _, e := range s.edges {
+		add(e.From, e.Channels)
+	}
+	if past := s.subject.Past; past != nil {
+		for i := range past.Edges {
+			add(past.Edges[i].From, past.Edges[i].Channels)
+		}
+	}
+	return sources
 }
 
 // formerEntries lists, by channel, the published entries that it has lost.

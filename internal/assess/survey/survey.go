@@ -4,6 +4,7 @@ package survey
 
 import (
 	"context"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/crdgate"
@@ -61,6 +62,8 @@ type Survey struct {
 	assumed map[result.Hop]bool
 	// obstacles stands in for sides in a Saved.
 	obstacles map[string]string
+	// sourcesIn remembers sourcesByChannel.
+	sourcesIn func() map[string][]string
 
 	installs *install.Checker
 }
@@ -76,7 +79,7 @@ func New(subject Subject, options Options) *Survey {
 	if subject.Relations != nil {
 		s.graph = s.graph.PassingOver(func(hop graph.Hop) bool { return subject.Relations.Stalls(result.Hop(hop)) })
 	}
-	s.assumed = map[result.Hop]bool{}
+	s.assumed, s.sourcesIn = map[result.Hop]bool{}, sync.OnceValue(s.sourcesByChannel)
 	for _, channel := range subject.Channels {
 		for _, entry := range channel.Entries {
 			if entry.Assumed {
