@@ -95,9 +95,11 @@ func TestDocsLinksResolve(t *testing.T) {
 	})
 }
 
-func TestRulesPageIsCurrent(t *testing.T) {
-	if p := (&pipeline{T: t}); p.run(0, "catalog-audit", "rules", "-o", "markdown") != readFile(t, repository, "docs/rules.md") {
-		t.Error("run: go run ./cmd/catalog-audit rules -o markdown=docs/rules.md")
+func TestReferencePagesAreCurrent(t *testing.T) {
+	for name, page := range map[string]string{"findings": "docs/rules.md", "problems": "docs/problems.md"} {
+		if p := (&pipeline{T: t}); p.run(0, "catalog-audit", "rules", name, "-o", "markdown") != readFile(t, repository, page) {
+			t.Errorf("run: go run ./cmd/catalog-audit rules %s -o markdown=%s", name, page)
+		}
 	}
 }
 

@@ -46,12 +46,13 @@ func (o outcome) require(t *testing.T, olm string, verdict result.Verdict, reaso
 		}
 		return
 	}
+	lead := map[string]string{result.V0: "Classic OLM reports: ", result.V1: "OLM v1 reports: "}[olm]
 	var quotes []string
 	for _, f := range reasons {
 		if olm == result.V1 && f.Gates.Preflight.Stops() {
 			quotes = append(quotes, fmt.Sprintf("validating upgrade for CRD %q", f.CRD))
 		}
-		index := slices.IndexFunc(f.Detail, func(line string) bool { return strings.HasPrefix(line, "OLM "+olm+" reports: ") })
+		index := slices.IndexFunc(f.Detail, func(line string) bool { return strings.HasPrefix(line, lead) })
 		if index >= 0 {
 			_, quote, _ := strings.Cut(f.Detail[index], ": ")
 			quotes = append(quotes, strings.Split(quote, ", or: ")...)

@@ -6,89 +6,110 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/screen"
-	"github.com/catalog-audit/catalog-audit/pkg/crdcheck"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
-	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "rules [ID]",
-		Short:   "List the rules, or explain one",
-		Long:    "List the rules that findings name, or say why one matters and how to fix it.",
-		Example: examples("rules", "rules enum-value-removed"),
+		Use:   "rules [ID]",
+		Short: "Explain a rule or a kind of problem, or list them all",
+		Long: `Say what a finding or a problem means, why it matters, and how to fix it. ID is
+a rule's ID, a kind of problem, or "stranded". With no ID, list them all. With
+"findings" or "problems", list only those.`,
+		Example: examples("rules", "rules enum-value-removed", "rules stranded", "rules problems"),
 		Args:    arguments(0, 1),
 	}
-	var ids []string
-	for _, rule := range crdcheck.Rules() {
-		ids = append(ids, rule.ID)
-		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(rule.ID, rule.Meaning))
+	for _, entry := range entriesOf(referencePages()) {
+		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(entry.ID, entry.Meaning))
 	}
 	out := declareOutput(cmd, []report.Format{
-		{Name: "table", Description: "for a terminal"}, {Name: "markdown", Description: "the reference page"}, {Name: "json", Description: "for scripts"},
+		{Name: "table", Description: "for a terminal"}, {Name: "markdown", Description: "the reference pages"}, {Name: "json", Description: "for scripts"},
 	})
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		outputs, err := out.parse()
 		if err != nil {
 			return err
 		}
-		rules := crdcheck.Rules()
-		if len(args) == 1 {
-			i := slices.Index(ids, args[0])
-			if i < 0 {
-				return fmt.Errorf("there is no rule %q%s", args[0], cmp.Or(suggest.Hint(args[0], ids), "; '"+program+" rules' lists them, and docs/problems.md has the kinds of problem"))
-			}
-			rules = rules[i : i+1]
+		pages, entries, err := lookUp(args)
+		if err != nil {
+			return err
 		}
 		return a.emit(outputs, false, func(w io.Writer, format string, style report.Style) error {
 			switch format {
 			case "json":
-				return writeJSON(w, rules)
+				return writeJSON(w, entries)
 			case "markdown":
-				return writeRulesPage(w, rules)
+				return writeReference(w, pages, entries)
 			}
-			return writeRules(w, rules, style)
+			return writeRules(w, pages, entries, style)
 		})
 	}
 	return cmd
 }
 
-func meaningOf(rule result.Rule) string {
-	if rule.OptIn {
-		return rule.Meaning + " Opt-in: turn it on with --enable."
+// lookUp returns the pages that the arguments ask for, with their entries. For an ID it returns one entry and no page.
+func lookUp(args []string) ([]referencePage, []rule.Entry, error) {
+	pages := referencePages()
+	all := entriesOf(pages)
+	if len(args) == 0 {
+		return pages, all, nil
 	}
-	return rule.Meaning
+	if named := lists.Filter(pages, func(page referencePage) bool { return page.name == args[0] }); len(named) > 0 {
+		return named, entriesOf(named), nil
+	}
+	if found := lists.Filter(all, func(entry rule.Entry) bool { return entry.ID == args[0] }); len(found) > 0 {
+		return nil, found, nil
+	}
+	hint := suggest.Hint(args[0], lists.Map(all, func(entry rule.Entry) string { return entry.ID }))
+	return nil, nil, fmt.Errorf("there is no rule or kind of problem %q%s", args[0], cmp.Or(hint, "; '"+program+" rules' lists them"))
 }
 
-func writeRules(w io.Writer, rules []result.Rule, style report.Style) error {
+// entriesOf orders the entries of all the pages by ID.
+func entriesOf(pages []referencePage) (entries []rule.Entry) {
+	for _, page := range pages {
+		for _, topic := range page.topics {
+			entries = append(entries, topic.Entries...)
+		}
+	}
+	slices.SortFunc(entries, func(a, b rule.Entry) int { return cmp.Compare(a.ID, b.ID) })
+	return entries
+}
+
+func meaningOf(entry rule.Entry) string {
+	if entry.OptIn {
+		return entry.Meaning + " Opt-in: turn it on with --enable."
+	}
+	return entry.Meaning
+}
+
+// writeRules lists the pages' entries by topic. With no page, it explains the one entry in full.
+func writeRules(w io.Writer, pages []referencePage, entries []rule.Entry, style report.Style) error {
 	out := bufio.NewWriter(w)
 	s := screen.New(out, style.Width, style.Color, true)
-	if len(rules) == 1 {
-		s.Heading("%s", rules[0].ID)
-		s.Say(2, screen.Plain, "%s", meaningOf(rules[0]))
-		s.Field(2, "Why", screen.Plain, rules[0].Why)
-		s.Field(2, "Fix", screen.Plain, rules[0].Fix)
-		return out.Flush()
+	if len(pages) == 0 {
+		s.Heading("%s", entries[0].ID)
+		s.Say(2, screen.Plain, "%s", meaningOf(entries[0]))
+		s.Field(2, "Why", screen.Plain, entries[0].Why)
+		s.Field(2, "Fix", screen.Plain, entries[0].Fix)
+		if entries[0].Problem {
+			s.Say(2, screen.Plain, "%s", entries[0].Effect)
+		}
 	}
-	widest := len(slices.MaxFunc(rules, func(a, b result.Rule) int { return len(a.ID) - len(b.ID) }).ID)
-	for _, rule := range rules {
-		s.Field(0, fmt.Sprintf("%-*s", widest, rule.ID), screen.Plain, meaningOf(rule))
+	widest := len(slices.MaxFunc(entries, func(a, b rule.Entry) int { return len(a.ID) - len(b.ID) }).ID)
+	for _, page := range pages {
+		for _, topic := range page.topics {
+			s.Heading("%s: %s", page.title, topic.Title)
+			for _, entry := range topic.Entries {
+				s.Field(0, fmt.Sprintf("%-*s", widest, entry.ID), screen.Plain, meaningOf(entry))
+			}
+		}
 	}
 	return out.Flush()
-}
-
-func writeRulesPage(w io.Writer, rules []result.Rule) error {
-	var page strings.Builder
-	page.WriteString("# Rules\n\nEvery finding names one of these rules. `catalog-audit rules -o markdown` writes this page from the rule table.\n")
-	for _, rule := range rules {
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n- **Why:** %s\n- **Fix:** %s\n", rule.ID, meaningOf(rule), rule.Why, rule.Fix)
-	}
-	_, err := io.WriteString(w, page.String())
-	return err
 }

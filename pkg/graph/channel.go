@@ -114,7 +114,7 @@ func mergeLinks(links []link) []link {
 }
 
 // findChain finds the heads and, if there is just one, follows replaces from
-// it. As in opm and OLM v0, an entry that names itself is not a head.
+// it. As in opm and classic OLM, an entry that names itself is not a head.
 func (g *Graph) findChain(c *channel, listings map[int][]Entry) {
 	replaced := map[int]bool{}
 	replaces := map[int]int{}

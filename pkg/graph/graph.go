@@ -18,7 +18,7 @@ type Bundle struct {
 	Release string // orders bundles of one version; if empty, and for OLM v1, build metadata does
 
 	Deprecated bool // named by olm.deprecations, so OLM v1 picks it last
-	Prohibited bool // has the legacy olm.deprecated property, so OLM v0 never picks it
+	Prohibited bool // has the legacy olm.deprecated property, so classic OLM never picks it
 }
 
 // Entry puts a bundle in a channel and says which bundles may upgrade to it.
@@ -68,7 +68,7 @@ type Graph struct {
 	unresolvable func(Hop) bool // may be nil
 }
 
-// PassingOver returns the graph in which OLM v0 cannot resolve some upgrades, as for
+// PassingOver returns the graph in which classic OLM cannot resolve some upgrades, as for
 // want of a dependency. It then takes the next successor, if there is one.
 func (g *Graph) PassingOver(unresolvable func(Hop) bool) *Graph {
 	changed := *g

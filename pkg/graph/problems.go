@@ -62,10 +62,10 @@ func (g *Graph) checkShape(c *channel) {
 		g.report("empty-channel", c.name, "", "channel %s has no entries", c.name)
 	case len(c.heads) == 0:
 		g.report("no-head", c.name, "",
-			"channel %s has no head, as replaces and skips form a cycle; OLM v0 cannot use the channel", c.name)
+			"channel %s has no head, as replaces and skips form a cycle; classic OLM cannot use the channel", c.name)
 	case len(c.heads) > 1:
 		g.report("several-heads", c.name, "",
-			"channel %s has %d heads (%s), so OLM v0 cannot use it; replace or skip all but one", c.name, len(c.heads), g.list(c.heads, ", "))
+			"channel %s has %d heads (%s), so classic OLM cannot use it; replace or skip all but one", c.name, len(c.heads), g.list(c.heads, ", "))
 	default:
 		g.checkChain(c)
 	}
@@ -75,7 +75,7 @@ func (g *Graph) checkChain(c *channel) {
 	if len(c.loop) > 0 {
 		first := g.nodes[c.loop[0]].Name
 		g.report("cycle", c.name, first,
-			"channel %s has a cycle (%s replaces %s), so OLM v0 cannot use it", c.name, g.list(c.loop, " replaces "), first)
+			"channel %s has a cycle (%s replaces %s), so classic OLM cannot use it", c.name, g.list(c.loop, " replaces "), first)
 	}
 	if off := c.offChain(); len(off) > 0 {
 		g.report("off-chain", c.name, g.nodes[off[len(off)-1]].Name,

@@ -36,7 +36,7 @@ func unmet(need requirement, why string) result.Finding {
 func invalid(property string) result.Finding {
 	return rule.Finding(rule.DependencyInvalid, result.Finding{
 		New: rule.Fact(property), Gates: rejectedUnderV0,
-		Message: "OLM v0 cannot read the property " + property + `, so every Subscription in the namespace gets "ResolutionFailed"`,
+		Message: "classic OLM cannot read the property " + property + `, so every Subscription in the namespace gets "ResolutionFailed"`,
 	})
 }
 
@@ -54,7 +54,7 @@ func takenOver(owner string, kinds []string) result.Finding {
 		Gates:   result.Gates{InstallV0: result.Conditional, InstallV1: result.Conditional},
 		Message: fmt.Sprintf("the new bundle adds %s, which the package %s provides too; the upgrade fails or stalls where that is installed", few(kinds), owner),
 		Detail: []string{
-			`Under OLM v0 it stalls with no error in one namespace. Across OperatorGroups the CSV fails with InterOperatorGroupOwnerConflict: "provide the same apis".`,
+			`Under classic OLM it stalls with no error in one namespace. Across OperatorGroups the CSV fails with InterOperatorGroupOwnerConflict: "provide the same apis".`,
 			`OLM v1 says that the CRD "cannot be managed by operator-controller".`,
 		},
 	})

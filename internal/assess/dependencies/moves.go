@@ -85,7 +85,7 @@ func (n *simulation) passedOver(r resolution, i int, now state) []result.Finding
 		return nil
 	}
 	return []result.Finding{rule.Finding(rule.UpgradeOrder, result.Finding{
-		New: rule.Fact(h.to.name), Gates: conditionalUnderV0, Message: "OLM takes " + h.to.name + " in its place, if a catalog that was not seen has what that needs",
+		New: rule.Fact(h.to.name), Gates: conditionalUnderV0, Message: "OLM takes " + h.to.name + " instead of this upgrade, if a catalog that was not seen meets that bundle's requirements",
 	})}
 }
 
@@ -156,10 +156,10 @@ func (c chances) doubt(i int, from *release, needsOthers bool) []result.Finding 
 	if len(c.next[from]) < 2 && (!c.partial || rival == nil && !needsOthers) {
 		return nil
 	}
-	f := result.Finding{Gates: conditionalUnderV0, Message: "two upgrades in the namespace exclude each other, and whether OLM takes this one depends on which of them it picks, by chance"}
+	f := result.Finding{Gates: conditionalUnderV0, Message: "OLM may never take this upgrade: two upgrades in the namespace exclude each other, and OLM picks one of them by chance"}
 	if rival != nil {
 		f.Old = rule.Fact(rival.pkg)
-		f.Message = "OLM passes it over with no error if it first upgrades " + rival.pkg + " to " + rival.name + ", as the two exclude each other; it picks one by chance"
+		f.Message = "OLM never takes this upgrade, and reports no error, if it first upgrades " + rival.pkg + " to " + rival.name + ", as the two exclude each other; it picks one by chance"
 	}
 	return []result.Finding{rule.Finding(rule.UpgradeOrder, f)}
 }

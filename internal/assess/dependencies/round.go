@@ -105,11 +105,11 @@ func (r *resolution) fail(q question, err error) {
 	if len(r.unresolved) > 0 {
 		return
 	}
-	f := result.Finding{Gates: rejectedUnderV0, Message: "it cannot use a channel of a package that an upgrade requires"}
+	f := result.Finding{Gates: rejectedUnderV0, Message: "OLM cannot use a channel of a package that an upgrade requires"}
 	if isConflict(err) { // the bundles that run do not fit, which OLM itself would report, so the cluster may have more than was seen
 		f = result.Finding{Gates: conditionalUnderV0, Message: q.conflict()}
 	}
-	f.Message = "OLM upgrades nothing in the namespace while it cannot resolve it: " + f.Message
+	f.Message += "; until that is resolved, OLM upgrades nothing in the namespace"
 	r.unresolved = []result.Finding{rule.Finding(rule.SharedPlan, f)}
 }
 
@@ -204,5 +204,5 @@ func (q question) conflict() string {
 			}
 		}
 	}
-	return "the installed operators cannot share a namespace, by their packages or their APIs"
+	return "two installed operators have the same package or provide the same API, so they cannot share a namespace"
 }

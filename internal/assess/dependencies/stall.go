@@ -74,7 +74,7 @@ func (q question) lacking(i int, need requirement, together bool) result.Finding
 	provider := slices.IndexFunc(q.seats, func(s seat) bool {
 		return s.pkg != q.seats[i].pkg && (s.pkg == need.pkg || slices.ContainsFunc(q.visible().Sources, func(source Source) bool { return source.provides(s.pkg, need) }))
 	})
-	why := "which nothing installed meets, and which OLM cannot install"
+	why := "which no installed operator provides, and OLM cannot install one that does"
 	switch {
 	case provider >= 0 && q.seats[provider].unseen:
 		why = "and the catalog of the installed " + q.seats[provider].name + " was not seen; unless that has an upgrade that fits"
@@ -85,9 +85,9 @@ func (q question) lacking(i int, need requirement, together bool) result.Finding
 	case together:
 		why = "and no bundle that provides it fits its other dependencies too"
 	case provider >= 0 && !need.matches(q.seats[provider].release):
-		why = "and " + q.seats[provider].pkg + " is at " + q.seats[provider].version + " by then, with no next upgrade that fits"
+		why = "and " + q.seats[provider].pkg + " is at " + q.seats[provider].version + " by then, with no upgrade that meets the requirement"
 	case provider >= 0:
-		why = "and " + q.seats[provider].name + ", which meets that, does not fit beside it"
+		why = "and " + q.seats[provider].name + ", which provides that, cannot run in one namespace with the new bundle"
 	}
 	f.Gates, f.Message = rejectedUnderV0, "the new bundle requires "+need.text+", "+why+"; "+silently
 	return f
@@ -95,9 +95,9 @@ func (q question) lacking(i int, need requirement, together bool) result.Finding
 
 func (q question) heldBy(s suspect) result.Finding {
 	dependent := q.seats[slices.IndexFunc(q.seats, func(other seat) bool { return other.pkg == s.holder.pkg })]
-	f, upgrades := dropped(dependent.pkg, nil, s.requirement), "its catalog was not seen; unless that has an upgrade that fits,"
+	f, upgrades := dropped(dependent.pkg, nil, s.requirement), "that operator's catalog was not seen; unless it has an upgrade that accepts the new bundle,"
 	if !dependent.unseen {
-		f.Gates, upgrades = rejectedUnderV0, "OLM has no upgrade for it that fits;"
+		f.Gates, upgrades = rejectedUnderV0, "that operator has no upgrade that accepts the new bundle;"
 	}
 	f.Message = fmt.Sprintf("%s, which runs in the namespace by then, requires %s, which the new bundle does not meet, and %s %s", s.holder.name, s.text, upgrades, silently)
 	return f
@@ -108,7 +108,7 @@ func (s seat) inTheWay(from, to *release) result.Finding {
 	if !s.unseen {
 		return clash(from, to, s.release, "is in the same namespace, so "+silently)
 	}
-	f := clash(from, to, s.release, "must first upgrade to a release that gives it up, and its catalog was not seen")
+	f := clash(from, to, s.release, "must first upgrade to a version that no longer provides it, and its catalog was not seen")
 	f.Gates = conditionalUnderV0
 	return f
 }

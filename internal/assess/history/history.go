@@ -47,7 +47,7 @@ type Loss struct {
 	// the graph begins. It is that of a [Bundle] which lists the version.
 	Outside string
 	// OnlyV0 says that every such path has a bundle without the CRD, where
-	// OLM v1 deletes the CRD and OLM v0 leaves it.
+	// OLM v1 deletes the CRD and classic OLM leaves it.
 	OnlyV0 bool
 }
 

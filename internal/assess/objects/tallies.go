@@ -79,7 +79,7 @@ func (t *tally) finding(c cause, of *crd.CRD) result.Finding {
 	switch c.rule {
 	case rule.ObjectInvalid:
 		f.Gates.OLMv0, f.Message = result.Rejected, fmt.Sprintf("%s, which fails %s", c.demand, who)
-		f.Detail = []string{"OLM v0 reports: error validating existing CRs against new CRD's schema ... updated validation is too restrictive"}
+		f.Detail = []string{"Classic OLM reports: error validating existing CRs against new CRD's schema ... updated validation is too restrictive"}
 	case rule.ObjectUneditable:
 		f.Message = fmt.Sprintf("%s, so an edit may be refused for %s", c.demand, who)
 	default:

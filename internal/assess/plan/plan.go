@@ -119,7 +119,7 @@ func Make(ctx context.Context, request Request) (Plan, error) {
 	if why := o.NotUpgradeable; why != "" && len(route) > 0 {
 		route[0].Add(rule.Finding(rule.NotUpgradeable, result.Finding{
 			Gates: result.Gates{InstallV0: result.Rejected}, Message: why,
-			Detail: []string{"OLM v0 reports: operator is not upgradeable"},
+			Detail: []string{"Classic OLM reports: operator is not upgradeable"},
 		}))
 	}
 	p.describe(route)

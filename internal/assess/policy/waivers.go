@@ -59,7 +59,7 @@ func CheckWaiver(w result.Waiver) error {
 	if _, err := releasesOf(w); err != nil {
 		return err
 	}
-	ids := slices.Concat(rule.IDs(), rule.FatalDefects(), rule.Gaps(), rule.InstalledProblems(), []string{rule.LeftOut, rule.Stranded})
+	ids := rule.Waivable()
 	if w.Rule != "" && !slices.Contains(ids, w.Rule) {
 		return fmt.Errorf("there is no rule %q%s", w.Rule, suggest.Hint(w.Rule, ids))
 	}

@@ -127,7 +127,7 @@ func (p *pair) reportDropped(gates result.Gates) bool {
 	}
 	dropped := p.old.Dropped(p.next)
 	for _, version := range dropped {
-		p.report(rule.Finding(rule.StoredVersionRemoved, result.Finding{Version: version, Gates: gates, Message: "the version in which objects are stored was removed"}))
+		p.report(rule.Finding(rule.StoredVersionRemoved, result.Finding{Version: version, Gates: gates, Message: "this version was removed, but clusters store their objects in it"}))
 	}
 	return len(dropped) > 0
 }

@@ -59,7 +59,7 @@ func describeKind(c *schemadiff.Change) string {
 		return c.Keyword + " edited"
 	case schemadiff.Respelled:
 		if c.IsEmptiness() {
-			return c.Keyword + " is empty on one side and absent on the other, which means the same"
+			return c.Keyword + " is empty in one schema and absent from the other, which means the same"
 		}
 		return c.Keyword + " reordered or respelled, with the same meaning"
 	case schemadiff.AlternativesChanged:

@@ -23,11 +23,11 @@ func (p *pair) removedCRD() {
 	if p.old.Kept() {
 		p.note(rule.Finding(rule.CRDRemoved, result.Finding{
 			Old:     rule.Fact(crd.KeepAnnotation + ": keep"),
-			Message: "the CRD left the bundle, but is annotated to be kept: it and its objects stay, with no operator",
+			Message: "the new bundle no longer ships the CRD, but it is annotated to be kept: it and its objects stay, with no operator",
 		}))
 		return
 	}
-	p.hazard(rule.CRDRemoved, "", "the CRD left the bundle: OLM v1 deletes it with all its objects, and OLM v0 leaves it")
+	p.hazard(rule.CRDRemoved, "", "the new bundle no longer ships the CRD: OLM v1 deletes it with all its objects, and classic OLM leaves it")
 }
 
 // targetHazards are those of the new CRD alone.
@@ -64,7 +64,7 @@ func (p *pair) upgradeHazards() {
 		switch is := p.next.Version(was.Name); {
 		case !was.Served:
 		case is == nil && !slices.Contains(p.old.Stored, was.Name): // the loss of a stored version is a finding already
-			p.hazard(rule.ServedVersionRemoved, was.Name, "the version was served, and is removed")
+			p.hazard(rule.ServedVersionRemoved, was.Name, "this version was served, and is removed from the CRD")
 		case is != nil && !is.Served:
 			p.hazard(rule.VersionUnserved, was.Name, "the version is no longer served")
 		}

@@ -24,12 +24,12 @@ func (p *pair) olmGates() {
 	if found.Schemaless != "" {
 		p.report(rule.Finding(rule.PreflightCrashes, result.Finding{
 			Version: found.Schemaless, Gates: result.Gates{Preflight: result.Rejected},
-			Message: "the version has no schema on one side, which crashes the preflight",
+			Message: "the version has no schema in the old or the new CRD, which crashes the preflight",
 		}))
 	}
 	if found.NoneServed {
 		p.report(rule.Finding(rule.PreflightCrashes, result.Finding{
-			Gates: result.Gates{Preflight: result.Rejected}, Message: "the CRD serves no version, which crashes this release's preflight",
+			Gates: result.Gates{Preflight: result.Rejected}, Message: "the CRD serves no version, which crashes the preflight of this release of OLM v1",
 		}))
 	}
 	p.reportDropped(result.Gates{OLMv0: result.Rejected})
@@ -191,7 +191,7 @@ func (p *pair) objectsOfRemovedVersion(was crd.Version) {
 	if reason := p.disagreement(was, was, *is); reason != "" {
 		p.report(rule.Finding(rule.ServedDisagree, result.Finding{
 			FromVersion: was.Name, Version: is.Name, New: rule.Fact("removed"), Gates: result.Gates{OLMv0: result.Conditional},
-			Message: fmt.Sprintf("this release of OLM v0 reads objects as %s, which is removed, and validates them as %s (%s)", was.Name, is.Name, reason),
+			Message: fmt.Sprintf("this release of classic OLM reads objects as %s, which is removed, and validates them as %s (%s)", was.Name, is.Name, reason),
 		}))
 	}
 }

@@ -42,7 +42,7 @@ func (p *pair) compare() {
 	if p.next != nil && p.next.ClassicError() != "" {
 		p.report(rule.Finding(rule.CRDInvalid, result.Finding{
 			New: rule.Fact("undecodable"), Gates: result.Gates{OLMv0: result.Rejected},
-			Message: "OLM v0 reads keys in any letter case, and so fails with crd unmarshaling failed: " + p.next.ClassicError(),
+			Message: "classic OLM reads keys in any letter case, and so fails with crd unmarshaling failed: " + p.next.ClassicError(),
 		}))
 	}
 	all := readings(p.target, p.reading)

@@ -20,10 +20,11 @@ func (c *checker) complete(e *entry) {
 		return
 	}
 	finding, change := e.finding, &e.first.change.Change
-	finding.Message = between(finding) + describe(change)
+	finding.Message = describe(change)
 	if c.target.Engine.ItemsAttached && rule.Of(change.Kind).OnlyInMaps && !change.InsideMap() && slices.Contains(change.Path, schema.Step{Kind: schema.IntoItems}) {
 		finding.Message += " inside a list's items"
 	}
+	finding.Message += between(finding)
 	if finding.Hazard {
 		finding.Detail = append(finding.Detail, mergingDetail(change))
 	}
@@ -36,12 +37,12 @@ func (c *checker) complete(e *entry) {
 	}
 }
 
-// between opens the message of a finding on two served versions.
+// between ends the message of a finding that compares two served versions of one CRD. For any other it is empty.
 func between(f *result.Finding) string {
 	if f.FromVersion == "" {
 		return ""
 	}
-	return fmt.Sprintf("from %s to %s, both served with no webhook: ", f.FromVersion, f.Version)
+	return fmt.Sprintf(", in %s compared with %s; both are served, with no conversion webhook", f.Version, f.FromVersion)
 }
 
 func (c *checker) findWitness(e *entry) {

@@ -78,7 +78,7 @@ func (p *pair) reportDescriptions(f result.Finding, first []schemadiff.Change, a
 	if all > len(first) {
 		fields = fmt.Sprintf("%s, %s and %d more", first[0].Path, first[1].Path, all-len(first))
 	}
-	f.Keyword, f.New, f.Message = "description", rule.Fact(fields), between(&f)+"descriptions edited at "+fields
+	f.Keyword, f.New, f.Message = "description", rule.Fact(fields), "descriptions edited at "+fields+between(&f)
 	o := occurrence{Finding: f}
 	if p.prove {
 		o.harmless = impact.OnlyDocumentation

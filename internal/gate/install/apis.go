@@ -36,7 +36,7 @@ func (c *Checker) supportedInV0(kind string) bool {
 func (c *Checker) kinds(found *findings, b *Bundle) {
 	for _, o := range b.Objects {
 		if o.Only != gate.V1 && !o.FromCSV && !c.supportedInV0(o.Kind) {
-			found.add(rule.UnsupportedKind, stopsV0(nameOf(o), "OLM v0 does not support the kind of "+nameOf(o), "the InstallPlan contains invalid data"))
+			found.add(rule.UnsupportedKind, stopsV0(nameOf(o), "classic OLM does not support the kind of "+nameOf(o), "the InstallPlan contains invalid data"))
 		}
 	}
 }

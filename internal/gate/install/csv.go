@@ -29,14 +29,14 @@ func faultsOf(b *Bundle) findings {
 	for _, refusal := range b.Refusals {
 		f := refusal.finding()
 		if refusal.Kind == Undecodable {
-			f.Message, f.Detail = "OLM v0 cannot decode the CSV: "+refusal.Message, reports(gate.V0, refusal.Message, "")
+			f.Message, f.Detail = "classic OLM cannot decode the CSV: "+refusal.Message, reports(gate.V0, refusal.Message, "")
 		}
 		if !refusal.ofAnnotations() {
 			found.add(rule.CSVInvalid, f)
 		}
 	}
 	if strategy := b.Spec.InstallStrategy.StrategyName; strategy != "" && strategy != v1alpha1.InstallStrategyNameDeployment {
-		message := fmt.Sprintf("the install strategy is %q, and OLM v0 knows only %q", strategy, v1alpha1.InstallStrategyNameDeployment)
+		message := fmt.Sprintf("the install strategy is %q, and classic OLM knows only %q", strategy, v1alpha1.InstallStrategyNameDeployment)
 		found.add(rule.CSVInvalid, stopsV0("spec.install.strategy", message, "nothing, and makes no InstallPlan; its log has: unrecognized install strategy"))
 	}
 	deployments(&found, b)
@@ -50,7 +50,7 @@ func faultsOf(b *Bundle) findings {
 func newFaults(found *findings, old gate.Installation, next *Bundle) {
 	for _, f := range next.faults() {
 		if slices.Contains(old.Faults, f.ID) {
-			f.Old, f.Gates, f.Message = f.New, result.Gates{}, "in both bundles, so that neither installs: "+f.Message
+			f.Old, f.Gates, f.Message = f.New, result.Gates{}, "neither the old nor the new bundle can be installed: "+f.Message
 		}
 		found.add(rule.OfBundle(f.Rule), f)
 	}
@@ -81,7 +81,7 @@ func annotations(found *findings, b *Bundle) {
 // csvUnusable covers a CSV that the API server would take, and classic OLM does not.
 func csvUnusable(found *findings, b *Bundle) {
 	if b.LateCSV {
-		found.add(rule.CSVInvalid, stopsV0("late", "OLM v0 finds no CSV, as it reads only the first document of each file", "unexpected end of JSON input"))
+		found.add(rule.CSVInvalid, stopsV0("late", "classic OLM finds no CSV, as it reads only the first document of each file", "unexpected end of JSON input"))
 	}
 	if _, err := v1alpha1.NewInstallModeSet(b.Spec.InstallModes); err != nil {
 		found.add(rule.CSVInvalid, stopsV0("spec.installModes: repeated", "the CSV lists an install mode twice", "InvalidInstallModes: InstallMode list contains duplicates"))
@@ -135,7 +135,7 @@ func (c *Checker) minKube(found *findings, b *Bundle) {
 		found.add(rule.MinKubeInvalid, stopsV0(minimum, message, "RequirementsNotMet ... CSV version parsing error"))
 	}
 	if c.target.Kube.Below(minimum) {
-		message := fmt.Sprintf("the bundle needs Kubernetes %s, above the %s of this audit", minimum, c.target.Kube)
+		message := fmt.Sprintf("the CSV's minKubeVersion is %s, and the cluster has Kubernetes %s", minimum, c.target.Kube)
 		found.add(rule.MinKubeUnmet, stopsV0(minimum, message, reportedMinKube))
 	}
 }

@@ -24,7 +24,7 @@ func deployments(found *findings, b *Bundle) {
 			found.add(rule.DeploymentInvalid, stopsBoth(d.Name+": "+fact, fmt.Sprintf("Deployment %q %s", d.Name, message), "Deployment.apps ... is invalid: "+refusal))
 		}
 		if len(validation.IsDNS1123Subdomain(d.Name)) > 0 {
-			refuse("name", "has a name that is no lowercase DNS name", "metadata.name")
+			refuse("name", "has a name that is not a lowercase DNS name", "metadata.name")
 		}
 		switch selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector); {
 		case err != nil:

@@ -19,12 +19,12 @@ func (c *Checker) untracked(found *findings, old gate.Installation, next *Bundle
 	if next.Name != "" && len(validation.IsDNS1123Subdomain(next.Name)) > 0 {
 		found.add(rule.StatusUnwritable, result.Finding{
 			New: rule.Fact(next.Name), Detail: reports(gate.V1, "", "error updating status ... status.install.bundle.name"),
-			Message: fmt.Sprintf("OLM v1 applies the bundle, and can never write the ClusterExtension's status, as %q is no lowercase DNS name", next.Name),
+			Message: fmt.Sprintf("OLM v1 applies the bundle, and can never write the ClusterExtension's status, as %q is not a lowercase DNS name", next.Name),
 		})
 	}
 	if old.Version != next.Version && old.Rendered == next.rendered() {
 		found.add(rule.ManifestsUnchanged, result.Finding{
-			Message: "OLM v1 makes the same manifests of both bundles, so it records no upgrade, and goes on offering only the successors of the old bundle",
+			Message: "OLM v1 renders both bundles to the same manifests, so it records no upgrade, and goes on offering only the successors of the old bundle",
 		})
 	}
 }

@@ -153,7 +153,7 @@ func common(a, b gate.OLMs) (gate.OLMs, bool) {
 func reports(olms gate.OLMs, v0, v1 string) []string {
 	var quotes []string
 	if olms != gate.V1 {
-		quotes = append(quotes, "OLM v0 reports: "+v0)
+		quotes = append(quotes, "Classic OLM reports: "+v0)
 	}
 	if olms != gate.V0 {
 		quotes = append(quotes, "OLM v1 reports: "+v1)

@@ -39,7 +39,7 @@ func quickCases(t *testing.T) []fixture.Case {
 
 func quotes(f *result.Finding, olm graph.OLM) bool {
 	return slices.ContainsFunc(f.Detail, func(line string) bool {
-		quote, found := strings.CutPrefix(line, "OLM "+string(olm)+" reports: ")
+		quote, found := strings.CutPrefix(line, map[graph.OLM]string{graph.V0: "Classic OLM", graph.V1: "OLM v1"}[olm]+" reports: ")
 		return found && quote != ""
 	})
 }

@@ -50,7 +50,7 @@ func (c *Checker) installerRights(found *findings, old gate.Installation, next *
 	grant := rights.Grant{Namespace: rights.AnyNamespace, Account: rights.AnyAccount, Rules: upgrade.Lacks(c.installers.accounts.Get(upgrade.Old, upgrade.Old.Least))}
 	if len(grant.Rules) > 0 {
 		found.add(rule.InstallerLacksRights, c.installers.grants.Get(grant.Digest(), func() result.Finding {
-			return grant.Finding(result.Conditional, "beyond what the old bundle needs, the installing account must have")
+			return grant.Finding(result.Conditional, "the service account that installs the bundle needs further")
 		}))
 	}
 }

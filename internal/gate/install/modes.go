@@ -44,7 +44,7 @@ func (c *Checker) droppedModes(found *findings, old gate.Installation, next *Bun
 	}
 	f := result.Finding{
 		Old: rule.Fact(joinModes(dropped)), New: rule.Fact(joinModes(supported)), Gates: under(gate.V0, verdict),
-		Message: fmt.Sprintf("install modes dropped: %s; still supported: %s", joinModes(dropped), joinModes(supported)),
+		Message: fmt.Sprintf("the new CSV no longer supports the install mode %s; it supports %s", joinModes(dropped), joinModes(supported)),
 		Detail:  reports(gate.V0, "UnsupportedOperatorGroup: "+inUse+" InstallModeType not supported", ""),
 	}
 	// A bundle with no mode at all for OLM v1 has an obstacle instead.

@@ -21,7 +21,7 @@ func objectNames(found *findings, b *Bundle) {
 		case o.Unnamed && o.APIVersion != "" && o.Kind != "" && o.Kind != "List":
 			f.Message, f.Detail = nameOf(o)+" has no name", reports(o.Only, "name or generateName is required", "resource name may not be empty")
 		case !o.FromCSV && o.Name != "" && !validName(o):
-			f.Message, f.Detail = fmt.Sprintf("%q is no valid name for a %s", o.Name, o.Kind), reports(o.Only, reportedName, reportedName)
+			f.Message, f.Detail = fmt.Sprintf("%q is not a valid name for a %s", o.Name, o.Kind), reports(o.Only, reportedName, reportedName)
 		default:
 			continue
 		}
@@ -35,7 +35,7 @@ func (c *Checker) serviceNames(found *findings, b *Bundle) {
 		if o.Kind == "Service" && c.target.Kube.Minor() < 36 && validName(o) && len(validation.IsDNS1035Label(o.Name)) > 0 {
 			found.add(rule.NameInvalid, result.Finding{
 				New: rule.Fact(nameOf(o)), Gates: under(o.Only, result.Rejected), Detail: reports(o.Only, reportedName, reportedName),
-				Message: fmt.Sprintf("%q is no valid name for a Service before Kubernetes 1.36, as it starts with a digit", o.Name),
+				Message: fmt.Sprintf("%q is not a valid name for a Service before Kubernetes 1.36, as it starts with a digit", o.Name),
 			})
 		}
 	}

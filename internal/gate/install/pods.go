@@ -22,7 +22,7 @@ func sharedSelectors(found *findings, was, is *operator) {
 	for _, deployment := range is.webhooksOnCommonLabels() {
 		found.add(rule.SelectorShared, result.Finding{
 			New:     rule.Fact(deployment),
-			Message: fmt.Sprintf("the Service for the webhooks of Deployment %s selects {%s}, as do those of many other operators", deployment, commonLabels),
+			Message: fmt.Sprintf("the Service for the webhooks of Deployment %s selects {%s}, a label that the pods of many other operators have too", deployment, commonLabels),
 			Detail:  []string{"The API server reports, now and then: failed calling webhook ... connection refused, or: x509: certificate is valid for ..., not ..."},
 		})
 	}

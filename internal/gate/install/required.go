@@ -23,7 +23,7 @@ func requiredFields(found *findings, b *Bundle) {
 		olms, applies, message := o.Only, true, fmt.Sprintf("%s has no %s", nameOf(o), field)
 		if own, _, named := strings.Cut(o.APIVersion, "/"); named && own != group {
 			olms, applies = common(o.Only, gate.V0)
-			message = fmt.Sprintf("OLM v0 takes %s, of %s, for Kubernetes' own %s, which needs %s", nameOf(o), o.APIVersion, o.Kind, field)
+			message = fmt.Sprintf("classic OLM takes %s, of %s, for Kubernetes' own %s, which needs %s", nameOf(o), o.APIVersion, o.Kind, field)
 		}
 		if applies {
 			reported := "is invalid ... " + field + ": Required value"

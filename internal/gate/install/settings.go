@@ -107,7 +107,7 @@ func (c *Checker) resetSecrets(found *findings, was, is *operator) {
 		}
 		s := gate.Decode[settings](o)
 		if !slices.ContainsFunc(slices.Collect(maps.Values(s.entries())), func(value string) bool { return value != "" }) && is.holdsSettings(o, s) {
-			found.add(rule.SecretReset, result.Finding{New: rule.Fact(o.Name), Message: "OLM v0 writes the empty " + nameOf(o) + " over the live one"})
+			found.add(rule.SecretReset, result.Finding{New: rule.Fact(o.Name), Message: "classic OLM writes the empty " + nameOf(o) + " over the live one"})
 		}
 	}
 }

@@ -33,11 +33,11 @@ type Sizes struct {
 
 func (c *Checker) sizes(found *findings, b *Bundle) {
 	if slices.Contains(b.Obstacles, rule.ObstacleSubfolder) {
-		found.add(rule.BundleNotUnpacked, stopsV0("subfolder", "OLM v0 cannot unpack a subfolder of manifests", "BundleUnpackFailed ... is a directory"))
+		found.add(rule.BundleNotUnpacked, stopsV0("subfolder", "classic OLM cannot unpack a subfolder of manifests", "BundleUnpackFailed ... is a directory"))
 	}
 	// The size is no fact of these findings, so that a waiver outlasts a release.
 	if b.Sizes.Unpacked > MaxUnpackedBytes {
-		message := fmt.Sprintf("compressed and encoded, the bundle's files are over the %d KiB that OLM v0 can unpack", MaxUnpackedBytes>>10)
+		message := fmt.Sprintf("compressed and encoded, the bundle's files are over the %d KiB that classic OLM can unpack", MaxUnpackedBytes>>10)
 		found.add(rule.BundleNotUnpacked, stopsV0("size", message, fmt.Sprintf("BundleUnpackFailed ... bundle files exceeded %d bytes limit", MaxUnpackedBytes)))
 	}
 	limit, reported := cmp.Or(c.target.V1.MaxReleaseBytes, maxReleaseBytes), "release too large"

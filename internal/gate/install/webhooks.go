@@ -45,10 +45,10 @@ func conversionWebhook(b *Bundle, webhook v1alpha1.WebhookDescription, refuse fu
 	if slices.ContainsFunc(b.Spec.InstallModes, func(m v1alpha1.InstallMode) bool {
 		return m.Supported != (m.Type == v1alpha1.InstallModeTypeAllNamespaces)
 	}) {
-		refuse("modes", "converts, but AllNamespaces is not the CSV's only install mode", "CSVs with conversion webhooks must support only AllNamespaces")
+		refuse("modes", "is a conversion webhook, but AllNamespaces is not the CSV's only install mode", "CSVs with conversion webhooks must support only AllNamespaces")
 	}
 	if len(webhook.ConversionCRDs) == 0 {
-		refuse("empty", "converts, but lists no CRD", "conversion webhook must have at least one CRD specified")
+		refuse("empty", "is a conversion webhook, but lists no CRD", "conversion webhook must have at least one CRD specified")
 	}
 	for _, name := range webhook.ConversionCRDs {
 		if !slices.ContainsFunc(b.Spec.CustomResourceDefinitions.Owned, func(owned v1alpha1.CRDDescription) bool { return owned.Name == name }) {
@@ -82,7 +82,7 @@ func conversionServices(found *findings, b *Bundle) {
 		if service := conversion.Webhook.ClientConfig.Service; service != nil && !b.hasService(service.Name) {
 			message := fmt.Sprintf("the CRD converts through the Service %s, which the bundle does not ship", service.Name)
 			if def.CSVWebhook() {
-				message += ", until OLM v0 has set the CSV's webhook; OLM v1 sets that from the start"
+				message += ", until classic OLM has set the CSV's webhook; OLM v1 sets that from the start"
 			}
 			found.add(rule.ServiceMissing, result.Finding{
 				CRD: def.Name(), New: rule.Fact(service.Name), Message: message,

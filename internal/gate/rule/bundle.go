@@ -21,23 +21,23 @@ var bundleRules = map[OfBundle]Rule{
 	},
 	MinKubeRaised: {
 		Meaning: "The CSV's minKubeVersion was raised.",
-		Why:     "On an older cluster OLM v0 applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
-		Fix:     "Say so in the release notes, and keep a channel for older clusters. To settle it for one cluster, pass --kube-version.",
+		Why:     "On an older cluster classic OLM applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
+		Fix:     "Say so in the release notes, and keep a channel for older clusters. To get the verdict for one cluster, pass its version as --kube-version.",
 	},
 	MinKubeUnmet: {
 		Meaning: "The CSV's minKubeVersion is above the version given by --kube-version.",
-		Why:     "OLM v0 applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
+		Why:     "Classic OLM applies the new CRDs, and never starts the new operator. OLM v1 ignores the field.",
 		Fix:     "Leave the bundle out of the catalog for that Kubernetes version.",
 	},
 	ReadDifferently: {
-		Meaning: "An OLM would read the bundle's files otherwise than this audit did.",
-		Why:     "It may miss a CRD, or fail to unpack the bundle.",
+		Meaning: "The bundle's files are laid out or encoded so that an OLM reads them differently from this audit.",
+		Why:     "That OLM may miss a CRD, or fail to unpack the bundle.",
 		Fix:     "Keep one object in each file, in UTF-8, directly under manifests/.",
 		Hazard:  true,
 	},
 	CannotInstall: {
 		Meaning: "OLM v1 cannot install the new bundle at all.",
-		Why:     "It supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. Older releases also refuse webhooks, some kinds, and text that Helm takes for a template. That rejects an upgrade from a bundle that it can install. What stops OLM v0 too has a finding of its own.",
-		Fix:     "Remove the obstacle if the package is meant for OLM v1.",
+		Why:     "OLM v1 supports no dependencies and no API services, and needs the AllNamespaces install mode, among other things. Its older releases also refuse webhooks, some kinds, and text that Helm takes for a template. If OLM v1 can install the old bundle, the upgrade is rejected. A fault that also stops classic OLM is reported under its own rule.",
+		Fix:     "If the package is meant for OLM v1, remove what the message names.",
 	},
 }

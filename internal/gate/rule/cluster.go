@@ -1,6 +1,6 @@
 package rule
 
-// The rules that take a real cluster.
+// The rules that only the audit of a real cluster can find.
 const (
 	ObjectInvalid       OfBundle = "object-invalid"
 	ObjectLosesField    OfBundle = "object-loses-field"
@@ -26,35 +26,35 @@ func TakesCluster(id string) bool {
 var clusterRules = map[OfBundle]Rule{
 	ObjectInvalid: {
 		Meaning: "An object on the cluster does not fit the new schema.",
-		Why:     "OLM v0 validates every object before it updates a CRD, and one that fails stops the InstallPlan.",
+		Why:     "Classic OLM validates every object before it updates a CRD, and one that fails stops the InstallPlan.",
 		Fix:     "Edit the objects before the upgrade, or save and delete them. catalog-audit cluster prints the commands.",
 	},
 	ObjectLosesField: {
 		Meaning: "An object on the cluster sets a field that the new schema lacks.",
 		Why:     "The API server hides the field after the upgrade, and drops it for good at the object's next write.",
-		Fix:     "Save the objects first, and look in the operator's release notes for what replaces the field. It fails the run until it is waived.",
+		Fix:     "Save the objects first, and look in the operator's release notes for what replaces the field. Then waive the finding, which fails the run until you do.",
 		Hazard:  true, KeepPreflight: true,
 	},
 	ObjectUneditable: {
 		Meaning: "An object on the cluster fails a rule that the new CRD brings.",
-		Why:     "It stays as it is, but the API server refuses an edit that leaves the fault in a part that changes. Before Kubernetes 1.30 it refuses any edit, the operator's too.",
+		Why:     "The upgrade goes through, and the object stays as it is. But the API server then refuses an edit that changes the invalid part without correcting it. Before Kubernetes 1.30 it refuses every edit of the object, also the operator's own.",
 		Fix:     "Correct the objects before the upgrade.",
 		Hazard:  true, KeepPreflight: true,
 	},
 	SharedPlan: {
 		Meaning: "Another operator of the namespace has an upgrade that is rejected, or a Subscription that OLM cannot resolve.",
-		Why:     "OLM v0 resolves a namespace as a whole, and puts its upgrades into one InstallPlan. If that fails, the steps after the failure are not taken, and the namespace gets no further plan.",
-		Fix:     "Clear what stops the other operator before you approve the plan.",
+		Why:     "Classic OLM resolves a namespace as a whole, and puts its upgrades into one InstallPlan. If that fails, the steps after the failure are not taken, and the namespace gets no further plan.",
+		Fix:     "Resolve what stops the other operator before you approve the InstallPlan.",
 	},
 	UpgradeOrder: {
-		Meaning: "The upgrade fails if another installed operator upgrades first, or waits for one that cannot.",
-		Why:     "Two upgrades can each fit the cluster as it is, and exclude each other by a requirement, a new CRD or a stored version.",
-		Fix:     "Clear the upgrade that is waited for. Of two that exclude each other, take the one that you need, and audit again.",
+		Meaning: "The upgrade fails if another installed operator upgrades first, or it must wait for an upgrade of another operator that cannot happen.",
+		Why:     "Two upgrades can each work on the cluster as it is today, and yet conflict over a requirement, a new CRD or a stored version.",
+		Fix:     "Resolve what stops the other operator's upgrade. If the two upgrades conflict, take the one that you need, and audit again.",
 	},
 	DependencyInstalled: {
-		Meaning: "The upgrade makes OLM install another operator. It gets that install's verdict, or at worst conditional if OLM might choose another bundle.",
-		Why:     "OLM v0 puts a new dependency into the same InstallPlan and OperatorGroup. Its CRDs must fit those that the cluster has, and their objects.",
-		Fix:     "Clear the cause that is named, or first subscribe to a version of the dependency that fits.",
+		Meaning: "The upgrade makes OLM install another operator as a dependency, and gets the verdict of that install. If OLM might choose another bundle of the dependency, the verdict is at worst conditional.",
+		Why:     "Classic OLM puts a new dependency into the same InstallPlan and OperatorGroup. Its CRDs must fit those that the cluster has, and their objects.",
+		Fix:     "Resolve the cause that the message names, or first subscribe to a version of the dependency that fits.",
 	},
 	VersionInUse: {
 		Meaning: "The upgrade stops serving an API version that the CSV of an operator in another namespace owns or requires.",
@@ -64,18 +64,18 @@ var clusterRules = map[OfBundle]Rule{
 	},
 	NotUpgradeable: {
 		Meaning: "The operator's OperatorCondition says Upgradeable=False, has an override that is not True, or has an outdated Upgradeable condition.",
-		Why:     "OLM v0 keeps the new CSV pending for as long as it does.",
+		Why:     "Classic OLM keeps the new CSV pending for as long as that lasts.",
 		Fix:     "Do what the message of that OperatorCondition asks, or wait for the operator to finish its work.",
 	},
 	CSVEdited: {
 		Meaning: "The installed CSV differs from its bundle in a Deployment, a webhook or its permissions.",
-		Why:     "It was edited by hand, unless the bundle was published again. OLM v0 replaces the whole CSV, so the operator starts without the edit.",
+		Why:     "It was edited by hand, unless the bundle was published again. Classic OLM replaces the whole CSV, so the operator starts without the edit.",
 		Fix:     "Move the setting to the Subscription's spec.config, which takes resources, env, envFrom, volumes, volumeMounts, tolerations, nodeSelector, affinity and annotations.",
 		Hazard:  true,
 	},
 	NotSeen: {
-		Meaning: "The verdict depends on something of the cluster that could not be seen.",
-		Why:     "What was not seen is never taken to be fine, so the step is unknown and the run is incomplete.",
+		Meaning: "The verdict depends on something that the audit could not read, such as a kind of object on the cluster or a catalog.",
+		Why:     "The audit never assumes that what it could not read is fine, so the upgrade's verdict is unknown and the run is incomplete.",
 		Fix:     "Grant the role in examples/cluster-role.yaml, make the dump with --save, or pass the catalog that is named. For an installed bundle that the catalog lacks, pass it with --bundles or --baseline.",
 	},
 }

@@ -1,4 +1,4 @@
-// Package rule has one record for each kind of finding, and derives finding IDs.
+// Package rule has one record for each kind of finding and of problem, and derives finding IDs.
 // Users keep rule IDs in waivers, so none may change.
 package rule
 

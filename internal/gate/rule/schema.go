@@ -4,12 +4,12 @@ import "github.com/catalog-audit/catalog-audit/internal/crd/schemadiff"
 
 // Sentences that several rules share.
 const (
-	bothOLMs   = " OLM v1 rejects the upgrade, and OLM v0 fails on a cluster that holds such an object."
-	failClosed = "OLM v1 has no rule that allows this, so it rejects the upgrade."
-	inMaps     = "OLM v1 accepts this elsewhere, but rejects every edit inside a map's value schema. Up to v1.2 and in v1.4, that goes for a list's items too."
-	// OrNewVersion ends the fix of most schema rules.
+	bothOLMs   = " OLM v1 rejects the upgrade, and classic OLM fails on a cluster that holds such an object."
+	failClosed = "OLM v1 allows only the kinds of schema change that it knows to be safe. This is not one of them, so it rejects the upgrade."
+	inMaps     = "OLM v1 accepts such a change elsewhere, but rejects every change inside the schema of a map's values (additionalProperties). OLM v1.0 to v1.2, and v1.4, also reject every change inside a list's items."
+	// OrNewVersion ends the fix of most schema rules. A report that gives several fixes says it only once.
 	OrNewVersion = " or make the change in a new API version with a conversion webhook."
-	undo         = "Undo the edit, however harmless, or make it in a new API version."
+	undo         = "OLM v1 rejects this even if no object is affected. Restore the old schema in this API version, and make the change in a new one."
 	mustMatch    = "{{if .Quantity}}must now be a quantity, such as `500m` or `2Gi`{{else}}must now match {{or .Pattern \"a new pattern\"}}{{end}}"
 )
 
@@ -19,7 +19,7 @@ const (
 var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.FieldRemoved: {
 		Meaning: "A field was removed from an API version.",
-		Why:     "The API server prunes it from stored objects, so its data is lost. OLM v1 rejects the upgrade; OLM v0 does not notice.",
+		Why:     "The API server drops the field from existing objects, so its data is lost. OLM v1 rejects the upgrade, and classic OLM allows it.",
 		Fix:     "Keep the field and mark it deprecated," + OrNewVersion,
 	},
 	schemadiff.TypeChanged: {
@@ -30,14 +30,14 @@ var schemaRules = map[schemadiff.Kind]Rule{
 	},
 	schemadiff.RequiredAdded: {
 		Meaning:   "A field became required.",
-		Why:       "Objects without it are invalid, and both OLMs disregard a new default." + bothOLMs,
+		Why:       "Existing objects without the field are invalid. A default does not help, as neither OLM takes it into account." + bothOLMs,
 		Fix:       "Leave the field optional and let the operator handle its absence," + OrNewVersion,
 		Changelog: "now required",
 	},
 	schemadiff.EnumAdded: {
 		Meaning:   "A field was limited to a list of values.",
 		Why:       "Objects with any other value are invalid." + bothOLMs,
-		Fix:       "Check the value in the operator instead," + OrNewVersion,
+		Fix:       "Validate the value in the operator's code instead of the schema," + OrNewVersion,
 		Changelog: "must now be {{.Enum}}",
 	},
 	schemadiff.EnumValueRemoved: {
@@ -49,19 +49,19 @@ var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.BoundTightened: {
 		Meaning:   "A minimum or maximum was added or tightened.",
 		Why:       "Objects beyond the new bound are invalid." + bothOLMs,
-		Fix:       "Keep the old bound and check the value in the operator," + OrNewVersion,
+		Fix:       "Keep the old bound and validate the value in the operator's code," + OrNewVersion,
 		Changelog: "{{if .Exclusive}}may no longer equal its {{.Exclusive}}{{else}}{{.Limit}}{{end}}",
 	},
 	schemadiff.MultipleOfChanged: {
 		Meaning:   "A number's multipleOf changed.",
-		Why:       "Numbers that fitted the old step may not fit the new one. " + failClosed,
-		Fix:       "Keep the old step," + OrNewVersion,
+		Why:       "An existing number may not be a multiple of the new value. " + failClosed,
+		Fix:       "Keep the old multipleOf," + OrNewVersion,
 		Changelog: "{{if .New}}must now be a multiple of {{text .New}}{{else}}no longer has a {{code .Keyword}}{{end}}",
 	},
 	schemadiff.PatternAdded: {
 		Meaning:   "A string must now match a pattern.",
 		Why:       "Objects with a string that does not match are invalid." + bothOLMs,
-		Fix:       "Check the value in the operator instead," + OrNewVersion,
+		Fix:       "Validate the value in the operator's code instead of the schema," + OrNewVersion,
 		Changelog: mustMatch,
 	},
 	schemadiff.PatternChanged: {
@@ -85,12 +85,12 @@ var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.DefaultAdded: {
 		Meaning:   "A field gained a default.",
 		Why:       "Stored objects that omit the field show the default as soon as they are read. OLM v1 rejects the upgrade.",
-		Fix:       "Apply the default in the operator," + OrNewVersion,
+		Fix:       "Take the default out of the schema and apply it in the operator's code," + OrNewVersion,
 		Changelog: "{{if .Long}}has a new default{{else}}now defaults to {{.Value}}{{end}}",
 	},
 	schemadiff.DefaultChanged: {
 		Meaning:   "A field's default changed.",
-		Why:       "The same manifest now gives another object. OLM v1 rejects the upgrade.",
+		Why:       "A manifest that omits the field now gets another value than before. OLM v1 rejects the upgrade.",
 		Fix:       "Keep the old default," + OrNewVersion,
 		Changelog: "{{if .Long}}has a new default{{else}}now defaults to {{.Value}}, instead of {{.OldValue}}{{end}}",
 	},
@@ -103,7 +103,7 @@ var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.RuleAdded: {
 		Meaning:   "A CEL validation rule was added.",
 		Why:       "Objects that break the rule are refused. " + failClosed,
-		Fix:       "Check the condition in the operator or an admission policy," + OrNewVersion,
+		Fix:       "Check the condition in the operator's code or an admission policy instead," + OrNewVersion,
 		Changelog: `{{if .Immutable}}can no longer be changed once it is set{{else if .Message}}must pass a new rule: {{.Message}}{{else}}must now satisfy {{or .Rule "a new rule"}}{{end}}`,
 	},
 	schemadiff.RuleChanged: {
@@ -140,19 +140,19 @@ var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.ValuesChanged: {
 		Meaning:   "An object became a map, or stopped being one.",
 		Why:       "Its entries are validated and pruned by other rules than before. " + failClosed,
-		Fix:       "Keep the old form and add a field with a new name," + OrNewVersion,
+		Fix:       "Keep the field as it was and add a field with a new name," + OrNewVersion,
 		Changelog: "{{if .FreeForm}}{{else if .New}}must now be {{.Type}}{{else}}no longer keeps unknown fields{{end}}",
 	},
 	schemadiff.AlternativesChanged: {
-		Meaning:   "An allOf, anyOf, oneOf or not changed.",
+		Meaning:   "A schema's allOf, anyOf, oneOf or not keyword changed.",
 		Why:       "Objects that satisfied it may no longer do so. OLM v1 rejects even an added alternative.",
-		Fix:       "Restore the old branches," + OrNewVersion,
+		Fix:       "Restore the old allOf, anyOf, oneOf or not," + OrNewVersion,
 		Changelog: `{{if .Choices}}must now set {{if eq .Keyword "oneOf"}}exactly{{else}}at least{{end}} one of {{.Choices}}{{else if .New}}has a new {{code .Keyword}} constraint{{else}}no longer has a {{code .Keyword}} constraint{{end}}`,
 	},
 	schemadiff.FieldAdded: {
-		Meaning:    "An optional field was added inside a map value, or where any field was allowed.",
-		Why:        inMaps + " Where unknown fields were kept, an object may already use the name for another type, which fails OLM v0.",
-		Fix:        "In a map value, add the field beside the map instead. Elsewhere, have users check for the name before they upgrade. A new API version with a conversion webhook avoids both.",
+		Meaning:    "An optional field was added to a map's values, or to an object that kept unknown fields.",
+		Why:        inMaps + " Where unknown fields were kept, an existing object may already hold a value of another type under that name, and classic OLM then fails.",
+		Fix:        "For a map, add the field beside the map instead of inside its values. For an object that kept unknown fields, have users check that none of their objects uses the name before they upgrade. A new API version with a conversion webhook avoids both.",
 		OnlyInMaps: true,
 	},
 	schemadiff.RequiredRemoved: {
@@ -163,28 +163,28 @@ var schemaRules = map[schemadiff.Kind]Rule{
 		OnlyInMaps: true,
 	},
 	schemadiff.EnumValueAdded: {
-		Meaning:    "A value was added to an enum inside a map value, or anywhere under OLM v1.4.",
+		Meaning:    "A value was added to an enum inside a map value. Under OLM v1.4, any enum counts.",
 		Why:        inMaps,
 		Fix:        undo,
 		Changelog:  "now accepts {{.EnumGained}}",
 		OnlyInMaps: true,
 	},
 	schemadiff.DescriptionEdited: {
-		Meaning:    "A description inside a map value was edited, or anywhere up to OLM v1.3 and on OpenShift 4.18.",
+		Meaning:    "A description inside a map value was edited. Up to OLM v1.3 and on OpenShift 4.18, any description counts.",
 		Why:        inMaps + " Up to v1.3 and on OpenShift 4.18, it rejects any edit of a description.",
 		Fix:        undo,
 		OnlyInMaps: true,
 	},
 	schemadiff.BoundLoosened: {
 		Meaning:    "A bound inside a map value was loosened, or an exclusive bound made inclusive.",
-		Why:        "OLM v1 rejects every edit inside a map's value schema, and every change of exclusiveMinimum or exclusiveMaximum.",
+		Why:        "OLM v1 rejects every change inside the schema of a map's values, and every change of exclusiveMinimum or exclusiveMaximum.",
 		Fix:        undo,
 		Changelog:  "{{if not .New}}no longer has a {{code .Keyword}}{{else if .Exclusive}}may now equal its {{.Exclusive}}{{else}}{{.Limit}}{{end}}",
 		OnlyInMaps: true,
 	},
 	schemadiff.EnumRemoved: {
 		Meaning:   "A field's enum was dropped.",
-		Why:       "OLM v1 takes this for the removal of every value, and rejects the upgrade.",
+		Why:       "OLM v1 treats this as if every value had been removed from the enum, and rejects the upgrade.",
 		Fix:       "Keep the enum and add the values that you need.",
 		Changelog: "no longer limited to a list of values",
 	},
@@ -220,15 +220,15 @@ var schemaRules = map[schemadiff.Kind]Rule{
 	schemadiff.DocumentationEdited: {
 		Meaning: "A title, example or externalDocs was edited.",
 		Why:     failClosed,
-		Fix:     "Undo the edit, and put the text in the description, which may change.",
+		Fix:     "Restore the old text, and put the new text in the field's description, which OLM v1 lets you change.",
 	},
 	schemadiff.Respelled: {
-		Meaning: "A keyword was reordered or respelled, and means the same.",
+		Meaning: "A schema keyword is written in another way or order, with the same meaning.",
 		Why:     failClosed,
 		Fix:     undo,
 	},
 	schemadiff.KeywordChanged: {
-		Meaning: "A keyword that the API server forbids or ignores changed.",
+		Meaning: "A schema keyword changed that the API server forbids or ignores.",
 		Why:     failClosed,
 		Fix:     "Leave the keyword as it was, or drop it in a new API version.",
 	},

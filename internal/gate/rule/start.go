@@ -17,27 +17,27 @@ const (
 
 var startRules = map[OfBundle]Rule{
 	CannotWatch: {
-		Meaning: "The bundle does not let the operator list and watch a kind that it owns, though it could before, or can for the CRDs beside it.",
+		Meaning: "The bundle gives the operator no permission to list and watch a kind that it owns, though the old bundle did, or this one does for its other CRDs.",
 		Why: "A controller for that kind never fills its cache, and most operators then exit and restart for ever. " +
-			"No OLM adapts a binding's subjects to the operator's namespace, and a Role cannot grant a cluster-scoped kind. " +
-			"A kind is passed over if the bundle shows that another controller may watch it, or that the operator only gets or creates it.",
+			"Neither OLM rewrites the namespace in a binding's subjects to the operator's own, and a Role cannot grant a cluster-scoped kind. " +
+			"A kind is not reported if the bundle shows that another controller may watch it, or that the operator only gets or creates it.",
 		Fix: "Add a rule with get, list and watch for the kind to the CSV, under the operator's service account: to clusterPermissions if the kind is cluster-scoped, " +
 			"and otherwise beside the rules for its other kinds.",
 		Hazard: true, OfChange: true,
 	},
 	SCCNeeded: {
-		Meaning: "On OpenShift, a Deployment's pods now ask for something that takes a security context constraint (SCC) which the bundle does not grant.",
-		Why: "No security context constraint (SCC) admits the pods, so they are never created and the new operator does not start. " +
-			"It is found only with --openshift, and an SCC that an admin has granted is not seen.",
+		Meaning: "On OpenShift, a Deployment's pods now ask for something that needs a security context constraint (SCC) which the bundle does not grant.",
+		Why: "No SCC admits the pods, so they are never created and the new operator does not start. " +
+			"This is checked only for an OpenShift target, such as --openshift names. An SCC that an admin has granted on the cluster is not seen.",
 		Fix: "Take the setting out; OpenShift assigns user and group IDs itself. Or add a rule to the CSV's permissions for the pods' service account, " +
 			"with apiGroups [security.openshift.io], resources [securitycontextconstraints], verbs [use], and in resourceNames the SCC that the message names. " +
-			"If the pods have the annotation openshift.io/required-scc, name it there too. Grant privileged only if no setting can go, as it opens the node to the pods.",
+			"If the pods have the annotation openshift.io/required-scc, name it there too. Grant privileged only as a last resort, as it gives the pods access to the node.",
 		Hazard: true, OfChange: true,
 	},
 	SettingsDropped: {
 		Meaning: "The new bundle no longer ships a ConfigMap or Secret of the old one.",
 		Why: "OLM deletes the object, with whatever users or the operator have put in it. " +
-			"Scaffolding is passed over if no pod reads it: a sample, an empty ConfigMap, or Kubebuilder's controller_manager_config.yaml. So is an old name that ends in Kustomize's hash.",
+			"Scaffolding that no pod reads is not reported: a sample, an empty ConfigMap, or Kubebuilder's controller_manager_config.yaml. Nor is an object whose name ends in Kustomize's hash.",
 		Fix: "Keep the object in the bundle while anything reads it. That does not keep users' edits, as classic OLM overwrites it at each upgrade: " +
 			"those last only in an object that no bundle ships. To retire or rename it, tell users to save its data first, and waive this finding.",
 		Hazard: true, OfChange: true,
@@ -57,12 +57,12 @@ var startRules = map[OfBundle]Rule{
 	},
 	ImageUnavailable: {
 		Meaning: "An image that the bundle's Deployments run is gone from its registry, or lacks an architecture that the CSV's labels name or the old images had.",
-		Why:     "The new operator's pod cannot be started, on any node or on those of that architecture.",
+		Why:     "The new operator's pod cannot be started, on any node or on those of that architecture. A channel's head with no upgrade into it gets a problem of this name instead, which fails a run with --fail-on hazard.",
 		Fix:     "Push the image for each architecture, or publish a bundle that names one that exists. If clusters pull it from a mirror, name that in registries.conf or with --remap.",
 		Hazard:  true, OptIn: true, OfChange: true,
 	},
 	ImageNotChecked: {
-		Meaning: "With image-unavailable enabled, a registry could not be asked about an image, or did not let the audit in.",
+		Meaning: "With --enable image-unavailable, a registry could not be asked about an image, or refused the login.",
 		Why:     "The image may or may not be there, so the run is incomplete.",
 		Fix:     "Run without --offline, log in to the registry, or name a mirror with --remap. For a registry that the audit cannot reach, waive this rule.",
 	},

@@ -61,9 +61,9 @@ func (an analysis) storedObjects(effect Effect) string {
 	const ratcheting = "From Kubernetes 1.30, ratcheting lets a stored object that fails be updated "
 	switch {
 	case an.asStored && an.Kind == schemadiff.RequiredAdded && hasDefault(an.NewNode):
-		return "The default does not help: OLM v0 validates stored objects without it, and one that lacks the field stops the upgrade."
+		return "The default does not help: classic OLM validates stored objects without it, and one that lacks the field stops the upgrade."
 	case an.asStored:
-		return "OLM v0 validates stored objects as they are, with no ratcheting or pruning, and one that fails stops the upgrade."
+		return "Classic OLM validates stored objects as they are, with no ratcheting or pruning, and one that fails stops the upgrade."
 	case effect == Pruned:
 		return "Ratcheting does not stop pruning: stored objects no longer show the data, and lose it at their next write."
 	case an.Kind == schemadiff.DefaultChanged, an.Kind == schemadiff.DefaultRemoved, an.Kind == schemadiff.FieldRemoved && effect == Defaulted:

@@ -41,7 +41,7 @@
   route: [2.0.0 unknown, 4.0.0 accepted]
   rules: [depends-on-other-upgrade, not-seen]
   outcome: incomplete
-  says: [OLM takes widgets.v3.0.0 in its place]
+  says: [OLM takes widgets.v3.0.0 instead of this upgrade]
 
 - name: a further version of its CRD belongs to an operator that serves the same namespaces
   packages:
