@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -87,12 +89,24 @@ func TestDocsConfigsLoad(t *testing.T) {
 
 func TestDocsLinksResolve(t *testing.T) {
 	eachPage(t, func(p *pipeline, path, text string) {
-		for _, link := range regexp.MustCompile(`\]\(([^:#)\s]+)[#)]`).FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^:#)\s]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
+			file, anchor := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))), link[2]
+			if _, err := os.Stat(file); err != nil {
 				p.Error(err)
+			} else if anchor != "" && !slices.Contains(anchors(readFile(p.T, file)), anchor) {
+				p.Errorf("%s has no heading for #%s", file, anchor)
 			}
 		}
 	})
+}
+
+// anchors lists the names by which GitHub links to the headings of a page.
+func anchors(page string) (names []string) {
+	dropped := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
 }
 
 func TestReferencePagesAreCurrent(t *testing.T) {

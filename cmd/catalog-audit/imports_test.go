@@ -9,7 +9,7 @@ import (
 
 const module = "github.com/catalog-audit/catalog-audit/"
 
-// packagesFromTheTop lists every package of the program, by the wings of
+// packagesFromTheTop lists every package of the program, in the groups of
 // docs/architecture.md. Each may import only those after it.
 func packagesFromTheTop() []string {
 	return strings.Fields(`

@@ -1,5 +1,9 @@
 // Package image turns an image reference into the files of a catalog or a
-// bundle. With its subpackages it is the only code that uses the network.
+// bundle. With its subpackages it is the only code that talks to a registry.
+//
+// It uses containers/image under the import path go.podman.io/image/v5, as operator-registry
+// does; the older path would link a second copy. That library's signature package needs a C
+// library or a build tag, so it is left out, and a plain go build works.
 package image
 
 import (
