@@ -18,6 +18,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+// needCorpus skips a test unless $CORPUS and $EXPECTED are set. $EXPECTED is a folder of tab-separated files.
+// After a header, each row has a package, an old bundle and a new bundle, and then:
+//
+//   - In expected-community.tsv and expected-published-v4.16.tsv: the verdicts of the preflight and the API server
+//     for a fresh install, and a reason. "accepted" allows conditional, and "-" means no expectation, as for a v1beta1 CRD.
+//   - In expected-releases.tsv: the verdict of each preflight, from the code of that release of OLM v1.
+//   - In expected-install.tsv, which lists every edge that has one of these causes: selector, some-install-modes or
+//     all-install-modes.
 func needCorpus(t *testing.T) {
 	t.Helper()
 	if os.Getenv("CORPUS") == "" || os.Getenv("EXPECTED") == "" {
