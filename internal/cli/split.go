@@ -66,7 +66,8 @@ func fileStems(names []string) map[string]string {
 
 // split writes each package in each format, and an index that links to the pages, or else to the first format.
 func (a *app) split(ctx context.Context, whole *result.Report, dir string, formats []string, style report.Style) error {
-	names := fold.Names(whole)
+	// A cluster's report names a package once for each namespace that runs it.
+	names := slices.Compact(slices.Sorted(slices.Values(fold.Names(whole))))
 	stems := fileStems(names)
 	linked, index := formats[0], output{"markdown", filepath.Join(dir, "index.md")}
 	if slices.Contains(formats, "html") {

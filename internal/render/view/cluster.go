@@ -42,7 +42,8 @@ func (o Operator) Fails() bool {
 
 func (o Operator) worst() result.Verdict { return result.Worst(result.Accepted, WorstOf(o.Route)) }
 
-func (o Operator) unchecked() bool {
+// Unchecked reports whether a part of its route could not be checked, and no waiver excuses that.
+func (o Operator) Unchecked() bool {
 	return slices.ContainsFunc(o.View.Upgrades, func(e *Edge) bool { return e.Unchecked() && !e.Waived }) ||
 		slices.ContainsFunc(o.View.Problems, func(p result.Problem) bool { return p.Unchecked && !p.Waived })
 }
@@ -213,10 +214,10 @@ func clusterOutcome(r *result.Report) (word, reason string) {
 	names := func(trait func(Operator) bool) []string {
 		return slices.Compact(lists.Map(lists.Filter(operators, trait), func(o Operator) string { return o.Package }))
 	}
-	failing, unchecked := names(Operator.Fails), names(func(o Operator) bool { return !o.Fails() && o.unchecked() })
+	failing, unchecked := names(Operator.Fails), names(func(o Operator) bool { return !o.Fails() && o.Unchecked() })
 	doubtful := names(func(o Operator) bool { return !o.Fails() && o.worst() == result.Conditional })
 	excused := names(func(o Operator) bool {
-		return !o.Fails() && !o.unchecked() && (o.worst() == result.Rejected || len(o.View.Problems) > 0)
+		return !o.Fails() && !o.Unchecked() && (o.worst() == result.Rejected || len(o.View.Problems) > 0)
 	})
 	rest := say.Join("; ", say.If(len(unchecked) > 0, say.List(unchecked, 3)+" could not be checked"), say.If(r.Cluster.Partial, "some operators could not be listed"),
 		say.If(len(doubtful) > 0, say.List(doubtful, 3)+" may fail, as the findings say"), say.If(len(excused) > 0, say.List(excused, 3)+" will fail, but "+say.Agree(len(excused), "is", "are")+" not counted"))
