@@ -128,7 +128,7 @@ func (a *clusterAudit) decide(o *cluster.Operator, planned *plan.Plan) *folded {
 	p.Platform = a.targetOf(o, a.target).Platform
 	p.Baseline = a.pastOf(o, planned.Installed, p.Platform)
 	decided, incomplete := p.ApplyToInstalled(planned.Package)
-	planned.Package = withoutNulls(decided)
+	planned.Package = fold.WithoutNulls(decided)
 	return &folded{present: true, entries: []*result.Package{&planned.Package}, incomplete: incomplete}
 }
 

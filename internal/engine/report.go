@@ -90,13 +90,3 @@ func (all runs) inputs() result.Inputs {
 	}
 	return inputs
 }
-
-// withoutNulls spares readers of the JSON a null where they expect a list.
-func withoutNulls(p result.Package) result.Package {
-	p.Bundles, p.Findings, p.Stranded = lists.OrEmpty(p.Bundles), lists.OrEmpty(p.Findings), lists.OrEmpty(p.Stranded)
-	p.Edges = lists.Map(p.Edges, func(e result.Edge) result.Edge {
-		e.Channels, e.Via, e.Findings = lists.OrEmpty(e.Channels), lists.OrEmpty(e.Via), lists.OrEmpty(e.Findings)
-		return e
-	})
-	return p
-}

@@ -79,7 +79,7 @@ func (f *folded) add(r *run, done *audited) {
 	if done.pkg == nil {
 		return
 	}
-	entry := withoutNulls(*done.pkg)
+	entry := fold.WithoutNulls(*done.pkg)
 	entry.OpenShift, entry.Catalog = r.releases(), r.other
 	if r.target.OLM != string(r.options.OLM) {
 		entry.OLM = r.target.OLM

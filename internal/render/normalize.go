@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
@@ -19,14 +20,10 @@ func normalized(r *result.Report) (*result.Report, error) {
 	}
 	for i := range out.Packages {
 		p := &out.Packages[i]
-		p.Bundles, p.Stranded = lists.OrEmpty(p.Bundles), lists.OrEmpty(p.Stranded)
-		p.Channels, p.Edges, p.Findings = copyOf(p.Channels), copyOf(p.Edges), copyOf(p.Findings)
+		*p = fold.WithoutNulls(*p)
+		p.Channels, p.Findings = copyOf(p.Channels), copyOf(p.Findings)
 		for j := range p.Channels {
 			p.Channels[j].Entries = lists.OrEmpty(p.Channels[j].Entries)
-		}
-		for j := range p.Edges {
-			e := &p.Edges[j]
-			e.Channels, e.Via, e.Findings = lists.OrEmpty(e.Channels), lists.OrEmpty(e.Via), lists.OrEmpty(e.Findings)
 		}
 		for j := range p.Findings {
 			if err := normalizeFinding(&p.Findings[j]); err != nil {

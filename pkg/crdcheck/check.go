@@ -52,7 +52,7 @@ func Check(ctx context.Context, upgrades []Upgrade, options Options) ([]Result, 
 	}
 	given := make([]crdgate.Upgrade, len(upgrades))
 	for i, u := range upgrades {
-		given[i] = crdgate.Upgrade{Old: gate.FreshInstall(unwrapAll(u.Old), u.Examples), New: unwrapAll(u.New)}
+		given[i] = crdgate.Upgrade{Old: new(gate.FreshInstall(unwrapAll(u.Old), u.Examples)), New: unwrapAll(u.New)}
 	}
 	judged, err := crdgate.Check(ctx, given, gate.Target{Kube: kube}, crdgate.Options{SkipProofs: options.SkipProofs, Enable: options.Enable, Jobs: options.Jobs})
 	if err != nil {

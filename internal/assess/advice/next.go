@@ -20,6 +20,10 @@ type Next struct {
 	Version string
 }
 
+// maxEdgesForNext bounds the search for next entries in a very large package, where each trial
+// takes seconds. It counts the package's edges once for each trial.
+const maxEdgesForNext = 200_000
+
 // NextEntries finds, for a catalog whose bundles are all published, the entries with which a
 // further bundle would give stranded ones a route. It looks only at those that are wanted. Each
 // edit comes with a test for the routes that it opens.
@@ -29,11 +33,19 @@ func (b *Bench) NextEntries(wanted func(result.Stranded) bool) (edits []result.E
 		if o.Decided == nil {
 			continue
 		}
+		heads := map[string]string{}
+		for _, c := range slices.Backward(o.Decided.Channels) {
+			if o.After.Holds(c.Head) {
+				heads[c.Name] = c.Head
+			}
+		}
 		for _, s := range o.Decided.Stranded {
-			i := slices.IndexFunc(o.Decided.Channels, func(c result.Channel) bool { return c.Name == s.Channel })
-			if i >= 0 && o.After.Holds(o.Decided.Channels[i].Head) && wanted(s) {
-				key := [2]string{s.Channel, o.Decided.Channels[i].Head}
-				stranded[key] = sets.New(s.Bundle).Union(stranded[key])
+			if head, held := heads[s.Channel]; held && wanted(s) {
+				key := [2]string{s.Channel, head}
+				if stranded[key] == nil {
+					stranded[key] = sets.New[string]()
+				}
+				stranded[key].Insert(s.Bundle)
 			}
 		}
 	}
@@ -50,9 +62,10 @@ func (b *Bench) NextEntries(wanted func(result.Stranded) bool) (edits []result.E
 
 // nextEntry starts with a range over all that are stranded, and drops those from which the upgrade turns out to fail.
 func (b *Bench) nextEntry(channel, head string, wanted sets.Set[string]) (*result.Edit, map[route][]string) {
-	versions, sources := map[string]string{}, sets.New[string]()
+	versions, sources, edges := map[string]string{}, sets.New[string](), 0
 	for _, o := range b.Start {
 		if surveyed := o.Surveyed(); surveyed != nil {
+			edges = max(edges, len(surveyed.Edges))
 			for _, bundle := range surveyed.Bundles {
 				versions[bundle.Name] = bundle.Version
 			}
@@ -66,7 +79,7 @@ func (b *Bench) nextEntry(channel, head string, wanted sets.Set[string]) (*resul
 	}
 	next := nextAfter(head, versions)
 	versions[next.Entry], next.Channel = next.Version, channel
-	for sources.Len() > 0 && b.trials < maxTrials {
+	for sources.Len() > 0 && b.trials < maxTrials && (b.trials+1)*edges <= maxEdgesForNext {
 		draft := newDraft(b.Files)
 		next.SkipRange, draft.Next = rangeOver(versions, next.Entry, sources), next
 		e, opened := b.weighNext(draft, wanted)

@@ -75,7 +75,7 @@ func unchecked(err error) crdgate.Result {
 type side struct {
 	crds      []*crd.CRD
 	bundle    *install.Bundle
-	installed gate.Installation
+	installed *gate.Installation
 }
 
 // sideOf takes one copy of a bundle.
@@ -88,7 +88,7 @@ func sideOf(listed *catalog.Bundle, b *bundle.Bundle) side {
 		CRDs: crds, Examples: b.Examples, Name: b.Name, Version: b.Version, MinKubeVersion: b.MinKubeVersion,
 		Content: asListed(b.Content, listed),
 	}
-	return side{crds, whole, whole.Installed()}
+	return side{crds, whole, new(whole.Installed())}
 }
 
 func upgradeOf(from, to side) crdgate.Upgrade {

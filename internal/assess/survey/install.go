@@ -34,7 +34,7 @@ func (s *Survey) obstacle(name string) string {
 }
 
 func (x *extraFindings) addInstallFindings(e *judgedEdge) {
-	installed := x.sides[e.From].installed
+	installed := *x.sides[e.From].installed
 	installed.Leftovers = e.leftovers
 	judged := x.installs.Check(installed, x.sides[e.To].bundle)
 	e.Gates = e.Gates.Merge(judged.Gates)
@@ -53,5 +53,5 @@ func (s *Survey) Frozen(hop result.Hop) []gate.Object {
 	if s.unreadable(hop.From, hop.To) != nil {
 		return nil
 	}
-	return install.RefusedUpdates(s.sides[hop.From].installed, s.sides[hop.To].bundle)
+	return install.RefusedUpdates(*s.sides[hop.From].installed, s.sides[hop.To].bundle)
 }

@@ -46,7 +46,7 @@ func (s *Survey) traceLeftovers(judged []judgedEdge, ways []history.Edge) bool {
 	for i := range judged {
 		e := &judged[i]
 		e.leftovers = nil
-		for _, wanted := range s.sides[e.To].installed.Objects {
+		for _, wanted := range s.objectsOf(e.To) {
 			if contested[wanted.Key()] {
 				e.leftovers = append(e.leftovers, s.leftBefore(e.From, wanted.Key(), sources)...)
 			}
@@ -54,6 +54,14 @@ func (s *Survey) traceLeftovers(judged []judgedEdge, ways []history.Edge) bool {
 		found = found || len(e.leftovers) > 0
 	}
 	return found
+}
+
+// objectsOf lists what a bundle installs beside its CRDs. It is empty if the bundle was not read.
+func (s *Survey) objectsOf(bundle string) []gate.Object {
+	if side, read := s.sides[bundle]; read {
+		return side.installed.Objects
+	}
+	return nil
 }
 
 // contestedObjects names those that some bundle may leave behind, and on whose frozen fields bundles differ.
@@ -85,7 +93,7 @@ func (s *Survey) leftBefore(from string, key gate.ObjectKey, sources map[string]
 	var found []gate.Leftover
 	seen := map[string]bool{from: true}
 	for queue := []string{from}; len(queue) > 0; queue = queue[1:] {
-		held := s.sides[queue[0]].installed.Objects
+		held := s.objectsOf(queue[0])
 		if i := slices.IndexFunc(held, func(o gate.Object) bool { return o.Key() == key }); i >= 0 {
 			if queue[0] != from && lasts(held[i]) {
 				found = append(found, gate.Leftover{Object: held[i], From: queue[0]})

@@ -50,7 +50,7 @@ func (s *Survey) judgeCopies(ctx context.Context, e graph.Edge) ([]judgedEdge, e
 	var copies []judgedEdge
 	for _, old := range s.installedCopiesOf(e.From) {
 		for _, next := range s.copiesOf(e.To) {
-			upgrades, installs = append(upgrades, upgradeOf(old, next)), append(installs, s.installs.Check(old.installed, next.bundle))
+			upgrades, installs = append(upgrades, upgradeOf(old, next)), append(installs, s.installs.Check(*old.installed, next.bundle))
 			copies = append(copies, judgedEdge{hypothetical: s.installs.Obstacle(old.bundle) != ""})
 		}
 	}

@@ -56,7 +56,7 @@ func NewSide(listed catalog.Bundle, content Content) (*install.Bundle, error) {
 // JudgeStep takes the target's content, and what NewSide made of it.
 func JudgeStep(ctx context.Context, options Options, e graph.Edge, old gate.Installation, next *install.Bundle, content Content) (Step, error) {
 	options.Checks.Memory = options.Memory.crds
-	results, err := crdgate.Check(ctx, []crdgate.Upgrade{{Old: old, New: next.CRDs}}, options.Target, options.Checks)
+	results, err := crdgate.Check(ctx, []crdgate.Upgrade{{Old: &old, New: next.CRDs}}, options.Target, options.Checks)
 	if err != nil {
 		return Step{}, err
 	}

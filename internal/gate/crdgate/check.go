@@ -23,7 +23,7 @@ import (
 // Upgrade is a move from an installation to another bundle's CRDs. Each side
 // holds a CRD name at most once.
 type Upgrade struct {
-	Old gate.Installation
+	Old *gate.Installation
 	New []*crd.CRD
 }
 

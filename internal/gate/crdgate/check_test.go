@@ -39,7 +39,7 @@ spec: {group: example.com, scope: Cluster, names: {plural: lamps, kind: Lamp}, v
 }
 
 func upgrade(old, next *crd.CRD, examples string) crdgate.Upgrade {
-	return crdgate.Upgrade{Old: gate.FreshInstall([]*crd.CRD{old}, []byte(examples)), New: []*crd.CRD{next}}
+	return crdgate.Upgrade{Old: new(gate.FreshInstall([]*crd.CRD{old}, []byte(examples))), New: []*crd.CRD{next}}
 }
 
 func under(olm string) gate.Target { return gate.Target{Platform: result.Platform{OLM: olm}} }

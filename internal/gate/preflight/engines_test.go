@@ -70,7 +70,7 @@ func (w plainWalk) race(t *rapid.T, target gate.Target) (failing int) {
 			failing += got.Len()
 		}
 	}
-	upgrade := crdgate.Upgrade{Old: gate.FreshInstall([]*crd.CRD{from}, nil), New: []*crd.CRD{to}}
+	upgrade := crdgate.Upgrade{Old: new(gate.FreshInstall([]*crd.CRD{from}, nil)), New: []*crd.CRD{to}}
 	judged, err := crdgate.Check(t.Context(), []crdgate.Upgrade{upgrade}, target, crdgate.Options{SkipProofs: true, Jobs: 1})
 	if err != nil || judged[0].Err != nil {
 		t.Fatal(err, judged)

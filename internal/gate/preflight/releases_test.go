@@ -54,7 +54,7 @@ func TestEachReleaseOnEachChange(t *testing.T) {
 		{"many descriptions", "XXXX........", "description-edited", field(ab), field("type: object, description: A., properties: {a: {type: string, description: B.}, b: {type: string, description: C.}}")},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			upgrade := crdgate.Upgrade{Old: gate.FreshInstall(widgets(t, test.old), nil), New: widgets(t, test.next)}
+			upgrade := crdgate.Upgrade{Old: new(gate.FreshInstall(widgets(t, test.old), nil)), New: widgets(t, test.next)}
 			memory := crdgate.NewMemory(nil)
 			for minor, mark := range test.verdicts {
 				targets, _, err := release.Targets(release.Choice{OLM: fmt.Sprintf("v1.%d", minor)})
