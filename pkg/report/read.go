@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,7 +21,8 @@ const (
 )
 
 // Read reads a report that was saved as JSON or YAML, in UTF-8 or UTF-16. It
-// ignores fields that a later release added.
+// ignores fields that a later version added. Equal findings in the entries of
+// one package share their lists and their witness, so copy those before editing them.
 func Read(r io.Reader) (*result.Report, error) {
 	data, err := io.ReadAll(r)
 	if err != nil {
@@ -52,8 +54,11 @@ func Read(r io.Reader) (*result.Report, error) {
 
 func decodeJSON(data []byte) (*result.Report, error) {
 	var r result.Report
-	err := json.Unmarshal(data, &r)
-	// Unmarshal goes on past a value of the wrong type, so the version is known even then.
+	err := unmarshal(data, &r)
+	if err != nil {
+		// encoding/json words the fault. It goes on past a value of the wrong type, so the version is known even then.
+		err = cmp.Or(json.Unmarshal(data, &r), err)
+	}
 	mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case err != nil && !mistyped:

@@ -3,6 +3,9 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/catalog-audit/catalog-audit/pkg/report"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 func TestASavedReportRendersTheSameBytes(t *testing.T) {
@@ -33,6 +37,28 @@ func TestASavedReportRendersTheSameBytes(t *testing.T) {
 					t.Errorf("%s from %s (-direct +saved):\n%s", format, spelling, cmp.Diff(want, got))
 				}
 			}
+		}
+	}
+}
+
+func TestReadAgreesWithEncodingJSONWhereEntriesRepeatFindings(t *testing.T) {
+	everyField, err := os.ReadFile("testdata/saved/v1-every-field.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts := []string{string(everyField)}
+	for _, r := range append(hostileReports(), sample(), gated(), pair()) {
+		r.Packages = slices.Repeat(r.Packages, 3)
+		texts = append(texts, written(t, r, "json", report.Style{}))
+	}
+	for _, text := range texts {
+		var want result.Report
+		got, err := report.Read(strings.NewReader(text))
+		if err := errors.Join(err, json.Unmarshal([]byte(text), &want)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(&want, got); diff != "" {
+			t.Error(diff)
 		}
 	}
 }
