@@ -92,14 +92,18 @@ func (u *Update) findHarm(from, to string) trial {
 		if len(faults) == 0 {
 			return nil
 		}
-		before, _ := rewrite(cache.Endpoint(u.Old, from), object)
+		oldFaults, _ := rewrite(cache.Endpoint(u.Old, from), object)
+		before := map[string][]admit.Fault{} // by field
+		for _, old := range oldFaults {
+			before[old.Err.Field] = append(before[old.Err.Field], old)
+		}
 		for _, fault := range faults {
 			if fault.Unjudged() {
 				return errUnloadable
 			}
 			at := locate(after.Schema, u.oldSchema(from), read, fault.Err.Field)
 			asked := demand(fault, at.node)
-			if !slices.ContainsFunc(before, func(old admit.Fault) bool { return old.Err.Field == fault.Err.Field && demand(old, at.node) == asked }) {
+			if !slices.ContainsFunc(before[fault.Err.Field], func(old admit.Fault) bool { return demand(old, at.node) == asked }) {
 				u.tallies.add(cause{rule.ObjectUneditable, to, at.path.String(), asked}, name, at)
 			}
 		}

@@ -2,6 +2,8 @@ package objects
 
 import (
 	"encoding/json"
+	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,7 +72,7 @@ func intoList(list []any, written string) (index int, item any, rest string) {
 func intoObject(value any, written string) (key string, child any, rest string) {
 	object, _ := value.(map[string]any)
 	key, longest := written, 0
-	for candidate := range object {
+	for candidate := range candidateKeys(object, written) {
 		for _, spelt := range [...]string{candidate, "[" + candidate + "]"} {
 			if after, found := strings.CutPrefix(written, spelt); found && len(spelt) > longest && (after == "" || after[0] == '.' || after[0] == '[') {
 				key, longest, rest = candidate, len(spelt), after
@@ -78,6 +80,23 @@ func intoObject(value any, written string) (key string, child any, rest string) 
 		}
 	}
 	return key, object[key], rest
+}
+
+// candidateKeys yields the keys of an object with which a field's path may start. In a large object
+// it looks up each beginning of the path, so that finding every key does not take quadratic time.
+func candidateKeys(object map[string]any, written string) iter.Seq[string] {
+	if len(object) <= len(written) {
+		return maps.Keys(object)
+	}
+	return func(yield func(string) bool) {
+		for _, path := range []string{written, strings.TrimPrefix(written, "[")} {
+			for end := range len(path) + 1 {
+				if _, found := object[path[:end]]; found && !yield(path[:end]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func names(n *schema.Node, key string) bool {

@@ -25,6 +25,8 @@ const DefaultName = catalog.ConfigFile
 const (
 	version = "1"
 	maxSize = 64 << 20
+	// maxValues bounds what aliases may expand a document to.
+	maxValues = 5_000_000
 )
 
 // File is a config file that has been checked.

@@ -91,6 +91,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"version: 1\nwaivers:\n- to: []":   "config.yaml:3: to takes one value",
 		"version: 1\npreflightOff: {a: b}": "config.yaml:2: preflightOff takes a value or a list",
 
+		"version: 1\n" + strings.Repeat("a: b\n", 1000):                "line 1: this mapping has more keys than the limit of 1000",
 		"version: 1\nwaivers:\n- {reason: a}":                          "config.yaml:3: a waiver needs at least one of",
 		"version: 1\nwaivers:\n- {reason: a, rule: field-remove}":      "did you mean field-removed",
 		"version: 1\nwaivers:\n- {reason: a, path: spec.a}":            "a path starts with a dot",
@@ -112,6 +113,7 @@ func TestPreflightIsOffOnlyIfEveryExtensionSaysSo(t *testing.T) {
 		"a.yaml":        "kind: Namespace\n---\n" + clusterExtension("off", "None") + "---\n" + clusterExtension("mixed", "None"),
 		"deep/b.yml":    "kind: List\nitems:\n- " + clusterExtension("listed", "None") + "- " + clusterExtension("strict", "Strict"),
 		"deep/c.yaml":   clusterExtension("mixed", `""`),
+		"large.yaml":    "kind: List\nitems: &all\n- {items: *all}\n- " + clusterExtension("off", "None") + "- kind: ConfigMap\n  data:\n" + strings.Repeat("    a: b\n", 1001),
 		"template.yaml": "{{ not: yaml }}: [",
 		"README.md":     "A ClusterExtension: is: here.",
 		".git/d.yaml":   clusterExtension("hidden", "None"),

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -26,10 +29,12 @@ func (f *File) settings() map[string][]string {
 
 // MarkNew marks the waivers that an earlier file or report lacks, or words otherwise.
 func MarkNew(waivers, before []result.Waiver) {
+	wording := func(w result.Waiver) result.Waiver {
+		w.File, w.New, w.Status = "", false, ""
+		return w
+	}
+	known := sets.New(lists.Map(before, wording)...)
 	for i, w := range waivers {
-		waivers[i].New = !slices.ContainsFunc(before, func(was result.Waiver) bool {
-			was.File, was.New, was.Status = w.File, w.New, w.Status
-			return was == w
-		})
+		waivers[i].New = !known.Has(wording(w))
 	}
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
+	"github.com/catalog-audit/catalog-audit/internal/input/keys"
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
 const extensionKind = "ClusterExtension"
@@ -94,19 +96,14 @@ func (e enforcement) readFile(files disk.Disk, path string) (int, error) {
 	return found, inFile(path, err)
 }
 
+// add takes manifests, and the items of any that is a List. Only a ClusterExtension is decoded, so the others may hold anything.
 func (e enforcement) add(objects []*yaml.Node) (found int, err error) {
+	seen := map[*yaml.Node]bool{} // an alias may make a List an item of itself
 	for i := 0; i < len(objects); i++ {
-		var head struct {
-			Kind  string
-			Items []yaml.Node
+		if items := keys.Value(objects[i], "items"); items.Kind == yaml.SequenceNode && !seen[items] {
+			seen[items], objects = true, append(objects, items.Content...)
 		}
-		if objects[i].Kind != yaml.MappingNode || objects[i].Decode(&head) != nil && head.Kind != extensionKind {
-			continue
-		}
-		for _, item := range head.Items {
-			objects = append(objects, &item)
-		}
-		if head.Kind == extensionKind {
+		if keys.Value(objects[i], "kind").Value == extensionKind {
 			if err := e.addExtension(objects[i]); err != nil {
 				return 0, err
 			}
@@ -118,7 +115,7 @@ func (e enforcement) add(objects []*yaml.Node) (found int, err error) {
 
 func (e enforcement) addExtension(node *yaml.Node) error {
 	var x extension
-	if err := node.Decode(&x); err != nil {
+	if err := tree.Decode(node, &x); err != nil {
 		return err
 	}
 	pkg, mode := x.Spec.Source.Catalog.PackageName, x.Spec.Install.Preflight.CRDUpgradeSafety.Enforcement

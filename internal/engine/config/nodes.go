@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
+	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
@@ -40,6 +42,9 @@ func documentsOf(data []byte) ([]*yaml.Node, error) {
 		return nil, err
 	}
 	documents, err := tree.Nodes(text)
+	for _, document := range documents {
+		err = cmp.Or(err, tree.Limits{Size: maxSize, Values: maxValues, Depth: catalog.MaxDepth}.CheckNode(document))
+	}
 	return slices.DeleteFunc(documents, isNull), err
 }
 
@@ -53,7 +58,7 @@ func eachField(node *yaml.Node, known []string, visit func(key string, value *ya
 	}
 	// The library expands merge keys, and refuses a key that is given twice.
 	var fields map[string]yaml.Node
-	if err := node.Decode(&fields); err != nil {
+	if err := tree.Decode(node, &fields); err != nil {
 		return err
 	}
 	keys := slices.Sorted(maps.Keys(fields))

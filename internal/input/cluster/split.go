@@ -16,6 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
+
+	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
 // split calls emit with each document of a file as JSON. The items of a List come
@@ -217,7 +219,7 @@ func toJSON(text []byte, item bool) ([]byte, error) {
 		return nil, err
 	case err != nil && strings.Contains(err.Error(), "already set in map"):
 		// That library also objects to a key that overrides one from "<<", which is sound.
-		if yamlv3.Unmarshal(text, new(any)) == nil {
+		if document := new(yamlv3.Node); yamlv3.Unmarshal(text, document) == nil && !tree.RepeatsKey(document) {
 			return yaml.YAMLToJSON(text)
 		}
 		return nil, errAppended

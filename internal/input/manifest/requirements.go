@@ -77,7 +77,7 @@ func checkRequirement(name string, item *yaml.Node, list string) error {
 
 // needKeys wants a mapping that has these keys, and repeats none, as it does if an item lacks its "- ".
 func needKeys(name string, mapping *yaml.Node, needed ...string) error {
-	if err := mapping.Decode(&map[string]yaml.Node{}); err != nil {
+	if err := tree.Decode(mapping, &map[string]yaml.Node{}); err != nil {
 		return disk.Explain(name, err)
 	}
 	for _, key := range needed {

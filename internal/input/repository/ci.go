@@ -58,7 +58,7 @@ func decodeFile(d disk.Disk, path string, into ...any) error {
 	root, err := disk.Document(path, data, tree.ManifestLimits())
 	for _, target := range into {
 		if err == nil {
-			err = disk.Explain(path, root.Decode(target))
+			err = disk.Explain(path, tree.Decode(root, target))
 		}
 	}
 	return err
