@@ -26,15 +26,25 @@ func (p *paragraph) add(format string, args ...any) {
 	p.lines = append(p.lines, plaintext.Line(fmt.Sprintf(format, args...)))
 }
 
-// list adds each distinct item, or the first few.
-func (p *paragraph) list(label string, items []string) {
+// list adds each distinct item, or the first few, after a label.
+func (p *paragraph) list(label string, items []string) { p.each(label+":", items) }
+
+// bullets adds a heading, and beneath it each distinct item, or the first few.
+func (p *paragraph) bullets(heading string, items []string) {
+	if len(items) > 0 {
+		p.add("%s:", heading)
+		p.each("-", items)
+	}
+}
+
+func (p *paragraph) each(lead string, items []string) {
 	distinct := lists.Group(items, func(item string) string { return item })
 	for i, same := range distinct {
 		if i == shortList && len(distinct) > shortList+1 && !p.all {
-			p.add("%s: %d more, which --all lists", label, len(distinct)-i)
+			p.add("%s %d more, which --all lists", lead, len(distinct)-i)
 			return
 		}
-		p.add("%s: %s", label, same[0])
+		p.add("%s %s", lead, same[0])
 	}
 }
 
@@ -54,7 +64,9 @@ func (f *fixFlags) reasons(fixed *audit.Fixed) (paragraphs []string) {
 		tell(func(p *paragraph) { p.waivers(same) })
 	}
 	for _, e := range after.Edits {
-		tell(func(p *paragraph) { p.edit(e, "No file that fix may edit holds this, so it is not in the patch.") })
+		tell(func(p *paragraph) {
+			p.edit(e, "This edit belongs in no file that fix may change, so it is not in the patch. Make it yourself.")
+		})
 	}
 	for _, entries := range lists.Group(after.Packages, func(p result.Package) string { return p.Name }) {
 		tell(func(p *paragraph) { p.unmended(after, entries, f.waive != "") })
@@ -65,7 +77,7 @@ func (f *fixFlags) reasons(fixed *audit.Fixed) (paragraphs []string) {
 
 func (p *paragraph) edit(e result.Edit, note string) {
 	p.add("%s: %s", e.Package, e.Summary)
-	p.list("Mends", e.Mends)
+	p.bullets("It mends", e.Mends)
 	if note != "" {
 		p.add("%s", note)
 	}
@@ -73,10 +85,10 @@ func (p *paragraph) edit(e result.Edit, note string) {
 
 func (p *paragraph) waivers(added []result.Waiver) {
 	p.add("%s: Add waivers to %s. They keep the check from failing, and change nothing on a cluster.", added[0].Package, added[0].File)
-	p.list("Waives", lists.Map(added, func(w result.Waiver) string {
+	p.bullets("They waive", lists.Map(added, func(w result.Waiver) string {
 		switch {
 		case w.To == "":
-			return "that " + w.From + " is stranded"
+			return "the stranded bundle " + w.From
 		case w.From == "":
 			return "finding " + w.Finding + " on the upgrades to " + w.To
 		}
@@ -107,13 +119,13 @@ func (p *paragraph) unmended(r *result.Report, entries []result.Package, waiving
 	} else {
 		p.add("%s: Nothing fails, but not everything could be checked.", name)
 	}
-	p.list("Fails", failing)
+	p.bullets("What still fails", failing)
 	p.list("Not checked", unchecked)
 	p.causes(r, causes)
 	for _, u := range lists.Filter(r.Unmended, func(u result.Unmended) bool { return u.Package == name && u.Trade != "" }) {
-		p.add("A trade, which is not in the patch: %s", u.Trade)
-		p.list("It would mend", u.Gains)
-		p.list("But then", u.Loses)
+		p.add("This edit would help some users and harm others, so it is not in the patch: %s", u.Trade)
+		p.bullets("It would mend", u.Gains)
+		p.bullets("It would break", u.Loses)
 	}
 	if why := policy.WhyNoWaiver(r, entries); waiving && why != "" {
 		p.add("Nothing is waived, as %s.", why)
@@ -130,7 +142,7 @@ func failuresOf(pkg *result.Package) (lines []string) {
 		lines = append(lines, "the upgrade from "+e.From+" to "+e.To)
 	}
 	for _, s := range lists.Filter(pkg.Stranded, func(s result.Stranded) bool { return s.Fails }) {
-		lines = append(lines, s.Bundle+" is stranded in channel "+s.Channel)
+		lines = append(lines, "the route from "+s.Bundle+" to the head of channel "+s.Channel)
 	}
 	return lines
 }

@@ -105,7 +105,7 @@ func (b *newBundle) renaming(d *Draft, _ sets.Set[result.Hop]) error {
 				return err
 			}
 		}
-		d.say("Rename the %s %s to %s in %s, with all that refers to it there, so that OLM replaces it.", kind, old, name, b.name)
+		d.say("Rename the %s %s to %s, wherever the bundle %s names it, so that OLM creates a new one instead of updating the old.", kind, old, name, b.name)
 	}
 	d.say("Use the new name in the operator's source too, and wherever its code looks for the old one.")
 	return nil

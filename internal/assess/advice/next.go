@@ -84,8 +84,8 @@ func (b *Bench) nextEntry(channel, head string, wanted sets.Set[string]) (*resul
 		next.SkipRange, draft.Next = rangeOver(versions, next.Entry, sources), next
 		e, opened := b.weighNext(draft, wanted)
 		if len(e.losses) == 0 && len(e.gains) > 0 {
-			return &result.Edit{Package: b.Package, Mends: e.gains.lines(0), Next: &next.Suggestion, Summary: fmt.Sprintf(
-				"In channel %s, let the next bundle replace %s and give it the skipRange %s. This was checked with the manifests of the head.", channel, head, inQuotes(next.SkipRange))}, opened
+			return &result.Edit{Package: b.Package, Mends: e.gains.phrases(0), Next: &next.Suggestion, Summary: fmt.Sprintf(
+				"In channel %s, let the next bundle replace %s and give it the skipRange %s. The trial assumed that the next bundle ships the same manifests as %[2]s.", channel, head, inQuotes(next.SkipRange))}, opened
 		}
 		count := sources.Len()
 		for hop := range e.failing {
@@ -130,8 +130,9 @@ func (b *Bench) weighNext(draft *Draft, wanted sets.Set[string]) (effect, map[ro
 			break
 		}
 		for r := range is.allRoutes().Difference(was.allRoutes()) {
-			if text := r.from + " is stranded in channel " + r.channel; !r.own && wanted.Has(r.from) {
-				e.gains[text], opened[r] = append(e.gains[text], was.OpenShift), append(opened[r], was.OpenShift)
+			if !r.own && wanted.Has(r.from) {
+				e.gains.add(routeFrom(r.from, r.channel), was.OpenShift)
+				opened[r] = append(opened[r], was.OpenShift)
 			}
 		}
 		for _, edge := range is.Decided.Edges {

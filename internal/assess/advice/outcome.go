@@ -3,14 +3,12 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -51,16 +49,19 @@ type trouble struct {
 	stranded, problem, channel string
 }
 
-func (t trouble) String() string {
+func (t trouble) subject() subject {
+	problem := " (problem: " + t.problem + ")"
 	switch {
 	case t.stranded != "":
-		return t.stranded + " is stranded in channel " + t.channel
+		return routeFrom(t.stranded, t.channel)
 	case t.problem == "":
-		return "the upgrade from " + t.From + " to " + t.To + " fails"
-	case t.To == "" && t.channel != "":
-		return "channel " + t.channel + " has the problem " + t.problem
+		return upgradeFrom(t.From, " to "+t.To)
+	case t.To != "":
+		return subject{"bundle", " ", t.To, problem}
+	case t.channel != "":
+		return subject{noun: "channel", rest: " " + t.channel + problem}
 	}
-	return cmp.Or(t.To, "the package") + " has the problem " + t.problem
+	return subject{noun: "package", rest: problem}
 }
 
 // troubles lists what keeps the run from passing, and with warnings also the new edges that would fail but are only shown.
@@ -99,12 +100,14 @@ type route struct {
 	own                bool
 }
 
-func (r route) String() string {
-	olm := map[string]string{result.V0: "classic OLM", result.V1: "OLM v1"}[r.olm]
+func (r route) subject() subject {
+	s, olm := routeFrom(r.from, r.channel), map[string]string{result.V0: "classic OLM", result.V1: "OLM v1"}[r.olm]
 	if r.own {
-		return r.from + " no longer gets to the head of " + r.channel + " by itself, under " + olm
+		s.link = " that " + olm + " takes by itself from "
+	} else {
+		s.rest += ", under " + olm
 	}
-	return r.from + " loses its route to the head of " + r.channel + ", under " + olm
+	return s
 }
 
 func (o *Outcome) allRoutes() sets.Set[route] {
@@ -174,7 +177,7 @@ func (o *Outcome) isDeadEnd(bundle string) bool {
 	})
 }
 
-// causesOf names the rules for which an upgrade fails, in brackets. It is empty if there are none.
+// causesOf names the rules for which an upgrade fails, as the end of a phrase. It is empty if there are none.
 func (o *Outcome) causesOf(hop result.Hop) string {
 	rules := sets.New[string]()
 	if i := slices.IndexFunc(o.Decided.Edges, func(e result.Edge) bool { return e.Hop() == hop }); i >= 0 {
@@ -185,5 +188,5 @@ func (o *Outcome) causesOf(hop result.Hop) string {
 	if rules.Len() == 0 {
 		return ""
 	}
-	return " (" + lists.Some(sets.List(rules)) + ")"
+	return ", because of " + allOf(sets.List(rules))
 }

@@ -79,7 +79,7 @@ func (b *newBundle) narrowingTemplates(d *Draft, config string) error {
 	if len(dropped) == 0 {
 		return nil
 	}
-	d.say("Take %s out of the release-config.yaml of %s, as that bundle cannot be installed on OpenShift %s.", lists.Some(dropped), b.name, release.Words(releasesOf(b.tooNewFor)))
+	d.say("Take %s out of the release-config.yaml of %s, as that bundle cannot be installed on OpenShift %s.", allOf(dropped), b.name, release.Words(releasesOf(b.tooNewFor)))
 	_, err := d.change(config, "", func(document *yamledit.Document) {
 		items := yamledit.Get(document.Root, "catalog_templates")
 		document.RemoveItems(items, lists.Filter(items.Content, func(item *yaml.Node) bool { return slices.Contains(dropped, yamledit.Get(item, "template_name").Value) })...)

@@ -2,14 +2,11 @@ package advice
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
-	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -44,19 +41,6 @@ type effect struct {
 	failing sets.Set[result.Hop]
 }
 
-// tally has the releases of OpenShift on which each sentence holds.
-type tally map[string][]string
-
-// lines names the releases only where a sentence does not hold on all.
-func (t tally) lines(targets int) []string {
-	return lists.Map(slices.Sorted(maps.Keys(t)), func(text string) string {
-		if releases := slices.Compact(slices.SortedFunc(slices.Values(t[text]), release.Compare)); len(releases) < targets {
-			return text + ", on OpenShift " + release.Words(releases)
-		}
-		return text
-	})
-}
-
 // weigh tries a draft, on the targets that fail first. It stops as soon as it sees harm, or that the draft does not help.
 func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
 	b.trials++
@@ -78,13 +62,13 @@ func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
 		}
 		e.outcomes[i], remaining = is, remaining.Union(is.troubles(warnings))
 		for t := range was.troubles(warnings).Difference(is.troubles(true)) {
-			e.gains[t.String()] = append(e.gains[t.String()], was.OpenShift)
+			e.gains.add(t.subject(), was.OpenShift)
 		}
 		e.noteHarm(was, is, was.troubles(true), draft.withheld)
 		// An edit whose new upgrade fails is still a trade worth telling, as it shows what is really in the way.
 		for hop := range e.failing {
-			if text := hop.From + " has no upgrade towards the head"; was.isDeadEnd(hop.From) {
-				e.gains[text] = append(e.gains[text], was.OpenShift)
+			if was.isDeadEnd(hop.From) {
+				e.gains.add(subject{"missing upgrade", " from ", hop.From, " towards the head"}, was.OpenShift)
 			}
 		}
 	}
@@ -98,18 +82,20 @@ func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble], withheld []
 		return
 	}
 	for t := range is.troubles(true).Difference(known).Union(is.troubles(false).Intersection(known).Difference(was.troubles(false))) {
-		text := t.String() + is.causesOf(t.Hop)
-		e.losses[text] = append(e.losses[text], was.OpenShift)
+		broken := t.subject()
+		broken.rest += is.causesOf(t.Hop)
+		e.losses.add(broken, was.OpenShift)
 		e.failing.Insert(t.Hop)
 	}
 	for name := range was.listed().Difference(is.listed()).Delete(withheld...) {
-		text := name + " is no longer in the catalog"
-		e.losses[text] = append(e.losses[text], was.OpenShift)
+		e.losses.add(subject{"bundle", " ", name, ", which would no longer be in the catalog"}, was.OpenShift)
 	}
 	lost := was.allRoutes().Difference(is.allRoutes())
 	for r := range lost {
-		if !r.own || !lost.Has(route{r.olm, r.channel, r.from, false}) {
-			e.losses[r.String()] = append(e.losses[r.String()], was.OpenShift)
+		// Each loss is told once, in its widest form.
+		_, isStranded := e.losses[routeFrom(r.from, r.channel)]
+		if !isStranded && (!r.own || !lost.Has(route{r.olm, r.channel, r.from, false})) {
+			e.losses.add(r.subject(), was.OpenShift)
 		}
 	}
 }
@@ -133,14 +119,14 @@ func (b *Bench) Search() Mend {
 			break
 		}
 		now, remaining = best.state, best.remaining
-		for text, releases := range best.gains {
-			gains[text] = append(gains[text], releases...)
+		for mended, releases := range best.gains {
+			gains.add(mended, releases...)
 		}
 	}
 	var mend Mend
 	if len(gains) > 0 {
 		mend.Draft, mend.Edit = now.draft, now.draft.edit(b.Package)
-		mend.Edit.Mends, mend.Edit.Remaining = gains.lines(len(b.Start)), remaining
+		mend.Edit.Mends, mend.Edit.Remaining = gains.phrases(len(b.Start)), remaining
 	}
 	if remaining > 0 {
 		mend.Unmended = &result.Unmended{Package: b.Package}
@@ -148,7 +134,7 @@ func (b *Bench) Search() Mend {
 	if remaining > 0 && trade.draft != nil {
 		mend.Unmended.Trade = summary(trade.draft.sentences[len(now.draft.sentences):])
 		// The trial stopped at the first release with harm, so it cannot say where else these hold.
-		mend.Unmended.Gains, mend.Unmended.Loses = trade.gains.lines(0), trade.losses.lines(0)
+		mend.Unmended.Gains, mend.Unmended.Loses = trade.gains.phrases(0), trade.losses.phrases(0)
 	}
 	return mend
 }

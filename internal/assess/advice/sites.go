@@ -248,10 +248,10 @@ func (s *site) describe(d *Draft, is catalog.Entry) {
 		d.say("Let %s replace %s, and not %s.", is.Name, is.Replaces, was.Replaces)
 	}
 	if added := sets.List(sets.New(is.Skips...).Delete(was.Skips...)); len(added) > 0 {
-		d.say("Add %s to the skips of %s.", lists.Some(added), is.Name)
+		d.say("Add %s to the skips of %s.", s.name(added), is.Name)
 	}
 	if dropped := sets.List(sets.New(was.Skips...).Delete(is.Skips...)); len(dropped) > 0 {
-		d.say("Take %s out of the skips of %s.", lists.Some(dropped), is.Name)
+		d.say("Take %s out of the skips of %s.", s.name(dropped), is.Name)
 	}
 	switch {
 	case is.SkipRange == was.SkipRange:
@@ -265,6 +265,14 @@ func (s *site) describe(d *Draft, is catalog.Entry) {
 			d.ranges = append(d.ranges, advice)
 		}
 	}
+}
+
+// name lists the bundles that an edit adds to the skips, or takes out. For many it points at the patch, if there is a file to patch.
+func (s *site) name(bundles []string) string {
+	if len(bundles) > 5 && s.file != "" {
+		return fmt.Sprintf("the %d bundles that the patch names", len(bundles))
+	}
+	return allOf(bundles)
 }
 
 func inQuotes(text string) string { return fmt.Sprintf("'%s'", text) }

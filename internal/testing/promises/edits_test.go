@@ -280,17 +280,26 @@ func troublesOf(r *result.Report) map[string]sets.Set[string] {
 			}
 		}
 		for _, e := range p.Edges {
-			note(e.Fails || e.Change == result.New && e.Unchecked(), "the upgrade from %s to %s fails", e.From, e.To)
+			note(e.Fails || e.Change == result.New && e.Unchecked(), "the upgrade from %s to %s", e.From, e.To)
 		}
 		for _, s := range p.Stranded {
-			note(s.Fails, "%s is stranded in channel %s", s.Bundle, s.Channel)
+			note(s.Fails, "the route from %s to the head of channel %s", s.Bundle, s.Channel)
 		}
 		for _, problem := range p.Problems {
-			subject := cmp.Or(problem.Bundle, strings.TrimSuffix("channel "+problem.Channel, "channel "), "the package")
-			note(problem.Fails || problem.Unchecked, "%s has the problem %s", subject, problem.Kind)
+			subject := cmp.Or(strings.TrimSuffix("bundle "+problem.Bundle, "bundle "), strings.TrimSuffix("channel "+problem.Channel, "channel "), "package")
+			note(problem.Fails || problem.Unchecked, "the %s (problem: %s)", subject, problem.Kind)
 		}
 	}
 	return all
+}
+
+// unfold gives a phrase for each of the bundles that a phrase names together.
+func unfold(phrase string) []string {
+	parts := regexp.MustCompile(`^(the \w+)s( from | )((?:\S+, )*\S+ and \S+)( .*)$`).FindStringSubmatch(phrase)
+	if parts == nil {
+		return []string{phrase}
+	}
+	return lists.Map(regexp.MustCompile(`, | and `).Split(parts[3], -1), func(bundle string) string { return parts[1] + parts[2] + bundle + parts[4] })
 }
 
 // onReleases has one empty name for a target that is not OpenShift.
@@ -311,7 +320,7 @@ func (f *faulty) mustHaveMended(edit result.Edit, before, after outcome) {
 	if len(edit.Mends) == 0 || after.code == 2 || (edit.Remaining == 0) != (len(is) == 0) {
 		complain("the edit mends %q and leaves %d", edit.Mends, edit.Remaining)
 	}
-	for _, line := range edit.Mends {
+	for _, line := range slices.Concat(lists.Map(edit.Mends, unfold)...) {
 		text, words, isLimited := strings.Cut(line, ", on OpenShift ")
 		releases := sets.List(was[text])
 		if isLimited {
@@ -320,7 +329,7 @@ func (f *faulty) mustHaveMended(edit result.Edit, before, after outcome) {
 			f.must(err)
 		}
 		if len(releases) == 0 || is[text].HasAny(releases...) {
-			complain("it is not mended that %s", line)
+			complain("it has not mended %s", line)
 		}
 	}
 	if added := newTroubles(before, after); len(added) > 0 {
