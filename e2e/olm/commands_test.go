@@ -15,6 +15,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/testing/fixture"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -24,6 +25,7 @@ var kinds = map[string]string{
 	"Edit":                `^kubectl edit `,
 	"SaveAndDelete":       `--cascade=orphan`,
 	"Restore":             `kubectl apply --server-side`,
+	"Save":                `echo "Saved to`,
 	"Migrate":             `"storedVersions"`,
 	"WriteStatus":         `"path":"/status"`,
 	"ApproveManually":     `"installPlanApproval"`,
@@ -43,11 +45,12 @@ var kinds = map[string]string{
 }
 
 // witnessKind is the one kind that no plan prints. planKind is printed only in the ordered plan, which TestNamespaces follows.
-const witnessKind, planKind = "WriteStatus", "Approve"
+// saveKind is for an upgrade that nothing blocks.
+const witnessKind, planKind, saveKind = "WriteStatus", "Approve", "Save"
 
 // TestEveryKindOfCommandIsReplayed goes by what the cases declare. Each case fails unless it runs just those kinds.
 func TestEveryKindOfCommandIsReplayed(t *testing.T) {
-	declared := sets.New(witnessKind, planKind, grantKind)
+	declared := sets.New(witnessKind, planKind, saveKind, grantKind)
 	for _, b := range readCases[blocker](t, "testdata/blockers.yaml") {
 		declared.Insert(b.Kinds...)
 	}
@@ -61,7 +64,7 @@ func TestEveryKindOfCommandIsReplayed(t *testing.T) {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
 		must(t, err)
 		for _, declaration := range file.Decls {
-			if function, is := declaration.(*ast.FuncDecl); is && function.Name.IsExported() {
+			if function, is := declaration.(*ast.FuncDecl); is && function.Recv != nil && function.Name.IsExported() {
 				spelt.Insert(function.Name.Name)
 			}
 		}
@@ -78,7 +81,7 @@ func linesOf(o result.Installed) (lines []string) {
 	return lines
 }
 
-// twice runs each line twice, and checks after every run, as the admin might stop there.
+// twice runs each line twice, first folded as a report shows it, and checks after every run, as the admin might stop there.
 func (a *admin) twice(lines []string, check func()) {
 	a.Helper()
 	for _, line := range lines {
@@ -87,9 +90,9 @@ func (a *admin) twice(lines []string, check func()) {
 			a.Fatalf("the kinds %s fit the command %s", found, line)
 		}
 		a.replayed.Insert(found...)
-		for range 2 {
+		for _, text := range []string{strings.Join(kubectl.Fold(line, 80), "\n"), line} {
 			// The second run may come before OLM has taken back its refusal of an object that it has made anew.
-			output, err := a.try(line)
+			output, err := a.try(text)
 			if spared := strings.HasPrefix(found[0], "Recreate") && strings.Contains(output, " differ: "); err != nil && !spared {
 				a.Fatalf("%s: %v\n%s", line, err, output)
 			}
@@ -150,6 +153,17 @@ func TestAWitnessGetsItsStatus(t *testing.T) {
 		}
 	})
 	a.requireReplayed(witnessKind)
+}
+
+func TestObjectsThatLoseDataAreSaved(t *testing.T) {
+	t.Parallel()
+	a, _, _ := subscribedAtFirst(t, readCases[fixture.Release](t, "testdata/loss.yaml"))
+	a.shell(`echo '{"apiVersion": "example.com/v1beta1", "kind": "Widget", "metadata": {"name": "one"}, "spec": {"valve": "left"}}' | kubectl create -n "$NS" -f -`)
+	a.twice(linesOf(a.audit().Installed[0]), func() {})
+	a.requireReplayed(saveKind)
+	if saved := a.shell(`find . -name 'v1beta1.widgets.example.com.yaml.*' -perm 600 -exec grep -c '^    valve: left$' {} \;`); saved != "1\n1\n" {
+		t.Errorf("each run must leave a private file with the value, but the counts are %q", saved)
+	}
 }
 
 // followTheManual runs the manual's own kubectl commands twice. Creating what exists is refused, and harms nothing.

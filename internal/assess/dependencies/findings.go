@@ -1,6 +1,7 @@
 package dependencies
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -31,6 +32,21 @@ func unmet(need requirement, why string) result.Finding {
 		New: rule.Fact(need.text), Gates: conditionalUnderV0, Detail: []string{noCondition, freshInstall},
 		Message: "the new bundle requires " + need.text + ", " + why + silently,
 	})
+}
+
+// Needed gives the requirement of a finding of rule.DependencyUnmet, in words, and the package that it names, if it names one.
+func Needed(f result.Finding) (need, pkg string) {
+	_ = json.Unmarshal(f.New, &need) // unmet has written a string
+	if rest, isPackage := strings.CutPrefix(need, "the package "); isPackage {
+		pkg, _, _ = strings.Cut(rest, " ")
+	}
+	return need, pkg
+}
+
+// Dependent names the package whose requirement is behind a finding of rule.DependencyDropped.
+func Dependent(f result.Finding) (pkg string) {
+	_ = json.Unmarshal(f.Old, &pkg) // dropped has written a string
+	return pkg
 }
 
 func invalid(property string) result.Finding {

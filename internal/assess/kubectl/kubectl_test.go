@@ -75,6 +75,7 @@ func TestStoredVersionsAreTrimmedOnlyAfterEveryRewrite(t *testing.T) {
 }
 
 // pasteAll pastes every kind of line, with one name for all that it names, and takes each down both of its branches.
+// Each must make the same calls once it is folded.
 func pasteAll(t *testing.T, k kubectl.Client, name string, check func(line, dir, calls string)) {
 	t.Helper()
 	custom, csv := kubectl.Custom{CRD: name + "." + name, Version: name, Name: name, Namespace: name, InStatus: true}, kubectl.CSV{Namespace: name, Name: name}
@@ -82,14 +83,38 @@ func pasteAll(t *testing.T, k kubectl.Client, name string, check func(line, dir,
 	for _, line := range []string{
 		k.Edit(custom), k.SaveAndDelete(custom, csv), k.Restore(custom, csv), k.Migrate(name, name, name), k.WriteStatus(custom, []byte(name)),
 		k.ApproveManually(subscription, name), k.ServeNamespaces(name, name, []string{name}), k.ResumePlan(name, name), k.PointBack(subscription, name, name),
-		k.PointBack(subscription, "", name), k.Grant([]byte(name), extension),
+		k.PointBack(subscription, "", name), k.Grant([]byte(name), extension), k.Save(name, name), k.Approve(subscription, name, name, []string{name}, []string{name}),
 		k.RecreateDeployment(frozen, csv, csv), k.RecreateInPlan(frozen, subscription), k.RecreateInExtension(frozen, extension),
 		k.Pin(extension, name, name), k.PinInChannel(extension, name, name), k.Await(extension, name), k.PreflightOff(extension, name, name), k.PreflightOn(extension, name, name),
 	} {
 		for _, grep := range []string{"true", "false"} {
-			dir := t.TempDir()
-			check(line, dir, paste(t, dir, `case "$*" in *"-o name"*) ;; *) echo answer;; esac`, "grep() { cat; "+grep+"; }\n"+line))
+			var calls []string
+			for _, text := range []string{line, strings.Join(kubectl.Fold(line, 40), "\n")} {
+				dir := t.TempDir()
+				made := paste(t, dir, `case "$*" in *"-o name"*) ;; *) echo answer;; esac`, "grep() { cat; "+grep+"; }\n"+text)
+				check(text, dir, made)
+				calls = append(calls, regexp.MustCompile(`retried=\S+`).ReplaceAllString(made, ""))
+			}
+			if calls[0] != calls[1] {
+				t.Errorf("%s\ncalls\n%sand once it is folded\n%s", line, calls[0], calls[1])
+			}
 		}
+	}
+}
+
+func TestFoldGivesEachStepALine(t *testing.T) {
+	got := kubectl.Fold(`if kubectl get csv/a -n ops | grep -qxF -e 'a && b' && true; then kubectl wait csv/a && true; else echo 'Skipped: a; fi'; fi`, 44)
+	want := `if kubectl get csv/a -n ops | grep -qxF \
+      -e 'a && b' &&
+  true;
+then
+  kubectl wait csv/a &&
+  true;
+else
+  echo 'Skipped: a; fi';
+fi`
+	if text := strings.Join(got, "\n"); text != want {
+		t.Errorf("the lines are\n%s", text)
 	}
 }
 

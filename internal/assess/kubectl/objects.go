@@ -62,6 +62,16 @@ func (k Client) Restore(c Custom, from CSV) string {
 	return when(all(from.object(k).absent(), c.object(k).absent()), create, from.Name+" is still installed, or the object exists")
 }
 
+// Save writes every object of a CRD, as one version shows it, to a new file that only its owner may read.
+func (k Client) Save(crd, version string) string {
+	return all(k.saveAll(crd, version), `echo "Saved to $f"`)
+}
+
+// saveAll leaves the name of the file in $f.
+func (k Client) saveAll(crd, version string) string {
+	return all(`f=$(mktemp `+words(backupName("", version, crd)+".XXXXXX")+`)`, k.call("get", resource(crd, version), "-A", "-o", "yaml")+` > "$f"`)
+}
+
 // Migrate stores every object of a CRD in its storage version, and lists that as the only stored one if all were rewritten.
 // It first saves the objects as each version in lossy shows them, to a new file on every run.
 func (k Client) Migrate(crd, storage string, lossy ...string) string {
@@ -69,7 +79,7 @@ func (k Client) Migrate(crd, storage string, lossy ...string) string {
 	due, otherwise := definition.is(".spec.versions[?(@.storage==true)].name", storage), storage+" is not the storage version"
 	var steps []string
 	for _, version := range lossy {
-		steps = append(steps, `f=$(mktemp `+words(backupName("", version, crd)+".XXXXXX")+`)`, k.call("get", resource(crd, version), "-A", "-o", "yaml")+` > "$f"`)
+		steps = append(steps, k.saveAll(crd, version))
 	}
 	if len(lossy) > 0 { // A later run would have nothing left to save.
 		due, otherwise = all(due, definition.read(".status.storedVersions[*]")+" | grep -q ' '"), otherwise+", or is the only stored one"

@@ -25,7 +25,7 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 		case p.Operator.OLM == result.V1 && !c.canPin(from): // OLM would take an upgrade that was not checked
 			unpinnable = name
 		case len(c.from(from.Name)) > 0:
-			p.switchTo(name, from, "The channel "+name+" goes on from "+from.Name+". Its upgrades were not checked, so ")
+			p.switchTo(name, from, "The channel "+name+" offers an upgrade from "+from.Name+". Its upgrades were not checked, so ")
 			return
 		case gone && ending == "" && c.head == from.Name:
 			ending = name
@@ -36,7 +36,7 @@ func (p *planner) suggestChannel(offer Offer, from catalog.Bundle, gone bool) {
 		return
 	}
 	if unpinnable != "" {
-		p.remedy("The channel " + unpinnable + " has another build of " + from.Version + ", which no version range tells from it. Check that upgrade with catalog-audit diff before you switch")
+		p.remedy("The channel " + unpinnable + " has another build of " + from.Version + ", and no version range can tell the two apart. Check that upgrade with catalog-audit diff before you switch")
 	} else if p.Operator.Range == "" { // or else the range may be all that is in the way
 		p.remedy("No channel has an upgrade from " + from.Name + " that OLM can take. Ask the operator's publisher for one")
 	}

@@ -108,7 +108,7 @@ func (p *planner) stay(ctx context.Context, blocked *step, because string) error
 		half, err := p.halfApplied(ctx, blocked.within)
 		if half {
 			p.remedy(because + ". OLM has applied a part of an upgrade, so new CRDs and a new Deployment may be in use while the status names " + p.running.Version +
-				". Pinning that version does not safely undo this. Ask the operator's publisher for a release that upgrades from it. " +
+				". Pinning that version does not safely undo this. Ask the operator's publisher for a version that upgrades from it. " +
 				"Do not delete the ClusterExtension: that deletes its CRDs, and all their objects")
 		}
 		if half || err != nil {

@@ -44,7 +44,7 @@ func (p *planner) warnOfEdits(route []*step) {
 func homeOf(edit drift.Edit, subscription string) string {
 	switch {
 	case edit.Configurable:
-		return "put the same into spec.config." + edit.Field + " of the Subscription " + subscription + ". OLM applies that to every pod and container of the operator, in each release"
+		return "put the same into spec.config." + edit.Field + " of the Subscription " + subscription + ". OLM applies that to every pod and container of the operator, after every upgrade"
 	case edit.Field == drift.Permissions:
 		return "grant the added rules to the operator's service account by a role and a binding of your own"
 	}

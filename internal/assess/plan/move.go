@@ -66,7 +66,7 @@ func (p *planner) prepareMove(stage int, from catalog.Bundle) (end catalog.Bundl
 			why = "and no series of InstallPlans in its namespace lifts that for every operator"
 		}
 		p.problem(rule.BlocksMove, limit, end.Name, end.MaxOpenShift, to, why)
-		p.remedyOn(stage, end.Name+" keeps the cluster from OpenShift "+to+". Switch to a channel or catalog with a release that allows it, or else uninstall the operator")
+		p.remedyOn(stage, end.Name+" keeps the cluster from OpenShift "+to+". Switch to a channel or catalog with a version that allows the move, or else uninstall the operator")
 		p.barsMoveTo = append(p.barsMoveTo, to)
 	case was == barsMove:
 		p.problem(rule.BlocksMove, limit, from.Name, from.MaxOpenShift, to, "so upgrade it to "+end.Name+" first")

@@ -202,7 +202,7 @@ func (a *agenda) upgrades(g *group) {
 		}
 		if g.isPinnedShortOf(u) {
 			flush()
-			a.release(g, u)
+			a.movePin(g, u)
 		}
 		if len(batch) > 1 || g.stopped || g.manual || !u.isPlain() {
 			flush()
@@ -234,11 +234,13 @@ func (u upgrade) entry() result.PlanStep {
 	return e
 }
 
-// stalls adds the upgrades that OLM never takes. They come last in their namespace, and are in no InstallPlan.
+// stalls adds a step for each upgrade that OLM never takes, with its cause and its remedies. They come last in their namespace, and are in no InstallPlan.
 func (a *agenda) stalls(batch []upgrade) {
 	for _, u := range batch {
-		a.add(stallWords(u), u.of.entry())
-		a.remedies(u.of, "", func(r result.Remedy) bool { return r.Before == u.To || r.After == u.To })
+		due := func(r result.Remedy) bool { return r.Before == u.To || r.After == u.To }
+		isAdvice := func(r result.Remedy) bool { return due(r) && len(r.Commands) == 0 }
+		a.add(stallWords(u, lists.Filter(u.of.Installed.Remedies, isAdvice)), u.of.entry())
+		a.remedies(u.of, "", func(r result.Remedy) bool { return due(r) && !isAdvice(r) })
 	}
 	a.notReady(batch)
 }

@@ -79,8 +79,8 @@ func (g *group) pinFrom(first string, holds []hold) (pinned []string) {
 	return pinned
 }
 
-// release is for an upgrade that a pin bars. If the plan takes that upgrade, it moves the pin on, or lifts it.
-func (a *agenda) release(g *group, u upgrade) {
+// movePin is for an upgrade that a pin bars. If the plan takes that upgrade, it moves the pin on, or lifts it.
+func (a *agenda) movePin(g *group, u upgrade) {
 	p, route := u.of, u.of.versions()
 	at := 1 + slices.IndexFunc(p.Installed.Route, func(s result.Step) bool { return s.To == u.To })
 	ahead := lists.Filter(p.holds, func(h hold) bool { return slices.Index(route, h.last) >= at || slices.Contains(h.versions, route[at]) })
@@ -92,7 +92,7 @@ func (a *agenda) release(g *group, u upgrade) {
 	if g.pinned = pinned; len(pinned) > 0 {
 		versions = anyOf(pinned)
 	}
-	a.add(releaseWords(p, from, pinned), p.entry(a.kubectl.Pin(kubectl.Extension(p.Installed.Name), versions, from)))
+	a.add(movePinWords(p, from, pinned), p.entry(a.kubectl.Pin(kubectl.Extension(p.Installed.Name), versions, from)))
 }
 
 func (g *group) isPinnedShortOf(u upgrade) bool {

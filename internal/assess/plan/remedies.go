@@ -6,6 +6,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
@@ -83,18 +84,21 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 		case string(rule.MinKubeUnmet):
 			remedy = &result.Remedy{Action: "Upgrade the cluster to Kubernetes " + s.next.MinKubeVersion + " or later"}
 		case string(rule.APIOptional):
-			remedy = &result.Remedy{Action: "Install what serves the APIs that its findings name"}
-		case string(rule.DependencyDropped), string(rule.UpgradeOrder):
-			remedy = &result.Remedy{Action: "Another operator holds it back, as its findings say. Ask that one's publisher for a release that fits, or switch it to a channel that has one"}
+			remedy = &result.Remedy{Action: "Install the missing API first: " + f.Message}
+		case string(rule.DependencyDropped):
+			remedy = &result.Remedy{Action: holderWords(dependencies.Dependent(f), s.To)}
+		case string(rule.UpgradeOrder):
+			remedy = &result.Remedy{Action: holderWords("the operator that holds it back", s.To)}
 		case string(rule.DependencyUnmet):
-			remedy = &result.Remedy{Action: "If what it requires is installed, switch that operator to a channel with an upgrade that fits. If not, add a catalog that has it. Failing that, tell the publisher"}
+			remedy = &result.Remedy{Action: p.unmetWords(f)}
 		case string(rule.DependencyInstalled):
 			remedy = &result.Remedy{
-				Action:   "Clear what stops the dependency that its findings name, or first subscribe to a version of it that fits. Until then, approve no InstallPlan that leads there",
+				Action: "The upgrade to " + s.To + " installs a dependency that fails. Resolve the cause that the findings give, or first subscribe to a version of the dependency that works. " +
+					"Until then, approve no InstallPlan that leads to " + s.To,
 				Commands: p.hold(""),
 			}
 		case string(rule.NotUpgradeable):
-			remedy = &result.Remedy{Action: "Read that OperatorCondition, and do what it asks, or wait until it says that the operator is upgradeable"}
+			remedy = &result.Remedy{Action: "Read the OperatorCondition " + s.From + ", and do what it asks, or wait until it says that the operator is upgradeable"}
 		default:
 			if s.target.Counting().Unavoidable(f.Gates) != result.Rejected && !s.target.IsClassic() {
 				byPreflight = true
@@ -145,8 +149,8 @@ func (p *planner) otherMode(s *step) *result.Remedy {
 }
 
 func (p *planner) recreate(s *step) result.Remedy {
-	r := result.Remedy{During: true, Action: "Once the upgrade fails on an object that cannot be updated, save and delete that object, unless it differs from a file of an earlier run. " +
-		"Until OLM has made it anew, the operator lacks it"}
+	r := result.Remedy{During: true, Action: "Once the upgrade fails on an object that cannot be updated, save and delete that object, so that OLM creates it again. " +
+		"The operator lacks it until then. If an earlier run saved a different copy, the command deletes nothing"}
 	for _, o := range install.RefusedUpdates(s.old, s.next) {
 		frozen := kubectl.Frozen{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: p.Operator.Namespace}
 		switch {

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -33,7 +35,7 @@ func remedyWords(p *Plan, waitsFor string, r result.Remedy) string {
 }
 
 func stuckWords(p *Plan) string {
-	return p.name() + " is stuck: " + p.Installed.Why + ". Clear that, and audit again"
+	return p.name() + " is stuck: " + p.Installed.Why + ". Resolve that, and audit again"
 }
 
 func freedWords(p *Plan) string {
@@ -52,19 +54,41 @@ func pinWords(p *Plan, versions []string) string {
 	return words + "It gets no later upgrade until the pin is lifted"
 }
 
-func releaseWords(p *Plan, from string, versions []string) string {
+func movePinWords(p *Plan, from string, versions []string) string {
 	if len(versions) > 0 {
 		return p.name() + ": Once " + from + " runs, move the pin on to " + versions[len(versions)-1]
 	}
 	return p.name() + ": Once " + from + " runs, lift the pin"
 }
 
-func stallWords(u upgrade) string {
-	verb := "stalls"
+func stallWords(u upgrade, advice []result.Remedy) string {
+	verb := " cannot"
 	if u.told.Verdict != result.Rejected {
-		verb = "may stall"
+		verb = " may fail to"
 	}
-	return u.of.name() + " " + verb + " before " + u.target() + ": " + u.Findings[0].Message
+	words := u.of.name() + verb + " upgrade to " + u.target() + ": " + u.Findings[0].Message
+	for _, r := range advice {
+		words += ". " + r.Action
+	}
+	return words
+}
+
+// holderWords is the remedy for an upgrade to a bundle that another installed operator does not accept.
+func holderWords(holder, bundle string) string {
+	return "Switch " + holder + " to a channel with a version that accepts " + bundle + ", or ask its publisher for one"
+}
+
+// unmetWords is the remedy for a finding of rule.DependencyUnmet.
+func (p *planner) unmetWords(f result.Finding) string {
+	need, pkg := dependencies.Needed(f)
+	otherwise := ". Failing that, tell the publisher of " + p.Operator.Package
+	switch {
+	case pkg == "":
+		return "Add a catalog with an operator that provides " + need + ", or, if that operator is installed, switch it to a channel that does" + otherwise
+	case slices.ContainsFunc(p.Cluster.Operators, func(o *cluster.Operator) bool { return o.Package == pkg && o.SharesPlans(p.Operator) }):
+		return "Switch " + pkg + " to a channel or catalog in which OLM can upgrade it to " + strings.TrimPrefix(need, "the package "+pkg+" at ") + otherwise
+	}
+	return "Add a catalog that has " + need + otherwise
 }
 
 func stopWords(u upgrade, shared, held bool) string {
@@ -72,14 +96,17 @@ func stopWords(u upgrade, shared, held bool) string {
 	if u.obstacle() == fails && u.told.Verdict == result.Accepted {
 		why = "has a hazard that fails the run"
 	}
-	words := u.of.name() + ": The plan stops before " + u.target() + ", as that upgrade " + why + ". Its findings say why"
+	words := u.of.name() + ": The plan stops before " + u.target() + ", as that upgrade " + why + ". The findings on that upgrade say why"
 	if shared {
 		words += ". The other upgrades of its InstallPlan must wait too"
 	}
 	if !held && u.mustWait() {
 		words += ". OLM takes it by itself unless you hold it back"
 	}
-	return words + ". Audit again once that is cleared"
+	if u.obstacle() == losesData {
+		return words + ". Audit again once you have saved the objects and waived the loss"
+	}
+	return words + ". Audit again once the cause is gone"
 }
 
 func runWords(run []upgrade) string {
@@ -116,7 +143,7 @@ func batchWords(batch []upgrade, approve, mended, failsFirst bool) string {
 	rejected := slices.ContainsFunc(batch, func(u upgrade) bool { return u.told.Verdict == result.Rejected })
 	switch {
 	case failsFirst:
-		words += ". That fails at first: go on with the next step, and then audit again"
+		words += ". Expect that upgrade to fail until you have done the next step. Then audit again"
 	case mended && approve && rejected:
 		words += ". First audit again, and go on only if nothing rejects it any more"
 	case len(doubtful) > 0 && !rejected:
@@ -131,7 +158,7 @@ func moveWords(release string, unready, unknown []string) string {
 		words += ", but not before you have cleared what stops " + and(unready) + ", and audited again"
 	}
 	if len(unknown) > 0 {
-		words += ". It is not known whether that is allowed by " + and(unknown) + ", so check that first"
+		words += ". First check the olm.maxOpenShiftVersion of " + and(unknown) + ", as the audit could not tell whether it allows the move"
 	}
 	return words
 }

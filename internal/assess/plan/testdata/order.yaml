@@ -50,7 +50,7 @@
   route: [2.0.0 accepted, 3.0.0 rejected]
   rules: [object-loses-field, olmv1-cannot-install]
   outcome: fail
-  commands: ['"version":"1.0.0"}']
+  commands: ['"version":"1.0.0"}', kubectl get widgets.v1.example.com -A -o yaml]
   says: [1 with a later step that is rejected]
 
 - name: an extension is pinned until the move, and then let go
@@ -101,7 +101,7 @@
   route: [2.0.0 unknown]
   rules: [installer-lacks-rights, not-seen]
   outcome: incomplete
-  says: [It is not known whether that is allowed by widgets]
+  says: [First check the olm.maxOpenShiftVersion of widgets]
 
 - name: a hazard that fails the run is held back
   packages: {widgets: [*free, {fields: {size: {type: integer, x-kubernetes-validations: [{rule: self < 10}]}}}]}

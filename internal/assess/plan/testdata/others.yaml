@@ -243,7 +243,7 @@
   route: [2.0.0 accepted, 3.0.0 rejected]
   rules: [dependency-dropped]
   outcome: fail
-  says: ['gadgets.v2.0.0, which runs in the namespace by then', holds it back]
+  says: ['gadgets.v2.0.0, which runs in the namespace by then', Switch gadgets to a channel with a version that accepts widgets]
 
 - name: a neighbour's upgrade would hold it back, and cannot be read
   packages: {widgets: [{}, {}], gadgets: [{}, {<<: *needsFirst, files: {manifests/bad.yaml: '{'}}]}

@@ -8,7 +8,7 @@
   route: [2.0.0 rejected]
   rules: [dependency-unmet]
   outcome: fail
-  plan: [gadgets.v2.0.0, gadgets in operators stalls before 3.0.0, tell the publisher, 'widgets in operators stalls before 2.0.0: the new bundle requires the package gadgets at >=3.0.0', tell the publisher]
+  plan: [gadgets.v2.0.0, Switch widgets to a channel or catalog in which OLM can upgrade it to >=3.0.0, 'widgets in operators cannot upgrade to 2.0.0: the new bundle requires the package gadgets at >=3.0.0']
 
 - name: the end of a chain of three holds its start
   packages:
