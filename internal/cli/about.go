@@ -15,7 +15,7 @@ import (
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
-		Short:   "Show this version, and the releases whose checks it mirrors",
+		Short:   "Show this version, and the versions of OLM and Kubernetes whose checks it mirrors",
 		Example: examples("version"),
 		Args:    arguments(0), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {

@@ -11,7 +11,7 @@ func (a *app) changelogCommand() *cobra.Command {
 		Use:   "changelog {REPOSITORY | OLD NEW | SOURCE FROM TO}",
 		Short: "Write migration notes in Markdown",
 		Long: "Write the migration notes for an upgrade in Markdown: what breaks, what moved,\nand what is deprecated.\n\n" +
-			aboutPair + " Or name a catalog and two of its bundles. In an operator's own\nrepository, the notes go from its release to the work tree, or between two git refs.",
+			aboutPair + " Or name a catalog and two of its bundles. In an operator's own\nrepository, the notes go from the released version to the work tree, or between two git refs.",
 		Example: examples("changelog . > MIGRATION.md", "changelog ./bundle-1.0.0 ./bundle-1.1.0 > MIGRATION.md", "changelog ./catalog widgets.v1.0.0 widgets.v1.1.0 --all"),
 		Args:    arguments(1, 2, 3),
 	}

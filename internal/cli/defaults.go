@@ -41,10 +41,10 @@ func takesDefault(cmd *cobra.Command, name string) bool {
 		// Another command must not overwrite the files that check writes.
 		return cmd.Name() == "check"
 	case cmd.Name() == "changelog" && name == "since":
-		// That is the base of a pull request, and release notes start at the release.
+		// A config file's since is the base of a pull request, but a changelog starts at the version that users run.
 		return false
 	case cmd.Name() == "cluster":
-		// A cluster has its own platform, and a catalog's baseline is not its own.
+		// A cluster has its own platform, and a baseline that is meant for a catalog does not suit it.
 		return !slices.Contains([]string{"openshift", "olm", "kube-version", "baseline"}, name)
 	}
 	// Either of these on the command line takes the place of the other.

@@ -129,7 +129,7 @@ func (a *app) warnIfInCatalog(file string) {
 	}
 }
 
-// liesIn spares a report that is written elsewhere a second search of a large folder.
+// liesIn is a cheap first test, so that a large folder is not searched again for a report that is written elsewhere.
 func liesIn(folder, file string) bool {
 	resolve := func(path string) string {
 		path, _ = filepath.Abs(path)

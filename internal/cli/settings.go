@@ -123,8 +123,8 @@ func openBase(cmd *cobra.Command, f *auditFlags, file *config.File, path string)
 	return base, nil
 }
 
-// settingsAtBase returns the settings from before the change, and their commit. With no base, they are those of now.
-// A config that was broken at the base counts as empty, or no change could mend it.
+// settingsAtBase returns the settings from before the change, and their commit. With no base, it returns today's. A
+// config that was broken at the base counts as empty, since otherwise no change could mend it.
 func (a *app) settingsAtBase(cmd *cobra.Command, f *auditFlags, now settings, path string) (before settings, commit string, err error) {
 	base, err := openBase(cmd, f, &now.File, path)
 	if base == nil {

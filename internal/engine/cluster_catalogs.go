@@ -148,11 +148,11 @@ func (s *shelf) doubtOf(o *cluster.Operator, serving []cluster.Catalog, offer pl
 	if o.OLM == result.V0 && len(serving) == 0 && slices.ContainsFunc(s.state.Catalogs, func(c cluster.Catalog) bool { return c.Namespace != "" }) {
 		return "its " + o.Catalog.String() + ", without which OLM upgrades nothing in the namespace"
 	}
-	rivals := lists.Filter(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) })
-	if len(serving) < 2 || len(rivals) == 0 {
+	preferred := lists.Filter(serving, func(c cluster.Catalog) bool { return c.Priority >= offer.Priority && !s.has(c) })
+	if len(serving) < 2 || len(preferred) == 0 {
 		return ""
 	}
-	return strings.Join(lists.Map(rivals, cluster.Catalog.String), " and ") + ", which OLM prefers, or refuses as a tie, if the package is there too"
+	return strings.Join(lists.Map(preferred, cluster.Catalog.String), " and ") + ", which OLM prefers, or refuses as a tie, if the package is there too"
 }
 
 func (s *shelf) has(c cluster.Catalog) bool {

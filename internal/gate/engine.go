@@ -1,8 +1,8 @@
 package gate
 
-// Engine says how a release's preflight differs from the newest.
+// Engine says how the preflight (the CRD upgrade safety check) of one release of OLM v1 differs from that of the newest.
 type Engine struct {
-	// NoOneOfCheck means that any difference under oneOf is unhandled.
+	// NoOneOfCheck means that the preflight has no check for oneOf, so it rejects any difference there as "unhandled".
 	NoOneOfCheck bool
 	// NoPatternCheck means the same of pattern and nullable.
 	NoPatternCheck bool

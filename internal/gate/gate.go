@@ -81,7 +81,7 @@ func (t Target) Reading(c *crd.CRD) *crd.CRD {
 	return c
 }
 
-// Installation is the old side of an upgrade.
+// Installation is what a cluster holds of an operator before the upgrade.
 type Installation struct {
 	CRDs []*InstalledCRD
 	// Examples is a JSON list of custom resources that users are likely to have.
@@ -91,7 +91,8 @@ type Installation struct {
 	Objects []Object
 	// Spec is the installed CSV's, or nil if that is not known.
 	Spec *v1alpha1.ClusterServiceVersionSpec
-	// Leftovers may be there too, depending on the way by which the cluster came.
+	// Leftovers are objects that earlier bundles may have left behind. Whether a
+	// cluster has them depends on the upgrades that it took.
 	Leftovers []Leftover
 	// Modes lists the install modes that may be in use.
 	Modes []v1alpha1.InstallModeType
@@ -103,7 +104,7 @@ type Installation struct {
 	Name, Version, MinKubeVersion string
 	// Rendered is a digest of the manifests that OLM v1 makes of the bundle.
 	Rendered string
-	// Faults holds the IDs of the findings for which no cluster can have created its CSV or Deployments.
+	// Faults holds the IDs of the findings that show that no cluster can have created this bundle's CSV or Deployments.
 	Faults []string
 	// OnlyCRDs means that Objects, Spec, Leftovers, Modes, NativeAPIs, Rendered and Faults are not known.
 	OnlyCRDs bool

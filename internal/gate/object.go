@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// OLMs says under which OLM something holds.
+// OLMs says under which OLM something holds: classic OLM, OLM v1, or both.
 type OLMs uint8
 
 // The zero value is Both.

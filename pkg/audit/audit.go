@@ -64,9 +64,8 @@ func Explain(ctx context.Context, source, from, to string, options Options) (*re
 	return engine.Explain(ctx, source, from, to, options.request())
 }
 
-// Path finds the way from a bundle to the head of each channel that holds it,
-// or of each of Options.Channels, around rejected edges. Each OLM that counts has
-// routes of its own, and so has each group of OpenShift releases.
+// Path finds the way from a bundle to the head of each channel that lists it, or of each of Options.Channels, around
+// rejected edges. Each OLM that counts has routes of its own, and so has each group of OpenShift releases.
 func Path(ctx context.Context, source, from string, options Options) ([]result.Route, error) {
 	return engine.Path(ctx, source, from, options.request())
 }
@@ -80,7 +79,7 @@ func Diff(ctx context.Context, old, next string, options Options) (*result.Repor
 
 // Changelog writes the migration notes for an upgrade, in Markdown. old and next
 // are as for [Diff], or with a catalog, as for [Explain]. With an operator's own repository as
-// the catalog they are git refs, and may be empty for its release and its work tree.
+// the catalog they are git refs, and may be empty for the version that users run and the work tree.
 func Changelog(ctx context.Context, w io.Writer, old, next string, options ChangelogOptions) error {
 	return engine.Changelog(ctx, w, options.Catalog, old, next, Options{Access: options.Access, Packages: options.Packages, Released: options.Released, Since: options.Since}.request(), options.All)
 }

@@ -51,7 +51,7 @@ type Options struct {
 	Baseline string
 	// Since is a git ref. The baseline is then the source as it was where HEAD left that ref.
 	Since string
-	// Released is the git ref of the release that users run, if the source is an operator's own
+	// Released is the git ref of the version that users run, if the source is an operator's own
 	// repository. The default is Since if that is a tag, and otherwise the highest version tag.
 	Released string
 	// MoreSources names further files and folders, which are audited with the source as one.

@@ -21,9 +21,9 @@ type Edge struct {
 	Gates   Gates   `json:"gates"`
 	// Findings holds IDs, in the order of Package.Findings.
 	Findings []string `json:"findings"`
-	// Overrides lists the findings that do less here than on other edges, and those that are likely.
+	// Overrides lists the findings that stop fewer gates here than on other edges, and those that are likely here.
 	Overrides []Override `json:"overrides,omitempty"`
-	// Standing holds the IDs of those that were already true of the source.
+	// Standing holds the IDs of the findings that were already true of the source, before the upgrade.
 	Standing []string `json:"standing,omitempty"`
 	// Error says why the verdict is unknown.
 	Error string `json:"error,omitempty"`
@@ -45,10 +45,11 @@ type Edge struct {
 	Change Change `json:"change,omitempty"`
 	// Was is the baseline's verdict, if the baseline has this edge.
 	Was Verdict `json:"was,omitempty"`
-	// NewFindings holds the IDs that the baseline's edge did not have, or that fail it now and stopped less there.
+	// NewFindings holds the IDs of the findings that the baseline's edge did not have, and
+	// of those that fail the edge now and had a better verdict there.
 	NewFindings []string `json:"newFindings,omitempty"`
-	// NewlyDetected holds the IDs that the release which saved the baseline did not
-	// look for. They fail nothing.
+	// NewlyDetected holds the IDs of the findings that the version of catalog-audit
+	// which saved the baseline did not look for. They fail nothing.
 	NewlyDetected []string `json:"newlyDetected,omitempty"`
 }
 
@@ -59,8 +60,8 @@ func (e *Edge) Hop() Hop { return Hop{From: e.From, To: e.To} }
 // be rejected while another could not be compared.
 func (e *Edge) Unchecked() bool { return e.Verdict.Known() == Unknown || e.Error != "" }
 
-// Override says what a finding does on one edge. A finding that has none stops
-// each of its gates as far as the edge's own verdict at that gate goes.
+// Override says what a finding does on one edge. Without an Override, a finding stops each of
+// its gates, but with no worse a verdict than the edge has at that gate.
 type Override struct {
 	Finding string `json:"finding"`
 	Gates   Gates  `json:"gates,omitzero"`

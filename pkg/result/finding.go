@@ -39,8 +39,8 @@ type Finding struct {
 	Likely string `json:"likely,omitempty"`
 	// Bundles names the bundles that stored a version, for stored-version history.
 	Bundles []string `json:"bundles,omitempty"`
-	// IntroducedBy names the releases that brought it, in version order. On an edge, that is
-	// the last of them up to the target. Any other than the target makes it inherited.
+	// IntroducedBy names the bundles that introduced it, in version order. For one edge, take the last of them that is
+	// not above the edge's target. If that is not the target itself, the edge inherits the finding.
 	IntroducedBy []string `json:"introducedBy,omitempty"`
 
 	// Objects names the custom resources of a cluster that it is about. MoreObjects counts those left out.

@@ -1,6 +1,6 @@
 package result
 
-// Released is the release that users run, as a commit of an operator's own repository.
+// Released is the version of an operator that users run, as a commit of the operator's own repository.
 type Released struct {
 	Ref    string `json:"ref"`
 	Commit string `json:"commit"`

@@ -128,7 +128,7 @@ func (r *Report) Platform(p *Package) Platform {
 	return Platform{OLM: cmp.Or(p.OLM, r.Settings.OLM), PreflightOff: p.PreflightOff}
 }
 
-// Line is V0 or V1. Under Both it is V0, which can install any source.
+// Line names the OLM without its release: V0 or V1. Under Both it is V0, which can install any source.
 func (p Platform) Line() string {
 	if p.OLM == V0 || p.OLM == Both {
 		return V0

@@ -11,7 +11,7 @@ type Stranded struct {
 	// offers no way forward at all.
 	BlockedBy Hop    `json:"blockedBy,omitzero"`
 	Change    Change `json:"change,omitempty"`
-	// NewlyDetected marks one that the release which saved the baseline did not look for.
+	// NewlyDetected marks one that the version of catalog-audit which saved the baseline did not look for.
 	NewlyDetected bool `json:"newlyDetected,omitempty"`
 	// Fails marks a newly stranded bundle that fails the run.
 	Fails bool `json:"fails,omitempty"`
@@ -29,7 +29,7 @@ type Detour struct {
 	BlockedBy Hop `json:"blockedBy"`
 }
 
-// Problem is a defect of a package's upgrade graph.
+// Problem is a fault that belongs to no single upgrade: of a package's graph, of a repository, or of an installed operator.
 type Problem struct {
 	Kind    string `json:"kind"`
 	Channel string `json:"channel,omitempty"`
@@ -62,9 +62,9 @@ type RangeAdvice struct {
 	SkipRange string `json:"skipRange"`
 	// Widest is the part of SkipRange to keep.
 	Widest string `json:"widest,omitempty"`
-	// Tried means that the whole check was run again with Widest, as for an [Edit].
-	// Only advice in a report that an earlier release saved lacks it, and no format shows that.
+	// Tried means that the whole check was run again with Widest, as for an [Edit]. It is false only in
+	// reports from earlier versions of catalog-audit, and no format shows such advice.
 	Tried bool `json:"tried,omitempty"`
-	// OnceMended is set only in a report that an earlier release saved.
+	// OnceMended is set only in reports from earlier versions of catalog-audit.
 	OnceMended string `json:"onceMended,omitempty"`
 }

@@ -100,11 +100,11 @@ func (p *Package) Warnings() (edges, stranded int) {
 	return edges, len(bundles) - failing
 }
 
-// Bundle is one release of a package.
+// Bundle is one version of a package.
 type Bundle struct {
 	Name    string `json:"name"`
 	Version string `json:"version,omitempty"`
-	// Release orders the bundles of one version.
+	// Release is the release field of the bundle's olm.package property, which orders the bundles of one version.
 	Release string `json:"release,omitempty"`
 	Image   string `json:"image,omitempty"`
 	// Error says why the bundle could not be read, which makes its edges unknown.

@@ -1,11 +1,11 @@
 // Package result is the outcome of an audit as data, and what that data means:
 // which gates count on an edge, and which findings explain its verdict.
 //
-// The JSON form of [Report] is a contract: later releases add to it, and read
-// what earlier ones wrote.
+// The JSON form of [Report] is a contract: later versions of catalog-audit
+// add to it, and read what earlier ones wrote.
 package result
 
-// SchemaVersion is the version of the JSON report that this release writes.
+// SchemaVersion is the version of the JSON report that this version of catalog-audit writes.
 const SchemaVersion = 1
 
 // Report is one audit.
@@ -40,16 +40,16 @@ type Report struct {
 	Packages []Package `json:"packages"`
 }
 
-// Tool names the program's version and the releases whose checks it mirrors.
+// Tool names the version of catalog-audit, and the versions of the software whose checks it mirrors.
 type Tool struct {
 	Version    string `json:"version"`
 	OLMv1      string `json:"olmV1"`
 	OLMv0      string `json:"olmV0"`
 	Crdify     string `json:"crdify"`
 	Kubernetes string `json:"kubernetes"`
-	// Checks rises whenever a release's rules detect more. It is zero in the first release's reports.
+	// Checks rises whenever the rules of a new version of catalog-audit detect more. It is zero in the first version's reports.
 	Checks int `json:"checks,omitempty"`
-	// AddedRules lists the IDs of the release's rules, but for those that every release with such Checks has.
+	// AddedRules lists the IDs of this version's rules, except those that every version with the same Checks has.
 	AddedRules []string `json:"addedRules,omitempty"`
 }
 

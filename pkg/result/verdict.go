@@ -16,8 +16,8 @@ const (
 	Rejected Verdict = "rejected"
 )
 
-// WorseThan orders verdicts. The empty verdict is better than any other, and
-// one that this release does not know counts as Unknown.
+// WorseThan orders verdicts. The empty verdict is better than any other, and one that
+// this version of catalog-audit does not know counts as Unknown.
 func (v Verdict) WorseThan(other Verdict) bool { return v.rank() > other.rank() }
 
 func (v Verdict) rank() int {

@@ -29,7 +29,8 @@ type newBundle struct {
 	tooNewFor, others []*Outcome
 }
 
-// bundleProposals lists the edits to the manifests and the releases of new bundles.
+// bundleProposals lists the edits to new bundles themselves: renaming an object,
+// and keeping the bundle from some releases of OpenShift.
 func bundleProposals(outcomes []*Outcome) (all []proposal) {
 	bundles := map[string]*newBundle{}
 	for _, o := range outcomes {
@@ -75,7 +76,7 @@ func (b *newBundle) note(o *Outcome) {
 	}
 }
 
-// mayBeRenamed is for the objects that hold no data, and that nothing outside the bundle finds by name.
+// mayBeRenamed reports whether an object holds no data, and nothing outside the bundle finds it by name.
 func mayBeRenamed(o gate.Object) bool {
 	return o.Kind == "Deployment" || o.Kind == "RoleBinding" || o.Kind == "ClusterRoleBinding"
 }

@@ -32,7 +32,7 @@ type Draft struct {
 	originals map[string][]byte
 	sentences []string
 	ranges    []result.RangeAdvice
-	// withheld names the bundles that it means to keep from some releases.
+	// withheld names the bundles that the draft takes out of some releases of OpenShift on purpose.
 	withheld []string
 }
 

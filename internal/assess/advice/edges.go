@@ -28,7 +28,7 @@ func compareVersions(a, b string) int {
 	return x.Compare(y)
 }
 
-// versions has those of the bundles that clusters may run wherever the site is used, by name.
+// versions gives, by bundle name, the version of every bundle that clusters may run where the site is used.
 func (s *site) versions() map[string]string {
 	versions := map[string]string{}
 	for _, u := range s.uses {
@@ -61,7 +61,8 @@ func (u use) predecessors(bundle catalog.Bundle) []catalog.Bundle {
 	return inChannel
 }
 
-// heads names the highest predecessor of each use, and common the highest that they all have. The index builder refuses to replace any other.
+// heads names the highest bundle below the site's own in each channel and release of OpenShift where the site is used. common is
+// the highest bundle that all of those have. The index builder refuses a replaces that names any other.
 func (s *site) heads() (heads []string, common string) {
 	var shared []catalog.Bundle
 	first := true
@@ -91,7 +92,7 @@ func replacingHead(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 		return entry
 	}
 	versions := s.versions()
-	// Where nothing publishes a folder yet, its predecessor is most likely waiting too, and is not to be passed over.
+	// If no catalog publishes this folder yet, the bundle that it replaces is most likely unpublished too. So keep that replaces.
 	waits := slices.ContainsFunc(s.uses, func(u use) bool { return u.After.Published != nil && !u.After.Published.Holds(entry.Name) })
 	if waits && entry.Replaces != "" && versions[entry.Replaces] == "" && !strings.HasSuffix(entry.Replaces, versions[common]) {
 		return entry
@@ -99,7 +100,8 @@ func replacingHead(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 	entry.Replaces = common
 	behind := s.chainFrom(common)
 	entry.Skips = lists.Filter(entry.Skips, func(name string) bool { return name != common && (s.entry.Replaces != common || !behind.Has(name)) })
-	// Clusters bring along the bundle of an earlier release, so the upgrade from that one stays on offer.
+	// A cluster that comes from an earlier release of OpenShift may still run the
+	// replaced bundle, so keep offering the upgrade from it.
 	if slices.ContainsFunc(s.uses, func(u use) bool { return u.isRetired(s.entry.Replaces) }) && !s.failsFrom(s.entry.Replaces) {
 		heads = append(heads, s.entry.Replaces)
 	}
@@ -131,8 +133,9 @@ func skippingHeads(s *site, _ sets.Set[result.Hop]) catalog.Entry {
 
 func (s *site) failsFrom(source string) bool { return s.needless(false).Has(source) }
 
-// needless names the sources whose upgrades fail for what another bundle has brought, or as downgrades. The other failures are the
-// bundle's own: to stop offering those upgrades would only hide what its author has to mend.
+// needless names the bundles from which the site should not offer an upgrade: it fails for a change that another
+// bundle introduced, or it is a downgrade that fails. Other failures are the fault of the site's own bundle, and
+// to stop offering those upgrades would only hide what its author has to mend.
 func (s *site) needless(warnings bool) sets.Set[string] {
 	sources, versions := sets.New[string](), s.versions()
 	for _, u := range lists.Filter(s.uses, func(u use) bool { return u.Decided != nil }) {
@@ -178,8 +181,8 @@ func (s *site) inRange() sets.Set[string] {
 	return names
 }
 
-// stranded names the bundles that fail as stranded wherever the site is used, but for those whose upgrade to it is to be avoided.
-// dropped has those that the change has dropped from the index, and listed the others.
+// stranded names the bundles that fail the run as stranded where the site is used, except those whose upgrade to the site's bundle
+// is in avoid. dropped has the ones that the change has dropped from the index, and listed has the others.
 func (s *site) stranded(avoid sets.Set[result.Hop]) (listed, dropped sets.Set[string]) {
 	listed, dropped = sets.New[string](), sets.New[string]()
 	for _, u := range s.uses {
@@ -219,7 +222,8 @@ func rescuing(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
 	return entry
 }
 
-// skippingDropped brings back the bundles that the change has dropped from the index, where no one replaces suits all releases.
+// skippingDropped adds to the skips the bundles that the change has dropped from the index, which brings them
+// back. It is for the case in which no single replaces suits all releases of OpenShift.
 func skippingDropped(s *site, avoid sets.Set[result.Hop]) catalog.Entry {
 	entry := s.entry
 	if _, common := s.heads(); common != "" {

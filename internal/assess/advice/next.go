@@ -69,7 +69,7 @@ func (b *Bench) nextEntry(channel, head string, wanted sets.Set[string]) (*resul
 			for _, bundle := range surveyed.Bundles {
 				versions[bundle.Name] = bundle.Version
 			}
-			// One that is not wanted may be a step on the way.
+			// Take in every stranded bundle, since one that was not asked about may lie on the route of one that was.
 			for _, s := range surveyed.Stranded {
 				if s.Channel == channel && compareVersions(versions[s.Bundle], versions[head]) < 0 {
 					sources.Insert(s.Bundle)
@@ -112,7 +112,7 @@ func nextAfter(head string, versions map[string]string) *Next {
 	return &Next{result.Suggestion{Entry: stem + version.String(), Replaces: head}, version.String()}
 }
 
-// weighNext also returns the releases on which each route is opened.
+// weighNext tries a draft that adds the next bundle. It also returns the releases of OpenShift on which each route is opened.
 func (b *Bench) weighNext(draft *Draft, wanted sets.Set[string]) (effect, map[route][]string) {
 	b.trials++
 	opened := map[route][]string{}

@@ -17,7 +17,7 @@ import (
 
 // Outcome is what a check finds of a package on one target.
 type Outcome struct {
-	// OpenShift is empty for any other target.
+	// OpenShift is the target's release of OpenShift. It is empty if the target is not OpenShift.
 	OpenShift string
 	Platform  result.Platform
 	FailOn    result.FailOn
@@ -27,7 +27,7 @@ type Outcome struct {
 	Before, After *catalog.Package
 	// Unreleased is the bundle of an operator's own work tree, which Before may have too.
 	Unreleased string
-	// Decided has what fails. It is nil if the package is as in the baseline.
+	// Decided is the package with what fails marked on it. It is nil if the package is as in the baseline.
 	Decided *result.Package
 	// Surveyed gives the package with all its edges, or nil if its graph is not known.
 	Surveyed func() *result.Package
@@ -83,7 +83,7 @@ func (o *Outcome) troubles(warnings bool) sets.Set[trouble] {
 		}
 	}
 	for _, p := range o.Decided.Problems {
-		// No edit of a graph makes a registry answer.
+		// A problem with an image is left out, as no edit of the graph can mend it.
 		if p.Fails || p.Unchecked && !p.Waived && !rule.IsOfImages(p.Kind) {
 			all.Insert(trouble{Hop: result.Hop{To: p.Bundle}, problem: p.Kind, channel: p.Channel})
 		}

@@ -16,7 +16,8 @@ type rangeVersion struct {
 	passes, candidate bool
 }
 
-// rangeOver takes in some of the bundles, whose versions are given by name, and no others.
+// rangeOver gives a skipRange for the bundle target that matches the bundles in
+// sources, and no others. versions has every bundle's version, by name.
 func rangeOver(versions map[string]string, target string, sources sets.Set[string]) string {
 	return widestRange(ordered(versions, target, sources))
 }

@@ -45,7 +45,8 @@ func (b *newBundle) narrowingAnnotation(d *Draft) error {
 	_, err := d.change(filepath.Join(b.folder, manifest.AnnotationsFile), "", func(document *yamledit.Document) {
 		annotations := yamledit.Get(document.Root, "annotations")
 		first, last, _ := strings.Cut(yamledit.Get(annotations, key).Value, "-")
-		// The run may be for only some of the releases. So an end moves just past the nearest that is seen to fail, and no further.
+		// The run may cover only some releases. So move each end of the range just past
+		// the nearest release that was seen to fail, and no further.
 		all := slices.SortedFunc(slices.Values(slices.Concat(release.OpenShifts(), good)), release.Compare)
 		first = cmp.Or(strings.TrimSpace(strings.Split(first, ",")[0]), "v"+all[0])
 		for _, name := range bad {

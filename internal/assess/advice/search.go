@@ -76,7 +76,8 @@ func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
 	return e
 }
 
-// noteHarm adds the troubles that are not known, the routes that are lost, and the bundles that go without being withheld on purpose.
+// noteHarm records what a draft breaks on one target: the troubles that are not in known, the routes
+// that are lost, and the bundles that leave the catalog without being in withheld.
 func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble], withheld []string) {
 	if was == is {
 		return
@@ -108,7 +109,8 @@ type Mend struct {
 	Unmended *result.Unmended
 }
 
-// Search makes one edit after another, each the first of those that leave least failing, until none helps.
+// Search builds up an edit step by step, until no proposal helps. Each step takes
+// the first proposal of those that leave the fewest failures.
 func (b *Bench) Search() Mend {
 	now, gains, remaining := state{newDraft(b.Files), b.Start}, tally{}, 1
 	var trade effect
@@ -139,7 +141,7 @@ func (b *Bench) Search() Mend {
 	return mend
 }
 
-// best also returns the first proposal that helps, but does harm.
+// best tries the proposals, and returns the one that helps most without harm. trade is the first that helps, but does harm too.
 func (b *Bench) best(now state, all []proposal, warnings bool) (best, trade effect) {
 	tried := sets.New(now.draft.key())
 	try := func(propose proposal, avoid sets.Set[result.Hop]) effect {
@@ -152,7 +154,8 @@ func (b *Bench) best(now state, all []proposal, warnings bool) (best, trade effe
 	}
 	for _, propose := range all {
 		e := try(propose, nil)
-		// A proposal may do without the edges that turn out to fail, which each release may add to.
+		// If the proposal adds edges that fail, ask it again for an edit without them.
+		// Each release of OpenShift may show more such edges.
 		for avoid := e.failing; len(e.losses) > 0 && e.failing.Len() > 0; avoid = avoid.Union(e.failing) {
 			narrower := try(propose, avoid)
 			if len(narrower.gains) == 0 {

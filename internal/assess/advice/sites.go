@@ -28,7 +28,8 @@ var errNoEdit = errors.New("there is nothing to edit")
 // site is a place where a person has written a bundle's edges: its CSV, an item of its release-config.yaml,
 // an entry of a template or of a catalog that is kept by hand, or the flags of a candidate.
 type site struct {
-	// file is empty for flags. Of a bundle's own folder the line tells the item, and elsewhere the channel does.
+	// file is empty for flags. In a bundle's own folder (ownFolder), line says which
+	// item of the file is the site. Elsewhere, channel does.
 	file, channel string
 	line          int
 	ownFolder     bool
@@ -134,7 +135,7 @@ func (s sites) change(rewritten rewrite) proposal {
 			if entry.SameEdges(at.entry) {
 				continue
 			}
-			// To pass by offering no upgrade at all is no mend.
+			// Refuse an edit that leaves no upgrade to the bundle. The check would pass, but nothing would be mended.
 			if slices.ContainsFunc(at.uses, func(u use) bool { return u.After.Reached(at.entry) && !u.After.Reached(entry) }) {
 				return errNoEdit
 			}
@@ -177,7 +178,8 @@ func (s *site) write(d *Draft, entry catalog.Entry) error {
 	return nil
 }
 
-// isAsJudged reports whether the site's file has the entry that was judged. A template has not, if its catalog was edited by hand.
+// isAsJudged reports whether the site's file has the entry that was judged. A
+// template may not, if its rendered catalog was edited by hand.
 func (s *site) isAsJudged(d *Draft) (same bool) {
 	_, err := d.change(s.file, s.entry.Name, func(document *yamledit.Document) {
 		for _, listed := range s.listedIn(document) {
@@ -215,7 +217,8 @@ func (s *site) changedKeys(entry catalog.Entry) (pairs []yamledit.Pair) {
 	return pairs
 }
 
-// set writes one key. item remembers which of a release-config.yaml's is the site, and is negative at first.
+// set writes one key of the site's entry. item remembers which item of a
+// release-config.yaml is the site. It is negative until that is found.
 func (s *site) set(d *yamledit.Document, pair yamledit.Pair, item *int) {
 	metadata, items := yamledit.Get(d.Root, "metadata"), yamledit.Get(d.Root, "catalog_templates").Content
 	switch {

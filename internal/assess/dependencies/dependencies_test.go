@@ -89,9 +89,9 @@ func TestWhatHoldsAnUpgradeBack(t *testing.T) {
 		"an API that is dropped":         {"{widgets: [{alsoOwns: [levers]}, {}], gadgets: [" + needsKind("Lever") + "]}", dropped},
 		"one that another package takes": {"{widgets: [{alsoOwns: [levers]}, {}], gadgets: [" + needsKind("Lever") + "], levers: [{}]}", ""},
 
-		"a kind of another package": {"{widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{}]}", taken},
-		"one that it has given up":  {"{widgets: [{}, {alsoOwns: [levers]}], gadgets: [{alsoOwns: [levers]}, {}]}", ""},
-		"one of a rival package":    {"{widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{alsoOwns: [widgets]}]}", ""},
+		"a kind of another package":           {"{widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{}]}", taken},
+		"one that it has given up":            {"{widgets: [{}, {alsoOwns: [levers]}], gadgets: [{alsoOwns: [levers]}, {}]}", ""},
+		"one of a package with the same kind": {"{widgets: [{}, {alsoOwns: [gadgets]}], gadgets: [{alsoOwns: [widgets]}]}", ""},
 	} {
 		got := reasons(parse(t, test.catalog).Audit(t, audit.Options{OLM: graph.V0}))
 		if test.want == "" && len(got) > 0 || test.want != "" && !slices.Equal(slices.Compact(got), []string{test.want}) {

@@ -76,8 +76,9 @@ func takenOver(owner string, kinds []string) result.Finding {
 	})
 }
 
-// clash is takenOver on a cluster, where the owner is known to be installed.
-func clash(from, to, owner *release, effect string) result.Finding {
+// clash is the finding of takenOver for a real cluster, where the other owner of
+// the kind is known to be installed. effect ends the message.
+func clash(from, to, owner *bundle, effect string) result.Finding {
 	kinds := sets.New[string]()
 	for kind := range to.kinds.Intersection(owner.kinds) {
 		if !from.kinds.Has(kind) || to.kinds.Difference(from.kinds).Len() == 0 {

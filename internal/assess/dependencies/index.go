@@ -24,11 +24,11 @@ import (
 // Index holds the bundles that a catalog's channels offer. It is safe for concurrent use.
 type Index struct {
 	memory     *Memory
-	offered    []*release
-	dependents []*release // those of offered that require something
-	byKind     map[schema.GroupKind][]*release
-	providers  memo.Table[string, []*release] // by a requirement's text
-	successors map[string]func() map[string][]*release
+	offered    []*bundle
+	dependents []*bundle // those of offered that require something
+	byKind     map[schema.GroupKind][]*bundle
+	providers  memo.Table[string, []*bundle] // by a requirement's text
+	successors map[string]func() map[string][]*bundle
 	packages   map[string]listing
 	// partial means that some package could not be read in full.
 	partial bool
@@ -39,7 +39,7 @@ type Index struct {
 // listing is a package with the bundles that its channels offer, by name.
 type listing struct {
 	*catalog.Package
-	releases map[string]*release
+	bundles map[string]*bundle
 }
 
 // NewIndex takes the catalog's packages, which need no inline objects.
@@ -49,7 +49,7 @@ func NewIndex(packages []*catalog.Package) *Index {
 
 // Index is NewIndex with a memory.
 func (m *Memory) Index(packages []*catalog.Package) *Index {
-	index := &Index{memory: m, byKind: map[schema.GroupKind][]*release{}, successors: map[string]func() map[string][]*release{}}
+	index := &Index{memory: m, byKind: map[schema.GroupKind][]*bundle{}, successors: map[string]func() map[string][]*bundle{}}
 	index.packages = map[string]listing{}
 	for _, p := range packages {
 		index.add(p)
@@ -64,15 +64,15 @@ func (index *Index) add(p *catalog.Package) {
 			entries.Insert(entry.Name)
 		}
 	}
-	byName := map[string]*release{}
+	byName := map[string]*bundle{}
 	for _, b := range p.Bundles {
 		if entries.Has(b.Name) && !b.Prohibited {
 			byName[b.Name] = index.offer(p.Name, b)
 		}
 	}
 	index.packages[p.Name], index.partial = listing{p, byName}, index.partial || p.Opaque()
-	index.successors[p.Name] = sync.OnceValue(func() map[string][]*release {
-		next := map[string][]*release{}
+	index.successors[p.Name] = sync.OnceValue(func() map[string][]*bundle {
+		next := map[string][]*bundle{}
 		for _, e := range p.Graph().Edges() {
 			if to := byName[e.To]; to != nil {
 				next[e.From] = append(next[e.From], to)
@@ -82,8 +82,8 @@ func (index *Index) add(p *catalog.Package) {
 	})
 }
 
-func (index *Index) offer(pkg string, b catalog.Bundle) *release {
-	r := index.memory.releaseOf(pkg, b)
+func (index *Index) offer(pkg string, b catalog.Bundle) *bundle {
+	r := index.memory.bundleOf(pkg, b)
 	index.offered = append(index.offered, r)
 	if len(r.requirements) > 0 {
 		index.dependents = append(index.dependents, r)
@@ -94,11 +94,11 @@ func (index *Index) offer(pkg string, b catalog.Bundle) *release {
 	return r
 }
 
-func (index *Index) successorsOf(r *release) []*release { return index.successors[r.pkg]()[r.name] }
+func (index *Index) successorsOf(r *bundle) []*bundle { return index.successors[r.pkg]()[r.name] }
 
 // providersOf lists the bundles that meet a requirement, in any package.
-func (index *Index) providersOf(need requirement) []*release {
-	return index.providers.Get(need.text, func() (providers []*release) {
+func (index *Index) providersOf(need requirement) []*bundle {
+	return index.providers.Get(need.text, func() (providers []*bundle) {
 		for _, r := range index.offered {
 			if need.matches(r) {
 				providers = append(providers, r)
@@ -109,12 +109,12 @@ func (index *Index) providersOf(need requirement) []*release {
 }
 
 func (index *Index) provides(pkg string, need requirement) bool {
-	return slices.ContainsFunc(index.providersOf(need), func(provider *release) bool { return provider.pkg == pkg })
+	return slices.ContainsFunc(index.providersOf(need), func(provider *bundle) bool { return provider.pkg == pkg })
 }
 
-// wants names a bundle and some of its requirements.
+// wants is the key of a question to the resolver: a bundle, and some of its requirements.
 type wants struct {
-	bundle *release
+	bundle *bundle
 	texts  string
 }
 
@@ -125,15 +125,15 @@ type shortfall struct {
 }
 
 // shortOf asks the resolver which of some requirements of a bundle the catalog cannot meet, in a namespace that holds nothing else.
-func (index *Index) shortOf(to *release, needs []requirement) shortfall {
+func (index *Index) shortOf(to *bundle, needs []requirement) shortfall {
 	if len(needs) == 0 {
 		return shortfall{}
 	}
 	texts := strings.Join(lists.Map(needs, func(need requirement) string { return need.text }), "\x00")
 	return index.shortfalls.Get(wants{to, texts}, func() (short shortfall) {
-		q := question{seats: []seat{{options: []*release{to}, member: member{release: to}}}, visible: func() Visible { return Visible{Sources: []Source{{Index: index}}} }}
+		q := question{seats: []seat{{options: []*bundle{to}, member: member{bundle: to}}}, visible: func() Visible { return Visible{Sources: []Source{{Index: index}}} }}
 		failsWith := func(kept []requirement) bool {
-			q.ignores = func(holder *release, need requirement) bool {
+			q.ignores = func(holder *bundle, need requirement) bool {
 				return holder == to && !slices.ContainsFunc(kept, func(other requirement) bool { return other.text == need.text })
 			}
 			return len(kept) > 0 && q.fails(q.everySeat())

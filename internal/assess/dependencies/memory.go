@@ -11,13 +11,13 @@ import (
 
 // Memory lets the indexes of catalogs that resemble each other share their bundles. The zero value is ready to use.
 type Memory struct {
-	releases memo.Table[[sha256.Size]byte, *release]
+	bundles memo.Table[[sha256.Size]byte, *bundle]
 }
 
-func (m *Memory) releaseOf(pkg string, b catalog.Bundle) *release {
+func (m *Memory) bundleOf(pkg string, b catalog.Bundle) *bundle {
 	key := fmt.Appendf(nil, "%q %q %q", pkg, b.Name, b.Version)
 	for _, p := range slices.Concat(b.Relations, b.Traits) {
 		key = append(fmt.Appendf(key, "%q %d ", p.Type, len(p.Value)), p.Value...)
 	}
-	return m.releases.Get(sha256.Sum256(key), func() *release { return releaseOf(pkg, b) })
+	return m.bundles.Get(sha256.Sum256(key), func() *bundle { return bundleOf(pkg, b) })
 }

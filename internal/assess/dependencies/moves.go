@@ -54,7 +54,7 @@ func (n *simulation) describe(states []state, c chances) Course {
 		before, resolved := states[round], n.resolved[states[round].key()]
 		movers := providersFirst(before[:len(n.Operators)], after)
 		for place, i := range movers {
-			from, to := before[i].release, after[i].release
+			from, to := before[i].bundle, after[i].bundle
 			m := Move{Hop: result.Hop{From: from.name, To: to.name}, Round: round, Place: place, Needs: n.needs(i, states[since[i]:round+2])}
 			m.Findings = slices.Concat(resolved.unresolved, n.clashes(from, i, after), c.doubt(i, from, len(m.Needs) > 0), n.passedOver(resolved, i, before))
 			_, m.Fallback = resolved.held[i]
@@ -66,7 +66,7 @@ func (n *simulation) describe(states []state, c chances) Course {
 	resolved := n.resolved[end.key()]
 	for i, m := range end[:len(n.Operators)] {
 		if h, held := resolved.held[i]; held {
-			stall := Move{Hop: result.Hop{From: m.name, To: h.to.name}, Round: len(states) - 1, Place: i, Stalls: true, Findings: c.doubt(i, m.release, false)}
+			stall := Move{Hop: result.Hop{From: m.name, To: h.to.name}, Round: len(states) - 1, Place: i, Stalls: true, Findings: c.doubt(i, m.bundle, false)}
 			if len(stall.Findings) == 0 {
 				stall.Findings = h.findings()
 			}
@@ -77,7 +77,8 @@ func (n *simulation) describe(states []state, c chances) Course {
 	return course
 }
 
-// passedOver has a finding if an operator takes a lesser successor for want of something that may be in a catalog which was not read.
+// passedOver gives a finding if OLM takes an operator to a successor that it does not prefer, because
+// the preferred one needs something that a catalog which was not read may have.
 func (n *simulation) passedOver(r resolution, i int, now state) []result.Finding {
 	h, held := r.held[i]
 	if !held || n.Visible().ReadInFull() && !slices.ContainsFunc(now, func(m member) bool { return m.unseen }) ||
@@ -94,12 +95,12 @@ func providersFirst(before, after state) (movers []int) {
 	met := make([]bool, len(before))
 	var visit func(i int)
 	visit = func(i int) {
-		if met[i] || before[i].release == after[i].release {
+		if met[i] || before[i].bundle == after[i].bundle {
 			return
 		}
 		met[i] = true
 		for j := range before {
-			if after[i].needs(after[j].release) {
+			if after[i].needs(after[j].bundle) {
 				visit(j)
 			}
 		}
@@ -111,13 +112,14 @@ func providersFirst(before, after state) (movers []int) {
 	return movers
 }
 
-// needs finds the upgrades of others that make way for that of an operator. The states run from its last upgrade to the end of this one.
+// needs finds the upgrades of other operators that make one operator's upgrade possible. The
+// states run from that operator's last upgrade to the end of this one.
 func (n *simulation) needs(i int, states []state) (needs []Upgrade) {
 	last := len(states) - 1
-	from, to := states[0][i].release, states[last][i].release
+	from, to := states[0][i].bundle, states[last][i].bundle
 	for j := range n.Operators {
 		for t := last - 1; t >= 0 && j != i; t-- {
-			old, final := states[t][j].release, states[last][j].release
+			old, final := states[t][j].bundle, states[last][j].bundle
 			if old != final && (old.sharesAPI(to) ||
 				slices.ContainsFunc(to.requirements, func(need requirement) bool { return need.lost(final, old) }) ||
 				slices.ContainsFunc(old.requirements, func(need requirement) bool { return need.lost(from, to) })) {
@@ -131,35 +133,35 @@ func (n *simulation) needs(i int, states []state) (needs []Upgrade) {
 
 // clashes finds the other owners of a kind that a member's new bundle adds. The resolver lets those pass
 // that are in another namespace, or that own the CRD at another version. The CSV then fails.
-func (n *simulation) clashes(from *release, i int, after state) (findings []result.Finding) {
-	to := after[i].release
+func (n *simulation) clashes(from *bundle, i int, after state) (findings []result.Finding) {
+	to := after[i].bundle
 	added := to.apis.Difference(from.apis)
 	if added.Len() == 0 {
 		return nil
 	}
 	for j, other := range after {
-		if j != i && to.takes(from, other.release) {
-			findings = append(findings, clash(from, to, other.release, "is in the same namespace, so one of the two CSVs fails"))
+		if j != i && to.takes(from, other.bundle) {
+			findings = append(findings, clash(from, to, other.bundle, "is in the same namespace, so one of the two CSVs fails"))
 		}
 	}
-	for _, rival := range n.rivals {
-		if added.Intersection(rival.apis).Len() > 0 {
-			findings = append(findings, clash(from, to, rival, "serves the same namespaces, so the new CSV fails"))
+	for _, other := range n.overlapping {
+		if added.Intersection(other.apis).Len() > 0 {
+			findings = append(findings, clash(from, to, other, "serves the same namespaces, so the new CSV fails"))
 		}
 	}
 	return findings
 }
 
-// doubt has a finding if chance decides what becomes of an operator that runs a bundle.
-func (c chances) doubt(i int, from *release, needsOthers bool) []result.Finding {
-	rival := c.rivals[i]
-	if len(c.next[from]) < 2 && (!c.partial || rival == nil && !needsOthers) {
+// doubt gives a finding if it depends on chance whether OLM takes an operator's upgrade from a bundle.
+func (c chances) doubt(i int, from *bundle, needsOthers bool) []result.Finding {
+	other := c.excluders[i]
+	if len(c.next[from]) < 2 && (!c.partial || other == nil && !needsOthers) {
 		return nil
 	}
 	f := result.Finding{Gates: conditionalUnderV0, Message: "OLM may never take this upgrade: two upgrades in the namespace exclude each other, and OLM picks one of them by chance"}
-	if rival != nil {
-		f.Old = rule.Fact(rival.pkg)
-		f.Message = "OLM never takes this upgrade, and reports no error, if it first upgrades " + rival.pkg + " to " + rival.name + ", as the two exclude each other; it picks one by chance"
+	if other != nil {
+		f.Old = rule.Fact(other.pkg)
+		f.Message = "OLM never takes this upgrade, and reports no error, if it first upgrades " + other.pkg + " to " + other.name + ", as the two exclude each other; it picks one by chance"
 	}
 	return []result.Finding{rule.Finding(rule.UpgradeOrder, f)}
 }
@@ -167,11 +169,11 @@ func (c chances) doubt(i int, from *release, needsOthers bool) []result.Finding 
 // addArrivals gives each dependency that OLM installs or upgrades in a round to the operators' latest moves that cause it.
 func (n *simulation) addArrivals(moves [][]Move, movers []int, before, after state, broughtBy map[string]int) {
 	for k := len(n.Operators); k < len(after); k++ {
-		earlier := &release{}
+		earlier := &bundle{}
 		if k < len(before) {
-			earlier = before[k].release
+			earlier = before[k].bundle
 		}
-		if after[k].release == earlier {
+		if after[k].bundle == earlier {
 			continue
 		}
 		a := Arrival{Package: after[k].pkg, Bundle: after[k].name, Catalog: after[k].catalog, Earlier: earlier.name, Certain: n.Visible().ReadInFull()}
@@ -199,11 +201,11 @@ func (n *simulation) addArrivals(moves [][]Move, movers []int, before, after sta
 func (n *simulation) cause(i, dependency int, before, after state) (requirement, bool) {
 	needs, met := slices.Clone(after[i].requirements), map[int]bool{}
 	for _, other := range after {
-		needs = append(needs, lists.Filter(other.requirements, func(need requirement) bool { return need.lost(before[i].release, after[i].release) })...)
+		needs = append(needs, lists.Filter(other.requirements, func(need requirement) bool { return need.lost(before[i].bundle, after[i].bundle) })...)
 	}
 	for ; len(needs) > 0; needs = needs[1:] {
 		for k := len(n.Operators); k < len(after); k++ {
-			if met[k] || !needs[0].matches(after[k].release) || k < len(before) && before[k].release == after[k].release {
+			if met[k] || !needs[0].matches(after[k].bundle) || k < len(before) && before[k].bundle == after[k].bundle {
 				continue
 			}
 			if k == dependency {

@@ -26,8 +26,8 @@ type Namespace struct {
 	Operators []Operator
 	// Brought holds the dependencies that OLM has installed under earlier catalogs.
 	Brought Brought
-	// Rivals are operators of other namespaces that serve one of the same namespaces.
-	Rivals []Operator
+	// Overlapping lists the operators of other namespaces that serve a namespace which these serve too.
+	Overlapping []Operator
 	// Visible is called only if it matters, as catalogs may have to be pulled.
 	Visible func() Visible
 }
@@ -45,9 +45,9 @@ type Course struct {
 
 type simulation struct {
 	Namespace
-	memory   Memory
-	upgrades []upgrades
-	rivals   []*release
+	memory      Memory
+	upgrades    []upgrades
+	overlapping []*bundle
 	// resolved remembers each state's resolution, by its key.
 	resolved map[string]resolution
 }
@@ -57,10 +57,10 @@ func (namespace Namespace) Run(ctx context.Context) Course {
 	n := &simulation{Namespace: namespace, resolved: map[string]resolution{}}
 	var start state
 	for _, o := range n.Operators {
-		start = append(start, member{release: n.memory.releaseOf(o.Package, o.Runs), catalog: o.Catalog, unseen: o.Unseen})
+		start = append(start, member{bundle: n.memory.bundleOf(o.Package, o.Runs), catalog: o.Catalog, unseen: o.Unseen})
 		n.upgrades = append(n.upgrades, n.upgradesIn(o.Offered))
 	}
-	n.rivals = lists.Map(n.Rivals, func(o Operator) *release { return releaseOf(o.Package, o.Runs) })
+	n.overlapping = lists.Map(n.Overlapping, func(o Operator) *bundle { return bundleOf(o.Package, o.Runs) })
 	states := []state{append(start, n.Brought.members...)}
 	if slices.ContainsFunc(n.Operators, func(o Operator) bool { return o.Pending != nil }) {
 		states = append(states, n.begun(states[0]))
@@ -83,9 +83,9 @@ func (n *simulation) resolve(now state) resolution {
 		q := question{visible: n.Visible}
 		for i, m := range now {
 			if i < len(n.upgrades) {
-				q.seats = append(q.seats, seat{m, append(n.upgrades[i](m.release), m.release)})
+				q.seats = append(q.seats, seat{m, append(n.upgrades[i](m.bundle), m.bundle)})
 			} else {
-				q.seats = append(q.seats, seat{m, append(n.upgradesOf(m), m.release)})
+				q.seats = append(q.seats, seat{m, append(n.upgradesOf(m), m.bundle)})
 			}
 		}
 		n.resolved[key] = q.resolve()
@@ -93,15 +93,16 @@ func (n *simulation) resolve(now state) resolution {
 	return n.resolved[key]
 }
 
-// begun is the state after the InstallPlan that OLM has made already. Only the dependencies in that plan are left to find.
+// begun is the state after the InstallPlan that OLM has made already. Its upgrades are
+// known, so the resolver only finds the dependencies that come with them.
 func (n *simulation) begun(now state) state {
 	q := question{visible: n.Visible}
 	for i, m := range now {
-		next := m.release
+		next := m.bundle
 		if i < len(n.Operators) && n.Operators[i].Pending != nil {
-			next = n.memory.releaseOf(m.pkg, *n.Operators[i].Pending)
+			next = n.memory.bundleOf(m.pkg, *n.Operators[i].Pending)
 		}
-		q.seats = append(q.seats, seat{m, []*release{next}})
+		q.seats = append(q.seats, seat{m, []*bundle{next}})
 	}
 	return q.resolve().outcomes[0]
 }
@@ -109,19 +110,19 @@ func (n *simulation) begun(now state) state {
 // chances is what else OLM may do, where upgrades exclude each other.
 type chances struct {
 	// next has the bundles to which OLM may take an operator from a given one. A bundle leads to itself if the operator may stay there for good.
-	next map[*release][]*release
-	// rivals has, by operator, an upgrade that excludes one of its own.
-	rivals map[int]*release
+	next map[*bundle][]*bundle
+	// excluders has, by operator, another operator's upgrade that excludes one of its own.
+	excluders map[int]*bundle
 	// partial means that there were too many ways to follow them all.
 	partial bool
 }
 
-// mostMembers bounds the other states that are tried, times the size of the namespace.
+// mostMembers bounds the work of chances: the number of further states that it tries, times the number of operators in each.
 const mostMembers = 2000
 
 // chances follows every outcome of every resolution, from the states of the course.
 func (n *simulation) chances(ctx context.Context, course []state) chances {
-	c, met := chances{next: map[*release][]*release{}, rivals: map[int]*release{}}, map[string]bool{}
+	c, met := chances{next: map[*bundle][]*bundle{}, excluders: map[int]*bundle{}}, map[string]bool{}
 	for queue := slices.Clone(course); len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		now := queue[0]
 		if met[now.key()] {
@@ -136,11 +137,11 @@ func (n *simulation) chances(ctx context.Context, course []state) chances {
 		for _, next := range r.outcomes {
 			atRest := next.key() == now.key()
 			for i, m := range now[:len(n.Operators)] {
-				if to := next[i].release; (atRest || to != m.release) && !slices.Contains(c.next[m.release], to) {
-					c.next[m.release] = append(c.next[m.release], to)
+				if to := next[i].bundle; (atRest || to != m.bundle) && !slices.Contains(c.next[m.bundle], to) {
+					c.next[m.bundle] = append(c.next[m.bundle], to)
 				}
-				if c.rivals[i] == nil {
-					c.rivals[i] = r.rivals[i]
+				if c.excluders[i] == nil {
+					c.excluders[i] = r.excluders[i]
 				}
 			}
 		}

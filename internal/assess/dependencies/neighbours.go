@@ -11,13 +11,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
-// Neighbours finds the packages that an Index needs to give the findings on one, which is
-// given in all its versions. mentioning returns at least the other packages that have, or
-// that provide or require, any of some package names and API groups.
-// It is not bounded if a constraint or a label is in play, which any bundle may meet.
+// Neighbours finds the other packages that an Index needs to give the findings on one package. versions holds
+// that package as each catalog has it. mentioning must return at least the other packages that are named,
+// provide or require any of some package names and API groups. bounded is false if a constraint or a label is
+// involved: any bundle may meet those, so the whole catalog is needed.
 func Neighbours(versions []*catalog.Package, mentioning func(names []string) []*catalog.Package) (neighbours []*catalog.Package, bounded bool) {
 	found, asked := map[string]*catalog.Package{}, sets.New[string]()
-	// One search serves the first round of both, as each reads every package's files.
+	// Each search reads every package's files, so the first looks for both the
+	// packages that depend on this one and those that it depends on.
 	own := unsteadyGroups(versions).Insert(versions[0].Name)
 	required, bounded := requiredNames(versions)
 	if !bounded {
@@ -52,7 +53,7 @@ func unsteadyGroups(versions []*catalog.Package) sets.Set[string] {
 	for _, p := range versions {
 		all += max(len(p.Bundles), 1) // a package that comes or goes takes all its APIs along
 		for _, b := range p.Bundles {
-			for api := range releaseOf(p.Name, b).apis {
+			for api := range bundleOf(p.Name, b).apis {
 				providers[api]++
 			}
 		}

@@ -29,7 +29,7 @@ func (v Visible) ReadInFull() bool {
 
 // member is an operator of a namespace, with the bundle that it runs.
 type member struct {
-	*release
+	*bundle
 	// catalog names the Source of its upgrades. channel is set only for a dependency that OLM has installed by itself.
 	catalog, channel string
 	// unseen means that its catalog was not read, so that it may have upgrades that are not known.
@@ -41,16 +41,16 @@ func byPackage(a, b member) int { return cmp.Compare(a.pkg, b.pkg) }
 // seat is a member with the bundles that it may run next, in OLM's order of preference.
 type seat struct {
 	member
-	options []*release
+	options []*bundle
 }
 
-// question asks which bundles can share a namespace.
+// question asks classic OLM's resolver which bundles can share a namespace. It has a seat for each installed operator.
 type question struct {
 	seats []seat
-	// visible is called only if a requirement is open, as catalogs may have to be pulled.
+	// visible gives the catalogs. It is called only if a requirement needs a search in them, as they may have to be pulled.
 	visible func() Visible
 	// ignores picks requirements to leave out. It may be nil.
-	ignores func(holder *release, need requirement) bool
+	ignores func(holder *bundle, need requirement) bool
 }
 
 func (q question) holds(pkg string) bool {
@@ -59,13 +59,13 @@ func (q question) holds(pkg string) bool {
 
 // settles reports whether a requirement needs no search: the bundle meets it itself, every option of some seat does,
 // or a seat that is not among those listed might.
-func (q question) settles(holder *release, need requirement, listed []int) bool {
+func (q question) settles(holder *bundle, need requirement, listed []int) bool {
 	if need.matches(holder) || q.ignores != nil && q.ignores(holder, need) {
 		return true
 	}
 	for i, s := range q.seats {
 		if slices.ContainsFunc(s.options, need.matches) &&
-			(!slices.ContainsFunc(s.options, func(option *release) bool { return !need.matches(option) }) || !slices.Contains(listed, i)) {
+			(!slices.ContainsFunc(s.options, func(option *bundle) bool { return !need.matches(option) }) || !slices.Contains(listed, i)) {
 			return true
 		}
 	}
@@ -88,15 +88,16 @@ func (q question) everySeat() []int {
 	return order
 }
 
-// near lists a seat, and those that bear directly on its first option. What these alone cannot allow, the whole namespace cannot.
+// near lists a seat, and the seats that bear directly on its first option. If these
+// alone rule that option out, so does the whole namespace.
 func (q question) near(i int) []int {
 	own, to := q.seats[i], q.seats[i].options[0]
-	counts := func(holder *release, need requirement) bool { return q.ignores == nil || !q.ignores(holder, need) }
+	counts := func(holder *bundle, need requirement) bool { return q.ignores == nil || !q.ignores(holder, need) }
 	return slices.DeleteFunc(q.everySeat(), func(j int) bool {
-		return j != i && !slices.ContainsFunc(q.seats[j].options, func(other *release) bool {
+		return j != i && !slices.ContainsFunc(q.seats[j].options, func(other *bundle) bool {
 			return other.sharesAPI(to) ||
 				slices.ContainsFunc(to.requirements, func(need requirement) bool { return need.matches(other) && counts(to, need) }) ||
-				slices.ContainsFunc(other.requirements, func(need requirement) bool { return need.lost(own.release, to) && counts(other, need) })
+				slices.ContainsFunc(other.requirements, func(need requirement) bool { return need.lost(own.bundle, to) && counts(other, need) })
 		})
 	})
 }
@@ -107,7 +108,8 @@ func (q question) fails(order []int) bool {
 	return err != nil
 }
 
-// misfits lists the seats whose first options do not simply fit together. With none, the resolver would pick just those options.
+// misfits lists the seats whose first options clash with each other, or leave a requirement
+// unmet. If there are none, the resolver would pick just those options.
 func (q question) misfits() []int {
 	unfit, owners := make([]bool, len(q.seats)), map[any]int{}
 	claim := func(what any, i int) {
@@ -126,7 +128,7 @@ func (q question) misfits() []int {
 				continue
 			}
 			for j, other := range q.seats {
-				unfit[j] = unfit[j] || j == i || need.matches(other.release)
+				unfit[j] = unfit[j] || j == i || need.matches(other.bundle)
 			}
 		}
 	}

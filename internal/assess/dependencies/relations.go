@@ -16,9 +16,9 @@ import (
 
 // Relations is how one package stands to the others.
 type Relations struct {
-	index    *Index
-	pkg      *catalog.Package
-	releases map[string]*release
+	index   *Index
+	pkg     *catalog.Package
+	bundles map[string]*bundle
 	// claims are other packages' requirements that this one meets, at some version.
 	claims []claim
 	// alone means that there is no catalog around the package.
@@ -26,15 +26,15 @@ type Relations struct {
 }
 
 type claim struct {
-	dependent *release
+	dependent *bundle
 	need      requirement
 }
 
 // Of takes a package as it is audited, with any candidates and pruned bundles.
 func (index *Index) Of(p *catalog.Package) *Relations {
-	r := &Relations{index: index, pkg: p, releases: map[string]*release{}}
+	r := &Relations{index: index, pkg: p, bundles: map[string]*bundle{}}
 	for _, b := range p.Bundles {
-		r.releases[b.Name] = index.memory.releaseOf(p.Name, b)
+		r.bundles[b.Name] = index.memory.bundleOf(p.Name, b)
 	}
 	var claimed memo.Table[string, bool]
 	for _, dependent := range index.dependents {
@@ -56,13 +56,13 @@ func Alone(p *catalog.Package) *Relations {
 
 // meetsAlone reports whether some bundle of this package meets a requirement, and none of another.
 func (r *Relations) meetsAlone(need requirement) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(r.releases)), need.matches) &&
-		!slices.ContainsFunc(r.index.providersOf(need), func(provider *release) bool { return provider.pkg != r.pkg.Name })
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.bundles)), need.matches) &&
+		!slices.ContainsFunc(r.index.providersOf(need), func(provider *bundle) bool { return provider.pkg != r.pkg.Name })
 }
 
 // Findings says what other packages do to an edge.
 func (r *Relations) Findings(hop result.Hop) []result.Finding {
-	from, to := r.releases[hop.From], r.releases[hop.To]
+	from, to := r.bundles[hop.From], r.bundles[hop.To]
 	if from == nil || to == nil {
 		return nil
 	}
@@ -89,11 +89,11 @@ func (r *Relations) Findings(hop result.Hop) []result.Finding {
 // Stalls reports whether classic OLM, given only this catalog, passes over an edge
 // and tries the next successor.
 func (r *Relations) Stalls(hop result.Hop) bool {
-	from, to := r.releases[hop.From], r.releases[hop.To]
+	from, to := r.bundles[hop.From], r.bundles[hop.To]
 	return from != nil && to != nil && r.stalls(from, to)
 }
 
-func (r *Relations) stalls(from, to *release) bool { return len(r.unmet(from, to).needs) > 0 }
+func (r *Relations) stalls(from, to *bundle) bool { return len(r.unmet(from, to).needs) > 0 }
 
 // Digest changes whenever the findings on the package's edges do.
 func (r *Relations) Digest() string {
@@ -106,14 +106,15 @@ func (r *Relations) Digest() string {
 	return string(sum.Sum(nil))
 }
 
-// unmet leaves out what the source required too: its cluster has a provider, from wherever.
-func (r *Relations) unmet(from, to *release) shortfall {
+// unmet finds the new bundle's requirements that the catalog cannot meet. It leaves out those that
+// the old bundle had too, as a cluster that runs it has a provider already.
+func (r *Relations) unmet(from, to *bundle) shortfall {
 	return r.index.shortOf(to, lists.Filter(to.requirements, func(need requirement) bool { return !from.requires(need) && !need.matches(to) }))
 }
 
 // brokenClaims finds the dependents that the upgrade would leave without what they
 // require. One that has a successor for either end of the edge moves on by itself.
-func (r *Relations) brokenClaims(from, to *release) []result.Finding {
+func (r *Relations) brokenClaims(from, to *bundle) []result.Finding {
 	var findings []result.Finding
 	told := sets.New[[2]string]()
 	for _, c := range r.claims {
@@ -121,7 +122,7 @@ func (r *Relations) brokenClaims(from, to *release) []result.Finding {
 		if told.Has(key) || !c.need.matches(from) || c.need.matches(to) || c.dependent.sharesAPI(from) {
 			continue
 		}
-		movesOn := func(next *release) bool {
+		movesOn := func(next *bundle) bool {
 			return !r.stalls(c.dependent, next) && (r.suits(from, next) || r.suits(to, next))
 		}
 		if !slices.ContainsFunc(r.index.successorsOf(c.dependent), movesOn) {
@@ -133,7 +134,7 @@ func (r *Relations) brokenClaims(from, to *release) []result.Finding {
 }
 
 // suits reports whether a bundle of this package meets all of a dependent's claims on it.
-func (r *Relations) suits(provider, dependent *release) bool {
+func (r *Relations) suits(provider, dependent *bundle) bool {
 	return !slices.ContainsFunc(r.claims, func(c claim) bool { return c.dependent == dependent && !c.need.matches(provider) })
 }
 
@@ -149,7 +150,7 @@ func (r *Relations) versionsClaiming(key [2]string) []string {
 
 // takeovers finds the packages whose latest bundles provide a kind that the upgrade adds.
 // One that shares a kind with the source cannot be installed beside it to begin with.
-func (r *Relations) takeovers(from, to *release) []result.Finding {
+func (r *Relations) takeovers(from, to *bundle) []result.Finding {
 	taken := map[string]sets.Set[string]{}
 	for kind := range to.kinds.Difference(from.kinds) {
 		for _, owner := range r.index.byKind[kind] {

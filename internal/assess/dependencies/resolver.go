@@ -18,8 +18,9 @@ import (
 
 // This file puts a question to classic OLM's resolver.
 //
-// The resolver takes Subscriptions in a random order, so it may answer the same question in two ways. To choose that order,
-// we give it no Subscriptions. It gets one root bundle that requires each seat in turn, by a label that only the seat's options have.
+// The resolver takes Subscriptions in a random order, so it may answer the same question in two ways. To choose that
+// order, we give it no Subscriptions. It gets one root bundle instead, which requires each installed operator (a seat)
+// in turn, by a label that only the bundles which that operator may run next have.
 
 // The resolver knows catalogs by namespace. It prefers those of the namespace that it resolves.
 const ownNamespace, globalNamespace = "own", "global"
@@ -27,7 +28,7 @@ const ownNamespace, globalNamespace = "own", "global"
 // answer is a set of bundles that the resolver allows in one namespace.
 type answer struct {
 	// picks has a bundle for each seat, or nil for one that was left out.
-	picks []*release
+	picks []*bundle
 	// added holds the packages that the resolver installs for the requirements of the picks, by name.
 	added []member
 }
@@ -41,12 +42,12 @@ func (q question) ask(order []int) (answer, error) {
 	namespaces := []string{ownNamespace, globalNamespace}
 	catalogs := cache.New(in.catalogs, cache.WithSourcePriorityProvider(in)).Namespaced(namespaces...)
 	chosen, err := resolver.NewDefaultResolver(rooted{catalogs, in.root}, quiet).Resolve(namespaces, nil)
-	a := answer{picks: make([]*release, len(q.seats))}
+	a := answer{picks: make([]*bundle, len(q.seats))}
 	for _, entry := range chosen {
 		if o := in.origins[place{entry.SourceInfo.Catalog, entry.Package(), entry.Channel(), entry.Name}]; o.seat >= 0 {
-			a.picks[o.seat] = o.release
+			a.picks[o.seat] = o.bundle
 		} else {
-			a.added = append(a.added, member{release: o.release, catalog: o.catalog, channel: entry.Channel()})
+			a.added = append(a.added, member{bundle: o.bundle, catalog: o.catalog, channel: entry.Channel()})
 		}
 	}
 	slices.SortFunc(a.added, byPackage)
@@ -71,7 +72,7 @@ type place struct {
 
 // origin is what an entry stands for. seat is negative for a bundle of a package that is not installed.
 type origin struct {
-	*release
+	*bundle
 	seat    int
 	catalog string
 }
@@ -92,13 +93,13 @@ func (q question) input(order []int) *input {
 		in.root.Properties = append(in.root.Properties, &api.Property{Type: catalog.TypeLabelRequired, Value: label})
 		for rank, option := range s.options {
 			key, known := keys[s.catalog]
-			if option == s.release {
+			if option == s.bundle {
 				key = running
 			} else if !known {
 				key = cache.SourceKey{Name: "upgrades", Namespace: globalNamespace}
 			}
 			// The resolver prefers channels in the order of their names.
-			entry := in.add(origin{release: option, seat: i}, key, fmt.Sprintf("%06d %d", rank, i))
+			entry := in.add(origin{bundle: option, seat: i}, key, fmt.Sprintf("%06d %d", rank, i))
 			entry.Properties = append(entry.Properties, &api.Property{Type: catalog.TypeLabel, Value: label})
 		}
 	}
@@ -106,7 +107,7 @@ func (q question) input(order []int) *input {
 }
 
 func (in *input) add(o origin, key cache.SourceKey, channel string) *cache.Entry {
-	entry := o.entry(in.open(o.release))
+	entry := o.entry(in.open(o.bundle))
 	entry.SourceInfo = &cache.OperatorSourceInfo{Package: o.pkg, Channel: channel, Catalog: key}
 	if in.catalogs[key] == nil {
 		in.catalogs[key] = &cache.Snapshot{}
@@ -117,7 +118,7 @@ func (in *input) add(o origin, key cache.SourceKey, channel string) *cache.Entry
 }
 
 // open lists the requirements of a bundle that the resolver has to decide.
-func (in *input) open(r *release) []requirement {
+func (in *input) open(r *bundle) []requirement {
 	return lists.Filter(r.requirements, func(need requirement) bool { return !in.settles(r, need, in.order) })
 }
 
@@ -155,7 +156,7 @@ func (in *input) addProviders() map[string]cache.SourceKey {
 }
 
 // addChannels adds the channels that list a bundle. They go in whole, as the resolver ranks entries by their replaces chain.
-func (in *input) addChannels(source Source, key cache.SourceKey, provider *release) {
+func (in *input) addChannels(source Source, key cache.SourceKey, provider *bundle) {
 	listed := source.packages[provider.pkg]
 	for _, channel := range listed.Channels {
 		_, added := in.origins[place{key, provider.pkg, channel.Name, provider.name}]
@@ -166,13 +167,13 @@ func (in *input) addChannels(source Source, key cache.SourceKey, provider *relea
 			if _, repeated := in.origins[place{key, provider.pkg, channel.Name, e.Name}]; repeated {
 				continue
 			}
-			r := listed.releases[e.Name]
+			r := listed.bundles[e.Name]
 			if r == nil { // it is prohibited or missing, and only links the chain
-				r = &release{pkg: provider.pkg, name: e.Name}
+				r = &bundle{pkg: provider.pkg, name: e.Name}
 			}
 			entry := in.add(origin{r, -1, source.Name}, key, channel.Name)
 			entry.Replaces, entry.Skips, entry.SourceInfo.DefaultChannel = e.Replaces, e.Skips, channel.Name == listed.DefaultChannel
-			if listed.releases[e.Name] == nil {
+			if listed.bundles[e.Name] == nil {
 				entry.Properties = append(entry.Properties, &api.Property{Type: "olm.deprecated", Value: "{}"})
 			}
 			if len(r.faults) > 0 { // the resolver fails on this as on the fault, which might make it panic

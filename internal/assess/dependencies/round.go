@@ -24,8 +24,8 @@ func (s state) key() string {
 type resolution struct {
 	// outcomes has several states if upgrades exclude each other, as chance then decides which one OLM takes.
 	outcomes []state
-	// rivals has, by seat, an upgrade that excludes the seat's own.
-	rivals map[int]*release
+	// excluders has, by seat, another operator's upgrade that excludes the seat's own.
+	excluders map[int]*bundle
 	// held has, by seat, the successor that OLM prefers and cannot take.
 	held map[int]hold
 	// unresolved says why OLM makes no InstallPlan at all. The outcome is then what it would do once that is mended.
@@ -33,14 +33,15 @@ type resolution struct {
 }
 
 type hold struct {
-	to       *release
+	to       *bundle
 	findings func() []result.Finding
 }
 
-// resolve finds the next InstallPlan. Most need no search, and a successor that cannot be taken mostly fails among its
-// neighbours. So the whole namespace, which is slow to resolve, goes to the resolver only for what is left.
+// resolve finds the next InstallPlan. Resolving a whole namespace is slow, so it avoids that where it
+// can: mostly every operator's preferred upgrade fits, and an upgrade that does not fit mostly
+// conflicts with a few related operators, which can be asked about alone.
 func (q question) resolve() resolution {
-	r := resolution{held: map[int]hold{}, rivals: map[int]*release{}, unresolved: q.unreadable()}
+	r := resolution{held: map[int]hold{}, excluders: map[int]*bundle{}, unresolved: q.unreadable()}
 	q.seats = slices.Clone(q.seats)
 	misfits := q.misfits()
 	for struck := true; struck; misfits = q.misfits() {
@@ -63,7 +64,7 @@ func (q question) resolve() resolution {
 		r.askInTurn(q)
 	}
 	if len(r.outcomes) == 0 {
-		r.outcomes = []state{q.after(answer{picks: lists.Map(q.seats, func(s seat) *release { return s.options[0] })})}
+		r.outcomes = []state{q.after(answer{picks: lists.Map(q.seats, func(s seat) *bundle { return s.options[0] })})}
 	}
 	return r
 }
@@ -71,10 +72,10 @@ func (q question) resolve() resolution {
 // unreadable finds the faulty requirements of the bundles that the resolver looks at: every upgrade on offer, and whatever
 // may meet an open requirement. One is enough to stop the namespace, even in a bundle that OLM would not have picked.
 func (q question) unreadable() (findings []result.Finding) {
-	var queue []*release
-	running, asked, told := sets.New[*release](), sets.New[string](), sets.New[string]()
+	var queue []*bundle
+	running, asked, told := sets.New[*bundle](), sets.New[string](), sets.New[string]()
 	for _, s := range q.seats {
-		queue, running = append(queue, s.options...), running.Insert(s.release)
+		queue, running = append(queue, s.options...), running.Insert(s.bundle)
 	}
 	for order := q.everySeat(); len(queue) > 0; queue = queue[1:] {
 		r := queue[0]
@@ -132,7 +133,7 @@ func (r *resolution) askInTurn(q question) {
 		return
 	}
 	answers, orders := []answer{first}, [][]int{q.everySeat()}
-	best := map[int]*release{}
+	best := map[int]*bundle{}
 	for n := 0; n < min(len(answers), mostOrders); n++ {
 		for i, s := range q.seats {
 			if pick := answers[n].picks[i]; pick == s.options[0] || pick == best[i] {
@@ -144,7 +145,7 @@ func (r *resolution) askInTurn(q question) {
 				r.hold(q, i, func(q question, _ int) []int { return q.everySeat() })
 			}
 			if !slices.ContainsFunc(answers, func(a answer) bool { return slices.Equal(a.picks, other.picks) }) {
-				r.noteRivals(q, i, answers[n], other)
+				r.noteExcluders(q, i, answers[n], other)
 				answers, orders = append(answers, other), append(orders, order)
 			}
 		}
@@ -152,8 +153,9 @@ func (r *resolution) askInTurn(q question) {
 	r.outcomes = lists.Map(answers, q.after)
 }
 
-// best gives each seat the best option that those before it leave possible. The solver may pass over such an option
-// once it has had to backtrack, and OLM then takes that upgrade at a later try. So each option that it passes over is forced.
+// best gives each seat the best option that the seats before it leave possible. After backtracking, the
+// solver may pass over such an option, and a real OLM then takes that upgrade at a later try. So each
+// option that was passed over is asked about again, as the seat's only one.
 func (q question) best(order []int) (answer, error) {
 	a, err := q.ask(order)
 	if err != nil {
@@ -178,11 +180,12 @@ func (q question) best(order []int) (answer, error) {
 	return a, nil
 }
 
-// noteRivals compares an answer with the one that comes of letting a seat choose first.
-func (r *resolution) noteRivals(q question, i int, was, is answer) {
+// noteExcluders finds the upgrades that exclude each other. It compares an answer
+// with the one that comes of letting seat i choose first.
+func (r *resolution) noteExcluders(q question, i int, was, is answer) {
 	for j, s := range q.seats {
 		if slices.Index(s.options, is.picks[j]) > slices.Index(s.options, was.picks[j]) {
-			r.rivals[i], r.rivals[j] = was.picks[j], is.picks[i]
+			r.excluders[i], r.excluders[j] = was.picks[j], is.picks[i]
 		}
 	}
 }
@@ -190,7 +193,7 @@ func (r *resolution) noteRivals(q question, i int, was, is answer) {
 func (q question) after(a answer) state {
 	next := make(state, len(q.seats))
 	for i, s := range q.seats {
-		next[i], next[i].release = s.member, a.picks[i]
+		next[i], next[i].bundle = s.member, a.picks[i]
 	}
 	return append(next, a.added...)
 }
@@ -199,7 +202,7 @@ func (q question) after(a answer) state {
 func (q question) conflict() string {
 	for _, s := range q.seats {
 		for _, need := range s.requirements {
-			if !slices.ContainsFunc(q.seats, func(other seat) bool { return need.matches(other.release) }) {
+			if !slices.ContainsFunc(q.seats, func(other seat) bool { return need.matches(other.bundle) }) {
 				return s.name + " requires " + need.text + ", which nothing installed meets"
 			}
 		}

@@ -12,15 +12,16 @@ import (
 // suspect may hold an upgrade back. It is a requirement of the new bundle, or one of another operator that only the old bundle meets.
 type suspect struct {
 	requirement
-	holder *release
+	holder *bundle
 }
 
-// explain says why the resolver refuses the one option that a seat is forced to.
+// explain says why the resolver refuses the upgrade of seat i, which has been
+// left that one option. scope lists the seats to ask about.
 func (q question) explain(i int, scope func(question, int) []int) (findings []result.Finding) {
-	from, to := q.seats[i].release, q.seats[i].options[0]
+	from, to := q.seats[i].bundle, q.seats[i].options[0]
 	suspects := lists.Map(to.requirements, func(need requirement) suspect { return suspect{need, to} })
 	for _, other := range slices.Delete(slices.Clone(q.seats), i, i+1) {
-		if !slices.ContainsFunc(other.options, func(option *release) bool { return !option.sharesAPI(to) }) {
+		if !slices.ContainsFunc(other.options, func(option *bundle) bool { return !option.sharesAPI(to) }) {
 			findings = append(findings, other.inTheWay(from, to))
 		}
 		if s, found := other.dependsOn(from, to); found {
@@ -31,7 +32,7 @@ func (q question) explain(i int, scope func(question, int) []int) (findings []re
 		return findings
 	}
 	blamed, together := culprits(suspects, func(kept []suspect) bool {
-		q.ignores = func(holder *release, need requirement) bool {
+		q.ignores = func(holder *bundle, need requirement) bool {
 			if holder == to {
 				return !slices.ContainsFunc(kept, func(s suspect) bool { return s.holder == to && s.text == need.text })
 			}
@@ -60,7 +61,7 @@ func (q question) explain(i int, scope func(question, int) []int) (findings []re
 }
 
 // dependsOn finds a requirement that an upgrade stops meeting, if it can in the bundle that the seat runs.
-func (s seat) dependsOn(from, to *release) (suspect, bool) {
+func (s seat) dependsOn(from, to *bundle) (suspect, bool) {
 	for _, option := range slices.Backward(s.options) {
 		if i := slices.IndexFunc(option.requirements, func(need requirement) bool { return need.lost(from, to) }); i >= 0 {
 			return suspect{option.requirements[i], option}, true
@@ -84,7 +85,7 @@ func (q question) lacking(i int, need requirement, together bool) result.Finding
 		return f
 	case together:
 		why = "and no bundle that provides it fits its other dependencies too"
-	case provider >= 0 && !need.matches(q.seats[provider].release):
+	case provider >= 0 && !need.matches(q.seats[provider].bundle):
 		why = "and " + q.seats[provider].pkg + " is at " + q.seats[provider].version + " by then, with no upgrade that meets the requirement"
 	case provider >= 0:
 		why = "and " + q.seats[provider].name + ", which provides that, cannot run in one namespace with the new bundle"
@@ -104,11 +105,11 @@ func (q question) heldBy(s suspect) result.Finding {
 }
 
 // inTheWay is the finding for an upgrade that adds an API which the seat goes on providing.
-func (s seat) inTheWay(from, to *release) result.Finding {
+func (s seat) inTheWay(from, to *bundle) result.Finding {
 	if !s.unseen {
-		return clash(from, to, s.release, "is in the same namespace, so "+silently)
+		return clash(from, to, s.bundle, "is in the same namespace, so "+silently)
 	}
-	f := clash(from, to, s.release, "must first upgrade to a version that no longer provides it, and its catalog was not seen")
+	f := clash(from, to, s.bundle, "must first upgrade to a version that no longer provides it, and its catalog was not seen")
 	f.Gates = conditionalUnderV0
 	return f
 }

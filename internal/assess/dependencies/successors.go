@@ -43,28 +43,28 @@ func Successors(p *catalog.Package) func(bundle string) []string {
 }
 
 // upgrades gives the bundles that OLM tries for one that runs.
-type upgrades func(*release) []*release
+type upgrades func(*bundle) []*bundle
 
 func (n *simulation) upgradesIn(p *catalog.Package) upgrades {
 	if p == nil {
-		return func(*release) []*release { return nil }
+		return func(*bundle) []*bundle { return nil }
 	}
-	successors, releases := Successors(p), map[string]*release{}
+	successors, bundles := Successors(p), map[string]*bundle{}
 	for _, b := range p.Bundles {
-		releases[b.Name] = n.memory.releaseOf(p.Name, b)
+		bundles[b.Name] = n.memory.bundleOf(p.Name, b)
 	}
-	return func(r *release) []*release {
-		return lists.Map(successors(r.name), func(name string) *release { return releases[name] })
+	return func(r *bundle) []*bundle {
+		return lists.Map(successors(r.name), func(name string) *bundle { return bundles[name] })
 	}
 }
 
 // upgradesOf is for a dependency that OLM has installed, and subscribed to the channel that it came from.
-func (n *simulation) upgradesOf(m member) []*release {
+func (n *simulation) upgradesOf(m member) []*bundle {
 	sources := lists.Filter(n.Visible().Sources, func(s Source) bool { return s.packages[m.pkg].Package != nil })
 	if len(sources) == 0 {
 		return nil
 	}
 	// After a move to another release of OpenShift, its catalog may go by another name.
 	p := sources[max(0, slices.IndexFunc(sources, func(s Source) bool { return s.Name == m.catalog }))].packages[m.pkg].Package
-	return n.upgradesIn(Subscribed(p, []string{m.channel}, catalog.Bundle{Name: m.name, Version: m.version}))(m.release)
+	return n.upgradesIn(Subscribed(p, []string{m.channel}, catalog.Bundle{Name: m.name, Version: m.version}))(m.bundle)
 }

@@ -67,15 +67,15 @@ func Undone(shipped, live, next *Spec, config *v1alpha1.SubscriptionConfig) (und
 	return undone
 }
 
-// lost reports whether the next CSV lacks a value that was put in, or brings back one that was taken out.
-// The latter counts only in fields that every cluster knows, as an older one prunes newer fields.
+// lost reports whether the next CSV lacks a value that an admin put in, or brings back one that an admin took out. The second
+// counts only in fields that every cluster knows, since an older cluster prunes newer fields by itself.
 func (s Setting) lost(shipped, live, next values) bool {
 	for path, value := range live {
 		if shipped[path] != value && next[path] != value {
 			return true
 		}
 	}
-	if s.Item != "" { // a dump of an earlier release has no variable's value
+	if s.Item != "" { // a dump from an earlier version of catalog-audit has no value for any variable
 		return len(live) == 0 && len(shipped) > 0 && len(next) > 0
 	}
 	return slices.Contains([]string{"args", "command", "envFrom", "livenessProbe", "nodeSelector", "readinessProbe", "resources", "tolerations", "volumeMounts"}, s.Field) &&

@@ -98,7 +98,8 @@ func (s Setting) keyOf(path string, index int, item any) any {
 	return index
 }
 
-// isUntold reports a default of the CRD for CSVs, which the API server fills in, or free text, which a bundle does not keep.
+// isUntold reports whether a value cannot be compared with the bundle's: it is a default that the API
+// server fills into every CSV, or free text, which is not kept when a bundle is read.
 func isUntold(name string, value any) bool {
 	return name == "protocol" && value == "TCP" || name == "containerPort" && value == 443.0 || name == "optional" && value == false ||
 		name == "description" || name == "displayName"

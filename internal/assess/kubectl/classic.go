@@ -83,7 +83,8 @@ func (k Client) PointBack(s Subscription, gone, running string) string {
 
 // RecreateDeployment saves and deletes a Deployment on which a new CSV fails. OLM then makes it anew.
 func (k Client) RecreateDeployment(f Frozen, from, to CSV) string {
-	// A CSV keeps its past messages after it has succeeded, but by then OLM has removed the one before it.
+	// A CSV keeps its old failure messages after it has succeeded. So also require
+	// the CSV that it replaces, which OLM has removed by then.
 	return f.deleteIfRefused(k, all(from.exists(k), to.object(k).read(".status.conditions[*].message")))
 }
 

@@ -84,7 +84,8 @@ func (k Client) Migrate(crd, storage string, lossy ...string) string {
 	if len(lossy) > 0 { // A later run would have nothing left to save.
 		due, otherwise = all(due, definition.read(".status.storedVersions[*]")+" | grep -q ' '"), otherwise+", or is the only stored one"
 	}
-	// A pipe from get would hide a list that breaks off. An empty patch takes only the names from its input.
+	// The list goes into a variable, since a pipe would hide a get that breaks off. An empty
+	// patch stores each object anew, and takes only the names from its input.
 	steps = append(steps,
 		`objects=$(`+k.call("get", resource(crd, storage), "-A", "-o", "jsonpath={.items[*]}")+`)`,
 		`{ [ -z "$objects" ] || printf %s "$objects" | `+k.call("patch", "-f", "-", "--type=merge", "-p", "{}")+`; }`,
@@ -100,7 +101,8 @@ func (k Client) WriteStatus(c Custom, status json.RawMessage) string {
 // Frozen is an object of a bundle that the API server refuses to update.
 type Frozen struct{ APIVersion, Kind, Name, Namespace string }
 
-// deleteIfRefused deletes the object while OLM's messages hold that refusal. At any other time, nothing might make it anew.
+// deleteIfRefused saves and deletes the object, but only while OLM's messages show that the API
+// server refuses to update it. At any other time, OLM might not create it again.
 func (f Frozen) deleteIfRefused(k Client, messages string, then ...string) string {
 	kind := f.Kind
 	if group, _, named := strings.Cut(f.APIVersion, "/"); named {

@@ -23,7 +23,8 @@ type hop struct {
 	to     catalog.Bundle
 	target gate.Target
 	within *choices
-	// stage and move place it in the simulation. They are zero for an upgrade that OLM does not take by itself.
+	// stage and move say when OLM takes it in the simulation. A stage is the time on one release of
+	// OpenShift. Both are zero for an upgrade that OLM does not take by itself.
 	stage int
 	move  dependencies.Move
 	// unlisted means that OLM has begun it, though the catalog lacks its target.
@@ -36,7 +37,7 @@ type choices struct {
 	pkg   *catalog.Package
 	graph *graph.Graph
 	edges []graph.Edge
-	// head is the channels' own. goal is the highest bundle within the range.
+	// head is the head of the operator's channels. goal is the highest bundle of those channels that its version range allows.
 	head, goal string
 	// lacking names an entry that has no bundle, so that OLM's choices are not known.
 	lacking string
@@ -48,7 +49,8 @@ type choices struct {
 
 var errChannelGone = errors.New("the catalog has no channel")
 
-// usable gives no choices if OLM offers nothing, or if what it offers is not known. unseen tells the two apart.
+// usable gives the operator's choices in a catalog. They are nil if OLM offers nothing, or
+// if what it offers is not known; unseen is true in the second case.
 func (p *planner) usable(offer Offer, running catalog.Bundle) (c *choices, unseen bool) {
 	if offer.Package == nil || p.running.Version == "" {
 		return nil, offer.Problem == rule.NotChecked || p.running.Version == ""
@@ -60,7 +62,7 @@ func (p *planner) usable(offer Offer, running catalog.Bundle) (c *choices, unsee
 	return c, false
 }
 
-// choicesIn takes the bundle that runs, which the offer may lack.
+// choicesIn works out the choices of an operator that runs a bundle. The offer need not list that bundle.
 func (p *planner) choicesIn(offer Offer, running catalog.Bundle) (*choices, error) {
 	c := &choices{offer: offer, pkg: dependencies.Subscribed(offer.Package, p.Operator.Channels, running)}
 	if len(c.pkg.Channels) == 0 {
@@ -143,7 +145,7 @@ func (c *choices) offers(bundle string) bool {
 	})
 }
 
-// notBelow reports whether a bundle is the other one, or a later release.
+// notBelow reports whether a bundle is the other one, or has a later version.
 func (c *choices) notBelow(bundle, other string) bool {
 	position := func(name string) int {
 		return slices.IndexFunc(c.graph.Bundles(), func(b graph.Bundle) bool { return b.Name == name })
@@ -151,7 +153,8 @@ func (c *choices) notBelow(bundle, other string) bool {
 	return other != "" && position(bundle) >= position(other)
 }
 
-// hop has no Via if only SelfCertified or a begun upgrade allows it.
+// hop describes the upgrade between two bundles. It has no Via if the catalog has no such
+// edge, and only SelfCertified or an upgrade that has begun allows it.
 func (c *choices) hop(from, to string) hop {
 	h := hop{Edge: graph.Edge{From: from, To: to}, target: c.offer.target, within: c}
 	if i := slices.IndexFunc(c.edges, func(e graph.Edge) bool { return e.From == from && e.To == to }); i >= 0 {

@@ -15,7 +15,7 @@ import (
 // Conditions are what the upgrades of other operators do to the steps of a route.
 type Conditions map[result.Hop][]result.Finding
 
-// Add sets one operator's outlook against another's.
+// Add records what the planned upgrades of another operator do to those of one's own.
 func (c Conditions) Add(own, other Outlook) {
 	if len(own.steps) > 0 && own.operator.SharesPlans(other.operator) {
 		c.addNamespace(own, other)
@@ -30,7 +30,7 @@ func (c Conditions) Add(own, other Outlook) {
 	}
 }
 
-// add makes a finding conditional, unless it has its gates.
+// add records a finding on a step. A finding that names no gates becomes conditional at classic OLM's install.
 func (c Conditions) add(hop result.Hop, id rule.OfBundle, f result.Finding) {
 	if f.Gates == (result.Gates{}) {
 		f.Gates.InstallV0 = result.Conditional
@@ -38,7 +38,8 @@ func (c Conditions) add(hop result.Hop, id rule.OfBundle, f result.Finding) {
 	c[hop] = append(c[hop], rule.Finding(id, f))
 }
 
-// addNamespace is for two operators that share InstallPlans. Their routes assume that every InstallPlan before goes through.
+// addNamespace is for two operators that share InstallPlans. Each route was planned as if all earlier
+// InstallPlans go through, so this adds a finding where the other operator keeps one from doing so.
 func (c Conditions) addNamespace(own, other Outlook) {
 	name := other.operator.Package
 	from := func(reached func(foreseen) bool, f result.Finding) {
@@ -83,7 +84,7 @@ func (c Conditions) addNamespace(own, other Outlook) {
 	}
 }
 
-// addCRD looks for the first of the other's steps that would leave a CRD so that this one fails.
+// addCRD finds the first of the other operator's upgrades that would leave a shared CRD in a state in which this step fails.
 func (c Conditions) addCRD(own Outlook, hop result.Hop, ours shipped, other Outlook) (found bool) {
 	o := own.operator
 	// Classic OLM lets operators share a CRD, as long as they serve different namespaces.

@@ -47,7 +47,8 @@ func (p *planner) detour(ctx context.Context, c *choices) ([]*step, error) {
 	return route, nil
 }
 
-// goAround is for a step that nothing on the cluster can clear.
+// goAround adds the remedies for a rejected step that no command can clear: a detour by pinned
+// versions if there is one, and otherwise a way to stay short of the step.
 func (p *planner) goAround(ctx context.Context, blocked *step, isNext bool) error {
 	o, c := p.Operator, blocked.within
 	var edits []result.Remedy

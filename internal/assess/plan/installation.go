@@ -23,19 +23,20 @@ type installation struct {
 	// owned names the CRDs of the bundle that runs. ownedKnown is false if there may be more.
 	owned      []string
 	ownedKnown bool
-	// held stands in for the cluster's own CRDs. A nil entry is one that a step deleted.
+	// held has the CRDs to use in place of the cluster's own, by name. A nil entry is one that a step deleted.
 	held map[string]*gate.InstalledCRD
-	// mayBeStored lists, by CRD, the versions of which it was not seen whether they are stored.
+	// mayBeStored lists, by CRD, the versions that may be in status.storedVersions, where that could not be read.
 	mayBeStored map[string][]string
 	// unreadCRDs says why reading the cluster's own failed, for those in held.
 	unreadCRDs map[string]error
 	// unread says why the bundle's other objects are not known.
 	unread error
-	// err says why nothing is.
+	// err says why nothing at all is known of the installation.
 	err error
 }
 
-// live joins what the cluster shows with the installed bundle, which has the objects that are not read there.
+// live is the installation as it is today. It joins what the cluster shows with the installed
+// bundle, which supplies the objects that are not read from the cluster.
 func (p *planner) live() *installation {
 	o := p.Operator
 	in := &installation{owned: o.CRDs, ownedKnown: o.CSV != nil, held: map[string]*gate.InstalledCRD{}, mayBeStored: map[string][]string{}, unreadCRDs: map[string]error{}}
@@ -80,7 +81,8 @@ func (in *installation) adopt(csv *v1alpha1.ClusterServiceVersion) {
 	in.Spec, in.Examples = &csv.Spec, []byte(csv.Annotations["alm-examples"])
 }
 
-// before is the old side for a bundle: the CRDs that either of the two ships, and the modes in use.
+// before gives what the gates need to judge the upgrade to a bundle: the cluster's CRDs
+// that the old or the new bundle ships, and the install modes in use.
 func (p *planner) before(in *installation, next *install.Bundle) (gate.Installation, error) {
 	old := in.Installation
 	old.CRDs, old.ServedAPIs = nil, p.Cluster.Server.APIs
@@ -94,7 +96,7 @@ func (p *planner) before(in *installation, next *install.Bundle) (gate.Installat
 		}
 	}
 	if needed := modesFor(p.Operator.Namespace, p.Operator.Watched); needed != nil {
-		// Every one of them is needed, so one that is lost decides.
+		// The operator needs all of these modes at once, so the upgrade fails if any one is lost.
 		lost := slices.DeleteFunc(slices.Clone(needed), func(m mode) bool { return slices.Contains(install.SupportedModes(next.Spec), m) })
 		old.Modes = needed
 		if len(lost) > 0 {

@@ -67,7 +67,8 @@ func (p *planner) grantFor(s *step) []string {
 	return []string{p.Kubectl.Grant(s.grant.JSON(), p.extension())}
 }
 
-// adviseGrant comes first among the remedies for a step, as others wait for the upgrade.
+// adviseGrant adds the remedy that grants the installing account what it lacks. That must come first among
+// a step's remedies, as some of the others wait until the upgrade has gone through.
 func (p *planner) adviseGrant(s *step) {
 	if commands := p.grantFor(s); commands != nil {
 		p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{

@@ -11,7 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// readiness is how well a bundle stands the move of the cluster that ends a stage.
+// readiness is how fit a bundle is for the cluster's move to the next release of OpenShift. Each move ends a stage of the plan.
 type readiness int
 
 const (
@@ -77,7 +77,7 @@ func (p *planner) prepareMove(stage int, from catalog.Bundle) (end catalog.Bundl
 	return end
 }
 
-// remedyOn is for what is due once the cluster has reached a stage.
+// remedyOn adds a remedy that is due once the cluster has reached a stage.
 func (p *planner) remedyOn(stage int, action string, commands ...string) {
 	p.remedy(action, commands...)
 	p.deferFrom(len(p.Installed.Remedies)-1, stage)
@@ -174,7 +174,7 @@ func (p *planner) holdUntilMoved(ctx context.Context, stage int, route []*step) 
 	if err != nil {
 		return err
 	}
-	// Objects were not tried here, so only a rejection tells.
+	// The cluster's objects were not validated for this earlier time, so only a rejected verdict is reliable.
 	if s := route[first]; today[first].verdict() == result.Rejected && s.verdict() != result.Rejected {
 		var commands []string
 		if slices.ContainsFunc(p.leftAlone(stage), func(h hop) bool { return h.To == s.To }) {

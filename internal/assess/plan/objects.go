@@ -15,7 +15,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// tryObjects settles, by the cluster's custom resources, what the schemas alone leave open.
+// tryObjects validates the cluster's custom resources against each step's CRDs,
+// which decides what the schemas alone leave conditional.
 func (p *planner) tryObjects(ctx context.Context, route []*step) {
 	lives, byCRD := map[string]*crd.CRD{}, map[string][]*objects.Update{}
 	byStep := make([][]*objects.Update, len(route))
@@ -32,7 +33,8 @@ func (p *planner) tryObjects(ctx context.Context, route []*step) {
 			}
 			u := &objects.Update{Old: old.CRD, New: s.target.Reading(next)}
 			u.Harm = s.changes(next.Name()) || u.Relabels()
-			// An object that fails an unchanged schema has failed an earlier step.
+			// Validate only for the first step and for those that change the schema: an object
+			// that fails an unchanged schema has failed an earlier step.
 			if s.target.IsClassic() && (u.Harm || lives[next.Name()] == nil) {
 				u.Validated = crdgate.ValidatedByClassic(s.target, u.Old, u.New)
 			}
@@ -62,7 +64,8 @@ func (s *step) changes(name string) bool {
 	})
 }
 
-// takeObjects leaves out what an earlier step has told, as that must be mended by then.
+// takeObjects adds to a step what was found on the objects of one CRD. It leaves out a finding
+// that an earlier step has, as the admin must have mended that by then.
 func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string]) {
 	name := u.Old.Name()
 	s.harmSeen = s.harmSeen && u.HarmUnseen == nil
@@ -74,7 +77,8 @@ func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string])
 	}
 	s.settle(u)
 	for _, f := range u.Findings {
-		// The advice to switch the preflight off goes by the step's own findings.
+		// Repeat a finding on a step that the preflight rejects, since the advice to switch
+		// the preflight off looks only at the step's own findings.
 		if !told.Has(f.ID) || !s.target.IsClassic() && s.Gates().Preflight == result.Rejected {
 			told.Insert(f.ID)
 			s.Add(f)
@@ -82,8 +86,8 @@ func (p *planner) takeObjects(s *step, u *objects.Update, told sets.Set[string])
 	}
 }
 
-// missObjects is for objects that were not all tried. A list that failed can decide any step that asks
-// for it. One that a dump leaves out decides only a step that has a finding which needs it.
+// missObjects records that not all objects of a CRD were validated. If listing them failed, the step becomes unknown. If a dump
+// merely leaves them out, it does so only if one of the step's findings depends on them, which needed says.
 func (p *planner) missObjects(s *step, name string, err error, needed bool) {
 	p.unseen("the objects of %s: %v", name, err)
 	if objects.Untriable(err) || cluster.Omitted(err) && !needed {
@@ -106,7 +110,7 @@ func mayHarm(f result.Finding) bool {
 	return f.Path != "" && f.Impact != result.Harmless && !slices.Contains([]string{"default", "description", "x-kubernetes-map-type"}, f.Keyword)
 }
 
-// settle withdraws the guesses about a CRD's objects that the real ones replace.
+// settle removes from a step's findings what was only assumed about a CRD's objects, now that the real ones were validated.
 func (s *step) settle(u *objects.Update) {
 	name, unvalidated := u.Old.Name(), slices.Collect(maps.Keys(u.Unvalidated))
 	for i := range s.Findings {

@@ -17,7 +17,7 @@ type Offers struct {
 	Target gate.Target
 	From   []Offer
 	Resolver
-	// StandIn means that these are another release's, for want of the platform's own.
+	// StandIn means that these are the catalogs of another release of OpenShift, as the platform's own were not given.
 	StandIn bool
 }
 
@@ -38,7 +38,8 @@ type Offer struct {
 	Missing, Problem string
 	// Doubt names a catalog that was not seen, and says why OLM may not take this offer.
 	Doubt string
-	// Assumed means that the user chose the source to stand for whichever catalog OLM takes, so that a doubt is only told.
+	// Assumed means that the user chose the source to stand for whichever catalog OLM
+	// takes. A Doubt is then only shown, and leaves the verdict alone.
 	Assumed bool
 
 	target   gate.Target

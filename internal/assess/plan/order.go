@@ -75,7 +75,8 @@ func newGroup(plans []*Plan) *group {
 
 func (g *group) isClassic() bool { return g.plans[0].Installed.OLM == result.V0 }
 
-// agenda is the plan of a cluster, as it is being put in order.
+// agenda is the plan of a cluster, as it is being put in order. It goes through one
+// stage for each release of OpenShift that the cluster runs.
 type agenda struct {
 	kubectl  kubectl.Client
 	releases []string
@@ -215,7 +216,7 @@ func (a *agenda) upgrades(g *group) {
 		run = append(run, u)
 	}
 	flush()
-	// One that has no remedy was told of at once.
+	// A stuck operator that has no remedy got its step in atOnce.
 	stuck := lists.Filter(g.plans, func(p *Plan) bool { return p.Installed.Status == result.Stuck && len(p.Installed.Remedies) > 0 })
 	if len(stuck) > 0 && len(g.batches) > 0 && g.batches[0][0].stage == a.stage {
 		a.add(freedWords(stuck[0]), stuck[0].entry())
@@ -245,7 +246,8 @@ func (a *agenda) stalls(batch []upgrade) {
 	a.notReady(batch)
 }
 
-// notReady is for upgrades that the plan does not get through. Before a move, the cluster needs them.
+// notReady records the operators whose upgrades the plan does not get through.
+// If the cluster is to move, they keep it from doing so.
 func (a *agenda) notReady(batch []upgrade) {
 	a.unready = append(a.unready, lists.Map(batch, func(u upgrade) string { return u.of.Installed.Package })...)
 }
@@ -263,7 +265,7 @@ func (a *agenda) batch(g *group, batch []upgrade) {
 		}
 		return added
 	}
-	// A remedy that needs the upgrade to fail first is in its place already if it has failed.
+	// A remedy that needs the upgrade to fail first comes after the upgrade's step, unless the upgrade has failed already.
 	during := func(r result.Remedy) bool { return r.During && !wasStopped && g.isClassic() }
 	mended := each(func(u upgrade, r result.Remedy) bool { return r.Before == u.To && !during(r) })
 	worst := slices.MaxFunc(batch, func(x, y upgrade) int { return cmp.Compare(x.obstacle(), y.obstacle()) })

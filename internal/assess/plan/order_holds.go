@@ -8,8 +8,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// This file keeps OLM from running ahead of the plan. Each group has at most one hold, which
-// opens the plan and stands for those of its remedies: a second pin would undo the first.
+// This file keeps OLM from running ahead of the plan, by a hold: manual approval for a namespace under classic OLM, or a
+// pinned version under OLM v1. Each group of operators gets at most one hold, at the start of the plan. It replaces the
+// holds that the group's remedies ask for, since a second pin would undo the first.
 
 func (a *agenda) hold(g *group) {
 	if g.isClassic() {
@@ -56,8 +57,8 @@ func (p *Plan) versions() []string {
 	return append([]string{p.Installed.Version}, lists.Map(p.Installed.Route, func(s result.Step) string { return s.Version })...)
 }
 
-// pinFrom lists the versions that an extension may take from one on, by the tightest of some holds and
-// of the upgrades that must wait. It is empty if nothing holds the extension, or if no range can.
+// pinFrom lists the versions that a pin should allow an extension, starting at first. It takes the tightest limit among the holds
+// and the upgrades that must wait. It is empty if nothing limits the extension, or if no version range can.
 func (g *group) pinFrom(first string, holds []hold) (pinned []string) {
 	p, upgrades, route := g.plans[0], slices.Concat(g.batches...), g.plans[0].versions()
 	pins := lists.Map(holds, func(h hold) []string {
@@ -99,7 +100,7 @@ func (g *group) isPinnedShortOf(u upgrade) bool {
 	return len(g.pinned) > 0 && !slices.Contains(g.pinned, u.told.Version)
 }
 
-// unheld gives the commands of a remedy that the hold of its group does not stand for.
+// unheld gives the commands of a remedy, without the holds that the group's one hold replaces.
 func (p *Plan) unheld(r result.Remedy) []string {
 	return lists.Filter(r.Commands, func(command string) bool {
 		return !slices.ContainsFunc(p.holds, func(h hold) bool { return h.command == command })

@@ -11,7 +11,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// Outlook is as much of a plan as bears on other operators. It holds no bundle's content.
+// Outlook is the part of one operator's plan that can affect the plans of others. It holds no bundle's content.
 type Outlook struct {
 	operator *cluster.Operator
 	steps    []foreseen

@@ -55,7 +55,7 @@ type Plan struct {
 
 	// mended holds the targets of the rejected steps that the remedies' commands clear.
 	mended map[string]bool
-	// holds has those that its remedies ask for.
+	// holds has the commands with which its remedies keep OLM from going on by itself.
 	holds []hold
 	// channelSwitch is the command of a remedy that switches the Subscription to another channel, and to manual approval.
 	channelSwitch string
@@ -88,7 +88,7 @@ func newPlanner(request Request) *planner {
 	return p
 }
 
-// Make fails only if ctx ends.
+// Make works out the plan of one operator. It fails only if ctx ends.
 func Make(ctx context.Context, request Request) (Plan, error) {
 	o, p := request.Operator, newPlanner(request)
 	p.Installed = result.Installed{

@@ -63,7 +63,8 @@ func (p *planner) remedy(action string, commands ...string) {
 	p.Installed.Remedies = append(p.Installed.Remedies, result.Remedy{Action: action, Commands: commands})
 }
 
-// remediesFor reports whether they clear all that rejects the step. Those that pin a version leave the range afterwards in its place.
+// remediesFor lists the remedies for a rejected step, and reports whether they clear all that rejects it. A
+// remedy that pins a version ends by setting the extension's version range to afterwards.
 func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Remedy, cleared bool) {
 	cleared, byPreflight, byUpdate := true, false, false
 	for _, f := range s.Findings {
@@ -121,7 +122,8 @@ func (p *planner) remediesFor(s *step, afterwards string) (remedies []result.Rem
 	return remedies, cleared
 }
 
-// otherMode is nil unless the new bundle and all that run in the namespace share a mode that needs no choice of namespaces.
+// otherMode advises another install mode for the OperatorGroup: all namespaces, or only its own. It is nil
+// unless the new bundle and every operator in the namespace support one of those two.
 func (p *planner) otherMode(s *step) *result.Remedy {
 	o := p.Operator
 	if o.Group == "" || o.CSV == nil {
@@ -165,7 +167,8 @@ func (p *planner) recreate(s *step) result.Remedy {
 	return r
 }
 
-// withoutPreflight puts the objects to recreate in the middle, as OLM v1 comes to them only while the preflight is off.
+// withoutPreflight advises to switch the preflight off for one upgrade. If objects must be recreated too, that
+// comes before the preflight is switched on again, as OLM v1 gets to them only while it is off.
 func (p *planner) withoutPreflight(s *step, recreates bool, afterwards string) []result.Remedy {
 	e, version := p.extension(), s.to.Version
 	off := result.Remedy{

@@ -22,7 +22,8 @@ func (p *planner) csv(name string) kubectl.CSV {
 // hold is a command that keeps OLM from going on by itself.
 type hold struct {
 	command string
-	// last is the version past which an extension must not go. The command allows versions, which end sooner if no range has room for all.
+	// last is the version past which an extension must not go. versions lists those that the command
+	// allows. They end before last if a version range has no room for them all.
 	last     string
 	versions []string
 }
@@ -61,9 +62,9 @@ func (p *planner) versionsBetween(first, last string) []string {
 	return versionsAlong(route, first, last)
 }
 
-// versionsAlong lists those of a route from first to last, as far as they fit into one range.
-// A pin of the last alone would leave OLM with no upgrade, as it takes one step at a time.
-// It leaves out those that would also admit the next version of the route, and so may be empty.
+// versionsAlong lists the versions of a route from first to last, as many as fit into one version range. A pin must
+// allow them all, since OLM takes one step at a time and would find no upgrade to the last alone. A version is left out
+// if a range cannot tell it from the next one on the route, so the list may be empty.
 func versionsAlong(route []string, first, last string) []string {
 	versions := []string{first}
 	for i := slices.Index(route, first) + 1; i <= slices.Index(route, last) && len(anyOf(append(versions, route[i]))) <= longestRange; i++ {

@@ -35,8 +35,8 @@ func (s *step) objectsOf(f result.Finding) []kubectl.Custom {
 	})
 }
 
-// mendObjects tells those that can be edited to fit from those that cannot: the installed
-// CRD would prune a field that only the new one has.
+// mendObjects advises to edit the objects that fail the new schema. One that needs a field which only the new CRD has cannot
+// be edited to fit, as the installed CRD would prune that field. It must be saved and deleted instead.
 func (p *planner) mendObjects(s *step, findings []result.Finding) (remedies []result.Remedy) {
 	edit := result.Remedy{Separate: true, Action: "Edit these objects, so that they fit the schema of " + s.To + fieldsOf(findings, false)}
 	remove := result.Remedy{Separate: true, Action: "Save and delete these objects: they need a field that the installed CRD would drop. " +
@@ -61,7 +61,8 @@ func (p *planner) mendObjects(s *step, findings []result.Finding) (remedies []re
 	return remedies
 }
 
-// fieldsOf names the fields that an edit can mend, or those that it cannot: a report may have no room for all of their findings.
+// fieldsOf gives a sentence that names the fields which an edit can mend, or with unsettable those that it
+// cannot. The remedy names them itself, as a report may have no room for all the findings.
 func fieldsOf(findings []result.Finding, unsettable bool) string {
 	var fields []string
 	for _, f := range findings {
@@ -114,7 +115,8 @@ func appendNew(list []string, item string) []string {
 	return append(list, item)
 }
 
-// migration is nil if objects are still being stored as a version that is dropped, or cannot be written in the storage version.
+// migration advises to store a CRD's objects anew, so that the dropped versions can leave
+// status.storedVersions. It is nil if the storage version itself is dropped, or is not served.
 func (p *planner) migration(old *gate.InstalledCRD, next *crd.CRD) *result.Remedy {
 	dropped, storage := old.Dropped(next), old.Storage()
 	if slices.Contains(dropped, storage) || !serves(old.CRD, storage) {

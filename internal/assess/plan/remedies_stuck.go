@@ -18,7 +18,7 @@ func (p *planner) keepCSV() string {
 	return "Do not delete the CSV " + p.Operator.Pending + ": that deletes the objects that the plan has updated, and switches off any conversion webhook that the CSV defines"
 }
 
-// retry is for classic OLM, which never takes a failed InstallPlan up again by itself.
+// retry adds the remedy that resumes a failed InstallPlan, which classic OLM never does by itself.
 func (p *planner) retry(next *step) {
 	r := result.Remedy{Before: p.Operator.Pending}
 	switch o := p.Operator; {

@@ -117,7 +117,7 @@ func courseOn(ctx context.Context, stage int, running []*traveller, brought depe
 	}
 	for _, o := range first.Cluster.Operators {
 		if o.OLM == result.V0 && o.Bundle != "" && !o.SharesPlans(first.Operator) && o.Overlaps(first.Operator) {
-			namespace.Rivals = append(namespace.Rivals, dependencies.Operator{Package: o.Package, Runs: asInstalled(o, catalog.Bundle{Name: o.Bundle, Version: o.Version})})
+			namespace.Overlapping = append(namespace.Overlapping, dependencies.Operator{Package: o.Package, Runs: asInstalled(o, catalog.Bundle{Name: o.Bundle, Version: o.Version})})
 		}
 	}
 	return namespace.Run(ctx)
@@ -153,8 +153,8 @@ func (t *traveller) pendingOn(stage int) string {
 	return ""
 }
 
-// roundsBeforeMove is the least number of InstallPlans after which the most operators are ready for the next release.
-// An InstallPlan is approved whole, so it also upgrades operators that were ready before.
+// roundsBeforeMove is the least number of InstallPlans after which as many operators as possible are ready for the next release
+// of OpenShift. An InstallPlan is approved whole, so it also upgrades operators that were ready before.
 func roundsBeforeMove(stage int, running []*traveller, course dependencies.Course) (rounds int) {
 	gains := map[int]readiness{} // by round
 	if !slices.ContainsFunc(running, func(t *traveller) bool { return t.knowsLimit() && t.readinessOf(stage, t.at) < goesOn }) {

@@ -31,7 +31,7 @@ func (s *step) miss(f result.Finding) {
 
 func isMiss(f result.Finding) bool { return f.Rule == string(rule.NotSeen) }
 
-// judged is the step as a report tells it, which marks a miss even on a step that is rejected.
+// judged is the step as a report shows it. It says that something was not seen even if the step is rejected anyway.
 func (s *step) judged() survey.Step {
 	judged := s.Step
 	if s.Err == nil && slices.ContainsFunc(s.Findings, isMiss) {

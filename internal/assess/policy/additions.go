@@ -24,7 +24,7 @@ type Addition struct {
 	Before, After *catalog.Package
 	// WaiverFile is where the package keeps its own waivers, if it can.
 	WaiverFile string
-	// IsNew reports whether no release had the package, and then lists those that there were.
+	// IsNew reports whether the package is new in every release of OpenShift. If so, it also lists the packages that there were.
 	IsNew func() (isNew bool, others []string)
 }
 
@@ -64,8 +64,9 @@ func (a Addition) toldOf(bundle string, problems []result.Problem) bool {
 		slices.ContainsFunc(a.After.Notices, func(n catalog.Notice) bool { return n.Kind == rule.NoUpgrade && n.Bundle == bundle })
 }
 
-// whyUnconnected is the one place that decides that a new bundle's edges match nothing. It is empty for a bundle that
-// rightly has no upgrade into it: one that declares none, the tail of a pruned channel, or the first on a release.
+// whyUnconnected says why a new bundle's replaces, skips and skipRange match no bundle. No other code
+// decides that. It is empty for a bundle that rightly has no upgrade into it: one that declares none,
+// the oldest of a pruned channel, or the first on a release of OpenShift.
 func (a Addition) whyUnconnected(b catalog.Bundle, channel string, entry catalog.Entry) string {
 	switch {
 	case entry.Silent() || a.After.Followed(b.Name):
@@ -120,7 +121,7 @@ func (a Addition) describe(channel string, entry catalog.Entry) string {
 }
 
 func (a Addition) mistypedChannels() (problems []result.Problem) {
-	// One that takes the place of a channel is a rename.
+	// A new channel that takes the place of a removed one is a rename, so compare only with the channels that remain.
 	kept := lists.Filter(a.Before.ChannelNames(), sets.New(a.After.ChannelNames()...).Has)
 	for _, channel := range a.After.Channels {
 		doubt := DoubtChannel(channel.Name, kept)
@@ -162,8 +163,8 @@ func Removed(before, after *catalog.Package) (problems []result.Problem) {
 // channelVersion matches the version in a channel's name, as in stable-v1.x or beta2.
 var channelVersion = regexp.MustCompile(`[-_.]?v?\d+(\.\d+)*(\.[xyz])?`)
 
-// DoubtChannel asks whether a new channel is a misspelling of a known one, or is
-// empty. One that differs only in its version is the next of a series.
+// DoubtChannel returns a question for the user if a new channel's name looks like a misspelling of a known one, and otherwise
+// "". A name that differs only in its version, as stable-v2 does from stable-v1, is taken to be meant.
 func DoubtChannel(channel string, known []string) string {
 	stem := func(name string) string { return channelVersion.ReplaceAllString(name, "") }
 	digits := func(name string) string {

@@ -13,7 +13,7 @@ import (
 
 // Baseline is a package as it was before a change: [Judged] or [Saved].
 type Baseline interface {
-	// past is empty if the package is new.
+	// past is the package before the change. It is an empty package if the change adds it.
 	past() *result.Package
 	// touches reports whether the change may bear on an edge, edits whether it gives a bundle other
 	// content, and mayStrand whether it may have cut a route.
@@ -22,11 +22,11 @@ type Baseline interface {
 	mayStrand() bool
 	// judgedAlike reports whether it was judged by today's checks, for this very target.
 	judgedAlike(Policy) bool
-	// judgedFor is the platform for which its stranded bundles were found.
+	// judgedFor is the platform for which the baseline's stranded bundles were found.
 	judgedFor(Policy) result.Platform
 	// platform is the one whose gates give the baseline's verdicts.
 	platform(Policy) result.Platform
-	// overlooked reports a finding that an edge may well have had then too, where nobody looked for it.
+	// overlooked reports whether the run behind the baseline did not look for a finding, so that the edge may have had it then too.
 	overlooked(was, is *result.Edge, f *result.Finding) bool
 	overlookedProblem(result.Problem) bool
 }
@@ -44,18 +44,19 @@ func (Judged) platform(p Policy) result.Platform                    { return p.P
 func (Judged) overlooked(_, _ *result.Edge, _ *result.Finding) bool { return false }
 func (Judged) overlookedProblem(result.Problem) bool                { return false }
 
-// Saved is a baseline from a saved report. It cannot tell which edges a change bears on,
-// and it may date from the same outage, so it excuses no edge that was not checked.
+// Saved is a baseline from a saved report. It cannot tell which edges a change bears on. And an edge that it could not
+// check may have met the same registry outage as this run. So it excuses no edge that was not checked.
 type Saved struct {
 	Package *result.Package
-	// Tool is the release that judged it, and Platform what that judged for.
+	// Tool is the version of catalog-audit that saved the report, and Platform is what it judged for.
 	result.Tool
 	Platform result.Platform
 	// OtherCluster means that it was saved for another version of Kubernetes, or for no OpenShift.
 	OtherCluster bool
 	// OtherRelease means that another release of OpenShift stands in for one that the report lacks.
 	OtherRelease bool
-	// routeless means that the release which saved an operator's plan would see no upgrade for it today either.
+	// routeless means that the version of catalog-audit which saved an operator's
+	// plan would find no upgrade for that operator today either.
 	routeless bool
 }
 
@@ -69,7 +70,8 @@ func (s Saved) judgedAlike(p Policy) bool {
 	return s.Checks == rule.Revision && slices.Equal(s.AddedRules, rule.Added()) && s.Platform == p.Platform && !s.OtherCluster && !s.OtherRelease
 }
 
-// platform keeps a release that had only classic OLM from excusing what OLM v1 rejects on a later one.
+// platform is the saved one if a release of OpenShift that had only classic OLM stands in for a later
+// release. Otherwise the report would excuse what OLM v1 rejects on the later release.
 func (s Saved) platform(p Policy) result.Platform {
 	if s.OtherRelease && s.Platform.OLM == result.V0 {
 		return s.Platform
@@ -79,9 +81,10 @@ func (s Saved) platform(p Policy) result.Platform {
 
 func (s Saved) overlooked(was, is *result.Edge, f *result.Finding) bool {
 	furtherOLM := !s.OtherRelease && f.Gates != result.Gates{} && !s.Platform.CountingOn(is).Verdict(f.Gates).Stops()
-	// An earlier version of this program chose its target otherwise, and held more sources to be beyond OLM v1.
+	// Earlier versions of catalog-audit chose the target differently, and took more bundles to be impossible for OLM v1 to install.
 	judgedOtherwise := s.Checks < rule.Revision && (s.OtherCluster || was.Hypothetical && !is.Hypothetical)
-	// It also guessed at a cluster's dependencies, and compiled no CEL constraint. What it did find just so is no news.
+	// They also guessed at a cluster's dependencies, and compiled no CEL constraint. But a finding
+	// that such a version did report, with the same verdict, was not overlooked.
 	guessed := s.Checks < rule.BothOLMs && (s.Package.OLM == result.V0 && s.Package.Installation != "" && rule.IsOfResolver(f.Rule) || f.Rule == string(rule.DependencyInvalid)) &&
 		(was.Verdict != is.Verdict || !slices.Contains(was.Findings, f.ID))
 	return !rule.Sought(s.Tool, f) || furtherOLM || judgedOtherwise || guessed || s.routeless
@@ -99,7 +102,8 @@ func (s Saved) overlookedProblem(problem result.Problem) bool {
 	return i >= 0 && slices.ContainsFunc(bundles, func(b result.Bundle) bool { return b.Name != problem.Bundle && b.Version == bundles[i].Version })
 }
 
-// Published leaves out of a package what it says of candidates. That shows what would have been, and excuses nothing.
+// Published removes the candidates from a saved package, with their edges and problems.
+// They were never published, so they must not excuse a failure.
 func Published(pkg *result.Package) *result.Package {
 	candidates := sets.New(lists.Map(lists.Filter(pkg.Bundles, func(b result.Bundle) bool { return b.Candidate }), bundleName)...)
 	if candidates.Len() == 0 {

@@ -46,7 +46,7 @@ func imagesOf(pkg *result.Package) map[string]string {
 	return images
 }
 
-// compareBundles marks those that a change adds or rebuilds.
+// compareBundles marks as new the bundles that a change adds, edits or rebuilds.
 func (p Policy) compareBundles(bundles []result.Bundle) []result.Bundle {
 	published := imagesOf(p.Baseline.past())
 	return lists.Map(bundles, func(b result.Bundle) result.Bundle {
@@ -64,7 +64,8 @@ func byHop(pkg *result.Package) map[result.Hop]*result.Edge {
 	return index
 }
 
-// verdictOn is for an edge of the baseline, which may have been saved for the other OLM, but has all gates.
+// verdictOn gives the verdict of a baseline's edge on a platform. The edge may have been
+// saved for the other OLM, but it has the verdicts of all gates.
 func verdictOn(platform result.Platform, e *result.Edge) result.Verdict {
 	return platform.CountingOn(e).Verdict(e.Gates)
 }
@@ -91,7 +92,7 @@ func (p *pastEdges) compare(e *result.Edge, meaning result.Meaning, reasons []st
 	e.NewFindings = without(e.Findings, known)
 	fresh := without(reasons, known)
 
-	// An edge that was not checked, then or now, is never fixed by that.
+	// An edge never counts as fixed merely because it could not be checked, in the baseline or now.
 	unchecked := verdict != e.Was && (verdict == result.Unknown || e.Was == result.Unknown) || rebuilt && verdict == result.Unknown
 	troubled := verdict != result.Accepted || len(reasons) > 0
 	switch {
@@ -105,15 +106,15 @@ func (p *pastEdges) compare(e *result.Edge, meaning result.Meaning, reasons []st
 	default:
 		e.Change = result.Unchanged
 	}
-	// What a waiver let into a saved report counts again once the waiver is gone.
+	// If the edge passed in the saved report only through a waiver, all its reasons count again, in case that waiver is gone.
 	if before.Waived && before.Verdict != result.Unknown {
 		return reasons
 	}
 	return fresh
 }
 
-// newlyDetected lists the reasons and hazards that the run which saved the baseline did not
-// look for, but for some that are no news. It also gives the verdict without them.
+// newlyDetected lists the reasons and hazards that the run which saved the baseline did not look for, except those in
+// noNews. It also gives the verdict that the edge would have without any that were not looked for.
 func (p *pastEdges) newlyDetected(before, e *result.Edge, meaning result.Meaning, noNews sets.Set[string]) (ids []string, verdict result.Verdict) {
 	verdict = result.Accepted
 	if e.Unchecked() {

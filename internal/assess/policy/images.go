@@ -31,7 +31,8 @@ func (p Policy) markImages(pkg *result.Package) (incomplete bool) {
 	return incomplete
 }
 
-// imageGapsOnEdges has one for each bundle and image.
+// imageGapsOnEdges makes a problem of each image that could not be checked on
+// an edge that must be, once for each bundle and image.
 func (p Policy) imageGapsOnEdges(pkg *result.Package) (gaps []result.Problem) {
 	for _, f := range lists.Filter(pkg.Findings, func(f result.Finding) bool { return f.Rule == string(rule.ImageNotChecked) }) {
 		for i := range pkg.Edges {

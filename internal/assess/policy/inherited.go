@@ -13,7 +13,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// heritage tells which new edges fail only for what was published before the change, and take no working step from anyone.
+// heritage finds the inherited edges: new edges that fail only for something that was published before the change,
+// and that OLM does not take in place of an upgrade that worked. By default those are warnings.
 type heritage struct {
 	level   result.FailOn
 	origins *triage.Origins
@@ -96,16 +97,18 @@ func introduces(origins *triage.Origins, unpublished func(bundle string) bool, e
 	})
 }
 
-// losesStep reports whether this OLM takes a failing edge by itself, in a channel where its step from that source was not stopped before.
-// Where the source had no step in the channel, its users come from the other channels, so all its steps there count.
+// losesStep reports whether this OLM now takes the failing edge by itself, in a channel where the
+// upgrade that it took from the same bundle used to work. If it took none in that channel, the bundle's
+// users come from other channels, so the upgrades in all of those count.
 func (s ownSteps) losesStep(e *result.Edge, failing []*result.Finding, level result.FailOn) bool {
 	now := s.now.Meaning(e)
 	ids := sets.New(idsOf(now.Failing(level))...).Intersection(sets.New(idsOf(failing)...))
-	// A step that failed on some clusters worked on the others, unless it had all the same findings.
+	// An upgrade that was conditional still worked on some clusters. So it counts as
+	// working, unless it had all the findings that fail now.
 	worked := func(step *result.Edge) bool {
 		then := s.then.Meaning(step)
 		if then.Verdict == result.Rejected {
-			return !now.Verdict.Stops() // a hazard now reaches those whom the rejection kept from it
+			return !now.Verdict.Stops() // the edge now goes through, so its hazard reaches users that the rejection had protected
 		}
 		return now.Verdict.WorseThan(then.Verdict) || !sets.New(idsOf(then.Failing(level))...).IsSuperset(ids)
 	}

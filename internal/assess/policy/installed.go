@@ -39,16 +39,18 @@ func (p Policy) ApplyToInstalled(planned result.Package) (decided result.Package
 	return decided, incomplete
 }
 
-// OfOperator is the baseline for an operator that was saved in one state, and is now in another. Releases before
-// [rule.BothOLMs] followed only the default channel for a Subscription that names none, called an extension
-// up to date that is ahead of its channel, and did not match a stuck Subscription with a CSV that it does not name.
+// OfOperator adjusts a baseline for an operator that was saved in one state, and is now in another. Versions
+// of catalog-audit before [rule.BothOLMs] missed some routes: they followed only the default channel for a
+// Subscription that names none, called an extension up to date if it was ahead of its channel, and did not
+// match a stuck Subscription with a CSV that it does not name.
 func (s Saved) OfOperator(was, is result.Installed) Saved {
 	sameHead := was.Status == result.UpToDate && was.Bundle == is.Bundle && was.Head == is.Head
 	s.routeless = s.Checks < rule.BothOLMs && (sameHead || was.Bundle == "" && was.Status == result.Stuck && is.Status == result.Stuck)
 	return s
 }
 
-// addUnsought gives a saved plan the route that its release could not see, with no findings, and the problems that come of that.
+// addUnsought adds to a saved plan the route that the version of catalog-audit which saved it could not see, with
+// no findings, and the problems that follow from that route. They then do not count as new.
 func addUnsought(saved, planned *result.Package, problems []result.Problem) {
 	saved.Bundles = planned.Bundles
 	saved.Edges = lists.Map(planned.Edges, func(e result.Edge) result.Edge {
@@ -59,8 +61,8 @@ func addUnsought(saved, planned *result.Package, problems []result.Problem) {
 	}))
 }
 
-// excusing leaves of an operator's saved plan what can excuse a failure today. A cluster changes with no trace in
-// a catalog, so that is no edge that was not checked, and no loss that has spread to further objects.
+// excusing cuts an operator's saved plan down to what can excuse a failure today. A cluster can change while its catalog does not. So an
+// edge that was not checked excuses nothing, and nor does a loss of data that has since spread to further objects.
 func excusing(saved, planned *result.Package) *result.Package {
 	spread := sets.New[string]()
 	for _, is := range planned.Findings {
@@ -76,7 +78,8 @@ func excusing(saved, planned *result.Package) *result.Package {
 	return &excuses
 }
 
-// hasSpread is false if the release that saved the finding did not look for the objects.
+// hasSpread reports whether a loss of data now affects objects that it did not. It is false if the
+// version of catalog-audit that saved the finding did not look for the objects.
 func hasSpread(was, is result.Finding) bool {
 	named := sets.New(lists.Map(was.Objects, result.Object.String)...)
 	return is.LosesData() && (was.Destroys || len(named) > 0) &&

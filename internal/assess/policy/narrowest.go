@@ -36,7 +36,7 @@ func Narrowest(r *result.Report, reason string) (all []result.Waiver) {
 }
 
 // WhyNoWaiver says in a clause why nothing is to be waived in the entries of a package, if that is so.
-// A change is not held to a defect that was there before.
+// In the check of a change, a defect that the baseline had too does not count.
 func WhyNoWaiver(r *result.Report, entries []result.Package) string {
 	has := func(is func(result.Problem) bool) bool {
 		return slices.ContainsFunc(entries, func(p result.Package) bool { return slices.ContainsFunc(p.Problems, is) })

@@ -85,8 +85,8 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], w
 	return edges, incomplete
 }
 
-// mustCheck is the one rule by which an edge may go unchecked in a run that
-// passes: the baseline has it just so, and nothing that bears on it has changed.
+// mustCheck reports whether a run can pass only if the edge was checked. An edge may go unchecked only if the
+// baseline has the same edge, and nothing that bears on it has changed. No other code decides that.
 func (p Policy) mustCheck(e *result.Edge) bool {
 	return p.Baseline == nil || e.Change != result.Unchanged || len(e.NewFindings) > 0 || p.Baseline.touches(e.Hop())
 }

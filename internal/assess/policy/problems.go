@@ -10,7 +10,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// compareProblems fails a new defect that stops classic OLM.
+// compareProblems marks the problems that are new. One of those fails the run if opm or classic OLM refuses the catalog for it.
 func (p Policy) compareProblems(pkg *result.Package) []result.Problem {
 	problems, past := slices.Clone(pkg.Problems), p.Baseline.past()
 	for i := range problems {
@@ -49,7 +49,8 @@ func (p Policy) hidesLeftOut(problem result.Problem) bool {
 		!slices.ContainsFunc(p.Baseline.past().Bundles, func(b result.Bundle) bool { return b.Name == problem.Bundle })
 }
 
-// gainsHead reports whether a channel has more heads than it had. The first release's reports do not show how many that were.
+// gainsHead reports whether a channel has more heads than it had. It is false for a report of the
+// first version of catalog-audit, which does not show how many there were.
 func gainsHead(before, after *result.Package, channel string) bool {
 	heads := func(pkg *result.Package) int {
 		entries, followed := sets.New[string](), sets.New[string]()
@@ -70,7 +71,8 @@ func (p Policy) Waives(pkg string, gap result.Problem) bool {
 	return p.Waivers.applyToDefect(pkg, gap)
 }
 
-// sameProblem goes by the message only where nothing else tells two apart.
+// sameProblem compares messages only where no channel or bundle tells two problems apart, and for
+// images. Rewording such a message makes the problem new against a saved report.
 func sameProblem(a, b result.Problem) bool {
 	return a.Kind == b.Kind && a.Channel == b.Channel && a.Bundle == b.Bundle && (a.Channel+a.Bundle != "" && !rule.IsOfImages(a.Kind) || a.Message == b.Message)
 }

@@ -54,7 +54,7 @@ func (p Policy) ScopeOf(before, after *catalog.Package, judged []result.Edge) *S
 			s.routes = max(s.routes, s.riskTo(after.Channels, was, is, graph.OLM(line.Line()), judged))
 		}
 	}
-	// History never does worse than make an edge conditional.
+	// Stored versions from earlier bundles can make an edge conditional, but never rejected.
 	if p.FailOn.Counts(result.Conditional) {
 		wasOutside := survey.Outside(was)
 		for name := range survey.Outside(is) {
@@ -110,8 +110,8 @@ func offersOf(g *graph.Graph) sets.Set[offer] {
 	return offers
 }
 
-// riskTo finds the routes kept only if OLM can still take every edge that it could,
-// and each channel's former head and new entries reach its head by edges that pass.
+// riskTo says what a change may have done to routes. It takes them to be kept only if OLM can still take every edge
+// that it could, and each channel's former head and new entries reach its head by edges that pass.
 func (s *Scope) riskTo(channels []catalog.Channel, was, is *graph.Graph, olm graph.OLM, judged []result.Edge) routeRisk {
 	passes, passesOrNew := sets.New[result.Hop](), sets.New[result.Hop]()
 	for i := range judged {
@@ -153,7 +153,7 @@ func reachesHead(routes *graph.Routes, from string) bool {
 	return found
 }
 
-// routesOver opens only the given edges, and also returns all that OLM could take.
+// routesOver works out routes on which only the given edges pass. It also returns every edge that OLM could take.
 func routesOver(g *graph.Graph, channel string, olm graph.OLM, open sets.Set[result.Hop]) (*graph.Routes, sets.Set[result.Hop]) {
 	eligible := sets.New[result.Hop]()
 	return g.Routes(channel, olm, func(from, to string) graph.State {

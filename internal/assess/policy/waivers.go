@@ -26,7 +26,7 @@ type Waivers struct {
 	openShift string
 }
 
-// waiverList is shared by the runs for all releases.
+// waiverList is shared by the runs for all releases of OpenShift.
 type waiverList struct {
 	list  []*waiver
 	today string
@@ -145,8 +145,8 @@ func (ws *Waivers) apply(pkg string, e *result.Edge, findings []*result.Finding,
 	return waived
 }
 
-// applyToUnknown takes only a waiver that names a bundle, so that a broad one
-// cannot hide a registry that is down.
+// applyToUnknown waives an edge that could not be checked, but only by a waiver that names
+// a bundle. A broader waiver must not hide a registry that is down.
 func (ws *Waivers) applyToUnknown(pkg string, e *result.Edge) (waived bool) {
 	for i, w := range ws.list {
 		if ws.fitsEdge(w, pkg, e.From, e.To) && w.From+w.To != "" && !selectsFindings(w.Waiver) {

@@ -90,7 +90,8 @@ func (w *warner) first(covers func(result.WarnClass) bool) result.WarnClass {
 	return ""
 }
 
-// strandedPastHarmless keeps a harmless edge from excusing a bundle that a later edge strands too.
+// strandedPastHarmless finds the bundles that would still be stranded if every harmless
+// edge were accepted. The class harmless does not cover those.
 func (w *warner) strandedPastHarmless() map[place]sets.Set[string] {
 	opened := *w.whole
 	opened.Edges = lists.Map(opened.Edges, func(e result.Edge) result.Edge {

@@ -2,8 +2,8 @@ package policy
 
 import "github.com/catalog-audit/catalog-audit/pkg/result"
 
-// worsening finds the findings that a baseline has too, but that stop more now. It looks
-// at each OLM apart, since what one rejected already says nothing of the other's clusters.
+// worsening finds the findings that a baseline has too, but with a worse verdict now. It looks at each OLM apart, since
+// an edge that OLM v1 rejected already may have worked under classic OLM, and the other way round.
 type worsening struct {
 	platform result.Platform
 	level    result.FailOn
@@ -23,7 +23,7 @@ func (p Policy) worseningOf(pkg *result.Package) worsening {
 	return w
 }
 
-// findings lists those that fail an edge under some OLM, and weighed less there before.
+// findings lists the IDs of the findings that fail an edge under some OLM, and that had a lower weight under that OLM before.
 func (w worsening) findings(before, e *result.Edge) (ids []string) {
 	for _, line := range w.lines {
 		if !w.counts(line.Platform, e) {
@@ -51,7 +51,8 @@ func (w worsening) counts(line result.Platform, e *result.Edge) bool {
 	return w.platform.OLM != result.Both || !line.Hypothetical(e)
 }
 
-// weight leaves proofs aside, as a baseline is judged without them.
+// weight ranks a finding: rejected, likely, conditional, or none of those. It
+// ignores proofs, as a baseline is judged without them.
 func weight(m result.Meaning, f *result.Finding) int {
 	switch verdict := m.Counting.Verdict(f.Gates); {
 	case verdict == result.Rejected:

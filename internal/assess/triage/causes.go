@@ -9,12 +9,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// Cause is like findings of one origin, on some edges of a package. E is the caller's type for an edge.
+// Cause is a group of similar findings that one bundle introduced, on some
+// edges of a package. E is the caller's type for an edge.
 type Cause[E comparable] struct {
 	// EdgeFinding is the gravest of Findings.
 	EdgeFinding
 	Origin
-	// Own means that Release is the target of one of Edges. Otherwise the cause is standing, or inherited.
+	// Own means that the bundle that introduced the cause (Release) is the target of one of Edges. Otherwise the
+	// cause was already true of the source, or comes from a bundle that the edges pass over.
 	Own bool
 	// Findings holds each once, at its worst: the gravest first, then the shallowest.
 	Findings []EdgeFinding
@@ -74,8 +76,8 @@ func (c *Causes[E]) Add(edge E, target string, s EdgeFinding, origin Origin) {
 	one.own, one.edges = one.own || own, append(one.edges, len(c.edges)-1)
 }
 
-// Sorted gives the causes in the order of [Compare]. Of equals, standing ones come
-// last, and the releases that came up last come first: they are nearest the head.
+// Sorted gives the causes in the order of [Compare]. Among equals, those that were already true of the source come
+// last, and those of the bundles that were added last come first, as they are nearest the head.
 func (c *Causes[E]) Sorted() []*Cause[E] {
 	type causeKey struct {
 		Likeness
@@ -84,7 +86,7 @@ func (c *Causes[E]) Sorted() []*Cause[E] {
 		apart string
 	}
 	var groups [][]*folded
-	index, release := map[causeKey]int{}, map[string]int{}
+	index, order := map[causeKey]int{}, map[string]int{}
 	for _, one := range c.all {
 		key := causeKey{Likeness: LikenessOf(one.Finding), Origin: one.origin, note: one.Weight == Note}
 		if c.Apart != nil {
@@ -93,8 +95,8 @@ func (c *Causes[E]) Sorted() []*Cause[E] {
 		if _, known := index[key]; !known {
 			index[key], groups = len(groups), append(groups, nil)
 		}
-		if _, known := release[key.Release]; !known {
-			release[key.Release] = len(release)
+		if _, known := order[key.Release]; !known {
+			order[key.Release] = len(order)
 		}
 		groups[index[key]] = append(groups[index[key]], one)
 	}
@@ -103,7 +105,7 @@ func (c *Causes[E]) Sorted() []*Cause[E] {
 		causes[i] = c.fold(group)
 	}
 	slices.SortStableFunc(causes, func(a, b *Cause[E]) int {
-		return cmp.Or(Compare(a.EdgeFinding, b.EdgeFinding), sorting.TrueFirst(b.Standing, a.Standing), cmp.Compare(release[b.Release], release[a.Release]))
+		return cmp.Or(Compare(a.EdgeFinding, b.EdgeFinding), sorting.TrueFirst(b.Standing, a.Standing), cmp.Compare(order[b.Release], order[a.Release]))
 	})
 	return causes
 }

@@ -15,9 +15,9 @@ import (
 type Harm struct {
 	// Stuck counts the bundles from which OLM's own choices do not lead to a channel's head.
 	Stuck int
-	// Breaks counts the releases that introduced a proven break, on an edge that OLM chooses.
+	// Breaks counts the bundles that introduced a proven break, on an edge that OLM chooses.
 	Breaks int
-	// Mendable counts the heads into which OLM chooses a rejected edge. The next release can still mend those.
+	// Mendable counts the heads into which OLM chooses a rejected edge. The next bundle can still mend those.
 	Mendable int
 	// Edges counts the edges by verdict, Likely those that are likely, and Hazards those with a hazard that is not standing.
 	Edges           result.Counts
@@ -91,8 +91,8 @@ func Stuck(platform result.Platform, p *result.Package) sets.Set[string] {
 	return stuck
 }
 
-// CompareHarm is the one order of packages, the most harmful first. Which kinds of
-// harm a package does comes before how much, so that a wide skipRange wins nothing.
+// CompareHarm is the one order of packages, the most harmful first. The kinds of harm that a package does count before
+// their amounts, so that a package does not lead merely because a wide skipRange gives it many edges.
 func CompareHarm(a, b Harm) int {
 	return cmp.Or(sorting.TrueFirst(a.Stuck > 0, b.Stuck > 0), sorting.TrueFirst(a.Breaks > 0, b.Breaks > 0), sorting.TrueFirst(a.Mendable > 0, b.Mendable > 0),
 		slices.Compare(b.amounts(), a.amounts()))

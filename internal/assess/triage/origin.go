@@ -1,6 +1,5 @@
-// Package triage says what to look at first: which release brought each finding,
-// which findings are one cause, and which causes and packages do the most harm.
-// It reads only a result, and changes no verdict.
+// Package triage says what to look at first: which bundle introduced each finding, which findings are one cause, and
+// which causes and packages do the most harm. It reads only a result, and changes no verdict.
 package triage
 
 import (
@@ -61,14 +60,15 @@ func (o *Origins) Of(e *result.Edge, f *result.Finding) Origin {
 	return Origin{Release: cmp.Or(o.latestBetween(f.ID, e.From, e.To), e.To)}
 }
 
-// IntroducedBy lists the releases that introduced a finding, in version order.
+// IntroducedBy lists the bundles that introduced a finding, in version order.
 func (o *Origins) IntroducedBy(id string) []string { return o.introducedBy[id] }
 
 func (o *Origins) standing(e *result.Edge, f *result.Finding) bool {
 	return slices.Contains(e.Standing, f.ID) || o.saved && rule.OfTheSource(f)
 }
 
-// latestBetween looks for a release that introduced a finding after one bundle, and up to another.
+// latestBetween gives the latest bundle that introduced a finding, of those
+// above after and up to upTo. It is empty if there is none.
 func (o *Origins) latestBetween(id, after, upTo string) string {
 	for _, name := range slices.Backward(o.introducedBy[id]) {
 		if name == upTo || o.position[after] < o.position[name] && o.position[name] < o.position[upTo] {
@@ -78,9 +78,9 @@ func (o *Origins) latestBetween(id, after, upTo string) string {
 	return ""
 }
 
-// Trace works out origins from the edges into each bundle. What is found on the way
-// from its latest source is the bundle's own. What is found from one source, and not
-// from the next, came with that next one. saved means that Edge.Standing is not filled in.
+// Trace works out origins by comparing the edges into each bundle. If the edge from the latest source has a
+// finding, the bundle itself introduced it. If the edge from 1.0 has it and the edge from 1.1 does not, 1.1
+// introduced it. saved means that the report is too old to have Edge.Standing filled in.
 func Trace(p *result.Package, saved bool) *Origins {
 	o := &Origins{position: positions(p), introducedBy: map[string][]string{}, saved: saved}
 	findings := make(map[string]*traced, len(p.Findings))
@@ -121,10 +121,11 @@ func (o *Origins) latestSourceFirst(all []result.Edge) []*result.Edge {
 	return edges
 }
 
-// add keeps an earlier release that is known to have introduced the finding, as a range may have gaps.
-func (o *Origins) add(id, source, release string) {
-	if o.latestBetween(id, source, release) == "" {
-		o.introducedBy[id] = append(o.introducedBy[id], release)
+// add records that a bundle introduced a finding, unless one between source and that bundle is known to have. A
+// skipRange may have gaps, so the bundle that is passed can be later than the true one.
+func (o *Origins) add(id, source, bundle string) {
+	if o.latestBetween(id, source, bundle) == "" {
+		o.introducedBy[id] = append(o.introducedBy[id], bundle)
 		slices.SortFunc(o.introducedBy[id], func(a, b string) int { return cmp.Compare(o.position[a], o.position[b]) })
 	}
 }
@@ -134,24 +135,26 @@ type traced struct {
 	*run
 }
 
-// run follows one place through neighbouring sources of a target.
+// run follows one place through the edges into a bundle, from the latest
+// source back, for as long as each edge has a finding there.
 type run struct {
-	last    *result.Edge
-	release string
+	last   *result.Edge
+	bundle string
 }
 
-// extend takes the edge from the next later source, if there is one, and gives the release that changed the place.
+// extend adds an edge to the run, and gives the bundle that changed the place.
+// later is the edge from the next later source, or nil.
 func (r *run) extend(e, later *result.Edge) string {
 	switch {
 	case later == nil:
-		r.release = e.To
+		r.bundle = e.To
 	case r.last != later && r.last != e:
-		r.release = later.From
+		r.bundle = later.From
 	}
 	if !e.Unchecked() {
 		r.last = e
 	}
-	return r.release
+	return r.bundle
 }
 
 // place is what a finding is about, without the old value, which differs from source to source.

@@ -39,7 +39,7 @@ type Checker struct {
 	expressions memo.Table[schema.Digest, []NewExpression]
 }
 
-// NewChecker draws on known, and adds to it. That may be nil.
+// NewChecker returns a Checker that skips the schemas which known has passed, and adds those that pass. known may be nil.
 func NewChecker(known *Known) *Checker { return &Checker{known: cmp.Or(known, &Known{})} }
 
 type headsKey struct {
@@ -60,8 +60,8 @@ func (c *Checker) Check(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
 // SchemasPass reports whether the CRD's schemas are known to pass on create.
 func (c *Checker) SchemasPass(next *crd.CRD) bool { return c.known.pass(next) }
 
-// CheckHeads is Check for all but the schemas. It takes each pair, as here an update can be
-// stricter than a create: only an established CRD needs a caBundle that parses.
+// CheckHeads is Check for everything in a CRD but its schemas. It runs for each pair of CRDs, since there an update can
+// be stricter than a create: for example, only an established CRD needs a caBundle that parses.
 func (c *Checker) CheckHeads(old *gate.InstalledCRD, next *crd.CRD) []Refusal {
 	key := headsKey{next: next.HeadDigest()}
 	if old != nil {
@@ -101,9 +101,9 @@ func validate(old *gate.InstalledCRD, next *crd.CRD, manifest func(*crd.CRD) *v1
 	return refusals(validation.ValidateCustomResourceDefinitionUpdate(context.Background(), applied, live))
 }
 
-// legacyPredecessor stands in for the v1beta1 API, whose laxer rules today's
-// server applies only to what the stored CRD already broke. So the CRD is made
-// its own predecessor, but for what no update may change.
+// legacyPredecessor makes the old CRD with which to imitate the v1beta1 API. Today's server applies the laxer
+// v1beta1 rules only where the stored CRD broke the strict ones already. So the new CRD is validated as an
+// update of itself, with the old values of the fields that no update may change.
 func legacyPredecessor(live, applied *apiextensions.CustomResourceDefinition) *apiextensions.CustomResourceDefinition {
 	predecessor := *applied
 	if live != nil {
@@ -138,7 +138,7 @@ var selfType = regexp.MustCompile(`selfType\d+`)
 func refusals(errs field.ErrorList) []Refusal {
 	var list []Refusal
 	for _, err := range errs {
-		// These come with the error on the total, and blame rules in map order.
+		// The server adds these errors to the one on the total cost. They name rules in map order, which differs from run to run.
 		if strings.HasPrefix(err.Detail, "contributed to estimated rule cost total") {
 			continue
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 )
 
-// The first releases of Kubernetes that keep a part of a CEL rule. Earlier ones drop it unread.
+// The first versions of Kubernetes that keep a part of a CEL rule. Earlier ones drop it unread.
 const (
 	rulesSince              = 25
 	messageExpressionsSince = 27
@@ -24,15 +24,15 @@ const (
 type NewExpression struct {
 	Path schema.Path
 	Text string
-	// Since is the minor number of the first release that takes it.
+	// Since is the minor number of the first Kubernetes that takes it.
 	Since uint
-	// readSince is that of the first release that reads it at all.
+	// readSince is that of the first Kubernetes that reads it at all.
 	readSince uint
 }
 
-// TooNew lists the expressions in a schema that use what a release does not have yet.
-// The server's validation has no setting for that, so each is compiled on its own, in
-// the environment that the release gives to new expressions.
+// TooNew lists the CEL expressions in a schema that use something which a version of Kubernetes does
+// not have yet. The server's validation has no setting for that, so each is compiled on its own, in
+// the CEL environment that this version gives to new expressions.
 func (c *Checker) TooNew(root *schema.Node, kube kubeversion.Version) []NewExpression {
 	if !kube.Given() || kube.Minor() < rulesSince {
 		return nil
@@ -75,13 +75,14 @@ type expression struct {
 	optionalOldSelf bool
 }
 
-// since is zero for an expression that no release compiles, which Validate reports.
+// since gives the minor number of the first Kubernetes that compiles an
+// expression. It is zero if none does, which Validate reports.
 func (c *Checker) since(text string, rule v1.ValidationRule) uint {
 	if text == "" {
 		return 0
 	}
 	e := expression{text, rule.OptionalOldSelf != nil && *rule.OptionalOldSelf}
-	return c.known.firstReleases.Get(e, func() uint {
+	return c.known.firstMinors.Get(e, func() uint {
 		for minor := uint(rulesSince); minor <= kubeversion.Current; minor++ {
 			env := envOf(envKey{minor, e.optionalOldSelf && minor < optionalOldSelfSince})
 			if _, issues := env.Compile(text); issues.Err() == nil {
@@ -94,7 +95,7 @@ func (c *Checker) since(text string, rule v1.ValidationRule) uint {
 
 type envKey struct {
 	minor uint
-	// plainOldSelf means that the rule takes oldSelf for an optional, and it is none.
+	// plainOldSelf means that the rule uses oldSelf as an optional value, though it is a plain one.
 	plainOldSelf bool
 }
 
@@ -107,7 +108,7 @@ func envOf(key envKey) *cel.Env {
 		if key.plainOldSelf {
 			oldSelf = cel.MapType(cel.StringType, cel.DynType)
 		}
-		// A release takes only what the one before it can run, so that it can be rolled back.
+		// An API server takes only expressions that the minor version before it can run, so that a cluster can be rolled back.
 		base := environment.MustBaseEnvSet(version.MajorMinor(1, key.minor-1)).NewExpressionsEnv()
 		env, err := base.Extend(cel.Variable("self", cel.DynType), cel.Variable("oldSelf", oldSelf))
 		if err != nil {

@@ -55,7 +55,7 @@ func eachRuledDefault(n *schema.Node, visit func(*schema.Node)) {
 	}
 }
 
-// ruledDefaults covers all that draws on the budget for running rules on defaults.
+// ruledDefaults covers every default that runs a CEL rule, since the server charges them all to one cost budget.
 func ruledDefaults(root *schema.Node) schema.Digest {
 	var shapes [][]byte
 	eachRuledDefault(root, func(n *schema.Node) { shapes = append(shapes, n.Shape[:]) })

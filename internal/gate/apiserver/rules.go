@@ -37,7 +37,7 @@ type surroundings struct {
 	// times is how many values the node can have in one object, unless that is unbounded.
 	times     float64
 	unbounded bool
-	// uncorrelated means that a value has no predecessor, as in most lists.
+	// uncorrelated means that the server cannot match a value with its old value on an update, as for the items of most lists.
 	uncorrelated bool
 	resource     bool
 }

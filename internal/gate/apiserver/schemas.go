@@ -25,7 +25,7 @@ type Known struct {
 	valid, structural digests
 
 	costs, compiled memo.Table[rulesKey, []cost]
-	firstReleases   memo.Table[expression, uint]
+	firstMinors     memo.Table[expression, uint]
 }
 
 type rootKey struct {
@@ -33,8 +33,8 @@ type rootKey struct {
 	status          bool
 }
 
-// pass shows that a CRD's schemas would pass on create. It never concludes that
-// one fails: that is left to the plain path.
+// pass reports whether a CRD's schemas are sure to pass on create. False does not mean that one
+// fails: the caller must then run the server's validation on the whole CRD.
 func (k *Known) pass(c *crd.CRD) bool {
 	spec := &c.Head().Spec
 	if c.Origin().V1beta1 || spec.PreserveUnknownFields {
@@ -84,7 +84,8 @@ func creates(props *v1.JSONSchemaProps, status bool) bool {
 	return err == nil && survives(func() { errs = validation.ValidateCustomResourceDefinition(context.Background(), probe) }) && len(errs) == 0
 }
 
-// survives runs the server's code, which panics on a few schemas. The plain path decides then.
+// survives runs the server's code, and catches the panic that a few schemas
+// cause. The validation of the whole CRD decides then.
 func survives(run func()) (returned bool) {
 	defer func() { _ = recover() }()
 	run()

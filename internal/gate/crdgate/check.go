@@ -42,7 +42,8 @@ type Result struct {
 	// Findings is ordered by rule.CompareFindings. Upgrades with a cause in common
 	// share one Finding, which has the worst gates and impact of any of them.
 	Findings []*result.Finding
-	// Overrides says which of them do less in this upgrade, or are likely.
+	// Overrides lists the findings that stop fewer gates in this upgrade than the
+	// shared Finding says, and those that are likely here.
 	Overrides []result.Override
 	// Err says why gates are Unknown.
 	Err error
@@ -110,7 +111,7 @@ func newChecker(target gate.Target, options Options) (*checker, error) {
 	return c, err
 }
 
-// pairKey is equal for pairs that nothing can tell apart.
+// pairKey is equal for two pairs of an old and a new CRD that are sure to get the same findings.
 type pairKey struct {
 	old, next schema.Digest
 	stored    string

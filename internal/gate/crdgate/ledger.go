@@ -10,8 +10,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// ledger keeps each finding once, however many pairs report it. What it keeps
-// does not depend on the order in which goroutines arrive.
+// ledger keeps each finding once, however many pairs of an old and a new CRD report it. What
+// it keeps does not depend on the order in which goroutines arrive.
 type ledger struct {
 	mu      sync.Mutex
 	entries map[rule.Hash]*entry
@@ -32,8 +32,8 @@ type entry struct {
 	hash    rule.Hash
 	rank    int // in the order of CompareFindings
 
-	// first words the finding. A witness is sought on firstHarmful, then on
-	// lastHarmful. Those are unset if the change is harmless to every pair.
+	// The finding gets its message from first. A witness (an object that shows the break) is sought on firstHarmful,
+	// and then on lastHarmful. Those two are unset if the change is harmless to every pair.
 	first, firstHarmful, lastHarmful origin
 	// err says why the search for a witness broke off.
 	err error

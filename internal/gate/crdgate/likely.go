@@ -30,7 +30,8 @@ func (p *pair) suspect(f found, s suspect) {
 	}
 }
 
-// weighSuspects finds those that real clusters are to expect.
+// weighSuspects finds the suspects that are likely: those that stop classic OLM on any cluster
+// where the operator is really used. It records in r why each is likely.
 func (p *pair) weighSuspects(examples []byte, handle unique.Handle[string], r *exampleResult) {
 	defer p.failOnPanic(&r.err)
 	if r.likely == nil {

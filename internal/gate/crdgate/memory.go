@@ -52,7 +52,7 @@ func (m *Memory) diff(old, next *schema.Node) []schemadiff.Change {
 	return m.diffs.Get([2]*schema.Node{old, next}, func() []schemadiff.Change { return schemadiff.Diff(old, next) })
 }
 
-// harmless gives the reason why a change is harmless, or nothing.
+// harmless gives the reason why a change is harmless. It is empty if that is not proven.
 func (m *Memory) harmless(c impact.Case) string {
 	return m.excuses.Get(keyOf(c), func() string {
 		if reason, ok := impact.Harmless(c); ok {

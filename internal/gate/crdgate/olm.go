@@ -152,7 +152,8 @@ func (p *pair) servedPair(served preflight.ServedPair) {
 	}
 }
 
-// reportUnexplained keeps the verdict crdify's, even where no change accounts for it.
+// reportUnexplained adds a finding for a failure of crdify that none of our schema
+// changes explains, so that the verdict is always crdify's.
 func (p *pair) reportUnexplained(fromVersion, version string, failures *preflight.Failures) {
 	path, check := failures.First()
 	p.report(rule.Finding(rule.PreflightOther, result.Finding{
@@ -221,7 +222,7 @@ func (p *pair) reportChange(finding result.Finding, c impact.Case) {
 	finding.Version, finding.Path = c.NewVersion, c.Change.Path.String()
 	finding.Keyword, finding.Old, finding.New = c.Change.Keyword, c.Change.Old, c.Change.New
 	o := occurrence{Finding: finding, change: &c}
-	// A change that only a new default makes harmless is not so to classic OLM.
+	// A change that is harmless only thanks to a new default can still fail classic OLM, which validates without defaults.
 	if p.prove && !p.failsClassic(finding.Gates) {
 		o.harmless = p.harmless(c)
 	}

@@ -13,7 +13,7 @@ import (
 type pair struct {
 	*checker
 	order    int
-	reading         // the one at hand, and in the end the chosen one
+	reading         // the CRDs as the OLM at hand reads them; after compare, as the target's OLM does
 	examples []byte // of the first upgrade that has this pair
 
 	gates     result.Gates
@@ -76,13 +76,14 @@ func (p *pair) failOnPanic(err *error) {
 // report records a finding, and lets it count at the gates that it names.
 func (p *pair) report(f result.Finding) found { return p.record(&occurrence{Finding: f}) }
 
-// note is report for a case in which the rule's hazard does not arise.
+// note records a finding without its rule's hazard, for a case in which the harm does not arise.
 func (p *pair) note(f result.Finding) {
 	f.Hazard = false
 	p.report(f)
 }
 
-// record returns nothing found if the finding does not hold for the reading at hand.
+// record adds a finding to the pair and to the ledger. It returns the zero value if the
+// finding does not hold for the way in which the OLM at hand reads the CRDs.
 func (p *pair) record(o *occurrence) found {
 	o.CRD = p.name()
 	if !p.restrict(&o.Finding) {
@@ -93,7 +94,8 @@ func (p *pair) record(o *occurrence) found {
 	return p.found[len(p.found)-1]
 }
 
-// settle finds where the finished findings say more than holds for this pair.
+// settle adds an override for each finding that does less to this pair than the ledger's
+// entry says. The entry has the worst of all pairs that share the finding.
 func (p *pair) settle() {
 	slices.SortStableFunc(p.found, func(a, b found) int { return a.rank - b.rank })
 	merged := p.found[:0]

@@ -14,7 +14,7 @@ import (
 // complete words a schema finding, and works out its impact.
 func (c *checker) complete(e *entry) {
 	if e.finding.Rule == string(rule.CRDInvalid) {
-		e.finding.New = nil // it served the ID, and is no value of the CRD
+		e.finding.New = nil // it was only there to be hashed into the ID, and is not a value of the CRD
 	}
 	if e.first.change == nil {
 		return

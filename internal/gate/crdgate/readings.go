@@ -40,8 +40,8 @@ func readings(target gate.Target, shared reading) []reading {
 	return all
 }
 
-// restrict leaves a finding what it does under the OLM whose reading showed it,
-// and reports whether anything is left.
+// restrict clears from a finding the gates of the OLM that does not read the CRDs in the way
+// that showed it. It reports whether the finding is still worth recording.
 func (p *pair) restrict(f *result.Finding) bool {
 	stopped := f.Gates != result.Gates{}
 	if !p.exact {
@@ -53,8 +53,8 @@ func (p *pair) restrict(f *result.Finding) bool {
 	if p.chosen {
 		return f.Gates != result.Gates{} || f.Hazard || !stopped
 	}
-	// The API server's gate is the chosen reading's. What the server refuses only
-	// in the other reading stops only the other OLM.
+	// The API server's gate goes by the chosen reading. If the server refuses a CRD only as
+	// the other OLM reads it, that is recorded at that OLM's own gate.
 	refusal := f.Gates.APIServer
 	f.Gates.APIServer, f.Hazard = "", false
 	switch {

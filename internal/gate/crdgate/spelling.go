@@ -12,9 +12,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// reportSpelling covers what only older preflights mind between the two schemas
-// of c, and reports whether any of it is to blame. A new release of an embedded
-// API edits descriptions by the hundred, so several are one finding.
+// reportSpelling reports the differences between the two schemas of c that only older preflights reject, such
+// as an edited description, and whether any of them fails the preflight. A new version of an embedded API
+// edits descriptions by the hundred, so several are reported as one finding.
 func (p *pair) reportSpelling(failures *preflight.Failures, c impact.Case) (explained bool) {
 	if failures == nil || !p.target.Engine.ReadsDescriptions() {
 		return false

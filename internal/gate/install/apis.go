@@ -32,7 +32,7 @@ func (c *Checker) supportedInV0(kind string) bool {
 	return typedInV0(kind)
 }
 
-// kinds covers classic OLM. Under OLM v1, an unsupported kind is an obstacle.
+// kinds finds the objects whose kind classic OLM does not support. Under OLM v1 such a kind is reported as rule.CannotInstall.
 func (c *Checker) kinds(found *findings, b *Bundle) {
 	for _, o := range b.Objects {
 		if o.Only != gate.V1 && !o.FromCSV && !c.supportedInV0(o.Kind) {
@@ -98,8 +98,8 @@ func (c *Checker) removedAPIs(found *findings, b *Bundle) {
 	}
 }
 
-// removedBeneath covers a cluster whose Kubernetes was upgraded under an
-// installed bundle. Helm must still be able to read the release that it replaces.
+// removedBeneath finds the installed bundle's objects whose API the cluster no longer serves, as after an
+// upgrade of Kubernetes. Helm fails on those, since it reads the Helm release that it replaces.
 func (c *Checker) removedBeneath(found *findings, old gate.Installation) {
 	for _, n := range c.needsOf(old.Objects) {
 		if state, why := lifecycle.Of(n.api, c.target.Kube); state == lifecycle.Removed && n.olms != gate.V0 {
@@ -135,8 +135,8 @@ func (c *Checker) optionalAPIs(found *findings, old gate.Installation, next *Bun
 	}
 }
 
-// serves goes by a cluster's own list, and by the CRDs of earlier upgrades. With no list, one
-// kind that the old side uses vouches for its group, as those are installed together.
+// serves goes by the cluster's own list of APIs, and by the CRDs of earlier upgrades. With no list, an API group counts
+// as served if the old bundle uses any kind of it, as the kinds of a group are installed together.
 func (c *Checker) serves(old gate.Installation, api schema.GroupVersion) bool {
 	if old.ServedAPIs == nil {
 		return slices.Contains(c.target.APIGroups, api.Group) || usesGroup(old, api.Group)

@@ -12,7 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 )
 
-// Bundle is the new side of an upgrade.
+// Bundle is the bundle to which an upgrade goes.
 type Bundle struct {
 	CRDs     []*crd.CRD
 	Examples []byte
@@ -30,7 +30,8 @@ type Bundle struct {
 
 // Content is what a bundle holds beside its CRDs.
 type Content struct {
-	// Spec is the CSV's, with a dash for free text, a checksum for each env value, and with nothing of its place in the graph.
+	// Spec is the CSV's, cut down: free text is a dash, each env value is a
+	// checksum, and its place in the upgrade graph is left out.
 	Spec *v1alpha1.ClusterServiceVersionSpec
 	// Architectures are those that the CSV's labels say the operator supports.
 	Architectures []string
@@ -48,7 +49,8 @@ type Content struct {
 	NoPackage string
 }
 
-// Rendering sums up the objects, other than CRDs, that OLM v1 hands to Helm. Like Sizes, it takes text that a cut-down bundle lacks.
+// Rendering sums up the objects, other than CRDs, that OLM v1 hands to Helm. Like Sizes, it is
+// worked out when the bundle is read, since it needs text that is not kept.
 type Rendering struct {
 	// Digest covers all their text.
 	Digest string `json:"digest"`

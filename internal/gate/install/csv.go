@@ -45,8 +45,8 @@ func faultsOf(b *Bundle) findings {
 	return found
 }
 
-// newFaults only notes a fault that the old side shares. No upgrade can begin
-// there, and such bundles are sketches, made to try a change of CRDs.
+// newFaults reports a fault that the old bundle has too as a note, which stops no gate. No cluster can run
+// such an old bundle, so the two are most likely sketches, made to try a change of CRDs.
 func newFaults(found *findings, old gate.Installation, next *Bundle) {
 	for _, f := range next.faults() {
 		if slices.Contains(old.Faults, f.ID) {
@@ -101,7 +101,8 @@ func unchangedName(found *findings, old gate.Installation, next *Bundle) {
 	}
 }
 
-// describedVersions looks only at the CRDs of the bundle. One that another package provides is a dependency.
+// describedVersions checks that the CRD versions which the CSV names are served. It looks only at
+// the bundle's own CRDs: one that another package provides is a dependency.
 func describedVersions(found *findings, b *Bundle) {
 	for _, described := range (v1alpha1.ClusterServiceVersion{Spec: *b.Spec}).GetAllCRDDescriptions() {
 		i := slices.IndexFunc(b.CRDs, func(def *crd.CRD) bool { return def.Name() == described.Name })
@@ -149,7 +150,8 @@ func (c *Checker) minKubeRaised(found *findings, old gate.Installation, next *Bu
 	if was != "" {
 		f.Old = rule.Fact(was)
 	}
-	// A given version is either met or unmet. Of bare CRDs, the old minimum is not known.
+	// If the cluster's version is given, the minimum is either met or unmet, so a raise is not
+	// reported. If the old side is only CRDs, its minimum is not known.
 	if !c.target.Kube.Given() && !old.OnlyCRDs && kubeversion.Raised(kubeversion.OldestCurrent, is) {
 		f.Gates, f.Detail = under(gate.V0, result.Conditional), reports(gate.V0, reportedMinKube, "")
 	}

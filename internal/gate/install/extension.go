@@ -29,7 +29,8 @@ func (c *Checker) untracked(found *findings, old gate.Installation, next *Bundle
 	}
 }
 
-// nameInRoles is how much of a CSV's name is left in those of the roles that OLM v1 makes of its permissions.
+// nameInRoles is how many characters of a CSV's name OLM v1 keeps in the names of
+// the roles that it generates from the CSV's permissions.
 const nameInRoles = 19
 
 // rendered is equal for two bundles only if OLM v1 makes the same manifests of them.

@@ -51,7 +51,7 @@ type change struct {
 	path, was, is string
 }
 
-// refusedChanges takes an object that exists under the given OLMs.
+// refusedChanges lists the changes to an object that the API server refuses. The object exists only under the given OLMs.
 func refusedChanges(was, is gate.Object, exists gate.OLMs) []change {
 	olms, shared := common(exists, is.Only)
 	if was.Key() != is.Key() || !shared {

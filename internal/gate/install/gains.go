@@ -14,8 +14,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// gains remembers comparisons of permissions. Releases that spell their rules alike share
-// them in memory, so the addresses of the rules tell one set of permissions from another.
+// gains remembers comparisons of permissions. Bundles whose rules have the same text share them
+// in memory, so the addresses of the rules identify a set of permissions.
 type gains struct {
 	held  memo.Table[string, *rights.Held]
 	pairs memo.Recent[[2]string, findings]

@@ -20,14 +20,15 @@ func containersOf(spec *v1alpha1.ClusterServiceVersionSpec) (all []*corev1.Conta
 	return all
 }
 
-// Images asks about those that a bundle's Deployments run, if the target says how. old is the installed CSV's spec, and may be nil.
+// Images asks the registries about the images that a bundle's Deployments run, if the target
+// has a way to ask. old is the installed CSV's spec, and may be nil.
 func (c *Checker) Images(old *v1alpha1.ClusterServiceVersionSpec, b *Bundle) []result.Finding {
 	if c.target.Images == nil || b.Content == nil {
 		return nil
 	}
 	var found findings
 	for _, container := range containersOf(b.Spec) {
-		// A login has no place in a reference, and none in a report.
+		// A reference must not hold a login. If one does, keep it out of the report.
 		shown := container.Image
 		if at := strings.LastIndex(shown[:max(0, strings.LastIndex(shown, "/"))], "@"); at >= 0 {
 			shown = shown[at+1:]

@@ -67,7 +67,7 @@ func (c *Checker) Check(old gate.Installation, next *Bundle) Result {
 		c.untracked(&found, old, next)
 		return Result{found.gates().Merge(under(gate.Both, result.Accepted)), found}
 	}
-	// What stops OLM v1 matters only if it runs the old side, which is not known.
+	// What stops OLM v1 matters only if OLM v1 can run the old bundle, and that is not known here.
 	found = slices.Clone(found)
 	for i := range found {
 		found[i].Gates.InstallV1 = ""

@@ -16,18 +16,18 @@ import (
 
 // installers remembers what each bundle asks of the account that installs it.
 type installers struct {
-	releases memo.Table[rendered, *rights.Release]
-	accounts memo.Table[*rights.Release, *rights.Held]
-	grants   memo.Table[string, result.Finding] // by digest
+	helmReleases memo.Table[rendered, *rights.Release]
+	accounts     memo.Table[*rights.Release, *rights.Held]
+	grants       memo.Table[string, result.Finding] // by digest
 }
 
-// rendered tells a bundle by its spec, which is its own.
+// rendered identifies a bundle by the address of its spec, which no other bundle shares.
 type rendered struct {
 	spec *v1alpha1.ClusterServiceVersionSpec
 	rights.Setting
 }
 
-// Releases gives the two sides of an upgrade, as OLM v1 renders them.
+// Releases gives the old and the new bundle in the form from which package rights works out their Helm releases.
 func Releases(old gate.Installation, next *Bundle) (from, to rights.Bundle) {
 	crds := lists.Map(old.CRDs, func(c *gate.InstalledCRD) *crd.CRD { return c.CRD })
 	return rights.Bundle{Name: old.Name, Spec: old.Spec, CRDs: crds, Objects: old.Objects}, rights.Bundle{Name: next.Name, Spec: next.Spec, CRDs: next.CRDs, Objects: next.Objects}
@@ -43,7 +43,7 @@ func (c *Checker) installerRights(found *findings, old gate.Installation, next *
 		in.Watched = in.Namespace
 	}
 	render := func(b rights.Bundle) *rights.Release {
-		return c.installers.releases.Get(rendered{b.Spec, in}, func() *rights.Release { return rights.Render(b, in) })
+		return c.installers.helmReleases.Get(rendered{b.Spec, in}, func() *rights.Release { return rights.Render(b, in) })
 	}
 	from, to := Releases(old, next)
 	upgrade := rights.Upgrade{Old: render(from), New: render(to), AnyName: true}

@@ -47,14 +47,15 @@ func (c *Checker) droppedModes(found *findings, old gate.Installation, next *Bun
 		Message: fmt.Sprintf("the new CSV no longer supports the install mode %s; it supports %s", joinModes(dropped), joinModes(supported)),
 		Detail:  reports(gate.V0, "UnsupportedOperatorGroup: "+inUse+" InstallModeType not supported", ""),
 	}
-	// A bundle with no mode at all for OLM v1 has an obstacle instead.
+	// A bundle that supports no mode of OLM v1 at all is reported as rule.CannotInstall instead.
 	if len(c.modesOfV1(supported)) > 0 {
 		_, f.Gates.InstallV1 = lostModes(c.modesOfV1(old.Modes), supported)
 	}
 	found.add(rule.InstallModeDropped, f)
 }
 
-// lostModes lists those that may be in use and are not supported, and says what that comes to.
+// lostModes lists the install modes that may be in use and that the new bundle
+// does not support, and gives the verdict that follows.
 func lostModes(inUse, supported []mode) ([]mode, result.Verdict) {
 	lost := slices.DeleteFunc(slices.Clone(inUse), func(m mode) bool { return slices.Contains(supported, m) })
 	switch len(lost) {

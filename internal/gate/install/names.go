@@ -29,7 +29,7 @@ func objectNames(found *findings, b *Bundle) {
 	}
 }
 
-// serviceNames covers the releases before 1.36, in which a Service's name must start with a letter.
+// serviceNames covers Kubernetes before 1.36, where a Service's name must start with a letter.
 func (c *Checker) serviceNames(found *findings, b *Bundle) {
 	for _, o := range b.Objects {
 		if o.Kind == "Service" && c.target.Kube.Minor() < 36 && validName(o) && len(validation.IsDNS1035Label(o.Name)) > 0 {

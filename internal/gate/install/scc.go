@@ -54,7 +54,7 @@ var defaultSCCs = []scc{
 	{"privileged", ^privileges(0)},
 }
 
-// everyonesSCCs take no grant.
+// everyonesSCCs are those that any service account may use without a grant.
 var everyonesSCCs = defaultSCCs[:2]
 
 const (
@@ -64,13 +64,14 @@ const (
 	// requiredSCC is the annotation by which a pod has OpenShift try one SCC and no other.
 	requiredSCC = "openshift.io/required-scc"
 
-	// OpenShift reads that annotation from 4.14, and has restricted-v3 from 4.20. These are their releases of Kubernetes.
+	// OpenShift reads that annotation from 4.14, and has restricted-v3 from 4.20.
+	// These are the versions of Kubernetes in those releases.
 	requiredSCCFrom, userNamespacesFrom = 27, 33
 )
 
 func (s scc) admits(needs privileges) bool { return needs&^s.allows == 0 }
 
-// sccNamed takes one that is not in the table to allow anything.
+// sccNamed looks an SCC up by its name. One that is not in the table is assumed to allow anything.
 func sccNamed(name string) scc {
 	if i := slices.IndexFunc(defaultSCCs, func(s scc) bool { return s.name == name }); i >= 0 {
 		return defaultSCCs[i]

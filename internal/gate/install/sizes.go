@@ -19,11 +19,11 @@ import (
 const (
 	// MaxUnpackedBytes is what the ConfigMap holds into which classic OLM unpacks a bundle.
 	MaxUnpackedBytes = 1 << 20
-	// maxReleaseBytes is what the eleven Secrets hold over which OLM v1 spreads a release.
-	maxReleaseBytes = 11 * 1016 << 10
+	// maxHelmReleaseBytes is what the eleven Secrets hold over which OLM v1 spreads a Helm release.
+	maxHelmReleaseBytes = 11 * 1016 << 10
 )
 
-// Sizes are what cannot be worked out from a bundle once it is cut down.
+// Sizes are measured when a bundle is read, since they need text that is not kept.
 type Sizes struct {
 	// Unpacked is the size of the files as classic OLM stores them, if that is over MaxUnpackedBytes.
 	Unpacked int `json:"unpacked"`
@@ -35,12 +35,12 @@ func (c *Checker) sizes(found *findings, b *Bundle) {
 	if slices.Contains(b.Obstacles, rule.ObstacleSubfolder) {
 		found.add(rule.BundleNotUnpacked, stopsV0("subfolder", "classic OLM cannot unpack a subfolder of manifests", "BundleUnpackFailed ... is a directory"))
 	}
-	// The size is no fact of these findings, so that a waiver outlasts a release.
+	// The size is not hashed into the IDs of these findings, so that a waiver also covers the next bundle.
 	if b.Sizes.Unpacked > MaxUnpackedBytes {
 		message := fmt.Sprintf("compressed and encoded, the bundle's files are over the %d KiB that classic OLM can unpack", MaxUnpackedBytes>>10)
 		found.add(rule.BundleNotUnpacked, stopsV0("size", message, fmt.Sprintf("BundleUnpackFailed ... bundle files exceeded %d bytes limit", MaxUnpackedBytes)))
 	}
-	limit, reported := cmp.Or(c.target.V1.MaxReleaseBytes, maxReleaseBytes), "release too large"
+	limit, reported := cmp.Or(c.target.V1.MaxReleaseBytes, maxHelmReleaseBytes), "release too large"
 	if limit <= 1<<20 {
 		reported = "Secret ... is invalid: data: Too long, or: " + reported
 	}
@@ -52,8 +52,8 @@ func (c *Checker) sizes(found *findings, b *Bundle) {
 	}
 }
 
-// exceeds tries high estimates first, as compressing a release takes long. Those go
-// piece by piece, and most pieces are as in the release before.
+// exceeds tries high estimates first, as compressing a whole Helm release takes long. The estimates
+// go piece by piece, and most pieces are the same as in the bundle before.
 func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
 	const mostPerByte = 3 // once in base64, and once with its quotes escaped
 	size := 0
@@ -69,7 +69,7 @@ func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
 			parts = append(parts, c.parts.Get(piece, func() gzipsize.Part {
 				return gzipsize.Part{
 					Estimates: &gzipsize.Estimates{}, Most: gzipsize.Most(piece.Size() * mostPerByte),
-					Data: func() []byte { return roughRelease(piece.JSON()) },
+					Data: func() []byte { return roughHelmRelease(piece.JSON()) },
 				}
 			}))
 		}
@@ -92,11 +92,11 @@ func (c *Checker) exceeds(crds []*crd.CRD, limit int) bool {
 
 // ReleaseBytes is what objects, given as JSON, take up in a stored Helm release.
 func ReleaseBytes(objects ...[]byte) int {
-	return gzipsize.Exact(gzip.BestCompression, release(objects...))
+	return gzipsize.Exact(gzip.BestCompression, helmRelease(objects...))
 }
 
-// release holds each object as a file of the chart, and again in the manifest.
-func release(objects ...[]byte) []byte {
+// helmRelease imitates a stored Helm release, which holds each object as a file of the chart, and again in the manifest.
+func helmRelease(objects ...[]byte) []byte {
 	text, _ := json.Marshal(struct { // bytes and text always encode
 		Files    [][]byte
 		Manifest string
@@ -104,7 +104,7 @@ func release(objects ...[]byte) []byte {
 	return text
 }
 
-// roughRelease compresses like release, and is quicker to make.
-func roughRelease(object []byte) []byte {
+// roughHelmRelease compresses like helmRelease, and is quicker to make.
+func roughHelmRelease(object []byte) []byte {
 	return base64.StdEncoding.AppendEncode(bytes.ReplaceAll(object, []byte(`"`), []byte(`\"`)), object)
 }

@@ -33,7 +33,8 @@ func (m *Memory) operatorOf(spec *v1alpha1.ClusterServiceVersionSpec, objects []
 	})
 }
 
-// willItStart finds what an upgrade newly does to keep the operator from starting or working. No gate stops that.
+// willItStart finds what an upgrade newly does to keep the operator from
+// starting or working. Neither OLM refuses such an upgrade.
 func (c *Checker) willItStart(found *findings, old gate.Installation, next *Bundle) {
 	if old.Spec == nil {
 		return

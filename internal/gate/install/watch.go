@@ -59,8 +59,9 @@ func (o *operator) accessTo(def *crd.CRD) access {
 	})
 }
 
-// may goes by all the bundle's service accounts, since the controller of a kind may run in a pod that the
-// operator creates. But an operator whose own accounts are granted nothing gets no such pod under way.
+// may finds how far the operator can use a verb on a kind. It counts all the bundle's service
+// accounts, since the kind's controller may run in a pod that the operator creates. But an
+// operator whose own accounts are granted nothing cannot create such a pod.
 func (o *operator) may(verb string, def *crd.CRD) (best access) {
 	runsAs := func(g Grant) bool {
 		return slices.ContainsFunc(o.pods, func(p pod) bool { return p.account() == g.Account })
@@ -153,7 +154,8 @@ func (c *Checker) unwatchedKinds(found *findings, old gate.Installation, next *B
 	}
 }
 
-// reachOfSiblings is what a new CRD is held to: the least reach of the installed CRDs of its API group, or of all if the group is new.
+// reachOfSiblings is the reach that a new CRD is expected to have: the least reach of the
+// installed CRDs of its API group, or of all installed CRDs if the group is new.
 func (o *operator) reachOfSiblings(installed []*gate.InstalledCRD, def *crd.CRD) reach {
 	siblings := lists.Filter(installed, func(c *gate.InstalledCRD) bool { return c.Head().Spec.Group == def.Head().Spec.Group })
 	if len(siblings) == 0 {

@@ -13,7 +13,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// webhooks covers classic OLM and the API server. The rules of OLM v1 are obstacles.
+// webhooks finds the webhook definitions that classic OLM or the API server
+// refuses. What OLM v1 refuses is reported as rule.CannotInstall.
 func webhooks(found *findings, b *Bundle) {
 	seen := map[string]bool{}
 	for _, webhook := range b.Spec.WebhookDefinitions {

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 )
 
-// Version is a Kubernetes release. The zero value stands for a current one.
+// Version is a version of Kubernetes. The zero value stands for a current one.
 type Version struct {
 	text  string
 	minor uint
@@ -29,24 +29,23 @@ func Parse(text string) (Version, error) {
 	return Version{text, parsed.Minor()}, nil
 }
 
-// Current is the minor number of the newest release that this program knows.
+// Current is the minor number of the newest Kubernetes that this program knows.
 const Current = 37
 
-// OldestCurrent is the first release that an audit with no given version stands
-// for, as it takes the APIs that this release removed to be gone.
+// OldestCurrent is the oldest Kubernetes that an audit stands for if no version is given:
+// the audit takes the APIs that this version removed to be gone.
 const OldestCurrent = "1.25.0"
 
 // Given reports whether the version is a certain one, and not just a current one.
 func (v Version) Given() bool { return v.text != "" }
 
-// Minor is the release's second number.
+// Minor is the version's second number.
 func (v Version) Minor() uint { return cmp.Or(v.minor, Current) }
 
-// ServesV1beta1 reports whether the release takes apiextensions v1beta1 CRDs.
+// ServesV1beta1 reports whether the version takes apiextensions v1beta1 CRDs.
 func (v Version) ServesV1beta1() bool { return v.text != "" && v.minor < 22 }
 
-// Below reports whether the release is older than minimum. A version with no
-// patch number stands for its latest patch.
+// Below reports whether the version is older than minimum. A version with no patch number stands for its latest patch.
 func (v Version) Below(minimum string) bool {
 	needed, err := version.ParseGeneric(minimum)
 	if v.text == "" || err != nil {

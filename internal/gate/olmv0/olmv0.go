@@ -22,7 +22,7 @@ const Release = "0.46"
 
 // Objects describes the objects that a cluster may hold.
 type Objects struct {
-	// Schema admitted them.
+	// Schema is the one under which the objects were admitted.
 	Schema *schema.Node
 	// Unpruned means that the CRD kept unknown fields everywhere.
 	Unpruned bool
@@ -44,9 +44,8 @@ func (o Objects) CouldFail(c *schemadiff.Change) bool {
 	}
 }
 
-// Upsets reports whether relabelling could make an object invalid though each
-// of its values is valid: the change prunes or defaults a field, and next has a
-// constraint on an enclosing object as a whole.
+// Upsets reports whether reading an object as another API version, with no webhook, could make it invalid though each of its values
+// is valid: the change prunes or defaults a field, and next has a constraint on an enclosing object as a whole.
 func Upsets(c *schemadiff.Change, next *schema.Node) bool {
 	pruned := c.Kind == schemadiff.FieldRemoved
 	if !pruned && c.Kind != schemadiff.DefaultAdded && c.Kind != schemadiff.DefaultChanged {

@@ -55,8 +55,8 @@ func (c *Checker) localKey(old, next *schema.Node) [2]local {
 	return [2]local{c.localOf(old), c.localOf(next)}
 }
 
-// emptiesSeen spells the empty keywords that are left on a node once its fields
-// are dropped, and its checks have blanked theirs.
+// emptiesSeen names the empty keywords, such as required: [], that crdify still sees on a node after
+// it has dropped the node's fields and each check has blanked its own keyword.
 func (c *Checker) emptiesSeen(n *schema.Node) string {
 	if n.Empties == (schema.Digest{}) {
 		return ""

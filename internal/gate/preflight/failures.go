@@ -22,8 +22,8 @@ type Failures struct {
 	children  map[string]*Failures
 	// flat means that children holds all descendants, each by its whole path from here.
 	flat bool
-	// branch means that here is about a branch that has taken the place of a node,
-	// and ownBranch that it is one of that very node's.
+	// branch means that the failures in here are about a branch of an allOf, anyOf, oneOf or not, which crdify
+	// compares in place of a node. ownBranch means that the branch belongs to that very node.
 	branch, ownBranch bool
 }
 

@@ -96,7 +96,7 @@ type ServedPair struct {
 	Lower, Higher string
 	// Failures leaves out what the old CRD already had, as crdify forgives that.
 	Failures *Failures
-	// ByChance is forgiven only when crdify happens to word it the same way twice.
+	// ByChance holds the failures that crdify forgives only when it happens to word them the same way for the old CRD and the new.
 	ByChance *Failures
 }
 

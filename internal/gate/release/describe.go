@@ -47,7 +47,8 @@ func (r v1) cells() []string {
 	}
 }
 
-// likeness names the upstream release with the same preflight that differs least, and how it differs.
+// likeness names the upstream release of OLM v1 that has the same preflight
+// and otherwise differs least, and says how it differs.
 func (r *v1) likeness() string {
 	if r == nil {
 		return "none"

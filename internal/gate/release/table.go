@@ -28,7 +28,7 @@ type v1 struct {
 	gate.V1Release
 }
 
-// but gives a release that has the named engine, and that differs from r as change says.
+// but derives a release from r: it has the named preflight engine, and otherwise differs from r as change says.
 func (r v1) but(e engine, change func(*gate.V1Release)) v1 {
 	r.engine = e
 	change(&r.V1Release)

@@ -152,7 +152,7 @@ var catalogProblems = map[string]ProblemKind{
 	NotCompared: {
 		Meaning: "The baseline has packages that SOURCE lacks, and SOURCE may be only a part of the catalog.",
 		Why:     "Those packages were not checked, and do not count as removed.",
-		Fix:     "To have their removal judged, pass the whole catalog as SOURCE.",
+		Fix:     "Nothing, if SOURCE is meant to be a part. To have a removal judged, use --since, or compare two whole repositories.",
 		Effect:  onlyShown,
 		Also:    "With --update-baseline, a run that leaves out a part of the saved report is incomplete.",
 	},

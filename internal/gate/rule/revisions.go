@@ -7,8 +7,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// The revisions of what an audit detects, as in result.Tool.Checks. A new rule needs
-// no new revision, because a report names the rules that its release has: see [Added].
+// The revisions of what an audit detects, as in result.Tool.Checks. A new rule needs no new revision, because
+// a report lists the rules of the version of catalog-audit that wrote it: see [Added].
 const (
 	// Installs added the install gates, and the rules for targets and clusters.
 	Installs = 3
@@ -18,7 +18,7 @@ const (
 	Revision = BothOLMs
 )
 
-// These are the rules of the releases whose reports name none. Never add to them.
+// These are the rules of the versions of catalog-audit whose reports list no rules. Never add to them.
 var (
 	ofEveryRelease = strings.Fields(`
 		alternatives-changed apiextensions-v1beta1 bound-loosened bound-tightened cel-message-changed cel-rule-added cel-rule-changed
@@ -40,7 +40,7 @@ var (
 		release-too-large shared-install-plan unsupported-kind version-in-use webhook-definition-invalid`)
 )
 
-// Added lists the rules that no revision stands for, as in result.Tool.AddedRules.
+// Added lists the rules that came after the two lists above, as in result.Tool.AddedRules.
 func Added() []string {
 	return slices.DeleteFunc(IDs(), func(id string) bool { return slices.Contains(ofEveryRelease, id) || slices.Contains(sinceInstalls, id) })
 }
@@ -50,13 +50,14 @@ func IsOfResolver(id string) bool {
 	return slices.Contains([]OfBundle{DependencyUnmet, DependencyDropped, DependencyInvalid, DependencyInstalled, CRDTakenOver, UpgradeOrder, SharedPlan}, OfBundle(id))
 }
 
-// Sought reports whether the release that saved a report looked for findings like f.
-// What it did not look for does not fail a run against that report.
+// Sought reports whether the version of catalog-audit that saved a report looked for findings like f.
+// What it did not look for does not fail a run that has the report as its baseline.
 func Sought(by result.Tool, f *result.Finding) bool {
 	if slices.Equal(f.New, Fact(ObstacleLaterKind)) || slices.Equal(f.New, Fact(ObstacleTemplate)) {
 		return by.Checks >= BothOLMs
 	}
-	// The rule of history is older than its look at bundles outside the catalog, which such a finding names.
+	// StoredVersionHistory is in every version, but only from Installs on did it look at
+	// bundles outside the catalog. Such a finding has that bundle as its Old.
 	if slices.Contains(sinceInstalls, f.Rule) || f.Rule == string(StoredVersionHistory) && f.Old != nil {
 		return by.Checks >= Installs
 	}

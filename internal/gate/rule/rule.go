@@ -22,11 +22,12 @@ type Rule struct {
 	KeepPreflight bool
 	// OnlyInMaps marks a schema change that the preflight accepts outside map values, but in its oldest releases.
 	OnlyInMaps bool
-	// OfChange marks a rule whose findings are never standing: it finds nothing between a bundle and itself, or each upgrade meets the fault anew, as it does a missing image.
+	// OfChange marks a rule whose findings always count as brought by the upgrade, and never as already true of the old bundle. Either the
+	// rule finds nothing between a bundle and itself, or each upgrade meets the fault anew, as with a missing image.
 	OfChange bool
-	// Changelog tells an object's author what now holds for the changed field. It is
-	// a text/template of Markdown, over the facts in internal/render/changelog/facts.go.
-	// A change that no author meets has none, and nor has a field that came or went.
+	// Changelog tells an object's author what now holds for the changed field. It is a text/template of
+	// Markdown, over the facts in internal/render/changelog/facts.go. It is empty for a change that does not
+	// affect how objects are written, and for a field that was added or removed.
 	Changelog string
 }
 
@@ -63,7 +64,7 @@ func Finding[T ID](id T, f result.Finding) result.Finding {
 	return f
 }
 
-// OfTheSource reports a finding whose rule only ever tells of a difference that the old bundle had too.
+// OfTheSource reports whether a finding is, by its rule, about a difference that the old bundle had too.
 func OfTheSource(f *result.Finding) bool {
 	return f.Rule == string(PassesByChance) || f.Rule == string(ServedDisagree) && f.New == nil
 }
@@ -71,7 +72,8 @@ func OfTheSource(f *result.Finding) bool {
 // IsRemoval reports the rule for a removed field. Its findings are alike, whatever type each field had.
 func IsRemoval(id string) bool { return id == string(schemadiff.FieldRemoved) }
 
-// LosesVersion reports one of the rules that tell, each for other sources, that an API version is gone.
+// LosesVersion reports whether a rule is one of the three that say that an API version is gone. Which of them applies
+// depends on the old bundle: it stored the version, an earlier bundle did, or it only served it.
 func LosesVersion(id string) bool {
 	return slices.Contains([]OfCRD{StoredVersionRemoved, StoredVersionHistory, ServedVersionRemoved}, OfCRD(id))
 }

@@ -79,12 +79,13 @@ var startRules = map[OfBundle]Rule{
 	},
 }
 
-// IsOfImages reports the two rules that also name a kind of problem, for a bundle that has no upgrade to carry their findings.
+// IsOfImages reports whether an ID is one of the two rules about images. They are also kinds of
+// problem, used for a bundle that has no upgrade into it on which to report a finding.
 func IsOfImages(id string) bool {
 	return id == string(ImageUnavailable) || id == string(ImageNotChecked)
 }
 
-// ProblemOf tells a finding about an image as a problem of a bundle.
+// ProblemOf turns a finding about an image into a problem of a bundle.
 func ProblemOf(f *result.Finding, bundle string) result.Problem {
 	return result.Problem{Kind: f.Rule, Bundle: bundle, Message: "in " + bundle + ", " + f.Message}
 }

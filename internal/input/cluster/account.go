@@ -42,7 +42,8 @@ func (s *State) Role(namespace, name string) (rules []rbacv1.PolicyRule, found b
 	return rules, found
 }
 
-// readAccounts finds what the extensions' accounts may do. A list that fails leaves an upgrade conditional, as it is with no cluster, so it is no gap.
+// readAccounts finds what the extensions' accounts may do. If roles or bindings cannot be listed, an upgrade stays
+// conditional, as it is when no cluster is read. So that does not make the run incomplete.
 func (s *State) readAccounts(ctx context.Context) {
 	if !slices.ContainsFunc(s.Operators, func(o *Operator) bool { return o.Account != nil }) {
 		return

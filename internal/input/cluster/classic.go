@@ -226,8 +226,8 @@ func conditionOf(sub *v1alpha1.Subscription, kind v1alpha1.SubscriptionCondition
 
 var unreferenced = regexp.MustCompile(unreferencedPhrase)
 
-// resolutionFailure leaves out the one that every upgrade causes while both its CSVs
-// exist, which OLM shows until it next resolves the namespace.
+// resolutionFailure gives OLM's failure to resolve a Subscription, if it has one. It ignores the failure that every
+// upgrade causes while both its CSVs exist, which OLM shows until it next resolves the namespace.
 func (c *classic) resolutionFailure(sub *v1alpha1.Subscription, latest *csv) string {
 	failure := conditionOf(sub, v1alpha1.SubscriptionResolutionFailed)
 	if named := unreferenced.FindStringSubmatch(failure); named != nil && latest != nil && (named[1] == latest.Spec.Replaces || c.find(sub.Namespace, named[1]) == nil) {
@@ -253,7 +253,8 @@ func failureOf(condition v1alpha1.ClusterServiceVersionCondition) string {
 	return phase
 }
 
-// csvFailure also sees a CSV that loops through Failed, and is caught on its way round.
+// csvFailure says why a CSV is failing. OLM retries a failed CSV, so this also
+// recognizes one that is in another phase on its way back to Failed.
 func csvFailure(c *csv) string {
 	if c == nil || c.Status.Phase == v1alpha1.CSVPhaseSucceeded {
 		return ""

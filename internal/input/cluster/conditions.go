@@ -22,7 +22,7 @@ type operatorCondition struct {
 	} `json:"status"`
 }
 
-// readConditions lets a dump do without them, as few operators ever set one.
+// readConditions reads the OperatorConditions. A dump may leave them out, as few operators ever set one.
 func (s *State) readConditions(ctx context.Context) {
 	conditions, err := listAll[operatorCondition](ctx, s, operatorConditions)
 	s.noteFailure(Gap{operatorConditions, err, result.V0, NextStep})

@@ -30,7 +30,8 @@ type Gap struct {
 
 func (g Gap) String() string { return g.Kind.String() + ": " + g.Err.Error() }
 
-// Reach says how much could be otherwise, had a gap been seen. Each includes those before it.
+// Reach says how much of an operator's plan might be different if the objects of a
+// Gap had been seen. Each value includes those before it.
 type Reach int
 
 // The reaches.
@@ -69,7 +70,8 @@ func (s *State) noteFailure(g Gap) {
 	}
 }
 
-// noteNeeded is noteFailure for a kind that the cluster must have. If a dump leaves it out, that decides as much as omitted.
+// noteNeeded is noteFailure for a kind that the cluster must have. If a dump
+// leaves that kind out, the gap has the reach omitted.
 func (s *State) noteNeeded(g Gap, omitted Reach) {
 	if Omitted(g.Err) {
 		s.Gaps = append(s.Gaps, Gap{g.Kind, g.Err, g.OLM, omitted})
@@ -77,8 +79,8 @@ func (s *State) noteNeeded(g Gap, omitted Reach) {
 	s.noteFailure(g)
 }
 
-// noteRoots is for a kind by which operators are installed. A dump with none is taken for a
-// cluster of the other OLM, unless it shows that this one is in use.
+// noteRoots is noteFailure for a kind by which operators are installed, such as Subscription. A dump with no such
+// objects is taken for a cluster that uses the other OLM, unless it shows that this one is in use.
 func (s *State) noteRoots(kind Kind, err error, olm string, inUse bool) {
 	if g := (Gap{kind, err, olm, Inventory}); inUse {
 		s.noteNeeded(g, Inventory)

@@ -29,7 +29,7 @@ var knownPhrases = regexp.MustCompile(strings.Join([]string{
 	"field is immutable", "cannot change roleRef", "may not change once set", "may not be changed in an update", "conversion webhook",
 }, "|"))
 
-// gist keeps the known phrases of a message. The gist of a gist is the same text.
+// gist keeps only the known phrases of a message. Applying it twice changes nothing more.
 func gist(message string) string {
 	var phrases []string
 	for _, phrase := range knownPhrases.FindAllString(message, -1) {

@@ -15,8 +15,9 @@ const (
 	excludeGlobal        = "olm.operatorframework.io/exclude-global-namespace-resolution"
 )
 
-// findGlobalCatalogs tells each operator which namespace has the global catalogs. That is a flag of OLM, and is not read.
-// Only those catalogs work for a Subscription of another namespace, so it is the one that most of the working ones name.
+// findGlobalCatalogs tells each operator which namespace has the global catalogs. OLM gets that namespace by
+// a flag, which the audit does not read. But only global catalogs work for a Subscription in another
+// namespace, so it takes the namespace that most such working Subscriptions name.
 func (s *State) findGlobalCatalogs(groups []operatorsv1.OperatorGroup) {
 	global, votes := "olm", map[string]int{}
 	if s.OpenShift != "" || slices.ContainsFunc(s.Catalogs, func(c Catalog) bool { return c.Namespace == "openshift-marketplace" }) {

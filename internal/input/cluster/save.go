@@ -16,8 +16,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/checksum"
 )
 
-// A saved dump is a YAML stream with one line of JSON for each object, and records
-// of its own among them. Users keep such files, so later releases must read them.
+// A saved dump is a YAML stream with one line of JSON for each object, and records of its own among
+// them. Users keep such files, so later versions of catalog-audit must read them.
 const (
 	recordGroup   = "catalog-audit"
 	recordVersion = recordGroup + "/v1"

@@ -110,7 +110,7 @@ func (r *Repository) matchTemplates(templates []layout.Place, shelves []*Shelf) 
 		}
 		for _, f := range fitsOf(place, t, shelves) {
 			key := [2]string{f.pkg, f.release}
-			if rival, taken := nearest[key]; !taken || slices.Compare(f.distance[:], rival.distance[:]) < 0 {
+			if earlier, taken := nearest[key]; !taken || slices.Compare(f.distance[:], earlier.distance[:]) < 0 {
 				r.addFound(f.pkg)
 				c := r.homes[f.pkg].ci
 				nearest[key], c.templates[f.release], c.schemas[place.Path] = f, place.Path, t.Schema()

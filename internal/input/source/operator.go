@@ -224,9 +224,9 @@ func (h history) lines() (lines []line) {
 	for i, l := range lines {
 		v := cmp.Or(l.now, l.released)
 		lines[i].name = v.pkg
-		rivals := lists.Filter(lines, func(other line) bool { return cmp.Or(other.now, other.released).pkg == v.pkg })
-		if len(rivals) > 1 {
-			lines[i].name += "/" + filepath.ToSlash(v.label(lists.Map(rivals, func(other line) string { return cmp.Or(other.now, other.released).path })))
+		samePackage := lists.Filter(lines, func(other line) bool { return cmp.Or(other.now, other.released).pkg == v.pkg })
+		if len(samePackage) > 1 {
+			lines[i].name += "/" + filepath.ToSlash(v.label(lists.Map(samePackage, func(other line) string { return cmp.Or(other.now, other.released).path })))
 		}
 	}
 	return h.withLoose(h.withArchived(lines))

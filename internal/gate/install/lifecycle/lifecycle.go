@@ -1,4 +1,4 @@
-// Package lifecycle says which releases of Kubernetes serve an API.
+// Package lifecycle says which versions of Kubernetes serve an API.
 package lifecycle
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/kubeversion"
 )
 
-// State is whether a release serves an API.
+// State is whether a version of Kubernetes serves an API.
 type State int
 
 // The states.
@@ -20,9 +20,9 @@ const (
 	Served State = iota
 	// Optional is served only where it was installed or switched on.
 	Optional
-	// Removed was served by an earlier release.
+	// Removed was served by an earlier Kubernetes.
 	Removed
-	// Absent came in a later release, or never.
+	// Absent came in a later Kubernetes, or never.
 	Absent
 )
 
@@ -32,7 +32,7 @@ const (
 //go:embed table.txt
 var table string
 
-// span is the minor release that introduced an API, and the one that removed it. Zero is none.
+// span is the minor version of Kubernetes that introduced an API, and the one that removed it. Zero is none.
 type span struct{ introduced, removed uint }
 
 type index struct {
@@ -63,7 +63,7 @@ extensions/v1beta1 PodSecurityPolicy 2 16
 policy/v1beta1 PodSecurityPolicy 10 25
 `
 
-// Of gives an API's state on a release. Unless that is Served, it adds a clause that says why.
+// Of gives an API's state on a version of Kubernetes. Unless that is Served, it adds a clause that says why.
 func Of(api schema.GroupVersionKind, kube kubeversion.Version) (State, string) {
 	s, known := builtIn().spans[api]
 	switch {

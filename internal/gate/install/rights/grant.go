@@ -15,7 +15,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// The words that stand for an account in a manifest, where no cluster says which it is. The API server refuses them as they are.
+// These placeholders stand for the account in a manifest, where no cluster says which
+// account it is. The API server refuses a manifest that still has them.
 const (
 	AnyNamespace = "INSTALLER_NAMESPACE"
 	AnyAccount   = "INSTALLER_NAME"

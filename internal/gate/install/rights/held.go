@@ -32,7 +32,7 @@ func (r Rule) key() string {
 // Held is what an account is allowed to do. It is safe for concurrent use.
 type Held struct {
 	rules []Rule
-	// verbatim has their keys. Most rules of a release stand in the release before it too, and need no comparing.
+	// verbatim has a key for each of those rules. Most rules of a bundle are in the bundle before it too, and need no comparing.
 	verbatim sets.Set[string]
 	answers  memo.Table[string, []Rule]
 }

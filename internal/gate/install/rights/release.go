@@ -36,7 +36,7 @@ type Setting struct {
 	CertManager bool
 }
 
-// Release holds the objects that OLM v1 applies for a bundle.
+// Release is a Helm release: the objects that OLM v1 applies for a bundle.
 type Release struct {
 	objects []object
 	byID    map[objectID]object
@@ -47,7 +47,7 @@ type objectID struct{ group, resource, namespace, name string }
 
 type object struct {
 	objectID
-	// content is equal in two releases only if the upgrade leaves the object as it is.
+	// content is equal in two Helm releases only if the upgrade leaves the object as it is.
 	content string
 	// generated means that its name ends in a hash of the rules that it grants.
 	generated bool

@@ -21,7 +21,7 @@ func (id objectID) allowAll(verbs ...string) Rule {
 	return id.allow(verbs...)
 }
 
-// watching holds in all namespaces, as OLM v1 watches each kind of a release there.
+// watching is the right to watch a kind in all namespaces, as OLM v1 does for each kind in a Helm release.
 func (id objectID) watching() Rule {
 	id.namespace = ""
 	return id.allowAll("list", "watch")
@@ -36,7 +36,7 @@ func (o object) binding() Rule {
 	return r
 }
 
-// Least is an account that holds just what the release needs, as the guide of OLM v1 derives it.
+// Least is an account that holds just what the Helm release needs, worked out as OLM v1's guide to the installing account does.
 func (r *Release) Least() *Held {
 	var rules []Rule
 	for _, o := range r.objects {
@@ -54,13 +54,13 @@ func (r *Release) Least() *Held {
 	return Hold(rules)
 }
 
-// spellsOut reports whether the release has a role with all of its rules.
+// spellsOut reports whether the Helm release has a role with all of its rules.
 func (r *Release) spellsOut(role objectID) bool {
 	o, found := r.byID[role]
 	return found && !o.aggregated
 }
 
-// Upgrade is the step from one release to another.
+// Upgrade is the step from one Helm release to another.
 type Upgrade struct {
 	Old, New *Release
 	// Roles gives the rules of a role that a cluster has, by its namespace and name. It is nil if there is no cluster.
@@ -70,8 +70,8 @@ type Upgrade struct {
 	AnyName bool
 }
 
-// Lacks gives the rules that an account must be granted, or none if the upgrade goes through as it is.
-// Beside those on which it fails, they hold those with which a later upgrade changes or removes the new objects.
+// Lacks gives the rules that an account must be granted, or none if the upgrade goes through as it is. They include the rules
+// without which the upgrade fails, and those that a later upgrade needs to change or remove the new objects.
 func (u Upgrade) Lacks(h *Held) []Rule {
 	var changed []object
 	var lacking []Rule
@@ -130,7 +130,7 @@ func (u Upgrade) lacksToGrant(h *Held, o object) []Rule {
 	return h.Lacks(o.binding())
 }
 
-// unless gives no rule as lacking if the account holds another that makes up for them.
+// unless drops the lacking rules if the account holds another rule that makes up for them.
 func (h *Held) unless(instead Rule, lacking []Rule) []Rule {
 	if len(lacking) > 0 && len(h.Lacks(instead)) == 0 {
 		return nil

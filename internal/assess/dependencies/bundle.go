@@ -22,8 +22,8 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
-// release is a bundle as OLM's resolver sees it.
-type release struct {
+// bundle is a bundle as OLM's resolver sees it.
+type bundle struct {
 	pkg, name, version string
 	semver             *semver.Version // nil if the version is invalid
 	apis               sets.Set[property.GVK]
@@ -41,17 +41,17 @@ type requirement struct {
 	// text follows the word "requires". Finding IDs hash it, so it must not change.
 	text string
 	// matches picks the bundles that the resolver needs to see. Which of them OLM takes, only the resolver decides.
-	matches func(*release) bool
+	matches func(*bundle) bool
 	// pkg is set if only bundles of that package can match.
 	pkg      string
 	property property.Property
 }
 
 // lost reports whether an upgrade stops meeting the requirement.
-func (need requirement) lost(from, to *release) bool { return need.matches(from) && !need.matches(to) }
+func (need requirement) lost(from, to *bundle) bool { return need.matches(from) && !need.matches(to) }
 
-func releaseOf(pkg string, b catalog.Bundle) *release {
-	r := &release{pkg: pkg, name: b.Name, version: b.Version, apis: sets.New[property.GVK](), kinds: sets.New[schema.GroupKind]()}
+func bundleOf(pkg string, b catalog.Bundle) *bundle {
+	r := &bundle{pkg: pkg, name: b.Name, version: b.Version, apis: sets.New[property.GVK](), kinds: sets.New[schema.GroupKind]()}
 	r.provided = slices.Clip(b.Traits)
 	if version, err := semver.Parse(b.Version); err == nil {
 		r.semver = &version
@@ -69,7 +69,7 @@ func releaseOf(pkg string, b catalog.Bundle) *release {
 }
 
 // entry is the bundle in the resolver's own type, with some of its requirements.
-func (r *release) entry(needs []requirement) *cache.Entry {
+func (r *bundle) entry(needs []requirement) *cache.Entry {
 	entry := &cache.Entry{Name: r.name, Version: r.semver}
 	for _, p := range slices.Concat(r.provided, lists.Map(needs, func(need requirement) property.Property { return need.property })) {
 		entry.Properties = append(entry.Properties, &api.Property{Type: p.Type, Value: string(p.Value)})
@@ -78,7 +78,7 @@ func (r *release) entry(needs []requirement) *cache.Entry {
 	return entry
 }
 
-func (r *release) read(p property.Property) error {
+func (r *bundle) read(p property.Property) error {
 	var value struct {
 		property.GVK
 		property.PackageRequired
@@ -106,13 +106,13 @@ func (r *release) read(p property.Property) error {
 		return r.require(p, constraints.Constraint{Package: (*constraints.PackageConstraint)(&value.PackageRequired)})
 	case catalog.TypeLabelRequired:
 		r.requirements = append(r.requirements, requirement{
-			property: p, text: fmt.Sprintf("the label %q", value.Label), matches: func(other *release) bool { return slices.Contains(other.labels, value.Label) },
+			property: p, text: fmt.Sprintf("the label %q", value.Label), matches: func(other *bundle) bool { return slices.Contains(other.labels, value.Label) },
 		})
 	}
 	return nil
 }
 
-func (r *release) require(p property.Property, c constraints.Constraint) error {
+func (r *bundle) require(p property.Property, c constraints.Constraint) error {
 	need, err := requirementOf(c)
 	if err == nil {
 		need.property = p
@@ -128,13 +128,13 @@ func requirementOf(c constraints.Constraint) (requirement, error) {
 	case c.GVK != nil:
 		api := property.GVK{Group: c.GVK.Group, Version: c.GVK.Version, Kind: c.GVK.Kind}
 		return requirement{
-			text: fmt.Sprintf("the API %s of %s/%s", api.Kind, api.Group, api.Version), matches: func(r *release) bool { return r.apis.Has(api) },
+			text: fmt.Sprintf("the API %s of %s/%s", api.Kind, api.Group, api.Version), matches: func(r *bundle) bool { return r.apis.Has(api) },
 		}, nil
 	case c.Package != nil:
 		within, err := parseRange(c.Package.VersionRange)
 		return requirement{
 			text: "the package " + c.Package.PackageName + " at " + c.Package.VersionRange, pkg: c.Package.PackageName,
-			matches: func(r *release) bool { return r.pkg == c.Package.PackageName && r.semver != nil && within(*r.semver) },
+			matches: func(r *bundle) bool { return r.pkg == c.Package.PackageName && r.semver != nil && within(*r.semver) },
 		}, err
 	case c.All != nil:
 		return compound("all", c.All, func(met, parts int) bool { return met == parts })
@@ -144,8 +144,8 @@ func requirementOf(c constraints.Constraint) (requirement, error) {
 		return compound("none", c.Not, func(met, _ int) bool { return met == 0 })
 	case c.Cel != nil:
 		rule, err := cache.CreateCelPredicate(celEnvironment(), c.Cel.Rule, c.FailureMessage)
-		var met memo.Table[*release, bool]
-		return requirement{text: "the CEL rule " + c.Cel.Rule, matches: func(r *release) bool {
+		var met memo.Table[*bundle, bool]
+		return requirement{text: "the CEL rule " + c.Cel.Rule, matches: func(r *bundle) bool {
 			return met.Get(r, func() bool { return rule.Test(r.entry(r.requirements)) })
 		}}, err
 	}
@@ -172,7 +172,7 @@ func compound(word string, c *constraints.CompoundConstraint, holds func(met, pa
 		parts, texts = append(parts, part), append(texts, part.text)
 	}
 	whole.text = word + " of (" + strings.Join(texts, "; ") + ")"
-	whole.matches = func(r *release) bool {
+	whole.matches = func(r *bundle) bool {
 		met := 0
 		for _, part := range parts {
 			if part.matches(r) {
@@ -184,11 +184,11 @@ func compound(word string, c *constraints.CompoundConstraint, holds func(met, pa
 	return whole, nil
 }
 
-func (r *release) requires(need requirement) bool {
+func (r *bundle) requires(need requirement) bool {
 	return slices.ContainsFunc(r.requirements, func(own requirement) bool { return own.text == need.text })
 }
 
-func (r *release) sharesAPI(other *release) bool {
+func (r *bundle) sharesAPI(other *bundle) bool {
 	for api := range r.apis {
 		if other.apis.Has(api) {
 			return true
@@ -198,7 +198,7 @@ func (r *release) sharesAPI(other *release) bool {
 }
 
 // takes reports whether an upgrade to this bundle adds a kind that another provides.
-func (r *release) takes(from, owner *release) bool {
+func (r *bundle) takes(from, owner *bundle) bool {
 	for kind := range r.kinds {
 		if !from.kinds.Has(kind) && owner.kinds.Has(kind) {
 			return true
@@ -208,6 +208,6 @@ func (r *release) takes(from, owner *release) bool {
 }
 
 // needs reports whether another bundle meets a requirement of this one.
-func (r *release) needs(other *release) bool {
+func (r *bundle) needs(other *bundle) bool {
 	return slices.ContainsFunc(r.requirements, func(need requirement) bool { return need.matches(other) && !need.matches(r) })
 }
