@@ -177,6 +177,7 @@ func (j *job) withPublishedGraph(ctx context.Context, surveyed result.Package, j
 // changedPart keeps of a package the edges that the change bears on, and those that strand bundles anew.
 func (j *job) changedPart(pkg result.Package) result.Package {
 	pkg.Detours = nil
+	pkg.Problems = lists.Filter(pkg.Problems, func(p result.Problem) bool { return !j.wasUnreached(p) })
 	pkg.Stranded = lists.Filter(pkg.Stranded, func(s result.Stranded) bool { return s.Change == result.New })
 	blockers := sets.New(lists.Map(pkg.Stranded, func(s result.Stranded) result.Hop { return s.BlockedBy })...)
 	changed := sets.New(lists.Map(lists.Filter(pkg.Bundles, func(b result.Bundle) bool { return b.New || b.Candidate || b.Pruned }), func(b result.Bundle) string { return b.Name })...)
@@ -185,6 +186,13 @@ func (j *job) changedPart(pkg result.Package) result.Package {
 		unexcused := e.Unchecked() && j.run.before() == nil
 		return e.Change != result.Unchanged || changed.HasAny(e.From, e.To) || blockers.Has(e.Hop()) || unexcused || mendsFile
 	})
+}
+
+// wasUnreached reports whether a problem only says that nothing leads to a bundle, just as it did before the change.
+// Many packages have such old bundles, and a pull request has nothing to do with them.
+func (j *job) wasUnreached(p result.Problem) bool {
+	return (p.Kind == rule.LeftOut || p.Kind == rule.NoUpgrade) && !p.New && !p.Unchecked &&
+		slices.ContainsFunc(j.former.listing().Notices, func(n catalog.Notice) bool { return n.Message == p.Message })
 }
 
 // sameEnding reports whether two paths agree in their last two names.

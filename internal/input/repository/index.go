@@ -184,7 +184,7 @@ func noteUnreached(p *catalog.Package, members []*Folder) {
 		switch {
 		case len(lacking) > 0:
 			p.Notices = append(p.Notices, f.notice(rule.LeftOut,
-				"the index leaves %s out of %s, as no replaces or skips from the head reaches it", f.Name, strings.Join(lacking, " and ")))
+				"%s is not offered in the channel %s: the newest bundle there does not replace or skip it, directly or through other bundles", f.Name, strings.Join(lacking, " or ")))
 		case !reached[f.Name] && older && !p.Reached(f.entry()): // a skipped bundle loses its edges by design
 			p.Notices = append(p.Notices, f.notice(rule.NoUpgrade, "nothing leads to %s: it replaces and skips none of the older bundles", f.Name))
 		}

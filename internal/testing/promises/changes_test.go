@@ -291,3 +291,24 @@ func TestWhatOnlyANewerRuleFindsFailsNothing(test *testing.T) {
 	old.Tool.Checks = rule.Revision
 	t.expect(1, words("check", t.save(g), "--baseline", save()))
 }
+
+func TestAChangeIsToldOnlyOfTheBundlesThatItLeavesOut(test *testing.T) {
+	t := newTrial(test, 0)
+	k, root := kept{mode: replacesMode, releases: []string{"v4.18"}, folders: map[string]folder{}}, t.newPath()
+	add := func(version, replaces string) {
+		k.folders[version] = folder{channels: []string{"stable"}, entry: declcfg.ChannelEntry{Name: named(version), Replaces: named(replaces)}}
+	}
+	add("1.0.0", "0.9.0")
+	add("1.1.0", "1.0.0")
+	add("1.2.0", "1.0.0")
+	t.commitFirst(root, k)
+	const leftOut = " is not offered in the channel stable"
+	t.expect(0, words("check", root), named("1.1.0")+leftOut)
+	for replaces, want := range map[string]int{"1.2.0": 0, "1.0.0": 1} {
+		add("1.3.0", replaces)
+		said := t.outcome(t.lay(root, k), "--since", "main").said
+		if strings.Count(said, leftOut) != want || strings.Count(said, named("1.2.0")+leftOut) != want {
+			t.Errorf("a bundle that replaces %s leaves out %d bundles, but the run says:\n%s", replaces, want, said)
+		}
+	}
+}
