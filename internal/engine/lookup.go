@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
@@ -55,8 +56,19 @@ func (all runs) jobsFor(ctx context.Context, check func(*namedJob) error, bundle
 }
 
 func (all runs) packageOf(bundles []string) (pkg string, err error) {
+	first := all[0]
+	among := firstNonEmpty(first.options.Packages, sortedSet(lists.Map(first.sides.Candidates, func(c *source.Proposed) string { return c.Package })))
+	if len(among) == 0 {
+		// To list all bundles of a repository means to read it whole, so a few packages are tried first, on every release.
+		likely := first.sides.After.LikelyHolders(bundles[0])
+		for _, r := range all {
+			if holders := lists.Filter(likely, func(pkg string) bool { return slices.Contains(r.catalog.BundleNames(pkg), bundles[0]) }); len(holders) > 0 {
+				return r.catalog.PackageOf(holders, bundles...)
+			}
+		}
+	}
 	for _, r := range all {
-		pkg, err = r.catalog.PackageOf(firstNonEmpty(r.options.Packages, sortedSet(lists.Map(r.sides.Candidates, func(c *source.Proposed) string { return c.Package }))), bundles...)
+		pkg, err = r.catalog.PackageOf(among, bundles...)
 		if err == nil {
 			return pkg, nil
 		}

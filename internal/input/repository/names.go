@@ -5,7 +5,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 )
@@ -41,6 +43,28 @@ func packageIn(ctx context.Context, d disk.Disk, dir string) string {
 		}
 	}
 	return name
+}
+
+// LikelyHolders guesses which packages hold a bundle, such as cass-operator.v1.10.1: those that have it in a folder named
+// 1.10.1 or v1.10.1, or else those whose names start with cass-operator. It reads only folders of that version.
+func (r *Repository) LikelyHolders(bundle string) []string {
+	stem, version, _ := strings.Cut(bundle, ".")
+	if slices.Contains(r.Names(), stem) && r.holdsFolder(stem, bundle, version) {
+		return []string{stem}
+	}
+	likely := lists.Filter(r.Names(), func(pkg string) bool { return r.holdsFolder(pkg, bundle, version) })
+	if len(likely) > 0 {
+		return likely
+	}
+	return lists.Filter(r.Names(), func(pkg string) bool { return strings.HasPrefix(pkg, stem) })
+}
+
+func (r *Repository) holdsFolder(pkg, bundle, version string) bool {
+	version = strings.TrimPrefix(version, "v")
+	return version != "" && slices.ContainsFunc([]string{version, "v" + version}, func(name string) bool {
+		listing, _ := manifest.NewParser().List(r.disk(filepath.Join(r.homes[pkg].dir, filepath.Base(name)))) // one that cannot be listed has no name
+		return listing.Name == bundle
+	})
 }
 
 // catalogOf is a package's folder in a release's catalog. It is named as the one in operators/, or as the package.

@@ -9,6 +9,14 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 )
 
+// LikelyHolders guesses which packages of a repository hold a bundle. It is empty for any other source.
+func (s *Source) LikelyHolders(bundle string) []string {
+	if s.kept == nil {
+		return nil
+	}
+	return s.kept.LikelyHolders(bundle)
+}
+
 // PackageOf finds the one package, among those given or else all, that holds
 // any of the named bundles.
 func (c *Catalog) PackageOf(among []string, bundles ...string) (string, error) {
@@ -18,7 +26,7 @@ func (c *Catalog) PackageOf(among []string, bundles ...string) (string, error) {
 	if len(among) == 1 {
 		return among[0], nil
 	}
-	// A repository would have to read every package to say which hold a name.
+	// In a repository, the package that the bundle is named after comes first, so that the others need not be read.
 	if prefix, _, _ := strings.Cut(bundles[0], "."); c.IsBuilt() && slices.Contains(among, prefix) && slices.Contains(c.BundleNames(prefix), bundles[0]) {
 		return prefix, nil
 	}
