@@ -2,8 +2,9 @@ package dependencies
 
 import (
 	"crypto/sha256"
-	"fmt"
-	"slices"
+	"encoding/binary"
+
+	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -15,9 +16,16 @@ type Memory struct {
 }
 
 func (m *Memory) bundleOf(pkg string, b catalog.Bundle) *bundle {
-	key := fmt.Appendf(nil, "%q %q %q", pkg, b.Name, b.Version)
-	for _, p := range slices.Concat(b.Relations, b.Traits) {
-		key = append(fmt.Appendf(key, "%q %d ", p.Type, len(p.Value)), p.Value...)
+	key := appendPart(appendPart(appendPart(make([]byte, 0, 2048), pkg), b.Name), b.Version)
+	for _, properties := range [][]property.Property{b.Relations, b.Traits} {
+		for _, p := range properties {
+			key = appendPart(appendPart(key, p.Type), []byte(p.Value))
+		}
 	}
 	return m.bundles.Get(sha256.Sum256(key), func() *bundle { return bundleOf(pkg, b) })
+}
+
+// appendPart writes the length too, so that no two lists of parts give the same key.
+func appendPart[T string | []byte](key []byte, part T) []byte {
+	return append(binary.AppendUvarint(key, uint64(len(part))), part...)
 }

@@ -86,7 +86,7 @@ func sideOf(listed *catalog.Bundle, b *bundle.Bundle) side {
 	}
 	whole := &install.Bundle{
 		CRDs: crds, Examples: b.Examples, Name: b.Name, Version: b.Version, MinKubeVersion: b.MinKubeVersion,
-		Content: asListed(b.Content, listed),
+		Content: asListed(b.Content, entryOf(listed)),
 	}
 	return side{crds, whole, new(whole.Installed())}
 }

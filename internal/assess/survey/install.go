@@ -9,17 +9,27 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+// listedAs is what a bundle's catalog entry adds to its content. It is zero if there is no entry.
+type listedAs struct{ isListed, hasDependencies, isOnlyInline bool }
+
+func entryOf(listed *catalog.Bundle) listedAs {
+	if listed == nil {
+		return listedAs{}
+	}
+	return listedAs{true, len(listed.Requires) > 0, listed.Image == "" && len(listed.Objects) > 0}
+}
+
 // asListed completes a bundle's content by its catalog entry. That alone says what it depends on, as neither OLM looks further.
-func asListed(content *install.Content, listed *catalog.Bundle) *install.Content {
-	if content == nil || listed == nil {
+func asListed(content *install.Content, entry listedAs) *install.Content {
+	if content == nil || !entry.isListed {
 		return content
 	}
 	completed := *content
 	completed.Obstacles = lists.Filter(content.Obstacles, func(cause rule.Cause) bool { return cause != rule.ObstacleDependencies })
-	if len(listed.Requires) > 0 {
+	if entry.hasDependencies {
 		completed.Obstacles = append(completed.Obstacles, rule.ObstacleDependencies)
 	}
-	if listed.Image == "" && len(listed.Objects) > 0 {
+	if entry.isOnlyInline {
 		completed.Sizes.Unpacked = 0 // classic OLM takes the inline objects, and unpacks nothing
 	}
 	return &completed

@@ -92,7 +92,7 @@ func New(subject Subject, options Options) *Survey {
 	}
 	for name, content := range subject.Contents {
 		if content.Err == nil {
-			s.sides[name] = sideOf(s.listed[name], content.Bundle)
+			s.sides[name] = options.Memory.sideOf(s.listed[name], content.Bundle)
 		}
 	}
 	return s

@@ -29,9 +29,8 @@ type Result struct {
 // Checker judges upgrades for one target, and looks at each bundle once. It is
 // safe for concurrent use.
 type Checker struct {
-	target     gate.Target
-	alone      memo.Table[*Bundle, findings]
-	installers installers
+	target gate.Target
+	alone  memo.Table[*Bundle, findings]
 	*Memory
 }
 
@@ -41,6 +40,7 @@ type Memory struct {
 	exactBytes memo.Table[string, int] // by the digests of a bundle's CRDs
 	operators  memo.Table[*v1alpha1.ClusterServiceVersionSpec, *operator]
 	gains      gains
+	installers installers
 	badCRDs    memo.Table[schema.Digest, bool] // whether each fails as a template
 }
 

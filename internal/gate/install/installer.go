@@ -19,10 +19,13 @@ type installers struct {
 	helmReleases memo.Table[rendered, *rights.Release]
 	accounts     memo.Table[*rights.Release, *rights.Held]
 	grants       memo.Table[string, result.Finding] // by digest
+	// needs holds the finding on each upgrade, or nil if the account lacks nothing.
+	needs memo.Recent[[2]*rights.Release, *result.Finding]
 }
 
-// rendered identifies a bundle by the address of its spec, which no other bundle shares.
+// rendered tells one bundle from another by its name and its spec.
 type rendered struct {
+	name string
 	spec *v1alpha1.ClusterServiceVersionSpec
 	rights.Setting
 }
@@ -43,14 +46,20 @@ func (c *Checker) installerRights(found *findings, old gate.Installation, next *
 		in.Watched = in.Namespace
 	}
 	render := func(b rights.Bundle) *rights.Release {
-		return c.installers.helmReleases.Get(rendered{b.Spec, in}, func() *rights.Release { return rights.Render(b, in) })
+		return c.installers.helmReleases.Get(rendered{b.Name, b.Spec, in}, func() *rights.Release { return rights.Render(b, in) })
 	}
 	from, to := Releases(old, next)
 	upgrade := rights.Upgrade{Old: render(from), New: render(to), AnyName: true}
-	grant := rights.Grant{Namespace: rights.AnyNamespace, Account: rights.AnyAccount, Rules: upgrade.Lacks(c.installers.accounts.Get(upgrade.Old, upgrade.Old.Least))}
-	if len(grant.Rules) > 0 {
-		found.add(rule.InstallerLacksRights, c.installers.grants.Get(grant.Digest(), func() result.Finding {
+	need := c.installers.needs.Get([2]*rights.Release{upgrade.Old, upgrade.New}, func() *result.Finding {
+		grant := rights.Grant{Namespace: rights.AnyNamespace, Account: rights.AnyAccount, Rules: upgrade.Lacks(c.installers.accounts.Get(upgrade.Old, upgrade.Old.Least))}
+		if len(grant.Rules) == 0 {
+			return nil
+		}
+		return new(c.installers.grants.Get(grant.Digest(), func() result.Finding {
 			return grant.Finding(result.Conditional, "the service account that installs the bundle needs further")
 		}))
+	})
+	if need != nil {
+		found.add(rule.InstallerLacksRights, *need)
 	}
 }

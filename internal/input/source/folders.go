@@ -90,7 +90,7 @@ func choose(folders []folder, listed catalog.Bundle) (Found, string) {
 	found := Found{Bundle: chosen.content, isDraft: chosen.isDraft}
 	for _, other := range folders {
 		switch {
-		case other.err == nil && sameFolders(chosen.content, other.content):
+		case other == chosen, other.err == nil && sameFolders(chosen.content, other.content):
 		case !slices.Contains(plausible, other):
 			found.tell("%s was used for %s, and not %s, whose version is not the catalog's", chosen.path, listed.Name, other.path)
 		case other.err != nil:
