@@ -15,7 +15,7 @@ func packagesFromTheTop() []string {
 	return strings.Fields(`
 		cmd/catalog-audit
 		internal/cli internal/cli/atomicfile
-		pkg/audit internal/engine internal/engine/config internal/version
+		pkg/audit internal/engine internal/engine/config
 
 		pkg/report
 		internal/render/text internal/render/page internal/render/machine internal/render/view internal/render
@@ -23,7 +23,7 @@ func packagesFromTheTop() []string {
 
 		internal/assess/fold internal/assess/plan internal/assess/drift internal/assess/kubectl internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 
-		internal/input/cluster internal/input/source internal/input/repository internal/input/layout internal/input/template pkg/bundle internal/input/bundle internal/input/catalog
+		internal/input/cluster internal/input/source internal/version internal/input/repository internal/input/layout internal/input/template pkg/bundle internal/input/bundle internal/input/catalog
 		internal/input/manifest internal/input/manifest/crdtree internal/input/git internal/input/disk internal/input/keys
 		internal/input/yamledit internal/input/yamlblock internal/input/jsonblock internal/input/tree
 		internal/input/image internal/input/image/remote internal/input/image/verify internal/input/image/layer internal/input/image/filetree

@@ -133,22 +133,46 @@ func (r *run) auditAll(ctx context.Context, selected map[string]runs, results ma
 	return err
 }
 
-// auditPackage is told why the package's own waivers could not be read, if so.
-func (all runs) auditPackage(ctx context.Context, name string, errWaivers error) (*folded, error) {
+// auditPackage audits one package on every target. errWaivers says why the package's own waivers could not be read, if so.
+func (all runs) auditPackage(ctx context.Context, name string, errWaivers error) (results *folded, err error) {
+	var key string
+	if errWaivers == nil {
+		key = all.surveysKey(ctx, name)
+	}
+	if known := new(surveys); key != "" && all[0].sources.Cache.GetValue(resultKind, key, known) {
+		results, err = all.concludeKnown(name, known)
+	} else {
+		results, err = all.auditAfresh(ctx, name, key, errWaivers)
+	}
+	if err == nil && !results.present && slices.Contains(all[0].options.Packages, name) {
+		return nil, fmt.Errorf("the package %s has no bundle for the releases that are judged", name)
+	}
+	return results, cmp.Or(err, context.Cause(ctx))
+}
+
+// auditAfresh reads the package. Unless key is empty, it leaves the surveys in the cache under that key.
+func (all runs) auditAfresh(ctx context.Context, name, key string, errWaivers error) (*folded, error) {
 	var results folded
 	var jobs []finished
+	found := &surveys{}
 	next := all.workspaces(ctx, name)
-	for _, r := range all {
-		j, err := r.newJob(ctx, next())
+	var shared workspace
+	for i, r := range all {
+		shared = next()
+		j, err := r.newJob(ctx, shared)
 		if err != nil {
 			return nil, err
 		}
 		if j.absent() {
 			continue
 		}
+		j.record = func(surveyed result.Package) result.Package { return found.add(i, j.withSources(surveyed)) }
 		done, err := j.audit(ctx, errWaivers)
 		if err != nil {
 			return nil, err
+		}
+		if j.listed.Opaque() || done.surveyed == nil || !isAllRead(done.surveyed) {
+			key = ""
 		}
 		results.add(r, done)
 		jobs = append(jobs, finished{j, done})
@@ -156,13 +180,13 @@ func (all runs) auditPackage(ctx context.Context, name string, errWaivers error)
 			results.affected = append(results.affected, j.around().affected()...)
 		}
 	}
-	if !results.present && slices.Contains(all[0].options.Packages, name) {
-		return nil, fmt.Errorf("the package %s has no bundle for the releases that are judged", name)
+	if key != "" && shared.fetcher.StampHeld(ctx, all[0].sides.After) {
+		all[0].sources.Cache.PutValue(resultKind, key, found)
 	}
 	if len(results.entries) > 0 && errWaivers == nil {
 		results.advise(ctx, jobs)
 	}
-	return &results, context.Cause(ctx)
+	return &results, nil
 }
 
 // progress counts bundles for Request.Progress.

@@ -1,14 +1,13 @@
 package engine
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -19,12 +18,9 @@ const resultKind = "result"
 // content with these settings before.
 func (j *job) surveyAll(ctx context.Context) (*result.Package, error) {
 	key := j.resultKey(ctx)
-	if key != "" {
-		var surveyed result.Package
-		if data, found := j.run.sources.Cache.Get(resultKind, key); found && gob.NewDecoder(bytes.NewReader(data)).Decode(&surveyed) == nil {
-			j.progress.add(len(j.listed.Bundles))
-			return &surveyed, nil
-		}
+	if known := new(result.Package); key != "" && j.run.sources.Cache.GetValue(resultKind, key, known) {
+		j.progress.add(len(j.listed.Bundles))
+		return known, nil
 	}
 	s, err := j.load(ctx)
 	if err != nil {
@@ -34,13 +30,15 @@ func (j *job) surveyAll(ctx context.Context) (*result.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A bundle that could not be read may be there next time.
-	complete := !slices.ContainsFunc(surveyed.Bundles, func(b result.Bundle) bool { return b.Error != "" })
-	var data bytes.Buffer
-	if key != "" && complete && j.fetcher.IdentitiesHeld() && gob.NewEncoder(&data).Encode(surveyed) == nil {
-		j.run.sources.Cache.Put(resultKind, key, data.Bytes())
+	if key != "" && isAllRead(surveyed) && j.fetcher.IdentitiesHeld() {
+		j.run.sources.Cache.PutValue(resultKind, key, surveyed)
 	}
 	return surveyed, nil
+}
+
+// isAllRead must hold before a survey is cached, since a bundle that could not be read may be there next time.
+func isAllRead(surveyed *result.Package) bool {
+	return !slices.ContainsFunc(surveyed.Bundles, func(b result.Bundle) bool { return b.Error != "" })
 }
 
 // resultKey names all that the survey depends on. It is empty if some of that
@@ -51,10 +49,15 @@ func (j *job) resultKey(ctx context.Context) string {
 	}
 	identities := make([]string, len(j.listed.Bundles))
 	err := parallel.For(ctx, j.run.sources.Pulls, len(j.listed.Bundles), func(i int) { identities[i] = j.fetcher.Identity(ctx, j.listed.Bundles[i]) })
-	if err != nil || slices.Contains(identities, "") || j.run.build() == "" {
+	if err != nil || slices.Contains(identities, "") || version.Fingerprint() == "" {
 		return ""
 	}
-	settings := j.run.surveyOptions(j.listed.Name, nil)
+	return fmt.Sprintf("%s %s %q %x", j.run.settingsKey(j.listed.Name), j.listed.Fingerprint, identities, j.around().now.Of(j.listed).Digest())
+}
+
+// settingsKey names the program, and the settings with which this run surveys a package.
+func (r *run) settingsKey(pkg string) string {
+	settings := r.surveyOptions(pkg, nil)
 	settings.Checks.Jobs = 0
-	return fmt.Sprintf("%s %#v %s %q %x", j.run.build(), settings, j.listed.Fingerprint, identities, j.around().now.Of(j.listed).Digest())
+	return fmt.Sprintf("%s %#v", version.Fingerprint(), settings)
 }

@@ -47,7 +47,7 @@ func (j *job) conclude(surveyed result.Package, p policy.Policy, judgedAll bool)
 		}
 	}
 	decided, incomplete := p.Apply(shown)
-	decided.Channels, decided.Built, decided.Pending = j.located(decided.Channels), j.listed.Built, j.listed.Pending
+	decided = j.withSources(decided)
 	decided.WaiverFile = j.waiverFile()
 	done.pkg, done.incomplete = &decided, incomplete
 	return done, nil
@@ -62,6 +62,12 @@ func (j *job) warnOfHiddenEdges(added []result.Edge, shown result.Package) bool 
 			lists.Some(lists.Map(troubled, func(e result.Edge) string { return e.From + " -> " + e.To + " (" + string(e.Verdict) + ")" })))
 	}
 	return len(hidden) > 0
+}
+
+// withSources adds which files the package was built from, and which were left out.
+func (j *job) withSources(pkg result.Package) result.Package {
+	pkg.Channels, pkg.Built, pkg.Pending = j.located(pkg.Channels), j.listed.Built, j.listed.Pending
+	return pkg
 }
 
 // located points each entry at its file and line.

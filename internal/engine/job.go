@@ -8,6 +8,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
 // job is the work on one package, for one target.
@@ -26,6 +27,8 @@ type job struct {
 	// edited holds what was in the published bundles whose folders have changed.
 	edited map[string]source.Found
 	around func() *surroundings
+	// record may be nil. It takes in the survey of a package that has no baseline, and returns an equal one.
+	record func(result.Package) result.Package
 }
 
 func (r *run) newJob(ctx context.Context, shared workspace) (*job, error) {
@@ -64,6 +67,9 @@ func (j *job) audit(ctx context.Context, errWaivers error) (*audited, error) {
 	surveyed, err := j.surveyAll(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if j.record != nil {
+		surveyed = new(j.record(*surveyed))
 	}
 	return j.conclude(*surveyed, j.run.policy(j.listed.Name), true)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/assess/policy"
@@ -18,7 +17,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/source"
-	"github.com/catalog-audit/catalog-audit/internal/version"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -29,7 +27,6 @@ type run struct {
 	target   gate.Target
 	waivers  *policy.Waivers
 	progress *progress
-	build    func() string
 	indexes  *memo.Table[*source.Catalog, *dependencies.Index]
 	indexed  *dependencies.Memory
 	known    *apiserver.Known
@@ -85,10 +82,10 @@ func runsFor(options Request) (all runs, warnings []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	counter, build := &progress{tell: options.Progress}, sync.OnceValue(version.Fingerprint)
+	counter := &progress{tell: options.Progress}
 	indexes, indexed, known := &memo.Table[*source.Catalog, *dependencies.Index]{}, &dependencies.Memory{}, &apiserver.Known{}
 	return lists.Map(targets, func(target gate.Target) *run {
-		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, build: build, indexes: indexes, indexed: indexed, known: known}
+		return &run{options: options, target: target, waivers: waivers.On(target.OpenShift), progress: counter, indexes: indexes, indexed: indexed, known: known}
 	}), warnings, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/gate/olmv0"
 	releases "github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -46,7 +47,11 @@ func moduleVersion(path string) string {
 
 // Fingerprint hashes the running program, so that no build trusts another's
 // cached conclusions. It is empty if the program cannot be read.
-func Fingerprint() string {
+func Fingerprint() string { return fingerprint() }
+
+var fingerprint = sync.OnceValue(hashProgram)
+
+func hashProgram() string {
 	path, err := os.Executable()
 	if err != nil {
 		return ""

@@ -100,7 +100,7 @@ func (r *Relations) Digest() string {
 	sum := sha256.New()
 	for _, e := range r.pkg.Graph().Edges() {
 		for _, f := range r.Findings(result.Hop{From: e.From, To: e.To}) {
-			fmt.Fprintf(sum, "%q %q %q\n", e.From, e.To, f.Message)
+			fmt.Fprintf(sum, "%q %q %q %q %q\n", e.From, e.To, f.Message, f.Old, f.New)
 		}
 	}
 	return string(sum.Sum(nil))

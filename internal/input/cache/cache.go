@@ -7,7 +7,9 @@
 package cache
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/gob"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -113,6 +115,20 @@ func (s *Store) Put(kind, key string, data []byte) {
 		_, err = w.Write(encoder.EncodeAll(data, make([]byte, 0, len(data)/6)))
 		return err
 	})
+}
+
+// PutValue stores the exported fields of a Go value. Since types change, its key must name the build of the program.
+func (s *Store) PutValue(kind, key string, value any) {
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(value) == nil {
+		s.Put(kind, key, data.Bytes())
+	}
+}
+
+// GetValue reads what PutValue stored into a zero value. An empty list comes back as nil.
+func (s *Store) GetValue(kind, key string, into any) bool {
+	data, found := s.Get(kind, key)
+	return found && gob.NewDecoder(bytes.NewReader(data)).Decode(into) == nil
 }
 
 func (s *Store) path(kind, key string) string {

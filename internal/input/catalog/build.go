@@ -95,6 +95,7 @@ func (p *Package) Outline() *Package {
 	for i := range p.Bundles {
 		p.Bundles[i].Objects, p.Bundles[i].Folders = nil, nil
 	}
+	p.Retired = nil
 	if p.Published != nil {
 		p.Published = p.Published.Clone().Outline()
 	}

@@ -34,6 +34,7 @@ type Operator struct {
 	reader Reader
 
 	ci       func() (ci, error)
+	paths    func() ([]string, error) // of the bundle folders
 	folders  func() ([]*Folder, error)
 	catalogs memo.Table[string, *catalog.Package] // by release
 	renders  memo.Table[string, *catalog.Package] // by release
@@ -44,8 +45,9 @@ type Operator struct {
 // Operator starts on a package, which the repository may lack.
 func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *Operator {
 	h, known := r.homes[name]
+	paths := sync.OnceValues(func() ([]string, error) { return r.bundlesOf(ctx, name) })
 	return &Operator{
-		repo: r, name: name, reader: reader,
+		repo: r, name: name, reader: reader, paths: paths,
 		ci: sync.OnceValues(func() (ci, error) {
 			if !known {
 				return ci{}, nil
@@ -53,8 +55,8 @@ func (r *Repository) Operator(ctx context.Context, name string, reader Reader) *
 			return r.ciOf(h)
 		}),
 		folders: sync.OnceValues(func() ([]*Folder, error) {
-			paths, err := r.bundlesOf(ctx, name)
-			folders := reader.Folders(ctx, paths)
+			found, err := paths()
+			folders := reader.Folders(ctx, found)
 			for i, f := range folders {
 				if flags := r.candidates[f.Path]; flags != nil {
 					folders[i] = f.AsCandidate(name, flags)
@@ -140,7 +142,7 @@ func (o *Operator) Bind(p *catalog.Package) *catalog.Package {
 // published returns a package that the caller may edit.
 func (o *Operator) published(ctx context.Context, release string, orTemplate bool) *catalog.Package {
 	c, errCI := o.ci()
-	folders, err := o.folders()
+	_, err := o.paths()
 	orTemplate = orTemplate || o.byTemplate(ctx, release)
 	switch {
 	case errCI != nil:
@@ -148,6 +150,7 @@ func (o *Operator) published(ctx context.Context, release string, orTemplate boo
 	case err != nil:
 		return catalog.Unreadable(o.name, "", err)
 	case !o.fromCatalogs(ctx, orTemplate):
+		folders, _ := o.folders()
 		return o.fromFolders(ctx, folders, c, release)
 	}
 	p := o.rendered(ctx, release)

@@ -5,6 +5,7 @@ package repository
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -190,6 +191,18 @@ func (r *Repository) Places(pkg string) []string {
 		}
 	}
 	return places
+}
+
+// Basis names all that a package is built from, but for the files at its Places. It is empty if that cannot be
+// told: the package then has a catalog in common with others, or candidates.
+func (r *Repository) Basis(pkg string) string {
+	h, known := r.homes[pkg]
+	if !known || h.ci != nil || len(r.shelves)+len(r.candidates) > 0 {
+		return ""
+	}
+	// A ci.yaml may name any of these folders, even one that holds no catalog yet.
+	named, _, _ := r.disk.Names(filepath.Join(h.dir, "..", "..", catalogsDir))
+	return fmt.Sprintf("%q %q %q %q %q %q %q %t", pkg, r.root, h.dir, r.Releases, r.Offered(), named, r.mode, r.hub())
 }
 
 // Offered lists the releases for which the repository publishes catalogs: those that

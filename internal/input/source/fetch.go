@@ -30,11 +30,14 @@ type Package struct {
 	operators memo.Table[*kept, operator]
 	listed    memo.Table[folderAt, *repository.Folder]
 	rendered  memo.Table[folderAt, func() (*catalog.Package, error)]
-	contents  memo.Table[[2]string, folder] // by path and stamp
+	parsed    memo.Table[string, func() (*catalog.Package, error)] // by the name and the digest of a catalog's only file
+	contents  memo.Table[[2]string, folder]                        // by path and stamp
 	// lister is set if only the outline of the package is wanted.
 	lister *manifest.Parser
 	// unnamed records that something was used which Identity does not name.
 	unnamed atomic.Bool
+	// unstamped records that the state of a repository's files does not explain all that was read: an image was asked for, or the disk failed.
+	unstamped atomic.Bool
 }
 
 // Package starts on a package. Drop the result to free what it has read.
@@ -200,6 +203,7 @@ func (p *Package) fetch(ctx context.Context, listed catalog.Bundle) (*bundle.Bun
 }
 
 func (p *Package) pull(ctx context.Context, name string) Found {
+	p.unstamped.Store(true)
 	return p.pulled.Get(name, func() Found {
 		p.pulling <- struct{}{}
 		defer func() { <-p.pulling }()

@@ -13,7 +13,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
-	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 )
 
@@ -30,7 +29,8 @@ type kept struct {
 	sameSource bool
 
 	changes  memo.Table[string, bool]
-	outlines memo.Table[string, map[string]*catalog.Package] // by package, then release
+	stamps   memo.Table[string, packageStamp]
+	outlines memo.Table[string, outlines] // by package
 	mentions *mentions
 }
 
@@ -130,31 +130,6 @@ func (k *kept) changed(pkg string) bool {
 	return k.changes.Get(pkg, func() bool {
 		return slices.ContainsFunc(slices.Concat(k.Places(pkg), k.after.Places(pkg)), k.view.differsFrom(k.after.view))
 	})
-}
-
-// outline reads a package once for all releases, and one that has not changed once for both sides.
-func (k *kept) outline(ctx context.Context, pkg, release string, releases []string) *catalog.Package {
-	if k.after != nil && !k.changed(pkg) {
-		return k.after.outline(ctx, pkg, release, releases)
-	}
-	return k.outlines.Get(pkg, func() map[string]*catalog.Package {
-		p, all := k.sources.Package(ctx, pkg), map[string]*catalog.Package{}
-		p.lister = manifest.NewParser()
-		var previous *catalog.Package
-		for _, release := range releases {
-			var outline *catalog.Package
-			if (k.before != nil || k.after != nil) && k.changed(pkg) {
-				outline = k.build(ctx, p, release, releases).Outline().Seal()
-			} else {
-				outline = k.operator(ctx, p, releases).Outline(ctx, release).Seal()
-			}
-			if previous == nil || previous.Fingerprint != outline.Fingerprint { // most releases have the same
-				previous = outline
-			}
-			all[release] = previous
-		}
-		return all
-	})[release]
 }
 
 // mentioning searches only for the names that it has not searched for yet.

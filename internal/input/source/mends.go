@@ -17,7 +17,7 @@ import (
 // word is what a parser would read as a key or a value, whatever stands around it.
 var word = regexp.MustCompile(`[\w.+-]*\w`)
 
-var version = regexp.MustCompile(`\d\.\d`)
+var versionLike = regexp.MustCompile(`\d\.\d`)
 
 // borrowMends adds to an overlay each file, at or under a path, whose later text differs only in its syntax. It reports whether there is any.
 func borrowMends(overlay *disk.Overlay, before disk.Disk, path string, after disk.Disk, later string) (found bool) {
@@ -60,7 +60,7 @@ func mendsOnlySyntax(was, is []byte) bool {
 		counts[string(w)]--
 	}
 	for w, lost := range counts {
-		if lost < 0 || lost > 0 && version.MatchString(w) {
+		if lost < 0 || lost > 0 && versionLike.MatchString(w) {
 			return false
 		}
 	}

@@ -2,17 +2,23 @@ package source
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
+	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/image"
+	"github.com/catalog-audit/catalog-audit/internal/input/image/filetree"
 	"github.com/catalog-audit/catalog-audit/internal/input/manifest"
 	"github.com/catalog-audit/catalog-audit/internal/input/repository"
 	"github.com/catalog-audit/catalog-audit/internal/input/template"
@@ -49,6 +55,9 @@ func (r reader) folder(path string) *repository.Folder {
 			}
 		}
 		read := readFolder(r.parser, path, files)
+		if _, ofDisk := errors.AsType[syscall.Errno](read.err); ofDisk {
+			r.unstamped.Store(true)
+		}
 		listing := read.content.Listing()
 		r.contents.Get([2]string{path, listing.Stamp}, func() folder { return read })
 		return repository.NewFolder(path, files, listing, read.err)
@@ -64,25 +73,47 @@ func (p *Package) ownFolders(listed catalog.Bundle) []folder {
 	return folders
 }
 
-// Rendered parses a folder once for all views that agree on it.
+// Rendered parses a catalog's folder once for all views that agree on it, and once for all OpenShift releases that have the same text.
 func (r reader) Rendered(ctx context.Context, folder string) (*catalog.Package, error) {
 	from := r.view.at(folder)
 	p, err := r.rendered.Get(folderAt{folder, from}, func() func() (*catalog.Package, error) {
-		return sync.OnceValues(func() (*catalog.Package, error) {
-			opened, err := catalog.Open(ctx, from.Disk(folder))
-			if err != nil {
-				return nil, err
-			}
-			if names := opened.Names(); len(names) > 1 || names[0] != r.name {
-				return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), r.name)
-			}
-			return opened.Package(r.name)
+		name, text := onlyFileIn(from.Disk, folder)
+		if text == nil {
+			return sync.OnceValues(func() (*catalog.Package, error) { return r.parse(ctx, from.Disk(folder)) })
+		}
+		return r.parsed.Get(fmt.Sprintf("%s %x", name, sha256.Sum256(text)), func() func() (*catalog.Package, error) {
+			p, err := r.parse(ctx, filetree.FromBytes(map[string][]byte{name: text}))
+			return func() (*catalog.Package, error) { return p, err }
 		})
 	})()
 	if err != nil {
 		return nil, err
 	}
 	return p.Clone(), nil
+}
+
+// onlyFileIn reads a folder that holds one file and nothing else, as the catalog of one package nearly always does. Otherwise text is nil.
+func onlyFileIn(d disk.Disk, folder string) (name string, text []byte) {
+	entries, err := d.ReadDir(folder)
+	if err != nil || len(entries) != 1 {
+		return "", nil
+	}
+	name = entries[0].Name()
+	if text, err = d.ReadFile(filepath.Join(folder, name), catalog.MaxDocumentSize); err != nil {
+		return "", nil // whoever opens the folder reports it
+	}
+	return name, text
+}
+
+func (r reader) parse(ctx context.Context, files fs.FS) (*catalog.Package, error) {
+	opened, err := catalog.Open(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	if names := opened.Names(); len(names) > 1 || names[0] != r.name {
+		return nil, fmt.Errorf("it defines %s, but may hold only the package %s", strings.Join(names, " and "), r.name)
+	}
+	return opened.Package(r.name)
 }
 
 func (r reader) CSVOf(ctx context.Context, b catalog.Bundle) manifest.Listing {

@@ -2,7 +2,7 @@
 
 package source
 
-import "time"
+import "errors"
 
 // stateOf cannot tell, as any program can set a file's times back here.
-func stateOf(string) (state string, changed time.Time) { return "", changed }
+func stateOf(string) (fileState, error) { return fileState{}, errors.ErrUnsupported }

@@ -9,11 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// stateOf goes by the time of the last change, which no program can set, unlike that of the last write.
-func stateOf(path string) (state string, changed time.Time) {
+// stateOf follows links. It goes by the time of the last change, which no program can set, unlike that of the last write.
+func stateOf(path string) (fileState, error) {
 	var stat unix.Stat_t
-	if unix.Lstat(path, &stat) != nil {
-		return "", changed
+	if err := unix.Stat(path, &stat); err != nil {
+		return fileState{}, err
 	}
-	return fmt.Sprint(stat.Dev, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()), time.Unix(stat.Ctim.Unix())
+	identity := fmt.Sprint(stat.Dev, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
+	return fileState{identity, time.Unix(stat.Ctim.Unix()), stat.Mode&unix.S_IFMT == unix.S_IFDIR}, nil
 }
