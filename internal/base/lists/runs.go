@@ -19,3 +19,8 @@ func First[T any](list []T, limit int) (kept []T, rest int) {
 	}
 	return list[:limit], len(list) - limit
 }
+
+// Distinct keeps the first of equal items.
+func Distinct[T comparable](list []T) []T {
+	return Map(Group(list, func(item T) T { return item }), func(same []T) T { return same[0] })
+}
