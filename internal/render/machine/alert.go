@@ -22,7 +22,7 @@ func adviceAlerts(v *view.Package, r *result.Report, style render.Style) []alert
 	return lists.Map(titled, func(a view.Advice) alert {
 		return alert{
 			severity: severityNote, gravity: gravityAdvice, rule: alertEdit, name: v.Name + "/edit/" + a.Lines[0], title: v.Name + ": " + a.Title, at: a.At,
-			lines: say.NonEmpty(slices.Concat([]string{a.Title + ":"}, a.Lines, []string{say.If(a.Command != "", a.CommandLead("")+" "+a.Command)})...),
+			lines: say.NonEmpty(slices.Concat([]string{a.Title + ":"}, a.Lines, []string{say.If(a.Command != "", "This command makes the edit: "+a.Command)})...),
 		}
 	})
 }

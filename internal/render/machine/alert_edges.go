@@ -73,16 +73,16 @@ func (a *alert) addCauses(r *result.Report, v *view.Package, e *view.Edge, cause
 	if style.All || len(own) == 0 {
 		named = causes
 	}
-	shown, rest := view.Ranking{Counting: e.Meaning.Counting}.GravestAlike(named, style.Limit(view.ShownItems), style)
+	shown, rest := lists.First(view.Ranking{Counting: e.Meaning.Counting}.GravestAlike(named, style), style.Limit(view.ShownItems))
 	if len(shown) > 0 {
 		a.at = v.ManifestOf(shown[0][:1], a.at)
 	}
 	for _, same := range shown {
-		a.lines = append(a.lines, "- "+say.Join(": ", view.PlaceWords(same, view.FullRoom.Places, view.AsItIs), view.SharedMessage(same))+
+		a.lines = append(a.lines, "- "+view.CauseWords(same, style.Limit(3))+
 			" ("+say.Join(", ", view.FindingTags(same[0]), v.FromWords(e, same[0]))+")")
 	}
-	if len(rest) > 0 {
-		a.lines = append(a.lines, "- and "+say.Count(len(slices.Concat(rest...)), "more finding"))
+	if rest > 0 {
+		a.lines = append(a.lines, "- and "+say.Count(rest, "more cause"))
 	}
 	if len(shown) > 0 && slices.Contains(own, shown[0][0]) {
 		if fix := view.FindRule(r, shown[0][0].Rule).Fix; fix != "" && v.Editable(e.To) {
@@ -99,15 +99,15 @@ func onlyStanding(e *view.Edge) bool {
 		e.Verdict != result.Rejected && !e.Likely
 }
 
-// standingAlerts tell once for each rule what is true of one release after another, at the entry of the latest.
+// standingAlerts tell once for each rule what is true of one bundle after another, at the entry of the latest.
 func standingAlerts(v *view.Package, r *result.Report, style render.Style) []alert {
 	causes := v.CausesOf(lists.Filter(v.Upgrades, onlyStanding), (*view.Edge).Causes, render.Style{})
 	return lists.Map(lists.Group(causes, func(c *view.Cause) string { return c.Rule }), func(same []*view.Cause) alert {
 		edges, id := view.EdgesOf(same, v.Upgrades), same[0].Rule
-		last := edges[len(edges)-1]
+		last, findings := edges[len(edges)-1], slices.Concat(lists.Map(same, func(c *view.Cause) []*result.Finding { return c.Findings })...)
 		return alert{
 			severity: severityNote, rule: id, name: v.Name + "/standing/" + id, title: v.Name + ": " + id + ", standing",
-			lines: append([]string{view.StandingTitle + ":"}, v.StandingLines(same, edges, style)...),
+			lines: []string{same[0].Effect.Sentences(v.EdgeWords(edges, style), len(edges)) + " The cause is not new: the old bundle has it too.", "- " + view.CauseWords(findings, style.Limit(3)) + " (" + id + ")"},
 			at:    v.ManifestOf(last.Causes(), last.In.Locate(last.To, last.Channels...)), old: triage.IsChange(r) && !slices.ContainsFunc(edges, v.IsNew),
 		}
 	})

@@ -2,6 +2,7 @@ package plaintext
 
 import (
 	"fmt"
+	"html"
 	"regexp"
 	"strings"
 )
@@ -46,7 +47,14 @@ var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.
 // Markdown returns sentences as Markdown for the middle of a line. Ordinary
 // words stay as they are, and all others go into code spans: a backslash would
 // stop markup, but not a mention or a bare link.
-func Markdown(s string) string {
+func Markdown(s string) string { return markUp(s, Code) }
+
+// HTML is [Markdown] for the inside of an HTML element in a Markdown text.
+func HTML(s string) string {
+	return markUp(s, func(code string) string { return "<code>" + html.EscapeString(Line(code)) + "</code>" })
+}
+
+func markUp(s string, asCode func(string) string) string {
 	var out, odd []string
 	flush := func() {
 		if len(odd) == 0 {
@@ -60,7 +68,7 @@ func Markdown(s string) string {
 		if code == "" {
 			code = text
 		}
-		out, odd = append(out, Code(code)+text[len(code):]), nil
+		out, odd = append(out, asCode(code)+text[len(code):]), nil
 	}
 	for word := range strings.FieldsSeq(s) {
 		if ordinaryWord.MatchString(word) && !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(word, "(")), "www.") {

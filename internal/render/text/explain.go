@@ -12,16 +12,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
-	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
-)
-
-// How many findings of each kind are told in full without --all.
-const (
-	reasonsInFull = 8
-	notesInFull   = 3
 )
 
 // Explanation explains one edge in full. The report must hold one package, with
@@ -31,42 +25,43 @@ func Explanation(w io.Writer, r *result.Report, style render.Style) error {
 		return errors.New("explaining an edge needs a report of one package with one edge")
 	}
 	return render.To(w, r, func(w *bufio.Writer, r *result.Report, style render.Style) error {
-		t := newTerminal(w, r, style)
-		t.explanation(view.Packages(r)[0])
-		return t.Err()
+		return Print(w, doc.Document{Blocks: builder{r: r, style: style}.explanation(view.Packages(r)[0])}, style)
 	}, style)
 }
 
+// explainer remembers what was said for one group of OpenShift releases, so that it is not said again for the next.
+type explainer struct {
+	builder
+	// told numbers the findings that were explained in full, and numbered is the highest number.
+	told     map[string]int
+	numbered int
+	// rules holds the rules of the findings shown so far. The first advised of them have been explained.
+	rules   []string
+	advised int
+}
+
 // explanation tells the package's one edge, once for each way in which it stands, the worst first.
-func (t *terminal) explanation(v *view.Package) {
-	e := v.Upgrades[0]
-	t.Say(0, screen.Bold+";"+verdictTone(e.Verdict), "%s -> %s: %s%s", e.From, e.To, view.VerdictWords(e), say.If(view.LosesData(e), "; it "+view.LoseWords(1)))
-	if s := t.r.Settings; len(s.OpenShift) > 0 || s.OLM != result.V1 && s.OLM != result.V0 {
-		t.Say(0, screen.Faint, "Judged for %s.", view.PlatformWords(s))
-	}
-	if words := view.ConfigWords(t.r.Settings.Config); words != "" {
-		t.Say(0, screen.Faint, "%s", words)
-	}
-	t.cautions()
-	ways, advice := lists.Group(e.Parts(), wayOf), v.AdviceFor(t.r, t.style)
+func (b builder) explanation(v *view.Package) []*doc.Block {
+	e, x, s := v.Upgrades[0], &explainer{builder: b, told: map[string]int{}}, b.r.Settings
+	blocks := append([]*doc.Block{
+		doc.Heading(e.From + " -> " + e.To + ": " + view.VerdictWords(e) + say.If(view.LosesData(e), "; it "+view.LoseWords(1))).In(verdictTone(e.Verdict)),
+		doc.Text(say.Join(" ", say.If(len(s.OpenShift) > 0 || s.OLM != result.V1 && s.OLM != result.V0, "Judged for "+view.PlatformWords(s)+"."), view.ConfigWords(s.Config))).In(doc.Faint),
+	}, b.cautions()...)
+	ways, advice := lists.Group(e.Parts(), wayOf), b.advice(v)
 	if len(ways) == 1 {
-		t.edgeInFull(v, e, nil, advice)
-		return
+		return append(blocks, x.edge(v, e, nil, advice)...)
 	}
-	table := &screen.Table{Indent: 2, Ruled: true, Columns: []screen.Column{{Title: "OPENSHIFT"}, {Title: "VERDICT"}, {Title: "WHY", Elastic: true}}}
-	for _, same := range ways {
-		table.Add(textCell(release.Words(view.ReleasesOfEdges(same))), screen.Cell{Text: view.VerdictWords(same[0]), Tone: verdictTone(same[0].Verdict)},
-			textCell(say.List(v.RulesOf(same[0].Why()), t.style.Limit(3))))
-	}
-	t.Gap()
-	t.Table(table)
+	blocks = append(blocks, doc.Section("By OpenShift release", doc.Table(titles("OPENSHIFT", "VERDICT", "WHY"), lists.Map(ways, func(same []*view.Edge) *doc.Block {
+		return doc.Row(cell(release.Words(view.ReleasesOfEdges(same))), doc.Cell{Text: view.VerdictWords(same[0]), Tone: verdictTone(same[0].Verdict)},
+			cell(say.List(v.RulesOf(same[0].Why()), b.style.Limit(3))))
+	})...)))
 	slices.SortStableFunc(ways, func(a, b []*view.Edge) int { return view.CompareEdges(a[0], b[0]) })
 	for _, same := range ways {
-		t.Gap()
-		t.Say(0, screen.Bold+";"+verdictTone(same[0].Verdict), "== On OpenShift %s: %s", release.Words(view.ReleasesOfEdges(same)), view.VerdictWords(same[0]))
-		t.edgeInFull(same[0].In, same[0], view.ReleasesOfEdges(same), advice)
+		releases := view.ReleasesOfEdges(same)
+		blocks = append(blocks, doc.Fold("On OpenShift "+release.Words(releases)+": "+view.VerdictWords(same[0]), x.edge(same[0].In, same[0], releases, advice)...).In(verdictTone(same[0].Verdict)))
 		advice = nil // it is the same for all releases
 	}
+	return blocks
 }
 
 // wayOf is equal for the releases on which an explanation would read the same.
@@ -75,64 +70,32 @@ func wayOf(e *view.Edge) string {
 	return fmt.Sprint(view.StandingOf(e), e.Fails, e.Warned, e.Gates, e.Error, e.Meaning.Counting, findings)
 }
 
-// edgeInFull takes the releases that it is about, if the edge stands otherwise on others.
-func (t *terminal) edgeInFull(v *view.Package, e *view.Edge, only []string, advice []view.Advice) {
-	if e.NoCluster {
-		t.Say(0, screen.Yellow, "%s So no cluster with OLM v1 takes this upgrade, and only its CRDs count here. Pass --olm v0 to judge it for classic OLM.",
-			view.CannotInstall(e.From, v.BundleNamed(e.From).Obstacle))
-	}
-	t.Say(0, screen.Plain, "%s", verdictMeaning(e))
-	if e.Assumed {
-		t.Say(0, screen.Yellow, "%s", say.Sentence(e.Hop().Assumption()))
-	} else if len(e.Channels) > 0 {
-		t.Say(0, screen.Faint, "Package %s offers it in %s %s, by %s.", v.Name, say.Agree(len(e.Channels), "channel", "channels"),
-			say.List(e.Channels, 0), say.List(e.Via, 0))
-	}
-	if at := view.DeclaredAt(t.r, e); at != "" {
-		t.Say(0, screen.Faint, "It is declared in %s.", at)
+// edge takes the OpenShift releases that it is about, if the edge stands otherwise on others.
+func (x *explainer) edge(v *view.Package, e *view.Edge, only []string, advice []*doc.Block) []*doc.Block {
+	// How many findings of each kind are told in full, unless the reader asks for all.
+	const reasonsInFull, notesInFull = 8, 3
+	declared := view.DeclaredAt(x.r, e)
+	blocks := []*doc.Block{
+		doc.Text(say.If(e.NoCluster, view.CannotInstall(e.From, v.BundleNamed(e.From).Obstacle)+
+			" So no cluster with OLM v1 takes this upgrade, and only its CRDs count here. Pass --olm v0 to judge it for classic OLM.")).In(doc.Warning),
+		doc.Text(verdictMeaning(e)),
+		doc.Text(say.If(e.Assumed, say.Sentence(e.Hop().Assumption()))).In(doc.Warning),
+		doc.Text(say.Join(" ", say.If(!e.Assumed && len(e.Channels) > 0, "Package "+v.Name+" offers it in "+view.ChannelWords(e.Channels, render.Style{All: true})+", by "+say.List(e.Via, 0)+"."),
+			say.If(declared != "", "It is declared in "+declared+"."))).In(doc.Faint),
 	}
 	for _, b := range []result.Bundle{v.BundleNamed(e.From), v.BundleNamed(e.To)} {
-		if b.Deprecation != "" {
-			t.Item(0, screen.Yellow, "%s is deprecated: %s", b.Name, b.Deprecation)
-		}
-		if b.MaxOpenShift != "" {
-			t.Item(0, screen.Faint, "%s has olm.maxOpenShiftVersion %s. That stops no upgrade of the operator, but holds back a cluster that runs it.", b.Name, b.MaxOpenShift)
-		}
+		blocks = append(blocks, doc.Text(say.If(b.Deprecation != "", b.Name+" is deprecated: "+b.Deprecation)).In(doc.Warning),
+			doc.Text(say.If(b.MaxOpenShift != "", b.Name+" has olm.maxOpenShiftVersion "+b.MaxOpenShift+". That stops no upgrade of the operator, but holds back a cluster that runs it.")).In(doc.Faint))
 	}
-	t.gateTable(v, e)
-
 	hazards, others := e.Causes()[len(e.Meaning.Reasons):], e.Meaning.Notes
-	for _, part := range []struct {
-		title    string
-		findings []*result.Finding
-		inFull   int
-	}{
-		{"What stops it", e.Meaning.Reasons, reasonsInFull},
-		{"Hazards, which no gate stops", lists.Filter(hazards, e.IsNews), view.ShownItems},
-		{"Standing hazards, which were already true of the source", lists.Filter(hazards, func(f *result.Finding) bool { return !e.IsNews(f) }), notesInFull},
-		{"Findings at gates that do not count here", lists.Filter(others, func(f *result.Finding) bool { return !view.StopsNoGate(f) }), notesInFull},
-		{"Notes", lists.Filter(others, view.StopsNoGate), notesInFull},
-	} {
-		if len(part.findings) == 0 {
-			continue
-		}
-		t.Heading("%s: %s", part.title, impactCounts(part.findings))
-		t.causesInFull(v, e, part.findings, part.inFull)
-	}
-	t.whyAndFix(v, e)
-	t.advice(0, advice)
-	t.preflightSwitch(e)
-	t.manifests(e)
-	t.waiverFor(v, e, only)
-}
-
-// impactCounts totals findings, as in "5 findings (2 breaking, 3 harmless)".
-func impactCounts(findings []*result.Finding) string {
-	count := func(impact result.Impact) string {
-		return say.Some(len(lists.Filter(findings, func(f *result.Finding) bool { return f.Impact == impact })), string(impact))
-	}
-	impacts := say.Join(", ", count(result.Breaking), count(result.Unproven), count(result.Harmless))
-	return say.Count(len(findings), "finding") + say.If(impacts != "" && len(findings) > 1, " ("+impacts+")")
+	blocks = append(blocks, gateTable(v, e),
+		x.findings(v, e, "What stops it", e.Meaning.Reasons, reasonsInFull),
+		x.findings(v, e, "Hazards, which do not stop OLM", lists.Filter(hazards, e.IsNews), view.ShownItems),
+		x.findings(v, e, "Hazards that the old bundle has too", lists.Filter(hazards, func(f *result.Finding) bool { return !e.IsNews(f) }), notesInFull),
+		x.findings(v, e, "Findings at gates that do not count here", lists.Filter(others, func(f *result.Finding) bool { return !view.StopsNoGate(f) }), notesInFull),
+		x.findings(v, e, "Notes", lists.Filter(others, view.StopsNoGate), notesInFull))
+	return slices.Concat(blocks, x.whyAndFix(v, e), []*doc.Block{doc.Section("What to do", advice...), switchingOff(e), manifests(e),
+		section(rankWaiver, "waivers", "Waivers that apply", lists.Map(view.WaiversOf(x.r, e.Edge), view.WaiverWords)), x.waiver(v, e, only)})
 }
 
 func verdictMeaning(e *view.Edge) string {
@@ -157,23 +120,19 @@ func verdictMeaning(e *view.Edge) string {
 	}
 }
 
-func (t *terminal) gateTable(v *view.Package, e *view.Edge) {
-	table := &screen.Table{Indent: 2, Columns: []screen.Column{{Title: "GATE"}, {Title: "VERDICT"}, {Title: "COUNTS"}, {Title: "WHO", Spare: 1}}}
-	for _, gate := range result.AllGates() {
+func gateTable(v *view.Package, e *view.Edge) *doc.Block {
+	return doc.Section("Who checks it", doc.Table(titles("GATE", "VERDICT", "COUNTS", "WHO"), lists.Map(result.AllGates(), func(gate result.Gate) *doc.Block {
 		verdict := e.Gates.Known().At(gate)
 		if verdict == "" || (gate == result.Preflight || gate == result.InstallV1) && e.In.LacksV1() {
-			continue
+			return nil
 		}
 		counts := "yes"
 		if !e.Meaning.Counting.Has(gate) {
 			counts = "no" + say.If(gate == result.Preflight && switchedOff(v), ", switched off") + say.If(gate == result.InstallV1 && e.NoCluster, ", hypothetical")
 			if e.Hypothetical && e.In.Platform.OLM == result.Both {
-				counts = "no, as OLM v1 cannot install the source"
+				counts = "no, as OLM v1 cannot install the old bundle"
 			}
 		}
-		verdict = cmp.Or(e.Gates.At(gate), verdict)
-		table.Add(textCell(string(gate)), screen.Cell{Text: string(verdict), Tone: verdictTone(verdict)}, textCell(counts), textCell(view.GateNames[gate].Who))
-	}
-	t.Gap()
-	t.Table(table)
+		return doc.Row(cell(string(gate)), doc.Cell{Text: string(cmp.Or(e.Gates.At(gate), verdict)), Tone: verdictTone(verdict)}, cell(counts), cell(view.GateNames[gate].Who))
+	})...))
 }

@@ -9,103 +9,79 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/install/rights"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
 	"github.com/catalog-audit/catalog-audit/internal/render/jsonfmt"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
-	"github.com/catalog-audit/catalog-audit/internal/render/screen"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// whyAndFix gives a rule's fix only if the target's author could apply it.
-func (t *terminal) whyAndFix(v *view.Package, e *view.Edge) {
-	fresh := t.fixes[t.advised:]
-	t.advised = len(t.fixes)
-	for _, id := range fresh {
-		if described := view.FindRule(t.r, id); described.Why != "" || described.Fix != "" {
-			t.Heading("Rule %s", id)
-			t.Field(2, "Why:", screen.Plain, described.Why)
-			if slices.ContainsFunc(e.Meaning.Findings, func(f *result.Finding) bool {
-				return f.Rule == id && (!e.Inherits(f) || v.Editable(e.OriginOf(f).Release))
-			}) {
-				t.Field(2, "Fix:", screen.Plain, described.Fix)
-			}
-		}
-	}
-	if words := v.InheritedOn(e, e.Causes()); words != "" {
-		t.Heading("What it inherits")
-		t.Say(2, screen.Plain, "%s", words)
-	}
+// whyAndFix explains each rule once. It gives the fix only if the new bundle's author could apply it.
+func (x *explainer) whyAndFix(v *view.Package, e *view.Edge) []*doc.Block {
+	x.rules = lists.Distinct(x.rules)
+	blocks := lists.Map(x.rules[x.advised:], func(id string) *doc.Block {
+		mendable := slices.ContainsFunc(e.Meaning.Findings, func(f *result.Finding) bool {
+			return f.Rule == id && (!e.Inherits(f) || v.Editable(e.OriginOf(f).Release))
+		})
+		described := view.FindRule(x.r, id)
+		return doc.Section("Rule "+id, doc.Field("Why:", described.Why), doc.Field("Fix:", say.If(mendable, described.Fix)))
+	})
+	x.advised = len(x.rules)
+	return append(blocks, doc.Section("What it inherits", doc.Text(v.InheritedOn(e, e.Causes()))))
 }
 
-// preflightSwitch says whether turning OLM v1's check off is a way through, and at what cost.
-func (t *terminal) preflightSwitch(e *view.Edge) {
-	if !e.Meaning.Counting.Has(result.Preflight) || e.Gates.Preflight != result.Rejected || e.NoCluster {
-		return
+// switchingOff says whether turning OLM v1's preflight off is a way through, and at what cost.
+func switchingOff(e *view.Edge) *doc.Block {
+	const heading = "Switching the preflight off"
+	switch {
+	case !e.Meaning.Counting.Has(result.Preflight) || e.Gates.Preflight != result.Rejected || e.NoCluster:
+		return nil
+	case e.Gates.APIServer == result.Rejected:
+		return doc.Section(heading, doc.Text("It would not help: the API server refuses this upgrade regardless.").In(doc.Bad))
+	case e.Gates.InstallV1 == result.Rejected:
+		return doc.Section(heading, doc.Text("It would not help: the install fails regardless.").In(doc.Bad))
+	case !triage.SwitchClears(&e.Meaning):
+		return doc.Section(heading, doc.Text("It would not be enough: the upgrade would still be "+e.Stopped(view.WithoutPreflight(e.Gates), true)+".").In(doc.Bad))
 	}
-	t.Heading("Switching the preflight off")
-	if e.Gates.APIServer == result.Rejected {
-		t.Say(2, screen.Red, "It would not help: the API server refuses this upgrade regardless.")
-		return
-	}
-	if e.Gates.InstallV1 == result.Rejected {
-		t.Say(2, screen.Red, "It would not help: the install fails regardless.")
-		return
-	}
-	if !triage.SwitchClears(&e.Meaning) {
-		t.Say(2, screen.Red, "It would not be enough: the upgrade would still be %s.", e.Stopped(view.WithoutPreflight(e.Gates), true))
-		return
-	}
+	how := "Setting spec.install.preflight.crdUpgradeSafety.enforcement to None in the ClusterExtension skips the check, at a cost: " + view.SwitchCosts(e)
 	if e.Harmless {
-		t.Say(2, screen.Plain, "The preflight objects only to harmless changes. To let this upgrade through, add this to the "+
-			"ClusterExtension. Remove it afterwards, as it switches off the whole check for later upgrades too.")
-	} else {
-		t.Say(2, screen.Plain, "%s", switchCost(e))
+		how = "The preflight objects only to harmless changes. To let this upgrade through, add this to the ClusterExtension. " +
+			"Remove it afterwards, as it switches off the whole check for later upgrades too."
 	}
-	if e.Gates.APIServer.Stops() {
-		t.Say(2, screen.Yellow, "The API server's verdict would still be %s.", e.Gates.APIServer)
-	}
-	if e.Gates.InstallV1.Stops() {
-		t.Say(2, screen.Yellow, "The install's verdict would still be %s.", e.Gates.InstallV1)
-	}
-	if e.HasHazard() {
-		t.Say(2, screen.Yellow, "The %s above would take effect.", say.Agree(len(lists.Filter(e.Meaning.Hazards, e.IsNews)), "hazard", "hazards"))
-	}
-	if e.Harmless {
-		t.snippet("spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")
-	}
+	return doc.Section(heading, doc.Text(how),
+		doc.Text(say.Join(" ", say.If(e.Gates.APIServer.Stops(), "The API server's verdict would still be "+string(e.Gates.APIServer)+"."),
+			say.If(e.Gates.InstallV1.Stops(), "The install's verdict would still be "+string(e.Gates.InstallV1)+"."),
+			say.If(e.HasHazard(), "The "+say.Agree(len(lists.Filter(e.Meaning.Hazards, e.IsNews)), "hazard", "hazards")+" above would take effect."))).In(doc.Warning),
+		doc.Code("yaml", say.If(e.Harmless, "spec:\n  install:\n    preflight:\n      crdUpgradeSafety:\n        enforcement: None\n")))
 }
 
-func switchCost(e *view.Edge) string {
-	return "Setting spec.install.preflight.crdUpgradeSafety.enforcement to None in the ClusterExtension skips the check, at a cost: " + view.SwitchCosts(e)
+// manifests prints what an admin can apply for an edge. It is long, so it follows all of the edge's findings.
+func manifests(e *view.Edge) *doc.Block {
+	return doc.Section("The rules that the installing account needs", lists.Map(e.Meaning.Reasons, func(f *result.Finding) *doc.Block {
+		return doc.Text(say.If(f.Manifest != "", "Put the namespace and the name of the ClusterExtension's service account in place of "+
+			rights.AnyNamespace+" and "+rights.AnyAccount+", and apply this before the upgrade:"), doc.Code("yaml", f.Manifest))
+	})...)
 }
 
-func (t *terminal) waiverFor(v *view.Package, e *view.Edge, only []string) {
-	t.section("Waivers that apply", lists.Map(view.WaiversOf(t.r, e.Edge), view.WaiverWords))
-	if t.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional {
-		return
-	}
+// waiver prints the narrowest waiver for an edge, on only those OpenShift releases if any are given.
+func (x *explainer) waiver(v *view.Package, e *view.Edge, only []string) *doc.Block {
 	// A warning needs no waiver, and none helps a change after which opm refuses to serve the catalog.
-	if e.Warned != "" || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New && rule.IsFatal(p.Kind) }) {
-		return
+	if x.r.Catalog.Kind == result.FromPair || e.Waived || e.Verdict != result.Rejected && e.Verdict != result.Conditional ||
+		e.Warned != "" || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New && rule.IsFatal(p.Kind) }) {
+		return nil
 	}
-	t.Heading("Waiving it")
-	t.Say(2, screen.Plain, "A waiver keeps this upgrade from failing the audit. It changes nothing on a cluster. "+
-		"Save this as %s, or add its entry to the waivers there:", cmp.Or(v.WaiverFile, ".catalog-audit.yaml"))
-	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n",
-		jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To))
-	if len(only) > 0 {
-		yaml += "    openshift: " + jsonfmt.Quote(release.Words(only)) + "\n"
-	}
-	if toWaive := sets.New(e.Meaning.Reasons...).Insert(e.Meaning.Failing(t.r.Settings.FailOn)...); toWaive.Len() == 1 {
+	yaml := fmt.Sprintf("version: 1\nwaivers:\n  - package: %s\n    from: %s\n    to: %s\n", jsonfmt.YAMLString(v.Name), jsonfmt.YAMLString(e.From), jsonfmt.YAMLString(e.To)) +
+		say.If(len(only) > 0, "    openshift: "+jsonfmt.Quote(release.Words(only))+"\n")
+	if toWaive := sets.New(e.Meaning.Reasons...).Insert(e.Meaning.Failing(x.r.Settings.FailOn)...); toWaive.Len() == 1 {
 		yaml += "    finding: " + jsonfmt.Quote(toWaive.UnsortedList()[0].ID) + "\n"
 	} else {
 		yaml += "    # Add crd, path, rule or finding to waive only part of it.\n"
 	}
-	reason := "Known " + say.List(v.RulesOf(e.Meaning.Reasons), 2)
-	if e.Harmless {
-		reason = "Only harmless changes"
-	}
-	t.snippet(yaml + "    reason: " + jsonfmt.Quote(reason) + " # Say why this is acceptable.\n    # expires: YYYY-MM-DD\n")
+	reason := cmp.Or(say.If(e.Harmless, "Only harmless changes"), "Known "+say.List(v.RulesOf(e.Meaning.Reasons), 2))
+	return doc.Section("Waiving it", doc.Text("A waiver keeps this upgrade from failing the audit. It changes nothing on a cluster. "+
+		"Save this as "+cmp.Or(v.WaiverFile, ".catalog-audit.yaml")+", or add its entry to the waivers there:"),
+		doc.Code("yaml", yaml+"    reason: "+jsonfmt.Quote(reason)+" # Say why this is acceptable.\n    # expires: YYYY-MM-DD\n"))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -30,18 +29,18 @@ func NewCauses(e *Edge) []*result.Finding {
 	return causes
 }
 
-// changeTotals sorts a change's edges by how they compare with the baseline.
-type changeTotals struct {
+// ChangeTotals sorts a change's edges by how they compare with the baseline.
+type ChangeTotals struct {
 	Fresh             Tally
-	fixed, Rest       result.Counts
+	Rest              result.Counts
 	stranded, defects int
 	// warned counts those of the stranded bundles that are only warnings.
 	warned       int
 	Gap, removed string
 }
 
-func TotalChanges(views []*Package) changeTotals {
-	t := changeTotals{Gap: GapWords(views), removed: removalWords(views)}
+func TotalChanges(views []*Package) ChangeTotals {
+	t := ChangeTotals{Gap: GapWords(views), removed: removalWords(views)}
 	for _, v := range views {
 		t.stranded += distinctBundles(lists.Filter(v.Stranded, NewlyStranded))
 		_, warned := v.Warnings()
@@ -51,9 +50,7 @@ func TotalChanges(views []*Package) changeTotals {
 			switch {
 			case v.IsNew(e):
 				t.Fresh.add(e)
-			case e.Change == result.Fixed:
-				t.fixed.Add(e.Verdict)
-			default:
+			case e.Change != result.Fixed:
 				t.Rest.Add(e.Verdict)
 			}
 		}
@@ -61,24 +58,27 @@ func TotalChanges(views []*Package) changeTotals {
 	return t
 }
 
-func (t changeTotals) Headline() string {
+func (t ChangeTotals) Headline() string {
 	besides := say.Join(" and ", say.If(t.stranded > 0, say.Count(t.stranded, "bundle")+say.Agree(t.stranded, " is", " are")+" newly stranded"+
 		say.If(t.warned > 0, " ("+say.Agree(t.stranded, "it", say.Number(t.warned))+onlyWarnings(t.warned)+")")),
 		say.If(t.defects > 0, say.Count(t.defects, "new defect")+" in the graph "+say.Agree(t.defects, "stops", "stop")+" classic OLM"))
 	if t.Fresh.total() == 0 {
-		return say.Join(", but ", "no "+say.If(t.Gap != "", "known ")+"upgrade is new or worse", say.Join("; ", t.Gap, besides, t.removed))
+		return say.Join("; ", besides, say.Join(", but ", "no "+say.If(t.Gap != "", "known ")+"upgrade is new or worse", say.Join("; ", t.Gap, t.removed)))
+	}
+	if t.Fresh.failing == 0 && t.stranded-t.warned+t.defects > 0 {
+		return say.Join("; ", besides, t.Fresh.Headline("new upgrade"), t.Gap, t.removed) // what fails the run leads
 	}
 	return say.Join("; ", t.Fresh.Headline("new upgrade"), t.Gap, besides, t.removed)
 }
 
-func (t changeTotals) RestWords(r *result.Report) string {
+func (t ChangeTotals) RestWords(r *result.Report) string {
 	lead := "Unchanged, and not counted: "
 	if r.Baseline == nil {
 		lead = "Already in the catalog, and not counted: "
 	}
 	same := r.Summary.UnchangedPackages
 	return say.Join(" ", say.If(t.Rest.Total > 0, lead+say.Count(t.Rest.Total, "upgrade")+" ("+ByVerdict(t.Rest)+")."),
-		say.If(same > 0, say.Count(same, "package")+say.Agree(same, " is", " are")+" as in the baseline, and "+say.Agree(same, "was", "were")+" not read."))
+		say.If(same > 0, say.Count(same, "package")+say.Agree(same, " is", " are")+" unchanged, and "+say.Agree(same, "was", "were")+" not read."))
 }
 
 func ChangeTitle(r *result.Report) string {
@@ -120,97 +120,12 @@ func (v *Package) Fails() bool {
 	return edges+stranded+defects > 0
 }
 
-// linePerPackage words each package that has something to say.
-func linePerPackage(views []*Package, words func(*Package) string) []string {
-	var lines []string
-	for _, v := range views {
-		if text := words(v); text != "" {
-			lines = append(lines, v.Name+": "+text)
+// Editable reports whether a bundle is not published yet, in some entry.
+func (v *Package) Editable(bundle string) bool {
+	return slices.ContainsFunc(v.Parts(), func(entry *Package) bool {
+		if entry.unpublished == nil {
+			entry.unpublished = triage.Unpublished(entry.Package)
 		}
-	}
-	return lines
-}
-
-func fixedLines(views []*Package, style render.Style) []string {
-	return linePerPackage(views, func(v *Package) string {
-		fixed := lists.Filter(v.Upgrades, func(e *Edge) bool { return e.Change == result.Fixed && !v.IsNew(e) })
-		return say.Join("; ", lists.Map(lists.Group(fixed, VerdictWords), func(same []*Edge) string {
-			return v.EdgeWords(same, style) + ": now " + VerdictWords(same[0])
-		})...)
+		return entry.unpublished.Has(bundle)
 	})
-}
-
-func withdrawnLines(views []*Package, style render.Style) []string {
-	return linePerPackage(views, func(v *Package) string {
-		return say.List(lists.Map(v.Withdrawn, func(h result.Hop) string { return v.Hop(h.From, h.To) }), style.Limit(3))
-	})
-}
-
-const newlyDetectedTitle = "Newly detected, and not counted, as the release that saved the baseline did not look for it"
-
-func newlyDetectedLines(views []*Package, style render.Style) []string {
-	return linePerPackage(views, func(v *Package) string {
-		stranded := lists.Map(lists.Filter(v.Stranded, func(s result.Stranded) bool { return s.NewlyDetected }), func(s result.Stranded) string { return s.Bundle })
-		edges := lists.Filter(v.Upgrades, func(e *Edge) bool { return len(e.NewlyDetected) > 0 })
-		var findings []*result.Finding
-		for _, e := range edges {
-			findings = append(findings, lists.Filter(e.Meaning.Findings, func(f *result.Finding) bool { return slices.Contains(e.NewlyDetected, f.ID) })...)
-		}
-		return say.Join("; ", say.If(len(edges) > 0, say.List(v.RulesOf(findings), style.Limit(3))+" on "+v.EdgeWords(edges, style)),
-			say.If(len(stranded) > 0, v.BundleWords(stranded, style)+" stranded"))
-	})
-}
-
-func prunedLines(views []*Package, style render.Style) []string {
-	return linePerPackage(views, func(v *Package) string {
-		return v.BundleWords(lists.Map(lists.Filter(v.Bundles, func(b result.Bundle) bool { return b.Pruned }), BundleName), style)
-	})
-}
-
-func (v *Package) NewlyStrandedLines(style render.Style) []string {
-	var lines []string
-	for _, group := range v.StrandedByChannels(lists.Filter(v.Stranded, NewlyStranded)) {
-		for _, line := range v.StuckLines(group.Stuck, style) {
-			lines = append(lines, "Newly stranded, with no route to the head of "+ChannelWords(group.Channels)+": "+line+".")
-		}
-	}
-	return lines
-}
-
-func OtherPackagesTitle(detailed []*Package) string {
-	return "New in " + say.If(len(detailed) > 0, "other ") + "packages (--package NAME or --all shows them in full)"
-}
-
-// aside is a part of a change that fails nothing.
-type aside struct {
-	Title, brief string
-	Lines        []string
-}
-
-func AsidesOf(views []*Package, style render.Style) []aside {
-	return []aside{
-		{"Fixed", "fixed upgrades", fixedLines(views, style)},
-		{"No longer offered, and failed in the baseline", "withdrawn upgrades that failed", withdrawnLines(views, style)},
-		{newlyDetectedTitle, "newly detected findings", newlyDetectedLines(views, style)},
-		{"Pruned from the catalog, but judged, as clusters may still run them", "pruned bundles", prunedLines(views, style)},
-	}
-}
-
-// ClosingWords counts what is not new, and what there was no room for.
-func ClosingWords(r *result.Report, views []*Package, room Room, style render.Style) string {
-	totals := TotalChanges(views)
-	var unseen []string
-	if !room.Asides {
-		for _, aside := range AsidesOf(views, style) {
-			unseen = append(unseen, say.If(len(aside.Lines) > 0, aside.brief+" in "+say.Count(len(aside.Lines), "package")))
-		}
-	}
-	if room.Terse() {
-		for _, same := range lists.Group(r.Waivers, func(w result.Waiver) result.WaiverStatus { return w.Status }) {
-			unseen = append(unseen, say.If(same[0].Status != result.WaiverOutOfScope, say.Count(len(same), string(same[0].Status)+" waiver")))
-		}
-	}
-	unseen = say.NonEmpty(append(unseen, say.If(room.Rows == 0 && totals.Fresh.total() > 1, "the list of new upgrades"))...)
-	return say.Join(" ", say.If(!room.Terse(), totals.Fresh.HypotheticalWords()), totals.RestWords(r), say.If(len(unseen) > 0, "Not shown: "+say.List(unseen, 0)+"."),
-		say.If(!style.All && totals.Rest.Total+len(unseen) > 0, "--all shows everything."))
 }

@@ -65,7 +65,7 @@ func (o Operator) Bystander() bool {
 }
 
 func (o Operator) Title() string {
-	return o.Package + say.If(o.Namespace != "", " in "+o.Namespace) + " (OLM " + o.OLM + ")"
+	return o.Package + say.If(o.Namespace != "", " in "+o.Namespace) + " (" + OLMName(o.OLM) + ")"
 }
 
 func (o Operator) Runs() string { return cmp.Or(o.Version, o.Bundle, "nothing") }
@@ -201,7 +201,7 @@ func ClusterScope(r *result.Report) string {
 	case s.KubeVersion != "":
 		platform = "Kubernetes " + s.KubeVersion
 	}
-	platform += say.If(r.Settings.OLM != result.Both, ", with OLM "+r.Settings.OLM)
+	platform += say.If(r.Settings.OLM != result.Both, ", with "+OLMName(r.Settings.OLM))
 	if to := r.Cluster.ToOpenShift; to != "" {
 		return "The cluster moves to OpenShift " + to + " from " + platform + ". Each upgrade is judged for the release on which the plan takes it."
 	}
@@ -209,7 +209,7 @@ func ClusterScope(r *result.Report) string {
 }
 
 // clusterOutcome is catalogOutcome for a cluster, which counts operators.
-func clusterOutcome(r *result.Report) (word, reason string) {
+func clusterOutcome(r *result.Report) string {
 	operators := Operators(r)
 	names := func(trait func(Operator) bool) []string {
 		return slices.Compact(lists.Map(lists.Filter(operators, trait), func(o Operator) string { return o.Package }))
@@ -223,11 +223,11 @@ func clusterOutcome(r *result.Report) (word, reason string) {
 		say.If(len(doubtful) > 0, say.List(doubtful, 3)+" may fail, as the findings say"), say.If(len(excused) > 0, say.List(excused, 3)+" will fail, but "+say.Agree(len(excused), "is", "are")+" not counted"))
 	switch r.Summary.Outcome {
 	case result.Fail:
-		return "FAIL", say.Join("; ", say.List(failing, 3)+say.Agree(len(failing), " needs", " need")+" attention", rest) + "."
+		return say.Join("; ", say.List(failing, 3)+say.Agree(len(failing), " needs", " need")+" attention", rest) + "."
 	case result.Pass:
-		return "PASS", say.Join("; ", "nothing "+say.If(r.Baseline != nil && r.Cluster.ToOpenShift == "", "new ")+"fails the run", rest) + "."
+		return say.Join("; ", "nothing "+say.If(r.Baseline != nil && r.Cluster.ToOpenShift == "", "new ")+"fails the run", rest) + "."
 	default:
-		return "INCOMPLETE", rest + "."
+		return rest + "."
 	}
 }
 

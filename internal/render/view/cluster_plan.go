@@ -5,15 +5,8 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
-)
-
-const (
-	PlanTitle = "The plan"
-	// shownSteps and shownCommands bound a plan, and the commands of a step that has one for each object.
-	ShownSteps, shownCommands = 50, 10
 )
 
 // PlanStep is a numbered step of a cluster's plan, in every format.
@@ -23,22 +16,15 @@ type PlanStep struct {
 	Number   int      `json:"number"`
 	Action   string   `json:"action"`
 	Commands []string `json:"commands,omitempty"`
-	separate bool
-}
-
-// Shown gives the commands that a style has room for, and the number of the rest.
-func (s PlanStep) Shown(style render.Style) (commands []string, rest int) {
-	if s.separate {
-		return lists.First(s.Commands, style.Limit(shownCommands))
-	}
-	return s.Commands, 0
+	// Separate means that each command is for one object, so that a list of them can be shortened.
+	Separate bool `json:"-"`
 }
 
 func PlanSteps(r *result.Report) (steps []PlanStep) {
 	last := ""
 	for _, entries := range lists.Runs(planOf(r), func(a, b result.PlanStep) bool { return a.Number == b.Number }) {
 		first := entries[0]
-		step := PlanStep{Number: first.Number, Action: say.Sentence(first.Action), separate: first.Separate}
+		step := PlanStep{Number: first.Number, Action: say.Sentence(first.Action), Separate: first.Separate}
 		step.Commands = slices.Concat(lists.Map(entries, func(e result.PlanStep) []string { return e.Commands })...)
 		if stage := stageWords(first); stage != last {
 			step.Stage, last = stage, stage

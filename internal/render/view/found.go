@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -16,16 +16,17 @@ import (
 // shownFound is how many places of one kind are named. The JSON report has them all.
 const shownFound = 16
 
-// FoundWords lists what a search of the source found, and names the release that an operator was judged against.
+// FoundWords lists what a search of the source found, and names the version of an operator that users are taken to run.
 func FoundWords(r *result.Report) string {
 	var kinds, passed []string
 	for _, same := range lists.Group(lists.Filter(r.Found, func(f result.Found) bool { return f.NotJudged == "" }), func(f result.Found) result.FoundKind { return f.Kind }) {
 		noun := "the " + string(same[0].Kind) + say.Agree(len(same), " ", "s ")
 		if same[0].Kind == result.FoundCRDs {
-			noun = "the CRDs in "
+			noun = "the CRDs "
 		}
+		noun += "in "
 		kinds = append(kinds, noun+say.List(lists.Map(same, func(f result.Found) string {
-			return f.Path + say.If(len(f.OpenShift) > 1 || len(f.OpenShift) == 1 && !strings.Contains(f.Path, f.OpenShift[0]), " ("+release.Words(f.OpenShift)+")")
+			return cmp.Or(map[string]string{".": "this folder", "..": "the folder above"}[f.Path], f.Path) + say.If(len(f.OpenShift) > 1 || len(f.OpenShift) == 1 && !strings.Contains(f.Path, f.OpenShift[0]), " ("+release.Words(f.OpenShift)+")")
 		}), shownFound))
 	}
 	for _, same := range lists.Group(lists.Filter(r.Found, func(f result.Found) bool { return f.NotJudged != "" }), func(f result.Found) string { return f.NotJudged }) {
@@ -33,7 +34,7 @@ func FoundWords(r *result.Report) string {
 	}
 	words := say.Join(" ", say.If(len(kinds) > 0, "Found "+strings.Join(kinds, "; ")+"."), strings.Join(passed, " "))
 	if r.Released != nil {
-		words = say.Join(" ", words, fmt.Sprintf("The release is %s, %s.", strings.Replace(r.Released.Ref, r.Released.Commit, fmt.Sprintf("%.12s", r.Released.Commit), 1), r.Released.How))
+		words = say.Join(" ", words, fmt.Sprintf("Users are taken to run %s, %s.", strings.Replace(r.Released.Ref, r.Released.Commit, fmt.Sprintf("%.12s", r.Released.Commit), 1), r.Released.How))
 	}
 	return words
 }
@@ -60,24 +61,7 @@ func (v *Package) ManifestOf(findings []*result.Finding, fallback result.Entry) 
 	return fallback
 }
 
-const GraphAloneTitle = "What the graph alone shows"
-
 // ReadNothing reports a run that had no bundle, as with --offline on catalogs of images. All that it knows is of the graph.
 func ReadNothing(r *result.Report) bool {
 	return r.Summary.Edges.Unknown > 0 && r.Summary.BundlesRead == 0
-}
-
-// GraphAloneLines are the faults and the stranded bundles of such a run, which would otherwise drown among its unknown upgrades.
-func GraphAloneLines(r *result.Report, views []*Package, style render.Style) []string {
-	if !ReadNothing(r) {
-		return nil
-	}
-	lines := ProblemLinesOf(views, len(views) > 1, style)
-	for _, v := range views {
-		for _, same := range lists.Group(v.Stranded, func(s result.Stranded) string { return s.Channel }) {
-			names := lists.Map(lists.Group(same, func(s result.Stranded) string { return s.Bundle }), func(s []result.Stranded) string { return s[0].Bundle })
-			lines = append(lines, say.If(len(views) > 1, v.Name+": ")+"stranded, with no route to the head of channel "+same[0].Channel+": "+v.BundleWords(names, style)+".")
-		}
-	}
-	return lines
 }

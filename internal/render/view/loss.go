@@ -37,24 +37,12 @@ func DataLoss(r *result.Report) string {
 	if r.Summary.Outcome == result.Fail {
 		return ""
 	}
-	onlyNew := triage.IsChange(r) && r.Cluster == nil
 	var edges int
 	var places []string
-	for v := range EachPackage(r) {
-		for _, e := range v.Upgrades {
-			if losses := e.losses(); len(losses) > 0 && (!onlyNew || v.IsNew(e)) {
-				edges++
-				places = append(places, lists.Map(losses, lostPlace)...)
-			}
-		}
+	for e := range judgedEdges(r) {
+		losses := e.losses()
+		edges += min(len(losses), 1)
+		places = append(places, lists.Map(losses, func(f *result.Finding) string { return say.Join(" ", f.CRD, f.Path, "("+f.Rule+")") })...)
 	}
-	if edges == 0 {
-		return ""
-	}
-	others := len(lists.Group(places, AsItIs)) - 1
-	return "But " + say.Count(edges, say.If(onlyNew, "new ")+"upgrade") + " " + LoseWords(edges) + ": " + places[0] + say.If(others > 0, ", and "+say.Number(others)+" more") + "."
-}
-
-func lostPlace(f *result.Finding) string {
-	return Room{Longest: 120}.Cut(say.Join(" ", f.CRD, f.Path)) + " (" + f.Rule + ")"
+	return say.If(edges > 0, "But "+say.Count(edges, say.If(triage.IsChange(r) && r.Cluster == nil, "new ")+"upgrade")+" "+LoseWords(edges)+": "+say.List(lists.Distinct(places), 1)+".")
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-const PreviewsTitle = "If a version range is lifted (this fails nothing)"
-
 // previewWords says in a few words what a held extension's next upgrade would come to.
 func (o Operator) previewWords() string {
 	s := o.Preview
@@ -31,8 +29,4 @@ func (o Operator) PreviewLines() []string {
 		causes = say.NonEmpty(o.Preview.Error)
 	}
 	return lists.Map(causes, func(cause string) string { return o.Package + " " + o.previewWords() + ": " + cause })
-}
-
-func Previews(operators []Operator) []string {
-	return slices.Concat(lists.Map(operators, Operator.PreviewLines)...)
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,9 +16,9 @@ import (
 var GateNames = map[result.Gate]struct{ Name, Who string }{
 	result.Preflight: {"the preflight", "OLM v1's CRD upgrade safety check"},
 	result.APIServer: {"the API server", "Kubernetes, under either OLM"},
-	result.OLMv0:     {"OLM v0", "classic OLM"},
-	result.InstallV0: {"the OLM v0 install", "classic OLM, on all but CRD validation"},
-	result.InstallV1: {"the OLM v1 install", "OLM v1, on all but CRD validation"},
+	result.OLMv0:     {"classic OLM", "classic OLM's check of CRDs and their objects"},
+	result.InstallV0: {"classic OLM's install", "classic OLM, on all but CRD validation"},
+	result.InstallV1: {"OLM v1's install", "OLM v1, on all but CRD validation"},
 }
 
 func GateName(gate result.Gate) string { return GateNames[gate].Name }
@@ -28,24 +29,9 @@ type Ranking struct{ Counting result.GateSet }
 // Stopped words the gates that g stops, among those that count or those that do not.
 func (o Ranking) Stopped(g result.Gates, counting bool) string {
 	gates := lists.Filter(result.AllGates(), func(gate result.Gate) bool { return o.Counting.Has(gate) == counting && g.At(gate).Stops() })
-	return stopWords(lists.Map(gates, func(gate result.Gate) stop { return stop{gate: gate, verdict: g.At(gate)} }))
-}
-
-// stop is a verdict at a gate, with the releases on which it is given unless that is all.
-type stop struct {
-	gate    result.Gate
-	verdict result.Verdict
-	on      string
-}
-
-func stopWords(stops []stop) string {
-	groups := lists.Group(stops, func(s stop) stop { return stop{verdict: s.verdict, on: s.on} })
-	return strings.Join(lists.Map(groups, func(same []stop) string {
-		preposition := "at"
-		if same[0].verdict == result.Rejected {
-			preposition = "by"
-		}
-		return say.Join(" ", string(same[0].verdict), preposition, say.List(lists.Map(same, func(s stop) string { return GateName(s.gate) }), 0), same[0].on)
+	return strings.Join(lists.Map(lists.Group(gates, g.At), func(same []result.Gate) string {
+		verdict := g.At(same[0])
+		return string(verdict) + cmp.Or(say.If(verdict == result.Rejected, " by "), " at ") + say.List(lists.Map(same, GateName), 0)
 	}), ", ")
 }
 
@@ -91,7 +77,7 @@ func (o Ranking) RulesOf(findings []*result.Finding) []string {
 
 func WorseFirst(a, b result.Verdict) int { return sorting.TrueFirst(a.WorseThan(b), b.WorseThan(a)) }
 
-// IsUnknown also holds for a verdict that this release does not know.
+// IsUnknown also holds for a verdict that this version of catalog-audit does not know.
 func IsUnknown(v result.Verdict) bool { return v.Known() == result.Unknown }
 
 func FindRule(r *result.Report, id string) result.Rule {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -44,6 +45,7 @@ func (v *Package) atItsWorst(across []*Edge) *Edge {
 		return e.Verdict == worst.Verdict && e.Likely == worst.Likely && e.Fails == worst.Fails && e.Warned == worst.Warned && (e.Harmless || !worst.Harmless)
 	}
 	if on := v.on(ReleasesOfEdges(lists.Filter(across, asBad))); on != "" && worst.NeedsAttention() {
+		on = strings.Replace(on, "OpenShift ", "", 1)
 		alone := !slices.ContainsFunc(across, func(e *Edge) bool { return !asBad(e) && !worst.Verdict.WorseThan(e.Verdict) })
 		worst.Where = on + say.If(alone, " only")
 	}
@@ -83,8 +85,8 @@ func (e *Edge) OnRelease(name string) *Edge {
 	return nil
 }
 
-// varies reports whether the edge fares better on some release than on another.
-func (e *Edge) varies() bool {
+// Varies reports whether the edge fares better on some release than on another.
+func (e *Edge) Varies() bool {
 	return e.Where != "" || slices.ContainsFunc(e.across, func(other *Edge) bool { return StandingOf(other) != StandingOf(e) })
 }
 
@@ -114,9 +116,9 @@ func ReleasesOfEntries(entries []*Package) []string {
 	return inOrder(slices.Concat(lists.Map(entries, func(v *Package) []string { return v.OpenShift })...))
 }
 
-// on words some releases, as in "on 4.18-4.20". It is empty if they are all that the package has.
+// on words some releases, as in "on OpenShift 4.18-4.20". It is empty if they are all that the package has.
 func (v *Package) on(releases []string) string {
-	return say.If(len(releases) > 0 && len(releases) < len(ReleasesOfEntries(v.Parts())), "on "+release.Words(releases))
+	return say.If(len(releases) > 0 && len(releases) < len(ReleasesOfEntries(v.Parts())), "on OpenShift "+release.Words(releases))
 }
 
 // OnThoseWith is on, for the releases whose entry holds an item.
@@ -136,34 +138,20 @@ func (v *Package) whereStuck(olmsIn func(entry *Package) []string) string {
 	stuck := lists.Filter(v.Parts(), func(entry *Package) bool { return len(olmsIn(entry)) > 0 })
 	groups := lists.Group(stuck, olmOf)
 	return say.Join("; ", lists.Map(groups, func(same []*Package) string {
-		return say.Join(" ", say.If(olmOf(same[0]) != "", "under OLM "+olmOf(same[0])), v.on(ReleasesOfEntries(same)))
+		return say.Join(" ", say.If(olmOf(same[0]) != "", "under "+OLMName(olmOf(same[0]))), v.on(ReleasesOfEntries(same)))
 	})...)
 }
 
 // PlatformWords names what the run judged for.
 func PlatformWords(s result.Settings) string {
-	olm := "OLM " + s.OLM
-	if s.OLM == result.Both {
-		olm = "both OLMs"
-	}
+	olm := OLMName(s.OLM)
 	if len(s.OpenShift) == 0 {
 		return olm + say.If(s.KubeVersion != "", " on Kubernetes "+s.KubeVersion)
 	}
 	classic := lists.Filter(release.WithoutV1(s.OpenShift), func(string) bool { return s.OLM != result.V0 })
 	rest := lists.Filter(s.OpenShift, func(name string) bool { return !slices.Contains(classic, name) })
-	return say.Join(", and for ", say.If(len(classic) > 0, "OLM v0 on OpenShift "+release.Words(classic)),
+	return say.Join(", and for ", say.If(len(classic) > 0, "classic OLM on OpenShift "+release.Words(classic)),
 		say.If(len(rest) > 0, olm+" on OpenShift "+release.Words(rest)))
-}
-
-// failingReleases says on which of several releases the run fails, unless it does on all.
-func failingReleases(r *result.Report) string {
-	var failing []string
-	for i := range r.Packages {
-		if edges, stranded, defects := r.Packages[i].Failures(); edges+stranded+defects > 0 {
-			failing = inOrder(append(failing, r.Packages[i].OpenShift...))
-		}
-	}
-	return say.If(len(failing) > 0 && len(failing) < len(r.Settings.OpenShift), "on OpenShift "+release.Words(failing)+" only")
 }
 
 // RejectedOn names the releases on which any of the package's edges is rejected, unless that is all.

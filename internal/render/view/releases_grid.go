@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
@@ -44,47 +43,30 @@ func ReleaseTotals(r *result.Report, views []*Package) []ReleaseTotal {
 	})
 }
 
-// releaseGrid sets the edges that vary against the releases.
-type releaseGrid struct {
-	// Columns groups the neighbouring releases on which all those edges stand alike.
-	Columns [][]string
-	Rows    []EdgeRow
-	Rest    result.Counts
-}
-
-func (v *Package) ReleaseGrid(edges []*Edge, limit int, style render.Style) releaseGrid {
-	edges = lists.Filter(edges, (*Edge).varies)
-	var grid releaseGrid
-	grid.Rows, grid.Rest = KeepRows(v.EdgeRows(edges, style), style.Limit(limit))
-	grid.Columns = lists.Runs(ReleasesOfEntries(v.Parts()), func(a, b string) bool {
+// ReleaseColumns groups the neighbouring OpenShift releases on which all the edges stand alike.
+func (v *Package) ReleaseColumns(edges []*Edge) [][]string {
+	return lists.Runs(ReleasesOfEntries(v.Parts()), func(a, b string) bool {
 		return !slices.ContainsFunc(edges, func(e *Edge) bool {
 			x, y := e.OnRelease(a), e.OnRelease(b)
 			return x != y && (x == nil || y == nil || StandingOf(x) != StandingOf(y))
 		})
 	})
-	for i := range grid.Rows {
-		grid.Rows[i].Rules = v.partingRules(grid.Rows[i])
-	}
-	return grid
 }
 
-// partingRules names the rules that stop a row's edges on some releases and not on
-// others. If none does, it names those that stop them at all.
-func (v *Package) partingRules(row EdgeRow) []string {
-	var parting []*result.Finding
-	for _, e := range row.Edges {
-		verdicts := map[string][]result.Verdict{}
-		for _, part := range e.Parts() {
-			for _, f := range part.Meaning.Reasons {
-				verdicts[f.ID] = append(verdicts[f.ID], part.Meaning.Counting.Verdict(f.Gates))
-			}
+// PartingRules names the rules that stop an edge on some OpenShift releases and not on
+// others. If none does, it names those that stop it at all.
+func (v *Package) PartingRules(e *Edge) []string {
+	verdicts := map[string][]result.Verdict{}
+	for _, part := range e.Parts() {
+		for _, f := range part.Meaning.Reasons {
+			verdicts[f.ID] = append(verdicts[f.ID], part.Meaning.Counting.Verdict(f.Gates))
 		}
-		parting = append(parting, lists.Filter(e.Meaning.Reasons, func(f *result.Finding) bool {
-			return len(verdicts[f.ID]) < len(e.Parts()) || len(slices.Compact(slices.Clone(verdicts[f.ID]))) > 1
-		})...)
 	}
+	parting := lists.Filter(e.Meaning.Reasons, func(f *result.Finding) bool {
+		return len(verdicts[f.ID]) < len(e.Parts()) || len(lists.Distinct(verdicts[f.ID])) > 1
+	})
 	if len(parting) == 0 {
-		return row.Rules
+		parting = e.Why()
 	}
 	return v.RulesOf(parting)
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -85,4 +86,22 @@ func GapLines(views []*Package, style render.Style) (lines []string) {
 // UncheckedLines tell all that could not be checked, the gaps first.
 func UncheckedLines(r *result.Report, views []*Package, style render.Style) []string {
 	return append(GapLines(WithOverall(r, views), style), lists.Map(UnknownCauses(views), (*UnknownCause).Words)...)
+}
+
+// Locate finds a bundle's entry in one of the channels. For a bundle that has
+// none, such as a pruned one, it gives the channel's file with no line.
+func (v *Package) Locate(bundle string, channels ...string) result.Entry {
+	var near result.Entry
+	for _, c := range v.Channels {
+		if !slices.Contains(channels, c.Name) {
+			continue
+		}
+		for _, entry := range c.Entries {
+			if entry.Bundle == bundle && entry.File != "" {
+				return entry
+			}
+			near.File = cmp.Or(near.File, entry.File)
+		}
+	}
+	return near
 }

@@ -12,8 +12,8 @@ type Tally struct {
 	classic int
 	// losing counts the edges that lose users' data, and do not fail the run.
 	losing int
-	// warned counts the edges that --warn keeps from failing the run.
-	warned int
+	// failing counts the edges that fail the run, and warned those that --warn keeps from failing it.
+	failing, warned, likely int
 	// Installs means that more than CRDs were compared.
 	Installs bool
 }
@@ -30,14 +30,19 @@ func TallyAll(views []*Package) Tally {
 
 func (t *Tally) add(e *Edge) {
 	t.Installs = t.Installs || JudgedInstall(e.Edge)
-	if e.Warned != "" {
+	switch {
+	case e.Fails:
+		t.failing++
+	case e.Warned != "":
 		t.warned++
 	}
 	if LosesData(e) {
 		t.losing++
 	}
 	if !e.NoCluster {
-		t.Real.Add(e.Verdict)
+		if t.Real.Add(e.Verdict); e.Likely {
+			t.likely++
+		}
 		return
 	}
 	t.Hypothetical.Add(e.Verdict)
@@ -53,9 +58,10 @@ func (t Tally) total() int { return t.Real.Total + t.Hypothetical.Total }
 
 func (t Tally) Unknown() int { return t.Real.Unknown + t.Hypothetical.Unknown }
 
-// Headline answers the audit's question in a sentence.
+// Headline answers the audit's question in a sentence. Where its numbers do not show how many upgrades fail the run, it adds that.
 func (t Tally) Headline(noun string) string {
-	return t.verdictHeadline(noun) + say.If(t.warned > 0, "; "+say.Agree(t.total(), "it", say.Number(t.warned))+onlyWarnings(t.warned))
+	return t.verdictHeadline(noun) + say.If(t.warned > 0, "; "+say.Agree(t.total(), "it", say.Number(t.warned))+onlyWarnings(t.warned)) +
+		say.If(t.failing > 0 && t.failing != t.Real.Rejected+t.likely-t.warned, "; "+say.Agree(t.total(), "it", say.Number(t.failing))+say.Agree(t.failing, " fails", " fail")+" the run")
 }
 
 func (t Tally) verdictHeadline(noun string) string {
@@ -79,21 +85,31 @@ func (t Tally) realHeadline(noun string) string {
 	return t.verdicts(noun) + "; " + say.Count(t.losing, noun) + " " + LoseWords(t.losing)
 }
 
+func (t Tally) of(n int, noun string) string {
+	return say.Agree(t.Real.Total, "the one "+noun, say.Number(n)+" of "+say.Count(t.Real.Total, noun))
+}
+
+// trouble counts the upgrades with the worst verdict, unless that is accepted or unknown.
+func (t Tally) trouble(noun string) string {
+	likely := say.Agree(t.likely, " is", " are") + " likely to fail " + WhereUsed
+	switch {
+	case t.Real.Rejected > 0:
+		return t.of(t.Real.Rejected, noun) + " would be rejected" + say.If(t.likely > 0, ", and "+say.Number(t.likely)+" more"+likely)
+	case t.likely > 0:
+		return t.of(t.likely, noun) + likely
+	}
+	return say.If(t.Real.Conditional > 0, t.of(t.Real.Conditional, noun)+" may fail on some clusters")
+}
+
 func (t Tally) verdicts(noun string) string {
 	c := t.Real
-	of := func(n int) string {
-		return say.Agree(c.Total, "the one "+noun, say.Number(n)+" of "+say.Count(c.Total, noun))
-	}
-	unchecked := say.If(c.Unknown > 0, ", and "+say.Number(c.Unknown)+" could not be checked")
 	switch {
 	case c.Total == 0:
 		return "no upgrades to check"
-	case c.Rejected > 0:
-		return of(c.Rejected) + " would be rejected" + unchecked
-	case c.Conditional > 0:
-		return of(c.Conditional) + " would fail on some clusters" + unchecked
+	case t.trouble(noun) != "":
+		return t.trouble(noun) + say.If(c.Unknown > 0, ", and "+say.Number(c.Unknown)+" could not be checked")
 	case c.Unknown > 0:
-		return of(c.Unknown) + " could not be checked"
+		return t.of(c.Unknown, noun) + " could not be checked"
 	}
 	nothing := "no CRD change"
 	if t.Installs {
@@ -104,7 +120,7 @@ func (t Tally) verdicts(noun string) string {
 
 // HypotheticalWords explains the word, if the headline has it.
 func (t Tally) HypotheticalWords() string {
-	return say.If(t.Hypothetical.Total > 0, "Hypothetical means that OLM v1 cannot install the source, so no cluster with OLM v1 takes the upgrade. "+
+	return say.If(t.Hypothetical.Total > 0, "Hypothetical means that OLM v1 cannot install the old bundle, so no cluster with OLM v1 takes the upgrade. "+
 		"Pass --olm v0 to judge it for classic OLM"+say.If(t.classic > 0, ", which rejects "+say.Number(t.classic)+" that CRDs alone do not")+".")
 }
 

@@ -27,12 +27,12 @@ func TotalLines(r *result.Report, views []*Package) []string {
 	}
 	return lists.Filter([]string{
 		CountWords(r.Summary.Edges) + say.If(hypothetical > 0, ", counting "+say.Number(hypothetical)+" hypothetical") + ".",
-		say.If(likely > 0, "Of the conditional, "+likelyWords(likely)+"."),
+		say.If(likely > 0, "Of the conditional upgrades, "+say.Number(likely)+say.Agree(likely, " is", " are")+" likely to fail "+WhereUsed+"."),
 		say.If(harmless > 0, say.Count(harmless, "upgrade")+say.Agree(harmless, " is", " are")+" rejected only for changes that are proven harmless."),
-		say.If(hazards > 0, say.Count(hazards, "upgrade")+say.Agree(hazards, " has", " have")+" a hazard: harm that follows even if every gate passes."),
+		say.If(hazards > 0, say.Count(hazards, "upgrade")+say.Agree(hazards, " has", " have")+" a hazard: harm that follows although OLM does not stop for it."),
 		say.If(stranded > 0, say.Count(stranded, "bundle")+" in "+say.Count(strandedIn, "package")+say.Agree(stranded, " is", " are")+" stranded, with no route to a channel's head."),
 		builtTotal(views),
-		say.If(detours > 0, say.Count(detours, "bundle")+say.Agree(detours, " reaches", " reach")+" a head only by a detour from OLM's own choice."),
+		say.If(detours > 0, say.Count(detours, "bundle")+say.Agree(detours, " reaches", " reach")+" a head only if versions are pinned, as the upgrade that OLM picks is rejected."),
 	}, func(line string) bool { return line != "" })
 }
 
@@ -102,23 +102,6 @@ func (v *Package) MainCause() string {
 	return ""
 }
 
-// UnlistedWords totals the packages that a list leaves out.
-func UnlistedWords(views []*Package) string {
-	var notable, rejected, accepted, empty int
-	for _, v := range views {
-		switch {
-		case !v.Quiet():
-			notable, rejected = notable+1, rejected+v.Counts.Rejected
-		case v.Counts.Total > 0:
-			accepted++
-		default:
-			empty++
-		}
-	}
-	return say.Join("; ", say.If(notable > 0, say.Count(notable, "more package")+say.If(rejected > 0, ", with "+say.Count(rejected, "rejected upgrade"))),
-		say.If(accepted > 0, say.Count(accepted, "package")+" in which every upgrade is accepted"), say.If(empty > 0, say.Count(empty, "package")+" with no upgrades"))
-}
-
 var HarmColumns = []string{"Stuck", "Breaks", "At head", "Rejected", "Unknown", "Conditional", "Accepted", "Hypothetical"}
 
 // HarmCounts fills the harmColumns. It leaves zero blank, so that the eye finds the rest.
@@ -128,10 +111,9 @@ func (v *Package) HarmCounts() []string {
 	return lists.Map(counts, func(n int) string { return say.If(n > 0, say.Number(n)) })
 }
 
-const HarmLegend = "Stuck: bundles that OLM's own choices do not bring to a head. Breaks: releases on its way with a proven break. " +
-	"At head: heads that it cannot upgrade to, which the next release can still mend."
-
-const SharedTitle = "Causes that several packages share"
+// HarmLegend explains the columns by which packages are put in order.
+const HarmLegend = "Stuck counts the bundles that OLM does not bring to a channel's head by itself. Breaks counts the versions on its way that are proven to break objects. " +
+	"At head counts the heads that it cannot upgrade to, which the next bundle can still mend."
 
 // SharedLines tell once each change that stops edges in the same place in several packages, as a common generator makes it.
 func SharedLines(views []*Package) []string {

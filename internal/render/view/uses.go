@@ -73,59 +73,14 @@ func worseOf(a, b *result.Finding) *result.Finding {
 	return &worse
 }
 
-func depth(path string) int { return strings.Count(path, ".") }
-
-// UsesOf wraps the findings of a single edge.
-func UsesOf(findings []*result.Finding) []*FindingUse {
-	uses := make([]*FindingUse, len(findings))
-	for i, f := range findings {
-		uses[i] = &FindingUse{Finding: f}
-	}
-	return uses
-}
-
-// effect says what a finding does to the gates that count, and to objects.
-func (v *Package) effect(u *FindingUse) string {
-	harm := say.Join("; ", string(u.Impact), say.If(u.Hazard, "hazard"))
-	stops := v.stopsWords(u)
-	if u.Hazard && u.Impact == result.Harmless {
-		harm = "harmless to objects, but a hazard"
-	} else if stops == "" && u.Impact == result.Breaking {
-		harm = "breaking, and let through"
-	}
-	waived := !slices.ContainsFunc(u.Edges, func(e *Edge) bool { return !e.Waived })
-	return say.Join("; ", stops, say.If(u.Likely != "", "likely, as "+u.Likely), say.Join(" ", harm, say.If(stops == "", v.OnOf(u))),
-		say.If(stops == "" && v.escapesPreflight(u), "the preflight does not count, as OLM v1 cannot install the source"), say.If(waived, "waived"))
-}
-
-// escapesPreflight reports a break that the preflight would stop, on edges that only classic OLM takes though both count.
-func (v *Package) escapesPreflight(u *FindingUse) bool {
-	return u.Impact == result.Breaking && u.Gates.Preflight.Stops() && len(u.Edges) > 0 &&
-		!slices.ContainsFunc(u.Edges, func(e *Edge) bool { return !e.Hypothetical }) &&
-		slices.ContainsFunc(v.Parts(), func(entry *Package) bool { return entry.Platform.OLM == result.Both })
-}
-
 // OnOf names the releases on which a finding matters, unless that is all.
 func (v *Package) OnOf(u *FindingUse) string {
 	return v.on(ReleasesOfEntries(slices.Collect(maps.Keys(u.stops))))
 }
 
-// stopsWords says which gates a finding stops, and on which releases.
-func (v *Package) stopsWords(u *FindingUse) string {
-	var stops []stop
-	for _, gate := range result.AllGates() {
-		stopped := lists.Filter(v.Parts(), func(entry *Package) bool { return u.stops[entry].At(gate).Stops() })
-		for _, same := range lists.Group(stopped, func(entry *Package) result.Verdict { return u.stops[entry].At(gate) }) {
-			stops = append(stops, stop{gate, u.stops[same[0]].At(gate), v.on(ReleasesOfEntries(same))})
-		}
-	}
-	return stopWords(stops)
-}
-
 // RuleCounts counts findings by rule, the commonest first.
-func RuleCounts(uses []*FindingUse) string {
-	groups := lists.Group(uses, func(u *FindingUse) string { return u.Rule })
-	slices.SortStableFunc(groups, func(a, b []*FindingUse) int { return cmp.Compare(len(b), len(a)) })
-	counts, rest := lists.First(lists.Map(groups, func(same []*FindingUse) string { return say.Number(len(same)) + " " + same[0].Rule }), 4)
-	return strings.Join(counts, ", ") + say.If(rest > 0, " and others")
+func RuleCounts(findings []*result.Finding) string {
+	groups := lists.Group(findings, func(f *result.Finding) string { return f.Rule })
+	slices.SortStableFunc(groups, func(a, b []*result.Finding) int { return cmp.Compare(len(b), len(a)) })
+	return strings.Join(lists.Map(groups, func(same []*result.Finding) string { return say.Number(len(same)) + " " + same[0].Rule }), ", ")
 }

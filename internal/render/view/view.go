@@ -30,7 +30,6 @@ type Package struct {
 	Upgrades []*Edge
 	// These are worked out when they are first needed, as is origins.
 	unpublished sets.Set[string]
-	news        *News
 	measured    *triage.Harm
 	// Entries is set if the report has several for the package, which Package then unites.
 	Entries []*Package
@@ -62,7 +61,7 @@ type Edge struct {
 // Packages gives one view for each package, however many entries it has.
 func Packages(r *result.Report) []*Package { return slices.Collect(EachPackage(r)) }
 
-// EachPackage is viewPackages for those who need only one at a time.
+// EachPackage is Packages for those who need only one at a time.
 func EachPackage(r *result.Report) iter.Seq[*Package] {
 	return func(yield func(*Package) bool) {
 		for _, entries := range fold.ByName(r.Packages) {

@@ -34,13 +34,13 @@ func WarnedSentence(class result.WarnClass) string {
 	return say.If(class != "", "This is only a warning, as "+whyWarned(class)+".")
 }
 
-// WarnedLines tell of a package's warnings, in a line for each class.
+// WarnedLines say which of a package's failures are only warnings, and why.
 func (v *Package) WarnedLines(style render.Style) []string {
 	return lists.Map(warnedClasses(v.Package), func(class result.WarnClass) string {
 		edges := lists.Filter(v.Upgrades, func(e *Edge) bool { return e.Warned == class })
 		stranded := lists.Map(lists.Filter(v.Stranded, func(s result.Stranded) bool { return s.Warned == class }), func(s result.Stranded) string { return s.Bundle })
-		return "Only a warning for " + say.Join(", and for ", v.EdgeWords(edges, style), say.If(len(stranded) > 0, "the stranded "+v.BundleWords(stranded, style))) +
-			": " + whyWarned(class) + "."
+		return "The run does not fail for " + say.Join(", or for ", v.EdgeWords(edges, style), say.If(len(stranded) > 0, "stranding "+v.BundleWords(stranded, style))) +
+			", as " + whyWarned(class) + "."
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
@@ -33,86 +32,12 @@ func ByVerdict(c result.Counts) string {
 func ScopeWords(r *result.Report) string {
 	s := r.Settings
 	read := fmt.Sprintf(" Read %s of %s in %s.", say.Number(r.Summary.BundlesRead), say.Count(r.Summary.Bundles, "bundle"), say.Count(r.Summary.Packages, "package"))
-	return say.Join(" ", "Judged for "+PlatformWords(s)+say.If(len(s.OpenShift) > 1, ", counting each upgrade at its worst")+"."+
+	return say.Join(" ", "Judged for "+PlatformWords(s)+"."+
 		say.If(r.Summary.Packages > 0 && r.Catalog.Kind != result.FromPair, read), FoundWords(r), SetupWords(s))
 }
 
-// OutcomeWords returns the outcome as a word and its reason.
-func OutcomeWords(r *result.Report) (word, reason string) {
-	if r.Cluster != nil {
-		word, reason = clusterOutcome(r)
-	} else {
-		word, reason = catalogOutcome(r)
-	}
-	return word, say.Join(" ", reason, DataLoss(r), warnings(r), AssumedMode(r))
-}
-
-func catalogOutcome(r *result.Report) (word, reason string) {
-	var failing, stranded, defects, waived, unknown, excused, likely, knownLikely, partial, classic int
-	for _, entries := range fold.ByName(r.Packages) {
-		p := fold.Worst(entries)
-		edges, bundles, problems := p.Failures()
-		failing, stranded, defects = failing+edges, stranded+bundles, defects+problems
-		waived += len(lists.Filter(p.Problems, func(p result.Problem) bool { return p.Waived }))
-		partial += min(1, len(lists.Filter(p.Problems, isOpenGap)))
-		for j := range p.Edges {
-			switch e := &p.Edges[j]; {
-			case e.Fails, e.Warned != "":
-			case e.Waived:
-				waived++
-			case e.Unchecked():
-				unknown++
-			case e.Verdict == result.Rejected:
-				excused++
-			case e.Likely && e.Change == result.Unchanged:
-				knownLikely++
-			case e.Likely:
-				likely++
-			case e.Hypothetical && e.Change != result.Unchanged && result.Worst(result.Accepted, e.Gates.OLMv0, e.Gates.InstallV0) == result.Rejected:
-				classic++
-			}
-		}
-	}
-	outside := slices.ContainsFunc(r.Problems, isOpenGap)
-	waived += len(lists.Filter(r.Problems, func(p result.Problem) bool { return p.Waived }))
-	unchecked := say.Join(" and ", say.If(partial > 0, "a part of "+say.Count(partial, "package")), say.If(outside, "a part of the change"))
-	rest := say.Join(", ", say.Some(unknown, "unknown"), say.If(unchecked != "", unchecked+" not checked"), say.Some(waived, "waived"))
-	fresh := say.If(r.Baseline != nil, "new ")
-	switch r.Summary.Outcome {
-	case result.Fail:
-		word, reason = "FAIL", say.List(say.NonEmpty(say.If(failing > 0 || stranded+defects == 0, say.Count(failing, "upgrade")),
-			say.If(stranded > 0, say.Count(stranded, "stranded bundle")), say.If(defects > 0, say.Count(defects, "graph defect"))), 0)+
-			say.Agree(failing+stranded+defects, " fails", " fail")+" the run"
-		reason = say.Join(", ", reason, failingReleases(r))
-	case result.Pass:
-		word, reason = "PASS", "nothing "+fresh+"fails the run"+say.If(likely > 0, ", but "+likelyWords(likely))
-		rest = say.Join(", ", say.Some(excused, "rejected but not counted"), say.Some(knownLikely, "likely but not counted"), rest)
-	default:
-		word, reason = "INCOMPLETE", "nothing "+fresh+"fails, but "+say.Join(" and ", say.If(unknown > 0 || unchecked == "", say.Count(unknown, "upgrade")), unchecked)+
-			" could not be checked"+say.If(likely > 0, ", and "+likelyWords(likely))
-		rest = say.Some(waived, "waived")
-	}
-	reason = say.If(r.Summary.FirstNight, "on the first night ") + reason
-	if classic > 0 && r.Summary.Outcome != result.Fail {
-		reason += "; OLM v0 rejects " + say.Count(classic, "upgrade") + " that OLM v1 never takes, which --olm both counts"
-	}
-	rest = say.Join("; ", failOnWords(r.Settings.FailOn, release.DefaultFailOn(r.Settings.OLM, r.Settings.OpenShift)), rest)
-	advise := likely > 0 && r.Summary.Outcome != result.Fail && r.Settings.FailOn == result.FailOnRejected
-	return word, reason + say.If(rest != "", " ("+rest+")") + "." + say.If(advise, " --fail-on likely counts "+say.Agree(likely, "it.", "them."))
-}
-
-func isOpenGap(p result.Problem) bool { return p.Unchecked && !p.Waived }
-
-// failOnWords names the level that fails the run, unless it is the default.
-func failOnWords(level, byDefault result.FailOn) string {
-	return say.If(level != byDefault && level != "", "--fail-on "+string(level))
-}
-
+// WhereUsed ends a sentence on an upgrade that is likely to fail.
 const WhereUsed = "wherever the operator is in use"
-
-func likelyWords(n int) string {
-	return say.Count(n, "upgrade") + say.Agree(n, " is", " are") + " likely to fail " + WhereUsed
-}
 
 // VerdictWords gives an edge's verdict with whatever qualifies it.
 func VerdictWords(e *Edge) string {
@@ -161,37 +86,6 @@ func ValuesTold(f *result.Finding) bool {
 	return rule.FactsAreKeys(f.Rule) || told(f.Old) && told(f.New)
 }
 
-func ChannelWords(names []string) string {
-	return say.Agree(len(names), "channel ", "channels ") + say.List(names, 3)
-}
-
-// extent names bundles by the first and the last.
-func (v *Package) extent(bundles []string) string {
-	bundles = v.InVersionOrder(bundles)
-	if len(bundles) <= 2 {
-		return strings.Join(lists.Map(bundles, v.Label), ", ")
-	}
-	return v.Label(bundles[0]) + " .. " + v.Label(bundles[len(bundles)-1])
-}
-
-// BundleWords names bundles, folding each run of neighbours in version order.
-func (v *Package) BundleWords(bundles []string, style render.Style) string {
-	bundles = v.InVersionOrder(bundles)
-	runs := lists.Runs(bundles, func(a, b string) bool { return !style.All && v.Position[a]+1 == v.Position[b] })
-	if !style.All && len(runs) > 4 {
-		return fmt.Sprintf("%d of %s .. %s", len(bundles), v.Label(bundles[0]), v.Label(bundles[len(bundles)-1]))
-	}
-	return strings.Join(lists.Map(runs, v.extent), ", ")
-}
-
-// EdgeWords names a few edges, or gives the extent of many.
-func (v *Package) EdgeWords(edges []*Edge, style render.Style) string {
-	if len(edges) > 3 && !style.All {
-		return fmt.Sprintf("%s, from %s to %s", say.Count(len(edges), "upgrade"), v.extent(SourcesOf(edges)), v.extent(TargetsOf(edges)))
-	}
-	return strings.Join(lists.Map(edges, func(e *Edge) string { return v.Hop(e.From, e.To) }), ", ")
-}
-
 func waiverScope(w result.Waiver) string {
 	field := func(key, value string) string { return say.If(value != "", key+" "+value) }
 	return cmp.Or(say.Join(", ", field("package", w.Package), field("from", w.From), field("to", w.To), field("crd", w.CRD),
@@ -219,3 +113,18 @@ func WaiversOf(r *result.Report, e *result.Edge) []result.Waiver {
 	known := lists.Filter(e.Waivers, func(i int) bool { return i >= 0 && i < len(r.Waivers) })
 	return lists.Map(known, func(i int) result.Waiver { return r.Waivers[i] })
 }
+
+// VerdictByRelease is VerdictWords for each way in which an edge stands on the releases of OpenShift, the worst first.
+func VerdictByRelease(e *Edge) string {
+	if !e.Varies() {
+		return VerdictWords(e)
+	}
+	ways := lists.Group(e.Parts(), VerdictWords)
+	slices.SortStableFunc(ways, func(a, b []*Edge) int { return CompareEdges(a[0], b[0]) })
+	return strings.Join(lists.Map(ways, func(same []*Edge) string { return release.Words(ReleasesOfEdges(same)) + ": " + VerdictWords(same[0]) }), "; ")
+}
+
+func MarkdownRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// ShownItems is how many entries a short list has, unless the reader asks for all.
+const ShownItems = 5

@@ -1,0 +1,155 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
+	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/internal/render/view"
+	"github.com/catalog-audit/catalog-audit/pkg/result"
+)
+
+// change tells what is new, then what is fixed, and the rest as counts.
+func (b builder) change(views []*view.Package) []*doc.Block {
+	totals, changed := view.TotalChanges(view.WithOverall(b.r, views)), view.ChangedPackages(views)
+	blocks := []*doc.Block{b.opening(view.ChangeTitle(b.r), views)}
+	for i, v := range changed {
+		one := doc.Group(b.changedPackage(v, len(changed) > 1)...).Named(v.Name)
+		switch {
+		case i == 0:
+			one.Spare(doc.Essential, "package")
+		case v.Fails():
+			one.Spare(rankFailure, "more failing package")
+		default:
+			one.Spare(rankWarning+1, "passing package")
+		}
+		blocks = append(blocks, one)
+	}
+	if b.r.Summary.Outcome == result.Incomplete || totals.Fresh.Unknown() > 0 || totals.Gap != "" {
+		// What could not be checked leads, unless that is nearly everything and would bury the faults of the graph.
+		at := 1
+		if view.ReadNothing(b.r) && b.r.Summary.Outcome == result.Fail {
+			at = len(blocks)
+		}
+		blocks = slices.Insert(blocks, at, b.unchecked(views))
+	}
+	blocks = slices.Concat(blocks, b.asides(views), []*doc.Block{b.waivers(),
+		doc.Section("Not part of the change", doc.Text(totals.RestWords(b.r))).Spare(rankAside, "section").Named("what is unchanged")})
+	if b.style.All && totals.Rest.Total > 0 {
+		for _, v := range view.WorstPackagesFirst(views) {
+			blocks = append(blocks, doc.Fold("All of "+v.Name+": "+v.Tally.Headline("upgrade"), b.wholePackage(v)...))
+		}
+	}
+	return append(blocks, b.next(changed, (*view.Package).NewEdges, false))
+}
+
+// News is what the page shows of a change to one package, or else of the edits that were tried for it.
+func News(r *result.Report, v *view.Package, style render.Style) []*doc.Block {
+	b := builder{r: r, style: style}
+	blocks := []*doc.Block{doc.Section("What to do", b.advice(v)...)}
+	if triage.IsChange(r) && v.IsChanged() {
+		blocks = b.changedPackage(v, true)
+	}
+	return doc.Document{Blocks: blocks, All: style.All}.Pruned(false)
+}
+
+// Asides is what the page shows of the parts of a change that fail nothing.
+func Asides(r *result.Report, views []*view.Package, style render.Style) []*doc.Block {
+	return doc.Document{Blocks: builder{r: r, style: style}.asides(views), All: style.All}.Pruned(false)
+}
+
+// changedPackage tells what fails the run, what to do about that, and what else its author should know.
+func (b builder) changedPackage(v *view.Package, withHeadline bool) []*doc.Block {
+	edges := v.NewEdges()
+	mendable := func(c *view.Cause) bool {
+		return v.Editable(c.Release) || c.Standing && slices.ContainsFunc(view.TargetsOf(c.Edges), v.Editable)
+	}
+	causes := v.CausesOf(edges, view.NewCauses, b.style)
+	slices.SortStableFunc(causes, func(x, y *view.Cause) int {
+		return cmp.Or(sorting.TrueFirst(y.Standing, x.Standing), sorting.TrueFirst(mendable(x), mendable(y)))
+	})
+	fails := func(c *view.Cause) bool { return c.Fails(b.r.Settings.FailOn) }
+	stranded := func(failing bool, tone doc.Tone) []*doc.Block {
+		some := lists.Filter(v.Stranded, func(s result.Stranded) bool { return view.NewlyStranded(s) && s.Fails == failing })
+		return b.stuck(v, lists.Map(some, v.StrandedAt), "is newly stranded", tone)
+	}
+	failures := slices.Concat(items(doc.Essential, "more defect", v.FailingDefectLines()...), b.causes(v, lists.Filter(causes, fails), doc.Essential, mendable),
+		doc.List(doc.Essential, view.ShownItems, "more stranding", stranded(true, doc.Bad)...))
+	// Beside a failure, a warning gets its room late.
+	rank := rankFailure
+	if v.Fails() {
+		rank = rankPlace
+	}
+	warnings := slices.Concat(items(rank, "note", slices.Concat(v.WarnedLines(b.style), v.AssumptionLines())...),
+		b.causes(v, lists.Filter(causes, func(c *view.Cause) bool { return !fails(c) }), rank, mendable),
+		doc.List(rank, view.ShownItems, "more stranding", stranded(false, doc.Warning)...),
+		items(rankFailure, "problem", view.ProblemLinesOf([]*view.Package{v}, true, b.style)...))
+	return []*doc.Block{
+		ifSo(withHeadline, doc.Heading("== "+v.Name+": "+view.TotalChanges([]*view.Package{v}).Headline())),
+		doc.Section("What fails the run in "+v.Name, failures...),
+		doc.Section("What to do", append(b.advice(v), b.waiving(v), b.preflightSwitch(v, edges))...),
+		doc.Section("Warnings for "+v.Name+", which do not fail the run", warnings...),
+		doc.Section("The new upgrades of "+v.Name, slices.Concat([]*doc.Block{b.edgeList(v, edges, "")},
+			items(rankTable, "note", slices.Concat([]string{v.Tally.HypotheticalWords()}, v.DeclaredLines(b.r, edges, b.style), b.notices(v))...))...).
+			Spare(rankTable, "section").Named("the new upgrades"),
+		ifSo(b.style.All && len(edges) == len(v.Upgrades), b.notes(v)),
+	}
+}
+
+func ifSo(condition bool, b *doc.Block) *doc.Block {
+	if condition {
+		return b
+	}
+	return nil
+}
+
+// waiving is the way out where the search for edits left something failing.
+func (b builder) waiving(v *view.Package) *doc.Block {
+	unmended := slices.ContainsFunc(b.r.Unmended, func(u result.Unmended) bool { return u.Package == v.Name })
+	fatal := slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.Fails && rule.IsFatal(p.Kind) })
+	command := v.Command(b.r, "fix")
+	return ifSo(unmended && !fatal && command != "", doc.Item("If you accept what fails, this command writes waivers for it. A waiver changes nothing on a cluster.",
+		doc.Code("sh", strings.Replace(command, " --write", " --write --waive 'YOUR REASON'", 1))).Spare(rankWarning, "note"))
+}
+
+// asides are the parts of a change that fail nothing, with a line for each package.
+func (b builder) asides(views []*view.Package) []*doc.Block {
+	aside := func(name, heading string, words func(*view.Package) string) *doc.Block {
+		return section(rankAside, name, heading, lists.Map(views, func(v *view.Package) string {
+			text := words(v)
+			return say.If(text != "", v.Name+": "+say.Sentence(text))
+		}))
+	}
+	return []*doc.Block{
+		b.problems(rankFailure, []*view.Package{view.Overall(b.r)}, true),
+		aside("what is fixed", "Fixed", func(v *view.Package) string {
+			fixed := lists.Filter(v.Upgrades, func(e *view.Edge) bool { return e.Change == result.Fixed && !v.IsNew(e) })
+			return say.Join("; ", lists.Map(lists.Group(fixed, view.VerdictWords), func(same []*view.Edge) string {
+				return v.EdgeWords(same, b.style) + say.Agree(len(same), " is", " are") + " now " + view.VerdictWords(same[0])
+			})...)
+		}),
+		aside("withdrawn upgrades", "No longer offered, and failed before", func(v *view.Package) string { return v.HopWords(v.Withdrawn, b.style) }),
+		aside("newly detected findings", "Newly detected, and not counted, as the run that saved the baseline did not look for it", b.newlyDetected),
+		aside("pruned bundles", "Pruned from the catalog, but judged, as clusters may still run them", func(v *view.Package) string {
+			return v.BundleWords(lists.Map(lists.Filter(v.Bundles, func(one result.Bundle) bool { return one.Pruned }), view.BundleName), b.style)
+		}),
+	}
+}
+
+func (b builder) newlyDetected(v *view.Package) string {
+	stranded := lists.Map(lists.Filter(v.Stranded, func(s result.Stranded) bool { return s.NewlyDetected }), func(s result.Stranded) string { return s.Bundle })
+	edges := lists.Filter(v.Upgrades, func(e *view.Edge) bool { return len(e.NewlyDetected) > 0 })
+	var findings []*result.Finding
+	for _, e := range edges {
+		findings = append(findings, lists.Filter(e.Meaning.Findings, func(f *result.Finding) bool { return slices.Contains(e.NewlyDetected, f.ID) })...)
+	}
+	return say.Join("; ", say.If(len(edges) > 0, say.List(v.RulesOf(findings), b.style.Limit(3))+" on "+v.EdgeWords(edges, b.style)),
+		say.If(len(stranded) > 0, v.BundleWords(stranded, b.style)+" stranded"))
+}
