@@ -18,8 +18,8 @@ func packagesFromTheTop() []string {
 		pkg/audit internal/engine internal/engine/config
 
 		pkg/report
-		internal/render/text internal/render/page internal/render/machine internal/render/view internal/render
-		internal/render/changelog internal/render/screen internal/render/say internal/render/jsonfmt internal/render/plaintext
+		internal/render/page internal/render/text internal/render/machine internal/render/view internal/render
+		internal/render/changelog internal/render/doc internal/render/say internal/render/jsonfmt internal/render/plaintext
 
 		internal/assess/fold internal/assess/plan internal/assess/drift internal/assess/kubectl internal/assess/objects internal/assess/policy internal/assess/advice internal/assess/dependencies internal/assess/survey internal/assess/triage internal/assess/history
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -12,7 +11,10 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/suggest"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/render/screen"
+	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
+	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 )
 
@@ -89,27 +91,18 @@ func meaningOf(entry rule.Entry) string {
 	return entry.Meaning
 }
 
-// writeRules lists the pages' entries by topic. With no page, it explains the one entry in full.
 func writeRules(w io.Writer, pages []referencePage, entries []rule.Entry, style report.Style) error {
-	out := bufio.NewWriter(w)
-	s := screen.New(out, style.Width, style.Color, true)
-	if len(pages) == 0 {
-		s.Heading("%s", entries[0].ID)
-		s.Say(2, screen.Plain, "%s", meaningOf(entries[0]))
-		s.Field(2, "Why", screen.Plain, entries[0].Why)
-		s.Field(2, "Fix", screen.Plain, entries[0].Fix)
-		if entries[0].Problem {
-			s.Say(2, screen.Plain, "%s", entries[0].Effect)
-		}
+	var d doc.Document
+	if first := entries[0]; len(pages) == 0 {
+		d.Blocks = []*doc.Block{doc.Section(first.ID, doc.Text(meaningOf(first)), doc.Field("Why:", first.Why), doc.Field("Fix:", first.Fix), doc.Text(say.If(first.Problem, first.Effect)))}
 	}
-	widest := len(slices.MaxFunc(entries, func(a, b rule.Entry) int { return len(a.ID) - len(b.ID) }).ID)
 	for _, page := range pages {
 		for _, topic := range page.topics {
-			s.Heading("%s: %s", page.title, topic.Title)
-			for _, entry := range topic.Entries {
-				s.Field(0, fmt.Sprintf("%-*s", widest, entry.ID), screen.Plain, meaningOf(entry))
-			}
+			rows := lists.Map(topic.Entries, func(entry rule.Entry) *doc.Block {
+				return doc.Row(doc.Cell{Text: entry.ID}, doc.Cell{Text: meaningOf(entry)})
+			})
+			d.Blocks = append(d.Blocks, doc.Section(page.title+": "+topic.Title, doc.Table([]doc.Cell{{Text: "ID"}, {Text: "MEANING"}}, rows...)))
 		}
 	}
-	return out.Flush()
+	return text.Print(w, d, render.Style(style))
 }

@@ -13,12 +13,24 @@ import (
 func Markdown(blocks []*Block) string {
 	var text strings.Builder
 	inList := false
-	for _, b := range Present(blocks...) {
+	for _, b := range ungrouped(blocks) {
 		isItem := b.Kind == KindItem || b.Kind == KindValue
 		text.WriteString(say.If(text.Len() > 0 && (!isItem || !inList), "\n") + b.markdown())
 		inList = isItem
 	}
 	return text.String()
+}
+
+// ungrouped puts the contents of each group in its place, so that a list can run through several groups.
+func ungrouped(blocks []*Block) (flat []*Block) {
+	for _, b := range Present(blocks...) {
+		if b.Kind == KindGroup {
+			flat = append(flat, ungrouped(b.Blocks)...)
+		} else {
+			flat = append(flat, b)
+		}
+	}
+	return flat
 }
 
 func (b *Block) markdown() string {

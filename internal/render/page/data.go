@@ -10,7 +10,9 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -47,7 +49,7 @@ type htmlPosition struct {
 	Packages      []*htmlRow         `json:"packages,omitempty"`
 	UnknownCauses []string           `json:"unknownCauses,omitempty"`
 	ByRelease     []htmlReleaseTotal `json:"byRelease,omitempty"`
-	News          *htmlChange        `json:"news,omitempty"`
+	News          *change            `json:"news,omitempty"`
 	Notice        string             `json:"notice,omitempty"`
 }
 
@@ -80,14 +82,13 @@ type htmlRow struct {
 	StuckUnknown bool `json:"stuckUnknown,omitempty"`
 	Breaks       int  `json:"breaks"`
 	// OtherFailures counts the stranded bundles and graph defects that fail the run.
-	OtherFailures int           `json:"otherFailures"`
-	Problems      int           `json:"problems,omitempty"`
-	Deprecated    bool          `json:"deprecated,omitempty"`
-	PreflightOff  bool          `json:"preflightOff,omitempty"`
-	Candidate     bool          `json:"candidate,omitempty"`
-	Groups        []htmlGroup   `json:"groups,omitempty"`
-	News          *htmlNews     `json:"news,omitempty"`
-	Advice        []view.Advice `json:"advice,omitempty"`
+	OtherFailures int          `json:"otherFailures"`
+	Problems      int          `json:"problems,omitempty"`
+	Deprecated    bool         `json:"deprecated,omitempty"`
+	PreflightOff  bool         `json:"preflightOff,omitempty"`
+	Candidate     bool         `json:"candidate,omitempty"`
+	Groups        []htmlGroup  `json:"groups,omitempty"`
+	News          []*doc.Block `json:"news,omitempty"`
 	// OpenShift lists the releases for which the row is shown, and Releases words them.
 	// Partial keeps it from the view of all releases.
 	OpenShift  []string `json:"openshift,omitempty"`
@@ -199,7 +200,7 @@ func htmlOverviewOf(r *result.Report, views []*view.Package) htmlOverview {
 // htmlPositionOf leaves the rows to be added.
 func htmlPositionOf(r *result.Report, views []*view.Package) *htmlPosition {
 	return &htmlPosition{
-		UnknownCauses: lists.Map(view.UnknownCauses(views), (*view.UnknownCause).Words), News: htmlChangeOf(r, views),
+		UnknownCauses: lists.Map(view.UnknownCauses(views), (*view.UnknownCause).Words), News: changeOf(r, views),
 		ByRelease: lists.Map(view.ReleaseTotals(r, views), func(total view.ReleaseTotal) htmlReleaseTotal {
 			return htmlReleaseTotal{total, release.Words(total.Releases)}
 		}),
@@ -243,8 +244,7 @@ func (v *htmlSheet) fill(bodies *htmlBodies) (*htmlPackage, error) {
 
 func (v *htmlSheet) describe(groups []htmlGroup) {
 	row, harm := v.row, v.Harm()
-	row.Name, row.Groups, row.News = v.Name, groups, newsOf(v.Package, v.report)
-	row.Advice = v.AdviceFor(v.report, render.Style{})
+	row.Name, row.Groups, row.News = v.Name, groups, text.News(v.report, v.Package)
 	row.Stuck, row.Breaks = harm.Stuck, harm.Breaks
 	row.StuckUnknown = harm.Stuck == 0 && slices.ContainsFunc(v.saved, func(s *survey.Saved) bool { return !s.Whole() })
 	_, stranded, defects := v.Failures()

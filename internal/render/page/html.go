@@ -45,7 +45,7 @@ func HTML(w *bufio.Writer, r *result.Report, _ render.Style) error {
 	// The scripts share one module scope. The last one starts the page.
 	page.Script, err = htmlSource("dom.js", "state.js", "data.js", "verdict.js", "filters.js", "overview.js", "about.js",
 		"package.js", "releases.js", "channels.js", "causes.js", "appendix.js", "matrix.js", "graph.js",
-		"news.js", "advice.js", "route.js", "cluster.js", "edge.js", "finding.js", "comparison.js", "yaml.js", "main.js")
+		"news.js", "route.js", "cluster.js", "edge.js", "finding.js", "comparison.js", "yaml.js", "main.js")
 	if err != nil {
 		return err
 	}

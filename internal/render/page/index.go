@@ -6,13 +6,14 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -27,18 +28,18 @@ type Part struct {
 //go:embed index.html.tmpl
 var indexPage string
 
+// index is a table whose first column links to the parts, and whose second gives their outcomes.
 type index struct {
 	Title, Outcome, Summary, Legend string
-	// First and Last are the headings on either side of the Columns of counts.
-	First, Last string
-	Columns     []string
-	Rows        []indexRow
+	Titles                          []doc.Cell
+	Rows                            [][]doc.Cell
 }
 
-type indexRow struct {
-	Part
-	Name, Cause string
-	Counts      []string
+func (part Part) row(name string, rest ...doc.Cell) []doc.Cell {
+	return lists.Map(append([]doc.Cell{{Text: name, File: part.File}, {Text: string(part.Outcome), Tone: doc.Tone(part.Outcome)}}, rest...), func(cell doc.Cell) doc.Cell {
+		cell.Text = plaintext.Line(cell.Text)
+		return cell
+	})
 }
 
 func packageIndex(r *result.Report, parts map[string]Part) index {
@@ -47,11 +48,9 @@ func packageIndex(r *result.Report, parts map[string]Part) index {
 		slices.SortStableFunc(views, func(a, b *view.Package) int { return sorting.TrueFirst(a.Fails(), b.Fails()) })
 	}
 	return index{
-		Title: cmp.Or(r.Catalog.Source, "The catalog"), First: "Package", Columns: view.HarmColumns, Last: "Main cause", Legend: view.HarmLegend,
-		Summary: say.Capitalized(say.Sentence(view.TallyAll(views).Headline("upgrade"))) + " " + view.ScopeWords(r),
-		Rows: lists.Map(views, func(v *view.Package) indexRow {
-			return indexRow{parts[v.Name], plaintext.Line(v.Name), plaintext.Line(v.MainCause()), v.HarmCounts()}
-		}),
+		Title: cmp.Or(r.Catalog.Source, "The catalog"), Titles: append([]doc.Cell{{Text: "PACKAGE"}, {Text: "OUTCOME"}}, text.HarmTitles()...), Legend: view.HarmLegend,
+		Summary: say.Capitalized(say.Sentence(view.Headline(r, views))) + " " + view.ScopeWords(r),
+		Rows:    lists.Map(views, func(v *view.Package) []doc.Cell { return parts[v.Name].row(v.Name, text.HarmCells(v)...) }),
 	}
 }
 
@@ -59,8 +58,9 @@ func packageIndex(r *result.Report, parts map[string]Part) index {
 func operatorIndex(r *result.Report, parts map[string]Part) index {
 	operators := view.Operators(r)
 	return index{
-		Title: "The cluster", First: "Operator", Last: "Next upgrade", Summary: say.Sentence(view.ClusterHeadline(operators)) + " " + view.ClusterScope(r),
-		Rows: lists.Map(operators, func(o view.Operator) indexRow {
+		Title: "The cluster", Titles: []doc.Cell{{Text: "OPERATOR"}, {Text: "OUTCOME"}, {Text: "NEXT UPGRADE"}},
+		Summary: say.Sentence(view.ClusterHeadline(operators)) + " " + view.ClusterScope(r),
+		Rows: lists.Map(operators, func(o view.Operator) []doc.Cell {
 			part := parts[o.Package]
 			if part.Outcome != result.Pass && !o.Fails() {
 				part.Outcome = result.Pass
@@ -69,7 +69,7 @@ func operatorIndex(r *result.Report, parts map[string]Part) index {
 				}
 			}
 			next, _ := o.Standing()
-			return indexRow{Part: part, Name: plaintext.Line(o.Title()), Cause: plaintext.Line(say.Join(" -> ", o.Runs(), o.NextLabel()) + ": " + next)}
+			return part.row(o.Title(), doc.Cell{Text: say.Join(" -> ", o.Runs(), o.NextLabel()) + ": " + next})
 		}),
 	}
 }
@@ -87,12 +87,7 @@ func Index(w io.Writer, r *result.Report, parts map[string]Part, asPage bool) er
 	if asPage {
 		return template.Must(template.New("index").Parse(indexPage)).Execute(w, list)
 	}
-	text := "# " + plaintext.Code(list.Title) + "\n\n**" + plaintext.Markdown(list.Outcome) + "**\n\n" + plaintext.Markdown(list.Summary) + "\n\n" +
-		view.MarkdownRow(slices.Concat([]string{list.First, "Outcome"}, list.Columns, []string{list.Last})...) + "|---|---|" + strings.Repeat("--:|", len(list.Columns)) + "---|\n"
-	for _, row := range list.Rows {
-		link := "[" + plaintext.CodeCell(row.Name) + "](" + row.File + ")"
-		text += view.MarkdownRow(slices.Concat([]string{link, string(row.Outcome)}, row.Counts, []string{say.If(row.Cause != "", plaintext.CodeCell(row.Cause))})...)
-	}
-	_, err := io.WriteString(w, text+say.If(list.Legend != "", "\n"+list.Legend+"\n"))
+	table := doc.Table(list.Titles, lists.Map(list.Rows, func(row []doc.Cell) *doc.Block { return doc.Row(row...) })...)
+	_, err := io.WriteString(w, "# "+plaintext.Code(list.Title)+"\n\n"+doc.Markdown([]*doc.Block{doc.Heading(list.Outcome), doc.Text(list.Summary), table, doc.Text(list.Legend)}))
 	return err
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 )
 
@@ -40,15 +39,15 @@ type htmlCell struct {
 
 // htmlGridOf is nil if every edge stands alike on all releases.
 func htmlGridOf(v *view.Package) *htmlGrid {
-	grid := v.ReleaseGrid(v.Upgrades, 0, render.Style{All: true})
-	if len(grid.Rows) == 0 {
+	edges := lists.Filter(v.Upgrades, (*view.Edge).Varies)
+	if len(edges) == 0 {
 		return nil
 	}
+	columns := v.ReleaseColumns(edges)
 	return &htmlGrid{
-		Columns: lists.Map(grid.Columns, func(releases []string) htmlColumn { return htmlColumn{release.Words(releases), releases} }),
-		Rows: lists.Map(grid.Rows, func(row view.EdgeRow) htmlGridRow {
-			e := row.Edges[0]
-			return htmlGridRow{e.From, e.To, lists.Map(grid.Columns, func(releases []string) htmlCell { return htmlCellOf(e.OnRelease(releases[0])) }), row.Rules}
+		Columns: lists.Map(columns, func(releases []string) htmlColumn { return htmlColumn{release.Words(releases), releases} }),
+		Rows: lists.Map(edges, func(e *view.Edge) htmlGridRow {
+			return htmlGridRow{e.From, e.To, lists.Map(columns, func(releases []string) htmlCell { return htmlCellOf(e.OnRelease(releases[0])) }), v.PartingRules(e)}
 		}),
 	}
 }

@@ -38,10 +38,6 @@ func fenceFor(s, fence string) string {
 	return fence
 }
 
-// CodeCell is [Code] for a table cell. It spells out the bar, because parsers
-// disagree on when a backslash keeps one from ending the cell.
-func CodeCell(s string) string { return Code(strings.ReplaceAll(s, "|", `\u007c`)) }
-
 var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|--[a-z]+(?:-[a-z]+)*|->?|\.\.)\)?[.,;:]?$`)
 
 // Markdown returns sentences as Markdown for the middle of a line. Ordinary

@@ -17,7 +17,7 @@ func Number(n int) string {
 	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
 }
 
-func Count(n int, noun string) string { return Number(n) + " " + Agree(n, noun, noun+"s") }
+func Count(n int, noun string) string { return Number(n) + " " + Agree(n, noun, plural(noun)) }
 
 func Agree(n int, one, many string) string {
 	if n == 1 {
@@ -66,4 +66,10 @@ func Sentence(text string) string {
 func Capitalized(text string) string {
 	first := min(len(text), 1)
 	return strings.ToUpper(text[:first]) + text[first:]
+}
+
+// plural gives "groups of bundles" for "group of bundles".
+func plural(noun string) string {
+	head, rest, of := strings.Cut(noun, " of ")
+	return head + "s" + If(of, " of "+rest)
 }

@@ -27,7 +27,7 @@ func (b builder) catalog(views []*view.Package) []*doc.Block {
 	}
 	detailed := len(views) <= detailedPackages || len(b.r.Settings.Packages) > 0 && b.style.All
 	blocks := []*doc.Block{
-		b.opening(title, views), doc.Text(view.TallyAll(views).HypotheticalWords()).In(doc.Warning), b.graphAlone(views),
+		b.opening(title, views, view.TallyAll(views).HypotheticalWords()), b.graphAlone(views),
 		ifSo(len(views) > 1, doc.Section("In all", lists.Map(view.TotalLines(b.r, views), func(line string) *doc.Block { return doc.Item(line) })...)),
 		b.releaseTotals(views), b.unchecked(views),
 	}
@@ -54,12 +54,12 @@ func (b builder) graphAlone(views []*view.Package) *doc.Block {
 	if !view.ReadNothing(b.r) {
 		return nil
 	}
-	blocks := items(rankFailure, "more problem", view.ProblemLinesOf(views, false, b.style)...)
+	blocks := items(rankFailure, "problem", view.ProblemLinesOf(views, false, b.style)...)
 	var stranded []*doc.Block
 	for _, v := range views {
 		stranded = append(stranded, b.stuck(v, lists.Map(v.Stranded, v.StrandedAt), say.If(len(views) > 1, "of "+v.Name+" ")+"is stranded", doc.Bad)...)
 	}
-	return doc.Section("What the graph alone shows", append(blocks, doc.List(rankFailure, view.ShownItems, "more stranding", stranded...)...)...)
+	return doc.Section("What the graph alone shows", append(blocks, doc.List(rankFailure, view.ShownItems, "group of stranded bundles", stranded...)...)...)
 }
 
 // releaseTotals gives each group of OpenShift releases a row, unless there is only one.
@@ -89,9 +89,9 @@ func (b builder) packageList(views []*view.Package) *doc.Block {
 		case len(views) > shownRows && v.Quiet():
 			rows[i].Spare(doc.Extra, "untroubled package")
 		case i >= shownRows && b.style.Width > 0:
-			rows[i].Spare(doc.Extra, "more package")
+			rows[i].Spare(doc.Extra, "package")
 		default:
-			rows[i].Spare(rankWarning, "more package")
+			rows[i].Spare(rankWarning, "package")
 		}
 	}
 	harmed := slices.ContainsFunc(views, func(v *view.Package) bool { return v.Harm().Stuck+v.Harm().Breaks+v.Harm().Mendable > 0 })

@@ -21,24 +21,26 @@ const shownPlaces = 2
 // A rule's fix is given once, for a cause that mendable says its author can still mend.
 func (b builder) causes(v *view.Package, causes []*view.Cause, rank int, mendable func(*view.Cause) bool) []*doc.Block {
 	var fixed []string
-	return doc.List(rank, shownCauses, "more cause", lists.Map(lists.Group(view.Spread(causes), func(c *view.Cause) [2]string {
-		return [2]string{c.Rule, b.happening(v, c, mendable(c))}
-	}), func(same []*view.Cause) *doc.Block {
+	ofRule := func(same []*view.Cause) *doc.Block {
 		c := same[0]
-		lines := doc.List(rankPlace, shownPlaces+1, "more cause", lists.Map(same, func(c *view.Cause) *doc.Block { return b.cause(c) })...)
-		lines[0].Spare(doc.Essential, "more cause")
-		if mendable(c) && !waived(c) {
-			lines = append(lines, doc.Field("File: ", say.If(c.File != "", fmt.Sprintf("%s:%d", c.File, c.Line))).Spare(min(rank, rankCommand), "file name"))
-		}
-		if (mendable(c) && !waived(c) || b.style.All) && !slices.Contains(fixed, c.Rule) {
+		lines := doc.List(rankPlace, shownPlaces+1, "similar cause", lists.Map(same, b.cause)...)
+		lines[0].Spare(doc.Essential, "similar cause")
+		advise := mendable(c) && !waived(c)
+		lines = append(lines, doc.Field("File: ", say.If(advise && c.File != "", fmt.Sprintf("%s:%d", c.File, c.Line))))
+		if (advise || b.style.All) && !slices.Contains(fixed, c.Rule) {
 			fixed = append(fixed, c.Rule)
-			lines = append(lines, doc.Field("Fix:  ", say.If(!mendable(c), "In future: ")+view.FindRule(b.r, c.Rule).Fix).In(doc.Action))
+			lines = append(lines, doc.Field("Fix:  ", say.If(!advise, "In future: ")+view.FindRule(b.r, c.Rule).Fix).In(doc.Action))
 		}
-		tone := doc.Warning
+		return doc.Group(lines...).Named(c.Rule)
+	}
+	return doc.List(rank, shownCauses, "cause", lists.Map(lists.Group(view.Spread(causes), func(c *view.Cause) string { return b.happening(v, c, mendable(c)) }), func(same []*view.Cause) *doc.Block {
+		c, tone := same[0], doc.Warning
 		if c.Weight == triage.Rejects {
 			tone = doc.Bad
 		}
-		return doc.Item(b.happening(v, c, mendable(c)), lines...).In(tone).Named(c.Rule).To(doc.Link{Package: v.Name, Hop: c.Edges[len(c.Edges)-1].Hop()})
+		rules := doc.List(rank, view.ShownItems, "cause", lists.Map(lists.Group(same, func(c *view.Cause) string { return c.Rule }), ofRule)...)
+		rules[0].Spare(doc.Essential, "cause")
+		return doc.Item(b.happening(v, c, mendable(c)), rules...).In(tone).Named(c.Rule).To(doc.Link{Package: v.Name, Hop: c.Edges[len(c.Edges)-1].Hop()})
 	})...)
 }
 
@@ -103,7 +105,7 @@ func (b builder) advice(v *view.Package) []*doc.Block {
 		// A patch no longer applies once a line of it is escaped.
 		escaped := slices.ContainsFunc(strings.Split(a.Patch, "\n"), func(line string) bool { return plaintext.LogLine(plaintext.Line(line)) != line })
 		return doc.Item(a.Title+": "+a.Lines[0], slices.Concat(
-			doc.List(rankWaiver, len(a.Lines), "more line", lists.Map(a.Lines[1:], func(line string) *doc.Block { return doc.Text(line) })...),
+			doc.List(rankWaiver, len(a.Lines), "line", lists.Map(a.Lines[1:], func(line string) *doc.Block { return doc.Text(line) })...),
 			[]*doc.Block{
 				doc.Code("diff", say.If(!escaped, a.Patch)).Spare(rankPatch, "patch"), doc.Code("yaml", a.YAML),
 				doc.Text(say.If(a.Command != "", "This command makes the edit. Without --write, it prints the patch."), doc.Code("sh", a.Command)),
@@ -117,5 +119,6 @@ func (b builder) preflightSwitch(v *view.Package, edges []*view.Edge) *doc.Block
 		return e.Harmless && !e.NoCluster && !slices.ContainsFunc(e.Parts(), func(part *view.Edge) bool { return part.Verdict == result.Rejected && !part.Harmless })
 	})
 	return doc.Item(say.If(len(harmless) > 0, "Users can safely switch OLM v1's preflight off for "+v.EdgeWords(harmless, b.style)+
-		", as it objects only to harmless changes. The explain command shows how.")).Spare(rankWarning, "note")
+		", as it objects only to harmless changes. The explain command shows how."+
+		say.If(slices.ContainsFunc(harmless, func(e *view.Edge) bool { return e.Fails }), " With --warn harmless, such an upgrade does not fail the run."))).Spare(rankWarning, "note")
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/doc"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
@@ -19,14 +18,18 @@ import (
 // change tells what is new, then what is fixed, and the rest as counts.
 func (b builder) change(views []*view.Package) []*doc.Block {
 	totals, changed := view.TotalChanges(view.WithOverall(b.r, views)), view.ChangedPackages(views)
-	blocks := []*doc.Block{b.opening(view.ChangeTitle(b.r), views)}
+	blocks := []*doc.Block{b.opening(view.ChangeTitle(b.r), views, totals.RestWords(b.r))}
 	for i, v := range changed {
-		one := doc.Group(b.changedPackage(v, len(changed) > 1)...).Named(v.Name)
+		one := doc.Group(b.changedPackage(v)...)
+		if len(changed) > 1 {
+			one = doc.Group(doc.Heading("== "+v.Name+": "+view.TotalChanges([]*view.Package{v}).Headline()), one)
+		}
+		one.Named(v.Name)
 		switch {
 		case i == 0:
 			one.Spare(doc.Essential, "package")
 		case v.Fails():
-			one.Spare(rankFailure, "more failing package")
+			one.Spare(rankFailure, "failing package")
 		default:
 			one.Spare(rankWarning+1, "passing package")
 		}
@@ -40,8 +43,7 @@ func (b builder) change(views []*view.Package) []*doc.Block {
 		}
 		blocks = slices.Insert(blocks, at, b.unchecked(views))
 	}
-	blocks = slices.Concat(blocks, b.asides(views), []*doc.Block{b.waivers(),
-		doc.Section("Not part of the change", doc.Text(totals.RestWords(b.r))).Spare(rankAside, "section").Named("what is unchanged")})
+	blocks = slices.Concat(blocks, []*doc.Block{b.problems(rankFailure, []*view.Package{view.Overall(b.r)}, true)}, b.asides(views), []*doc.Block{b.waivers()})
 	if b.style.All && totals.Rest.Total > 0 {
 		for _, v := range view.WorstPackagesFirst(views) {
 			blocks = append(blocks, doc.Fold("All of "+v.Name+": "+v.Tally.Headline("upgrade"), b.wholePackage(v)...))
@@ -51,22 +53,22 @@ func (b builder) change(views []*view.Package) []*doc.Block {
 }
 
 // News is what the page shows of a change to one package, or else of the edits that were tried for it.
-func News(r *result.Report, v *view.Package, style render.Style) []*doc.Block {
-	b := builder{r: r, style: style}
+func News(r *result.Report, v *view.Package) []*doc.Block {
+	b := builder{r: r}
 	blocks := []*doc.Block{doc.Section("What to do", b.advice(v)...)}
 	if triage.IsChange(r) && v.IsChanged() {
-		blocks = b.changedPackage(v, true)
+		blocks = b.changedPackage(v)
 	}
-	return doc.Document{Blocks: blocks, All: style.All}.Pruned(false)
+	return doc.Document{Blocks: blocks}.Pruned(false)
 }
 
 // Asides is what the page shows of the parts of a change that fail nothing.
-func Asides(r *result.Report, views []*view.Package, style render.Style) []*doc.Block {
-	return doc.Document{Blocks: builder{r: r, style: style}.asides(views), All: style.All}.Pruned(false)
+func Asides(r *result.Report, views []*view.Package) []*doc.Block {
+	return doc.Document{Blocks: builder{r: r}.asides(views)}.Pruned(false)
 }
 
 // changedPackage tells what fails the run, what to do about that, and what else its author should know.
-func (b builder) changedPackage(v *view.Package, withHeadline bool) []*doc.Block {
+func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	edges := v.NewEdges()
 	mendable := func(c *view.Cause) bool {
 		return v.Editable(c.Release) || c.Standing && slices.ContainsFunc(view.TargetsOf(c.Edges), v.Editable)
@@ -80,8 +82,9 @@ func (b builder) changedPackage(v *view.Package, withHeadline bool) []*doc.Block
 		some := lists.Filter(v.Stranded, func(s result.Stranded) bool { return view.NewlyStranded(s) && s.Fails == failing })
 		return b.stuck(v, lists.Map(some, v.StrandedAt), "is newly stranded", tone)
 	}
-	failures := slices.Concat(items(doc.Essential, "more defect", v.FailingDefectLines()...), b.causes(v, lists.Filter(causes, fails), doc.Essential, mendable),
-		doc.List(doc.Essential, view.ShownItems, "more stranding", stranded(true, doc.Bad)...))
+	failing, unmended := lists.Filter(causes, fails), slices.ContainsFunc(b.r.Unmended, func(u result.Unmended) bool { return u.Package == v.Name })
+	failures := slices.Concat(items(doc.Essential, "defect", v.FailingDefectLines()...), b.causes(v, failing, doc.Essential, mendable),
+		doc.List(doc.Essential, view.ShownItems, "group of stranded bundles", stranded(true, doc.Bad)...))
 	// Beside a failure, a warning gets its room late.
 	rank := rankFailure
 	if v.Fails() {
@@ -89,12 +92,12 @@ func (b builder) changedPackage(v *view.Package, withHeadline bool) []*doc.Block
 	}
 	warnings := slices.Concat(items(rank, "note", slices.Concat(v.WarnedLines(b.style), v.AssumptionLines())...),
 		b.causes(v, lists.Filter(causes, func(c *view.Cause) bool { return !fails(c) }), rank, mendable),
-		doc.List(rank, view.ShownItems, "more stranding", stranded(false, doc.Warning)...),
+		doc.List(rank, view.ShownItems, "group of stranded bundles", stranded(false, doc.Warning)...),
 		items(rankFailure, "problem", view.ProblemLinesOf([]*view.Package{v}, true, b.style)...))
 	return []*doc.Block{
-		ifSo(withHeadline, doc.Heading("== "+v.Name+": "+view.TotalChanges([]*view.Package{v}).Headline())),
 		doc.Section("What fails the run in "+v.Name, failures...),
-		doc.Section("What to do", append(b.advice(v), b.waiving(v), b.preflightSwitch(v, edges))...),
+		doc.Section("What to do", doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
+			doc.Group(append(b.advice(v), b.preflightSwitch(v, edges), ifSo(unmended, b.waiving(v)))...)),
 		doc.Section("Warnings for "+v.Name+", which do not fail the run", warnings...),
 		doc.Section("The new upgrades of "+v.Name, slices.Concat([]*doc.Block{b.edgeList(v, edges, "")},
 			items(rankTable, "note", slices.Concat([]string{v.Tally.HypotheticalWords()}, v.DeclaredLines(b.r, edges, b.style), b.notices(v))...))...).
@@ -112,10 +115,9 @@ func ifSo(condition bool, b *doc.Block) *doc.Block {
 
 // waiving is the way out where the search for edits left something failing.
 func (b builder) waiving(v *view.Package) *doc.Block {
-	unmended := slices.ContainsFunc(b.r.Unmended, func(u result.Unmended) bool { return u.Package == v.Name })
 	fatal := slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.Fails && rule.IsFatal(p.Kind) })
 	command := v.Command(b.r, "fix")
-	return ifSo(unmended && !fatal && command != "", doc.Item("If you accept what fails, this command writes waivers for it. A waiver changes nothing on a cluster.",
+	return ifSo(!fatal && command != "", doc.Item("If you accept what fails, this command writes waivers for it. A waiver changes nothing on a cluster.",
 		doc.Code("sh", strings.Replace(command, " --write", " --write --waive 'YOUR REASON'", 1))).Spare(rankWarning, "note"))
 }
 
@@ -128,7 +130,6 @@ func (b builder) asides(views []*view.Package) []*doc.Block {
 		}))
 	}
 	return []*doc.Block{
-		b.problems(rankFailure, []*view.Package{view.Overall(b.r)}, true),
 		aside("what is fixed", "Fixed", func(v *view.Package) string {
 			fixed := lists.Filter(v.Upgrades, func(e *view.Edge) bool { return e.Change == result.Fixed && !v.IsNew(e) })
 			return say.Join("; ", lists.Map(lists.Group(fixed, view.VerdictWords), func(same []*view.Edge) string {

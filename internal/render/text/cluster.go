@@ -67,7 +67,7 @@ func (b builder) operatorList(operators []view.Operator) *doc.Block {
 	return doc.Section("The operators", doc.Table(titles("PACKAGE", "NAMESPACE", "OLM", "RUNS", "NEXT", "VERDICT", "AFTER THAT", "MOVE TO "+to), lists.Map(operators, func(o view.Operator) *doc.Block {
 		next, later := o.Standing()
 		return doc.Row(cell(o.Package), cell(o.Namespace), cell(strings.Replace(o.OLM, result.V0, "classic", 1)), cell(o.Runs()), cell(o.NextLabel()),
-			doc.Cell{Text: next, Tone: stepTone(o, 0, o.Verdict)}, cell(later), cell(say.If(to != "", o.MoveWords()))).Spare(rankWarning, "more operator")
+			doc.Cell{Text: next, Tone: stepTone(o, 0, o.Verdict)}, cell(later), cell(say.If(to != "", o.MoveWords()))).Spare(rankWarning, "operator")
 	})...))
 }
 
@@ -90,7 +90,7 @@ func (b builder) operator(o view.Operator) *doc.Block {
 		if i > 0 && e.Quiet() {
 			continue
 		}
-		causes := doc.List(doc.Essential, view.ShownItems, "more finding", lists.Map(o.CausesOn(e), func(f *result.Finding) *doc.Block {
+		causes := doc.List(doc.Essential, view.ShownItems, "finding", lists.Map(o.CausesOn(e), func(f *result.Finding) *doc.Block {
 			objects := lists.Map(f.Objects, func(one result.Object) *doc.Block { return doc.Item(say.If(b.style.All, view.ObjectWords(one))) })
 			return doc.Item(say.If(!slices.Contains(e.Meaning.Reasons, f), "Hazard: ")+view.FindingLine(f), objects...)
 		})...)
@@ -109,7 +109,7 @@ func (b builder) preview(o view.Operator) *doc.Block {
 	if o.Preview == nil {
 		return nil
 	}
-	blocks := items(rankAside, "more finding", o.PreviewLines()...)
+	blocks := items(rankAside, "finding", o.PreviewLines()...)
 	for _, f := range lists.Filter(o.Preview.Findings, func(f result.Finding) bool { return f.Manifest != "" }) {
 		blocks = append(blocks, doc.Text("Before "+o.Package+" goes to "+cmp.Or(o.Preview.Version, o.Preview.To)+", read and apply this:", doc.Code("yaml", f.Manifest)).Spare(rankDetail, "manifest"))
 	}

@@ -33,7 +33,7 @@ func (x *explainer) findings(v *view.Package, e *view.Edge, heading string, find
 		if same[0].Impact == result.Harmless {
 			blocks = append(blocks, inBrief(same, 0).Spare(doc.Extra, "harmless cause"))
 		} else {
-			blocks, x.rules = append(blocks, inBrief(same, 0).Spare(rankDetail, "more cause")), append(x.rules, same[0].Rule)
+			blocks, x.rules = append(blocks, inBrief(same, 0).Spare(rankDetail, "cause")), append(x.rules, same[0].Rule)
 		}
 	}
 	return doc.Section(heading+": "+impactCounts(findings), blocks...)

@@ -78,7 +78,7 @@ func (b builder) edgeList(v *view.Package, edges []*view.Edge, channel string) *
 	slices.SortStableFunc(rows, func(x, y *edgeRow) int {
 		return cmp.Or(view.CompareEdges(x.edges[0], y.edges[0]), sorting.TrueFirst(x.edges[0].NeedsAttention(), y.edges[0].NeedsAttention()))
 	})
-	return doc.Table(titles("FROM", "TO", "COUNT#", "VERDICT", "WHY"), doc.List(rankTable-1, shownRows, "more row", lists.Map(rows, func(row *edgeRow) *doc.Block {
+	return doc.Table(titles("FROM", "TO", "COUNT#", "VERDICT", "WHY"), doc.List(rankTable-1, shownRows, "row", lists.Map(rows, func(row *edgeRow) *doc.Block {
 		e, rules := row.edges[len(row.edges)-1], v.RulesOf(slices.Concat(lists.Map(row.edges, (*view.Edge).Why)...))
 		picked := !slices.ContainsFunc(row.edges, func(e *view.Edge) bool { return !v.IsChosen(e, channel) })
 		return doc.Row(cell(v.BundleWords(view.SourcesOf(row.edges), b.style)), cell(v.BundleWords(view.TargetsOf(row.edges), b.style)+say.If(picked && len(rows) > 1, " (OLM's pick)")),

@@ -39,7 +39,7 @@ func (b builder) wholePackage(v *view.Package) []*doc.Block {
 	causes := v.CausesOf(v.Upgrades, (*view.Edge).Causes, b.style)
 	slices.SortStableFunc(causes, func(x, y *view.Cause) int { return sorting.TrueFirst(y.Standing, x.Standing) })
 	return append(blocks, b.otherChannels(v, channels[len(detailed):]),
-		doc.Section("Defects that fail the run", items(doc.Essential, "more defect", v.FailingDefectLines()...)...),
+		doc.Section("Defects that fail the run", items(doc.Essential, "defect", v.FailingDefectLines()...)...),
 		b.problems(rankWarning, []*view.Package{v}, false),
 		doc.Section("Causes", b.causes(v, causes, rankFailure, mendable)...),
 		doc.Section("What can still be done",
@@ -114,13 +114,13 @@ func (b builder) channel(v *view.Package, c channel, earlier []channel) *doc.Blo
 	head := cmp.Or(say.If(c.Head != "", "head "+v.Label(c.Head)), "no single head")
 	return doc.Section("Channel "+c.Name+say.If(c.Name == v.DefaultChannel, " (default)")+", "+head, slices.Concat(
 		[]*doc.Block{doc.Text(say.If(c.Deprecation != "", "Deprecated: "+c.Deprecation)).In(doc.Warning), doc.Text(say.Capitalized(view.CountWords(c.counts))), matrix},
-		doc.List(rankFailure, view.ShownItems, "more stranding", b.stuck(v, c.stranded, "is stranded", doc.Bad)...),
-		doc.List(rankWarning, view.ShownItems, "more detour", b.stuck(v, c.detours, "must pin versions", doc.Warning)...))...)
+		doc.List(rankFailure, view.ShownItems, "group of stranded bundles", b.stuck(v, c.stranded, "is stranded", doc.Bad)...),
+		doc.List(rankWarning, view.ShownItems, "detour", b.stuck(v, c.detours, "must pin versions", doc.Warning)...))...)
 }
 
 func (b builder) otherChannels(v *view.Package, channels []channel) *doc.Block {
 	return doc.Section("Other channels (--channel NAME or --all shows their upgrades)", doc.Table(titles("CHANNEL", "HEAD", "UPGRADES", "STRANDED#", "DETOURS#"),
-		doc.List(rankTable, shownRows, "more channel", lists.Map(channels, func(c channel) *doc.Block {
+		doc.List(rankTable, shownRows, "channel", lists.Map(channels, func(c channel) *doc.Block {
 			return doc.Row(cell(c.Name+say.If(c.Deprecation != "", " (deprecated)")), cell(v.Label(c.Head)), cell(cmp.Or(view.ByVerdict(c.counts), "none")),
 				count(len(c.stranded), doc.Bad), count(len(c.detours), doc.Warning))
 		})...)...))
@@ -143,7 +143,7 @@ func (b builder) notes(v *view.Package) *doc.Block {
 	}
 	dangling := v.InVersionOrder(lists.Map(v.Dangling, func(d result.Dangling) string { return d.Name }))
 	lines = append(lines, say.If(len(dangling) > 0, "Named by replaces or skips, but not in the catalog, so not checked: "+say.List(dangling, b.style.Limit(3))+"."))
-	return doc.Section("Notes", doc.List(rankDetail, shownRows, "more note", lists.Map(lines, func(line string) *doc.Block { return doc.Item(line).In(doc.Faint) })...)...)
+	return doc.Section("Notes", doc.List(rankDetail, shownRows, "note", lists.Map(lines, func(line string) *doc.Block { return doc.Item(line).In(doc.Faint) })...)...)
 }
 
 // uncounted tells of findings that stop only gates that do not count.

@@ -152,7 +152,7 @@ func (b builder) step(r result.Route, step result.Step, lead string) *doc.Block 
 	section := doc.Heading(lead + step.From + " -> " + step.To + " is " + string(step.Verdict) + say.If(!step.Verdict.Stops(), ", with a hazard"))
 	section.Blocks = doc.Present(slices.Concat(
 		[]*doc.Block{doc.Text(say.If(step.Assumed && lead != "", say.Sentence(result.Hop{From: step.From, To: step.To}.Assumption()))).In(doc.Warning), doc.Item(step.Error)},
-		doc.List(rankFailure, view.ShownItems, "more cause", lists.Map(groups, func(same []*result.Finding) *doc.Block { return inBrief(same, shownPlaces+1) })...),
+		doc.List(rankFailure, view.ShownItems, "cause", lists.Map(groups, func(same []*result.Finding) *doc.Block { return inBrief(same, shownPlaces+1) })...),
 		[]*doc.Block{doc.Text(say.If(step.Harmless && !step.Hypothetical, "Every change behind that is proven harmless. The explain command shows how to let this upgrade through."))})...)
 	return section
 }

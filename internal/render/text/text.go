@@ -99,9 +99,9 @@ func (b builder) document(word, reason string) doc.Document {
 }
 
 // opening is the headline, what was judged, and what a reviewer must not miss.
-func (b builder) opening(title string, views []*view.Package) *doc.Block {
+func (b builder) opening(title string, views []*view.Package, remark string) *doc.Block {
 	return doc.Group(slices.Concat(
-		[]*doc.Block{doc.Heading(title + ": " + view.Headline(b.r, views)), doc.Text(view.ScopeWords(b.r)).In(doc.Faint)}, b.cautions())...)
+		[]*doc.Block{doc.Heading(title + ": " + view.Headline(b.r, views)), doc.Text(say.Join(" ", view.ScopeWords(b.r), remark)).In(doc.Faint)}, b.cautions())...)
 }
 
 func (b builder) cautions() []*doc.Block {
@@ -117,11 +117,11 @@ func items(rank int, noun string, lines ...string) []*doc.Block {
 
 // section puts the first few lines under a heading. If there is no room for one line, the section is counted by its name.
 func section(rank int, name, heading string, lines []string) *doc.Block {
-	return doc.Section(heading, items(rank-1, "more line", lines...)...).Spare(rank, "section").Named(name)
+	return doc.Section(heading, items(rank-1, "line", lines...)...).Spare(rank, "section").Named(name)
 }
 
 func (b builder) unchecked(views []*view.Package) *doc.Block {
-	return doc.Section("Could not be checked", items(doc.Essential, "more cause", view.UncheckedLines(b.r, views, b.style)...)...)
+	return doc.Section("Could not be checked", items(doc.Essential, "cause", view.UncheckedLines(b.r, views, b.style)...)...)
 }
 
 func (b builder) problems(rank int, views []*view.Package, onlyNew bool) *doc.Block {

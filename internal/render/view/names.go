@@ -46,7 +46,7 @@ func (v *Package) BundleWords(bundles []string, style render.Style) string {
 	return say.List(append(names, say.NonEmpty(say.Some(unnamed, "more (--all lists them)"))...), 0)
 }
 
-// EdgeWords names upgrades, as in "the 3 upgrades to 2.0.0 from 1.0.0, 1.1.0 and 1.2.0". It is empty if there are none.
+// EdgeWords names upgrades, as in "the upgrades to 2.0.0 from 1.0.0, 1.1.0 and 1.2.0". It is empty if there are none.
 func (v *Package) EdgeWords(edges []*Edge, style render.Style) string {
 	return v.HopWords(lists.Map(edges, func(e *Edge) result.Hop { return e.Hop() }), style)
 }
@@ -64,5 +64,5 @@ func (v *Package) HopWords(hops []result.Hop, style render.Style) string {
 	if len(targets) > 2 && !style.All {
 		return say.Count(len(hops), "upgrade") + " " + words(hops)
 	}
-	return say.If(len(hops) > 0, say.Agree(len(hops), "the upgrade ", "the "+say.Count(len(hops), "upgrade")+" ")+strings.Join(lists.Map(targets, words), " and "))
+	return say.If(len(hops) > 0, say.Agree(len(hops), "the upgrade ", "the "+say.If(len(hops) > shownNames, say.Number(len(hops))+" ")+"upgrades ")+strings.Join(lists.Map(targets, words), " and "))
 }

@@ -102,15 +102,6 @@ func (v *Package) MainCause() string {
 	return ""
 }
 
-var HarmColumns = []string{"Stuck", "Breaks", "At head", "Rejected", "Unknown", "Conditional", "Accepted", "Hypothetical"}
-
-// HarmCounts fills the harmColumns. It leaves zero blank, so that the eye finds the rest.
-func (v *Package) HarmCounts() []string {
-	harm, c := v.Harm(), v.Tally.Real
-	counts := []int{harm.Stuck, harm.Breaks, harm.Mendable, c.Rejected, c.Unknown, c.Conditional, c.Accepted, v.Tally.Hypothetical.Total}
-	return lists.Map(counts, func(n int) string { return say.If(n > 0, say.Number(n)) })
-}
-
 // HarmLegend explains the columns by which packages are put in order.
 const HarmLegend = "Stuck counts the bundles that OLM does not bring to a channel's head by itself. Breaks counts the versions on its way that are proven to break objects. " +
 	"At head counts the heads that it cannot upgrade to, which the next bundle can still mend."

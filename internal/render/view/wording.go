@@ -124,7 +124,5 @@ func VerdictByRelease(e *Edge) string {
 	return strings.Join(lists.Map(ways, func(same []*Edge) string { return release.Words(ReleasesOfEdges(same)) + ": " + VerdictWords(same[0]) }), "; ")
 }
 
-func MarkdownRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
-
 // ShownItems is how many entries a short list has, unless the reader asks for all.
 const ShownItems = 5

@@ -1,42 +1,43 @@
-// What a change brings: the lead of the page for a pull request or a candidate.
+// What a change brings, and the edits that were tried. These are the blocks that the terminal and Markdown show.
 
 function newsOverview() {
   const { news } = position();
   if (!news) return null;
   const rows = shownRows().filter((row) => row.news);
   const list = el('div');
-  const card = (row) => el('section.card.padded.news', el('h3', el('a', { href: packageLink(row.name) }, row.name)), packageNews(row), packageAdvice(row));
   return el('section', { id: 'news' },
     el('h2.part', news.title),
     el('p.lead', chosenRelease() ? `On OpenShift ${chosenRelease()}, ${plural(rows.length, 'package')} with something new.` : [news.headline, ' ', el('span.muted', news.rest)]),
-    list, paged(list, rows, card, 5));
+    list, paged(list, rows, packageNews, 5), news.asides && el('section.card.padded.news', drawBlocks(news.asides)));
 }
 
 // packageNews needs only a package's row, so the overview has it without unpacking anything.
 function packageNews({ name, news }) {
-  const unfiltered = Object.fromEntries(FILTERS.map((filter) => [filter, '']));
-  // On the package's own page, a link opens the panel and leaves the page alone.
-  const to = (hop) => (state.package === name ? opens(hop) : { href: packageLink(name, { ...unfiltered, from: hop.from, to: hop.to }) });
-  const all = (changes) => packageLink(name, { ...unfiltered, channel: ALL_CHANNELS, ...changes });
-  const cause = ({ look, message, places, effect, fix, hop }) => [
-    el('a.cause', to(hop), mark(look), el('span.about', el('b.message', message), places && el('code.clamped', { title: places }, breakable(places)), el('small', effect))),
-    fix && el('p.fix', el('b', 'Fix: '), fix),
-  ];
-  const causes = (part) => [
-    el('h4', part.title), pagedList(part.causes, cause, 3),
-    part.moreCauses && el('a.alike', { href: all({ view: 'findings', change: 'new' }) }, `and ${plural(part.moreCauses, 'more cause')}`),
-  ];
-  const remark = ({ tone, words, hop, route }) => callout(tone, '', words, ' ',
-    hop && el('a', to(hop), 'See one such upgrade'),
-    route && el('a', { href: packageLink(name, { view: 'route', ...route }) }, `See the route from ${route.runs}`));
-  const upgrade = (hop) => el('a.hop', { ...to(hop), title: hop.words }, mark(hop.look), el('span.version', hop.label), hop.where && el('small', hop.where));
-  return [
-    el('p', news.headline),
-    news.parts?.map((part) => (part.causes ? causes(part) : remark(part))),
-    news.upgrades && [
-      el('h4', 'New upgrades'),
-      el('p.hops', news.upgrades.map(upgrade),
-        news.moreUpgrades && el('a', { href: all({ view: 'upgrades', change: 'new' }) }, `and ${number(news.moreUpgrades)} more`)),
-    ],
-  ];
+  const everything = { href: packageLink(name, { ...unfiltered(), channel: ALL_CHANNELS, view: 'findings', change: position().news ? 'new' : '' }) };
+  return el('section.card.padded.news', state.package !== name && el('h3', el('a', { href: packageLink(name) }, name)), drawBlocks(news), el('p', el('a', everything, 'See every finding')));
+}
+
+const unfiltered = () => Object.fromEntries(FILTERS.map((filter) => [filter, '']));
+
+// On the package's own page, a link to an upgrade opens the panel and leaves the page alone.
+function blockLink({ package: name, from, to, channel }) {
+  if (channel) return el('a', { href: packageLink(name, { view: 'route', runs: from, channel }) }, 'See the route');
+  return el('a', state.package === name ? opens({ from, to }) : { href: packageLink(name, { ...unfiltered(), from, to }) }, 'See the upgrade');
+}
+
+function drawBlocks(blocks = []) {
+  const captions = { diff: 'For git apply', yaml: 'YAML', sh: 'Command' };
+  const cells = (name, row) => row.map((cell) => el(`${name}.${cell.tone ?? 'plain'}`, cell.text));
+  return blocks.map(({ kind, text, label, tone = 'plain', link, cells: titles, blocks: inner }) => {
+    if (kind === 'code') return codeBlock(captions[label], text);
+    if (kind === 'row') return el('tr', cells('td', titles), el('td', link && blockLink(link)));
+    if (kind === 'table') {
+      const rows = inner.filter((row) => row.kind === 'row');
+      return [el('div.scroll', el('table', el('thead', el('tr', cells('th', titles), el('td'))), el('tbody', drawBlocks(rows)))), drawBlocks(inner.slice(rows.length))];
+    }
+    if (kind === 'group') return drawBlocks(inner);
+    if (kind === 'section' || kind === 'fold') return [el('h4', text), drawBlocks(inner)];
+    const words = el('p', label && [el('b', label), ' '], text, link && [' ', blockLink(link)]);
+    return el(kind === 'item' && !label ? `div.entry.${tone}` : `div.${tone}`, words, drawBlocks(inner));
+  });
 }
