@@ -38,6 +38,11 @@ func (b *Block) Spare(rank int, noun string) *Block {
 	return b
 }
 
+const section = "section"
+
+// SpareSection lets a budget drop a section, which is then listed by that name at the end of the document.
+func (b *Block) SpareSection(rank int, name string) *Block { return b.Spare(rank, section).Named(name) }
+
 // Named gives the block a name for the line that counts what was dropped.
 func (b *Block) Named(name string) *Block {
 	if b != nil {
@@ -137,26 +142,49 @@ func (s spare) shows() bool { return !slices.ContainsFunc(s.parents, isDropped) 
 
 func isDropped(b *Block) bool { return b != nil && b.dropped }
 
-// kept copies the blocks that are not dropped. One line counts the others, where the last of them stood.
-func kept(blocks []*Block) (shown []*Block) {
+// isEmptied reports whether a block is dropped, or only holds blocks that are.
+func (b *Block) isEmptied() bool {
+	holds := b.Kind == KindSection || b.Kind == KindGroup || b.Kind == KindTable
+	return b.dropped || holds && !slices.ContainsFunc(b.Blocks, func(inner *Block) bool { return !inner.isEmptied() })
+}
+
+// kept copies the blocks that are not dropped, and names the sections that are in one line before the last block.
+func kept(blocks []*Block) []*Block {
+	var sections []string
+	shown := keptIn(blocks, &sections)
+	if len(sections) == 0 {
+		return shown
+	}
+	return slices.Insert(shown, max(len(shown)-1, 0), Text(notShown(lists.Distinct(sections), 2)).In(Faint))
+}
+
+// keptIn counts the dropped blocks in one line, where the last of them stood. A section with nothing left in it is dropped too.
+func keptIn(blocks []*Block, sections *[]string) (shown []*Block) {
+	var dropped []*Block
 	at := 0
 	for _, b := range Present(blocks...) {
-		if b.dropped {
-			at = len(shown)
-			continue
+		switch {
+		case b.Kind == KindSection && b.noun == section && b.isEmptied():
+			*sections = append(*sections, b.name)
+		case b.dropped:
+			dropped, at = append(dropped, b), len(shown)
+		default:
+			copied := *b
+			copied.Blocks = keptIn(b.Blocks, sections)
+			shown = append(shown, &copied)
 		}
-		copied := *b
-		copied.Blocks = kept(b.Blocks)
-		shown = append(shown, &copied)
 	}
-	if dropped := lists.Filter(blocks, isDropped); len(dropped) > 0 {
-		counts := lists.Map(lists.Group(dropped, func(b *Block) string { return b.noun }), func(same []*Block) string {
-			names := say.NonEmpty(lists.Distinct(lists.Map(same, func(b *Block) string { return b.name }))...)
-			return say.Count(len(same), same[0].noun) + say.If(len(names) > 0, " ("+say.List(names, 3)+")")
-		})
-		shown = slices.Insert(shown, at, Text("Not shown: "+say.List(counts, 0)+". --all shows "+say.Agree(len(dropped), "it.", "them.")).In(Faint))
+	if len(dropped) == 0 {
+		return shown
 	}
-	return shown
+	return slices.Insert(shown, at, Text(notShown(lists.Map(lists.Group(dropped, func(b *Block) string { return b.noun }), func(same []*Block) string {
+		names := say.NonEmpty(lists.Distinct(lists.Map(same, func(b *Block) string { return b.name }))...)
+		return say.Count(len(same), same[0].noun) + say.If(len(names) > 0, " ("+say.List(names, 3)+")")
+	}), len(dropped))).In(Faint))
+}
+
+func notShown(what []string, n int) string {
+	return "Not shown: " + say.List(what, 0) + ". --all shows " + say.Agree(n, "it.", "them.")
 }
 
 // parts gives a table's titles and rows without its empty columns, and the line that counts its dropped rows.

@@ -19,6 +19,8 @@ const (
 	gutter       = 2
 	// A column is wrapped down to this width, or to its longest word.
 	narrowestColumn = 16
+	// Where room is short, a first cell with a longer word than this gets a line to itself.
+	longestName = 28
 )
 
 var colours = map[Tone]string{Faint: "2", Bad: "31", Good: "32", Warning: "33", Unsure: "35", Action: "36"}
@@ -154,6 +156,10 @@ func (t *terminal) table(indent int, rows [][]Cell) {
 }
 
 func (t *terminal) row(indent int, row, titles []Cell, widths []int) {
+	if name := plaintext.Prose(row[0].Text); slices.Max(lists.Map(wrap(name, widths[0]), width)) > widths[0] {
+		t.line(indent, t.paint(colours[row[0].Tone], name))
+		row = append([]Cell{{}}, row[1:]...)
+	}
 	lines := []string{""}
 	for i, cell := range row {
 		start := span(widths[:i]) + gutter
@@ -184,6 +190,7 @@ func columnWidths(rows [][]Cell) (natural, least []int) {
 			natural[i] = max(natural[i], width(text))
 			least[i] = max(least[i], slices.Max(lists.Map(wrap(text, narrowestColumn), width)))
 		}
+		least[0] = min(least[0], longestName)
 	}
 	return natural, least
 }

@@ -107,7 +107,7 @@ func standingAlerts(v *view.Package, r *result.Report, style render.Style) []ale
 		last, findings := edges[len(edges)-1], slices.Concat(lists.Map(same, func(c *view.Cause) []*result.Finding { return c.Findings })...)
 		return alert{
 			severity: severityNote, rule: id, name: v.Name + "/standing/" + id, title: v.Name + ": " + id + ", standing",
-			lines: []string{same[0].Effect.Sentences(v.EdgeWords(edges, style), len(edges)) + " The cause is not new: the old bundle has it too.", "- " + view.CauseWords(findings, style.Limit(3)) + " (" + id + ")"},
+			lines: []string{v.EffectWords(same[0], edges, style) + " The cause is not new: the old bundle has it too.", "- " + view.CauseWords(findings, style.Limit(3)) + " (" + id + ")"},
 			at:    v.ManifestOf(last.Causes(), last.In.Locate(last.To, last.Channels...)), old: triage.IsChange(r) && !slices.ContainsFunc(edges, v.IsNew),
 		}
 	})

@@ -55,7 +55,7 @@ func (b builder) happening(v *view.Package, c *view.Cause, mendable bool) string
 	if c.Standing {
 		origin = "The cause is not new: the old bundle has it too."
 	}
-	return say.Join(" ", c.Effect.Sentences(v.EdgeWords(c.Edges, b.style), len(c.Edges)), origin, say.If(waived(c), "A waiver covers this."))
+	return say.Join(" ", v.EffectWords(c, c.Edges, b.style), origin, say.If(waived(c), "A waiver covers this."))
 }
 
 func (b builder) cause(c *view.Cause) *doc.Block {
@@ -98,6 +98,10 @@ func (b builder) stuck(v *view.Package, bundles []view.StuckBundle, state string
 
 // advice tells the edits that were tried. No other part of a report says how to edit a graph.
 func (b builder) advice(v *view.Package) []*doc.Block {
+	rank := rankFailure
+	if v.Fails() {
+		rank = doc.Essential
+	}
 	return lists.Map(v.AdviceFor(b.r, b.style), func(a view.Advice) *doc.Block {
 		if a.Title == "" {
 			return doc.Item(a.Lines[0])
@@ -105,11 +109,11 @@ func (b builder) advice(v *view.Package) []*doc.Block {
 		// A patch no longer applies once a line of it is escaped.
 		escaped := slices.ContainsFunc(strings.Split(a.Patch, "\n"), func(line string) bool { return plaintext.LogLine(plaintext.Line(line)) != line })
 		return doc.Item(a.Title+": "+a.Lines[0], slices.Concat(
-			doc.List(rankWaiver, len(a.Lines), "line", lists.Map(a.Lines[1:], func(line string) *doc.Block { return doc.Text(line) })...),
+			lists.Map(a.Lines[1:], func(line string) *doc.Block { return doc.Text(line) }),
 			[]*doc.Block{
 				doc.Code("diff", say.If(!escaped, a.Patch)).Spare(rankPatch, "patch"), doc.Code("yaml", a.YAML),
 				doc.Text(say.If(a.Command != "", "This command makes the edit. Without --write, it prints the patch."), doc.Code("sh", a.Command)),
-			})...).In(doc.Action)
+			})...).In(doc.Action).Spare(rank, "edit")
 	})
 }
 

@@ -85,23 +85,28 @@ func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	failing, unmended := lists.Filter(causes, fails), slices.ContainsFunc(b.r.Unmended, func(u result.Unmended) bool { return u.Package == v.Name })
 	failures := slices.Concat(items(doc.Essential, "defect", v.FailingDefectLines()...), b.causes(v, failing, doc.Essential, mendable),
 		doc.List(doc.Essential, view.ShownItems, "group of stranded bundles", stranded(true, doc.Bad)...))
-	// Beside a failure, a warning gets its room late.
-	rank := rankFailure
+	// Beside a failure, a warning gets its room late. With none, the gravest warning is always told.
+	first, rest := doc.Essential, rankWarning
 	if v.Fails() {
-		rank = rankPlace
+		first, rest = rankPlace, rankPlace
 	}
-	warnings := slices.Concat(items(rank, "note", slices.Concat(v.WarnedLines(b.style), v.AssumptionLines())...),
-		b.causes(v, lists.Filter(causes, func(c *view.Cause) bool { return !fails(c) }), rank, mendable),
-		doc.List(rank, view.ShownItems, "group of stranded bundles", stranded(false, doc.Warning)...),
+	lesser := lists.Filter(causes, func(c *view.Cause) bool { return !fails(c) })
+	slices.SortStableFunc(lesser, func(x, y *view.Cause) int { return sorting.TrueFirst(x.LosesData(), y.LosesData()) })
+	told := b.causes(v, lesser, rest, mendable)
+	if len(told) > 0 {
+		told[0].Spare(first, "cause")
+	}
+	warnings := slices.Concat(items(first, "note", slices.Concat(v.WarnedLines(b.style), v.AssumptionLines())...), told,
+		doc.List(rest, view.ShownItems, "group of stranded bundles", stranded(false, doc.Warning)...),
 		items(rankFailure, "problem", view.ProblemLinesOf([]*view.Package{v}, true, b.style)...))
+	toDo := doc.Section("What to do", doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
+		doc.Group(append(b.advice(v), b.preflightSwitch(v, edges), ifSo(unmended, b.waiving(v)))...)).SpareSection(doc.Essential, "advice")
 	return []*doc.Block{
-		doc.Section("What fails the run in "+v.Name, failures...),
-		doc.Section("What to do", doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
-			doc.Group(append(b.advice(v), b.preflightSwitch(v, edges), ifSo(unmended, b.waiving(v)))...)),
-		doc.Section("Warnings for "+v.Name+", which do not fail the run", warnings...),
+		doc.Section("What fails the run in "+v.Name, failures...), ifSo(v.Fails(), toDo),
+		doc.Section("Warnings for "+v.Name+", which do not fail the run", warnings...).SpareSection(doc.Essential, "the warnings"), ifSo(!v.Fails(), toDo),
 		doc.Section("The new upgrades of "+v.Name, slices.Concat([]*doc.Block{b.edgeList(v, edges, "")},
 			items(rankTable, "note", slices.Concat([]string{v.Tally.HypotheticalWords()}, v.DeclaredLines(b.r, edges, b.style), b.notices(v))...))...).
-			Spare(rankTable, "section").Named("the new upgrades"),
+			SpareSection(rankTable, "the list of new upgrades"),
 		ifSo(b.style.All && len(edges) == len(v.Upgrades), b.notes(v)),
 	}
 }

@@ -53,10 +53,10 @@ func (b builder) cluster() []*doc.Block {
 }
 
 func (b builder) plan() *doc.Block {
-	return doc.Group(doc.List(rankFailure, shownSteps, "more step", lists.Map(view.PlanSteps(b.r), func(s view.PlanStep) *doc.Block {
+	return doc.Group(doc.List(rankFailure, shownSteps, "step", lists.Map(view.PlanSteps(b.r), func(s view.PlanStep) *doc.Block {
 		commands := []*doc.Block{doc.Code("sh", strings.Join(s.Commands, "\n"))}
 		if s.Separate {
-			commands = doc.List(doc.Essential, shownCommands, "more command", lists.Map(s.Commands, func(command string) *doc.Block { return doc.Group(doc.Code("sh", command)) })...)
+			commands = doc.List(doc.Essential, shownCommands, "command", lists.Map(s.Commands, func(command string) *doc.Block { return doc.Group(doc.Code("sh", command)) })...)
 		}
 		return doc.Group(ifSo(s.Stage != "" || s.Number == 1, doc.Heading(cmp.Or(s.Stage, "The plan"))), doc.Field(strconv.Itoa(s.Number)+".", s.Action, commands...))
 	})...)...)

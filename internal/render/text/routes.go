@@ -5,6 +5,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -34,7 +35,7 @@ func Routes(w io.Writer, routes []result.Route, settings result.Settings, style 
 			blocks = append(blocks, doc.Text("The same as in channel "+routes[twin].Channel+
 				say.If(!slices.Equal(route.OpenShift, routes[twin].OpenShift), routePlatform(routes[twin], routes))+"."))
 		case underOtherOLM >= 0 && !style.All:
-			blocks = append(blocks, doc.Text("The same as above"+routePlatform(routes[underOtherOLM], routes)+"."+say.If(route.Status == result.Pinned, " "+view.HowToPin(route.OLM))))
+			blocks = append(blocks, doc.Text("The same as"+strings.TrimPrefix(routePlatform(routes[underOtherOLM], routes), ",")+"."+say.If(route.Status == result.Pinned, " "+view.HowToPin(route.OLM))))
 		default:
 			blocks = append(blocks, b.route(route)...)
 		}

@@ -117,7 +117,7 @@ func items(rank int, noun string, lines ...string) []*doc.Block {
 
 // section puts the first few lines under a heading. If there is no room for one line, the section is counted by its name.
 func section(rank int, name, heading string, lines []string) *doc.Block {
-	return doc.Section(heading, items(rank-1, "line", lines...)...).Spare(rank, "section").Named(name)
+	return doc.Section(heading, items(rank-1, "line", lines...)...).SpareSection(rank, name)
 }
 
 func (b builder) unchecked(views []*view.Package) *doc.Block {
@@ -157,7 +157,7 @@ func (b builder) next(views []*view.Package, pick func(*view.Package) []*view.Ed
 	}
 	stuck := slices.ContainsFunc(slices.Concat(lists.Map(in.Stranded, in.StrandedAt), lists.Map(in.Detours, in.DetourAt)), func(s view.StuckBundle) bool { return s.Bundle == worst.From })
 	commands := say.Join("\n", say.If(whole, in.Command(b.r, "check")), explain, say.If(stuck, in.Command(b.r, "path", worst.From)))
-	return doc.Section("To see more", doc.Code("sh", commands)).Spare(rankCommand, "section").Named("commands")
+	return doc.Section("To see more", doc.Code("sh", commands)).SpareSection(rankCommand, "commands that show more")
 }
 
 func verdictTone(v result.Verdict) doc.Tone { return doc.Tone(v.Known()) }

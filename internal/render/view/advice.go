@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
@@ -38,7 +39,7 @@ func (v *Package) AdviceFor(r *result.Report, style render.Style) []Advice {
 	}
 	for _, u := range r.Unmended {
 		if u.Package == v.Name {
-			all = append(all, unmendedAdvice(u, len(all) > 0, style))
+			all = append(all, v.unmendedAdvice(u, len(all) > 0, style))
 		}
 	}
 	return all
@@ -61,21 +62,21 @@ func (v *Package) editAdvice(r *result.Report, e result.Edit, style render.Style
 	if e.Patch != "" {
 		a.Command = v.Command(r, "fix")
 	}
-	a.Lines = say.NonEmpty(e.Summary, "It mends this: "+effectWords(e.Mends, style), then,
+	a.Lines = say.NonEmpty(e.Summary, "It mends this: "+v.mendWords(e.Mends, style), then,
 		say.If(len(e.Render) > 0, "After the edit, render "+say.List(e.Render, style.Limit(shownEffects))+" again."))
 	return a
 }
 
 func (v *Package) rangeAdvice(a result.RangeAdvice) Advice {
 	return Advice{
-		Title: "A narrower skipRange was tried, and helps", YAML: "skipRange: " + jsonfmt.Quote(a.Widest) + "\n",
+		Title: "A narrower skipRange was tried, and helps",
 		Lines: []string{fmt.Sprintf("Change the skipRange of %s from '%s' to '%s'. Fewer upgrades fail then, and no installed bundle loses a route.",
 			v.Label(a.Bundle), a.SkipRange, a.Widest)},
 		At: v.Locate(a.Bundle, lists.Map(v.Channels, func(c result.Channel) string { return c.Name })...),
 	}
 }
 
-func unmendedAdvice(u result.Unmended, afterEdit bool, style render.Style) Advice {
+func (v *Package) unmendedAdvice(u result.Unmended, afterEdit bool, style render.Style) Advice {
 	what := "this"
 	if afterEdit {
 		what = "the rest"
@@ -84,14 +85,17 @@ func unmendedAdvice(u result.Unmended, afterEdit bool, style render.Style) Advic
 		return Advice{Lines: []string{"No edit of replaces, skips or skipRange was found that mends " + what + "."}}
 	}
 	return Advice{Title: "The only edit that was found for " + what + " helps some users and harms others, so the fix command does not make it", Lines: []string{
-		u.Trade, "What it would mend: " + effectWords(u.Gains, style), "What it would break: " + effectWords(u.Loses, style),
+		u.Trade, "What it would mend: " + v.mendWords(u.Gains, style), "What it would break: " + v.mendWords(u.Loses, style),
 	}}
 }
 
-// effectWords joins with semicolons, as an effect may hold a comma.
-func effectWords(effects []string, style render.Style) string {
+var wordPattern = regexp.MustCompile(`[^ ,]+`)
+
+// mendWords tells what an edit mends or breaks, with the short names of bundles. It joins with semicolons, as an effect may hold a comma.
+func (v *Package) mendWords(effects []string, style render.Style) string {
 	shown, rest := lists.First(effects, style.Limit(shownEffects))
-	return say.Sentence(say.Join("; ", strings.Join(shown, "; "), say.If(rest > 0, "and "+say.Number(rest)+" more")))
+	shown = lists.Map(shown, func(effect string) string { return wordPattern.ReplaceAllStringFunc(effect, v.Label) })
+	return say.Sentence(say.Join("; ", strings.Join(shown, "; "), say.If(rest > 0, "and "+say.Number(rest)+" more (--all lists them)")))
 }
 
 func EntryYAML(s result.Suggestion) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -23,21 +24,37 @@ type Effect struct {
 	on string
 }
 
-// Sentences says what happens on n upgrades, given the words that name them.
-func (e Effect) Sentences(upgrades string, n int) string {
+// EffectWords says what a cause does to some upgrades. It may reject only a part of them, as OLM v1's preflight
+// does not count where OLM v1 cannot install the old bundle.
+func (v *Package) EffectWords(c *Cause, edges []*Edge, style render.Style) string {
+	e, upgrades, n := c.Effect, v.EdgeWords(edges, style), len(edges)
 	fails := say.Agree(n, " fails ", " fail ") + e.condition
 	under := say.If(e.doubters != "", "under "+e.doubters+", ")
 	var what string
-	switch {
-	case e.rejecters != "":
-		what = say.Capitalized(e.rejecters) + " reject" + say.If(!e.several, "s") + " " + upgrades + "." +
-			say.If(e.condition != "", " "+say.Capitalized(cmp.Or(under, "elsewhere, ")+say.Agree(n, "it", "they")+fails+"."))
+	switch rejected := lists.Filter(edges, c.rejects); {
+	case e.rejecters != "" && len(rejected) > 0:
+		what = say.Capitalized(e.rejecters) + " reject" + say.If(!e.several, "s") + " " + v.EdgeWords(rejected, style) + "."
+		others := v.EdgeWords(lists.Filter(edges, func(e *Edge) bool { return !c.rejects(e) }), style)
+		if them := say.Agree(len(rejected), "it", "they"); e.condition != "" {
+			what += " " + say.Capitalized(cmp.Or(under, "elsewhere, ")) + say.Join(" and ", them, others) + fails + "."
+		} else if others != "" {
+			what += " " + say.Capitalized(others) + say.Agree(n-len(rejected), " has", " have") + " the same change."
+		}
 	case e.condition != "":
 		what = say.Capitalized(under + upgrades + fails + ".")
 	default:
 		what = say.Capitalized(say.Join(", ", e.on, upgrades)) + say.Agree(n, " has", " have") + " a hazard, which does not stop OLM."
 	}
 	return say.Join(" ", what, e.harm)
+}
+
+// rejects reports whether a finding of the cause's rule rejects the edge, on some OpenShift release.
+func (c *Cause) rejects(e *Edge) bool {
+	return slices.ContainsFunc(e.Parts(), func(part *Edge) bool {
+		return slices.ContainsFunc(part.Meaning.Reasons, func(f *result.Finding) bool {
+			return f.Rule == c.Rule && part.Meaning.Counting.Verdict(f.Gates) == result.Rejected
+		})
+	})
 }
 
 func (v *Package) effect(u *FindingUse) Effect {

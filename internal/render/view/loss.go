@@ -44,5 +44,12 @@ func DataLoss(r *result.Report) string {
 		edges += min(len(losses), 1)
 		places = append(places, lists.Map(losses, func(f *result.Finding) string { return say.Join(" ", f.CRD, f.Path, "("+f.Rule+")") })...)
 	}
-	return say.If(edges > 0, "But "+say.Count(edges, say.If(triage.IsChange(r) && r.Cluster == nil, "new ")+"upgrade")+" "+LoseWords(edges)+": "+say.List(lists.Distinct(places), 1)+".")
+	return say.If(edges > 0, "Note that "+say.Count(edges, say.If(triage.IsChange(r) && r.Cluster == nil, "new ")+"upgrade")+" "+LoseWords(edges)+": "+say.List(lists.Distinct(places), 1)+".")
+}
+
+// LosesData reports whether the cause is why an upgrade loses data without failing the run.
+func (c *Cause) LosesData() bool {
+	return slices.ContainsFunc(c.Edges, func(e *Edge) bool {
+		return slices.ContainsFunc(e.losses(), func(f *result.Finding) bool { return f.ID == c.ID })
+	})
 }

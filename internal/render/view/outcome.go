@@ -19,7 +19,7 @@ func Headline(r *result.Report, views []*Package) string {
 	all := WithOverall(r, views)
 	if triage.IsChange(r) {
 		totals := TotalChanges(all)
-		return say.If(r.Summary.Outcome != result.Fail && totals.Fresh.trouble("") != "", "nothing fails the run, but ") + totals.Headline()
+		return say.If(r.Summary.Outcome != result.Fail && (totals.Fresh.trouble("") != "" || totals.stranded > 0), "nothing fails the run, but ") + totals.Headline()
 	}
 	totals := TallyAll(views)
 	return say.If(r.Summary.Outcome != result.Fail && totals.trouble("") != "", "nothing fails the run, but ") + say.Join("; ", totals.Headline("upgrade"), GapWords(all))

@@ -60,7 +60,7 @@ func (v *Package) DeclaredLines(r *result.Report, edges []*Edge, style render.St
 		parts := slices.Concat(lists.Map(into, (*Edge).Parts)...)
 		places := say.NonEmpty(lists.Map(lists.Group(parts, func(e *Edge) string { return DeclaredAt(r, e) }), func(same []*Edge) string { return DeclaredAt(r, same[0]) })...)
 		if len(places) > 0 {
-			lines = append(lines, "The upgrades to "+v.Label(into[0].To)+" are declared in "+say.List(places, style.Limit(2))+".")
+			lines = append(lines, "The channel entry of "+v.Label(into[0].To)+" comes from "+say.List(places, style.Limit(2))+".")
 		}
 	}
 	return lines

@@ -60,7 +60,7 @@ func (t Tally) Unknown() int { return t.Real.Unknown + t.Hypothetical.Unknown }
 
 // Headline answers the audit's question in a sentence. Where its numbers do not show how many upgrades fail the run, it adds that.
 func (t Tally) Headline(noun string) string {
-	return t.verdictHeadline(noun) + say.If(t.warned > 0, "; "+say.Agree(t.total(), "it", say.Number(t.warned))+onlyWarnings(t.warned)) +
+	return t.verdictHeadline(noun) + say.If(t.warned > 0 && t.failing > 0, "; "+say.Agree(t.total(), "it", say.Number(t.warned))+onlyWarnings(t.warned)) +
 		say.If(t.failing > 0 && t.failing != t.Real.Rejected+t.likely-t.warned, "; "+say.Agree(t.total(), "it", say.Number(t.failing))+say.Agree(t.failing, " fails", " fail")+" the run")
 }
 

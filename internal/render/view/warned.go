@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
@@ -59,7 +60,9 @@ func warnings(r *result.Report) string {
 		p := fold.Worst(entries)
 		e, s := p.Warnings()
 		edges, stranded = edges+e, stranded+s
-		classes = append(classes, lists.Map(warnedClasses(p), func(class result.WarnClass) string { return string(class) })...)
+		classes = append(classes, lists.Map(warnedClasses(p), func(class result.WarnClass) string {
+			return cmp.Or(say.If(class == result.WarnInherited, "inherited from published bundles"), "--warn "+string(class))
+		})...)
 	}
 	slices.Sort(classes)
 	return say.If(edges+stranded > 0, say.Join(" and ", say.If(edges > 0, say.Count(edges, "upgrade")), say.If(stranded > 0, say.Count(stranded, "stranded bundle")))+
