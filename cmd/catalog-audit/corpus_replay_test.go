@@ -115,5 +115,8 @@ func checkSinceMain(t *testing.T, root string) (*result.Report, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := markdownHasEveryFact(audited); err != nil {
+		t.Error(err)
+	}
 	return audited, string(text)
 }

@@ -88,7 +88,7 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 
 // edges FILE prints a line for each edge of a saved report: any OpenShift releases, versions,
 // verdict, gates, effect on the run, change since the baseline, and rules. It also holds
-// the report to the published schema.
+// the report to the published schema, and its Markdown to its terminal text.
 func listEdges(ts *testscript.TestScript, _ bool, args []string) {
 	schema, err := os.ReadFile(repository + "/docs/report.schema.json")
 	ts.Check(err)
@@ -99,6 +99,7 @@ func listEdges(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	saved, err := report.Read(strings.NewReader(ts.ReadFile(args[0])))
 	ts.Check(err)
+	ts.Check(markdownHasEveryFact(saved))
 	for _, p := range saved.Packages {
 		for _, e := range p.Edges {
 			effect := "-"

@@ -30,8 +30,8 @@ func TestEveryFormatTellsAnEditInTheSameWords(t *testing.T) {
 		texts = append(texts, written(t, advised(gated()), format, report.Style{}), written(t, advised(sample()), format, report.Style{}))
 	}
 	for _, text := range texts {
-		says(t, text, true, "An edit that was tried, in", "csv.yaml:8", "Let 2.0.0 replace 1.3.0.", "What it mends: 1.3.0 is stranded. 1 other failure remains.",
-			"After the edit, render", "catalog-audit fix ", " --write", "it is not applied", "What it would break: 1.0.0 loses its route.")
+		says(t, text, true, "This edit was tried, and helps", "csv.yaml", "Let 2.0.0 replace 1.3.0.", "It mends this: 1.3.0 is stranded.", "1 other failure remains.",
+			"After the edit, render", "catalog-audit fix ", " --write", "the fix command does not make it", "What it would break: 1.0.0 loses its route.")
 		says(t, text, false, "narrower skipRange")
 	}
 	says(t, written(t, advised(gated()), "github", report.Style{}), true, "::notice file=csv.yaml,line=8,")
@@ -53,8 +53,8 @@ func TestAPatchIsShownWholeOrNotAtAll(t *testing.T) {
 		r.Edits[1].Patch, r.Unmended = test.patch, nil
 		text := written(t, r, test.format, report.Style{})
 		says(t, text, test.want, "+ replaces: widgets.v1.3.0")
-		says(t, text, !test.want, "without --write, this prints the patch")
-		if test.format == "table" && strings.Count(text, "\n") > 50 || test.format == "markdown" && strings.Contains(text, "````diff\n"+test.patch+"````\n") != test.want {
+		says(t, text, true, "Without --write, it prints the patch")
+		if test.format == "table" && strings.Count(text, "\n") > 50 || test.format == "markdown" && strings.Contains(strings.ReplaceAll(text, "\n  ", "\n"), "````diff\n"+test.patch+"````\n") != test.want {
 			t.Errorf("a patch of %d bytes gives:\n%s", len(test.patch), text)
 		}
 	}
@@ -69,7 +69,7 @@ func TestOnlyWhatWasSearchedForIsClaimed(t *testing.T) {
 	}
 	r := gated()
 	r.Packages[1].Advice, r.Unmended = nil, []result.Unmended{{Package: "widgets"}}
-	says(t, written(t, r, "table", report.Style{}), true, "No edit to the graph was found that mends this.")
+	says(t, written(t, r, "table", report.Style{}), true, "No edit of replaces, skips or skipRange was found that mends this.")
 }
 
 func TestAPartKeepsOnlyItsOwnEdits(t *testing.T) {

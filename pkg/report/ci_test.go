@@ -135,7 +135,7 @@ func TestLargeReportsStayWithinTheirReadersLimits(t *testing.T) {
 	if len(comment) > 65536 || strings.Count(comment, "<details") != strings.Count(comment, "</details>") {
 		t.Errorf("the comment has %d bytes, or an open fold", len(comment))
 	}
-	says(t, comment, true, "Left out to fit a GitHub comment: the details of")
+	says(t, comment, true, "package reports (")
 
 	graph := written(t, reportOf(packages[0]), "mermaid", report.Style{})
 	if chosen, other := strings.Count(graph, "==>"), strings.Count(graph, "-->"); chosen != 25 || other != 275 {

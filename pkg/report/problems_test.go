@@ -72,14 +72,14 @@ func TestAGapOfNoPackageIsInTheFirstAndLastLines(t *testing.T) {
 	r.Problems = overallProblems()
 	says(t, written(t, r, "table", report.Style{}), true,
 		"Against before: no known upgrade is new or worse, but a part could not be checked; the change removes 2 OpenShift releases",
-		"INCOMPLETE: nothing new fails, but a part of the change could not be checked.")
+		"INCOMPLETE: nothing new fails the run, but a part of the change could not be checked.")
 	says(t, written(t, r, "github", report.Style{}), true, "::warning file=catalogs/next/a.yaml,title=change-not-judged::no target covers a file")
 	says(t, written(t, r, "junit", report.Style{}), true, `<testsuites name="catalog-audit" tests="5" failures="0" errors="0" skipped="1">`)
-	if got, want := view.FirstGap(r), "Not checked: no target covers a file."; got != want {
+	if got, want := view.FirstGap(r), "Not checked: no target covers a file (change-not-judged)."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	r.Problems[4].Waived, r.Summary.Outcome = true, result.Pass
-	says(t, written(t, r, "table", report.Style{}), true, "no target covers a file. It is waived.", "PASS: nothing new fails the run (1 waived).")
+	says(t, written(t, r, "table", report.Style{}), true, "no target covers a file (change-not-judged). It is waived.", "PASS: nothing new fails the run (1 waived).")
 }
 
 func TestAGapOfNoPackageLeavesEachPartIncomplete(t *testing.T) {
@@ -121,7 +121,7 @@ func TestABudgetCountsTheProblemsThatItDrops(t *testing.T) {
 	}
 	for _, format := range []string{"table", "markdown", "github"} {
 		text := written(t, r, format, report.Style{})
-		count := regexp.MustCompile(`(\d+) more`).FindStringSubmatch(text)
+		count := regexp.MustCompile(`(\d+) (more|items)`).FindStringSubmatch(text)
 		if count == nil || strconv.Itoa(releases+1-strings.Count(text, " is gone")) != count[1] {
 			t.Errorf("%s does not account for %d problems:\n%s", format, releases+1, text)
 		}

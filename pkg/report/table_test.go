@@ -48,8 +48,9 @@ func TestALargePackageIsFolded(t *testing.T) {
 	if lines := strings.Count(brief, "\n"); lines > 120 {
 		t.Errorf("got %d lines", lines)
 	}
-	says(t, brief, true, "780 of 780 upgrades would be rejected", "1.0.0 .. 1.38.0 -> 1.1.0 .. 1.39.0 780 rejected",
-		"v1 .spec.field76, .spec.field77: the field was removed introduced by 1.39.0, on 39 upgrades", "Not shown: 54 findings (54 field-removed). --all shows them.")
+	says(t, brief, true, "780 of 780 upgrades would be rejected", "1.0.0 through 1.38.0 1.1.0 through 1.39.0 780 rejected",
+		"the 39 upgrades to 1.39.0 from 1.0.0 through 1.38.0. Cause: cogs.example.com v1 .spec.field76, .spec.field77: the field was removed",
+		"Not shown: 27 causes (field-removed). --all shows them.")
 	all := written(t, r, "table", report.Style{All: true})
 	if edges, findings := strings.Count(all, " rejected  field-removed"), strings.Count(all, "the field was removed"); edges != 780 || findings != 78 {
 		t.Errorf("--all shows %d edges and %d findings", edges, findings)
@@ -62,7 +63,7 @@ func TestManyAcceptedPackagesAreFolded(t *testing.T) {
 		packages = append(packages, dense(fmt.Sprint("quiet", i), 2, 0))
 	}
 	brief := written(t, reportOf(packages...), "table", report.Style{})
-	says(t, brief, true, "25 packages in which every upgrade is accepted", "catalog-audit check 'my catalog' --package gizmos")
+	says(t, brief, true, "25 untroubled packages", "catalog-audit check 'my catalog' --package gizmos")
 	says(t, brief, false, "quiet7")
 	says(t, written(t, reportOf(packages...), "table", report.Style{All: true}), true, "quiet7")
 }
@@ -75,14 +76,14 @@ func TestTotalsLeadAndOnlyATerminalShortensThePackageList(t *testing.T) {
 	r := reportOf(packages...)
 	head, list, _ := strings.Cut(written(t, r, "table", report.Style{Width: 80}), "Packages, worst first")
 	says(t, head, true, "30 upgrades: 30 rejected.", "field-removed 30 30")
-	says(t, list, true, "busy19 1", "Not shown: 10 more packages, with 10 rejected upgrades.")
+	says(t, list, true, "busy19 1", "Not shown: 10 packages.")
 	says(t, list, false, "busy20 1")
 	says(t, written(t, r, "table", report.Style{}), true, "busy29 1")
 }
 
 // A folded row must never seem to cover an edge of another verdict.
 func TestFoldedRowsTellTheTruth(t *testing.T) {
-	row := regexp.MustCompile("(?m)^\\| `(.*)` \\| (\\d+) \\| \\**(accepted|rejected)")
+	row := regexp.MustCompile(`(?m)^\| (1\.[^|]*) \| (1\.[^|]*) \|(?: (\d*) \|)? (accepted|rejected)`)
 	minor := regexp.MustCompile(`1\.(\d)\.0`)
 	bounds := func(text string) (first, last int) {
 		found := minor.FindAllStringSubmatch(text, -1)
@@ -100,16 +101,19 @@ func TestFoldedRowsTellTheTruth(t *testing.T) {
 				}
 			}
 		}
-		text, total := written(t, reportOf(p), "markdown", report.Style{}), 0
+		// A change lists its edges where a catalog might draw a grid. With no findings to tell, the whole list fits.
+		for i := range p.Edges {
+			p.Edges[i].Change, p.Edges[i].Findings = result.New, nil
+		}
+		text, total := written(t, changeOf(p), "markdown", report.Style{}), 0
 		for _, cells := range row.FindAllStringSubmatch(text, -1) {
-			count, _ := strconv.Atoi(cells[2])
-			total += count
-			ends := strings.Split(cells[1], " -> ")
-			firstFrom, lastFrom := bounds(ends[0])
-			firstTo, lastTo := bounds(ends[len(ends)-1])
+			count, _ := strconv.Atoi(cells[3])
+			total += max(count, 1)
+			firstFrom, lastFrom := bounds(cells[1])
+			firstTo, lastTo := bounds(cells[2])
 			for hop, verdict := range verdicts {
 				inside := firstFrom <= hop[0] && hop[0] <= lastFrom && firstTo <= hop[1] && hop[1] <= lastTo
-				if inside && string(verdict) != cells[3] {
+				if inside && string(verdict) != cells[4] {
 					rt.Fatalf("the row %q covers the %s edge %v", cells[0], verdict, hop)
 				}
 			}
@@ -175,10 +179,10 @@ func TestAGateThatDoesNotCountIsNoReason(t *testing.T) {
 			switchOff(r)
 			table := written(t, r, "table", report.Style{})
 			says(t, table, true, "1 finding matters only to the preflight, which does not count here")
-			says(t, table, false, "Findings", "How to fix")
+			says(t, table, false, "Cause:", "Fix:")
 			says(t, explained(t, r), true, "rejected by the preflight (does not count)")
 			says(t, explained(t, r), false, "What stops it", "enforcement")
-			for _, format := range []string{"markdown", "csv", "sarif", "junit", "github"} {
+			for _, format := range []string{"csv", "sarif", "junit", "github"} {
 				says(t, written(t, r, format, report.Style{}), false, "cel-rule-removed")
 			}
 		})

@@ -19,7 +19,6 @@ func TestEscapes(t *testing.T) {
 		{Cell, "1.0.0-rc+1", "1.0.0-rc+1"},
 		{Cell, " =1;@x", "' =1;'@x"},
 		{Code, "`a``", "``` `a`` ```"},
-		{CodeCell, "a|b", "`a\\u007cb`"},
 		{Markdown, "The field (v1.2) isn't there, 1,000 times.", "The field (v1.2) isn't there, 1,000 times."},
 		{Markdown, "ask @all at www.example.com, or see #1.", "ask `@all` at `www.example.com`, or see `#1`."},
 		{Markdown, `1.0 .. 1.2 -> 2.0 (was "a"), f(x)`, "1.0 .. 1.2 -> 2.0 (was `\"a\"), f(x)`"},

@@ -43,7 +43,7 @@ func (b builder) catalog(views []*view.Package) []*doc.Block {
 		if len(views) == 1 {
 			blocks = append(blocks, b.wholePackage(v)...)
 		} else if detailed || b.markdown && !v.Quiet() && (i < foldedPackages || b.style.All) {
-			blocks = append(blocks, doc.Fold(v.Name+": "+v.Tally.Headline("upgrade"), b.wholePackage(v)...).Spare(rankDetail+shownRows*i, "package's section").Named(v.Name))
+			blocks = append(blocks, doc.Fold(v.Name+": "+v.Tally.Headline("upgrade"), b.wholePackage(v)...).Spare(rankDetail+shownRows*i, "package report").Named(v.Name))
 		}
 	}
 	return append(blocks, b.waivers(), b.next(views, func(v *view.Package) []*view.Edge { return v.Upgrades }, !detailed))

@@ -19,22 +19,21 @@ import (
 func (b builder) change(views []*view.Package) []*doc.Block {
 	totals, changed := view.TotalChanges(view.WithOverall(b.r, views)), view.ChangedPackages(views)
 	blocks := []*doc.Block{b.opening(view.ChangeTitle(b.r), views, totals.RestWords(b.r))}
+	var headlines, details []*doc.Block
 	for i, v := range changed {
-		one := doc.Group(b.changedPackage(v)...)
-		if len(changed) > 1 {
-			one = doc.Group(doc.Heading("== "+v.Name+": "+view.TotalChanges([]*view.Package{v}).Headline()), one)
+		line, detail := rankWarning, rankWarning+1
+		if v.Fails() {
+			line, detail = doc.Essential, rankFailure
 		}
-		one.Named(v.Name)
-		switch {
-		case i == 0:
-			one.Spare(doc.Essential, "package")
-		case v.Fails():
-			one.Spare(rankFailure, "failing package")
-		default:
-			one.Spare(rankWarning+1, "passing package")
+		if i == 0 {
+			detail = doc.Essential
+		} else if i >= shownCauses {
+			line = doc.Extra
 		}
-		blocks = append(blocks, one)
+		headlines = append(headlines, doc.Item(v.Name+say.If(v.Fails(), " fails the run")+": "+view.TotalChanges([]*view.Package{v}).Headline()+".").Spare(line, "package"))
+		details = append(details, doc.Group(b.changedPackage(v)...).Spare(detail, "package report").Named(v.Name))
 	}
+	blocks = append(append(blocks, ifSo(len(changed) > 1, doc.Section("The packages", headlines...).SpareSection(doc.Essential, "the list of packages"))), details...)
 	if b.r.Summary.Outcome == result.Incomplete || totals.Fresh.Unknown() > 0 || totals.Gap != "" {
 		// What could not be checked leads, unless that is nearly everything and would bury the faults of the graph.
 		at := 1
@@ -85,8 +84,8 @@ func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	failing, unmended := lists.Filter(causes, fails), slices.ContainsFunc(b.r.Unmended, func(u result.Unmended) bool { return u.Package == v.Name })
 	failures := slices.Concat(items(doc.Essential, "defect", v.FailingDefectLines()...), b.causes(v, failing, doc.Essential, mendable),
 		doc.List(doc.Essential, view.ShownItems, "group of stranded bundles", stranded(true, doc.Bad)...))
-	// Beside a failure, a warning gets its room late. With none, the gravest warning is always told.
-	first, rest := doc.Essential, rankWarning
+	// Beside a failure, a warning gets its room late. With none, the gravest warning gets it first.
+	first, rest := rankFailure, rankWarning
 	if v.Fails() {
 		first, rest = rankPlace, rankPlace
 	}
@@ -99,7 +98,7 @@ func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	warnings := slices.Concat(items(first, "note", slices.Concat(v.WarnedLines(b.style), v.AssumptionLines())...), told,
 		doc.List(rest, view.ShownItems, "group of stranded bundles", stranded(false, doc.Warning)...),
 		items(rankFailure, "problem", view.ProblemLinesOf([]*view.Package{v}, true, b.style)...))
-	toDo := doc.Section("What to do", doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
+	toDo := doc.Section("What to do in "+v.Name, doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
 		doc.Group(append(b.advice(v), b.preflightSwitch(v, edges), ifSo(unmended, b.waiving(v)))...)).SpareSection(doc.Essential, "advice")
 	return []*doc.Block{
 		doc.Section("What fails the run in "+v.Name, failures...), ifSo(v.Fails(), toDo),

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/kubectl"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render/doc"
@@ -19,6 +20,9 @@ import (
 // shownSteps bounds a plan, and shownCommands the commands of a step that has one for each object.
 const shownSteps, shownCommands = 50, 10
 
+// commandWidth is the same for every terminal, so that a command has one spelling in all reports.
+const commandWidth = 112
+
 // cluster opens with the plan. It then gives each operator a row, and the findings of each that has some.
 func (b builder) cluster() []*doc.Block {
 	operators := view.Operators(b.r)
@@ -30,7 +34,7 @@ func (b builder) cluster() []*doc.Block {
 	for _, o := range operators {
 		previews = append(previews, b.preview(o))
 		if b.style.All || !o.View.Quiet() && !o.Bystander() {
-			blocks = append(blocks, b.operator(o).Spare(rankAside, "operator's section").Named(o.Package))
+			blocks = append(blocks, b.operator(o).Spare(rankAside, "operator report").Named(o.Package))
 			continue
 		}
 		unseen = append(unseen, lists.Map(o.Unseen, func(what string) string { return "of " + o.Package + ", " + what })...)
@@ -54,9 +58,12 @@ func (b builder) cluster() []*doc.Block {
 
 func (b builder) plan() *doc.Block {
 	return doc.Group(doc.List(rankFailure, shownSteps, "step", lists.Map(view.PlanSteps(b.r), func(s view.PlanStep) *doc.Block {
-		commands := []*doc.Block{doc.Code("sh", strings.Join(s.Commands, "\n"))}
+		folded := lists.Map(s.Commands, func(command string) string {
+			return strings.Join(kubectl.Fold(plaintext.Line(command), commandWidth), "\n")
+		})
+		commands := []*doc.Block{doc.Code("sh", strings.Join(folded, "\n"))}
 		if s.Separate {
-			commands = doc.List(doc.Essential, shownCommands, "command", lists.Map(s.Commands, func(command string) *doc.Block { return doc.Group(doc.Code("sh", command)) })...)
+			commands = doc.List(doc.Essential, shownCommands, "command", lists.Map(folded, func(command string) *doc.Block { return doc.Code("sh", command) })...)
 		}
 		return doc.Group(ifSo(s.Stage != "" || s.Number == 1, doc.Heading(cmp.Or(s.Stage, "The plan"))), doc.Field(strconv.Itoa(s.Number)+".", s.Action, commands...))
 	})...)...)

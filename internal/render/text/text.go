@@ -117,7 +117,7 @@ func items(rank int, noun string, lines ...string) []*doc.Block {
 
 // section puts the first few lines under a heading. If there is no room for one line, the section is counted by its name.
 func section(rank int, name, heading string, lines []string) *doc.Block {
-	return doc.Section(heading, items(rank-1, "line", lines...)...).SpareSection(rank, name)
+	return doc.Section(heading, items(rank-1, "item", lines...)...).SpareSection(rank, name)
 }
 
 func (b builder) unchecked(views []*view.Package) *doc.Block {
@@ -139,7 +139,7 @@ func (b builder) waivers() *doc.Block {
 			return line.Spare(doc.Extra, "out-of-scope waiver")
 		}
 		return line.In(doc.Tone(say.If(w.Status != result.WaiverUsed, string(doc.Warning)))).Spare(rankWaiver, string(w.Status)+" waiver")
-	})...)
+	})...).SpareSection(doc.Essential, "the waivers")
 }
 
 // next suggests commands for the worst of the edges that pick finds. With whole, the first one shows that edge's package.
