@@ -51,7 +51,7 @@ func lacksWords(text, wanted string) error {
 }
 
 func TestMarkdownHasEveryFactOfTheTerminal(t *testing.T) {
-	audited, err := audit.Check(t.Context(), repository+"/testdata/catalogs/demo", audit.Options{Offline: true, NoCache: true})
+	audited, err := audit.Check(t.Context(), repository+"/testdata/catalogs/demo", audit.Options{Access: audit.Access{Offline: true, NoCache: true}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -151,3 +151,6 @@ func (c *InstalledCRD) Classic() *InstalledCRD {
 func (c *InstalledCRD) Dropped(next *crd.CRD) []string {
 	return slices.DeleteFunc(slices.Clone(c.Stored), func(version string) bool { return next.Version(version) != nil })
 }
+
+// Unreleased ends the version that is made up for an operator's work tree, as in 1.2.1-next, if its CSV names no higher one.
+const Unreleased = "next"

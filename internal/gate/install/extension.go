@@ -3,6 +3,7 @@ package install
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -22,7 +23,8 @@ func (c *Checker) untracked(found *findings, old gate.Installation, next *Bundle
 			Message: fmt.Sprintf("OLM v1 applies the bundle, and can never write the ClusterExtension's status, as %q is not a lowercase DNS name", next.Name),
 		})
 	}
-	if old.Version != next.Version && old.Rendered == next.rendered() {
+	// A work tree with a made-up version gets its new image and annotations only when it is released.
+	if old.Version != next.Version && !strings.HasSuffix(next.Version, "-"+gate.Unreleased) && old.Rendered == next.rendered() {
 		found.add(rule.ManifestsUnchanged, result.Finding{
 			Message: "OLM v1 renders both bundles to the same manifests, so it records no upgrade, and goes on offering only the successors of the old bundle",
 		})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
+	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
 	"github.com/catalog-audit/catalog-audit/internal/input/disk"
 	"github.com/catalog-audit/catalog-audit/internal/input/git"
@@ -101,7 +102,7 @@ func (l line) versions() (released, next semver.Version) {
 		next = tag.Version
 	}
 	if next.LTE(released) {
-		next = semver.Version{Major: released.Major, Minor: released.Minor, Patch: released.Patch + 1, Pre: []semver.PRVersion{{VersionStr: "next"}}}
+		next = semver.Version{Major: released.Major, Minor: released.Minor, Patch: released.Patch + 1, Pre: []semver.PRVersion{{VersionStr: gate.Unreleased}}}
 	}
 	return released, next
 }

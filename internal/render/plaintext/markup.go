@@ -40,6 +40,9 @@ func fenceFor(s, fence string) string {
 
 var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|--[a-z]+(?:-[a-z]+)*|->?|\.\.)\)?[.,;:]?$`)
 
+// wordOrQuote keeps a value in double quotes together, so that it goes into one code span.
+var wordOrQuote = regexp.MustCompile(`"[^"]*"\S*|\S+`)
+
 // Markdown returns sentences as Markdown for the middle of a line. Ordinary
 // words stay as they are, and all others go into code spans: a backslash would
 // stop markup, but not a mention or a bare link.
@@ -66,7 +69,7 @@ func markUp(s string, asCode func(string) string) string {
 		}
 		out, odd = append(out, asCode(code)+text[len(code):]), nil
 	}
-	for word := range strings.FieldsSeq(s) {
+	for _, word := range wordOrQuote.FindAllString(strings.Join(strings.Fields(s), " "), -1) {
 		if ordinaryWord.MatchString(word) && !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(word, "(")), "www.") {
 			flush()
 			out = append(out, word)

@@ -23,6 +23,7 @@ func TestEscapes(t *testing.T) {
 		{Markdown, "ask @all at www.example.com, or see #1.", "ask `@all` at `www.example.com`, or see `#1`."},
 		{Markdown, `1.0 .. 1.2 -> 2.0 (was "a"), f(x)`, "1.0 .. 1.2 -> 2.0 (was `\"a\"), f(x)`"},
 		{Markdown, `removed (was "a").`, "removed (was `\"a\"`)."},
+		{Markdown, `from "One of two." to none`, "from `\"One of two.\"` to none"},
 		{Mermaid, `a "b" #1;`, `"a #34;b#34; #35;1#59;"`},
 	} {
 		if got := c.escape(c.in); got != c.want {

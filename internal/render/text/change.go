@@ -101,8 +101,8 @@ func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	toDo := doc.Section("What to do in "+v.Name, doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
 		doc.Group(append(b.advice(v), b.preflightSwitch(v, edges), ifSo(unmended, b.waiving(v)))...)).SpareSection(doc.Essential, "advice")
 	return []*doc.Block{
-		doc.Section("What fails the run in "+v.Name, failures...), ifSo(v.Fails(), toDo),
-		doc.Section("Warnings for "+v.Name+", which do not fail the run", warnings...).SpareSection(doc.Essential, "the warnings"), ifSo(!v.Fails(), toDo),
+		doc.Section("What fails the run in "+v.Name+b.on(v), failures...), ifSo(v.Fails(), toDo),
+		doc.Section("Warnings for "+v.Name+b.on(v)+", which do not fail the run", warnings...).SpareSection(doc.Essential, "the warnings"), ifSo(!v.Fails(), toDo),
 		doc.Section("The new upgrades of "+v.Name, slices.Concat([]*doc.Block{b.edgeList(v, edges, "")},
 			items(rankTable, "note", slices.Concat([]string{v.Tally.HypotheticalWords()}, v.DeclaredLines(b.r, edges, b.style), b.notices(v))...))...).
 			SpareSection(rankTable, "the list of new upgrades"),

@@ -73,6 +73,9 @@ func (l *legend) grid(v *view.Package, c channel, sources, targets []string) *do
 
 // edgeList gives the edges that fare alike one row. The worst come first, and of equals those nearest the head.
 func (b builder) edgeList(v *view.Package, edges []*view.Edge, channel string) *doc.Block {
+	picked := func(some []*view.Edge) bool {
+		return !slices.ContainsFunc(some, func(e *view.Edge) bool { return !v.IsChosen(e, channel) })
+	}
 	rows := b.fold(v, edges)
 	slices.Reverse(rows)
 	slices.SortStableFunc(rows, func(x, y *edgeRow) int {
@@ -80,8 +83,7 @@ func (b builder) edgeList(v *view.Package, edges []*view.Edge, channel string) *
 	})
 	return doc.Table(titles("FROM", "TO", "COUNT#", "VERDICT", "WHY"), doc.List(rankTable-1, shownRows, "row", lists.Map(rows, func(row *edgeRow) *doc.Block {
 		e, rules := row.edges[len(row.edges)-1], v.RulesOf(slices.Concat(lists.Map(row.edges, (*view.Edge).Why)...))
-		picked := !slices.ContainsFunc(row.edges, func(e *view.Edge) bool { return !v.IsChosen(e, channel) })
-		return doc.Row(cell(v.BundleWords(view.SourcesOf(row.edges), b.style)), cell(v.BundleWords(view.TargetsOf(row.edges), b.style)+say.If(picked && len(rows) > 1, " (OLM's pick)")),
+		return doc.Row(cell(v.BundleWords(view.SourcesOf(row.edges), b.style)), cell(v.BundleWords(view.TargetsOf(row.edges), b.style)+say.If(picked(row.edges) && !picked(edges), " (OLM's pick)")),
 			cell(say.If(len(row.edges) > 1, say.Number(len(row.edges)))), doc.Cell{Text: row.look.verdict, Tone: verdictTone(e.Verdict)},
 			cell(say.List(rules, b.style.Limit(2)))).To(doc.Link{Package: v.Name, Hop: e.Hop()})
 	})...)...)
@@ -114,7 +116,7 @@ func (row *edgeRow) take(other *edgeRow) {
 	row.sources, row.targets = row.sources.with(other.sources), row.targets.with(other.targets)
 }
 
-// fold joins the edges that fare alike: first the neighbouring sources of each target, and then the targets.
+// fold joins the edges that fare alike: first the neighbouring sources of each target, and then, in a long list, the targets.
 func (b builder) fold(v *view.Package, edges []*view.Edge) (rows []*edgeRow) {
 	var runs []*edgeRow
 	for _, e := range edges {
@@ -126,7 +128,7 @@ func (b builder) fold(v *view.Package, edges []*view.Edge) (rows []*edgeRow) {
 			runs = append(runs, one)
 		}
 	}
-	if b.style.All {
+	if b.style.All || len(runs) <= view.ShownItems {
 		return runs
 	}
 	// Only a row that took in a run of the previous target can grow.

@@ -68,12 +68,17 @@ func switchedOff(v *view.Package) bool {
 
 // notices say what a reader must know of a package as a whole.
 func (b builder) notices(v *view.Package) []string {
-	releases := view.ReleasesOfEntries(v.Parts())
 	return append(say.NonEmpty(
 		say.If(switchedOff(v), "The preflight is switched off for this package, so its verdict does not count."),
 		say.If(v.Deprecation != "", "The package is deprecated: "+v.Deprecation),
-		say.If(len(releases) > 0 && len(releases) < len(b.r.Settings.OpenShift), "The package is in the catalogs of OpenShift "+release.Words(releases)+"."),
+		say.If(b.on(v) != "", "These results are for the catalogs"+b.on(v)+"."),
 	), v.BuiltLines()...)
+}
+
+// on names the OpenShift releases for which the report has the package, unless those are all that were judged.
+func (b builder) on(v *view.Package) string {
+	releases := view.ReleasesOfEntries(v.Parts())
+	return say.If(len(releases) > 0 && len(releases) < len(b.r.Settings.OpenShift), " on OpenShift "+release.Words(releases))
 }
 
 // channel is a channel with the edges that it offers.

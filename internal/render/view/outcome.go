@@ -56,7 +56,7 @@ func openItemsOf(r *result.Report) openItems {
 			case e.Fails, e.Warned != "":
 			case e.Waived:
 				n.waived++
-			case e.Unchecked():
+			case e.Unchecked() && (e.Change == result.New || !triage.IsChange(r) || r.Summary.Outcome != result.Pass):
 				n.unknown++
 			}
 		}

@@ -35,7 +35,7 @@ func Cautions(r *result.Report) []string {
 	return slices.Concat(say.NonEmpty(
 		say.If(len(hidden) > 0, "Not checked: a filter hides the changes to "+say.Agree(len(hidden), "package ", "packages ")+say.List(hidden, 0)+"."),
 		say.If(len(config.Edited) > 0, "The change edits "+say.List(config.Edited, 0)+" of "+config.File+". "+effect),
-	), lists.Map(fresh, func(w result.Waiver) string { return "New waiver (" + string(w.Status) + ") for " + WaiverWords(w) }))
+	), lists.Map(fresh, func(w result.Waiver) string { return "New waiver (" + string(w.Status) + "): " + WaiverWords(w) }))
 }
 
 // SetupLines is for the formats that have no summary of their own.
