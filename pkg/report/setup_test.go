@@ -29,7 +29,7 @@ func TestEveryFormatForPeopleTellsHowTheRunWasSetUp(t *testing.T) {
 				"Only package widgets. Only in channel stable. Config: audit, with its settings as of 0123456789ab.",
 				"a filter hides the changes to packages gizmos and sprockets.",
 				"The change edits enable and preflightOff of audit. This run ignores the edit",
-				"New waiver (used) for package cogs: Agreed.",
+				"New waiver (used): package cogs: Agreed.",
 			} {
 				if !strings.Contains(text, want) {
 					t.Errorf("%s lacks %q", format, want)

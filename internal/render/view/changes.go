@@ -61,7 +61,7 @@ func TotalChanges(views []*Package) ChangeTotals {
 func (t ChangeTotals) Headline() string {
 	besides := say.Join(" and ", say.If(t.stranded > 0, say.Count(t.stranded, "bundle")+say.Agree(t.stranded, " is", " are")+" newly stranded"+
 		say.If(t.warned > 0 && t.Fresh.failing+t.stranded+t.defects > t.warned, " ("+say.Agree(t.stranded, "it", say.Number(t.warned))+onlyWarnings(t.warned)+")")),
-		say.If(t.defects > 0, say.Count(t.defects, "new defect")+" in the graph "+say.Agree(t.defects, "stops", "stop")+" classic OLM"))
+		say.If(t.defects > 0, "the upgrade graph has "+say.Count(t.defects, "new defect")))
 	if t.Fresh.total() == 0 {
 		return say.Join("; ", besides, say.Join(", but ", "no "+say.If(t.Gap != "", "known ")+"upgrade is new or worse", say.Join("; ", t.Gap, t.removed)))
 	}

@@ -48,7 +48,7 @@ func (t *trial) expect(code int, args []string, phrases ...string) {
 	if got != code {
 		t.Errorf("%q exits %d, want %d:\n%s%s", args, got, code, stdout, stderr)
 	}
-	text := strings.Join(strings.Fields(stdout+stderr), " ")
+	text := strings.Join(strings.Fields(strings.ReplaceAll(stdout+stderr, "\\\n", "")), " ")
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {
 			t.Errorf("%q does not say %q:\n%s%s", args, phrase, stdout, stderr)
@@ -147,8 +147,8 @@ func TestEveryFormatSaysThatAnEdgeIsAssumed(test *testing.T) {
 func TestACandidateFailsOnWhatItStrands(test *testing.T) {
 	t := newTrial(test, 0)
 	args := words("check", t.save(chain(plain, plain, plain)), "--candidate", t.folder(t.newPath(), 3, plain), "--replaces", name(2), "--skips", name(1))
-	t.expect(1, append(args, "--olm", "v0"), "Newly stranded, with no route to the head of channel stable: 1.0.0", "1.0.0: no upgrade leads on")
-	t.expect(1, append(args, "--olm", "v1"), "fails the run (off-chain)")
+	t.expect(1, append(args, "--olm", "v0"), "runs 1.0.0 is newly stranded in channel stable: the channel offers no upgrade")
+	t.expect(1, append(args, "--olm", "v1"), "(off-chain). This is new, and fails the run")
 }
 
 func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
@@ -161,9 +161,9 @@ func TestANewDefectFailsUntilItIsWaived(test *testing.T) {
 		proposed := chain(plain, plain, plain)
 		spoil(&proposed.channels["stable"][2])
 		args := words("check", t.save(proposed), "--baseline", t.save(chain(plain, plain)))
-		t.expect(1, args, "1 graph defect fail", "fails the run ("+kind+")")
+		t.expect(1, args, "1 graph defect fail", "("+kind+"). This is new, and fails the run")
 		args = append(args, "--olm", "v1") // under classic OLM, some defects also strand a bundle
-		t.expect(1, args, "1 graph defect fails the run", "fails the run ("+kind+")")
+		t.expect(1, args, "1 graph defect fails the run", "("+kind+"). This is new, and fails the run")
 		t.expect(1, append(args, "-o", "junit"), `failures="1"`)
 		t.expect(1, append(args, "-o", "github"), "::error")
 		t.expect(0, append(args, "--config", t.write([]byte(`{"version": 1, "waivers": [{"package": "widgets", "rule": "`+kind+`", "reason": "Known."}]}`))), "1 waived")
@@ -202,14 +202,14 @@ func TestToTakeAwayTheWayIntoAChannelStrands(test *testing.T) {
 	base.channels = map[string][]declcfg.ChannelEntry{"stable": base.channels["stable"][:1], "fast": base.channels["stable"][1:]}
 	proposed := base.clone()
 	proposed.channels["fast"][0].Replaces = ""
-	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "no route to the head of channel fast")
+	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "is newly stranded in channel fast")
 }
 
 func TestAnEntryThatLosesItsBundleFails(test *testing.T) {
 	t, base := newTrial(test, 0), chain(plain, plain, plain)
 	proposed := base.clone()
 	delete(proposed.bundles, 2)
-	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "fails the run (missing-bundle)")
+	t.expect(1, words("check", t.save(proposed), "--baseline", t.save(base)), "(missing-bundle). This is new, and fails the run")
 }
 
 func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
@@ -224,7 +224,7 @@ func TestANewBundleThatNothingLeadsToIsNamed(test *testing.T) {
 func TestAListedCandidateAnswersForItsOwnDefect(test *testing.T) {
 	t, g := newTrial(test, 0), chain(plain, plain, plain)
 	g.channels["stable"][1].SkipRange = "<v2"
-	t.expect(1, words("check", t.save(g), "--candidate", t.folder(t.newPath(), 1, plain)), "fails the run (invalid-range)")
+	t.expect(1, words("check", t.save(g), "--candidate", t.folder(t.newPath(), 1, plain)), "(invalid-range). This is new, and fails the run")
 }
 
 func TestAFilterDoesNotUndoAWaiver(test *testing.T) {
@@ -248,7 +248,7 @@ func TestASavedReportDoesNotSpeakForWhatItNeverSawPublished(test *testing.T) {
 	t.expect(1, words("check", t.save(chain(plain, plain, retyped)), "--baseline", t.write([]byte(trial))), "1 upgrade")
 
 	_, whole := t.run("check", t.save(chain(plain, plain, plain)), "-o", "json")
-	t.expect(1, words("check", published, "--baseline", t.write([]byte(whole))), "Newly stranded", "3.0.0: no upgrade leads on")
+	t.expect(1, words("check", published, "--baseline", t.write([]byte(whole))), "3.0.0 is newly stranded", "the channel offers no upgrade")
 }
 
 func TestACandidateThatOnlySkipsFollowsAGeneratedChain(test *testing.T) {
@@ -282,7 +282,7 @@ func TestWhatOnlyANewerRuleFindsFailsNothing(test *testing.T) {
 		t.must(err)
 		return t.write(saved)
 	}
-	t.expect(0, words("check", t.save(g), "--baseline", save()), "Newly detected", "olmv1-cannot-install on 2.0.0 -> 3.0.0", "1.0.0, 2.0.0 stranded")
+	t.expect(0, words("check", t.save(g), "--baseline", save()), "Newly detected", "olmv1-cannot-install on the upgrade from 2.0.0 to 3.0.0", "1.0.0 and 2.0.0 stranded")
 
 	rebuilt := g.clone()
 	rebuilt.bundles[2] = listing{traits: narrowed, build: 1}
