@@ -16,16 +16,18 @@ const leastRoom = 140 << 20
 // most of an audit.
 func paceCollector() {
 	debug.SetGCPercent(800)
-	limitMemory()
+	limitMemory(memoryBudget)
 }
 
 // limitMemory raises the limit when the live heap needs more than the budget,
 // where a fixed one would have the collector run without pause. A large heap gets a smaller share of room.
-func limitMemory() {
+// The limit never falls again: that would cost collections, and the peak has been reached already.
+func limitMemory(limit int64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	used := int64(live[0].Value.Uint64())
-	debug.SetMemoryLimit(max(memoryBudget, min(used*5/2, used*5/4+leastRoom)))
+	limit = max(limit, min(used*5/2, used*5/4+leastRoom))
+	debug.SetMemoryLimit(limit)
 	// The next collection frees this, and so calls again.
-	runtime.AddCleanup(new([32]byte), func(struct{}) { limitMemory() }, struct{}{})
+	runtime.AddCleanup(new([32]byte), limitMemory, limit)
 }
