@@ -50,11 +50,15 @@ type Result struct {
 }
 
 // Check judges each upgrade, at a cost that follows the number of distinct
-// changes. It fails only on bad options, or when ctx ends.
+// changes. It fails only on bad options, or when ctx ends. With a Memory, the results may be shared: do not edit them.
 func Check(ctx context.Context, upgrades []Upgrade, target gate.Target, options Options) ([]Result, error) {
 	c, err := newChecker(target, options)
 	if err != nil {
 		return nil, err
+	}
+	asked := c.questionOn(upgrades)
+	if results, found := c.answerTo(asked); found {
+		return results, nil
 	}
 	jobs := cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
 	pairs, pairsOf := c.distinctPairs(upgrades)
@@ -76,11 +80,13 @@ func Check(ctx context.Context, upgrades []Upgrade, target gate.Target, options 
 	for i := range results {
 		results[i] = assemble(pairsOf[i], examples[i], entries)
 	}
+	c.answers.keep(asked, results)
 	return results, nil
 }
 
 // checker holds what one call of Check remembers.
 type checker struct {
+	// target holds only what bears on CRDs. The rest is left out, since a question would not show that it differs.
 	target gate.Target
 	frozen bool
 	prove  bool
@@ -95,8 +101,8 @@ type checker struct {
 
 func newChecker(target gate.Target, options Options) (*checker, error) {
 	c := &checker{
-		target: target, frozen: slices.Contains(options.Enable, string(rule.FrozenSchemaChanged)),
-		prove: !options.SkipProofs, Memory: options.Memory,
+		target: gate.Target{Platform: target.Platform, Engine: target.Engine, Kube: target.Kube, V0: gate.V0Release{OneSchema: target.V0.OneSchema}},
+		frozen: slices.Contains(options.Enable, string(rule.FrozenSchemaChanged)), prove: !options.SkipProofs, Memory: options.Memory,
 	}
 	if c.Memory == nil {
 		c.Memory = NewMemory(nil)
@@ -169,6 +175,7 @@ func assemble(pairs []*pair, examples exampleResult, sorted []*entry) Result {
 	for _, rank := range slices.Compact(ranks) {
 		r.Findings = append(r.Findings, sorted[rank].finding)
 	}
+	r.Findings, r.Overrides = slices.Clip(r.Findings), slices.Clip(r.Overrides) // so that callers who share r can append
 	return r
 }
 

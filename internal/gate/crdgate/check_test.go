@@ -140,7 +140,7 @@ func TestAnOldClassicOLMValidatesOnlyOneSchema(t *testing.T) {
 }
 
 func TestAMemoryChangesNoAnswer(t *testing.T) {
-	targets, _, err := release.Targets(release.Choice{OLM: result.Both, OpenShift: []string{"4.14", "4.18", "4.22"}})
+	targets, _, err := release.Targets(release.Choice{OLM: result.Both, OpenShift: []string{"4.13", "4.14", "4.16", "4.18", "4.20", "4.21", "4.22"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,4 +158,23 @@ func TestAMemoryChangesNoAnswer(t *testing.T) {
 			}
 		}
 	})
+}
+
+// OpenShift 4.19 to 4.21 treat CRDs alike but for their Kubernetes, and only the last compiles isSemver.
+func TestAMemoryTellsVersionsOfKubernetesApart(t *testing.T) {
+	targets, _, err := release.Targets(release.Choice{OLM: result.Both, OpenShift: []string{"4.19", "4.20", "4.21"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	next := lamps(t, version("v1", `properties: {color: {type: string, maxLength: 9, x-kubernetes-validations: [{rule: isSemver(self)}]}}`))
+	upgrades, options := []crdgate.Upgrade{upgrade(lamps(t, version("v1", anyColor)), next, "")}, crdgate.Options{Memory: crdgate.NewMemory(nil)}
+	for i, want := range []result.Verdict{rejected, rejected, accepted} {
+		results, err := crdgate.Check(t.Context(), upgrades, targets[i], options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := results[0].Gates.APIServer; got != want {
+			t.Errorf("on %s: got %s, want %s", targets[i].OpenShift, got, want)
+		}
+	}
 }

@@ -23,6 +23,7 @@ type Memory struct {
 	diffs      memo.Recent[[2]*schema.Node, []schemadiff.Change]
 	excuses    memo.Recent[caseKey, string]
 	witnesses  memo.Recent[witnessKey, *witness.Witness]
+	answers    answers
 }
 
 // caseKey tells apart the changes between two versions of two CRDs.
