@@ -67,7 +67,7 @@ func warmFolderRow(b *testing.B, t table, w workload) {
 	measure(b, args...)
 	must(b, os.Rename(aside, folder))
 	write(b, catalog, g.now(b))
-	t.row("Folders, warm cache, one bundle added", measure(b, args...), "want 2 s")
+	t.row("Folders, warm cache, one bundle added", measure(b, args...), "")
 }
 
 func registryRows(b *testing.B, t table, w workload) {
@@ -80,14 +80,14 @@ func registryRows(b *testing.B, t table, w workload) {
 	r.TakeCounts()
 	cache := b.TempDir()
 	cold := measure(b, pull(cache)...)
-	t.row("Registry, cold cache", cold, "want 60 s and 512 MB (%d requests)", r.TakeCounts().Requests)
+	t.row("Registry, cold cache", cold, "%d requests", r.TakeCounts().Requests)
 	warm := median(b, pull(cache)...)
-	t.row("Registry, warm cache", warm, "want 3 s (%d layers pulled)", r.TakeCounts().Blobs)
-	t.row("One candidate, warm cache", median(b, pull(cache, "--candidate", g.folder)...), "want 2 s")
+	t.row("Registry, warm cache", warm, "%d layers pulled", r.TakeCounts().Blobs)
+	t.row("One candidate, warm cache", median(b, pull(cache, "--candidate", g.folder)...), "")
 	r.PushCatalog("catalog:latest", registry.Files{"catalog.json": string(g.now(b))})
-	t.row("Registry, warm cache, one bundle added", measure(b, pull(cache)...), "want 2 s")
+	t.row("Registry, warm cache, one bundle added", measure(b, pull(cache)...), "")
 	r.SetFaults(registry.Faults{Latency: 50 * time.Millisecond})
-	t.row("Registry, cold, 50 ms a request", measure(b, pull(b.TempDir())...), "want 120 s")
+	t.row("Registry, cold, 50 ms a request", measure(b, pull(b.TempDir())...), "")
 }
 
 // pushBundles leaves each bundle naming its image by digest.

@@ -64,7 +64,7 @@ func clusterRow(b *testing.B, t table) {
 	if m.edges.Rejected != operators {
 		b.Fatalf("each operator has objects that stop one step, but the edges are %+v", m.edges)
 	}
-	t.row("A cluster of 50 operators and 100,000 objects", m, "want 30 s and 512 MB (%.1f s of CPU, %d MB of YAML)", m.cpuSeconds, objects.Len()/1e6)
+	t.row("A cluster of 50 operators and 100,000 objects", m, "%.1f s of CPU, %d MB of YAML", m.cpuSeconds, objects.Len()/1e6)
 }
 
 // namespaceRow has operators that each require the one before at their own version, so that all move in step.
@@ -89,5 +89,5 @@ func namespaceRow(b *testing.B, t table) {
 	if m.edges.Total != operators*(versions-1)-1 || m.edges.Rejected != operators/2-1 {
 		b.Fatalf("the last step of each operator after the short one stalls, but the edges are %+v", m.edges)
 	}
-	t.row("A namespace of 200 operators of 40 versions", m, "want 30 s and 512 MB (%.1f s of CPU)", m.cpuSeconds)
+	t.row("A namespace of 200 operators of 40 versions", m, "%.1f s of CPU", m.cpuSeconds)
 }

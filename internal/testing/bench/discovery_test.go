@@ -19,5 +19,5 @@ func discoveryRow(b *testing.B, t table) {
 		must(b, os.WriteFile(filepath.Join(dir, fmt.Sprintf("f%d.%s", i, []string{"go", "yaml"}[i%2])), text, 0o644))
 	}
 	m := median(b, root, "--bundles", w.bundles(), "--offline", "--no-cache")
-	t.row("A catalog found among 50,000 files", m, "%.2f s of CPU time; want 1 s in all", m.cpuSeconds)
+	t.row("A catalog found among 50,000 files", m, "%.2f s of CPU time", m.cpuSeconds)
 }

@@ -31,7 +31,11 @@ type measurement struct {
 func median(b *testing.B, args ...string) measurement { return medianCommand(b, "check", args...) }
 
 func medianCommand(b *testing.B, command string, args ...string) measurement {
-	runs := []measurement{measureCommand(b, command, args...), measureCommand(b, command, args...), measureCommand(b, command, args...)}
+	return medianOf(func() measurement { return measureCommand(b, command, args...) })
+}
+
+func medianOf(run func() measurement) measurement {
+	runs := []measurement{run(), run(), run()}
 	peak := max(runs[0].peakMB, runs[1].peakMB, runs[2].peakMB)
 	slices.SortFunc(runs, func(x, y measurement) int { return int(1000 * (x.seconds - y.seconds)) })
 	runs[1].peakMB = peak
@@ -43,7 +47,28 @@ func measure(b *testing.B, args ...string) measurement { return measureCommand(b
 
 func measureCommand(b *testing.B, command string, args ...string) measurement {
 	saved := filepath.Join(b.TempDir(), "report.json")
-	cmd := exec.CommandContext(b.Context(), os.Getenv("BINARY"), append([]string{command, "--fail-on=never", "-o", "json=" + saved}, args...)...)
+	m := timeProgram(b, append([]string{command, "--fail-on=never", "-o", "json=" + saved}, args...)...)
+	data, err := os.ReadFile(saved)
+	must(b, err)
+	audited, err := report.Read(bytes.NewReader(data))
+	must(b, err)
+	m.reportBytes, m.edges = len(data), audited.Summary.Edges
+	unjudged := false
+	for _, p := range audited.Packages {
+		m.findings += len(p.Findings)
+		unjudged = unjudged || slices.ContainsFunc(p.Edges, func(e result.Edge) bool {
+			return e.Verdict == result.Unknown && !strings.HasPrefix(e.Error, "the result depends on which copy is right")
+		})
+	}
+	if m.edges.Total == 0 || unjudged {
+		b.Fatalf("%s %v left edges unjudged: %+v", command, args, m.edges)
+	}
+	return m
+}
+
+// timeProgram runs the program once, and requires that it passes or fails.
+func timeProgram(b *testing.B, args ...string) measurement {
+	cmd := exec.CommandContext(b.Context(), os.Getenv("BINARY"), args...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	start := time.Now()
@@ -58,21 +83,6 @@ func measureCommand(b *testing.B, command string, args ...string) measurement {
 		b.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
 	}
 	m.cpuSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-	data, err := os.ReadFile(saved)
-	must(b, err)
-	audited, err := report.Read(bytes.NewReader(data))
-	must(b, err)
-	m.reportBytes, m.edges = len(data), audited.Summary.Edges
-	unjudged := false
-	for _, p := range audited.Packages {
-		m.findings += len(p.Findings)
-		unjudged = unjudged || slices.ContainsFunc(p.Edges, func(e result.Edge) bool {
-			return e.Verdict == result.Unknown && !strings.HasPrefix(e.Error, "the result depends on which copy is right")
-		})
-	}
-	if m.edges.Total == 0 || unjudged {
-		b.Fatalf("%v left edges unjudged: %+v", cmd.Args, m.edges)
-	}
 	return m
 }
 

@@ -11,7 +11,7 @@ func scalingRows(b *testing.B, t table) {
 	few := median(b, fromFolders(generate(b, shape{packages: 20, bundles: 20, editEvery: 2}))...)
 	many := median(b, fromFolders(generate(b, shape{packages: 200, bundles: 20, editEvery: 2}))...)
 	t.row("20 generated packages", few, "")
-	t.row("200 generated packages", many, "%.1f times the time and %.1f times the memory; want 11 and 2", many.seconds/few.seconds, many.peakMB/few.peakMB)
+	t.row("200 generated packages", many, "%.1f times the time and %.1f times the memory", many.seconds/few.seconds, many.peakMB/few.peakMB)
 	for _, editEvery := range []int{50, 5} {
 		m := median(b, fromFolders(generate(b, shape{packages: 1, bundles: 500, editEvery: editEvery, skipAll: true}))...)
 		distinct := 500 / editEvery
@@ -25,7 +25,7 @@ func findingsRow(b *testing.B, t table) {
 		return objectOf(1, v1.JSONSchemaProps{Type: "string", MaxLength: new(int64(1000 - release))})
 	}})
 	m := median(b, fromFolders(w)...)
-	t.row("300 bundles that skip all, and lower a maxLength", m, "want 512 MB (%d findings, a report of %d MB)", m.findings, m.reportBytes/1e6)
+	t.row("300 bundles that skip all, and lower a maxLength", m, "%d findings, a report of %d MB", m.findings, m.reportBytes/1e6)
 }
 
 // proofRows runs each change at two sizes. The time to start the program is in both.
@@ -54,7 +54,7 @@ func proofRows(b *testing.B, t table) {
 			return median(b, fromFolders(generate(b, shape{packages: 1, bundles: 2, spec: func(release int) v1.JSONSchemaProps { return row.spec(size, release) }}))...)
 		}
 		small, large := run(row.size), run(4*row.size)
-		t.row(fmt.Sprintf(row.work, row.size), small, "%.1f times that at four times the size; want about 4, and not 16", large.seconds/small.seconds)
+		t.row(fmt.Sprintf(row.work, row.size), small, "%.1f times that at four times the size", large.seconds/small.seconds)
 	}
 }
 

@@ -19,6 +19,8 @@ func (t table) row(work string, m measurement, note string, args ...any) {
 	_, _ = fmt.Fprintf(t, "%s\t%.2f s\t%.0f MB\t%s\n", work, m.seconds, m.peakMB, fmt.Sprintf(note, args...))
 }
 
+func (t table) cpuRow(work string, m measurement) { t.row(work, m, "%.2f s of CPU time", m.cpuSeconds) }
+
 // BenchmarkTable runs $BINARY on $CORPUS, or else on a generated catalog.
 func BenchmarkTable(b *testing.B) {
 	if os.Getenv("BINARY") == "" {
@@ -29,11 +31,12 @@ func BenchmarkTable(b *testing.B) {
 		w = generate(b, shape{packages: 30, bundles: 30, editEvery: 2})
 	}
 	t := table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	_, _ = fmt.Fprintf(t, "\nWORK, ON %d CPUS\tTIME\tPEAK MEMORY\tAGAINST THE TARGET\n", runtime.GOMAXPROCS(0))
+	_, _ = fmt.Fprintf(t, "\nWORK, ON %d CPUS\tTIME\tPEAK MEMORY\tNOTES\n", runtime.GOMAXPROCS(0))
 	b.Run("folders", func(b *testing.B) { folderRows(b, t, w) })
 	b.Run("peer", func(b *testing.B) { peerRow(b, t, w) })
 	b.Run("warm", func(b *testing.B) { warmFolderRow(b, t, w) })
 	b.Run("releases", func(b *testing.B) { releaseRows(b, t, w) })
+	b.Run("repository", func(b *testing.B) { repositoryRows(b, t, w) })
 	b.Run("edits", func(b *testing.B) { editRows(b, t, w) })
 	b.Run("registry", func(b *testing.B) { registryRows(b, t, w) })
 	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
@@ -51,9 +54,9 @@ func fromFolders(w workload, flags ...string) []string {
 
 func folderRows(b *testing.B, t table, w workload) {
 	quick, proven := median(b, fromFolders(w, "--prove=false")...), median(b, fromFolders(w)...)
-	t.row(fmt.Sprintf("Folders, no proofs (%d edges)", quick.edges.Total), quick, "want 512 MB")
-	t.row("Folders, with proofs", proven, "%.2f times that time; want 1.5 at most", proven.seconds/quick.seconds)
-	t.row("Folders, with proofs, --jobs 16", median(b, fromFolders(w, "--jobs", "16")...), "want 512 MB")
+	t.row(fmt.Sprintf("Folders, no proofs (%d edges)", quick.edges.Total), quick, "")
+	t.row("Folders, with proofs", proven, "%.2f times that time", proven.seconds/quick.seconds)
+	t.row("Folders, with proofs, --jobs 16", median(b, fromFolders(w, "--jobs", "16")...), "")
 }
 
 // peerRow times $PEER, a command that takes the catalog and the bundles, or else the plain loop.
@@ -70,14 +73,13 @@ func peerRow(b *testing.B, t table, w workload) {
 	seconds := time.Since(start).Seconds()
 	debug.FreeOSMemory()
 	after := median(b, fromFolders(w, "--prove=false")...)
-	_, _ = fmt.Fprintf(t, "%s\t%.2f s\t\t%.0f times the %.2f s before it, and %.0f times the %.2f s after it; want 100 on the corpus\n",
+	_, _ = fmt.Fprintf(t, "%s\t%.2f s\t\t%.0f times the %.2f s before it, and %.0f times the %.2f s after it\n",
 		work, seconds, seconds/before.seconds, before.seconds, seconds/after.seconds, after.seconds)
 }
 
 func releaseRows(b *testing.B, t table, w workload) {
 	one, five := median(b, fromFolders(w, "--openshift", "4.22")...), median(b, fromFolders(w, "--openshift", "4.18-4.22")...)
 	t.row("Folders, OpenShift 4.22", one, "")
-	t.row("Folders, OpenShift 4.18-4.22", five, "%.2f times that time, and %.2f times its CPU time; want 2 at most, and 512 MB",
+	t.row("Folders, OpenShift 4.18-4.22", five, "%.2f times that time, and %.2f times its CPU time",
 		five.seconds/one.seconds, five.cpuSeconds/one.cpuSeconds)
-	repositoryRows(b, t, w, one)
 }
