@@ -17,8 +17,10 @@ func Number(n int) string {
 	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
 }
 
+// Count gives a number with its noun, as in "2 upgrades".
 func Count(n int, noun string) string { return Number(n) + " " + Agree(n, noun, plural(noun)) }
 
+// Agree picks the form that goes with the number n.
 func Agree(n int, one, many string) string {
 	if n == 1 {
 		return one
@@ -43,10 +45,12 @@ func Join(separator string, parts ...string) string {
 	return strings.Join(NonEmpty(parts...), separator)
 }
 
+// NonEmpty leaves out the empty parts.
 func NonEmpty(parts ...string) []string {
 	return lists.Filter(parts, func(s string) bool { return s != "" })
 }
 
+// If gives the text if the condition holds, and otherwise nothing.
 func If(condition bool, text string) string {
 	if condition {
 		return text
@@ -54,6 +58,7 @@ func If(condition bool, text string) string {
 	return ""
 }
 
+// Some gives "3 rejected", or nothing for zero.
 func Some(n int, what string) string { return If(n > 0, Number(n)+" "+what) }
 
 // Sentence ends text with a full stop, unless it is empty or has one.

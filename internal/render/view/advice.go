@@ -98,6 +98,7 @@ func (v *Package) mendWords(effects []string, style render.Style) string {
 	return say.Sentence(say.Join("; ", strings.Join(shown, "; "), say.If(rest > 0, "and "+say.Number(rest)+" more (--all lists them)")))
 }
 
+// EntryYAML writes a suggested channel entry.
 func EntryYAML(s result.Suggestion) string {
 	return "name: " + jsonfmt.YAMLString(s.Entry) + "\nreplaces: " + jsonfmt.YAMLString(s.Replaces) + "\nskipRange: " + jsonfmt.Quote(s.SkipRange) + "\n"
 }

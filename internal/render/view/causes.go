@@ -26,6 +26,7 @@ type Cause struct {
 	Effect   Effect
 }
 
+// OriginOf names the bundle that introduced a finding of the edge.
 func (e *Edge) OriginOf(f *result.Finding) triage.Origin {
 	if e.In.origins == nil {
 		e.In.origins = triage.OriginsOf(e.In.Package)

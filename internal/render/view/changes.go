@@ -18,6 +18,7 @@ func (v *Package) IsNew(e *Edge) bool {
 	return e.Fails || e.Change == result.New || v.BundleNamed(e.To).Candidate || e.newlyLoses()
 }
 
+// NewlyStranded reports whether the change stranded the bundle.
 func NewlyStranded(s result.Stranded) bool { return s.Fails || s.Change == result.New }
 
 // NewCauses leaves out the findings that the baseline's edge had too, unless that leaves none.
@@ -39,6 +40,7 @@ type ChangeTotals struct {
 	Gap, removed string
 }
 
+// TotalChanges totals a change over some packages.
 func TotalChanges(views []*Package) ChangeTotals {
 	t := ChangeTotals{Gap: GapWords(views), removed: removalWords(views)}
 	for _, v := range views {
@@ -58,6 +60,7 @@ func TotalChanges(views []*Package) ChangeTotals {
 	return t
 }
 
+// Headline says what the change does, starting with what fails the run.
 func (t ChangeTotals) Headline() string {
 	besides := say.Join(" and ", say.If(t.stranded > 0, say.Count(t.stranded, "bundle")+say.Agree(t.stranded, " is", " are")+" newly stranded"+
 		say.If(t.warned > 0 && t.Fresh.failing+t.stranded+t.defects > t.warned, " ("+say.Agree(t.stranded, "it", say.Number(t.warned))+onlyWarnings(t.warned)+")")),
@@ -71,6 +74,7 @@ func (t ChangeTotals) Headline() string {
 	return say.Join("; ", t.Fresh.Headline("new upgrade"), t.Gap, besides, t.removed)
 }
 
+// RestWords counts what the change leaves as it was.
 func (t ChangeTotals) RestWords(r *result.Report) string {
 	lead := "Unchanged, and not counted: "
 	if r.Baseline == nil {
@@ -81,6 +85,7 @@ func (t ChangeTotals) RestWords(r *result.Report) string {
 		say.If(same > 0, say.Count(same, "package")+say.Agree(same, " is", " are")+" unchanged, and "+say.Agree(same, "was", "were")+" not read."))
 }
 
+// ChangeTitle names what the run compared with, or its candidates.
 func ChangeTitle(r *result.Report) string {
 	if r.Released != nil && r.Baseline == nil {
 		return "Since " + r.Released.Ref
@@ -94,6 +99,7 @@ func ChangeTitle(r *result.Report) string {
 	return "Against " + cmp.Or(r.Baseline.Source, "the baseline")
 }
 
+// NewEdges lists the edges that are part of the change.
 func (v *Package) NewEdges() []*Edge { return lists.Filter(v.Upgrades, v.IsNew) }
 
 // ChangedPackages returns those with something new, the ones that fail first.
@@ -106,6 +112,7 @@ func ChangedPackages(views []*Package) []*Package {
 	return changed
 }
 
+// IsChanged reports whether the change gives the package anything to tell.
 func (v *Package) IsChanged() bool {
 	return v.hasNews() || slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.New })
 }
@@ -115,6 +122,7 @@ func (v *Package) hasNews() bool {
 	return slices.ContainsFunc(v.Upgrades, v.IsNew) || slices.ContainsFunc(v.Stranded, NewlyStranded) || v.Fails()
 }
 
+// Fails reports whether anything in the package fails the run.
 func (v *Package) Fails() bool {
 	edges, stranded, defects := v.Failures()
 	return edges+stranded+defects > 0

@@ -35,6 +35,7 @@ func Operators(r *result.Report) []Operator {
 	return all
 }
 
+// Fails reports whether a step or a problem of the operator fails the run.
 func (o Operator) Fails() bool {
 	edges, _, problems := o.View.Failures()
 	return edges+problems > 0
@@ -64,12 +65,15 @@ func (o Operator) Bystander() bool {
 	return !o.quiet() && len(o.Remedies)+len(o.View.Problems) == 0 && len(o.View.Upgrades) > 0 && !slices.ContainsFunc(o.View.Upgrades, own)
 }
 
+// Title names the operator with its namespace and its OLM.
 func (o Operator) Title() string {
 	return o.Package + say.If(o.Namespace != "", " in "+o.Namespace) + " (" + OLMName(o.OLM) + ")"
 }
 
+// Runs gives the installed version.
 func (o Operator) Runs() string { return cmp.Or(o.Version, o.Bundle, "nothing") }
 
+// NextLabel gives the version that OLM would install next, if any.
 func (o Operator) NextLabel() string { return say.If(o.Next != "", o.View.Label(o.Next)) }
 
 // Standing says in a few words what becomes of the next step, and of the later ones.
@@ -125,6 +129,7 @@ func (o Operator) waitsForMove(i int) bool {
 // IsClear reports whether a step may be shown as good to take: it waits for nothing, and the operator does not fail the run.
 func (o Operator) IsClear(i int) bool { return !o.Fails() && o.waitWords(i) == "" }
 
+// These are the answers of MoveWords that ask nothing of the admin.
 const (
 	MoveAllowed = "allows it"
 	MoveUnknown = "not known"
@@ -148,12 +153,14 @@ func (o Operator) MoveWords() string {
 	return MoveAllowed
 }
 
+// ProblemLines gives a sentence for each problem, and says if it does not count.
 func (o Operator) ProblemLines() []string {
 	return lists.Map(o.View.Problems, func(p result.Problem) string {
 		return say.Sentence(p.Message) + say.If(p.Waived, " (Waived.)") + say.If(!p.New && !p.Fails && !p.Waived && !p.Unchecked, " (Not counted.)")
 	})
 }
 
+// StepTitle introduces a step of the route with its verdict.
 func (o Operator) StepTitle(i int) string {
 	e := o.View.Upgrades[i]
 	which := "Next"
@@ -163,6 +170,7 @@ func (o Operator) StepTitle(i int) string {
 	return fmt.Sprintf("%s, %s: %s%s", which, o.View.Hop(e.From, e.To), say.Join(", ", stepWords(e), o.waitWords(i)), say.If(e.Change == result.Unchanged, " (as in the baseline)"))
 }
 
+// RemedyWords words a remedy, and says when it is due if that is not now.
 func (o Operator) RemedyWords(r result.Remedy) string {
 	later := r.Before != "" && r.Before != o.Next
 	if i := slices.IndexFunc(o.Route, func(s result.Step) bool { return s.To == r.Before }); later && i >= 0 {
@@ -171,10 +179,12 @@ func (o Operator) RemedyWords(r result.Remedy) string {
 	return say.Sentence(r.Action)
 }
 
+// ObjectWords names an object of a cluster, and the field that is in the way.
 func ObjectWords(o result.Object) string {
 	return say.Join(": ", o.String(), say.Join(" = ", o.Field, o.Value))
 }
 
+// ClusterHeadline counts the operators by what becomes of them.
 func ClusterHeadline(operators []Operator) string {
 	count := func(trait func(Operator) bool) int { return len(lists.Filter(operators, trait)) }
 	next := func(v result.Verdict) int {
@@ -193,6 +203,7 @@ func ClusterHeadline(operators []Operator) string {
 		}), "not ready for the move"))
 }
 
+// ClusterScope says which platform the cluster was judged for.
 func ClusterScope(r *result.Report) string {
 	platform := "a current Kubernetes, as the cluster's version was not seen"
 	switch s := r.Settings; {

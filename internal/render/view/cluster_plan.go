@@ -20,6 +20,7 @@ type PlanStep struct {
 	Separate bool `json:"-"`
 }
 
+// PlanSteps joins the entries of a plan that share a number.
 func PlanSteps(r *result.Report) (steps []PlanStep) {
 	last := ""
 	for _, entries := range lists.Runs(planOf(r), func(a, b result.PlanStep) bool { return a.Number == b.Number }) {

@@ -20,10 +20,12 @@ type StuckBundle struct {
 	Where string
 }
 
+// StrandedAt adds where a bundle is stranded.
 func (v *Package) StrandedAt(s result.Stranded) StuckBundle {
 	return StuckBundle{s.Bundle, s.Channel, s.BlockedBy, v.whereStuck(func(entry *Package) []string { return entry.strandedUnder[place{s.Channel, s.Bundle}] })}
 }
 
+// DetourAt adds where a bundle needs pinned versions.
 func (v *Package) DetourAt(d result.Detour) StuckBundle {
 	return StuckBundle{d.Bundle, d.Channel, d.BlockedBy, v.whereStuck(func(entry *Package) []string { return entry.detoursUnder[place{d.Channel, d.Bundle}] })}
 }
@@ -33,10 +35,12 @@ func (v *Package) Defects() []result.Problem {
 	return lists.Filter(v.Problems, func(p result.Problem) bool { return p.Kind != rule.AssumedEdge })
 }
 
+// AssumptionLines gives a sentence for each edge that was assumed.
 func (v *Package) AssumptionLines() []string {
 	return lists.Map(lists.Filter(v.Upgrades, func(e *Edge) bool { return e.Assumed }), func(e *Edge) string { return say.Sentence(e.Hop().Assumption()) })
 }
 
+// FailingDefectLines tells the problems that fail the run.
 func (v *Package) FailingDefectLines() []string {
 	return lists.Map(lists.Filter(v.Problems, func(p result.Problem) bool { return p.Fails }), v.FailingDefectWords)
 }
@@ -46,6 +50,7 @@ func (v *Package) FailingDefectWords(p result.Problem) string {
 	return v.problemWords(p) + " This " + say.If(p.New, "is new, and ") + "fails the run."
 }
 
+// ProblemsOf is for OnThoseWith.
 func ProblemsOf(p *result.Package) []result.Problem { return p.Problems }
 
 func (v *Package) problemWords(p result.Problem) string {

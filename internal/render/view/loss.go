@@ -27,8 +27,10 @@ func (e *Edge) newlyLoses() bool {
 	return len(e.NewFindings) > 0 && slices.ContainsFunc(e.losses(), func(f *result.Finding) bool { return slices.Contains(e.NewFindings, f.ID) })
 }
 
+// LosesData reports whether an edge loses users' data without failing the run.
 func LosesData(e *Edge) bool { return len(e.losses()) > 0 }
 
+// LoseWords ends a sentence on n upgrades that lose data.
 func LoseWords(n int) string { return say.Agree(n, "loses", "lose") + " user data" }
 
 // DataLoss is the sentence that follows the outcome of a run which does not fail, although upgrades

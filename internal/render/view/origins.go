@@ -13,6 +13,7 @@ func (e *Edge) Inherits(f *result.Finding) bool {
 	return !origin.Standing && origin.Release != e.To
 }
 
+// ByOrigin sorts findings by whether the new bundle brought them, or a bundle that the edge skips, or the old bundle had them too.
 func (e *Edge) ByOrigin(findings []*result.Finding) (own, inherited, standing []*result.Finding) {
 	for _, f := range findings {
 		switch origin := e.OriginOf(f); {

@@ -16,6 +16,7 @@ func Overall(r *result.Report) *Package {
 	return viewOutline(r, &result.Package{Problems: r.Problems})
 }
 
+// WithOverall puts the view from Overall before those of the packages.
 func WithOverall(r *result.Report, views []*Package) []*Package {
 	return slices.Concat([]*Package{Overall(r)}, views)
 }
@@ -25,6 +26,7 @@ func (v *Package) LeadingProblems() []result.Problem {
 	return slices.Concat(v.Gaps(), lists.Filter(v.Defects(), func(p result.Problem) bool { return !p.Unchecked && (p.Fails || p.New || v.Name == "") }))
 }
 
+// LeadingProblemLines words each of LeadingProblems.
 func (v *Package) LeadingProblemLines() []string {
 	return lists.Map(v.LeadingProblems(), func(p result.Problem) string { return say.If(p.Unchecked, "Not checked: ") + v.problemWords(p) })
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// gateNames holds, for each gate, its name in a sentence and who it is.
+// GateNames holds, for each gate, its name in a sentence and who it is.
 var GateNames = map[result.Gate]struct{ Name, Who string }{
 	result.Preflight: {"the preflight", "OLM v1's CRD upgrade safety check"},
 	result.APIServer: {"the API server", "Kubernetes, under either OLM"},
@@ -21,6 +21,7 @@ var GateNames = map[result.Gate]struct{ Name, Who string }{
 	result.InstallV1: {"OLM v1's install", "OLM v1, on all but CRD validation"},
 }
 
+// GateName gives a gate's name in a sentence.
 func GateName(gate result.Gate) string { return GateNames[gate].Name }
 
 // Ranking orders and words findings by the gates that count.
@@ -75,11 +76,13 @@ func (o Ranking) RulesOf(findings []*result.Finding) []string {
 	return lists.Map(samples, func(f *result.Finding) string { return f.Rule })
 }
 
+// WorseFirst orders verdicts.
 func WorseFirst(a, b result.Verdict) int { return sorting.TrueFirst(a.WorseThan(b), b.WorseThan(a)) }
 
 // IsUnknown also holds for a verdict that this version of catalog-audit does not know.
 func IsUnknown(v result.Verdict) bool { return v.Known() == result.Unknown }
 
+// FindRule gives the description that the report holds of a rule.
 func FindRule(r *result.Report, id string) result.Rule {
 	for _, rule := range r.Rules {
 		if rule.ID == id {

@@ -60,6 +60,7 @@ func (v *Package) Parts() []*Package {
 	return v.Entries
 }
 
+// LacksV1 reports whether none of the package's OpenShift releases has OLM v1.
 func (v *Package) LacksV1() bool { return LacksV1(v.Package) }
 
 // LacksV1 reports whether none of an entry's releases has OLM v1.
@@ -90,12 +91,13 @@ func (e *Edge) Varies() bool {
 	return e.Where != "" || slices.ContainsFunc(e.across, func(other *Edge) bool { return StandingOf(other) != StandingOf(e) })
 }
 
-// standing is what a mark says of an edge.
+// standing is a verdict with what qualifies it.
 type standing struct {
 	verdict                                result.Verdict
 	harmless, likely, waived, hypothetical bool
 }
 
+// StandingOf gives what must be equal for two edges to fare alike.
 func StandingOf(e *Edge) standing {
 	return standing{e.Verdict, e.Harmless, e.Likely, e.Waived, e.NoCluster}
 }
@@ -108,10 +110,12 @@ func inOrder(releases []string) []string {
 	return slices.Compact(slices.SortedFunc(slices.Values(releases), release.Compare))
 }
 
+// ReleasesOfEdges lists the OpenShift releases that have any of the edges.
 func ReleasesOfEdges(edges []*Edge) []string {
 	return inOrder(slices.Concat(lists.Map(edges, func(e *Edge) []string { return e.In.OpenShift })...))
 }
 
+// ReleasesOfEntries lists the OpenShift releases of some entries of a package.
 func ReleasesOfEntries(entries []*Package) []string {
 	return inOrder(slices.Concat(lists.Map(entries, func(v *Package) []string { return v.OpenShift })...))
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
+// WorstOf gives the worst verdict of a route.
 func WorstOf(steps []result.Step) result.Verdict {
 	return result.Worst(lists.Map(steps, func(s result.Step) result.Verdict { return s.Verdict })...)
 }
 
+// Caveats gives sentences, each after a space, on the steps that may fail.
 func Caveats(steps []result.Step) string {
 	has := func(trait func(result.Step) bool) bool { return slices.ContainsFunc(steps, trait) }
 	return say.If(has(func(s result.Step) bool { return IsUnknown(s.Verdict) }), " Part of the route could not be checked, and may fail.") + cmp.Or(
@@ -20,6 +22,7 @@ func Caveats(steps []result.Step) string {
 		say.If(has(func(s result.Step) bool { return s.Verdict == result.Conditional }), " Part of the route fails on some clusters."))
 }
 
+// HowToPin says how to take a route that an OLM does not pick by itself.
 func HowToPin(olm string) string {
 	if olm == result.V0 {
 		return "A Subscription cannot pin an upgrade, so under classic OLM this route needs a catalog that offers each version in turn."
@@ -27,11 +30,13 @@ func HowToPin(olm string) string {
 	return "Set spec.source.catalog.version in the ClusterExtension to each version in turn, and let it install before the next."
 }
 
+// WithoutPreflight gives the verdicts once the preflight is switched off.
 func WithoutPreflight(gates result.Gates) result.Gates {
 	gates.Preflight = result.Accepted
 	return gates
 }
 
+// SwitchCosts says what harm follows from switching the preflight off for an edge.
 func SwitchCosts(e *Edge) string {
 	outcomes, unproven := map[result.WitnessOutcome]int{}, 0
 	// What the API server or the install refuses does not go through either way.

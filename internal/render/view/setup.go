@@ -19,6 +19,7 @@ func SetupWords(s result.Settings) string {
 		say.If(s.Chosen, "Only upgrades that OLM takes by itself."), ConfigWords(s.Config))
 }
 
+// ConfigWords names the config file that the run obeyed, if any.
 func ConfigWords(c result.Config) string {
 	return say.If(c.File != "", "Config: "+c.File+say.If(c.Commit != "", fmt.Sprintf(", with its settings as of %.12s", c.Commit))+".")
 }

@@ -35,7 +35,7 @@ func builtWords(b result.Built) string {
 	return "is built from bundle folders in " + b.Mode + ", as " + b.File + " says."
 }
 
-// builtTotal is builtLines for many packages.
+// builtTotal is BuiltLines for many packages.
 func builtTotal(views []*Package) string {
 	built := lists.Filter(views, func(v *Package) bool { return v.Built != nil && v.Built.From == result.FromBundles })
 	assumed, mode := 0, ""

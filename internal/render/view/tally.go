@@ -18,6 +18,7 @@ type Tally struct {
 	Installs bool
 }
 
+// TallyAll totals the edges of some packages.
 func TallyAll(views []*Package) Tally {
 	var t Tally
 	for _, v := range views {
@@ -56,6 +57,7 @@ func JudgedInstall(e *result.Edge) bool { return e.Gates.InstallV0 != "" && e.Ga
 
 func (t Tally) total() int { return t.Real.Total + t.Hypothetical.Total }
 
+// Unknown counts the edges that could not be checked.
 func (t Tally) Unknown() int { return t.Real.Unknown + t.Hypothetical.Unknown }
 
 // Headline answers the audit's question in a sentence. Where its numbers do not show how many upgrades fail the run, it adds that.

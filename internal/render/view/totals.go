@@ -68,10 +68,13 @@ func RuleTotals(views []*Package, pick func(*Edge) []*result.Finding) []RuleTota
 	return totals
 }
 
+// ReasonsOf picks the findings that stop a gate which counts.
 func ReasonsOf(e *Edge) []*result.Finding { return e.Meaning.Reasons }
 
+// NotesOf picks the findings that decide nothing.
 func NotesOf(e *Edge) []*result.Finding { return e.Meaning.Notes }
 
+// HazardsOf picks the hazards that the old bundle did not have already.
 func HazardsOf(e *Edge) []*result.Finding { return lists.Filter(e.Meaning.Hazards, e.IsNews) }
 
 // MainCause names the rule that most often leads the rejected edges that OLM takes, or else the package's worst.

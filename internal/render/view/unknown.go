@@ -49,6 +49,7 @@ func errorPattern(b result.Bundle) string {
 	return strings.ReplaceAll(strings.ReplaceAll(b.Error, b.Image, ""), b.Name, "")
 }
 
+// Words counts the upgrades, and gives one error in full.
 func (c *UnknownCause) Words() string {
 	which := say.Count(len(c.bundles), "bundle") + " could not be read, such as " + c.bundle
 	if len(c.bundles) == 1 {

@@ -50,11 +50,11 @@ type Edge struct {
 	Meaning result.Meaning
 	// NoCluster means that no cluster with the audited OLM can be on the edge.
 	NoCluster bool
-	// In is the one in which the edge stands so.
+	// In is the entry of the report that holds the edge with this verdict.
 	In *Package
 	// across holds the edge as it stands in each entry, if there are several.
 	across []*Edge
-	// Where names the releases on which it stands so, as in "on 4.18 only", unless that is all.
+	// Where names the OpenShift releases on which it has this verdict, as in "on 4.18 only", unless that is all.
 	Where string
 }
 
@@ -72,6 +72,7 @@ func EachPackage(r *result.Report) iter.Seq[*Package] {
 	}
 }
 
+// Entry views a package on the OpenShift releases of one entry of the report.
 func Entry(r *result.Report, p *result.Package) *Package {
 	v := viewOutline(r, fold.Worst([]*result.Package{p}))
 	v.strandedUnder, v.detoursUnder = map[place][]string{}, map[place][]string{}
@@ -124,8 +125,10 @@ func viewOutline(r *result.Report, p *result.Package) *Package {
 // Label is a bundle's short name: its version, if no other bundle shares it.
 func (v *Package) Label(bundle string) string { return cmp.Or(v.labels[bundle], bundle) }
 
+// Hop names an upgrade in a title.
 func (v *Package) Hop(from, to string) string { return v.Label(from) + " -> " + v.Label(to) }
 
+// BundleNamed gives a bundle with only that name if the package lacks it.
 func (v *Package) BundleNamed(name string) result.Bundle {
 	if i, ok := v.Position[name]; ok {
 		return v.Bundles[i]
@@ -140,6 +143,7 @@ func (v *Package) IsChosen(e *Edge, channel string) bool {
 	})
 }
 
+// InVersionOrder sorts bundles, and keeps each once.
 func (v *Package) InVersionOrder(bundles []string) []string {
 	bundles = slices.Clone(bundles)
 	slices.SortFunc(bundles, func(a, b string) int {
@@ -199,15 +203,18 @@ func (e *Edge) Stopped(g result.Gates, counting bool) string {
 	return Ranking{e.Meaning.Counting}.Stopped(g, counting)
 }
 
+// Quiet reports whether there is nothing to say but that the edge is accepted.
 func (e *Edge) Quiet() bool {
 	return e.Verdict == result.Accepted && !e.HasHazard() && !e.OverThreshold() && !e.Waived && !e.Assumed
 }
 
+// NeedsAttention is the opposite of Quiet.
 func (e *Edge) NeedsAttention() bool { return !e.Quiet() }
 
 // HasHazard leaves out a standing one, which is no news on this edge.
 func (e *Edge) HasHazard() bool { return slices.ContainsFunc(e.Meaning.Hazards, e.IsNews) }
 
+// IsNews is false for a finding that was already true of the old bundle.
 func (e *Edge) IsNews(f *result.Finding) bool { return !e.OriginOf(f).Standing }
 
 // WhyLikely gives the first reason why the edge is likely to fail.
@@ -230,16 +237,20 @@ func (e *Edge) Why() []*result.Finding {
 	return lists.Filter(e.Meaning.Hazards, func(f *result.Finding) bool { return e.OverThreshold() || e.IsNews(f) })
 }
 
+// BundleName is for lists.Map.
 func BundleName(b result.Bundle) string { return b.Name }
 
+// SourcesOf lists the bundle that each edge leaves.
 func SourcesOf(edges []*Edge) []string {
 	return lists.Map(edges, func(e *Edge) string { return e.From })
 }
 
+// TargetsOf lists the bundle that each edge leads to.
 func TargetsOf(edges []*Edge) []string {
 	return lists.Map(edges, func(e *Edge) string { return e.To })
 }
 
+// CountEdges counts edges by verdict.
 func CountEdges(edges []*Edge) result.Counts {
 	var counts result.Counts
 	for _, e := range edges {

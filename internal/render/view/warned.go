@@ -31,6 +31,7 @@ func whyWarned(class result.WarnClass) string {
 	return "--warn " + string(class) + " covers it"
 }
 
+// WarnedSentence says why an edge is only a warning, if it is.
 func WarnedSentence(class result.WarnClass) string {
 	return say.If(class != "", "This is only a warning, as "+whyWarned(class)+".")
 }

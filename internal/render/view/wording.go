@@ -24,6 +24,7 @@ func CountWords(c result.Counts) string {
 	return say.Count(c.Total, "upgrade") + ": " + ByVerdict(c)
 }
 
+// ByVerdict gives totals such as "2 rejected, 3 accepted".
 func ByVerdict(c result.Counts) string {
 	return say.Join(", ", say.Some(c.Rejected, "rejected"), say.Some(c.Unknown, "unknown"), say.Some(c.Conditional, "conditional"), say.Some(c.Accepted, "accepted"))
 }
@@ -56,10 +57,12 @@ func FindingLine(f *result.Finding) string {
 	return say.Join(": ", say.Join(" ", Subject(f), f.Path), f.Message) + " (" + FindingTags(f) + ")"
 }
 
+// FindingTags lists a finding's rule and what qualifies it.
 func FindingTags(f *result.Finding) string {
 	return say.Join(", ", f.Rule, string(f.Impact), say.If(f.Likely != "", "likely"), say.If(f.Hazard, "hazard"))
 }
 
+// ValueWords shows a finding's old or new value.
 func ValueWords(value json.RawMessage) string { return cmp.Or(string(value), "(none)") }
 
 // IsSwitch reports a finding whose values say only on or off, as for a field that became required.
@@ -92,6 +95,7 @@ func waiverScope(w result.Waiver) string {
 		field("path", w.Path), field("rule", w.Rule), field("finding", w.Finding), field("openshift", w.OpenShift)), "everything")
 }
 
+// WaiverWords says what a waiver covers, why, and until when.
 func WaiverWords(w result.Waiver) string {
 	lastDay := "Holds through"
 	if w.Status == result.WaiverExpired {
@@ -109,6 +113,7 @@ func WaiverLines(r *result.Report, style render.Style) []string {
 	return lists.Map(waivers, func(w result.Waiver) string { return say.Join(": ", string(w.Status), WaiverWords(w)) })
 }
 
+// WaiversOf lists the waivers that apply to an edge.
 func WaiversOf(r *result.Report, e *result.Edge) []result.Waiver {
 	known := lists.Filter(e.Waivers, func(i int) bool { return i >= 0 && i < len(r.Waivers) })
 	return lists.Map(known, func(i int) result.Waiver { return r.Waivers[i] })
