@@ -38,7 +38,7 @@ func OpenShiftTable() Table {
 	return table
 }
 
-var v1Titles = []string{"Preflight", "Webhooks", "Install modes", "Largest release", "Installs as", "Lacks", "Manifests are", "Build metadata"}
+var v1Titles = []string{"Preflight", "Webhooks", "Install modes", "Largest Helm release", "Installs as", "Lacks", "Manifests are", "Build metadata"}
 
 func (r v1) cells() []string {
 	return []string{

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/base/sorting"
 	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
-	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -102,15 +100,6 @@ func WaiverWords(w result.Waiver) string {
 		lastDay = "Ended on"
 	}
 	return waiverScope(w) + say.If(w.File != "", " (in "+w.File+")") + ": " + say.Sentence(w.Reason) + say.If(w.Expires != "", " "+lastDay+" "+w.Expires+".")
-}
-
-// WaiverLines puts first the waivers that need attention.
-func WaiverLines(r *result.Report, style render.Style) []string {
-	waivers := lists.Filter(r.Waivers, func(w result.Waiver) bool { return style.All || w.Status != result.WaiverOutOfScope })
-	slices.SortStableFunc(waivers, func(a, b result.Waiver) int {
-		return sorting.TrueFirst(a.Status != result.WaiverUsed, b.Status != result.WaiverUsed)
-	})
-	return lists.Map(waivers, func(w result.Waiver) string { return say.Join(": ", string(w.Status), WaiverWords(w)) })
 }
 
 // WaiversOf lists the waivers that apply to an edge.
