@@ -58,7 +58,7 @@ func (r *v1) likeness() string {
 		words := []string{"as " + row.name}
 		for i, cell := range r.cells() {
 			if cell != row.cells()[i] {
-				words = append(words, strings.ToLower(v1Titles[i])+": "+cell)
+				words = append(words, strings.ToLower(v1Titles[i][:1])+v1Titles[i][1:]+": "+cell)
 			}
 		}
 		if row.engine.name == r.engine.name && (best == nil || len(words) < len(best)) {

@@ -25,6 +25,16 @@ import (
 
 var seedFactor = flag.Int("seeds", 1, "try this many times as many seeds")
 
+// exploreSeeds is eachSeed for a slow test, which gets only a third of its seeds unless THOROUGH is set, as it is in CI.
+// It reports whether all were run, since only then must every kind of case have come up.
+func exploreSeeds(t *testing.T, count int, test func(*trial)) (all bool) {
+	if all = os.Getenv("THOROUGH") != ""; !all {
+		count /= 3
+	}
+	eachSeed(t, count, test)
+	return all
+}
+
 // eachSeed runs a test for the first few seeds.
 func eachSeed(t *testing.T, count int, test func(*trial)) {
 	for seed := range count * *seedFactor {

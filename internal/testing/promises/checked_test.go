@@ -93,7 +93,7 @@ func (t *trial) degrade(base, proposed generated) (flags []string) {
 
 func TestNoRunPassesThatWouldFailWithEverythingReadable(t *testing.T) {
 	outcomes := map[string]int{}
-	eachSeed(t, 300, func(t *trial) {
+	all := exploreSeeds(t, 300, func(t *trial) {
 		base := t.generate()
 		proposed := t.change(base)
 		if t.oneIn(3) {
@@ -127,6 +127,9 @@ func TestNoRunPassesThatWouldFailWithEverythingReadable(t *testing.T) {
 			t.Errorf("%s %q\nwith everything readable:\n%s\nbut then:\n%s", mode, flags, readable, degraded)
 		}
 	})
+	if !all {
+		return
+	}
 	t.Log(outcomes)
 	for _, needed := range []string{"0 then 0", "1 then 1", "1 then 3"} {
 		if outcomes[needed] == 0 {

@@ -44,7 +44,7 @@ func TestEveryEditDoesWhatItPromises(t *testing.T) {
 	}
 	// The kinds of change take turns, so that few seeds reach every kind of edit.
 	kinds := []string{"no replaces", "mistyped", "skips", "too new", "new selector", "wide", "any", "any in a catalog", "prunes"}
-	eachSeed(t, 3*len(kinds), func(t *trial) {
+	all := exploreSeeds(t, 3*len(kinds), func(t *trial) {
 		turn, err := strconv.Atoi(filepath.Base(t.Name())) // the seed
 		t.must(err)
 		f := t.faulty(kinds[turn%len(kinds)], turn/len(kinds))
@@ -71,6 +71,9 @@ func TestEveryEditDoesWhatItPromises(t *testing.T) {
 			seen[fmt.Sprint("waived to ", f.fixTwice(start, before, "--waive", "It's known: see #1"))]++
 		}
 	})
+	if !all {
+		return
+	}
 	t.Log(seen)
 	for _, want := range append(kindsOfEdit(), "1 to 0", "1 to 1", "waived to 0") {
 		if seen[want] == 0 && !t.Failed() {

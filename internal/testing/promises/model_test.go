@@ -157,7 +157,7 @@ func (t *trial) commitFirst(root string, k kept) {
 
 func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 	seen := map[string]int{}
-	eachSeed(t, 100, func(t *trial) {
+	all := exploreSeeds(t, 100, func(t *trial) {
 		pr, root := t.pullRequest(), t.newPath()
 		t.commitFirst(root, pr.before)
 		whole := t.outcome(root)
@@ -192,6 +192,9 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 		}
 		seen[fmt.Sprint(pr.kind, " ", since.code)]++
 	})
+	if !all {
+		return
+	}
 	for _, want := range []string{"add 0", "add 1", "add 3", "edit 0", "edit 3", "rewire 1", "remove 1", "break 3", "mend 0", "withdraw 1"} {
 		if seen[want] == 0 && !t.Failed() {
 			t.Errorf("no seed gives %q, of %v", want, slices.Sorted(maps.Keys(seen)))
@@ -201,7 +204,7 @@ func TestEveryWayToNameAChangeAgrees(t *testing.T) {
 
 func TestAWarningTakesNoWorkingStepAway(t *testing.T) {
 	seen := map[string]int{}
-	eachSeed(t, 60, func(t *trial) {
+	all := exploreSeeds(t, 60, func(t *trial) {
 		pr, root := t.wideRelease(), t.newPath()
 		t.commitFirst(root, pr.before)
 		before := t.outcome(root)
@@ -223,6 +226,9 @@ func TestAWarningTakesNoWorkingStepAway(t *testing.T) {
 			}
 		}
 	})
+	if !all {
+		return
+	}
 	for _, want := range []string{"exit 0, warned true", "exit 0, warned false", "exit 1, warned false"} {
 		if seen[want] == 0 && !t.Failed() {
 			t.Errorf("no seed gives %q, of %v", want, seen)

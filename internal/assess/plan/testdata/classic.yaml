@@ -191,7 +191,7 @@
   route: [2.0.0 conditional]
   rules: [shared-install-plan]
   outcome: fail
-  says: ['Held up by another operator widgets: in operators, OLM puts it into one InstallPlan']
+  says: ['Held up by another operator - widgets: in operators, OLM puts it into one InstallPlan']
 
 - name: a neighbour needs the install mode that is dropped
   packages: {widgets: [{modes: [OwnNamespace, AllNamespaces]}, {modes: [OwnNamespace]}], gadgets: [{}]}
