@@ -3,6 +3,7 @@ package crdgate
 import (
 	"unique"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
@@ -22,6 +23,7 @@ type Memory struct {
 	preflights memo.Table[gate.Engine, madePreflight]
 	diffs      memo.Recent[[2]*schema.Node, []schemadiff.Change]
 	excuses    memo.Recent[caseKey, string]
+	risks      memo.Recent[versionKey, []bool]
 	witnesses  memo.Recent[witnessKey, *witness.Witness]
 	answers    answers
 }
@@ -60,6 +62,22 @@ func (m *Memory) harmless(c impact.Case) string {
 			return reason
 		}
 		return ""
+	})
+}
+
+// versionKey is one version in two CRDs.
+type versionKey struct {
+	old, next *crd.CRD
+	name      string
+	was       *schema.Node // a CRD may list a name twice
+}
+
+// couldFail gives objectCouldFail for each of the changes that diff finds in a version.
+func (m *Memory) couldFail(old, next *crd.CRD, was, is crd.Version) []bool {
+	return m.risks.Get(versionKey{old, next, was.Name, was.Schema}, func() []bool {
+		return lists.Map(m.diff(was.Schema, is.Schema), func(change schemadiff.Change) bool {
+			return objectCouldFail(impact.Case{Old: old, New: next, OldVersion: was.Name, NewVersion: is.Name, Change: change})
+		})
 	})
 }
 

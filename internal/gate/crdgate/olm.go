@@ -89,8 +89,8 @@ func (c *checker) failsClassic(gates result.Gates) bool {
 }
 
 // objectCouldFail reports whether a change could fail classic OLM's validation.
-func (p *pair) objectCouldFail(c impact.Case) bool {
-	objects := olmv0.Objects{Schema: p.old.Version(c.OldVersion).Schema, Unpruned: p.old.Head().Spec.PreserveUnknownFields}
+func objectCouldFail(c impact.Case) bool {
+	objects := olmv0.Objects{Schema: c.Old.Version(c.OldVersion).Schema, Unpruned: c.Old.Head().Spec.PreserveUnknownFields}
 	return objects.CouldFail(&c.Change) && !impact.StaysValid(c)
 }
 
@@ -102,6 +102,10 @@ func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 	}
 	explained := p.reportSpelling(failures, impact.Case{Old: p.old.CRD, New: p.next, OldVersion: was.Name, NewVersion: is.Name})
 	changes := p.diff(was.Schema, is.Schema)
+	var couldFail []bool
+	if validated && len(changes) > 0 {
+		couldFail = p.couldFail(p.old.CRD, p.next, was, is)
+	}
 	for i := range changes {
 		change := &changes[i]
 		finding := rule.Finding(change.Kind, result.Finding{})
@@ -110,7 +114,7 @@ func (p *pair) sameVersion(was, is crd.Version, failures *preflight.Failures) {
 			finding.Gates.Preflight, explained = result.Rejected, true
 		}
 		c := impact.Case{Old: p.old.CRD, New: p.next, OldVersion: was.Name, NewVersion: is.Name, Change: *change}
-		if validated && p.objectCouldFail(c) {
+		if validated && couldFail[i] {
 			finding.Gates.OLMv0 = result.Conditional
 		}
 		if finding.Gates != (result.Gates{}) || finding.Hazard {
@@ -204,7 +208,7 @@ func (p *pair) disagreement(other, was, is crd.Version) string {
 	}
 	for _, change := range p.diff(other.Schema, is.Schema) {
 		c := impact.Case{Old: p.old.CRD, New: p.next, OldVersion: other.Name, NewVersion: is.Name, Change: change}
-		if olmv0.Upsets(&change, is.Schema) || p.objectCouldFail(c) {
+		if olmv0.Upsets(&change, is.Schema) || objectCouldFail(c) {
 			return change.Path.String() + ": " + describe(&change)
 		}
 	}

@@ -158,12 +158,16 @@ func (c *Checker) grantedByHand(was *operator, account string) (granted []scc) {
 
 // usableSCCs lists those that the bundle lets an account use, of OpenShift's own and of those that a grant or the pod names.
 func (o *operator) usableSCCs(account string, d demand) []scc {
+	return o.sccs.Get([2]string{account, d.required}, func() []scc { return slices.Clip(o.findSCCs(account, d.required)) })
+}
+
+func (o *operator) findSCCs(account, required string) []scc {
 	usable := slices.Clone(everyonesSCCs)
 	for _, g := range o.grants {
 		if g.Account != account {
 			continue
 		}
-		names := append(lists.Map(defaultSCCs, func(s scc) string { return s.name }), d.required, strings.TrimPrefix(g.Role.Name, sccRolePrefix))
+		names := append(lists.Map(defaultSCCs, func(s scc) string { return s.name }), required, strings.TrimPrefix(g.Role.Name, sccRolePrefix))
 		for _, r := range g.Rules {
 			names = append(names, r.ResourceNames...)
 		}

@@ -106,5 +106,12 @@ func helmRelease(objects ...[]byte) []byte {
 
 // roughHelmRelease compresses like helmRelease, and is quicker to make.
 func roughHelmRelease(object []byte) []byte {
-	return base64.StdEncoding.AppendEncode(bytes.ReplaceAll(object, []byte(`"`), []byte(`\"`)), object)
+	text := make([]byte, 0, len(object)+bytes.Count(object, []byte(`"`))+base64.StdEncoding.EncodedLen(len(object)))
+	for _, char := range object {
+		if char == '"' {
+			text = append(text, '\\')
+		}
+		text = append(text, char)
+	}
+	return base64.StdEncoding.AppendEncode(text, object)
 }

@@ -23,6 +23,7 @@ type operator struct {
 	addresses string
 	pods      []pod
 	access    memo.Table[*crd.CRD, access]
+	sccs      memo.Table[[2]string, []scc] // by service account and required SCC
 }
 
 // operatorOf reads each bundle once. Each copy of a bundle has a spec of its own.

@@ -128,7 +128,8 @@ func (k *kept) changed(pkg string) bool {
 		return true
 	}
 	return k.changes.Get(pkg, func() bool {
-		return slices.ContainsFunc(slices.Concat(k.Places(pkg), k.after.Places(pkg)), k.view.differsFrom(k.after.view))
+		places := slices.Compact(slices.Sorted(slices.Values(slices.Concat(k.Places(pkg), k.after.Places(pkg)))))
+		return slices.ContainsFunc(places, k.view.differsFrom(k.after.view))
 	})
 }
 
