@@ -152,21 +152,19 @@ func (all runs) auditPackage(ctx context.Context, name string, errWaivers error)
 
 // auditAfresh reads the package. Unless key is empty, it leaves the surveys in the cache under that key.
 func (all runs) auditAfresh(ctx context.Context, name, key string, errWaivers error) (*folded, error) {
+	jobs, err := all.newJobs(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	searchAhead(ctx, jobs)
 	var results folded
-	var jobs []finished
+	var audits []finished
 	found := &surveys{}
-	next := all.workspaces(ctx, name)
-	var shared workspace
-	for i, r := range all {
-		shared = next()
-		j, err := r.newJob(ctx, shared)
-		if err != nil {
-			return nil, err
+	for _, j := range jobs {
+		r := j.run
+		j.record = func(surveyed result.Package) result.Package {
+			return found.add(slices.Index(all, r), j.withSources(surveyed))
 		}
-		if j.absent() {
-			continue
-		}
-		j.record = func(surveyed result.Package) result.Package { return found.add(i, j.withSources(surveyed)) }
 		done, err := j.audit(ctx, errWaivers)
 		if err != nil {
 			return nil, err
@@ -175,18 +173,33 @@ func (all runs) auditAfresh(ctx context.Context, name, key string, errWaivers er
 			key = ""
 		}
 		results.add(r, done)
-		jobs = append(jobs, finished{j, done})
+		audits = append(audits, finished{j, done})
 		if r.onlyChanges && r.before() != nil && (r.catalog.IsBuilt() || hasCandidate(j.listed)) {
 			results.affected = append(results.affected, j.around().affected()...)
 		}
 	}
-	if key != "" && shared.fetcher.StampHeld(ctx, all[0].sides.After) {
+	if key != "" && len(jobs) > 0 && jobs[0].fetcher.StampHeld(ctx, all[0].sides.After) {
 		all[0].sources.Cache.PutValue(resultKind, key, found)
 	}
 	if len(results.entries) > 0 && errWaivers == nil {
-		results.advise(ctx, jobs)
+		results.advise(ctx, audits)
 	}
 	return &results, nil
+}
+
+// newJobs leaves out the targets for which the package is absent.
+func (all runs) newJobs(ctx context.Context, name string) (jobs []*job, err error) {
+	next := all.workspaces(ctx, name)
+	for _, r := range all {
+		j, err := r.newJob(ctx, next())
+		if err != nil {
+			return nil, err
+		}
+		if !j.absent() {
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs, nil
 }
 
 // progress counts bundles for Request.Progress.

@@ -77,16 +77,32 @@ func (s *surroundings) among(outlines []*catalog.Package) []string {
 	return lists.Map(lists.Filter(outlines, s.bearsAnewOn), func(p *catalog.Package) string { return p.Name })
 }
 
+// searches reports whether the run finds a package's neighbours by searching the files of the others.
+func (r *run) searches() bool { return r.few && r.catalog.IsBuilt() }
+
+// versions is the package on each side of a change, or else by itself.
+func (j *job) versions() []*catalog.Package {
+	if j.run.before() == nil {
+		return []*catalog.Package{j.listed}
+	}
+	return []*catalog.Package{j.listed, j.former.listing()}
+}
+
+// searchAhead looks in one pass for the names that the jobs on a package would each look for. The catalog remembers what it finds.
+func searchAhead(ctx context.Context, jobs []*job) {
+	if len(jobs) > 1 && jobs[0].run.searches() {
+		names := lists.Map(jobs, func(j *job) []string { return j.run.indexed.FirstSought(j.versions()) })
+		jobs[0].run.catalog.Mentioning(ctx, sortedSet(slices.Concat(names...)))
+	}
+}
+
 // surround reads of a repository only the packages that can bear on this one.
 func (j *job) surround(ctx context.Context) *surroundings {
 	r := j.run
-	if !r.few || !r.catalog.IsBuilt() {
+	if !r.searches() {
 		return r.whole()
 	}
-	versions := []*catalog.Package{j.listed}
-	if r.before() != nil {
-		versions = append(versions, j.former.listing())
-	}
+	versions := j.versions()
 	others, bounded := j.neighbours(ctx, r.catalog, versions)
 	if !bounded {
 		return r.whole()
@@ -105,7 +121,7 @@ func (j *job) surround(ctx context.Context) *surroundings {
 }
 
 func (j *job) neighbours(ctx context.Context, c *source.Catalog, versions []*catalog.Package) (outlines []*catalog.Package, bounded bool) {
-	return dependencies.Neighbours(versions, func(names []string) []*catalog.Package {
+	return j.run.indexed.Neighbours(versions, func(names []string) []*catalog.Package {
 		found := sets.New(c.Mentioning(ctx, names)...)
 		return c.Outlines(ctx, sets.List(found.Delete(j.listed.Name)))
 	})

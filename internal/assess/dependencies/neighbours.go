@@ -15,16 +15,13 @@ import (
 // that package as each catalog has it. mentioning must return at least the other packages that are named,
 // provide or require any of some package names and API groups. bounded is false if a constraint or a label is
 // involved: any bundle may meet those, so the whole catalog is needed.
-func Neighbours(versions []*catalog.Package, mentioning func(names []string) []*catalog.Package) (neighbours []*catalog.Package, bounded bool) {
+func (m *Memory) Neighbours(versions []*catalog.Package, mentioning func(names []string) []*catalog.Package) (neighbours []*catalog.Package, bounded bool) {
 	found, asked := map[string]*catalog.Package{}, sets.New[string]()
-	// Each search reads every package's files, so the first looks for both the
-	// packages that depend on this one and those that it depends on.
-	own := unsteadyGroups(versions).Insert(versions[0].Name)
 	required, bounded := requiredNames(versions)
 	if !bounded {
 		return nil, false
 	}
-	for _, p := range mentioning(sets.List(own.Union(required))) {
+	for _, p := range mentioning(m.FirstSought(versions)) {
 		found[p.Name] = p
 	}
 	for required.Len() > 0 {
@@ -47,13 +44,23 @@ func Neighbours(versions []*catalog.Package, mentioning func(names []string) []*
 	return neighbours, bounded
 }
 
+// FirstSought lists the names that Neighbours asks for first, if any. Each search reads every package's
+// files, so the first looks for both the packages that depend on this one and those that it depends on.
+func (m *Memory) FirstSought(versions []*catalog.Package) []string {
+	required, bounded := requiredNames(versions)
+	if !bounded {
+		return nil
+	}
+	return sets.List(m.unsteadyGroups(versions).Insert(versions[0].Name).Union(required))
+}
+
 // unsteadyGroups are those of the APIs that an upgrade may add or drop.
-func unsteadyGroups(versions []*catalog.Package) sets.Set[string] {
+func (m *Memory) unsteadyGroups(versions []*catalog.Package) sets.Set[string] {
 	providers, all := map[property.GVK]int{}, 0
 	for _, p := range versions {
 		all += max(len(p.Bundles), 1) // a package that comes or goes takes all its APIs along
 		for _, b := range p.Bundles {
-			for api := range bundleOf(p.Name, b).apis {
+			for api := range m.bundleOf(p.Name, b).apis {
 				providers[api]++
 			}
 		}
