@@ -110,12 +110,12 @@ func (o *Operator) notePending(ctx context.Context, p *catalog.Package, release 
 	folders, _ := o.folders()
 	fromCatalogs := o.fromCatalogs(ctx, o.onlyTemplates(ctx))
 	for _, f := range folders {
-		elsewhere := slices.ContainsFunc(judged, func(other string) bool {
+		isOn := func(other string) bool {
 			admitted, _ := Admits(f.OpenShift, other)
 			return !fromCatalogs && admitted || o.rendered(ctx, other).Holds(f.Name)
-		})
+		}
 		config, err := o.config(f)
-		if cmp.Or(f.Err, f.AnnotationsErr, err) != nil || !p.Holds(f.Name) && (!elsewhere || config != nil && len(config.For(release)) > 0) {
+		if cmp.Or(f.Err, f.AnnotationsErr, err) != nil || !p.Holds(f.Name) && (!slices.ContainsFunc(judged, isOn) || config != nil && len(config.For(release)) > 0) {
 			p.Pending = append(p.Pending, filepath.ToSlash(o.relative(f)))
 		}
 	}
