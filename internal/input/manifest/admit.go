@@ -14,6 +14,7 @@ import (
 	k8sjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
@@ -46,7 +47,8 @@ func (p *Parser) Admit(csv *CSV) Admission {
 // admitNews tries only what no earlier CSV held. If that is refused, the whole spec gives the refusals.
 func (p *Parser) admitNews(spec *tree.Value) Admission {
 	n := news{admitted: &p.admitted}
-	if len(admitSpec(n.of(placed{value: spec}, csvSpecSchema(), nil)).Refusals) > 0 {
+	excerpt := n.of(placed{value: withoutVersion(spec)}, csvSpecSchema(), nil)
+	if !excerpts.Get(hasher().Key(excerpt.JSON()), func() bool { return len(admitSpec(excerpt).Refusals) == 0 }) {
 		return admitSpec(spec)
 	}
 	for _, shown := range n.shown {
@@ -54,6 +56,9 @@ func (p *Parser) admitNews(spec *tree.Value) Admission {
 	}
 	return Admission{}
 }
+
+// excerpts remembers which excerpts of specs were admitted. Most upgrades change the same few fields, in every package.
+var excerpts memo.Recent[tree.Key, bool]
 
 // decodeCSV returns nil, and why, if the text does not fit the CSV's Go type.
 func decodeCSV(text []byte) (*v1alpha1.ClusterServiceVersion, Admission) {

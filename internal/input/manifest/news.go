@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/operator-framework/api/pkg/lib/version"
+
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
-// placed is a value at a path in a spec. Releases share the values that they spell alike.
-// Its schema would not do for the path, as fields of different Go types can share one.
+// placed is a value at a path in a spec. Bundles share the values that they spell alike.
+// The path is needed, and not only its schema, as fields of different Go types can have the same schema.
 type placed struct {
 	value *tree.Value
 	path  string
@@ -31,14 +33,33 @@ func (n *news) of(at placed, s *schema.Node, keys []string) *tree.Value {
 	n.shown = append(n.shown, at)
 	v, k := at.value, &s.Keywords
 	switch {
-	case len(s.AllOf)+len(s.AnyOf)+len(s.OneOf)+len(k.Enum)+len(k.XValidations) > 0, s.Not != nil, k.MaxItems != nil, k.MaxProperties != nil:
+	case len(s.AllOf)+len(s.AnyOf)+len(s.OneOf)+len(k.Enum)+len(k.XValidations) > 0, s.Not != nil, k.MaxItems != nil, k.MaxProperties != nil, k.XEmbeddedResource:
 		return v
+	case v.Is(tree.String) && v.Text != "" && takesAnyString(s):
+		return anyText
 	case v.Is(tree.Array) && s.Items != nil && (k.XListType == nil || *k.XListType != "set"):
 		return n.ofItems(at, s)
 	case v.Is(tree.Object) && len(s.Properties) > 0 && !hasMiscasedField(v, s):
 		return n.ofFields(at, s, keys)
 	}
 	return v
+}
+
+// anyText stands for a string of which the schema asks nothing, so that CSVs which differ only in images and
+// names come out alike. It has a space, so a Go type that parses its string refuses it, and the whole spec is tried.
+var anyText = tree.NewString("any text")
+
+func takesAnyString(s *schema.Node) bool {
+	k := &s.Keywords
+	return k.Type == "string" && k.Pattern+k.Format == "" && k.MinLength == nil && k.MaxLength == nil
+}
+
+// withoutVersion drops a spec's version if it parses, which is all that is asked of it. It is new in every CSV.
+func withoutVersion(spec *tree.Value) *tree.Value {
+	if v := spec.Get("version"); !v.Is(tree.String) || new(version.OperatorVersion).UnmarshalJSON(v.JSON()) != nil {
+		return spec
+	}
+	return tree.NewObject(slices.DeleteFunc(slices.Clone(spec.Fields), func(f tree.Field) bool { return f.Name == "version" }))
 }
 
 // hasMiscasedField reports a field that decoding takes for another, whose value it may then hide or add to.

@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -60,10 +61,10 @@ func editValue(t *rapid.T, value any) any {
 			return value
 		}
 	}
-	return rapid.SampledFrom([]any{"b", "c", "", 2.0, 1e10, nil, []any{}, map[string]any{}}).Draw(t, "value")
+	return rapid.SampledFrom([]any{"b", "c", "2.0.0", "", 2.0, 1e10, nil, []any{}, map[string]any{}}).Draw(t, "value")
 }
 
-// A line of releases in block style, whose values the parser shares.
+// A line of bundles in block style, whose values the parser shares.
 func TestAdmittingWhatIsNewAgreesWithTheWhole(t *testing.T) {
 	outcomes := map[bool]int{}
 	seeded.Check(t, func(t *rapid.T) {
@@ -88,9 +89,10 @@ func TestAdmittingWhatIsNewAgreesWithTheWhole(t *testing.T) {
 
 func TestWhatWasAdmittedInOnePlaceMayBeRefusedInAnother(t *testing.T) {
 	const (
-		head    = "kind: ClusterServiceVersion\nmetadata: {name: a}\nspec:\n"
-		install = "  install: {strategy: deployment, spec: {deployments: []}}\n"
-		webhook = install + `  webhookdefinitions:
+		head      = "kind: ClusterServiceVersion\nmetadata: {name: a}\nspec:\n"
+		install   = "  install: {strategy: deployment, spec: {deployments: []}}\n"
+		container = "  install: {strategy: deployment, spec: {deployments: [{name: d, spec: {selector: {}, template: {spec: {containers: [{name: c, resources: {limits: {memory: %s}}}]}}}}]}}\n"
+		webhook   = install + `  webhookdefinitions:
   - type: ConversionWebhook
     sideEffects: None
     generateName: a
@@ -100,6 +102,8 @@ func TestWhatWasAdmittedInOnePlaceMayBeRefusedInAnother(t *testing.T) {
 	)
 	for name, specs := range map[string][2]string{
 		"a value that a miscased key hid": {webhook + "    containerport: 443\n", webhook},
+		"a version":                       {install + "  version: 1.0.0\n", install + "  version: v2\n"},
+		"a quantity":                      {fmt.Sprintf(container, "1Gi"), fmt.Sprintf(container, "much")},
 		"one schema for two Go types": {
 			install + "  nativeAPIs:\n  - group: a\n    kind: A\n    version: one\n", "  " + install + "    version: one\n",
 		},

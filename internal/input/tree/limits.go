@@ -56,11 +56,14 @@ func (l Limits) CheckText(text []byte) error {
 	if len(text) <= l.Values {
 		return nil
 	}
-	marks := 0
-	for _, mark := range []string{":", ",", "[", "?", "- ", "-\n", "-\r", "-\t"} {
-		marks += bytes.Count(text, []byte(mark))
+	count := func(marks ...string) (n int) {
+		for _, mark := range marks {
+			n += bytes.Count(text, []byte(mark))
+		}
+		return n
 	}
-	if marks > l.Values {
+	// To count one byte is far quicker than to count two, and mostly enough.
+	if marks := count(":", ",", "[", "?"); marks+count("-") > l.Values && marks+count("- ", "-\n", "-\r", "-\t") > l.Values {
 		return l.TooMany()
 	}
 	return nil

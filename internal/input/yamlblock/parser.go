@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"sync"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
 
@@ -69,27 +70,23 @@ func (p *Parser) collection(b block, depth int) *tree.Value {
 	}
 	column, sequence := b.lines[0].column, isItem(b.text())
 	bulk := max(len(b.text())/4*3, minBulk)
-	var fields []tree.Field
-	var items []*tree.Value
+	fields := make([]tree.Field, 0, 16) // most collections fit, so this stays on the stack
 	for len(b.lines) > 0 {
 		if b.lines[0].column != column || isItem(b.text()) != sequence {
 			return nil
 		}
 		var entry block
 		entry, b = b.cut()
-		switch field := p.entry(entry, depth, bulk); {
-		case field.Value == nil:
+		field := p.entry(entry, depth, bulk)
+		if field.Value == nil {
 			return nil
-		case sequence:
-			items = append(items, field.Value)
-		default:
-			fields = append(fields, field)
 		}
+		fields = append(fields, field)
 	}
 	if sequence {
-		return tree.NewArray(items)
+		return tree.NewArray(lists.Map(fields, func(item tree.Field) *tree.Value { return item.Value }))
 	}
-	if object := tree.NewObject(fields); len(object.Fields) == len(fields) {
+	if object := tree.NewObject(append(make([]tree.Field, 0, len(fields)), fields...)); len(object.Fields) == len(fields) {
 		return object
 	}
 	return nil // a key is repeated
