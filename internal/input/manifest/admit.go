@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/operator-framework/api/crds"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -14,7 +15,6 @@ import (
 	k8sjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/gate/install"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
@@ -46,19 +46,13 @@ func (p *Parser) Admit(csv *CSV) Admission {
 
 // admitNews tries only what no earlier CSV held. If that is refused, the whole spec gives the refusals.
 func (p *Parser) admitNews(spec *tree.Value) Admission {
-	n := news{admitted: &p.admitted}
-	excerpt := n.of(placed{value: withoutVersion(spec)}, csvSpecSchema(), nil)
-	if !excerpts.Get(hasher().Key(excerpt.JSON()), func() bool { return len(admitSpec(excerpt).Refusals) == 0 }) {
+	n := news{admitted: &p.admitted, tried: map[*atomic.Bool]bool{}}
+	if excerpt := n.unknown(placed{value: withoutVersion(spec)}, csvSpecSchema()); excerpt != nil && len(admitSpec(excerpt).Refusals) > 0 {
 		return admitSpec(spec)
 	}
-	for _, shown := range n.shown {
-		p.admitted.Keep(shown, true)
-	}
+	n.admit()
 	return Admission{}
 }
-
-// excerpts remembers which excerpts of specs were admitted. Most upgrades change the same few fields, in every package.
-var excerpts memo.Recent[tree.Key, bool]
 
 // decodeCSV returns nil, and why, if the text does not fit the CSV's Go type.
 func decodeCSV(text []byte) (*v1alpha1.ClusterServiceVersion, Admission) {

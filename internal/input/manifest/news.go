@@ -3,9 +3,11 @@ package manifest
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/operator-framework/api/pkg/lib/version"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
 )
@@ -20,12 +22,41 @@ type placed struct {
 // news cuts from a CSV's spec what was admitted before, wherever the verdict on the rest cannot depend on it.
 type news struct {
 	admitted *tree.Table[placed, bool]
-	shown    []placed // these are admitted if what is left is
+	// These values and excerpts are admitted if what is left is.
+	shown []placed
+	tried map[*atomic.Bool]bool
 }
 
-func (n *news) known(at placed) bool {
-	_, admitted := n.admitted.Load(at)
-	return admitted
+type placedExcerpt struct {
+	text tree.Key
+	path string
+}
+
+// excerpts says which excerpts were admitted, in any package. Most bundles change the same few fields.
+var excerpts memo.Recent[placedExcerpt, *atomic.Bool]
+
+// unknown returns the excerpt of a value that may be left out, or nil if there is no need to try it.
+func (n *news) unknown(at placed, s *schema.Node) *tree.Value {
+	if _, known := n.admitted.Load(at); known {
+		return nil
+	}
+	excerpt := n.of(at, s, nil)
+	admitted := excerpts.Get(placedExcerpt{hasher().Key(excerpt.JSON()), at.path}, func() *atomic.Bool { return new(atomic.Bool) })
+	if admitted.Load() || n.tried[admitted] {
+		return nil
+	}
+	n.tried[admitted] = true
+	return excerpt
+}
+
+// admit records that what was left has been admitted.
+func (n *news) admit() {
+	for _, at := range n.shown {
+		n.admitted.Keep(at, true)
+	}
+	for excerpt := range n.tried {
+		excerpt.Store(true)
+	}
 }
 
 // of returns what is new in a value. It also keeps the fields that keys name, by which a list tells its items apart.
@@ -37,6 +68,10 @@ func (n *news) of(at placed, s *schema.Node, keys []string) *tree.Value {
 		return v
 	case v.Is(tree.String) && v.Text != "" && takesAnyString(s):
 		return anyText
+	case v.Is(tree.Object) && s.Values != nil && takesAnyString(s.Values) && k.MinProperties == nil:
+		return withoutStrings(v)
+	case v.Is(tree.Object) && strings.HasSuffix(at.path, ".template.metadata") && len(s.Properties) == 0:
+		return withoutLabels(v)
 	case v.Is(tree.Array) && s.Items != nil && (k.XListType == nil || *k.XListType != "set"):
 		return n.ofItems(at, s)
 	case v.Is(tree.Object) && len(s.Properties) > 0 && !hasMiscasedField(v, s):
@@ -52,6 +87,26 @@ var anyText = tree.NewString("any text")
 func takesAnyString(s *schema.Node) bool {
 	k := &s.Keywords
 	return k.Type == "string" && k.Pattern+k.Format == "" && k.MinLength == nil && k.MaxLength == nil
+}
+
+// withoutStrings gives anyMap for a map that holds only strings.
+func withoutStrings(v *tree.Value) *tree.Value {
+	if len(v.Fields) == 0 || slices.ContainsFunc(v.Fields, func(f tree.Field) bool { return !f.Value.Is(tree.String) }) {
+		return v
+	}
+	return anyMap
+}
+
+var anyMap = tree.NewObject([]tree.Field{{Name: "any key", Value: anyText}})
+
+// withoutLabels is for the metadata of a pod template, which the schema leaves open. Its labels often hold the version.
+func withoutLabels(metadata *tree.Value) *tree.Value {
+	for _, name := range []string{"labels", "annotations"} {
+		if entries := metadata.Get(name); entries != nil {
+			metadata = metadata.With(name, withoutStrings(entries))
+		}
+	}
+	return metadata
 }
 
 // withoutVersion drops a spec's version if it parses, which is all that is asked of it. It is new in every CSV.
@@ -71,13 +126,32 @@ func hasMiscasedField(v *tree.Value, s *schema.Node) bool {
 
 func (n *news) ofItems(at placed, s *schema.Node) *tree.Value {
 	keys, path := s.Keywords.XListMapKeys, at.path+"[]"
+	mayRepeat := len(keys) > 1 || len(keys) == 1 && !areDistinct(at.value.Items, keys[0], s.Items)
 	var items []*tree.Value
 	for _, value := range at.value.Items {
-		if item := (placed{value, path}); len(keys) > 0 || !n.known(item) {
-			items = append(items, n.of(item, s.Items, keys))
+		if mayRepeat {
+			items = append(items, n.of(placed{value, path}, s.Items, keys))
+		} else if excerpt := n.unknown(placed{value, path}, s.Items); excerpt != nil {
+			for _, key := range keys {
+				excerpt = excerpt.With(key, value.Get(key))
+			}
+			items = append(items, excerpt)
 		}
 	}
 	return tree.NewArray(items)
+}
+
+// areDistinct reports whether each item has a string of its own for a key, and will still have it once decoded.
+func areDistinct(items []*tree.Value, key string, s *schema.Node) bool {
+	seen := map[string]bool{"": true}
+	for _, item := range items {
+		name := item.Get(key)
+		if !name.Is(tree.String) || seen[name.Text] || hasMiscasedField(item, s) {
+			return false
+		}
+		seen[name.Text] = true
+	}
+	return true
 }
 
 func (n *news) ofFields(at placed, s *schema.Node, keys []string) *tree.Value {
@@ -86,10 +160,14 @@ func (n *news) ofFields(at placed, s *schema.Node, keys []string) *tree.Value {
 		member := placed{f.Value, at.path + "." + f.Name}
 		switch field := s.Property(f.Name); {
 		case field == nil, slices.Contains(keys, f.Name):
-			fields = append(fields, f)
 		// Decoding fills in an absent struct, which then lacks its required fields.
-		case s.Requires(f.Name), len(field.Keywords.Required) > 0, !n.known(member):
-			fields = append(fields, tree.Field{Name: f.Name, Value: n.of(member, field, nil)})
+		case s.Requires(f.Name), len(field.Keywords.Required) > 0:
+			f.Value = n.of(member, field, nil)
+		default:
+			f.Value = n.unknown(member, field)
+		}
+		if f.Value != nil {
+			fields = append(fields, f)
 		}
 	}
 	return tree.NewObject(fields)

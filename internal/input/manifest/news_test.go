@@ -30,7 +30,9 @@ install:
         replicas: 1
         selector: {matchLabels: {app: a}}
         template:
+          metadata: {labels: {app: a}}
           spec:
+            nodeSelector: {a: b}
             containers:
             - {name: c, image: i, env: [{name: a, value: b}], ports: [{containerPort: 1, name: p}], resources: {limits: {cpu: 1}}}
 `
@@ -92,6 +94,7 @@ func TestWhatWasAdmittedInOnePlaceMayBeRefusedInAnother(t *testing.T) {
 		head      = "kind: ClusterServiceVersion\nmetadata: {name: a}\nspec:\n"
 		install   = "  install: {strategy: deployment, spec: {deployments: []}}\n"
 		container = "  install: {strategy: deployment, spec: {deployments: [{name: d, spec: {selector: {}, template: {spec: {containers: [{name: c, resources: {limits: {memory: %s}}}]}}}}]}}\n"
+		env       = "  install: {strategy: deployment, spec: {deployments: [{name: d, spec: {selector: {}, template: {spec: {containers: [{name: c, env: [%s]}]}}}}]}}\n"
 		webhook   = install + `  webhookdefinitions:
   - type: ConversionWebhook
     sideEffects: None
@@ -102,8 +105,10 @@ func TestWhatWasAdmittedInOnePlaceMayBeRefusedInAnother(t *testing.T) {
 	)
 	for name, specs := range map[string][2]string{
 		"a value that a miscased key hid": {webhook + "    containerport: 443\n", webhook},
-		"a version":                       {install + "  version: 1.0.0\n", install + "  version: v2\n"},
+		"a version":                       {install + "  version: 1.0.0\n", install + "  version: two\n"},
 		"a quantity":                      {fmt.Sprintf(container, "1Gi"), fmt.Sprintf(container, "much")},
+		"a key of a list":                 {fmt.Sprintf(env, "{name: a}, {name: b}"), fmt.Sprintf(env, "{name: a}, {name: b}, {name: a}")},
+		"a miscased key of a list":        {fmt.Sprintf(env, "{name: a}, {name: b}"), fmt.Sprintf(env, "{name: a}, {Name: a}")},
 		"one schema for two Go types": {
 			install + "  nativeAPIs:\n  - group: a\n    kind: A\n    version: one\n", "  " + install + "    version: one\n",
 		},
