@@ -2,12 +2,17 @@
 package gzipsize
 
 import (
+	"bytes"
 	"compress/gzip"
-	"slices"
+	"hash/crc32"
+	"hash/maphash"
+	"math"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/s2"
+
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 )
 
 type counter int
@@ -57,9 +62,44 @@ const window = 32 << 10
 // Rougher is higher than Rough, and several times as quick. Within a window, gzip
 // finds the repeats that Snappy does, and spells them and the rest more briefly.
 func Rougher(data []byte) int {
-	size, room := 0, make([]byte, s2.MaxEncodedLen(window))
-	for chunk := range slices.Chunk(data, window) {
-		size += len(s2.EncodeSnappy(room, chunk))
+	size := 0
+	for len(data) > 0 {
+		chunk := data[:chunkLength(data)]
+		size += snappySizes.Get(maphash.Bytes(seed, chunk), func() int {
+			room := rooms.Get().(*[2 * window]byte)
+			defer rooms.Put(room)
+			return len(s2.EncodeSnappy(room[:], chunk))
+		})
+		data = data[len(chunk):]
 	}
 	return Most(size + size/20)
+}
+
+var (
+	// snappySizes is by the hash of a chunk, since the versions of a large file share most of their chunks.
+	snappySizes memo.Recent[uint64, int]
+	seed        = maphash.MakeSeed()
+	rooms       = sync.Pool{New: func() any { return new([2 * window]byte) }}
+)
+
+// chunkLength cuts in the second half of a window, at a place that the text there decides. So after
+// an insertion the cuts soon fall as they did before. The place is the "q" with the lowest checksum
+// of what follows: that letter is rare, but every schema has it, in "required".
+func chunkLength(data []byte) int {
+	const context = 256
+	if len(data) <= window {
+		return len(data)
+	}
+	length, lowest := window, uint32(math.MaxUint32)
+	for at := window / 2; at < window-context; at += context {
+		next := bytes.IndexByte(data[at:window-context], 'q')
+		if next < 0 {
+			break
+		}
+		at += next
+		if sum := crc32.ChecksumIEEE(data[at : at+context]); sum <= lowest {
+			length, lowest = at, sum
+		}
+	}
+	return length
 }

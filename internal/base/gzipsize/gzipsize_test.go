@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzEstimatesAreHigh(f *testing.F) {
-	for _, seed := range []string{"", "a", "description: A widget.\ntype: object\n", "\x00\xff\x10\x80"} {
+	for _, seed := range []string{"", "a", "description: A widget.\ntype: object\n", "required: [a]\n", "\x00\xff\x10\x80"} {
 		f.Add([]byte(seed), uint16(1))
 		f.Add([]byte(seed), uint16(5000))
 	}
