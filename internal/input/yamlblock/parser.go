@@ -86,10 +86,7 @@ func (p *Parser) collection(b block, depth int) *tree.Value {
 	if sequence {
 		return tree.NewArray(lists.Map(fields, func(item tree.Field) *tree.Value { return item.Value }))
 	}
-	if object := tree.NewObject(append(make([]tree.Field, 0, len(fields)), fields...)); len(object.Fields) == len(fields) {
-		return object
-	}
-	return nil // a key is repeated
+	return tree.NewObject(append(make([]tree.Field, 0, len(fields)), fields...))
 }
 
 // entry parses a key with its value, or an item, which gets no name. It declines with no Value.
@@ -118,7 +115,11 @@ func (p *Parser) parseEntry(b block, depth int) tree.Field {
 		if !isOrdinary(text[:len(text)-len(inner.text())]) {
 			return tree.Field{}
 		}
-		return tree.Field{Name: name, Value: p.collection(inner, depth+1)}
+		// The library may yet read a small entry, such as one with a quoted scalar that is not indented.
+		if v := p.collection(inner, depth+1); v != nil || len(text) > minBulk || tree.MayAlias(text) || !isOrdinary(text) {
+			return tree.Field{Name: name, Value: v}
+		}
+		return askLibrary(text, column)
 	}
 	if !isOrdinary(text) {
 		return tree.Field{}

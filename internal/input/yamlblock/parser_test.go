@@ -23,12 +23,13 @@ func handled() []string {
 		"a: [1,\n  2]\nb: {c: d} # comment\nc: \"\\u00e9\\t<\"\nd: !!str 1\ne: x\ty\nf: &unused 1\n",
 		"  a: # comment\n# another\n    b: é\n  c: http://x/#y\n",
 		"a:\n  <<: {b: 1}\n  c: 2\n",
+		"a: 1\na: 2\n", "y: 1\n'true': 2\n", "a:\n  b: 'not\n  indented'\n  c: 1\n",
 	}
 }
 
 func declined() []string {
 	return []string{
-		"a: 'open\nb: shut'\n", "a: [1,\nb: 2]\n", "a: &x 1\nb: *x\n", "a: 1\na: 2\n", "y: 1\n'true': 2\n",
+		"a: 'open\nb: shut'\n", "a: [1,\nb: 2]\n", "a: &x 1\nb: *x\n", "a:\n  b: 'open\nc: shut'\n",
 		"a:\n    b: 1\n  c: 2\n", "a: b\n- c\n", "a: b: c\n", "a:\n\tb: 1\n", "{a: 1}\n", "a: 1\n...\nb: 2\n",
 		"a: x\rb: y\n", "a: x\u0085b: y\n", "a: \x00\n", "# \xff\na: 1\n", "a: 1", "- a\nb: 1\n",
 		strings.Repeat("- ", tree.MaxDepth+1) + "x\n",
