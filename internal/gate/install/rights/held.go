@@ -66,19 +66,37 @@ func (h *Held) uncovered(wanted Rule) []Rule {
 	if size(wanted.APIGroups)*size(wanted.Resources)*size(wanted.ResourceNames)*size(wanted.NonResourceURLs)*size(wanted.Verbs) > mostParts {
 		return []Rule{wanted}
 	}
-	// The comparison is slow, so it gets only the rules that may bear on this one.
-	mayCover := func(owned, wanted []string) bool {
-		return slices.ContainsFunc(owned, func(name string) bool { return strings.HasPrefix(name, "*") || slices.Contains(wanted, name) })
-	}
-	var owned []rbacv1.PolicyRule
+	var owned, parts []rbacv1.PolicyRule
 	for _, r := range h.rules {
-		related := len(wanted.NonResourceURLs) > 0 || mayCover(r.APIGroups, wanted.APIGroups) && mayCover(r.Resources, wanted.Resources)
+		related := len(wanted.NonResourceURLs) > 0 || slices.ContainsFunc(r.APIGroups, func(group string) bool { return group == "*" || slices.Contains(wanted.APIGroups, group) })
 		if related && (r.Namespace == "" || r.Namespace == wanted.Namespace) {
 			owned = append(owned, r.PolicyRule)
 		}
 	}
-	_, parts := validation.Covers(owned, []rbacv1.PolicyRule{wanted.PolicyRule})
-	return lists.Map(parts, func(part rbacv1.PolicyRule) Rule { return Rule{wanted.Namespace, part} })
+	// The comparison is slow with long lists, so it gets one resource at a time, and only what may bear on that.
+	for _, group := range wanted.APIGroups {
+		for _, resource := range wanted.Resources {
+			one := rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: wanted.ResourceNames, Verbs: wanted.Verbs}
+			_, lacking := validation.Covers(bearingOn(owned, group, resource), []rbacv1.PolicyRule{one})
+			parts = append(parts, lacking...)
+		}
+	}
+	_, urls := validation.Covers(owned, []rbacv1.PolicyRule{{NonResourceURLs: wanted.NonResourceURLs, Verbs: wanted.Verbs}})
+	return lists.Map(append(parts, urls...), func(part rbacv1.PolicyRule) Rule { return Rule{wanted.Namespace, part} })
+}
+
+// bearingOn cuts rules down to the groups and resources that may match one resource.
+func bearingOn(rules []rbacv1.PolicyRule, group, resource string) (related []rbacv1.PolicyRule) {
+	mayMatch := func(names []string, wanted string) []string {
+		return lists.Filter(names, func(name string) bool { return name == wanted || strings.HasPrefix(name, "*") })
+	}
+	for _, r := range rules {
+		if r.Resources = mayMatch(r.Resources, resource); len(r.Resources) > 0 {
+			r.APIGroups = mayMatch(r.APIGroups, group)
+			related = append(related, r)
+		}
+	}
+	return related
 }
 
 // LacksOf is Lacks for all the rules of a role that holds in a namespace, or with an empty one everywhere.
