@@ -58,9 +58,14 @@ func (d *document) parse(source []byte) (*object, error) {
 	}, err
 }
 
+// decoders are reused, as each has a large table of the strings that it has seen.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
 // membersOf lists what a valid JSON object or list holds, without copying it.
 func membersOf(text []byte) (members []member) {
-	decoder, named := newDecoder(text), jsontext.Value(text).Kind() == '{'
+	decoder, named := decoders.Get().(*jsontext.Decoder), jsontext.Value(text).Kind() == '{'
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(text), likeOPM)
 	if _, err := decoder.ReadToken(); err != nil {
 		return nil
 	}

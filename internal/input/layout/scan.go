@@ -114,7 +114,8 @@ func (f folder) list(d disk.Disk, tracked func(path string) bool) (l listing) {
 		f.ignored = slices.Concat(f.ignored, patternsIn(d, f))
 	}
 	l.isBundle = !f.shallow && has(manifest.ManifestsDir) && has(manifest.MetadataDir) && d.Exists(filepath.Join(f.path, manifest.AnnotationsFile))
-	var buffer bytes.Buffer
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
 	ignored := gitignore.NewMatcher(f.ignored)
 	for _, e := range entries {
 		name := e.Name()
@@ -132,7 +133,7 @@ func (f folder) list(d disk.Disk, tracked func(path string) bool) (l listing) {
 			l.folders = append(l.folders, folder{path: path, parts: parts, ignored: f.ignored})
 		case e.Type().IsRegular() || isLinkToFile(files, e):
 			// Few files are of any use, and reading one costs less than matching it against a long .gitignore.
-			if found := sniff(files, path, &buffer); found.holds != 0 && (!ignored.Match(parts, false) || tracked(path)) {
+			if found := sniff(files, path, buffer); found.holds != 0 && (!ignored.Match(parts, false) || tracked(path)) {
 				l.files = append(l.files, found)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/textfile"
@@ -15,6 +16,9 @@ import (
 
 // headSize is how much of a file is searched. YAML with sorted keys names its schema after a package's icon.
 const headSize = 2 << 20
+
+// buffers are reused between folders, since growing a new one for each is slow.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // content is a set of the things that a file holds.
 type content uint

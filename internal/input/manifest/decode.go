@@ -34,6 +34,12 @@ func (d *decoder) value(v *tree.Value, into reflect.Value) bool {
 	case kind == reflect.String && v.Is(tree.String):
 		into.SetString(v.Text)
 		return true
+	case kind == reflect.Bool && v.Is(tree.Literal) && (v.Text == "true" || v.Text == "false"):
+		into.SetBool(v.Text == "true")
+		return true
+	case kind == reflect.Pointer && !v.IsNull():
+		into.Set(reflect.New(into.Type().Elem()))
+		return d.value(v, into.Elem())
 	case kind == reflect.Struct && v.Is(tree.Object):
 		return d.fields(v.Fields, into)
 	case kind == reflect.Slice && v.Is(tree.Array):

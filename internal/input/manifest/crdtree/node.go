@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/crd"
 	"github.com/catalog-audit/catalog-audit/internal/crd/schema"
 	"github.com/catalog-audit/catalog-audit/internal/input/tree"
@@ -70,10 +71,29 @@ func decodeKeywords(v *tree.Value, fields []tree.Field) (v1.JSONSchemaProps, err
 		}
 		v = tree.NewObject(fields)
 	}
-	var keywords v1.JSONSchemaProps
-	err := json.Unmarshal(v.JSON(), &keywords)
-	return keywords, explain(err)
+	text := v.JSON()
+	decode := func() decoded {
+		var keywords v1.JSONSchemaProps
+		err := json.Unmarshal(text, &keywords)
+		return decoded{keywords, explain(err)}
+	}
+	if len(text) > maxCommon {
+		return decode().split()
+	}
+	return commonKeywords.Get(string(text), decode).split()
 }
+
+type decoded struct {
+	keywords v1.JSONSchemaProps
+	err      error
+}
+
+func (d decoded) split() (v1.JSONSchemaProps, error) { return d.keywords, d.err }
+
+// commonKeywords is by their JSON. Short ones, such as {"format":"int32"}, recur in every package.
+var commonKeywords memo.Recent[string, decoded]
+
+const maxCommon = 200
 
 // take builds the schemas in a field, and reports whether it is one that holds any.
 func (f *family) take(field tree.Field) (bool, error) {
