@@ -28,44 +28,70 @@ type heritage struct {
 	lines   func() []ownSteps
 }
 
-// ownSteps holds the edges that one OLM takes by itself, before and after a change.
+// ownSteps finds the edges that one OLM takes by itself, before and after a change.
 type ownSteps struct {
 	now, then *result.Interpreter
-	is        map[result.Hop]*result.Edge
-	// was is by source. It is empty if the baseline does not tell what this OLM did.
-	was map[string][]*result.Edge
+	is, was   choices
+}
+
+// choices are those of one OLM on one side of a change. There are none if the baseline does not tell what this OLM did.
+type choices struct {
+	channels []result.Channel
+	edges    map[result.Hop]*result.Edge
+	next     func(channel, from string) string
+}
+
+// in gives the edge that is taken from a bundle in a channel, or nil.
+func (c choices) in(channel, from string) *result.Edge {
+	if c.next == nil {
+		return nil
+	}
+	if e := c.edges[result.Hop{From: from, To: c.next(channel, from)}]; e != nil && slices.Contains(e.Channels, channel) {
+		return e
+	}
+	return nil
+}
+
+// taking names the channels in which an edge is taken.
+func (c choices) taking(hop result.Hop) []string {
+	e := c.edges[hop]
+	if e == nil {
+		return nil
+	}
+	return lists.Filter(e.Channels, func(channel string) bool { return c.in(channel, hop.From) == e })
+}
+
+// from gives the edges that are taken from a bundle in any channel.
+func (c choices) from(bundle string) (steps []*result.Edge) {
+	for i := range c.channels {
+		if e := c.in(c.channels[i].Name, bundle); e != nil {
+			steps = append(steps, e)
+		}
+	}
+	return steps
 }
 
 func (p Policy) heritageOf(whole *result.Package) *heritage {
 	past := p.Baseline.past()
+	pastEdges := byHop(past)
 	unpublished := lists.Filter(p.compareBundles(whole.Bundles), func(b result.Bundle) bool { return b.New || b.Candidate })
 	return &heritage{
-		level: p.FailOn, origins: triage.OriginsOf(whole), past: byHop(past), wasOn: entriesOf(past).Union(sourcesOf(past)),
+		level: p.FailOn, origins: triage.OriginsOf(whole), past: pastEdges, wasOn: entriesOf(past).Union(sourcesOf(past)),
 		unpublished: sets.New(lists.Map(unpublished, bundleName)...), published: sets.New(lists.Map(past.Bundles, bundleName)...),
 		rewired: !reflect.DeepEqual(whole.Channels, past.Channels) || !slices.EqualFunc(whole.Edges, past.Edges, func(a, b result.Edge) bool {
 			return a.Hop() == b.Hop() && slices.Equal(a.Channels, b.Channels) && slices.Equal(a.ChosenIn, b.ChosenIn)
 		}),
 		lines: sync.OnceValue(func() []ownSteps {
-			now, then := survey.Reopen(whole), survey.Reopen(past)
+			now, then, edges := survey.Reopen(whole), survey.Reopen(past), byHop(whole)
 			return lists.Map(p.Platform.Lines(), func(line result.Platform) ownSteps {
-				steps := ownSteps{now: line.Interpreter(whole.Findings), then: line.Interpreter(past.Findings), is: byHop(now.Under(line))}
+				steps := ownSteps{now: line.Interpreter(whole.Findings), then: line.Interpreter(past.Findings), is: choices{whole.Channels, edges, now.Choices(line)}}
 				if then.Whole() && slices.Contains(p.Baseline.platform(p).Lines(), line) {
-					steps.was = chosenBySource(then.Under(line))
+					steps.was = choices{past.Channels, pastEdges, then.Choices(line)}
 				}
 				return steps
 			})
 		}),
 	}
-}
-
-func chosenBySource(pkg *result.Package) map[string][]*result.Edge {
-	chosen := map[string][]*result.Edge{}
-	for i := range pkg.Edges {
-		if e := &pkg.Edges[i]; len(e.ChosenIn) > 0 {
-			chosen[e.From] = append(chosen[e.From], e)
-		}
-	}
-	return chosen
 }
 
 // covers reports whether an edge that fails for some findings is inherited.
@@ -83,9 +109,9 @@ func (h *heritage) covers(e *result.Edge, failing []*result.Finding) bool {
 // divertsTo reports whether an OLM now takes an old edge that fails, in place of a step that worked.
 func (h *heritage) divertsTo(e *result.Edge, failing []*result.Finding) bool {
 	return h.rewired && slices.ContainsFunc(h.lines(), func(line ownSteps) bool {
-		now := line.is[e.Hop()]
-		return now != nil && slices.ContainsFunc(line.was[e.From], func(step *result.Edge) bool {
-			return step.To != e.To && sets.New(step.ChosenIn...).HasAny(now.ChosenIn...)
+		return slices.ContainsFunc(line.is.taking(e.Hop()), func(channel string) bool {
+			step := line.was.in(channel, e.From)
+			return step != nil && step.To != e.To
 		}) && line.losesStep(e, failing, h.level)
 	})
 }
@@ -112,10 +138,10 @@ func (s ownSteps) losesStep(e *result.Edge, failing []*result.Finding, level res
 		}
 		return now.Verdict.WorseThan(then.Verdict) || !sets.New(idsOf(then.Failing(level))...).IsSuperset(ids)
 	}
-	return ids.Len() > 0 && slices.ContainsFunc(s.is[e.Hop()].ChosenIn, func(channel string) bool {
-		steps := lists.Filter(s.was[e.From], func(step *result.Edge) bool { return slices.Contains(step.ChosenIn, channel) })
-		if len(steps) == 0 {
-			steps = s.was[e.From]
+	return ids.Len() > 0 && slices.ContainsFunc(s.is.taking(e.Hop()), func(channel string) bool {
+		steps := []*result.Edge{s.was.in(channel, e.From)}
+		if steps[0] == nil {
+			steps = s.was.from(e.From)
 		}
 		return slices.Contains(e.Channels, channel) && (len(steps) == 0 || slices.ContainsFunc(steps, worked))
 	})

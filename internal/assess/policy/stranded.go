@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -21,7 +22,9 @@ func (p Policy) compareStranded(pkg *result.Package, blockers []result.Edge, exc
 	wasStranded, couldBeOn := strandedUnder(past.Stranded, p.Baseline.judgedFor(p)), entriesOf(pkg).Union(entriesOf(past)).Union(sourcesOf(past))
 	byToday := sync.OnceValue(func() map[place]sets.Set[string] { return p.strandedByToday(pkg) })
 	edges := sync.OnceValue(func() map[result.Hop]*result.Edge {
-		return byHop(&result.Package{Edges: slices.Concat(pkg.Edges, blockers)})
+		all := byHop(pkg)
+		maps.Copy(all, byHop(&result.Package{Edges: blockers}))
+		return all
 	})
 	stranded := slices.Clone(pkg.Stranded)
 	for i := range stranded {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -140,6 +141,15 @@ func (s *Saved) Under(line result.Platform) *result.Package {
 		pkg.Stranded, pkg.Detours = survey.findStuck(&pkg, indexEdges(pkg.Edges, ownVerdict))
 	}
 	return &pkg
+}
+
+// Choices gives the bundle to which one OLM upgrades a bundle by itself in a channel, or else the empty string.
+func (s *Saved) Choices(line result.Platform) func(channel, from string) string {
+	survey := s.under(line)
+	var routes memo.Table[string, *graph.Routes]
+	return func(channel, from string) string {
+		return survey.next(routes.Get(channel, func() *graph.Routes { return survey.graph.Routes(channel, survey.olm(), allOpen) }), from)
+	}
 }
 
 func (s *Saved) under(line result.Platform) *Survey {
