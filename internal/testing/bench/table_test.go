@@ -40,6 +40,8 @@ func BenchmarkTable(b *testing.B) {
 	b.Run("edits", func(b *testing.B) { editRows(b, t, w) })
 	b.Run("registry", func(b *testing.B) { registryRows(b, t, w) })
 	b.Run("scaling", func(b *testing.B) { scalingRows(b, t) })
+	b.Run("template", func(b *testing.B) { templateRows(b, t) })
+	b.Run("wide", func(b *testing.B) { wideRows(b, t) })
 	b.Run("findings", func(b *testing.B) { findingsRow(b, t) })
 	b.Run("proofs", func(b *testing.B) { proofRows(b, t) })
 	b.Run("discovery", func(b *testing.B) { discoveryRow(b, t) })
