@@ -1,22 +1,27 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
+	"github.com/catalog-audit/catalog-audit/internal/base/parallel"
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
+	"github.com/catalog-audit/catalog-audit/internal/render"
 	"github.com/catalog-audit/catalog-audit/internal/render/page"
 	"github.com/catalog-audit/catalog-audit/pkg/report"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
+
+const indexPage = "index.html"
 
 // extensions holds the file extension of each format whose own name will not do.
 var extensions = map[string]string{"table": "txt", "markdown": "md", "junit": "xml", "github": "github.txt", "mermaid": "mermaid.md"}
@@ -71,7 +76,7 @@ func (a *app) split(ctx context.Context, whole *result.Report, dir string, forma
 	stems := fileStems(names)
 	linked, index := formats[0], output{"markdown", filepath.Join(dir, "index.md")}
 	if slices.Contains(formats, "html") {
-		linked, index = "html", output{"html", filepath.Join(dir, "index.html")}
+		linked, index = "html", output{"html", filepath.Join(dir, indexPage)}
 	}
 	outputs := []output{index}
 	fileOf := func(name, format string) string { return filepath.Join(dir, stems[name]+extensionOf(format)) }
@@ -86,18 +91,16 @@ func (a *app) split(ctx context.Context, whole *result.Report, dir string, forma
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("--split: %w", err)
 	}
+	outcomes, failures := make([]result.Outcome, len(names)), make([]error, len(names))
+	err := parallel.For(ctx, runtime.GOMAXPROCS(0), len(names), func(i int) {
+		outcomes[i], failures[i] = writePart(whole, names[i], formats, fileOf, style)
+	})
+	if err := cmp.Or(append(failures, err)...); err != nil {
+		return err
+	}
 	parts := map[string]page.Part{}
-	for _, name := range names {
-		part, err := fold.Narrow(whole, name)
-		for _, format := range formats {
-			if err = errors.Join(err, ctx.Err()); err == nil {
-				err = atomicfile.Write(fileOf(name, format), func(w io.Writer) error { return report.Write(w, part, format, style) })
-			}
-		}
-		if err != nil {
-			return err
-		}
-		parts[name] = page.Part{File: stems[name] + extensionOf(linked), Outcome: part.Summary.Outcome}
+	for i, name := range names {
+		parts[name] = page.Part{File: stems[name] + extensionOf(linked), Outcome: outcomes[i]}
 	}
 	a.exitCode = exitCodeOf(whole.Summary.Outcome)
 	if err := atomicfile.Write(index.file, func(w io.Writer) error { return page.Index(w, whole, parts, linked == "html") }); err != nil {
@@ -105,4 +108,22 @@ func (a *app) split(ctx context.Context, whole *result.Report, dir string, forma
 	}
 	a.say(fmt.Sprintf("%s; see %s", strings.ToUpper(string(whole.Summary.Outcome)), index.file))
 	return nil
+}
+
+// writePart writes one package in each format, and returns the package's own outcome.
+func writePart(whole *result.Report, name string, formats []string, fileOf func(name, format string) string, style report.Style) (result.Outcome, error) {
+	part, err := fold.Narrow(whole, name)
+	if err != nil {
+		return "", err
+	}
+	for _, format := range formats {
+		write := func(w io.Writer) error { return report.Write(w, part, format, style) }
+		if format == "html" {
+			write = func(w io.Writer) error { return render.To(w, part, page.LinkedTo(indexPage), render.Style(style)) }
+		}
+		if err := atomicfile.Write(fileOf(name, format), write); err != nil {
+			return "", err
+		}
+	}
+	return part.Summary.Outcome, nil
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -21,24 +22,33 @@ func normalized(r *result.Report) (*result.Report, error) {
 	for i := range out.Packages {
 		p := &out.Packages[i]
 		*p = fold.WithoutNulls(*p)
-		p.Channels, p.Findings = copyOf(p.Channels), copyOf(p.Findings)
+		p.Channels = copyOf(p.Channels)
 		for j := range p.Channels {
 			p.Channels[j].Entries = lists.OrEmpty(p.Channels[j].Entries)
 		}
-		for j := range p.Findings {
-			if err := normalizeFinding(&p.Findings[j]); err != nil {
-				return nil, fmt.Errorf("package %q: finding %q: %w", p.Name, p.Findings[j].ID, err)
+		for j, f := range p.Findings {
+			changed, err := normalizeFinding(&f)
+			if err != nil {
+				return nil, fmt.Errorf("package %q: finding %q: %w", p.Name, f.ID, err)
 			}
+			if !changed {
+				continue
+			}
+			// Findings are most of a report, so their list is copied only once one of them changes.
+			if &p.Findings[0] == &r.Packages[i].Findings[0] {
+				p.Findings = copyOf(p.Findings)
+			}
+			p.Findings[j] = f
 		}
 	}
 	return &out, nil
 }
 
-func normalizeFinding(f *result.Finding) error {
+func normalizeFinding(f *result.Finding) (changed bool, _ error) {
 	values := []*json.RawMessage{&f.Old, &f.New}
 	if f.Witness != nil {
 		witness := *f.Witness
-		if len(witness.Object) == 0 {
+		if changed = len(witness.Object) == 0; changed {
 			witness.Object = json.RawMessage("null")
 		}
 		f.Witness = &witness
@@ -47,11 +57,11 @@ func normalizeFinding(f *result.Finding) error {
 	for _, value := range values {
 		canonical, err := jsonfmt.Canonical(*value)
 		if err != nil {
-			return err
+			return false, err
 		}
-		*value = canonical
+		*value, changed = canonical, changed || !bytes.Equal(*value, canonical)
 	}
-	return nil
+	return changed, nil
 }
 
 func copyOf[T any](list []T) []T { return append([]T{}, list...) }

@@ -2,89 +2,83 @@ package page
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/render/doc"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// htmlCluster is what the overview says of a cluster as a whole.
-type htmlCluster struct {
-	Headline string          `json:"headline"`
-	Steps    []view.PlanStep `json:"steps,omitempty"`
-	Images   []view.Mirrored `json:"images,omitempty"`
-}
-
-// htmlOperator is an operator's line in the overview.
-type htmlOperator struct {
-	Where    string `json:"where"`
-	Runs     string `json:"runs"`
-	Next     string `json:"next,omitempty"`
-	Standing string `json:"standing"`
-	// Later tells the rest of the route, and LaterLook marks it if it needs attention.
+// operatorLine is an operator's line in the overview.
+type operatorLine struct {
+	Namespace string `json:"namespace,omitempty"`
+	OLM       string `json:"olm"`
+	Runs      string `json:"runs"`
+	Next      string `json:"next,omitempty"`
+	Standing  string `json:"standing"`
+	// Look marks the next upgrade. Later sums up the rest of the route, and LaterLook marks that if it needs attention.
 	Later     string `json:"later,omitempty"`
 	Look      string `json:"look,omitempty"`
 	LaterLook string `json:"laterLook,omitempty"`
-	Cause     string `json:"cause,omitempty"`
-	// Move is what it means for the cluster's own upgrade, unless it allows that. MoveLook is its tone.
+	// Move says how the operator hinders the cluster's own upgrade, if it does. MoveLook is the tone of that.
 	Move     string `json:"move,omitempty"`
 	MoveLook string `json:"moveLook,omitempty"`
 }
 
-// htmlPlan is an operator's own page.
-type htmlPlan struct {
-	Why      string           `json:"why,omitempty"`
-	Problems []string         `json:"problems,omitempty"`
-	Unseen   []string         `json:"unseen,omitempty"`
-	From     string           `json:"from"`
-	Route    []string         `json:"route,omitempty"`
-	Detour   []htmlDetourStep `json:"detour,omitempty"`
-	Remedies []result.Remedy  `json:"remedies,omitempty"`
-	Head     string           `json:"head,omitempty"`
-	Catalog  string           `json:"catalog,omitempty"`
-	Channels []string         `json:"channels,omitempty"`
+// operatorPlan is an operator's own page. The route from the bundle From stands between the blocks of Before and After.
+type operatorPlan struct {
+	Why    string       `json:"why,omitempty"`
+	From   string       `json:"from"`
+	Route  []string     `json:"route,omitempty"`
+	Head   string       `json:"head,omitempty"`
+	Before []*doc.Block `json:"before,omitempty"`
+	After  []*doc.Block `json:"after,omitempty"`
 }
 
-// htmlDetourStep is told in words, as the report has no edge for it.
-type htmlDetourStep struct {
-	result.Hop
-	Look   result.Verdict `json:"look"`
-	Causes []string       `json:"causes,omitempty"`
-}
-
-// htmlLayOutCluster is htmlLayOut with no switch, as each operator has its own OLM.
-func htmlLayOutCluster(r *result.Report) (overview htmlOverview, blocks [][]*htmlSheet) {
-	operators, position := view.Operators(r), &htmlPosition{}
-	overview = htmlOverviewOf(r, lists.Map(operators, func(o view.Operator) *view.Package { return o.View }))
-	overview.Positions[overview.OLM] = position
-	overview.Plan = &htmlCluster{Headline: say.Sentence(view.ClusterHeadline(operators)), Steps: view.PlanSteps(r), Images: view.ImagesToMirror(r)}
-	if r.Cluster.ToOpenShift != "" {
+// clusterNews leads the overview of a cluster with its plan.
+func clusterNews(r *result.Report, operators []view.Operator) *news {
+	n := &news{Headline: say.Sentence(view.ClusterHeadline(operators)), Blocks: doc.Present(unseen(r.Cluster.Unseen))}
+	if to := r.Cluster.ToOpenShift; to != "" {
 		allowing := len(lists.Filter(operators, func(o view.Operator) bool { return o.MoveWords() == view.MoveAllowed }))
-		overview.Plan.Headline += " The move to OpenShift " + r.Cluster.ToOpenShift + " is allowed by " + say.Number(allowing) + " of " + say.Count(len(operators), "operator") + "."
+		n.Headline += " The move to OpenShift " + to + " is allowed by " + say.Number(allowing) + " of " + say.Count(len(operators), "operator") + "."
 	}
-	for i, o := range operators {
-		row := &htmlRow{Block: i, Installation: o.View.Installation, Operator: htmlLine(o, r.Cluster)}
-		position.Packages = append(position.Packages, row)
-		blocks = append(blocks, []*htmlSheet{{Package: o.View, whole: o.View, report: r, row: row, plan: planOf(o)}})
+	for _, stage := range lists.Runs(view.PlanSteps(r), func(_, next view.PlanStep) bool { return next.Stage == "" }) {
+		steps := lists.Map(stage, func(s view.PlanStep) *doc.Block { return numbered(s.Number, s.Action, s.Commands) })
+		n.Blocks = append(n.Blocks, doc.Section(cmp.Or(stage[0].Stage, "The plan"), steps...))
 	}
-	return overview, blocks
+	for _, stage := range view.ImagesToMirror(r) {
+		n.Asides = append(n.Asides, doc.Section(stage.Title, doc.Code("", strings.Join(stage.Images, "\n"))))
+	}
+	return n
 }
 
-func htmlLine(o view.Operator, cluster *result.Cluster) *htmlOperator {
-	line := &htmlOperator{Where: say.Join(" · ", o.Namespace, "OLM "+o.OLM), Runs: o.Runs(), Next: o.NextLabel(), Look: look(o)}
+func numbered(number int, action string, commands []string) *doc.Block {
+	return doc.Field(strconv.Itoa(number)+".", action, doc.Code("sh", strings.Join(commands, "\n")))
+}
+
+func items(tone doc.Tone, lines ...string) []*doc.Block {
+	return lists.Map(lines, func(line string) *doc.Block { return doc.Item(line).In(tone) })
+}
+
+func unseen(lines []string) *doc.Block {
+	return doc.Section("Not seen", items(doc.Unsure, lines...)...)
+}
+
+func (b *block) addOperator(o view.Operator) {
+	line, s := b.addSheet(b.report, o.View, o.View.Package)
+	line.Installation, line.Operator, s.Plan = o.View.Installation, lineOf(o, b.report.Cluster), planOf(o)
+	b.listed[olmOf(b.report.Settings.OLM)] = position{Packages: []*row{line}}
+}
+
+func lineOf(o view.Operator, cluster *result.Cluster) *operatorLine {
+	line := &operatorLine{Namespace: o.Namespace, OLM: olmOf(o.OLM), Runs: o.Runs(), Next: o.NextLabel(), Look: look(o)}
 	line.Standing, line.Later = o.Standing()
-	troubled := lists.Filter(o.View.Upgrades, (*view.Edge).NeedsAttention)
 	if later := o.View.WorstEdge(o.View.Upgrades[min(1, len(o.View.Upgrades)):]); later != nil {
-		line.LaterLook = htmlLook(later.Verdict.Known(), later.Harmless)
+		line.LaterLook = lookOf(later.Verdict.Known(), later.Harmless)
 	}
-	slices.SortStableFunc(troubled, func(a, b *view.Edge) int { return view.WorseFirst(a.Verdict, b.Verdict) })
-	var causes []string
-	for _, e := range troubled {
-		causes = append(append(causes, lists.Map(o.CausesOn(e), func(f *result.Finding) string { return say.Join(": ", f.Path, f.Message) })...), e.Error)
-	}
-	line.Cause = cmp.Or(slices.Concat(o.ProblemLines(), causes, []string{o.Why})...)
 	if move := o.MoveWords(); cluster.ToOpenShift != "" && move != view.MoveAllowed {
 		line.Move, line.MoveLook = "Move to "+cluster.ToOpenShift+": "+move, cmp.Or(say.If(move == view.MoveUnknown, "unknown"), "rejected")
 	}
@@ -99,23 +93,27 @@ func look(o view.Operator) string {
 	case accepted && !o.IsClear(0):
 		return say.If(o.Fails(), string(result.Conditional))
 	case len(o.View.Upgrades) > 0:
-		return htmlLook(o.View.Upgrades[0].Verdict.Known(), o.View.Upgrades[0].Harmless)
+		return lookOf(o.View.Upgrades[0].Verdict.Known(), o.View.Upgrades[0].Harmless)
 	case o.Status == result.NotChecked:
 		return string(result.Unknown)
 	}
 	return say.If(o.Status == result.UpToDate, string(result.Accepted))
 }
 
-func planOf(o view.Operator) *htmlPlan {
-	return &htmlPlan{
-		Why: say.If(len(o.View.Problems) == 0, say.Join(" ", append([]string{say.Sentence(o.Why)}, lists.Map(o.PreviewLines(), say.Sentence)...)...)), Problems: o.ProblemLines(), Unseen: o.Unseen,
-		From: o.Bundle, Route: view.TargetsOf(o.View.Upgrades), Head: o.Head, Catalog: o.Catalog, Channels: o.Channels,
-		Remedies: lists.Map(o.Remedies, func(r result.Remedy) result.Remedy {
-			return result.Remedy{Action: o.RemedyWords(r), Commands: r.Commands}
-		}),
-		Detour: lists.Map(o.Detour, func(s result.Step) htmlDetourStep {
-			causes := lists.Map(s.Findings, func(f result.Finding) string { return view.FindingLine(&f) })
-			return htmlDetourStep{result.Hop{From: s.From, To: s.To}, s.Verdict.Known(), append(causes, say.NonEmpty(s.Error)...)}
-		}),
+func planOf(o view.Operator) *operatorPlan {
+	var remedies []*doc.Block
+	for i, remedy := range o.Remedies {
+		remedies = append(remedies, numbered(i+1, o.RemedyWords(remedy), remedy.Commands))
+	}
+	// The report has no edges for a detour, so its causes are given in words.
+	detour := lists.Map(o.Detour, func(s result.Step) *doc.Block {
+		causes := lists.Map(s.Findings, func(f result.Finding) *doc.Block { return doc.Text(view.FindingLine(&f)) })
+		return doc.Item(o.View.Hop(s.From, s.To)+" is "+string(s.Verdict.Known()), append(causes, doc.Text(s.Error))...).In(doc.Tone(s.Verdict.Known()))
+	})
+	return &operatorPlan{
+		Why:  say.If(len(o.View.Problems) == 0, say.Join(" ", append([]string{say.Sentence(o.Why)}, lists.Map(o.PreviewLines(), say.Sentence)...)...)),
+		From: o.Bundle, Route: view.TargetsOf(o.View.Upgrades), Head: o.Head, Before: doc.Present(append(items(doc.Bad, o.ProblemLines()...), unseen(o.Unseen))...),
+		After: doc.Present(doc.Section("What to do", remedies...), doc.Section("A way round", detour...),
+			doc.Section("Where it comes from", doc.Value("Catalog:", o.Catalog), doc.Value("Channels:", strings.Join(o.Channels, ", ")), doc.Value("Head:", o.View.Label(o.Head)))),
 	}
 }

@@ -1,8 +1,6 @@
 package page
 
 import (
-	"cmp"
-	_ "embed"
 	"html/template"
 	"io"
 	"slices"
@@ -25,9 +23,6 @@ type Part struct {
 	Outcome result.Outcome
 }
 
-//go:embed index.html.tmpl
-var indexPage string
-
 // index is a table whose first column links to the parts, and whose second gives their outcomes.
 type index struct {
 	Title, Outcome, Summary, Legend string
@@ -48,7 +43,7 @@ func packageIndex(r *result.Report, parts map[string]Part) index {
 		slices.SortStableFunc(views, func(a, b *view.Package) int { return sorting.TrueFirst(a.Fails(), b.Fails()) })
 	}
 	return index{
-		Title: cmp.Or(r.Catalog.Source, "The catalog"), Titles: append([]doc.Cell{{Text: "PACKAGE"}, {Text: "OUTCOME"}}, text.HarmTitles()...), Legend: view.HarmLegend,
+		Titles: append([]doc.Cell{{Text: "PACKAGE"}, {Text: "OUTCOME"}}, text.HarmTitles()...), Legend: view.HarmLegend,
 		Summary: say.Capitalized(say.Sentence(view.Headline(r, views))) + " " + view.ScopeWords(r),
 		Rows:    lists.Map(views, func(v *view.Package) []doc.Cell { return parts[v.Name].row(v.Name, text.HarmCells(v)...) }),
 	}
@@ -58,7 +53,7 @@ func packageIndex(r *result.Report, parts map[string]Part) index {
 func operatorIndex(r *result.Report, parts map[string]Part) index {
 	operators := view.Operators(r)
 	return index{
-		Title: "The cluster", Titles: []doc.Cell{{Text: "OPERATOR"}, {Text: "OUTCOME"}, {Text: "NEXT UPGRADE"}},
+		Titles:  []doc.Cell{{Text: "OPERATOR"}, {Text: "OUTCOME"}, {Text: "NEXT UPGRADE"}},
 		Summary: say.Sentence(view.ClusterHeadline(operators)) + " " + view.ClusterScope(r),
 		Rows: lists.Map(operators, func(o view.Operator) []doc.Cell {
 			part := parts[o.Package]
@@ -82,10 +77,10 @@ func Index(w io.Writer, r *result.Report, parts map[string]Part, asPage bool) er
 	}
 	list := build(r, parts)
 	word, reason := view.OutcomeWords(r)
-	list.Title, list.Outcome = plaintext.Line(list.Title), plaintext.Line(word+": "+reason)
+	list.Title, list.Outcome = plaintext.Line(titleOf(r)), plaintext.Line(word+": "+reason)
 	list.Summary = plaintext.Line(say.Join(" ", slices.Concat([]string{list.Summary}, view.Cautions(r), view.Overall(r).LeadingProblemLines())...))
 	if asPage {
-		return template.Must(template.New("index").Parse(indexPage)).Execute(w, list)
+		return template.Must(template.New("index").Funcs(template.FuncMap{"style": func() template.CSS { return template.CSS(source("*.css")) }}).Parse(source("index.html"))).Execute(w, list)
 	}
 	table := doc.Table(list.Titles, lists.Map(list.Rows, func(row []doc.Cell) *doc.Block { return doc.Row(row...) })...)
 	_, err := io.WriteString(w, "# "+plaintext.Code(list.Title)+"\n\n"+doc.Markdown([]*doc.Block{doc.Heading(list.Outcome), doc.Text(list.Summary), table, doc.Text(list.Legend)}))

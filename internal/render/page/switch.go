@@ -4,70 +4,104 @@ import (
 	"slices"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/assess/triage"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
-	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/internal/gate/release"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-func htmlAuditedOLM(r *result.Report) string {
-	if r.Settings.OLM == result.V0 || r.Settings.OLM == result.Both {
-		return r.Settings.OLM
+// olmOf gives the position of the switch for a value of --olm, which may name a release such as v1.8.
+func olmOf(olm string) string {
+	if olm == result.V0 || olm == result.Both {
+		return olm
 	}
 	return result.V1
 }
 
-// htmlSwitch lists the positions, the audit's own first.
-func htmlSwitch(r *result.Report) []string {
-	audited := htmlAuditedOLM(r)
-	return append([]string{audited}, lists.Filter([]string{result.V1, result.V0}, func(olm string) bool { return olm != audited })...)
+// switchPositions lists the audit's own OLM first. A cluster has no switch, as each operator has its own OLM.
+func switchPositions(r *result.Report) []string {
+	audited := olmOf(r.Settings.OLM)
+	others := lists.Filter([]string{result.V1, result.V0}, func(olm string) bool { return olm != audited && r.Cluster == nil })
+	return append([]string{audited}, others...)
 }
 
-// reportUnder is the report at a position. saved is parallel to its packages.
-func reportUnder(r *result.Report, olm string, saved []*survey.Saved) *result.Report {
-	if olm == htmlAuditedOLM(r) {
-		return r
-	}
+// reportUnder sets the OLM of a report, and drops the edits, which were tried for the audited OLM alone.
+func reportUnder(r *result.Report, olm string) *result.Report {
 	under := *r
-	under.Settings.OLM, under.Packages = olm, slices.Clone(r.Packages)
-	under.Edits, under.Unmended = nil, nil
-	for i := range under.Packages {
-		p := &under.Packages[i]
-		if view.LacksV1(p) {
-			p.OLM = result.V0
-		}
-		line := under.Platform(p)
-		*p = *saved[i].Under(line)
-		p.OLM = line.OLM
-		forgetPolicy(p)
+	if olm != olmOf(r.Settings.OLM) {
+		under.Settings.OLM, under.Edits, under.Unmended = olm, nil, nil
 	}
 	return &under
 }
 
-// forgetPolicy drops what holds only for the OLM that was audited. An edge or a
-// finding that the baseline lacks is new under any.
-func forgetPolicy(p *result.Package) {
-	p.Advice, p.Withdrawn = nil, nil
+// addPackage takes a package's entries in the report. For each position of the switch, it adds
+// a sheet for each entry and, if there are several, one for them all.
+func (b *block) addPackage(entries []*result.Package) {
+	saved := lists.Map(entries, survey.Reopen)
+	for i, olm := range switchPositions(b.report) {
+		under := reportUnder(b.report, olm)
+		var graphs []*survey.Saved
+		under.Packages = nil
+		for j, p := range entries {
+			if i > 0 {
+				p = entryUnder(olm, p, saved[j])
+			}
+			if p != nil {
+				under.Packages, graphs = append(under.Packages, *p), append(graphs, saved[j])
+			}
+		}
+		for v := range view.EachPackage(under) {
+			b.listed[olm] = b.addSheets(under, v, graphs)
+		}
+		clear(b.edges) // The next position has edges and findings of its own.
+		clear(b.occurrences)
+	}
+}
+
+func (b *block) addSheets(r *result.Report, v *view.Package, graphs []*survey.Saved) (listed position) {
+	for i, entry := range v.Parts() {
+		line, s := b.addSheet(r, entry, &r.Packages[i])
+		line.Partial, line.StuckUnknown = entry != v, line.Stuck == 0 && !graphs[i].Whole()
+		if r.Settings.OLM != result.Both {
+			b.addWays(s, entry, graphs[i])
+		}
+		listed.Packages = append(listed.Packages, line)
+	}
+	if v.Entries != nil {
+		line, s := b.addSheet(r, v, v.Package)
+		s.Parts = lists.Map(listed.Packages, func(part *row) int { return part.Sheet })
+		line.StuckUnknown = line.Stuck == 0 && slices.ContainsFunc(listed.Packages, func(part *row) bool { return part.StuckUnknown })
+		listed.Packages = append(listed.Packages, line)
+	}
+	// A view takes much memory, so it is kept only if the overview words something of it.
+	if triage.IsChange(r) || v.Counts.Unknown+len(v.Gaps()) > 0 {
+		listed.views = []*view.Package{v}
+	}
+	return listed
+}
+
+// entryUnder judges an entry for an OLM that was not audited. It is nil if none of the entry's OpenShift releases has that OLM.
+// It drops what the policy decided, except that an edge or a finding that the baseline lacks is new under any OLM.
+func entryUnder(olm string, entry *result.Package, saved *survey.Saved) *result.Package {
+	releases := entry.OpenShift
+	if classic := release.WithoutV1(releases); olm == result.V1 && len(classic) > 0 {
+		if releases = lists.Filter(releases, func(name string) bool { return !slices.Contains(classic, name) }); len(releases) == 0 {
+			return nil
+		}
+	}
+	p := saved.Under(result.Platform{OLM: olm, PreflightOff: entry.PreflightOff})
+	p.OLM, p.OpenShift, p.Advice, p.Withdrawn = olm, releases, nil, nil
 	for i := range p.Edges {
 		e := &p.Edges[i]
 		e.Fails, e.Waived, e.Warned, e.NewlyDetected = false, false, "", nil
 		if e.Change != result.New || e.Was != "" && len(e.NewFindings) == 0 {
 			e.Change = ""
 		}
-		// That the baseline had the edge still holds, but not what it made of it.
+		// The baseline still had the edge, but its verdict there was for the audited OLM.
 		if e.Was != "" {
 			e.Was = e.Verdict
 		}
 	}
-}
-
-// switchNotice says what a position other than the audit's own cannot show.
-func switchNotice(r *result.Report, olm string, saved []*survey.Saved) string {
-	if olm == htmlAuditedOLM(r) {
-		return ""
-	}
-	partial := slices.ContainsFunc(saved, func(s *survey.Saved) bool { return !s.Whole() })
-	return "The outcome is that of " + view.PlatformWords(result.Settings{OLM: r.Settings.OLM}) + ". To learn what would fail the run" +
-		say.If(r.Baseline != nil, ", and what is worse or better than in the baseline") + ", pass --olm " + olm + "." +
-		say.If(partial, " The audit left out some upgrades, so it cannot say who is stranded.")
+	return p
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 
+	"github.com/catalog-audit/catalog-audit/internal/assess/fold"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/render"
@@ -53,8 +54,10 @@ func removalWords(views []*Package) string {
 // FirstGap is a sentence on what kept a part of the run from being checked. It is empty if there is no gap.
 func FirstGap(r *result.Report) string {
 	lines := GapLines([]*Package{Overall(r)}, render.Style{})
-	for v := range EachPackage(r) {
-		lines = append(lines, GapLines([]*Package{v}, render.Style{})...)
+	for _, entries := range fold.ByName(r.Packages) {
+		if slices.ContainsFunc(entries, func(p *result.Package) bool { return len((&Package{Package: p}).Gaps()) > 0 }) {
+			lines = append(lines, GapLines([]*Package{viewTogether(r, entries)}, render.Style{})...)
+		}
 	}
 	if len(lines) == 0 {
 		return ""

@@ -44,7 +44,10 @@ func (v *Package) atItsWorst(across []*Edge) *Edge {
 	asBad := func(e *Edge) bool {
 		return e.Verdict == worst.Verdict && e.Likely == worst.Likely && e.Fails == worst.Fails && e.Warned == worst.Warned && (e.Harmless || !worst.Harmless)
 	}
-	if on := v.on(ReleasesOfEdges(lists.Filter(across, asBad))); on != "" && worst.NeedsAttention() {
+	if len(across) == len(v.Entries) && len(lists.Filter(across, asBad)) == len(across) || worst.Quiet() {
+		return &worst
+	}
+	if on := v.on(ReleasesOfEdges(lists.Filter(across, asBad))); on != "" {
 		on = strings.Replace(on, "OpenShift ", "", 1)
 		alone := !slices.ContainsFunc(across, func(e *Edge) bool { return !asBad(e) && !worst.Verdict.WorseThan(e.Verdict) })
 		worst.Where = on + say.If(alone, " only")
@@ -107,7 +110,7 @@ func (s standing) Words() string {
 }
 
 func inOrder(releases []string) []string {
-	return slices.Compact(slices.SortedFunc(slices.Values(releases), release.Compare))
+	return slices.SortedFunc(slices.Values(lists.Distinct(releases)), release.Compare)
 }
 
 // ReleasesOfEdges lists the OpenShift releases that have any of the edges.

@@ -24,6 +24,7 @@ func repositoryRows(b *testing.B, t table, w workload) {
 	}))
 	warm := []string{root, "--offline", "--cache-dir", cache}
 	t.cpuRow("The repository, warm cache", median(b, warm...))
+	renderRows(b, t, warm)
 	// The first package is small, and the second takes longest to judge.
 	for _, pkg := range []string{"ack-s3-controller", "datadog-operator"} {
 		t.cpuRow("The repository, warm cache, one bundle of "+pkg+" changed", medianOf(func() measurement {
@@ -34,6 +35,15 @@ func repositoryRows(b *testing.B, t table, w workload) {
 	// The package of these bundles is cass-operator-community.
 	for _, args := range [][]string{{"explain", root, "cass-operator.v1.10.1", "cass-operator.v1.10.4"}, {"path", root, "cass-operator.v1.10.1"}} {
 		t.cpuRow(args[0]+", of a bundle not named after its package", medianOf(func() measurement { return timeProgram(b, append(args, "--offline", "--no-cache")...) }))
+	}
+}
+
+// renderRows times the saved report of an audit as a table, as one page, and as a page for each package.
+func renderRows(b *testing.B, t table, audit []string) {
+	saved := filepath.Join(b.TempDir(), "report.json")
+	timeProgram(b, append([]string{"check", "-o", "json=" + saved}, audit...)...)
+	for _, row := range [][]string{{"a table", "-o", "table"}, {"HTML", "-o", "html"}, {"--split", "--split", b.TempDir()}} {
+		t.cpuRow("The repository's saved report, as "+row[0], medianOf(func() measurement { return timeProgram(b, "render", saved, row[1], row[2]) }))
 	}
 }
 

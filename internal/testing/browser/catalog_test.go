@@ -28,7 +28,7 @@ func testHostileCatalog(browser engine, t *testing.T) {
 		b.wantText(".channel", Hostile)
 		b.wantText("#panel h2", "1.0.0 → 2.0.0")
 		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted")
-		b.wantText("#panel .finding", ".spec.mode", "enum-value-removed", "For later releases:")
+		b.wantText("#panel .finding", ".spec.mode", "enum-value-removed", "For later versions:")
 		b.wantText(".comparison del", "<img src=missing.png")
 		b.wantText(".witness pre", "kind: Widget", "<img src=missing.png")
 		b.wantCount("img", 0)

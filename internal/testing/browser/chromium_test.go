@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -19,9 +20,11 @@ func startChromium(t *testing.T) engine {
 	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(findBrowser(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WSURLReadTimeout(patience)}
 	// A test follows links faster than Chromium lets a page do.
 	for _, name := range []string{"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-ipc-flooding-protection",
-		"disable-background-networking", "disable-component-update", "disable-sync"} {
+		"disable-background-networking", "disable-component-update", "disable-sync", "in-process-gpu", "disable-software-rasterizer", "kiosk", "disable-extensions", "disable-component-extensions-with-background-pages"} {
 		options = append(options, chromedp.Flag(name, true))
 	}
+	// These features only cost time here, mostly by starting or keeping a process for each report.
+	options = append(options, chromedp.Flag("disable-site-isolation-trials", true), chromedp.Flag("disable-features", "BackForwardCache,SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,OptimizationHints,MediaRouter"))
 	// Chromium refuses to run its sandbox as root. Given no profile folder,
 	// chromedp makes a new one and removes it afterwards.
 	options = append(options, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -37,14 +40,19 @@ func startChromium(t *testing.T) engine {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	return func(t *testing.T, file string, hear func(string)) window {
-		t.Helper()
-		ctx, closeTab := chromedp.NewContext(browser)
-		t.Cleanup(closeTab)
-		if err := chromedp.Listen(ctx, func(event any) { watchChromium(event, file, hear) }); err != nil {
-			t.Fatal(err)
-		}
-		return chromiumWindow{ctx}
+	// All tests share one tab, as a new one costs a process.
+	type listener struct {
+		file string
+		hear func(string)
+	}
+	var current atomic.Pointer[listener]
+	current.Store(&listener{hear: func(string) {}})
+	if err := chromedp.Listen(browser, func(event any) { watchChromium(event, current.Load().file, current.Load().hear) }); err != nil {
+		t.Fatal(err)
+	}
+	return func(_ *testing.T, file string, hear func(string)) window {
+		current.Store(&listener{file, hear})
+		return chromiumWindow{browser}
 	}
 }
 

@@ -98,7 +98,7 @@ func testLikely(browser engine, t *testing.T) {
 		Object: []byte(`{"apiVersion":"example.com/v1","metadata":{"name":"example"},"status":{"phase":"Off"}}`),
 	}
 	b := openTab(browser, t, sampleOf(p), "#olm=v0")
-	b.wantText(".split", "Of the conditional: 1 likely to fail")
+	b.wantText(".split", "1 conditional and likely to fail")
 	b.goTo("#package=shared&olm=v0&view=upgrades&impact=likely")
 	b.wantCount(".upgrades tbody tr", 1)
 	b.click(".upgrades tbody a")
@@ -115,7 +115,7 @@ func testOutcome(browser engine, t *testing.T) {
 	p.Stranded = append(p.Stranded, p.Stranded[0])
 	p.Stranded[1].Channel = "fast"
 	b := openTab(browser, t, sampleOf(p), "")
-	b.wantText(".outcome", "The audit fails. 1 upgrade and 1 stranded bundle fail the run (1 waived).")
+	b.wantText(".outcome", "The audit fails: 1 upgrade and 1 stranded bundle fail the run (1 waived).")
 	b.wantText(".packages tbody td:nth-child(3)", "2")
 }
 
@@ -123,8 +123,8 @@ func testAssumedEdge(browser engine, t *testing.T) {
 	p := Chain("gadgets", 3)
 	p.Bundles[2].Candidate, p.Edges[1].Assumed, p.Channels[0].Entries[1].Next = true, true, ""
 	b := openTab(browser, t, sampleOf(p), "#package=gadgets&view=upgrades")
-	b.wantText("main .callout", "An edge is assumed. gadgets.v1.2.0 declares no edge", "never offered")
-	b.wantText(".upgrades tbody tr:first-child .tag", "assumed")
+	b.wantText("#news", "declares no")
+	b.wantText(".upgrades tbody tr:first-child", "+ Accepted, if the edge is added")
 	b.click(".upgrades tbody a")
 	b.wantText("#panel", "This edge is assumed.", "In replaces mode, such a bundle is never offered", "Assumed in stable")
 	b.click(".upgrades tbody tr:last-child a")
@@ -141,8 +141,7 @@ func testGraphDefects(browser engine, t *testing.T) {
 	b := openTab(browser, t, sampleOf(p), "#change=new")
 	b.wantText(".packages tbody td:nth-child(3)", "1")
 	b.goTo("#package=gadgets")
-	b.wantCount("main .callout", 2) // each new defect, the one that fails first
-	b.wantText("main .callout", "two heads. This is new, and fails the run (")
+	b.wantText("#news", "What fails the run in gadgets two heads")
 	b.wantText(".listing .tag", "new fails the audit new waived")
 }
 

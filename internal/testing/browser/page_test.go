@@ -25,7 +25,12 @@ const (
 
 func TestPageInChromium(t *testing.T) { testPage(startChromium(t), t) }
 
-func TestPageInFirefox(t *testing.T) { testPage(startFirefox(t), t) }
+func TestPageInFirefox(t *testing.T) {
+	if !thorough {
+		t.Skip("set THOROUGH=1")
+	}
+	testPage(startFirefox(t), t)
+}
 
 func testPage(browser engine, t *testing.T) {
 	for _, test := range []struct {
@@ -42,6 +47,13 @@ func testPage(browser engine, t *testing.T) {
 		{"sorting", testSorting},
 		{"other OLM", testOtherOLM},
 		{"OpenShift releases", testReleases},
+		{"a release without bundles", testReleaseWithoutBundles},
+		{"a release without OLM v1", testReleaseWithoutV1},
+		{"each release has its own causes", testEachReleaseHasItsOwnCauses},
+		{"routes agree with path", testRoutesAgreeWithPath},
+		{"route link keeps the channel", testRouteLinkKeepsChannel},
+		{"a team's page", testTeamPage},
+		{"back", testBack},
 		{"roles", testRoles},
 		{"harmless under the other OLM", testHarmlessUnderOtherOLM},
 		{"outcome", testOutcome},
@@ -59,7 +71,7 @@ func testPage(browser engine, t *testing.T) {
 		{"finding search", testFindingSearch},
 		{"comparison", testComparison},
 		{"pair", testPair},
-		{"narrow and dark", testNarrowAndDark},
+		{"narrow", testNarrow},
 		{"stale links", testStaleLinks},
 		{"route", testRoute},
 		{"route past several blockers", testRouteBlockers},
@@ -70,6 +82,7 @@ func testPage(browser engine, t *testing.T) {
 		{"pull request", testPullRequest},
 		{"news outside the default channel", testNewsInAnotherChannel},
 		{"inherited causes", testInherited},
+		{"two failing releases", testTwoFailingReleases},
 		{"an edit", testEdit},
 		{"unchanged baseline", testUnchangedBaseline},
 		{"search beside the graph", testSearchBesideGraph},
@@ -93,7 +106,7 @@ func testPage(browser engine, t *testing.T) {
 
 func testSearchToFinding(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
-	b.wantText(".outcome", "The audit fails. 1 upgrade fails the run (1 unknown, 1 waived).")
+	b.wantText(".outcome", "The audit fails: 1 upgrade fails the run, and 1 upgrade could not be checked (1 waived).")
 	b.wantCount(".packages tbody tr", 3)
 	b.click("#search-q")
 	b.press("WID")
@@ -102,7 +115,7 @@ func testSearchToFinding(browser engine, t *testing.T) {
 	b.click(".matrix .cell.rejected")
 	read := func() {
 		b.wantText("#panel h2", "1.2.0 → 2.0.0")
-		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted", "OLM v0 The CRD check ! Conditional")
+		b.wantText(".gates", "The preflight × Rejected", "The API server ✓ Accepted", "Classic OLM The CRD check ! Conditional")
 		b.wantText("#panel .finding", ".spec.mode", "no longer allows Slow", `Unsupported value: "Slow"`, "Fix: Keep the value.")
 		b.wantText(".comparison del", "Slow")
 		b.wantText("#panel", "catalog/widgets.yaml:12", "Did not have this upgrade")
@@ -178,6 +191,7 @@ func testSorting(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	const first = ".packages tbody tr:first-child"
 	b.wantText(first, "widgets")
+	b.wantText(".packages th", "Stuck Breaks At head") // The order rests on these.
 	b.click("#sort-name")
 	b.wantText(first, Hostile)
 	b.click("#sort-name")
@@ -198,13 +212,13 @@ func testPackage(browser engine, t *testing.T) {
 	b.wantText(".graph li", "2.0.0headcandidate", "1.2.0stranded", "1.0.0detourdeprecated")
 	b.wantCount(".graph .arc", 4)
 	b.wantCount(".graph .arc.choice", 3)
-	b.wantText("#advice", ">=1.1.0 <2.0.0", ">=1.1.0 <1.2.0")
+	b.wantText("#news", ">=1.1.0 <2.0.0", ">=1.1.0 <1.2.0")
 	b.click(".graph .arc.harmless circle")
 	b.wantText("#panel", "Rejected, but harmless", "enforcement: None", "Agreed with users", "Out of support.")
 	b.click(".graph .hop[href$='to=widgets.v2.0.0'][href*='from=widgets.v1.2.0']")
 	b.unfold()
 	b.wantText("#panel .listing", "OLM v1 cannot install this bundle")
-	b.wantText("main .listing", "OLM v1 cannot install this bundle", "1.1.0 → 1.2.0")
+	b.wantText("main .listing", "OLM v1 cannot install this bundle")
 	b.click("#view-findings")
 	b.wantCount("main .findings .finding", 5)
 	b.click("#view-upgrades")
@@ -297,15 +311,15 @@ func testManyChannels(browser engine, t *testing.T) {
 	b.click("#close")
 	b.click("#view-upgrades")
 	b.wantText(".channel[aria-current]", "release-29")
-	b.wantText(".channels button", "24 more")
+	b.wantText(".channels button", "24 left")
 	b.click(".channels button")
-	b.wantCount(".channel:not([hidden])", 32)
+	b.wantCount(".channel", 16)
 }
 
 func testCauses(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
-	b.wantText(".side", "Why upgrades are unknown 1 upgrade: c"+Hostile+" could not be read")
-	b.wantText(".split", "1 with a proven break · 1 for harmless changes only")
+	b.wantText("main", "Could not be checked 1 upgrade: c"+Hostile+" could not be read")
+	b.wantText(".split", "1 rejected with a proven break 1 rejected for harmless changes only")
 	b.click(".packages tbody a")
 	b.wantText(".side", "The gravest first. × .spec.mode the enum no longer allows Slow", "introduced by 2.0.0 · 1 upgrade",
 		"1.2.0 blocked by × 1.2.0 → 2.0.0", "1.0.0 blocked by ≈ 1.0.0 → 1.2.0")
@@ -321,7 +335,8 @@ func testCauses(browser engine, t *testing.T) {
 
 func testFindingSearch(browser engine, t *testing.T) {
 	b := openTab(browser, t, sampleOf(manyFindings()), brokenEdge)
-	b.click("#panel .shortcuts button")
+	b.click("#search-only")
+	b.press("shrink")
 	b.reload()
 	b.wantText("#panel .heading", "Findings 1 of 6")
 	b.click(".matrix .cell.conditional")
@@ -356,7 +371,7 @@ func testPair(browser engine, t *testing.T) {
 	b.wantText(".verdict", "Conditional")
 }
 
-func testNarrowAndDark(browser engine, t *testing.T) {
+func testNarrow(browser engine, t *testing.T) {
 	b := openTab(browser, t, Sample(), "")
 	b.resize(380, 800)
 	for _, selector := range []string{"#sort-name", ".packages tbody a", "#view-graph", "#view-upgrades", ".upgrades a", "#close"} {
@@ -365,16 +380,6 @@ func testNarrowAndDark(browser engine, t *testing.T) {
 			t.Errorf("the page scrolls sideways after a click on %s", selector)
 		}
 	}
-	const background = `getComputedStyle(document.body).backgroundColor`
-	before := evaluate[string](b, background)
-	b.click("#theme")
-	if after := evaluate[string](b, background); after == before {
-		t.Errorf("the other theme has the same background, %s", after)
-	}
-	b.reload()
-	if evaluate[string](b, background) == before {
-		t.Error("a reload forgot the theme")
-	}
 }
 
 func testStaleLinks(browser engine, t *testing.T) {
@@ -382,5 +387,5 @@ func testStaleLinks(browser engine, t *testing.T) {
 	openTab(browser, t, Sample(), "#package=widgets&channel=gone&view=gone&from=a&to=b").wantText("#panel", "No such upgrade")
 	r := Sample()
 	r.Packages = nil
-	openTab(browser, t, Totalled(r), "").wantText("main", "The audit passes.")
+	openTab(browser, t, Totalled(r), "").wantText("main", "The audit passes:")
 }

@@ -180,12 +180,28 @@ func testFocusStays(browser engine, t *testing.T) {
 func testLinkFarDown(browser engine, t *testing.T) {
 	const list, edge = "#package=long&view=upgrades", "&from=long.v1.3.0&to=long.v1.4.0"
 	r := sampleOf(Chain("long", 250))
-	opened, followed := openTab(browser, t, r, list+edge), openTab(browser, t, r, list)
-	followed.goTo(list + edge)
-	for _, b := range []*tab{opened, followed} {
+	for _, start := range []string{list + edge, list} {
+		b := openTab(browser, t, r, start)
+		b.goTo(list + edge)
 		if !evaluate[bool](b, `((box) => box?.top >= 0 && box.bottom < innerHeight + 1)(document.querySelector('.upgrades .selected')?.getBoundingClientRect())`) {
 			t.Error("the upgrade's row is out of sight")
 		}
+	}
+}
+
+func testBack(browser engine, t *testing.T) {
+	r := sampleOf(Chain("long", 150))
+	b := openTab(browser, t, r, "#package=long&view=upgrades")
+	b.click(".card .more")
+	b.click(".upgrades tbody tr:nth-child(140) a")
+	before := evaluate[float64](b, "scrollY")
+	b.click("#panel .facts a")
+	b.wantCount(".way", 1)
+	evaluate[struct{}](b, "history.back()")
+	b.waitFor("document.querySelector('.upgrades')")
+	b.wantCount(".upgrades tbody tr", 149)
+	if after := evaluate[float64](b, "scrollY"); after != before || before == 0 {
+		t.Errorf("the page was %.0f px down, and is now %.0f px down", before, after)
 	}
 }
 
@@ -219,7 +235,6 @@ func testCutShort(browser engine, t *testing.T) {
 		}
 		b := loadFile(browser, t, path, "")
 		b.wantText("body", "the file is cut short")
-		b.wantNoText("body", "Theme")
 	}
 }
 
@@ -232,5 +247,5 @@ func testEntryInManyChannels(browser engine, t *testing.T) {
 		p.Edges[0].Channels = append(p.Edges[0].Channels, fmt.Sprint("release-", i))
 	}
 	b := openTab(browser, t, sampleOf(p), "#package=many&channel=release-7&from=many.v1.0.0&to=many.v1.1.0")
-	b.wantText("#panel .facts", "Entry catalog.yaml:107 and 29 more Route")
+	b.wantText("#panel .facts", "Entry catalog.yaml:107 Route")
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
 
-// engine opens a window of a running browser, which ends with the test. The window tells
+// engine gives a window of a running browser, which lasts until it is asked for the next. The window tells
 // hear of every console message, and of every request but the one for the file.
 type engine func(t *testing.T, file string, hear func(complaint string)) window
 
@@ -32,6 +32,9 @@ type window interface {
 	press(keys string) error
 	resize(width, height int) error
 }
+
+// thorough adds the longer explorations.
+var thorough = os.Getenv("THOROUGH") != ""
 
 // patience only turns a hang into a failure.
 const patience = 3 * time.Minute
@@ -134,7 +137,7 @@ func (b *tab) must(err error) {
 func (b *tab) do(err error) {
 	b.t.Helper()
 	b.must(err)
-	b.waitFor(`document.body.dataset.view === location.hash`)
+	b.waitFor(`document.body.dataset.view === location.hash || document.querySelector('.failure')`)
 }
 
 func (b *tab) waitFor(condition string) {

@@ -19,6 +19,9 @@ var (
 
 // testWalk uses every kind of control, in a seeded order. Like every test here, it fails on a console message.
 func testWalk(browser engine, t *testing.T) {
+	if !thorough {
+		t.Skip("set THOROUGH=1")
+	}
 	pages := [][2]string{
 		{"sample", writePage(t, Sample())},
 		{"long lists", writePage(t, sampleOf(ranged("long", 32)))},

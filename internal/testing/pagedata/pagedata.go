@@ -3,6 +3,7 @@ package pagedata
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
@@ -49,42 +50,30 @@ type overview struct {
 type row struct {
 	Name         string
 	Block, Sheet int
-	Groups       []struct {
-		Verdict  result.Verdict
-		Harmless bool
-	}
 }
 
+// In a block, most numbers are indexes in Shared.
 type block struct {
-	Bodies []struct{ ID string }
-	Sheets []sheet
+	Shared []json.RawMessage
+	Sheets []struct {
+		Edges, Ways       []int
+		Stranded, Detours []struct{ Channel, Bundle string }
+	}
+	Findings []struct {
+		Body   int
+		Reason result.Verdict
+		Hazard bool
+	}
+	Steps []struct {
+		To   string
+		Rest int
+	}
+	err error
 }
 
-type sheet struct {
-	Edges []struct {
-		From, To        string
-		Group, Findings int
-	}
-	Findings []finding
-	// Sets holds lists of findings, as pairs of how many to skip and to take.
-	Sets              [][]int
-	Stranded, Detours []struct{ Channel, Bundle string }
-	Routes            struct {
-		Ways []struct {
-			Channel, From string
-			Own, Pinned   int
-		}
-		Steps []struct {
-			To   string
-			Rest int
-		}
-	}
-}
-
-type finding struct {
-	Body   int
-	Reason result.Verdict
-	Hazard bool
+func shared[T any](b *block, index int) (value T) {
+	b.err = cmp.Or(b.err, json.Unmarshal(b.Shared[index], &value))
+	return value
 }
 
 var dataBlock = regexp.MustCompile(`id="data-\w+">([^<]*)`)
@@ -107,51 +96,53 @@ func Read(text []byte) (*Page, error) {
 				return nil, fmt.Errorf("package %s: %w", row.Name, err)
 			}
 			page.addEdges(olm, row, &b)
-			page.addRoutes(olm, row.Name, &b.Sheets[row.Sheet])
+			if page.addRoutes(olm, row, &b); b.err != nil {
+				return nil, fmt.Errorf("package %s: %w", row.Name, b.err)
+			}
 		}
 	}
 	return page, nil
 }
 
 func (page *Page) addEdges(olm string, r row, b *block) {
-	p := &b.Sheets[r.Sheet]
-	for _, e := range p.Edges {
-		edge := Edge{Verdict: r.Groups[e.Group].Verdict, Harmless: r.Groups[e.Group].Harmless}
-		for _, f := range p.set(e.Findings) {
+	for _, index := range b.Sheets[r.Sheet].Edges {
+		e := shared[struct {
+			From, To        string
+			Group, Findings int
+		}](b, index)
+		edge := shared[Edge](b, e.Group)
+		for _, i := range shared[[]int](b, e.Findings) {
+			f := b.Findings[i]
+			id := shared[struct{ ID string }](b, f.Body).ID
 			if f.Reason != "" {
-				edge.Reasons = append(edge.Reasons, b.Bodies[f.Body].ID)
+				edge.Reasons = append(edge.Reasons, id)
 			}
 			if f.Hazard {
-				edge.Hazards = append(edge.Hazards, b.Bodies[f.Body].ID)
+				edge.Hazards = append(edge.Hazards, id)
 			}
 		}
 		page.Edges[Key{r.Name, e.From, e.To, olm}] = edge
 	}
 }
 
-func (page *Page) addRoutes(olm, name string, p *sheet) {
+func (page *Page) addRoutes(olm string, r row, b *block) {
 	follow := func(step int) (bundles []string) {
-		for ; step != 0; step = p.Routes.Steps[step].Rest {
-			bundles = append(bundles, p.Routes.Steps[step].To)
+		for ; step != 0; step = b.Steps[step].Rest {
+			bundles = append(bundles, b.Steps[step].To)
 		}
 		return bundles
 	}
-	for _, way := range p.Routes.Ways {
+	p := &b.Sheets[r.Sheet]
+	for _, index := range p.Ways {
+		way := shared[struct {
+			Channel, From string
+			Own, Pinned   int
+		}](b, index)
 		place := struct{ Channel, Bundle string }{way.Channel, way.From}
-		page.Routes[Way{name, way.Channel, way.From, olm}] = Route{
+		page.Routes[Way{r.Name, way.Channel, way.From, olm}] = Route{
 			follow(way.Own), follow(way.Pinned), slices.Contains(p.Stranded, place), slices.Contains(p.Detours, place),
 		}
 	}
-}
-
-func (p *sheet) set(index int) (findings []finding) {
-	rest := p.Findings
-	for runs := p.Sets[index]; len(runs) > 0; runs = runs[2:] {
-		skip, take := runs[0], runs[1]
-		findings = append(findings, rest[skip:skip+take]...)
-		rest = rest[skip+take:]
-	}
-	return findings
 }
 
 func unpack(block []byte, into any) error {

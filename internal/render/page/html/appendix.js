@@ -1,14 +1,12 @@
 // What a package's page says around the channel: notices above, and lists below.
 
 function packageNotices(pkg) {
-  const unlinked = new Set(pkg.edges.filter((edge) => edge.assumed).map((edge) => edge.to));
   return [
-    pkg.problems.filter((problem) => problem.unchecked).slice(0, 3).map((problem) => callout('unknown', 'A part of this package was not checked:', problem.message)),
+    acrossReleases(pkg, 'problems').filter((problem) => problem.unchecked).slice(0, 3).map((problem) => callout('unknown', 'A part of this package was not checked:', problem.message)),
     pkg.built && callout('plain', pkg.built.from === 'template' ? 'The graph is rendered from a template.' : 'The graph is built from bundle folders.',
       [pkg.built.mode, pkg.built.assumed && 'assumed, as no ci.yaml sets updateGraph', pkg.built.file].filter(Boolean).join(', ')),
     pkg.deprecation && callout('plain', 'This package is deprecated.', pkg.deprecation),
     pkg.preflightOff && callout('plain', 'The preflight is off for this package.', 'Under OLM v1, only the API server decides its verdicts.'),
-    [...unlinked].map((bundle) => callout('conditional', 'An edge is assumed.', declaresNoEdge(bundle))),
   ];
 }
 
@@ -21,9 +19,8 @@ function listing(title, hint, items, draw, open = false) {
 function packageSections(pkg) {
   const place = (item) => el('small.block', [item.kind, item.channel && `channel ${item.channel}`, item.bundle].filter(Boolean).join(' · '));
   return [
-    listing('Graph problems', 'Defects of the upgrade graph. The audit went on past them.', pkg.problems,
+    listing('Graph problems', 'Defects of the upgrade graph. The audit went on past them.', acrossReleases(pkg, 'problems'),
       (problem) => [problem.message, problemTags(problem), place(problem)], true),
-    listing('Withdrawn upgrades', 'These failed in the baseline, and are no longer offered.', pkg.withdrawn, (hop) => hopLink(pkg, hop)),
     noteSection(pkg, notesEverywhere(pkg)),
     listing('Bundles', 'Newest first. A pruned bundle is in the baseline only, but clusters may still run it.', pkg.bundles.toReversed(), bundleLine),
     listing('Dangling references', 'Names that the catalog does not hold, which is ordinary once it is pruned.', pkg.dangling,
@@ -31,19 +28,17 @@ function packageSections(pkg) {
   ];
 }
 
-function problemTags(problem) {
-  return [problem.where && tag(problem.where), problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'),
-    problem.unchecked && tag('not checked', 'unknown'), problem.waived && tag('waived')];
-}
+const problemTags = (problem) => [problem.where && tag(problem.where), problem.new && tag('new', 'accent'), problem.fails && tag('fails the audit', 'rejected'),
+  problem.unchecked && tag('not checked', 'unknown'), problem.waived && tag('waived')];
 
 // notesEverywhere gives, once each, the findings that are a note on every edge that has them.
 function notesEverywhere(pkg) {
-  return [...groupBy(pkg.findings, ({ id }) => id).values()]
+  return groupsOf([...new Set(pkg.edges.map((edge) => findingsOf(pkg, edge)))].flat(), ({ id }) => id)
     .filter((variants) => variants.every((finding) => finding.note)).map(([finding]) => finding);
 }
 
 function noteSection(pkg, all) {
-  const notes = groupBy(all.filter((finding) => finding.note), (finding) => finding.rule);
+  const notes = Map.groupBy(all.filter((finding) => finding.note), (finding) => finding.rule);
   return listing('Notes', 'These change no verdict.', [...notes], ([id, findings]) => [
     el('code', id), el('small.block', report.rulesById.get(id)?.meaning),
     pagedList(byCause(findings.map((finding) => ({ finding }))), (cause) => findingCard(pkg, cause), 5),
@@ -53,8 +48,8 @@ function noteSection(pkg, all) {
 function bundleLine(bundle) {
   return [
     el('b', bundle.name),
-    bundle.candidate && tag('candidate', 'accent'), bundle.pruned && tag('pruned'), bundle.deprecation && tag('deprecated'),
+    bundle.candidate && tag('candidate', 'accent'), bundle.error && tag('unreadable', 'unknown'), bundle.pruned && tag('pruned'), bundle.deprecation && tag('deprecated'),
     bundle.maxOpenShiftVersion && tag(`up to OpenShift ${bundle.maxOpenShiftVersion}`, 'conditional', 'Its olm.maxOpenShiftVersion holds back a cluster that runs it'),
-    [bundle.deprecation, bundle.image].map((text) => text && el('small.block', text)),
+    [bundle.error, bundle.deprecation, bundle.image].map((text) => text && el('small.block', text)),
   ];
 }

@@ -1,14 +1,13 @@
 // Beside a channel's picture: why its upgrades fail, and who is stuck.
 
 function channelCauses(pkg, channel) {
-  const both = chosenOLM() === 'both';
+  const both = pkg.olm === 'both' || pkg.parts.some(({ olm }) => olm !== pkg.olm);
   const sections = content([
     causeSection(pkg, channel),
-    unreadableSection(pkg),
     blockedSection(pkg, channel, channel.stranded, 'stranded', 'Stranded bundles',
-      `Under ${both ? 'each OLM, unless one is named' : olmName()}, no route leads from these to the head without a rejected upgrade.`),
+      `Under ${both ? 'each OLM, unless one is named' : olmName(pkg.olm)}, no route leads from these to the head without a rejected upgrade.`),
     blockedSection(pkg, channel, channel.detours, 'detours', 'Detours',
-      `From these, ${both ? 'OLM' : olmName()} meets a rejected upgrade that pinning versions gets around.`),
+      `From these, ${both ? 'OLM' : olmName(pkg.olm)} meets a rejected upgrade that pinning versions gets around.`),
   ]);
   return sections.hasChildNodes() && el('div.side', sections);
 }
@@ -17,8 +16,8 @@ function channelCauses(pkg, channel) {
 // One that differs between them is shown as it stands where it does most.
 function findingsOn(pkg, edges) {
   const items = new Map();
-  for (const [set, sharers] of groupBy(edges, (edge) => edge.findings)) {
-    for (const finding of findingsOf(pkg, set).filter(({ note }) => !note)) {
+  for (const [findings, sharers] of Map.groupBy(edges, (edge) => findingsOf(pkg, edge))) {
+    for (const finding of findings.filter(({ note }) => !note)) {
       const key = `${finding.cause} ${finding.id}`;
       if (!items.has(key)) items.set(key, { finding, sharers: [] });
       const item = items.get(key);
@@ -26,7 +25,7 @@ function findingsOn(pkg, edges) {
       item.sharers.push(sharers);
     }
   }
-  return [...items.values()].sort(inToldOrder);
+  return [...items.values()].sort((a, b) => a.finding.order - b.finding.order);
 }
 
 // causeSection has the gravest cause of each rule, so that one prolific rule hides no other.
@@ -37,32 +36,23 @@ function causeSection(pkg, channel) {
     others.length > 0 && el('a.alike.resets', { href: link({ view: 'findings', find: rule }) }, `and ${number(others.length)} more of `, el('code', rule)),
   ];
   return causes.length > 0 && countedSection('causes', 'Causes', causes.length, 'The gravest first.',
-    pagedList([...groupBy(causes, ([{ finding }]) => finding.rule)], line, isStacked() ? 3 : 5));
+    pagedList([...Map.groupBy(causes, ([{ finding }]) => finding.rule)], line, isStacked() ? 3 : 5));
 }
 
-function unreadableSection(pkg) {
-  const unread = pkg.bundles.filter((bundle) => bundle.error);
-  const pattern = (bundle) => bundle.error.replaceAll(bundle.image ?? '', '').replaceAll(bundle.name, '');
-  return unread.length > 0 && countedSection('unreadable', 'Unreadable bundles', unread.length, 'Upgrades from and to these could not be checked.',
-    pagedList([...groupBy(unread, pattern).values()], (bundles) => [
-      bundleNames(pkg, bundles.map(({ name }) => name), (label) => label), el('small.block', bundles[0].error),
-    ], 5));
-}
-
-// blockedSection groups bundles by the release that they cannot get to: new ones first, then the latest.
+// blockedSection groups bundles by the version that they cannot get to: new ones first, then the latest.
 function blockedSection(pkg, channel, items, id, title, hint) {
-  const groups = [...groupBy(items.toReversed(), (item) => JSON.stringify([item.channel, item.blockedBy?.to, item.change, item.fails, item.newlyDetected, item.where])).values()];
+  const groups = groupsOf(items.toReversed(), (item) => JSON.stringify([item.channel, item.blockedBy?.to, item.change, item.fails, item.newlyDetected, item.where]));
   groups.sort(([a], [b]) => (b.change === 'new') - (a.change === 'new'));
   const tags = (item) => [
     channel.all && tag(item.channel), item.where && tag(item.where), item.change === 'new' && tag('new', 'accent'), item.fails && tag('fails the audit', 'rejected'),
-    item.newlyDetected && tag('newly detected', 'plain', 'The release that saved the baseline did not look for this, so it does not fail the audit'),
+    item.newlyDetected && tag(...NEWLY_DETECTED),
   ];
   const behind = (same, ...after) => [
     bundleNames(pkg, same.map(({ bundle }) => bundle), (label) => el('a', { href: routeLink(label, same[0].channel), title: 'Show its route' }, label)),
-    el('div.reason', same[0].blockedBy ? ['blocked by ', hopLink(pkg, same[0].blockedBy)] : 'no upgrade leads on to the head', after),
+    el('div.reason', same[0].blockedBy ? ['blocked by ', hopLink(same[0].sheet, same[0].blockedBy, undefined, pkg.parts.length > 1 && { sheet: String(same[0].sheet.row.sheet) })] : 'no upgrade leads on to the head', after),
   ];
   const line = (group) => {
-    const blockers = [...groupBy(group, ({ blockedBy }) => blockedBy?.from).values()];
+    const blockers = groupsOf(group, ({ blockedBy }) => blockedBy?.from);
     if (blockers.length === 1) return behind(group, tags(group[0]));
     return fold('blockers', el('span',
       el('b.version', extent(pkg, group.map(({ bundle }) => bundle))),
@@ -72,10 +62,7 @@ function blockedSection(pkg, channel, items, id, title, hint) {
   return items.length > 0 && countedSection(id, title, new Set(items.map(({ bundle }) => bundle)).size, hint, pagedList(groups, line, isStacked() ? 2 : 5));
 }
 
-function countedSection(id, title, count, hint, body) {
-  return el('section', { id }, el('h2', title, ' ', el('small', number(count))), el('p.hint', hint), body);
-}
-
+const countedSection = (id, title, count, hint, body) => el('section', { id }, el('h2', title, ' ', el('small', number(count))), el('p.hint', hint), body);
 const labelsOf = (pkg, names) => inVersionOrder(pkg, names).map((name) => labelOf(pkg, name));
 
 function extent(pkg, names) {

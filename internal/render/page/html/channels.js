@@ -11,8 +11,8 @@ function scopeOf(pkg, channel = { name: ALL_CHANNELS, entries: pkg.bundles.map((
     ...channel, offered, edges,
     fresh: edges.filter((edge) => edge.change === 'new').length,
     next: new Map(channel.entries.map((entry) => [entry.bundle, entry.next])),
-    stranded: pkg.stranded.filter(within),
-    detours: pkg.detours.filter(within),
+    stranded: pkg.stuck.stranded.filter(within),
+    detours: pkg.stuck.detours.filter(within),
   };
 }
 
@@ -20,6 +20,7 @@ const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 // scopesOf lists the default channel, then the others, then all at once.
 function scopesOf(pkg) {
+  pkg.stuck ??= { stranded: acrossReleases(pkg, 'stranded'), detours: acrossReleases(pkg, 'detours') };
   const scopes = pkg.channels.map((channel) => scopeOf(pkg, channel));
   scopes.sort((a, b) => (b.name === pkg.defaultChannel) - (a.name === pkg.defaultChannel) || naturally(a.name, b.name));
   return scopes.length === 1 ? scopes : [...scopes, scopeOf(pkg)];
@@ -37,21 +38,12 @@ function chosenScope(scopes) {
 
 // channelPicker starts with about a line of chips, as some packages have dozens of channels.
 function channelPicker(pkg, scopes, chosen) {
-  const fitting = Math.max(1, Math.floor(pageWidth() / 160) - 2);
-  const chips = scopes.map((scope, i) => {
-    const folded = scopes.length > fitting + 2 && i >= fitting && !scope.all && !scope.fresh && scope !== chosen;
-    return el('a.channel', { id: `channel-${i}`, href: link({ channel: scope.name, at: '' }), 'aria-current': scope === chosen, hidden: folded },
-      el('span', scope.all ? 'All channels' : scope.name, scope.name === pkg.defaultChannel && tag('default'), scope.deprecation && tag('deprecated'),
-        scope.fresh && !scope.all && tag(`${number(scope.fresh)} new`, 'accent')),
-      el('small', { title: 'Upgrades' }, number(scope.edges.length)),
-      bar(countEdges(scope.edges)));
-  });
-  const folded = chips.filter((chip) => chip.hidden);
-  function unfold({ currentTarget }) {
-    for (const chip of folded) chip.hidden = false;
-    folded[0].focus();
-    currentTarget.remove();
-  }
-  return el('nav.channels', { 'aria-label': 'Channels' }, el('span.muted.minor', 'Channel'), chips,
-    folded.length > 0 && el('button', { type: 'button', onclick: unfold }, `${number(folded.length)} more`));
+  const chip = (scope) => el('a.channel', { id: `channel-${scopes.indexOf(scope)}`, href: link({ channel: scope.name, at: '' }), 'aria-current': scope === chosen },
+    el('span', scope.all ? 'All channels' : scope.name, scope.name === pkg.defaultChannel && tag('default'), scope.deprecation && tag('deprecated'),
+      scope.fresh && !scope.all && tag(`${number(scope.fresh)} new`, 'accent')),
+    el('small', { title: 'Upgrades' }, number(scope.edges.length)), bar(countEdges(scope.edges)));
+  const [list, fitting] = [el('span.chips'), Math.max(3, Math.floor(pageWidth() / 160))];
+  const leads = (scope, i) => i < fitting - 2 || scope.all || scope.fresh || scope === chosen;
+  const [first, rest] = [scopes.filter(leads), scopes.filter((scope, i) => !leads(scope, i))];
+  return el('nav.channels', { 'aria-label': 'Channels' }, el('span.muted.minor', 'Channel'), list, paged(list, [...first, ...rest], chip, Math.max(fitting, first.length)));
 }

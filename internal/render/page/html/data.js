@@ -1,10 +1,12 @@
-// Unpacks the data that html_data.go embeds.
+// Unpacks the data that overview.go and block.go embed.
 
 async function unpack(id) {
-  const text = atob(byId(`data-${id}`).textContent);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+  try {
+    const bytes = Uint8Array.from(atob(byId(`data-${id}`).textContent), (c) => c.charCodeAt(0));
+    return await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+  } catch (cause) {
+    throw new Error('The file may be cut short, or the browser too old.', { cause });
+  }
 }
 
 // withLists fills in the empty lists that the data leaves out.
@@ -16,79 +18,58 @@ function withLists(object, ...names) {
 let report;
 
 async function loadReport() {
-  report = withLists(await unpack('overview'), 'waivers', 'rules');
+  report = withLists(await unpack('overview'), 'waivers', 'rules', 'classicOnly');
   report.rulesById = new Map(report.rules.map((rule) => [rule.id, rule]));
-  for (const position of Object.values(report.positions)) {
-    for (const row of withLists(position, 'packages', 'unknownCauses', 'byRelease').packages) withLists(row, 'groups');
-  }
+  report.rows = Object.entries(report.positions).flatMap(([olm, one]) => withLists(one, 'packages').packages.map((row) => Object.assign(row, { olm })));
 }
 
 // Only the package last opened is kept, as a large one takes tens of megabytes.
 let lastOpened = {};
 
-// loadSheet gives a package as it stands for a row: under one OLM, on some releases.
+// loadSheet gives a package as it stands for a row: under one OLM, on some OpenShift releases.
 async function loadSheet(row) {
-  if (lastOpened.block !== row.block) lastOpened = { block: row.block, data: unpack(row.block) };
-  const { bodies, sheets } = await lastOpened.data;
-  const sheet = sheets[row.sheet];
-  return sheet.row ? sheet : indexSheet(sheet, row, bodies);
+  if (lastOpened.number !== row.block) lastOpened = { number: row.block, sheets: unpack(row.block).then((block) => indexBlock(block, row.block)) };
+  return (await lastOpened.sheets)[row.sheet];
 }
 
-function indexSheet(pkg, row, bodies) {
-  withLists(pkg, 'edges', 'findings', 'detours', 'problems', 'dangling', 'withdrawn').row = row;
-  pkg.findings = pkg.findings.map((role, order) => ({ ...bodies[role.body], ...role, order }));
-  const versions = tally(pkg.bundles.map((bundle) => bundle.version));
-  pkg.bundlesByName = new Map(pkg.bundles.map((bundle, order) => {
-    const label = bundle.version && versions.get(bundle.version) === 1 ? bundle.version : bundle.name;
-    return [bundle.name, { ...bundle, order, label, unpublished: pkg.unpublished?.includes(bundle.name) }];
-  }));
-  pkg.edgesByHop = new Map();
-  for (const edge of pkg.edges) {
-    withLists(edge, 'waivers', 'chosenIn').group = row.groups[edge.group];
-    pkg.edgesByHop.set(hopKey(edge), edge);
+function indexBlock(block, number) {
+  const { sheets, shared } = block;
+  block.findings = block.findings?.map((role) => ({ ...shared[role.body], ...role }));
+  block.lists = new Map();
+  for (const row of report.rows.filter((one) => one.block === number)) {
+    const pkg = withLists(sheets[row.sheet], 'edges', 'ways', 'dangling');
+    Object.assign(pkg, { row, block, whole: pkg, bundles: shared[pkg.bundles], channels: shared[pkg.channels], parts: pkg.parts?.map((i) => sheets[i]) ?? [pkg] });
+    const versions = Map.groupBy(pkg.bundles, (bundle) => bundle.version);
+    pkg.bundlesByName = new Map(pkg.bundles.map((bundle, order) => {
+      const label = bundle.version && versions.get(bundle.version).length === 1 ? bundle.version : bundle.name;
+      return [bundle.name, { ...bundle, order, label, unpublished: pkg.unpublished?.includes(bundle.name) }];
+    }));
+    pkg.edges = pkg.edges.map((index, i) => ({ waivers: [], chosenIn: [], ...shared[index], group: shared[shared[index].group], where: pkg.where?.[i] }));
+    pkg.edgesByHop = new Map(pkg.edges.map((edge) => [hopKey(edge), edge]));
+    pkg.ways = Map.groupBy(pkg.ways.map((index) => ({ ...shared[index], sheet: pkg })), (way) => way.from);
   }
-  return pkg;
+  for (const pkg of sheets.filter(({ parts }) => parts.length > 1)) for (const part of pkg.parts) part.whole = pkg;
+  return sheets;
 }
-
-// A sheet's findings are in the order in which to tell them.
-const inToldOrder = (a, b) => a.finding.order - b.finding.order;
 
 const hopKey = (hop) => JSON.stringify([hop.from, hop.to]);
 const edgeOf = (pkg, hop) => pkg.edgesByHop.get(hopKey(hop));
 const bundleOf = (pkg, name) => pkg.bundlesByName.get(name) ?? { name, label: name, order: -1 };
 const labelOf = (pkg, name) => bundleOf(pkg, name).label;
 const hopLabel = (pkg, hop) => `${labelOf(pkg, hop.from)} → ${labelOf(pkg, hop.to)}`;
+const inVersionOrder = (pkg, names) => [...new Set(names)].sort((a, b) => bundleOf(pkg, a).order - bundleOf(pkg, b).order);
+const groupsOf = (items, keyOf) => [...Map.groupBy(items, keyOf).values()];
 
-function inVersionOrder(pkg, names) {
-  return [...new Set(names)].sort((a, b) => bundleOf(pkg, a).order - bundleOf(pkg, b).order);
-}
-
-// findingsOf expands one of a package's sets: pairs of how many to skip and to take.
-function findingsOf(pkg, set) {
-  const runs = pkg.sets[set];
-  const findings = [];
-  for (let i = 0, next = 0; i < runs.length; i += 2) {
-    next += runs[i];
-    for (let left = runs[i + 1]; left > 0; left--) findings.push(pkg.findings[next++]);
+// findingsOf gives an edge's findings, the gravest first. Edges with the same findings get the same list.
+// Across OpenShift releases, each finding is given as it stands where it does most.
+function findingsOf({ parts, block }, edge) {
+  const indexes = [...new Set(parts.map((part) => edgeOf(part, edge)?.findings))];
+  if (!block.lists.has(indexes.join())) {
+    const all = indexes.flatMap((index) => block.shared[index] ?? []).map((index) => block.findings[index]).sort((a, b) => a.order - b.order);
+    block.lists.set(indexes.join(), groupsOf(all, ({ id }) => id).map(([gravest]) => gravest));
   }
-  return findings;
+  return block.lists.get(indexes.join());
 }
 
 // causesOn leaves out an edge's notes, and the hazards that its source had already.
-const causesOn = (pkg, edge) => findingsOf(pkg, edge.findings).filter(({ note, aside }) => !note && !aside);
-
-function tally(values) {
-  const counts = new Map();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return counts;
-}
-
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
+const causesOn = (pkg, edge) => findingsOf(pkg, edge).filter(({ note, aside }) => !note && !aside);

@@ -17,7 +17,9 @@ function content(children) {
 
 const fill = (node, ...children) => node.replaceChildren(content(children));
 
-function build(node, classes, children) {
+function build(namespace, spec, children) {
+  const [element, ...classes] = spec.split('.');
+  const node = document.createElementNS(namespace, element);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   if (classes.length) node.setAttribute('class', classes.join(' '));
   for (const [name, value] of Object.entries(attributes)) {
@@ -31,15 +33,8 @@ function build(node, classes, children) {
 }
 
 // el('a.quiet', {href}, 'text', node) makes an element. Attributes are optional.
-function el(spec, ...children) {
-  const [name, ...classes] = spec.split('.');
-  return build(document.createElement(name), classes, children);
-}
-
-function svg(spec, ...children) {
-  const [name, ...classes] = spec.split('.');
-  return build(document.createElementNS('http://www.w3.org/2000/svg', name), classes, children);
-}
+const el = (spec, ...children) => build('http://www.w3.org/1999/xhtml', spec, children);
+const svg = (spec, ...children) => build('http://www.w3.org/2000/svg', spec, children);
 
 const byId = (id) => document.getElementById(id);
 // These mirror the widths in layout.css.
@@ -55,6 +50,13 @@ const tag = (text, tone = 'plain', title) => el(`span.tag.${tone}`, { title }, t
 const callout = (tone, heading, ...body) => el(`div.callout.${tone}`, heading && [el('b', heading), ' '], body);
 const empty = (text) => el('p.empty', text);
 const section = (heading, ...body) => el('section', el('h2', heading), body);
+
+// runsOf splits a list wherever an item does not join the one before it.
+function runsOf(items, joins) {
+  const runs = [];
+  items.forEach((item, i) => (i > 0 && joins(items[i - 1], item) ? runs.at(-1).push(item) : runs.push([item])));
+  return runs;
+}
 
 const separated = (nodes, separator) => nodes.filter(Boolean).map((node, i) => [i > 0 && separator, node]);
 
@@ -109,8 +111,9 @@ function pagedTable(spec, headings, items, draw, size, through) {
   return [el('div.scroll', el(`table.${spec}`, el('thead', el('tr', headings)), body)), paged(body, items, draw, size, through)];
 }
 
-function codeBlock(caption, text) {
-  const code = el('pre', { tabindex: 0 }, text);
+// A command wraps, but only at its spaces.
+function codeBlock(caption, text, isCommand) {
+  const code = el(isCommand ? 'pre.command' : 'pre', { tabindex: 0 }, isCommand ? text.split(/(\s+)/).map((part, i) => (i % 2 ? part : el('span', part))) : text);
   const button = el('button.copy', { type: 'button', 'aria-live': 'polite', onclick: copy }, 'Copy');
   async function copy() {
     try {

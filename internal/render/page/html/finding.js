@@ -9,14 +9,12 @@ const IMPACT_TAGS = new Map([
 const searchText = (f) => [f.id, f.rule, f.crd, f.version, f.path, f.message, f.impact, f.likely && 'likely', f.hazard && 'hazard'].filter(Boolean).join(' ');
 
 // byCause gathers the items that are one change, and keeps their order.
-const byCause = (items) => [...groupBy(items, ({ finding }) => finding.cause).values()];
+const byCause = (items) => groupsOf(items, ({ finding }) => finding.cause);
 
 // findingList has a card for each cause. The search text is kept in the address, under the given name.
 function findingList(pkg, items, name, partOf = () => '') {
-  const results = el('div');
   const count = el('small', { role: 'status' });
-  function redraw() {
-    const words = state[name];
+  const [search, results] = searchable(name, 'Search findings', (words) => {
     // One rule's ID may be part of another's.
     const isRule = report.rulesById.has(words);
     const found = words ? items.filter(({ finding }) => (isRule ? finding.rule === words : containsWords(searchText(finding), words))) : items;
@@ -25,22 +23,9 @@ function findingList(pkg, items, name, partOf = () => '') {
     const causes = byCause(found);
     const part = (i) => causes[i] && partOf(causes[i][0]);
     const card = (cause, i) => [part(i) !== part(i - 1) && part(i) && el('h3', part(i)), findingCard(pkg, cause, i === 0 && (causes.length === 1 || cause[0].finding.look !== 'harmless'))];
-    fill(results, found.length ? [list, paged(list, causes, card, 30)] : empty('No finding matches.'));
-  }
-  redraw();
-  const search = (items.length > 5 || state[name]) && searchBox(name, 'Search findings', redraw);
-  return [el('div.heading', el('h2', 'Findings ', count), search), search && ruleShortcuts(items, search), results];
-}
-
-// ruleShortcuts sums up a long list by its commonest rules. Each button searches for its rule.
-function ruleShortcuts(items, search) {
-  const counts = [...tally(items.map((item) => item.finding.rule))].sort((a, b) => b[1] - a[1]).slice(0, 8);
-  const toggle = (id) => () => {
-    search.value = search.value === id ? '' : id;
-    search.dispatchEvent(new Event('input'));
-  };
-  return counts.length > 1 && el('div.shortcuts',
-    counts.map(([id, count]) => el('button', { type: 'button', onclick: toggle(id) }, id, ' ', el('small', number(count)))));
+    return found.length ? [list, paged(list, causes, card, 30)] : empty('No finding matches.');
+  });
+  return [el('div.heading', el('h2', 'Findings ', count), (items.length > 5 || state[name]) && search), results];
 }
 
 // findingCard tells a cause by its gravest finding, and has the others inside.
@@ -53,7 +38,8 @@ function findingCard(pkg, items, open) {
 }
 
 function causeSummary(pkg, items) {
-  const [{ finding, fresh, sharers }] = items;
+  const [{ finding, fresh, sharers, edge }] = items;
+  const only = edge && stoppedOn(pkg, edge, finding);
   const edges = sharers && [...new Set(items.flatMap((item) => item.sharers))].reduce((sum, { length }) => sum + length, 0);
   const origin = finding.standing ? 'already true of the source' : finding.release && (sharers || finding.inherited) && `introduced by ${labelOf(pkg, finding.release)}`;
   const about = [items.length > 1 && `and ${plural(items.length - 1, 'more place')}`, origin, edges && plural(edges, 'upgrade')];
@@ -64,6 +50,7 @@ function causeSummary(pkg, items) {
       finding.path && el('code.path', breakable(finding.path)),
       el('span.message', finding.message),
       el('span', el('small', [finding.crd, versions, ...about].filter(Boolean).join(' · ')),
+        only && tag(`stops it on ${only}`, 'accent'),
         fresh && tag('new', 'accent'),
         finding.likely && tag('likely', 'rejected', finding.likely),
         finding.impact && tag(finding.impact, ...IMPACT_TAGS.get(finding.impact) ?? []),
@@ -76,7 +63,7 @@ const breakable = (path) => path.split(/(?=\.)/).map((field) => [field, el('wbr'
 
 function findingBody(pkg, { finding, seenOn }) {
   const rule = report.rulesById.get(finding.rule);
-  const stops = report.gates.filter(({ id }) => finding.gates?.[id]);
+  const stops = GATES.filter(([id]) => finding.gates?.[id]);
   return [
     comparison(finding),
     finding.detail?.map((sentence) => el('p', sentence)),
@@ -86,7 +73,7 @@ function findingBody(pkg, { finding, seenOn }) {
     finding.advice && rule?.fix && callout('accent', finding.advice, rule.fix),
     facts([
       ['Why', rule?.why],
-      ['Stops', stops.length > 0 && stops.map(({ id, name }) => `${name} (${finding.gates[id]})`).join(', ')],
+      ['Stops', stops.length > 0 && stops.map(([id, enforcer, title]) => el('div', `${enforcer}: ${title.replace('The', 'the')} (${finding.gates[id]})`))],
       ['Likely', finding.likely],
       ['Stored by', finding.bundles?.map((name) => labelOf(pkg, name)).join(', ')],
       ['Seen on', seenOn && hopLink(pkg, seenOn)],
@@ -110,8 +97,8 @@ function witnessBlock(witness) {
     el('p', el('b', 'Witness. '), subject,
       witness.readAs ? ` Given the same content as ${witness.readAs}, the new CRD ${result}.` : ` The new one ${result}.`),
     witness.error && el('blockquote', witness.error),
-    witness.object && codeBlock(witness.update ? 'First apply this' : 'Custom resource', toYAML(witness.object)),
-    witness.patch && codeBlock('kubectl apply drops its status, so write that with', witness.patch),
-    witness.update && codeBlock('Then edit it into this', toYAML(witness.update)),
-    witness.updatePatch && codeBlock('Write the status of that edit with', witness.updatePatch));
+    witness.object && codeBlock(witness.update ? 'First apply this' : 'Custom resource', witness.object),
+    witness.patch && codeBlock('kubectl apply drops its status, so write that with', witness.patch, true),
+    witness.update && codeBlock('Then edit it into this', witness.update),
+    witness.updatePatch && codeBlock('Write the status of that edit with', witness.updatePatch, true));
 }

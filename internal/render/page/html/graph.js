@@ -9,7 +9,7 @@ function graphView(pkg, channel) {
   const ends = channel.edges.flatMap((edge) => [edge.from, edge.to]);
   const names = inVersionOrder(pkg, filtering() ? ends : [...channel.next.keys(), ...ends]).reverse();
   if (!names.length) return empty('No bundle to draw.');
-  const bySource = groupBy(channel.edges, (edge) => edge.from);
+  const bySource = Map.groupBy(channel.edges, (edge) => edge.from);
   const crowded = channel.edges.filter((edge) => !isChoice(channel, edge)).length > CROWD;
   const shown = crowded ? [...bySource.values()].flatMap((edges) => tellingEdges(channel, edges)) : channel.edges;
   const { picture, highlight } = graphPicture(pkg, channel, names, shown);
@@ -30,14 +30,14 @@ function graphView(pkg, channel) {
   return [
     graphLegend(channel, crowded),
     el('div.scroll', el('div.graph', picture, el('ol', { onmouseleave: dim, onfocusout: dim },
-      el('li.captions', el('span', 'Bundle'), el('span', !channel.all && (isNarrow() ? 'Next' : `${chosenOLM() === 'both' ? 'OLM v0' : olmName()} goes to`)), el('span', branching && 'All upgrades from it')),
+      el('li.captions', el('span', 'Bundle'), el('span', !channel.all && (isNarrow() ? 'Next' : `Next under ${olmName(pkg.olm === 'both' ? 'v0' : pkg.olm)}`)), el('span', branching && 'All upgrades from it')),
       names.map(line)))),
   ];
 }
 
 // tellingEdges keeps, of one bundle's edges, OLM's choice and the shortest of each verdict.
 function tellingEdges(channel, edges) {
-  const shortest = [...groupBy(edges, lookOf).values()].map(([edge]) => edge);
+  const shortest = groupsOf(edges, lookOf).map(([edge]) => edge);
   return edges.filter((edge) => isChoice(channel, edge) || shortest.includes(edge));
 }
 
@@ -89,9 +89,8 @@ function graphPicture(pkg, channel, names, edges) {
 }
 
 function graphLegend(channel, crowded) {
-  const looks = new Set(channel.edges.map(lookOf));
   return el('div.legend',
-    Object.keys(WORDS).filter((look) => looks.has(look)).map((look) => el('span.badge',
+    looksOf(channel.edges).map((look) => el('span.badge',
       svg(`svg.arc.choice.${look}`, { width: 26, height: 8 }, svg('path.line', { d: 'M0 4H26' })), look !== 'accepted' && mark(look), WORDS[look].name)),
     el('span', channel.all ? 'Choose a channel to see OLM’s own choices.' : 'OLM’s own choices arc to the right, other upgrades to the left.',
       crowded && ' On the left, a bundle shows only its nearest upgrade of each verdict. Point at it to see them all.'));

@@ -1,4 +1,4 @@
-// Draws the view that the address names, and handles keys and the theme.
+// Draws the view that the address names, and handles keys.
 
 const main = byId('main');
 const panel = byId('panel');
@@ -7,27 +7,46 @@ let renders = 0;
 async function render() {
   const turn = ++renders;
   const before = state;
-  readState();
+  state = parseFragment(location.hash);
   const pair = report.catalog.kind === 'pair' && position().packages[0]?.groups.length > 0;
+  if (isTeamPage()) state.package = report.rows[0].name;
   const row = shownRows().find((one) => pair || (one.name === state.package && (!state.installation || one.installation === state.installation)));
   const pkg = row && await loadSheet(row);
-  const routed = pkg && !pair && !report.cluster && state.view === 'route' && await routedSheets(row);
   if (turn !== renders) return;
 
   const selected = pkg && !pair && state.from && state.to ? hopKey(state) : null;
   const trail = focusTrail();
   // A link may name an edge that lies in another channel, outside the matrix's stretch, or further down a list.
-  const unseen = selected && state.view !== 'findings' && byId('view') && !linksTo(selected, '#view ').length;
-  if (link() !== drawn || unseen) {
-    drawPage(pkg, pair, routed);
+  const unseen = () => selected && !state.sheet && state.view !== 'findings' && byId('view') && !linksTo(selected, '#view ').length;
+  if ((link() !== drawn && !returnToPage(before)) || unseen()) {
+    fill(main, pageFor(pkg, pair));
     if (before.package !== state.package || (before.view === 'route') !== (state.view === 'route')) scrollTo(0, 0);
     if (before.package !== state.package) main.focus({ preventScroll: true });
     else restoreFocus(trail);
     // On a phone, the causes that link to the findings lie far above them.
     if (trail.includes('causes') && state.view === 'findings' && !selected && isStacked()) byId('view')?.parentNode.scrollIntoView();
   }
-  drawPanel(pkg, selected, before, trail);
+  drawCrumbs(!pair && state.package);
+  drawPanel(pkg?.block.sheets.find(({ row: { sheet } }) => String(sheet) === state.sheet) ?? pkg, selected, before, trail);
+  history.replaceState('seen', '');
   markDrawn();
+}
+
+// leftPages holds the last few pages as the reader left them, by their links.
+const leftPages = new Map();
+
+// returnToPage keeps the page on show. It brings back the one that the address names, if the reader came by Back or went up to the overview.
+function returnToPage(before) {
+  const page = (history.state === 'seen' || (before.package && !state.package)) && leftPages.get(link());
+  leftPages.delete(drawn);
+  leftPages.set(drawn, { nodes: [...main.children], top: scrollY, focused: document.activeElement, redrawPicture, shownChannel });
+  if (leftPages.size > 8) leftPages.delete(leftPages.keys().next().value);
+  if (!page) return false;
+  ({ redrawPicture, shownChannel } = page);
+  fill(main, page.nodes);
+  scrollTo(0, page.top);
+  (main.contains(page.focused) ? page.focused : main).focus({ preventScroll: true });
+  return true;
 }
 
 // focusTrail lists the IDs of the focused element and of what holds it, by which to find its place on a new page.
@@ -42,17 +61,21 @@ function restoreFocus(trail) {
   if (document.activeElement === document.body || (node === main && !state.from)) focusOn(node, { preventScroll: true });
 }
 
-function drawPage(pkg, pair, routed) {
-  const inside = pkg && !pair;
-  document.title = visible(`${inside ? pkg.name : sourceName(report.catalog)} · catalog-audit`);
-  fill(byId('crumbs'), el('a.brand.resets', { href: '#' }, 'catalog-audit'),
-    inside && [el('a', { id: 'overview', href: packageLink('') }, report.cluster ? 'All operators' : 'All packages'), el('span', pkg.name)]);
-  if (!pkg) {
-    fill(main, state.package && callout('unknown', `This report has no such package${chosenRelease() && ` on OpenShift ${chosenRelease()}`}:`, state.package),
-      report.cluster ? clusterPage() : overviewPage());
-  } else if (pair) fill(main, pairPage(pkg));
-  else if (report.cluster) fill(main, operatorPage(pkg));
-  else fill(main, routed ? routePage(pkg, routed) : packagePage(pkg));
+function drawCrumbs(name) {
+  document.title = visible(`${name || report.title} · catalog-audit`);
+  const all = report.cluster ? 'All operators' : 'All packages';
+  const trail = focusTrail();
+  fill(byId('crumbs'), el('a.brand.resets', { id: 'brand', href: '#' }, 'catalog-audit'), report.indexFile && el('a.resets', { id: 'index', href: report.indexFile }, all),
+    name && !isTeamPage() && el('a', { id: 'overview', href: packageLink('') }, report.indexFile ? 'The plan' : all), name && el('span', name));
+  if (trail.includes('crumbs')) restoreFocus(trail);
+}
+
+function pageFor(pkg, pair) {
+  if (pkg) return (pair ? pairPage : report.cluster ? operatorPage : state.view === 'route' ? routePage : packagePage)(pkg);
+  if (!report.cluster && report.rows.some(({ name }) => name === state.package)) {
+    return [titleBar(state.package), switchNotices(), empty(`The report has nothing for this package under ${olmName()}${chosenRelease() && ` on OpenShift ${chosenRelease()}`}.`)];
+  }
+  return [state.package && callout('unknown', 'This report has no such package:', state.package), report.cluster ? clusterPage() : overviewPage()];
 }
 
 const linksTo = (hop, within = '') => [...main.querySelectorAll(`${within}[data-hop]`)].filter((node) => node.dataset.hop === hop);
@@ -95,34 +118,6 @@ function onKey(event) {
   }
 }
 
-function setUpTheme() {
-  const button = byId('theme');
-  const root = document.documentElement;
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const other = () => ((root.dataset.theme ?? (system.matches ? 'dark' : 'light')) === 'dark' ? 'light' : 'dark');
-  const relabel = () => fill(button, other() === 'dark' ? 'Dark theme' : 'Light theme');
-  const stored = storedTheme();
-  if (stored) root.dataset.theme = stored;
-  button.addEventListener('click', () => {
-    root.dataset.theme = other();
-    storedTheme(root.dataset.theme);
-    relabel();
-  });
-  system.addEventListener('change', relabel);
-  relabel();
-  button.hidden = false;
-}
-
-// storedTheme saves a theme if given one, and returns the one saved.
-function storedTheme(theme) {
-  try {
-    if (theme) localStorage.setItem('catalog-audit-theme', theme);
-    return localStorage.getItem('catalog-audit-theme');
-  } catch {
-    return null; // CI systems serve reports in sandboxes that have no storage.
-  }
-}
-
 // The pictures are laid out for a width, so they are drawn again once it has settled on another.
 function redrawOnResize() {
   let width = innerWidth;
@@ -130,8 +125,10 @@ function redrawOnResize() {
   addEventListener('resize', () => {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      if (width === innerWidth || !main.querySelector('.matrix, .graph')) return;
+      if (width === innerWidth) return;
       width = innerWidth;
+      leftPages.clear();
+      if (!main.querySelector('.matrix, .graph')) return;
       const trail = focusTrail();
       redrawPicture();
       for (const node of linksTo(hopKey(state))) node.classList.add('selected');
@@ -142,11 +139,11 @@ function redrawOnResize() {
 
 function showFailure(error) {
   drawn = undefined;
-  fill(main, callout('rejected.failure', 'This report could not be shown.', 'The file may be cut short, or the browser too old. ', String(error)));
+  fill(main, callout('rejected.failure', 'This page could not be shown.', error.cause ? error.message : `That is a fault in catalog-audit, which you can report: ${error}`));
   console.error(error);
 }
 
-setUpTheme();
+history.scrollRestoration = 'manual';
 loadReport().then(() => {
   addEventListener('hashchange', () => render().catch(showFailure));
   addEventListener('keydown', onKey);

@@ -5,11 +5,9 @@ const rowHeight = (rows, columnWidth) => Math.max(14, Math.floor(Math.min(36, 62
 const NARROWEST_COLUMN = 13;
 // A chain is a thin diagonal, which is easier to follow in short stretches.
 const CHAIN_STRETCH = 28;
-// With so few upgrades, their list fits beneath the matrix.
-const FEW = 8;
 
 function matrixView(pkg, channel) {
-  const byTarget = groupBy(channel.edges, (edge) => edge.to);
+  const byTarget = Map.groupBy(channel.edges, (edge) => edge.to);
   const targets = inVersionOrder(pkg, byTarget.keys());
   // Room is left for the panel, so that opening it changes neither the stretch nor the labels.
   const room = Math.min(pageWidth(), innerWidth - panelWidth()) - (isNarrow() ? 180 : 230);
@@ -27,7 +25,6 @@ function matrixView(pkg, channel) {
     targets.length > most && navigatorStrip(pkg, targets, byTarget, start, most),
     matrixLegend(channel, edges),
     matrixGrid(pkg, channel, columns, edges, { width, height, turned }),
-    channel.edges.length <= FEW && el('div.beneath', upgradesView(pkg, channel)),
   ];
 }
 
@@ -57,7 +54,7 @@ function navigatorStrip(pkg, targets, byTarget, start, size) {
 }
 
 function matrixGrid(pkg, channel, columns, edges, { width, height, turned }) {
-  const bySource = groupBy(edges, (edge) => edge.from);
+  const bySource = Map.groupBy(edges, (edge) => edge.from);
   const columnOf = new Map(columns.map((name, i) => [name, i]));
   const label = (spec, name) => {
     const roles = rolesOf(pkg, channel, name).map(([word]) => word);
@@ -65,7 +62,7 @@ function matrixGrid(pkg, channel, columns, edges, { width, height, turned }) {
       el('span', labelOf(pkg, name)), spec === 'div.source' && el('i', roles.includes('stranded') && '⊘'));
   };
   const cell = (edge) => {
-    const traits = [lookOf(edge), isChoice(channel, edge) && 'choice', hasHazard(edge) && 'hazard', edge.change === 'new' && 'new'];
+    const traits = [lookOf(edge), isChoice(channel, edge) && 'choice', edge.group.hazard && 'hazard', edge.change === 'new' && 'new'];
     const title = describeEdge(pkg, edge);
     return el(`a.cell.${traits.filter(Boolean).join('.')}`,
       { ...opens(edge), title, 'aria-label': title, tabindex: -1, 'data-column': columnOf.get(edge.to), style: { left: `${(100 * columnOf.get(edge.to)) / columns.length}%` } },
@@ -79,16 +76,8 @@ function matrixGrid(pkg, channel, columns, edges, { width, height, turned }) {
   grid.addEventListener('focusin', ({ target }) => {
     grid.querySelector('[tabindex="0"]').tabIndex = -1;
     target.tabIndex = 0;
-    lightLabels(grid, target);
   });
-  grid.addEventListener('mouseover', ({ target }) => target.matches('.cell') && lightLabels(grid, target));
   return el('div', { role: 'group', 'aria-label': 'Upgrade matrix. Arrow keys move between upgrades.' }, grid);
-}
-
-function lightLabels(grid, cell) {
-  for (const lit of grid.querySelectorAll('.lit')) lit.classList.remove('lit');
-  cell.parentNode.previousSibling.classList.add('lit');
-  grid.querySelector('.targets').children[cell.dataset.column].classList.add('lit');
 }
 
 function moveInMatrix(event) {
@@ -110,15 +99,16 @@ function moveInMatrix(event) {
   moves[event.key]()?.focus();
 }
 
+const looksOf = (edges) => Object.keys(WORDS).filter((look) => edges.some((edge) => lookOf(edge) === look));
+
 // matrixLegend explains only the marks that are on show.
 function matrixLegend(channel, edges) {
-  const looks = new Set(edges.map(lookOf));
   const key = (trait, text, test) => edges.some(test) && el('span.badge', el(`span.cell.${trait}`), text);
   const stranded = new Set(channel.stranded.map(({ bundle }) => bundle));
   return el('div.legend',
-    Object.keys(WORDS).filter((look) => looks.has(look)).map(badge),
-    key('choice', `${chosenOLM() === 'both' ? 'OLM' : olmName()}’s choice`, (edge) => isChoice(channel, edge)),
-    key('hazard', 'Hazard', hasHazard),
+    looksOf(edges).map(badge),
+    key('choice', 'OLM’s choice', (edge) => isChoice(channel, edge)),
+    key('hazard', 'Hazard', (edge) => edge.group.hazard),
     key('new', 'New since the baseline', (edge) => edge.change === 'new'),
     edges.some((edge) => stranded.has(edge.from)) && el('span.badge', el('i', '⊘'), 'Stranded'));
 }

@@ -3,103 +3,83 @@
 function overviewPage() {
   const groups = shownRows().flatMap((row) => row.groups);
   const { summary } = report;
-  const closing = el('div.closing', waiverList(), provenance());
-  const causes = content([topRules(groups.filter(matches)), unknownCauses()]);
   return [
-    titleBar(sourceName(report.catalog), plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')),
+    titleBar(report.title, plural(summary.edges.total, 'upgrade'), plural(summary.packages, 'package'), plural(summary.bundles, 'bundle')),
     outcome(),
-    report.gaps && section('Could not be checked', pagedList(report.gaps, (line) => line, 3)),
-    report.overall && section('Beyond single packages', pagedList(report.overall, (line) => line, 5)),
-    otherOLMNotice(),
+    switchNotices(),
     newsOverview(),
-    position().packages.length === 0 ? closing : [
+    shownRows().length === 0 ? closing() : [
       position().news && el('h2.part', 'All upgrades of this audit'),
       filterBar(),
-      totals(groups, verdictSplit(groups)),
+      totals(groups),
       // The causes come first, for those who go by keyboard or read on a phone.
-      el('div.columns', causes.hasChildNodes() && el('div.side', causes), el('div.wide', releaseTotals(), packageList()), closing),
+      el('div.columns', topRules(groups.filter(matches)), el('div.wide', releaseTotals(), packageList()), closing()),
     ],
   ];
 }
 
 function packageList() {
-  const results = el('div');
   const count = el('small', { role: 'status' });
-  function redraw() {
-    const rows = packageRows();
-    fill(count, rows.length === shownRows().length ? number(rows.length) : `${number(rows.length)} of ${number(shownRows().length)}`);
-    fill(results, rows.length ? packageTable(rows) : empty('No package matches.'));
-  }
-  redraw();
-  const search = searchBox('q', 'Search packages', redraw);
-  search.addEventListener('keydown', (event) => event.key === 'Enter' && results.querySelector('tbody a')?.click());
+  const [search, results] = searchable('q', 'Search packages', (words) => {
+    const rows = packageRows(words);
+    fill(count, rows.length < shownRows().length && `${number(rows.length)} of `, number(shownRows().length));
+    return rows.length ? packageTable(rows) : empty('No package matches.');
+  });
   return el('section', { id: 'packages' }, el('div.heading', el('h2', 'Packages ', count), search),
-    el('p.hint', state.sort ? el('a', { href: link({ sort: '' }) }, 'Put those that do most harm first') : 'Those that do most harm come first.'), results);
+    el('p.hint', state.sort ? el('a', { href: link({ sort: '' }) }, 'Put those that do most harm first') : 'Those that do most harm come first.', ' ', report.harmLegend), results);
 }
 
-function packageRows() {
-  const rows = shownRows().filter((row) => containsWords(row.name, state.q)).map((row) => {
-    const groups = row.groups.filter(matches);
-    const count = (test) => countGroups(groups.filter(test)).total;
-    return { ...row, ...countGroups(groups), fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) + row.otherFailures };
-  });
-  const { key, reversed } = packageOrder();
+// figuresOf totals the upgrades of some rows that match the filters.
+function figuresOf(rows) {
+  const groups = rows.flatMap((row) => row.groups).filter(matches);
+  const count = (test) => countGroups(groups.filter(test)).total;
+  const sum = (key) => rows.reduce((total, row) => total + row[key], 0);
+  return {
+    ...countGroups(groups), stuck: sum('stuck'), stuckUnknown: rows.some((row) => row.stuckUnknown), likely: count((group) => group.likely),
+    fresh: count((group) => group.change === 'new'), failing: count((group) => group.fails) + sum('otherFailures'),
+  };
+}
+
+function packageRows(words) {
+  const rows = shownRows().filter((row) => containsWords(row.name, words)).map((row) => ({ ...row, ...figuresOf([row]) }));
   // The sort is stable, so ties stay in order of harm.
-  if (key) rows.sort((a, b) => (key === 'name' ? naturally(a.name, b.name) : b[key] - a[key]));
-  if (reversed) rows.reverse();
+  rows.sort((a, b) => (state.sort === 'name' ? naturally(a.name, b.name) : b[state.sort] - a[state.sort] || 0));
   return rows.filter((row) => row.total || !filtering() || (state.change === 'new' && row.news));
 }
 
-function packageColumns() {
+function packageColumns(failing) {
   const change = Boolean(position().news);
   return [
-    change && asAudited() && { key: 'failing', name: 'Failing', title: 'Upgrades, stranded bundles and graph defects that fail the audit' },
+    (change || failing) && asAudited() && { key: 'failing', name: 'Failing', title: 'Upgrades, stranded bundles and graph defects that fail the audit' },
     change && { key: 'fresh', name: 'New', title: 'Upgrades that are new or worse' },
-    { key: 'stuck', name: 'Stuck', minor: change, title: 'Bundles from which OLM’s own choices do not lead to a channel’s head' },
-    { key: 'breaks', name: 'Breaks', minor: true, title: 'Releases that brought a proven break, on an upgrade that OLM chooses' },
-    { key: 'rejected', name: 'Rejected', minor: change },
+    { key: 'stuck', name: 'Stuck', minor: change },
+    { key: 'breaks', name: 'Breaks', minor: change },
+    { key: 'mendable', name: 'At head', minor: change },
+    { key: 'rejected', name: 'Rejected', minor: true },
     position().packages.some((row) => countGroups(row.groups).unknown) && { key: 'unknown', name: 'Unknown', minor: true },
     { key: 'conditional', name: 'Conditional', minor: true },
     { key: 'total', name: 'Upgrades', minor: true },
   ].filter(Boolean);
 }
 
-// packageOrder has no key for the order of the rows themselves, which is by harm.
-function packageOrder() {
-  const key = state.sort?.replace(/^-/, '');
-  return key === 'name' || packageColumns().some((column) => column.key === key) ? { key, reversed: key !== state.sort } : {};
-}
-
 const numberCell = (name, column) => `${name}.number${column.minor ? '.minor' : ''}`;
-
-function sortHeading(spec, { key, name, title }) {
-  const order = packageOrder();
-  const sorted = order.key === key;
-  const direction = (key === 'name') === Boolean(order.reversed) ? 'descending' : 'ascending';
-  return el(spec, { scope: 'col', 'aria-sort': sorted && direction, title },
-    el('a', { id: `sort-${key}`, href: link({ sort: sorted && !order.reversed ? `-${key}` : key }) }, name));
-}
+const sortHeading = (spec, { key, name, title }) => el(spec, { scope: 'col', 'aria-sort': state.sort === key && (key === 'name' ? 'ascending' : 'descending'), title },
+  el('a', { id: `sort-${key}`, href: link({ sort: state.sort === key ? '' : key }) }, name));
 
 function packageTable(rows) {
   const columns = packageColumns();
-  const headings = [
-    sortHeading('th', { key: 'name', name: 'Package' }), el('th.share', 'Verdicts'),
-    columns.map((column) => sortHeading(numberCell('th', column), column)),
-  ];
-  return pagedTable('packages', headings, rows, (row) => el('tr',
-    el('td', el('a', { href: packageLink(row.name) }, row.name), packageTags(row)),
-    el('td.share', bar(row)),
-    columns.map((column) => el(numberCell('td', column), packageFigure(row, column.key)))), 250);
+  const headings = [sortHeading('th', { key: 'name', name: 'Package' }), el('th.share', 'Verdicts'), columns.map((column) => sortHeading(numberCell('th', column), column))];
+  return pagedTable('packages', headings, rows, (row) => figureRow([el('a.hit', { href: packageLink(row.name) }, row.name), packageTags(row)], row, columns), 250);
 }
 
-function packageFigure(row, key) {
-  if (key === 'stuck' && row.stuckUnknown) return el('span.zero', { title: 'Not known, as the audit left out some upgrades' }, '–');
-  return row[key] ? number(row[key]) : el('span.zero', '0');
+function figureRow(name, figures, columns) {
+  const figure = (key) => (key === 'stuck' && figures.stuckUnknown ? el('span.zero', { title: 'Not known, as the audit left out some upgrades' }, '–')
+    : el(figures[key] ? 'span' : 'span.zero', number(figures[key])));
+  return el('tr', el('td', name), el('td.share', bar(figures)), columns.map((column) => el(numberCell('td', column), figure(column.key))));
 }
 
 function packageTags(row) {
   return [
-    row.candidate && tag('candidate', 'accent'),
     row.rejectedOn && tag(`rejected on ${row.rejectedOn}`, 'rejected'),
     row.unknown && el('span.narrow', tag(`${number(row.unknown)} unknown`, 'unknown')),
     row.deprecated && tag('deprecated'),
@@ -111,34 +91,13 @@ function packageTags(row) {
 function topRules(groups) {
   const counts = new Map();
   for (const group of groups) {
-    for (const id of rejectingRules(group)) counts.set(id, (counts.get(id) ?? 0) + group.edges);
+    for (const id of group.rules ?? []) counts.set(id, (counts.get(id) ?? 0) + group.edges);
   }
   const ranked = [...counts].sort((a, b) => b[1] - a[1]);
   const line = ([id, count]) => el('a.rule', { id: `rule-${id}`, href: link({ rule: state.rule === id ? '' : id }), 'aria-current': state.rule === id },
     el('code', id), el('b', number(count)),
     el('span.meter', { style: { width: `${(100 * count) / ranked[0][1]}%` } }),
     el('small', report.rulesById.get(id)?.meaning));
-  return ranked.length > 0 && el('section.rules', { id: 'causes' }, el('h2', 'Rules that reject most'),
-    el('p.hint', 'Upgrades per rule. One upgrade can break several.'), pagedList(ranked, line, isStacked() ? 3 : 8));
-}
-
-function unknownCauses() {
-  const causes = position().unknownCauses;
-  return causes.length > 0 && section('Why upgrades are unknown', pagedList(causes, (cause) => cause, 3));
-}
-
-// verdictSplit says how many rejections protect users, and how many do not, and how many conditional upgrades are likely to fail.
-function verdictSplit(groups) {
-  const rejected = groups.filter((group) => inScope(group) && group.verdict === 'rejected');
-  const part = (impact, words) => {
-    const { total } = countGroups(rejected.filter((group) => group[impact]));
-    return total > 0 && el('a', { href: link({ verdict: 'rejected', impact }) }, el('b', number(total)), ' ', words);
-  };
-  const parts = [part('breaking', 'with a proven break'), part('harmless', 'for harmless changes only')].filter(Boolean);
-  const likely = countGroups(groups.filter((group) => inScope(group) && group.likely)).total;
-  return [
-    parts.length > 0 && el('p.split', 'Of the rejected: ', separated(parts, ' · ')),
-    likely > 0 && el('p.split', 'Of the conditional: ',
-      el('a', { href: link({ verdict: 'conditional', impact: 'likely' }) }, el('b', number(likely)), ' likely to fail wherever the operator is in use')),
-  ];
+  return ranked.length > 0 && el('div.side', el('section.rules', { id: 'causes' }, el('h2', 'Rules that reject most'),
+    el('p.hint', 'Upgrades per rule. One upgrade can break several.'), pagedList(ranked, line, isStacked() ? 3 : 8)));
 }

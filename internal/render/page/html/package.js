@@ -1,19 +1,29 @@
 // A package's page: its channels, and one view of the chosen channel.
 
+// isTeamPage means that the report was narrowed to one package, whose page then stands in for the overview.
+const isTeamPage = () => !report.cluster && report.settings.packages?.length === 1 && report.summary.packages === 1;
+
+// shownChannel is the channel on show, which the address need not name.
+let shownChannel;
+
 function packagePage(pkg) {
   const scopes = scopesOf(pkg);
   const channel = chosenScope(scopes);
+  shownChannel = channel.name;
   return [
     packageTitle(pkg),
-    otherOLMNotice(),
+    isTeamPage() && outcome(),
+    switchNotices(),
     packageNotices(pkg),
     pkg.row.news && el('div', { id: 'news' }, packageNews(pkg.row)),
+    isTeamPage() && blockCard(position().news?.asides),
     filterBar(),
     totals(pkg.row.groups),
     releaseChips(pkg),
     channelPicker(pkg, scopes, channel),
     channel.deprecation && callout('plain', 'This channel is deprecated.', channel.deprecation),
     el('div.columns.package', channelCauses(pkg, channel), el('div.wide', channelCard(pkg, channel), releaseGrid(pkg), packageSections(pkg))),
+    isTeamPage() && closing(),
   ];
 }
 
@@ -24,7 +34,7 @@ function packageTitle(pkg) {
     titleBar(pkg.name, plural(pkg.edges.length, 'upgrade'), plural(pkg.bundles.length, 'bundle'), plural(pkg.channels.length, 'channel')),
     el('div.tabs.screens', el('nav', { 'aria-label': 'Screens' },
       el('a', { id: 'screen-upgrades', href: link({ view: '' }), 'aria-current': !routing }, 'All upgrades'),
-      el('a', { id: 'screen-route', href: link({ view: 'route' }), 'aria-current': routing }, 'Route from your version'))),
+      el('a', { id: 'screen-route', href: link({ view: 'route', channel: '' }), 'aria-current': routing }, 'Route from your version'))),
   ];
 }
 

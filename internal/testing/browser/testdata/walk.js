@@ -5,7 +5,7 @@ async (seed, steps) => {
     return Math.floor((seed / 2 ** 32) * n);
   };
   const pick = (list) => list[random(list.length)];
-  const usable = (node) => node.checkVisibility({ visibilityProperty: true }) && !node.matches('.copy, #theme');
+  const usable = (node) => node.checkVisibility({ visibilityProperty: true }) && !node.matches('.copy, #index');
   // Controls of one kind do the same job, so that a thousand cells count as much as one tab.
   const kindOf = (node) => (/^(view|pick|search|screen)-/.test(node.id) ? node.id
     : `${node.localName}.${node.classList[0] ?? node.parentNode.classList[0] ?? node.parentNode.localName}`);
