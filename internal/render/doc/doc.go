@@ -134,6 +134,12 @@ func Code(language, lines string) *Block { return ifWorded(newBlock(KindCode, la
 func Table(titles []Cell, rows ...*Block) *Block {
 	table := newBlock(KindTable, "", "", rows)
 	table.Cells = titles
+	if filled, _ := table.parts(); len(filled) > 0 {
+		table.Cells = filled[0]
+		for i, row := range table.Blocks {
+			row.Cells = filled[i+1]
+		}
+	}
 	return ifFilled(table)
 }
 

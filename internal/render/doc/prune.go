@@ -197,13 +197,18 @@ func (b *Block) parts() (rows [][]Cell, note []*Block) {
 			note = append(note, row)
 		}
 	}
+	return withoutEmptyColumns(rows), note
+}
+
+// withoutEmptyColumns takes the titles as the first row.
+func withoutEmptyColumns(rows [][]Cell) [][]Cell {
 	filled := make([][]Cell, len(rows))
-	for column := range b.Cells {
+	for column := range rows[0] {
 		if slices.ContainsFunc(rows[1:], func(row []Cell) bool { return row[column].Text != "" }) {
 			for i, row := range rows {
 				filled[i] = append(filled[i], row[column])
 			}
 		}
 	}
-	return lists.Filter(filled, func(row []Cell) bool { return row != nil }), note
+	return lists.Filter(filled, func(row []Cell) bool { return row != nil })
 }

@@ -108,7 +108,7 @@ func (f wayFinder) describe(c result.Channel, found survey.Way) way {
 	f.addWayRound(&w, found, blockers)
 	if obstacle := f.BundleNamed(found.From).Obstacle; f.Platform.Hypothetical(&result.Edge{Hypothetical: obstacle != ""}) {
 		w.Obstacle = view.CannotInstall(f.Label(found.From), obstacle) + " So no cluster with OLM v1 takes this route."
-		w.Look, w.Words = "", "Hypothetical, and by CRDs alone: "+w.Words
+		w.Look, w.Words = "", "Hypothetical, as OLM v1 cannot install this version. If only the CRDs counted: "+w.Words
 	}
 	return w
 }

@@ -47,6 +47,9 @@ func (g Grant) Finding(verdict result.Verdict, lead string) result.Finding {
 	if rest := lists.Filter(subjects, func(s string) bool { return s != clusterRoles && s != "clusterrolebindings" }); len(rest) > 0 {
 		subjects = rest
 	}
+	if i := slices.Index(subjects, "*"); i >= 0 {
+		subjects[i] = "all resources (*)"
+	}
 	return rule.Finding(rule.InstallerLacksRights, result.Finding{
 		Old: rule.Fact(g.Digest()), Gates: result.Gates{InstallV1: verdict}, Manifest: g.YAML(),
 		Message: lead + " rights for " + lists.Some(subjects),

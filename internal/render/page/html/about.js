@@ -26,7 +26,7 @@ function provenance() {
     ['Candidates', settings.candidates?.join(', ')],
     ['Opt-in rules', settings.enable?.join(', ')],
     ['Proofs', settings.prove ? 'On' : 'Off, so findings have no impact or witness'],
-    ['Mirrors', [['OLM v1', tool.olmV1], ['Classic OLM', tool.olmV0], ['crdify', tool.crdify], ['Kubernetes', tool.kubernetes]]
+    ['Judged as', [['OLM v1', tool.olmV1], ['Classic OLM', tool.olmV0], ['crdify', tool.crdify], ['Kubernetes', tool.kubernetes]]
       .map(([name, version]) => version && el('div', `${name}: ${version}`))],
     ['Made by', `catalog-audit ${tool.version}`],
   ]), el('p.hint', `${limitWords()} An accepted upgrade can still fail for other reasons.`));

@@ -33,7 +33,7 @@ function drawBlocks(blocks = []) {
     if (kind === 'row') return el('tr', cells('td', titles), el('td', link && blockLink(link)));
     if (kind === 'table') {
       const rows = inner.filter((row) => row.kind === 'row');
-      return [el('div.scroll', el('table', el('thead', el('tr', cells('th', titles), el('td'))), el('tbody', drawBlocks(rows)))), drawBlocks(inner.slice(rows.length))];
+      return [el('div.scroll', el('table', el('thead', el('tr', cells('th', titles), el('th', { 'aria-label': 'Link' }))), el('tbody', drawBlocks(rows)))), drawBlocks(inner.slice(rows.length))];
     }
     if (kind === 'group') return drawBlocks(inner);
     if (kind === 'section' || kind === 'fold') return [el('h4', text), drawBlocks(inner)];
