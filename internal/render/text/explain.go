@@ -67,7 +67,7 @@ func (b builder) explanation(v *view.Package) []*doc.Block {
 // wayOf is equal for the releases on which an explanation would read the same.
 func wayOf(e *view.Edge) string {
 	findings := lists.Map(e.Meaning.Findings, func(f *result.Finding) string { return fmt.Sprint(f.ID, f.Gates, f.Impact, f.Likely) })
-	return fmt.Sprint(view.StandingOf(e), e.Fails, e.Warned, e.Gates, e.Error, e.Meaning.Counting, findings)
+	return fmt.Sprint(view.QualifiedVerdictOf(e), e.Fails, e.Warned, e.Gates, e.Error, e.Meaning.Counting, findings)
 }
 
 // edge takes the OpenShift releases that it is about, if the edge stands otherwise on others.

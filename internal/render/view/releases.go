@@ -91,21 +91,22 @@ func (e *Edge) OnRelease(name string) *Edge {
 
 // Varies reports whether the edge fares better on some release than on another.
 func (e *Edge) Varies() bool {
-	return e.Where != "" || slices.ContainsFunc(e.across, func(other *Edge) bool { return StandingOf(other) != StandingOf(e) })
+	return e.Where != "" || slices.ContainsFunc(e.across, func(other *Edge) bool { return QualifiedVerdictOf(other) != QualifiedVerdictOf(e) })
 }
 
-// standing is a verdict with what qualifies it.
-type standing struct {
+// QualifiedVerdict is a verdict with the words that go with it, such as "likely".
+type QualifiedVerdict struct {
 	verdict                                result.Verdict
 	harmless, likely, waived, hypothetical bool
 }
 
-// StandingOf gives what must be equal for two edges to fare alike.
-func StandingOf(e *Edge) standing {
-	return standing{e.Verdict, e.Harmless, e.Likely, e.Waived, e.NoCluster}
+// QualifiedVerdictOf gives what must be equal for two edges to fare alike.
+func QualifiedVerdictOf(e *Edge) QualifiedVerdict {
+	return QualifiedVerdict{e.Verdict, e.Harmless, e.Likely, e.Waived, e.NoCluster}
 }
 
-func (s standing) Words() string {
+// Words says it, as in "conditional, likely".
+func (s QualifiedVerdict) Words() string {
 	return say.Join(", ", string(s.verdict.Known()), say.If(s.hypothetical, "hypothetical"), say.If(s.harmless, "harmless"), say.If(s.likely, "likely"), say.If(s.waived, "waived"))
 }
 

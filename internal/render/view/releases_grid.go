@@ -48,7 +48,7 @@ func (v *Package) ReleaseColumns(edges []*Edge) [][]string {
 	return lists.Runs(ReleasesOfEntries(v.Parts()), func(a, b string) bool {
 		return !slices.ContainsFunc(edges, func(e *Edge) bool {
 			x, y := e.OnRelease(a), e.OnRelease(b)
-			return x != y && (x == nil || y == nil || StandingOf(x) != StandingOf(y))
+			return x != y && (x == nil || y == nil || QualifiedVerdictOf(x) != QualifiedVerdictOf(y))
 		})
 	})
 }
