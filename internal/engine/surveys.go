@@ -63,10 +63,21 @@ type pool[T any] struct {
 
 // add returns the number of a list. It compares an item only with those that have the same name.
 func (p *pool[T]) add(list []T, nameOf func(*T) string) int {
+	positions := make([]int, len(list))
+	if len(p.Lists) == 0 { // often it is the only one, so it is neither copied nor indexed
+		for i := range positions {
+			positions[i] = i
+		}
+		p.Items, p.Lists, p.made = slices.Clip(list), [][]int{positions}, map[int][]T{0: list}
+		return 0
+	}
 	if p.byName == nil {
 		p.byName = map[string][]int{}
+		for i := range p.Items {
+			name := nameOf(&p.Items[i])
+			p.byName[name] = append(p.byName[name], i)
+		}
 	}
-	positions := make([]int, len(list))
 	for i := range list {
 		name := nameOf(&list[i])
 		positions[i] = len(p.Items)

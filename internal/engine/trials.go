@@ -140,6 +140,9 @@ func (j *job) try(ctx context.Context) *advice.Outcome {
 	return finished{j, done}.outcome(ctx)
 }
 
+// fewEdges is the size of a package up to which an audit looks for next entries unasked. A trial then takes under a second.
+const fewEdges = 20_000
+
 // advise searches for the edits that mend a package, where a person waits for them: in a change, and in the audit of a few packages.
 func (f *folded) advise(ctx context.Context, jobs []finished) {
 	r := jobs[0].run
@@ -161,7 +164,8 @@ func (f *folded) advise(ctx context.Context, jobs []finished) {
 		f.edits = append(f.edits, *f.mend.Edit)
 		return
 	}
-	if r.few || r.options.MendPublished {
+	isLarge := func(j finished) bool { return j.done.surveyed != nil && len(j.done.surveyed.Edges) > fewEdges }
+	if r.few && !slices.ContainsFunc(jobs, isLarge) || r.options.MendPublished {
 		f.edits, _ = b.NextEntries(func(s result.Stranded) bool {
 			return r.baseline == nil || s.Fails && r.catalog.Origin.Kind == result.FromImage && len(r.sides.Candidates) == 0
 		})

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/survey"
+	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/catalog"
@@ -124,12 +125,9 @@ func (o *Outcome) allRoutes() sets.Set[route] {
 			}
 		}
 		for _, olm := range o.OLMs {
-			edges := slices.Clone(pkg.Edges)
-			for i := range edges {
-				edges[i].Verdict = olm.CountingOn(&edges[i]).Verdict(edges[i].Gates.Known())
-			}
+			waysIn := saved.Ways(olm)
 			for _, channel := range pkg.Channels {
-				for _, way := range saved.Ways(olm, edges, channel.Name) {
+				for _, way := range waysIn(channel.Name) {
 					if way.Status != result.NoRoute && !o.isNew(way.From) && (olm.Line() == result.V0 || !beyondV1.Has(way.From)) {
 						o.routes.Insert(route{olm.Line(), channel.Name, way.From, false}, route{olm.Line(), channel.Name, way.From, way.Status != result.Pinned})
 					}
@@ -177,16 +175,20 @@ func (o *Outcome) isDeadEnd(bundle string) bool {
 	})
 }
 
-// causesOf names the rules for which an upgrade fails, as the end of a phrase. It is empty if there are none.
-func (o *Outcome) causesOf(hop result.Hop) string {
-	rules := sets.New[string]()
-	if i := slices.IndexFunc(o.Decided.Edges, func(e result.Edge) bool { return e.Hop() == hop }); i >= 0 {
-		for _, f := range o.Platform.Interpreter(o.Decided.Findings).Meaning(&o.Decided.Edges[i]).Failing(o.FailOn) {
-			rules.Insert(f.Rule)
+// causesOf names the rules for which each upgrade among some troubles fails, as the end of a phrase.
+func (o *Outcome) causesOf(troubles sets.Set[trouble]) map[result.Hop]string {
+	if troubles.Len() == 0 {
+		return nil
+	}
+	causes, interpreter := map[result.Hop]string{}, o.Platform.Interpreter(o.Decided.Findings)
+	for i := range o.Decided.Edges {
+		e := &o.Decided.Edges[i]
+		if !troubles.Has(trouble{Hop: e.Hop()}) {
+			continue
+		}
+		if rules := lists.Map(interpreter.Meaning(e).Failing(o.FailOn), func(f *result.Finding) string { return f.Rule }); len(rules) > 0 {
+			causes[e.Hop()] = ", because of " + allOf(sets.List(sets.New(rules...)))
 		}
 	}
-	if rules.Len() == 0 {
-		return ""
-	}
-	return ", because of " + allOf(sets.List(rules))
+	return causes
 }

@@ -82,9 +82,11 @@ func (e *effect) noteHarm(was, is *Outcome, known sets.Set[trouble], withheld []
 	if was == is {
 		return
 	}
-	for t := range is.troubles(true).Difference(known).Union(is.troubles(false).Intersection(known).Difference(was.troubles(false))) {
+	added := is.troubles(true).Difference(known).Union(is.troubles(false).Intersection(known).Difference(was.troubles(false)))
+	causes := is.causesOf(added)
+	for t := range added {
 		broken := t.subject()
-		broken.rest += is.causesOf(t.Hop)
+		broken.rest += causes[t.Hop]
 		e.losses.add(broken, was.OpenShift)
 		e.failing.Insert(t.Hop)
 	}

@@ -16,7 +16,7 @@ func (s *Survey) addStranded(pkg *result.Package) {
 	}
 	for _, line := range lines {
 		under := s.under(line)
-		stranded, detours := under.findStuck(pkg, indexEdges(pkg.Edges, func(e *result.Edge) result.Verdict { return line.CountingOn(e).Verdict(e.Gates.Known()) }))
+		stranded, detours := under.findStuck(pkg, indexEdges(pkg.Edges, verdictUnder(line)))
 		stranded = slices.DeleteFunc(stranded, func(s result.Stranded) bool { return under.Unreached(s.Bundle) })
 		pkg.Stranded = addUnder(pkg.Stranded, stranded, line.OLM, func(s *result.Stranded) *string { return &s.OLM })
 		pkg.Detours = addUnder(pkg.Detours, detours, line.OLM, func(d *result.Detour) *string { return &d.OLM })

@@ -7,7 +7,6 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/base/memo"
 	"github.com/catalog-audit/catalog-audit/internal/gate"
 	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
@@ -170,15 +169,18 @@ type Way struct {
 	Blocker result.Hop
 }
 
-// Ways gives the way from each bundle whose users may be on a channel, in version
-// order. The edges must have their verdicts under that one OLM.
-func (s *Saved) Ways(line result.Platform, edges []result.Edge, channel string) []Way {
-	inChannel := lists.Filter(edges, func(e result.Edge) bool { return slices.Contains(e.Channels, channel) })
-	survey, index := s.under(line), indexEdges(inChannel, ownVerdict)
-	routes := survey.graph.Routes(channel, survey.olm(), index.state)
-	sources := sets.New(routes.Entries()...).Insert(survey.outside(channel, nil, survey.formerEntries(s.pkg)[channel])...)
+// Ways gives for each channel, under one OLM, the way from each bundle whose users may be on it, in version order.
+func (s *Saved) Ways(line result.Platform) func(channel string) []Way {
+	survey, index := s.under(line), indexEdges(s.pkg.Edges, verdictUnder(line))
+	former := survey.formerEntries(s.pkg)
+	return func(channel string) []Way { return survey.ways(channel, index, former[channel]) }
+}
+
+func (s *Survey) ways(channel string, index edgeIndex, former []string) []Way {
+	routes := s.graph.Routes(channel, s.olm(), index.state)
+	sources := sets.New(routes.Entries()...).Insert(s.outside(channel, nil, former)...)
 	var ways []Way
-	for _, b := range survey.graph.Bundles() {
+	for _, b := range s.graph.Bundles() {
 		if !sources.Has(b.Name) {
 			continue
 		}

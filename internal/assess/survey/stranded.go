@@ -18,6 +18,10 @@ type edgeIndex struct {
 
 func ownVerdict(e *result.Edge) result.Verdict { return e.Verdict }
 
+func verdictUnder(line result.Platform) func(*result.Edge) result.Verdict {
+	return func(e *result.Edge) result.Verdict { return line.CountingOn(e).Verdict(e.Gates.Known()) }
+}
+
 func indexEdges(edges []result.Edge, verdict func(*result.Edge) result.Verdict) edgeIndex {
 	index := edgeIndex{make(map[result.Hop]*result.Edge, len(edges)), map[string][]*result.Edge{}, verdict}
 	for i := range edges {

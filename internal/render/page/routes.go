@@ -44,8 +44,9 @@ func (b *block) addWays(s *sheet, v *view.Package, saved *survey.Saved) {
 		finder.byHop[e.Hop()] = e
 	}
 	listing := lists.Map(v.Bundles, func(bundle result.Bundle) []string { return saved.ChannelsOf(bundle.Name) })
+	waysIn := saved.Ways(v.Platform)
 	for _, c := range v.Channels {
-		for _, found := range saved.Ways(v.Platform, v.Edges, c.Name) {
+		for _, found := range waysIn(c.Name) {
 			w := finder.describe(c, found)
 			w.Listed = slices.Contains(listing[v.Position[w.From]], c.Name)
 			s.Ways = append(s.Ways, b.share(w))
