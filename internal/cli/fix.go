@@ -14,6 +14,7 @@ import (
 	"github.com/catalog-audit/catalog-audit/internal/cli/atomicfile"
 	"github.com/catalog-audit/catalog-audit/internal/engine/config"
 	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/pkg/audit"
 )
 
@@ -63,7 +64,7 @@ func (a *app) fix(cmd *cobra.Command, args []string, f *fixFlags) error {
 	case slices.ContainsFunc(outputs, func(o output) bool { return o.file == "" }):
 		return usageError(cmd, "standard output is for the patch; send a report to a file, with -o FORMAT=FILE")
 	}
-	if cmd.Flags().Changed("waive") && strings.TrimSpace(f.waive) == "" {
+	if cmd.Flags().Changed("waive") && (strings.TrimSpace(f.waive) == "" || f.waive == text.ReasonPlaceholder) {
 		return usageError(cmd, "--waive needs a reason, which is saved with each waiver")
 	}
 	options.MoreSources = args[1:]

@@ -39,6 +39,16 @@ func changeOf(packages ...result.Package) *result.Report {
 	return r
 }
 
+func TestANewBundleIsClearedAmongUpgradesToPublishedOnes(t *testing.T) {
+	const cleared = "are accepted. The change also bears on 1 upgrade whose target is published already."
+	p := released("cogs", 3, 0, false)
+	says(t, written(t, changeOf(p), "table", report.Style{}), false, "also bears on")
+	p.Edges[0].Change, p.Edges[0].Verdict, p.Edges[0].Gates.APIServer = result.New, result.Rejected, result.Rejected
+	says(t, written(t, changeOf(p), "table", report.Style{}), true, cleared)
+	p.Edges[2].Verdict, p.Edges[2].Gates.APIServer = result.Rejected, result.Rejected
+	says(t, written(t, changeOf(p), "table", report.Style{}), false, cleared)
+}
+
 func TestAGateFitsItsBudget(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
 		fails := rapid.Bool().Draw(rt, "fails")

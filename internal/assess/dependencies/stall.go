@@ -86,7 +86,7 @@ func (q question) lacking(i int, need requirement, together bool) result.Finding
 	case together:
 		why = "and no bundle that provides it fits its other dependencies too"
 	case provider >= 0 && !need.matches(q.seats[provider].bundle):
-		why = "and " + q.seats[provider].pkg + " is at " + q.seats[provider].version + " by then, with no upgrade that meets the requirement"
+		why = "and " + q.seats[provider].pkg + " is at " + q.seats[provider].version + " by then, from where OLM cannot take it to a version that fits"
 	case provider >= 0:
 		why = "and " + q.seats[provider].name + ", which provides that, cannot run in one namespace with the new bundle"
 	}

@@ -180,7 +180,8 @@ func (p *planner) holdUntilMoved(ctx context.Context, stage int, route []*step) 
 		if slices.ContainsFunc(p.leftAlone(stage), func(h hop) bool { return h.To == s.To }) {
 			commands = p.hold(p.versionFrom(s))
 		}
-		p.remedyOn(stage, "Take "+s.To+" only after the move to OpenShift "+to+": before that, the upgrade is rejected", commands...)
+		cause := today[first].Findings[slices.IndexFunc(today[first].Findings, today[first].rejects)].Message
+		p.remedyOn(stage, "Take "+s.To+" only after the move to OpenShift "+to+". Before that, the upgrade is rejected: "+cause, commands...)
 	}
 	return nil
 }

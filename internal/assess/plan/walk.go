@@ -42,6 +42,10 @@ func (s *step) verdict() result.Verdict { return s.target.Counting().Verdict(s.G
 
 func (s *step) stops(f result.Finding) bool { return s.target.Counting().Verdict(f.Gates).Stops() }
 
+func (s *step) rejects(f result.Finding) bool {
+	return s.target.Counting().Verdict(f.Gates) == result.Rejected
+}
+
 func (s *step) described(verdict result.Verdict, chosen bool) result.Step {
 	described := result.Step{From: s.From, To: s.To, Version: s.to.Version, Image: s.to.Image, Verdict: verdict, Chosen: chosen, Dependencies: s.brings}
 	if err := s.judged().Err; err != nil {

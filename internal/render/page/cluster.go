@@ -7,7 +7,9 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
 	"github.com/catalog-audit/catalog-audit/internal/render/doc"
+	"github.com/catalog-audit/catalog-audit/internal/render/plaintext"
 	"github.com/catalog-audit/catalog-audit/internal/render/say"
+	"github.com/catalog-audit/catalog-audit/internal/render/text"
 	"github.com/catalog-audit/catalog-audit/internal/render/view"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -40,7 +42,7 @@ type operatorPlan struct {
 
 // clusterNews leads the overview of a cluster with its plan.
 func clusterNews(r *result.Report, operators []view.Operator) *news {
-	n := &news{Headline: say.Sentence(view.ClusterHeadline(operators)), Blocks: doc.Present(unseen(r.Cluster.Unseen))}
+	n := &news{Headline: say.Sentence(view.ClusterHeadline(operators)), Blocks: doc.Present(unseen(r.Cluster.Unseen)), Asides: text.Images(r)}
 	if to := r.Cluster.ToOpenShift; to != "" {
 		allowing := len(lists.Filter(operators, func(o view.Operator) bool { return o.MoveWords() == view.MoveAllowed }))
 		n.Headline += " The move to OpenShift " + to + " is allowed by " + say.Number(allowing) + " of " + say.Count(len(operators), "operator") + "."
@@ -49,14 +51,11 @@ func clusterNews(r *result.Report, operators []view.Operator) *news {
 		steps := lists.Map(stage, func(s view.PlanStep) *doc.Block { return numbered(s.Number, s.Action, s.Commands) })
 		n.Blocks = append(n.Blocks, doc.Section(cmp.Or(stage[0].Stage, "The plan"), steps...))
 	}
-	for _, stage := range view.ImagesToMirror(r) {
-		n.Asides = append(n.Asides, doc.Section(stage.Title, doc.Code("", strings.Join(stage.Images, "\n"))))
-	}
 	return n
 }
 
 func numbered(number int, action string, commands []string) *doc.Block {
-	return doc.Field(strconv.Itoa(number)+".", action, doc.Code("sh", strings.Join(commands, "\n")))
+	return doc.Field(strconv.Itoa(number)+".", action, doc.Code("sh", strings.Join(lists.Map(commands, plaintext.Line), "\n")))
 }
 
 func items(tone doc.Tone, lines ...string) []*doc.Block {

@@ -40,6 +40,9 @@ func fenceFor(s, fence string) string {
 
 var ordinaryWord = regexp.MustCompile(`^\(?(?:[\p{L}\p{N}]+(?:(?:[-'/,]\p{L}|[-.,]\p{N})[\p{L}\p{N}]*)*|--[a-z]+(?:-[a-z]+)*|->?|\.\.)\)?[.,;:]?$`)
 
+// linked finds the ordinary words of which GitHub makes a link: to a site, or to an issue.
+var linked = regexp.MustCompile(`(?i)^\(?www\.|\bgh-\d`)
+
 // wordOrQuote keeps a value in double quotes together, so that it goes into one code span.
 var wordOrQuote = regexp.MustCompile(`"[^"]*"\S*|\S+`)
 
@@ -70,7 +73,7 @@ func markUp(s string, asCode func(string) string) string {
 		out, odd = append(out, asCode(code)+text[len(code):]), nil
 	}
 	for _, word := range wordOrQuote.FindAllString(strings.Join(strings.Fields(s), " "), -1) {
-		if ordinaryWord.MatchString(word) && !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(word, "(")), "www.") {
+		if ordinaryWord.MatchString(word) && !linked.MatchString(word) {
 			flush()
 			out = append(out, word)
 		} else {

@@ -20,6 +20,7 @@ func TestEscapes(t *testing.T) {
 		{Cell, " =1;@x", "' =1;'@x"},
 		{Code, "`a``", "``` `a`` ```"},
 		{Markdown, "The field (v1.2) isn't there, 1,000 times.", "The field (v1.2) isn't there, 1,000 times."},
+		{Markdown, "channel GH-12 is new", "channel `GH-12` is new"},
 		{Markdown, "ask @all at www.example.com, or see #1.", "ask `@all` at `www.example.com`, or see `#1`."},
 		{Markdown, `1.0 .. 1.2 -> 2.0 (was "a"), f(x)`, "1.0 .. 1.2 -> 2.0 (was `\"a\"), f(x)`"},
 		{Markdown, `removed (was "a").`, "removed (was `\"a\"`)."},

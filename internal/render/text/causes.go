@@ -122,7 +122,8 @@ func (b builder) preflightSwitch(v *view.Package, edges []*view.Edge) *doc.Block
 	harmless := lists.Filter(edges, func(e *view.Edge) bool {
 		return e.Harmless && !e.NoCluster && !slices.ContainsFunc(e.Parts(), func(part *view.Edge) bool { return part.Verdict == result.Rejected && !part.Harmless })
 	})
-	return doc.Item(say.If(len(harmless) > 0, "Users can safely switch OLM v1's preflight off for "+v.EdgeWords(harmless, b.style)+
-		", as it objects only to harmless changes. The explain command shows how."+
+	return doc.Item(say.If(len(harmless) > 0, "Users can switch OLM v1's preflight off for "+v.EdgeWords(harmless, b.style)+
+		", as it objects only to harmless changes. The explain command shows how"+
+		say.If(slices.ContainsFunc(harmless, (*view.Edge).HasHazard), ", and the hazards that would then take effect")+"."+
 		say.If(slices.ContainsFunc(harmless, func(e *view.Edge) bool { return e.Fails }), " With --warn harmless, such an upgrade does not fail the run."))).Spare(rankWarning, "note")
 }

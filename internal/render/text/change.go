@@ -101,6 +101,7 @@ func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	toDo := doc.Section("What to do in "+v.Name, doc.Item(say.If(unmended && slices.ContainsFunc(failing, mendable), "Change the new bundle as each fix above says, and run the check again.")),
 		doc.Group(append(b.advice(v), b.preflightSwitch(v, edges), ifSo(unmended, b.waiving(v)))...)).SpareSection(doc.Essential, "advice")
 	return []*doc.Block{
+		b.acceptedOwn(v, edges),
 		doc.Section("What fails the run in "+v.Name+b.on(v), failures...), ifSo(v.Fails(), toDo),
 		doc.Section("Warnings for "+v.Name+b.on(v)+", which do not fail the run", warnings...).SpareSection(doc.Essential, "the warnings"), ifSo(!v.Fails(), toDo),
 		doc.Section("The new upgrades of "+v.Name, slices.Concat([]*doc.Block{b.edgeList(v, edges, "")},
@@ -110,6 +111,16 @@ func (b builder) changedPackage(v *view.Package) []*doc.Block {
 	}
 }
 
+// acceptedOwn clears the bundles of a change, where its report is all about upgrades to published ones.
+func (b builder) acceptedOwn(v *view.Package, edges []*view.Edge) *doc.Block {
+	own := lists.Filter(edges, func(e *view.Edge) bool { return v.Editable(e.To) })
+	if len(own) == 0 || slices.ContainsFunc(own, (*view.Edge).NeedsAttention) || !slices.ContainsFunc(edges, (*view.Edge).NeedsAttention) {
+		return nil
+	}
+	return doc.Text("In " + v.Name + ", " + v.EdgeWords(own, b.style) + say.Agree(len(own), " is", " are") + " accepted. The change also bears on " +
+		say.Count(len(edges)-len(own), "upgrade") + " whose target is published already.")
+}
+
 func ifSo(condition bool, b *doc.Block) *doc.Block {
 	if condition {
 		return b
@@ -117,12 +128,15 @@ func ifSo(condition bool, b *doc.Block) *doc.Block {
 	return nil
 }
 
+// ReasonPlaceholder stands in a printed command where the user must give the reason for a waiver.
+const ReasonPlaceholder = "YOUR REASON"
+
 // waiving is the way out where the search for edits left something failing.
 func (b builder) waiving(v *view.Package) *doc.Block {
 	fatal := slices.ContainsFunc(v.Problems, func(p result.Problem) bool { return p.Fails && rule.IsFatal(p.Kind) })
 	command := v.Command(b.r, "fix")
-	return ifSo(!fatal && command != "", doc.Item("If you accept what fails, this command writes waivers for it. A waiver changes nothing on a cluster.",
-		doc.Code("sh", strings.Replace(command, " --write", " --write --waive 'YOUR REASON'", 1))).Spare(rankWarning, "note"))
+	return ifSo(!fatal && command != "", doc.Item("If you accept what fails, this command waives each finding behind it. A waiver changes nothing on a cluster.",
+		doc.Code("sh", strings.Replace(command, " --write", " --write --waive '"+ReasonPlaceholder+"'", 1))).Spare(rankWarning, "note"))
 }
 
 // asides are the parts of a change that fail nothing, with a line for each package.

@@ -50,10 +50,15 @@ func (b builder) cluster() []*doc.Block {
 			return say.List(heldUp[why], b.style.Limit(view.ShownItems)) + ": " + why
 		})),
 		doc.Section("If a version range is lifted (this fails nothing)", previews...), section(rankWarning, "what was not seen", "Not seen", unseen))
-	for _, stage := range view.ImagesToMirror(b.r) {
+	return append(append(blocks, Images(b.r)...), b.waivers())
+}
+
+// Images lists the bundle images to mirror for a cluster's plan.
+func Images(r *result.Report) (blocks []*doc.Block) {
+	for _, stage := range view.ImagesToMirror(r) {
 		blocks = append(blocks, doc.Section(stage.Title, doc.Code("", strings.Join(lists.Map(stage.Images, plaintext.Line), "\n"))).Spare(rankDetail, "list of images"))
 	}
-	return append(blocks, b.waivers())
+	return blocks
 }
 
 func (b builder) plan() *doc.Block {

@@ -76,6 +76,7 @@ func (x *explainer) finding(v *view.Package, e *view.Edge, same []*result.Findin
 		doc.Field("Impact:", string(f.Impact)+map[result.Impact]string{
 			result.Harmless: ": every object that was valid stays valid and unchanged", result.Unproven: ": neither a break nor its absence could be shown",
 		}[f.Impact]),
+		doc.Field("Hazard:", say.If(f.Hazard && slices.Contains(e.Meaning.Reasons, f), "wherever the upgrade goes through, for the reason given under its rule")),
 		doc.Field("Detail:", strings.Join(lists.Map(f.Detail, say.Sentence), " ")),
 		doc.Field("Rule:  ", f.Rule+", finding "+f.ID+say.If(slices.Contains(e.NewFindings, f.ID), ", new since the baseline")),
 		witness(f)).Spare(rankFailure, "finding")

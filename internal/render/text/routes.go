@@ -72,7 +72,7 @@ func (b builder) route(r result.Route) []*doc.Block {
 		return append(blocks, doc.Section("An entry that opens a route", doc.Text("Give the next bundle this entry in channel "+r.Channel+
 			". That was checked with the manifests of the head, and its upgrades are at worst "+string(s.Verdict)+"."), doc.Code("yaml", view.EntryYAML(*s))))
 	}
-	return append(blocks, doc.Text(say.If(r.Status == result.NoRoute && !r.Hypothetical, "No entry was found with which the next bundle would open a route.")))
+	return append(blocks, doc.Text(say.If(r.Status == result.NoRoute && !r.Hypothetical, "No replaces or skipRange was found with which a future bundle would open a route.")))
 }
 
 // withoutChannel tells where OLM v1 goes when it has every channel to choose from.

@@ -70,7 +70,7 @@ func (v *Package) editAdvice(r *result.Report, e result.Edit, style render.Style
 func (v *Package) rangeAdvice(a result.RangeAdvice) Advice {
 	return Advice{
 		Title: "A narrower skipRange was tried, and helps",
-		Lines: []string{fmt.Sprintf("Change the skipRange of %s from '%s' to '%s'. Fewer upgrades fail then, and no installed bundle loses a route.",
+		Lines: []string{fmt.Sprintf("Change the skipRange of %s from '%s' to '%s', by hand. Fewer upgrades fail then, and no installed bundle loses a route.",
 			v.Label(a.Bundle), a.SkipRange, a.Widest)},
 		At: v.Locate(a.Bundle, lists.Map(v.Channels, func(c result.Channel) string { return c.Name })...),
 	}

@@ -10,13 +10,13 @@ import (
 )
 
 // losses lists the findings by which an edge loses data. It leaves out what was already true
-// of the source, and an edge that fails the run, which the report tells of anyway.
+// of the source, and the OpenShift releases on which the edge fails the run, which the report tells of anyway.
 // It also leaves out an inherited edge that no OLM takes, such as a downgrade.
 func (e *Edge) losses() (all []*result.Finding) {
-	if e.Fails || e.Warned == result.WarnInherited && len(e.ChosenIn) == 0 {
+	if e.Warned == result.WarnInherited && len(e.ChosenIn) == 0 {
 		return nil
 	}
-	for _, part := range e.Parts() {
+	for _, part := range lists.Filter(e.Parts(), func(part *Edge) bool { return !part.Fails }) {
 		all = append(all, lists.Filter(triage.Losses(part.In.Platform, part.In.Package, part.Edge, part.Meaning.Findings), part.IsNews)...)
 	}
 	return all

@@ -79,16 +79,6 @@ func (e *Edge) Parts() []*Edge {
 	return e.across
 }
 
-// OnRelease is nil if the release's catalog does not offer the edge.
-func (e *Edge) OnRelease(name string) *Edge {
-	for _, part := range e.Parts() {
-		if slices.Contains(part.In.OpenShift, name) {
-			return part
-		}
-	}
-	return nil
-}
-
 // Varies reports whether the edge fares better on some release than on another.
 func (e *Edge) Varies() bool {
 	return e.Where != "" || slices.ContainsFunc(e.across, func(other *Edge) bool { return QualifiedVerdictOf(other) != QualifiedVerdictOf(e) })

@@ -134,7 +134,7 @@ func testHostileText(browser engine, t *testing.T) {
 	b.wantText("h1", Hostile)
 	b.click(".packages tbody a")
 	b.wantText("h1", Hostile)
-	b.wantText(".callout", Hostile+`\u202e\u001b`)
+	b.wantText(".callout", Hostile+`\u202e\u200b\u001b`)
 	b.click(".matrix .cell.unknown")
 	b.reload()
 	b.wantText("#panel", "Could not be checked: pull failed: "+Hostile)

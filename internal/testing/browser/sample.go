@@ -145,7 +145,7 @@ func hostilePackage() result.Package {
 	const a, b, c = "__proto__", "b" + Hostile, "c" + Hostile
 	channels := []string{Hostile}
 	return result.Package{
-		Name: Hostile, DefaultChannel: Hostile, Deprecation: Hostile + "\u202e\x1b\xff", PreflightOff: true,
+		Name: Hostile, DefaultChannel: Hostile, Deprecation: Hostile + "\u202e\u200b\x1b\xff", PreflightOff: true,
 		Bundles:  []result.Bundle{{Name: a, Pruned: true}, {Name: b, Image: Hostile, Deprecation: Hostile}, {Name: c, Error: Hostile}},
 		Channels: []result.Channel{{Name: Hostile, Head: c, Deprecation: Hostile, Entries: []result.Entry{{Bundle: b, Next: c, File: Hostile}, {Bundle: c}}}},
 		Edges: []result.Edge{

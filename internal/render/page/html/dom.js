@@ -1,9 +1,9 @@
 // Building blocks. Strings become text nodes here and nowhere else, and the
 // page's policy forbids every API that would parse one as markup.
 
-// Control and direction characters could hide or reorder what a catalog says.
-const HIDDEN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
-const escapeChar = (c) => '\\u' + c.charCodeAt(0).toString(16).padStart(4, '0');
+// These could hide or reorder what a catalog says. They are those of plaintext.Hidden, but for tab and newline.
+const HIDDEN = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\ufffe\uffff]/gu;
+const escapeChar = (c) => '\\u' + c.codePointAt(0).toString(16).padStart(4, '0');
 const visible = (text) => String(text).replace(HIDDEN, escapeChar);
 
 // content flattens children, and drops those that a condition turned off.

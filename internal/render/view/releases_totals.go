@@ -42,31 +42,3 @@ func ReleaseTotals(r *result.Report, views []*Package) []ReleaseTotal {
 		return total
 	})
 }
-
-// ReleaseColumns groups the neighbouring OpenShift releases on which all the edges stand alike.
-func (v *Package) ReleaseColumns(edges []*Edge) [][]string {
-	return lists.Runs(ReleasesOfEntries(v.Parts()), func(a, b string) bool {
-		return !slices.ContainsFunc(edges, func(e *Edge) bool {
-			x, y := e.OnRelease(a), e.OnRelease(b)
-			return x != y && (x == nil || y == nil || QualifiedVerdictOf(x) != QualifiedVerdictOf(y))
-		})
-	})
-}
-
-// PartingRules names the rules that stop an edge on some OpenShift releases and not on
-// others. If none does, it names those that stop it at all.
-func (v *Package) PartingRules(e *Edge) []string {
-	verdicts := map[string][]result.Verdict{}
-	for _, part := range e.Parts() {
-		for _, f := range part.Meaning.Reasons {
-			verdicts[f.ID] = append(verdicts[f.ID], part.Meaning.Counting.Verdict(f.Gates))
-		}
-	}
-	parting := lists.Filter(e.Meaning.Reasons, func(f *result.Finding) bool {
-		return len(verdicts[f.ID]) < len(e.Parts()) || len(lists.Distinct(verdicts[f.ID])) > 1
-	})
-	if len(parting) == 0 {
-		parting = e.Why()
-	}
-	return v.RulesOf(parting)
-}
