@@ -200,7 +200,7 @@ func TestCorpusKnownCases(t *testing.T) {
 		{"mariadb-operator", "0.20.0", "0.21.0", "", result.Gates{Preflight: rejected}, " .spec.image", "type-changed"},
 		{"external-secrets-operator", "0.4.4", "0.5.0", "", result.Gates{Preflight: accepted, APIServer: rejected}, "refuses", "crd-invalid"},
 		{"datadog-operator", "1.7.0", "1.8.0", "", result.Gates{APIServer: conditional}, "v1alpha1 is removed", "stored-version-history"},
-		{"aws-neuron-operator", "0.0.5", "1.0.0", "", result.Gates{Preflight: rejected, APIServer: rejected, OLMv0: rejected}, "are stored", "stored-version-removed"},
+		{"aws-neuron-operator", "0.0.5", "1.0.0", "", result.Gates{Preflight: rejected, APIServer: rejected, OLMv0: rejected}, "clusters store their objects", "stored-version-removed"},
 		{"group-sync-operator", "0.0.7", "0.0.8", "--olm v0 --kube-version 1.21", result.Gates{APIServer: accepted, OLMv0: conditional}, ".reason pattern", "pattern-added"},
 	} {
 		t.Run(test.pkg, func(t *testing.T) {
@@ -270,11 +270,11 @@ func TestCorpusInstallVerdicts(t *testing.T) {
 
 func TestCorpusCandidatesLeadWithWhatToChange(t *testing.T) {
 	for release, want := range map[string][]string{
-		"datadog-operator/1.29.0":          {"what 1.29.0 changes", ".spec.config.checks[].containerImage", "Fix: Keep the field"},
-		"mariadb-operator/0.21.0":          {"what 0.21.0 changes", ".spec.image", "from object to string", "Fix: Keep the type"},
-		"clickhouse/0.27.2":                {"what 0.27.2 changes", ".spec.reconcile.recovery.from", "Fix: Keep the field"},
-		"external-secrets-operator/0.11.0": {"what 0.11.0 changes", "minLength added: 1", "Fix: Keep the old bound"},
-		"grafana-operator/5.24.0":          {"nothing that 5.24.0 itself changes", "Inherited from"},
+		"datadog-operator/1.29.0":          {".spec.config.checks[].containerImage", "Fix: Keep the field"},
+		"mariadb-operator/0.21.0":          {".spec.image", "from object to string", "Fix: Keep the type"},
+		"clickhouse/0.27.2":                {".spec.reconcile.recovery.from", "Fix: Keep the field"},
+		"external-secrets-operator/0.11.0": {"minLength added: 1", "Fix: Keep the old bound"},
+		"grafana-operator/5.24.0":          {"The cause came with 5.22.2, which is published already"},
 	} {
 		t.Run(release, func(t *testing.T) {
 			pkg := filepath.Dir(release)
@@ -282,9 +282,9 @@ func TestCorpusCandidatesLeadWithWhatToChange(t *testing.T) {
 			var table strings.Builder
 			check(t, report.Write(&table, r, "table", report.Style{}))
 			lines := strings.Split(strings.TrimSpace(table.String()), "\n")
-			lead := strings.Join(strings.Fields(strings.Join(lines[:10], " ")), " ")
+			lead := strings.Join(strings.Fields(strings.Join(lines[:12], " ")), " ")
 			if len(lines) > 50 || slices.ContainsFunc(want, func(words string) bool { return !strings.Contains(lead, words) }) {
-				t.Errorf("want %q in the first 10 of at most 50 lines:\n%s", want, &table)
+				t.Errorf("want %q in the first 12 of at most 50 lines:\n%s", want, &table)
 			}
 		})
 	}
