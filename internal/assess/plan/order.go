@@ -240,7 +240,7 @@ func (a *agenda) stalls(batch []upgrade) {
 	for _, u := range batch {
 		due := func(r result.Remedy) bool { return r.Before == u.To || r.After == u.To }
 		isAdvice := func(r result.Remedy) bool { return due(r) && len(r.Commands) == 0 }
-		a.add(stallWords(u, lists.Filter(u.of.Installed.Remedies, isAdvice)), u.of.entry())
+		a.add(stallWords(u, batch, lists.Filter(u.of.Installed.Remedies, isAdvice)), u.of.entry())
 		a.remedies(u.of, "", func(r result.Remedy) bool { return due(r) && !isAdvice(r) })
 	}
 	a.notReady(batch)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/catalog-audit/catalog-audit/internal/assess/dependencies"
 	"github.com/catalog-audit/catalog-audit/internal/base/lists"
+	"github.com/catalog-audit/catalog-audit/internal/gate/rule"
 	"github.com/catalog-audit/catalog-audit/internal/input/cluster"
 	"github.com/catalog-audit/catalog-audit/pkg/result"
 )
@@ -61,12 +62,21 @@ func movePinWords(p *Plan, from string, versions []string) string {
 	return p.name() + ": Once " + from + " runs, lift the pin"
 }
 
-func stallWords(u upgrade, advice []result.Remedy) string {
+// needs reports whether a stalled upgrade requires a version of the other's package that it cannot get.
+func (u upgrade) needs(other upgrade) bool {
+	_, pkg := dependencies.Needed(u.Findings[0])
+	return u.Findings[0].Rule == string(rule.DependencyUnmet) && pkg == other.of.Installed.Package
+}
+
+func stallWords(u upgrade, stalled []upgrade, advice []result.Remedy) string {
 	verb := " cannot"
 	if u.told.Verdict != result.Rejected {
 		verb = " may fail to"
 	}
 	words := u.of.name() + verb + " upgrade to " + u.target() + ": " + u.Findings[0].Message
+	if i := slices.IndexFunc(stalled, func(other upgrade) bool { return other.of != u.of && u.needs(other) && other.needs(u) }); i >= 0 {
+		words += ". The upgrade of " + stalled[i].of.Installed.Package + " to " + stalled[i].target() + " needs another version of " + u.of.Installed.Package + " in turn, so the two block each other"
+	}
 	for _, r := range advice {
 		words += ". " + r.Action
 	}

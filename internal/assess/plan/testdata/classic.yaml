@@ -136,7 +136,7 @@
   toOpenShift: '4.20'
   route: [2.0.0 accepted]
   outcome: pass
-  says: [Take widgets.v2.0.0 only after the move]
+  says: [Take widgets.v2.0.0 only after the move, "rejected: the CSV's minKubeVersion"]
 
 - name: the next bundle would hold the cluster back
   packages: {widgets: [{}, {properties: [{type: olm.maxOpenShiftVersion, value: '4.18'}]}]}

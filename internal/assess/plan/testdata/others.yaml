@@ -14,6 +14,17 @@
   route: [2.0.0 rejected]
   rules: [dependency-unmet]
   outcome: fail
+  hides: [block each other]
+
+- name: two upgrades that each need the other's next but one
+  packages:
+    widgets: [{}, {properties: [{type: olm.package.required, value: {packageName: gadgets, versionRange: '>=3.0.0'}}]}, {}]
+    gadgets: [{}, {properties: [{type: olm.package.required, value: {packageName: widgets, versionRange: '>=3.0.0'}}]}, {}]
+  operators: *both
+  route: [2.0.0 rejected]
+  rules: [dependency-unmet]
+  outcome: fail
+  says: ['The upgrade of gadgets to 2.0.0 needs another version of widgets in turn']
 
 - name: the provider's catalog was not given
   packages: {widgets: *needsLater, gadgets: [{}, {}]}
