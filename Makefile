@@ -3,7 +3,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 PREFIX ?=
 # The last release, whose Go examples must still compile.
 RELEASED ?= d9b84eead3a5ac8ef668112021a3bf3729000611
-# The benchmarks to run, as in folders|cluster: folders, peer, warm, releases, repository, edits, registry, scaling, findings, proofs, discovery or cluster. Empty means all.
+# The benchmarks to run, as in folders|cluster: folders, peer, warm, releases, repository, edits, registry, scaling, template,
+# wide, findings, proofs, discovery, cluster or namespace. Empty means all.
 ROWS ?=
 # A command to compare with in place of the plain loop. It is given the catalog and the folder of bundles.
 PEER ?=
