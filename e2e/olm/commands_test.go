@@ -147,7 +147,7 @@ func TestAWitnessGetsItsStatus(t *testing.T) {
 	printed, _ := a.try(`"$PROGRAM" diff "$FROM" "$TO" --offline --no-cache`, "PROGRAM="+binary, "FROM="+from, "TO="+to) // The exit code is a verdict.
 	witness := regexp.MustCompile(`(?ms)^apiVersion:.*?\n\n`).FindString(printed)
 	a.shell(`printf %s "$WITNESS" | kubectl apply -f -`, "WITNESS="+witness)
-	a.twice(regexp.MustCompile(`(?m)^kubectl .*`).FindAllString(printed, -1), func() {
+	a.twice(regexp.MustCompile(`kubectl patch .*`).FindAllString(printed, -1), func() {
 		if phase := a.shell(`printf %s "$WITNESS" | kubectl apply -f - -o 'jsonpath={.status.phase}'`, "WITNESS="+witness); phase != "Lost" {
 			t.Errorf("the phase is %q", phase)
 		}
