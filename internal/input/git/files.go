@@ -28,7 +28,8 @@ type entry struct {
 
 func (r *Revision) listFiles(ctx context.Context) error {
 	listing, err := r.git.output(ctx, "ls-tree", "-r", "-t", "-z", "--full-tree", r.Commit)
-	r.entries = map[string]*entry{".": {path: ".", mode: fs.ModeDir}}
+	r.entries = make(map[string]*entry, strings.Count(listing, "\x00")+1)
+	r.entries["."] = &entry{path: ".", mode: fs.ModeDir}
 	for line := range records(listing) {
 		facts, name, _ := strings.Cut(line, "\t")
 		e := &entry{path: name, object: facts[strings.LastIndexByte(facts, ' ')+1:]}

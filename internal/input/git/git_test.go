@@ -154,6 +154,16 @@ func TestEveryKindOfEditIsSeenAndUndone(t *testing.T) {
 			t.Errorf("PlainlySame(%q) = %v", name, got)
 		}
 	}
+	outside, err := filepath.EvalSymlinks(t.TempDir())
+	r.must(err)
+	r.must(os.WriteFile(filepath.Join(outside, "file"), nil, 0o600))
+	r.must(os.Symlink(r.path("c/unstaged"), filepath.Join(outside, "to-edited")))
+	r.must(os.Symlink(r.path("d/deleted"), filepath.Join(outside, "to-deleted")))
+	for name, want := range map[string]bool{"file": true, "never-there": true, "to-edited": false, "to-deleted": false} {
+		if got := snapshot.PlainlySame(t.Context(), filepath.Join(outside, name)); got != want {
+			t.Errorf("outside the work tree, PlainlySame(%q) = %v", name, got)
+		}
+	}
 	then, err := snapshot.Files(t.Context())
 	r.must(err)
 	r.requireFiles(then(r.dir), base)

@@ -3,6 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -37,8 +40,12 @@ func (s *Snapshot) Close() { s.r.Close() }
 func (s *Snapshot) PlainlySame(ctx context.Context, path string) bool {
 	absolute, _ := filepath.Abs(path)
 	name, inside := s.r.within(absolute)
-	if dir, _ := filepath.EvalSymlinks(filepath.Dir(absolute)); !inside || dir != filepath.Dir(absolute) {
+	if dir, _ := filepath.EvalSymlinks(filepath.Dir(absolute)); dir != filepath.Dir(absolute) {
 		return false
+	}
+	if !inside {
+		info, err := os.Lstat(path) // only a link can lead back into the work tree
+		return errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular()
 	}
 	listed, err := s.r.git.output(ctx, "--literal-pathspecs", "ls-tree", s.Commit, "--", name)
 	facts := strings.Fields(listed) // mode, type, object and name
