@@ -24,7 +24,8 @@ type catalog struct {
 
 func loadCatalog(t *testing.T, dir, bundles string) catalog {
 	t.Helper()
-	config, err := declcfg.LoadFS(t.Context(), os.DirFS(dir))
+	// With several readers, the order of the bundles would differ from run to run.
+	config, err := declcfg.LoadFS(t.Context(), os.DirFS(dir), declcfg.WithConcurrency(1))
 	must(t, err)
 	return catalog{*config, dir, bundles}
 }
