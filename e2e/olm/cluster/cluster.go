@@ -48,6 +48,7 @@ type Cluster struct {
 
 	dir      string
 	options  Options
+	ports    reservation
 	metadata metadata.Interface
 	stop     context.CancelFunc
 	running  sync.WaitGroup
@@ -106,7 +107,7 @@ func (c *Cluster) Stop() error {
 	c.stopCatalogs()
 	c.stop()
 	c.running.Wait()
-	return os.RemoveAll(c.dir)
+	return errors.Join(c.ports.release(), os.RemoveAll(c.dir))
 }
 
 // until waits for done, which ends the wait early if it returns an error.

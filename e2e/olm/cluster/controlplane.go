@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,23 +46,25 @@ rules: [{level: Metadata, users: [` + Reader + `]}]
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
 func (c *Cluster) startControlPlane(ctx context.Context) error {
-	ports, err := freePorts(3)
-	if err != nil {
+	etcdPort, etcdErr := c.ports.port()
+	peerPort, peerErr := c.ports.port()
+	serverPort, serverErr := c.ports.port()
+	if err := errors.Join(etcdErr, peerErr, serverErr); err != nil {
 		return err
 	}
-	etcd, peer := "http://"+loopback+":"+ports[0], "http://"+loopback+":"+ports[1]
-	if err := c.configure("https://" + loopback + ":" + ports[2]); err != nil {
+	etcd, peer := "http://"+loopback+":"+etcdPort, "http://"+loopback+":"+peerPort
+	if err := c.configure("https://" + loopback + ":" + serverPort); err != nil {
 		return err
 	}
 	// A server that exits ends the wait for readiness.
 	starting, exited := context.WithCancelCause(ctx)
 	defer exited(nil)
-	err = errors.Join(
+	err := errors.Join(
 		c.run(ctx, exited, "etcd", "--data-dir", c.path("etcd"), "--unsafe-no-fsync",
 			"--listen-client-urls", etcd, "--advertise-client-urls", etcd,
 			"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer),
 		c.run(ctx, exited, "kube-apiserver", "--etcd-servers", etcd,
-			"--bind-address", loopback, "--advertise-address", loopback, "--secure-port", ports[2], "--endpoint-reconciler-type", "none",
+			"--bind-address", loopback, "--advertise-address", loopback, "--secure-port", serverPort, "--endpoint-reconciler-type", "none",
 			"--egress-selector-config-file", c.path("egress.yaml"), "--service-cluster-ip-range", "10.0.0.0/16",
 			"--tls-cert-file", c.path("tls.crt"), "--tls-private-key-file", c.path("tls.key"),
 			"--token-auth-file", c.path("tokens.csv"), "--authorization-mode", "RBAC", "--enable-priority-and-fairness=false", "--allow-privileged",
@@ -155,18 +156,4 @@ func (c *Cluster) runAs(ctx context.Context, exited func(error), name, program s
 		exited(fmt.Errorf("%s ended: %w\n%s", name, err, output[max(0, len(output)-2000):]))
 	})
 	return nil
-}
-
-func freePorts(n int) ([]string, error) {
-	var ports []string
-	for range n {
-		listener, err := net.Listen("tcp", loopback+":0")
-		if err != nil {
-			return nil, err
-		}
-		// Held until all are chosen, so that they differ.
-		defer listener.Close()
-		ports = append(ports, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
-	}
-	return ports, nil
 }
