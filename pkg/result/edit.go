@@ -14,7 +14,8 @@ type Edit struct {
 	Root  string `json:"root,omitempty"`
 	// Render lists the generated catalogs that must be rendered again once their templates are edited.
 	Render []string `json:"render,omitempty"`
-	// Mends names what then works, each as a phrase such as "the upgrades from a and b to c". Remaining counts what still fails in the package.
+	// Mends names what no longer fails, each as a phrase such as "the upgrades from a and b to c". The phrase says so if the
+	// edit takes those upgrades away. Remaining counts what still fails in the package.
 	Mends     []string `json:"mends"`
 	Remaining int      `json:"remaining,omitempty"`
 	// Next is set if the edit is to a bundle that is yet to be published.

@@ -39,8 +39,9 @@ type Outcome struct {
 	// Former reads a file as it was before the change.
 	Former func(file string) ([]byte, error)
 
-	once   sync.Once
-	routes sets.Set[route]
+	routesOnce, hopsOnce sync.Once
+	routes               sets.Set[route]
+	hops                 sets.Set[result.Hop]
 }
 
 // trouble is an edge, a stranded bundle or a problem that counts against a package.
@@ -63,6 +64,25 @@ func (t trouble) subject() subject {
 		return subject{noun: "channel", rest: " " + t.channel + problem}
 	}
 	return subject{noun: "package", rest: problem}
+}
+
+// mended words a trouble that this outcome is rid of. It marks an upgrade that is gone, lest a reader think that it now works.
+func (o *Outcome) mended(t trouble) subject {
+	s := t.subject()
+	if t.From != "" && !o.offers(t.Hop) {
+		s.rest += " (no longer offered)"
+	}
+	return s
+}
+
+// offers reports whether the package has an edge.
+func (o *Outcome) offers(hop result.Hop) bool {
+	o.hopsOnce.Do(func() {
+		if pkg := o.Surveyed(); pkg != nil {
+			o.hops = sets.New(lists.Map(pkg.Edges, func(e result.Edge) result.Hop { return e.Hop() })...)
+		}
+	})
+	return o.hops.Has(hop)
 }
 
 // troubles lists what keeps the run from passing, and with warnings also the new edges that would fail but are only shown.
@@ -112,7 +132,7 @@ func (r route) subject() subject {
 }
 
 func (o *Outcome) allRoutes() sets.Set[route] {
-	o.once.Do(func() {
+	o.routesOnce.Do(func() {
 		o.routes = sets.New[route]()
 		pkg := o.Surveyed()
 		if pkg == nil {

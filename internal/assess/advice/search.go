@@ -62,7 +62,7 @@ func (b *Bench) weigh(from state, draft *Draft, warnings bool) effect {
 		}
 		e.outcomes[i], remaining = is, remaining.Union(is.troubles(warnings))
 		for t := range was.troubles(warnings).Difference(is.troubles(true)) {
-			e.gains.add(t.subject(), was.OpenShift)
+			e.gains.add(is.mended(t), was.OpenShift)
 		}
 		e.noteHarm(was, is, was.troubles(true), draft.withheld)
 		// An edit whose new upgrade fails is still a trade worth telling, as it shows what is really in the way.

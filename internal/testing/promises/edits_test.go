@@ -296,6 +296,17 @@ func troublesOf(r *result.Report) map[string]sets.Set[string] {
 	return all
 }
 
+// offeredOn names the releases on which a report has an upgrade, which is worded as in troublesOf.
+func offeredOn(r *result.Report, upgrade string) sets.Set[string] {
+	releases := sets.New[string]()
+	for _, p := range r.Packages {
+		if slices.ContainsFunc(p.Edges, func(e result.Edge) bool { return upgrade == "the upgrade from "+e.From+" to "+e.To }) {
+			releases.Insert(onReleases(p.OpenShift)...)
+		}
+	}
+	return releases
+}
+
 // unfold gives a phrase for each of the bundles that a phrase names together.
 func unfold(phrase string) []string {
 	parts := regexp.MustCompile(`^(the \w+)s( from | )((?:\S+, )*\S+ and \S+)( .*)$`).FindStringSubmatch(phrase)
@@ -325,6 +336,7 @@ func (f *faulty) mustHaveMended(edit result.Edit, before, after outcome) {
 	}
 	for _, line := range slices.Concat(lists.Map(edit.Mends, unfold)...) {
 		text, words, isLimited := strings.Cut(line, ", on OpenShift ")
+		text, isWithdrawn := strings.CutSuffix(text, " (no longer offered)")
 		releases := sets.List(was[text])
 		if isLimited {
 			var err error
@@ -333,6 +345,9 @@ func (f *faulty) mustHaveMended(edit result.Edit, before, after outcome) {
 		}
 		if len(releases) == 0 || is[text].HasAny(releases...) {
 			complain("it has not mended %s", line)
+		}
+		if strings.HasPrefix(text, "the upgrade from ") && isWithdrawn == offeredOn(after.report, text).HasAny(releases...) {
+			complain("it is wrong about whether the catalog still offers %s", line)
 		}
 	}
 	if added := newTroubles(before, after); len(added) > 0 {
