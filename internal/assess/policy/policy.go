@@ -43,11 +43,13 @@ func (p Policy) Apply(surveyed result.Package) (decided result.Package, incomple
 	return decided, p.markImages(&decided) || incomplete
 }
 
-// decide marks copies of the edges, and adds to excused those that give no cause to fail.
+// decide marks copies of the edges, and adds to excused those that give no cause to fail, if there is a baseline.
 func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], warner *warner) (edges []result.Edge, incomplete bool) {
-	edges = append([]result.Edge{}, surveyed.Edges...)
+	edges = make([]result.Edge, len(surveyed.Edges))
 	interpreter, past := p.Platform.Interpreter(surveyed.Findings), p.pastEdges(surveyed)
 	for i := range edges {
+		// One copy of a very long list cannot be interrupted, and would hold up the garbage collector.
+		edges[i] = surveyed.Edges[i]
 		e := &edges[i]
 		meaning := interpreter.Meaning(e)
 		failing := meaning.Failing(p.FailOn)
@@ -65,7 +67,7 @@ func (p Policy) decide(surveyed *result.Package, excused sets.Set[result.Hop], w
 			e.Fails = slices.ContainsFunc(counted, unwaived)
 			e.Waived = !e.Fails
 		}
-		if e.Waived || !slices.ContainsFunc(reasons, unwaived) {
+		if p.Baseline != nil && (e.Waived || !slices.ContainsFunc(reasons, unwaived)) {
 			excused.Insert(e.Hop())
 		}
 		needed := e.Unchecked() && p.mustCheck(e)

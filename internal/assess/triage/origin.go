@@ -111,13 +111,16 @@ func Trace(p *result.Package, saved bool) *Origins {
 }
 
 func (o *Origins) latestSourceFirst(all []result.Edge) []*result.Edge {
-	edges := make([]*result.Edge, len(all))
+	type placed struct{ to, from, index int }
+	order := make([]placed, len(all))
 	for i := range all {
-		edges[i] = &all[i]
+		order[i] = placed{o.position[all[i].To], o.position[all[i].From], i}
 	}
-	slices.SortStableFunc(edges, func(a, b *result.Edge) int {
-		return cmp.Or(cmp.Compare(o.position[a.To], o.position[b.To]), cmp.Compare(o.position[b.From], o.position[a.From]))
-	})
+	slices.SortFunc(order, func(a, b placed) int { return cmp.Or(a.to-b.to, b.from-a.from, a.index-b.index) })
+	edges := make([]*result.Edge, len(all))
+	for i, p := range order {
+		edges[i] = &all[p.index]
+	}
 	return edges
 }
 

@@ -17,7 +17,7 @@ func (c *Checker) untracked(found *findings, old gate.Installation, next *Bundle
 	if c.target.OLM == result.V0 || c.Obstacle(next) != "" {
 		return
 	}
-	if next.Name != "" && len(validation.IsDNS1123Subdomain(next.Name)) > 0 {
+	if next.Name != "" && !c.isDNSName(next.Name) {
 		found.add(rule.StatusUnwritable, result.Finding{
 			New: rule.Fact(next.Name), Detail: reports(gate.V1, "", "error updating status ... status.install.bundle.name"),
 			Message: fmt.Sprintf("OLM v1 applies the bundle, and can never write the ClusterExtension's status, as %q is not a lowercase DNS name", next.Name),
@@ -29,6 +29,10 @@ func (c *Checker) untracked(found *findings, old gate.Installation, next *Bundle
 			Message: "OLM v1 renders both bundles to the same manifests, so it records no upgrade, and goes on offering only the successors of the old bundle",
 		})
 	}
+}
+
+func (m *Memory) isDNSName(name string) bool {
+	return m.dnsNames.Get(name, func() bool { return len(validation.IsDNS1123Subdomain(name)) == 0 })
 }
 
 // nameInRoles is how many characters of a CSV's name OLM v1 keeps in the names of
