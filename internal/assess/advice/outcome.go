@@ -66,7 +66,7 @@ func (t trouble) subject() subject {
 	return subject{noun: "package", rest: problem}
 }
 
-// mended words a trouble that this outcome is rid of. It marks an upgrade that is gone, lest a reader think that it now works.
+// mended describes a trouble that this outcome no longer has. It marks an upgrade that is gone, so that nobody thinks that it now works.
 func (o *Outcome) mended(t trouble) subject {
 	s := t.subject()
 	if t.From != "" && !o.offers(t.Hop) {

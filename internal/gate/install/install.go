@@ -42,7 +42,7 @@ type Memory struct {
 	gains      gains
 	installers installers
 	badCRDs    memo.Table[schema.Digest, bool] // whether each fails as a template
-	dnsNames   memo.Table[string, bool]        // whether each name of a bundle is one
+	dnsNames   memo.Table[string, bool]        // whether each bundle name is a lowercase DNS name
 }
 
 // NewChecker returns a Checker that has seen nothing.
